@@ -1,0 +1,206 @@
+#include "analysis/summary.h"
+
+#include "base/duration.h"
+
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+/* A job counts as running at least this long when its slowdown is worked out. */
+enum {
+    SLOWDOWN_BOUND_S = 10
+};
+
+typedef struct {
+    double mean, p50, p90, p99, max;
+} Distribution;
+
+struct GpusimSummary {
+    char *name;
+    struct {
+        double read, ran, cancelled, rejected, never_started, skipped;
+        double measured, timed_out, cut_off, rejected_but_ran;
+    } jobs;
+    Distribution wait, turnaround, bounded_slowdown;
+    Usage utilization;
+    struct {
+        double cpu, memory, gpu;
+    } hours;
+    double makespan;
+};
+
+#define METRIC(member)                           \
+    {                                            \
+#member, offsetof(GpusimSummary, member) \
+    }
+#define DISTRIBUTION(of) METRIC(of.mean), METRIC(of.p50), METRIC(of.p90), METRIC(of.p99), METRIC(of.max)
+
+static const struct {
+    const char *name;
+    gsize offset;
+} metrics[] = {
+    METRIC(jobs.read),
+    METRIC(jobs.ran),
+    METRIC(jobs.cancelled),
+    METRIC(jobs.rejected),
+    METRIC(jobs.never_started),
+    METRIC(jobs.skipped),
+    METRIC(jobs.measured),
+    METRIC(jobs.timed_out),
+    METRIC(jobs.cut_off),
+    METRIC(jobs.rejected_but_ran),
+    DISTRIBUTION(wait),
+    DISTRIBUTION(turnaround),
+    DISTRIBUTION(bounded_slowdown),
+    METRIC(utilization.cpu),
+    METRIC(utilization.memory),
+    METRIC(utilization.gpu),
+    METRIC(hours.cpu),
+    METRIC(hours.gpu),
+    METRIC(makespan),
+};
+
+const char *gpusim_metric_name(guint index)
+{
+    return index < G_N_ELEMENTS(metrics) ? metrics[index].name : NULL;
+}
+
+double gpusim_summary_get(const GpusimSummary *summary, const char *metric)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(metrics); i++)
+        if (strcmp(metrics[i].name, metric) == 0)
+            return G_STRUCT_MEMBER(double, summary, metrics[i].offset);
+    return NAN;
+}
+
+const char *gpusim_summary_get_name(const GpusimSummary *summary)
+{
+    return summary->name;
+}
+
+void gpusim_summary_free(GpusimSummary *summary)
+{
+    if (summary != NULL)
+        g_free(summary->name);
+    g_free(summary);
+}
+
+/* Interpolates between neighbours, as GSL, R and NumPy do. Selecting leaves the larger values behind the
+ * one found, so a higher quantile need only look from `*sorted` on. */
+static double quantile(double *values, gsize count, double share, gsize *sorted)
+{
+    double position = share * (double)(count - 1);
+    gsize below = (gsize)position;
+    double low = gsl_stats_select(values + *sorted, 1, count - *sorted, below - *sorted);
+    double high = below + 1 < count ? gsl_stats_min(values + below + 1, 1, count - below - 1) : low;
+    *sorted = below;
+    return low + (position - (double)below) * (high - low);
+}
+
+static Distribution describe(double *values, gsize count)
+{
+    Distribution distribution = {NAN, NAN, NAN, NAN, NAN};
+    gsize sorted = 0;
+    if (count == 0)
+        return distribution;
+    /* Not gsl_stats_mean(): its long doubles differ from one processor to another. */
+    double sum = 0;
+    for (gsize i = 0; i < count; i++)
+        sum += values[i];
+    distribution.mean = sum / (double)count;
+    distribution.p50 = quantile(values, count, 0.5, &sorted);
+    distribution.p90 = quantile(values, count, 0.9, &sorted);
+    distribution.p99 = quantile(values, count, 0.99, &sorted);
+    distribution.max = quantile(values, count, 1, &sorted);
+    return distribution;
+}
+
+static void count_run(GpusimSummary *summary, const Run *run, const Job *job)
+{
+    summary->jobs.read++;
+    summary->jobs.cancelled += run->state == RUN_CANCELLED;
+    summary->jobs.rejected += run->state == RUN_REJECTED;
+    summary->jobs.never_started += run->state == RUN_NEVER_STARTED;
+    summary->jobs.ran +=
+        run->state == RUN_COMPLETED || run->state == RUN_TIMEOUT || run->state == RUN_PREEMPTED;
+    summary->jobs.timed_out += run->state == RUN_TIMEOUT;
+    summary->jobs.cut_off += run->cut_off;
+    summary->jobs.rejected_but_ran += run->state == RUN_REJECTED && job_ran(job);
+}
+
+static double share_of(double part, double whole)
+{
+    return whole > 0 ? MIN(1, part / whole) : 0;
+}
+
+static Usage utilization_of(const GpusimSchedule *schedule, double makespan)
+{
+    Usage capacity = {0};
+    for (const Node *node = schedule->cluster->nodes;
+         node < schedule->cluster->nodes + schedule->cluster->node_count; node++) {
+        capacity.cpu += node->down ? 0 : node->cpus - node->system_cpus;
+        capacity.memory += node->down ? 0 : node->mem_mb - node->system_mem_mb;
+        capacity.gpu += node->down ? 0 : node->gpus;
+    }
+    return (Usage){share_of(schedule->busy.cpu, capacity.cpu * makespan),
+                   share_of(schedule->busy.memory, capacity.memory * makespan),
+                   share_of(schedule->busy.gpu, capacity.gpu * makespan)};
+}
+
+GpusimSummary *summarize_runs(const GpusimSchedule *schedule, const guint32 *indices, gsize count,
+                              const char *name, const GpusimSummary *whole)
+{
+    GpusimSummary *summary = g_new0(GpusimSummary, 1);
+    g_autofree double *waits = g_new(double, 3 * count + 1);
+    double *turnarounds = waits + count;
+    double *slowdowns = turnarounds + count;
+    gsize measured = 0;
+    gint64 first_submit = G_MAXINT64;
+    gint64 last_end = G_MININT64;
+
+    for (gsize i = 0; i < count; i++) {
+        const Run *run = &schedule->runs[indices != NULL ? indices[i] : i];
+        const Job *job = trace_job(schedule->trace, indices != NULL ? indices[i] : i);
+        count_run(summary, run, job);
+        if (!run_started(run))
+            continue;
+        double run_s = (double)(run->end - run->start);
+        summary->hours.cpu += run->cpus * run_s;
+        summary->hours.memory += (double)run->mem_mb * run_s;
+        summary->hours.gpu += run->gpus * run_s;
+        first_submit = MIN(first_submit, job->submit);
+        last_end = MAX(last_end, run->end);
+        if (!job_ended(job))
+            continue;
+        /* Slowdown is against the time that the job takes alone, so that running slowly counts against it. */
+        waits[measured] = (double)MAX(0, run->start - job->eligible);
+        turnarounds[measured] = waits[measured] + run_s;
+        slowdowns[measured] = MAX(1, turnarounds[measured] / (double)MAX(job->run_s, SLOWDOWN_BOUND_S));
+        measured++;
+    }
+
+    summary->name = g_strdup(name);
+    summary->jobs.measured = (double)measured;
+    summary->wait = describe(waits, measured);
+    summary->turnaround = describe(turnarounds, measured);
+    summary->bounded_slowdown = describe(slowdowns, measured);
+    summary->makespan = last_end >= first_submit ? (double)(last_end - first_submit) : 0;
+    summary->hours.cpu /= HOUR_S;
+    summary->hours.memory /= HOUR_S;
+    summary->hours.gpu /= HOUR_S;
+    if (whole == NULL)
+        summary->utilization = utilization_of(schedule, summary->makespan);
+    else
+        summary->utilization =
+            (Usage){whole->utilization.cpu * share_of(summary->hours.cpu, whole->hours.cpu),
+                    whole->utilization.memory * share_of(summary->hours.memory, whole->hours.memory),
+                    whole->utilization.gpu * share_of(summary->hours.gpu, whole->hours.gpu)};
+    return summary;
+}
+
+GpusimSummary *gpusim_summarize(const GpusimSchedule *schedule)
+{
+    GpusimSummary *summary = summarize_runs(schedule, NULL, schedule->trace->jobs->len, "", NULL);
+    summary->jobs.skipped = (double)schedule->trace->skipped;
+    summary->jobs.read += summary->jobs.skipped;
+    return summary;
+}

@@ -1,0 +1,119 @@
+#include "base/duration.h"
+
+#include "base/quantity.h"
+#include "base/words.h"
+
+#include <math.h>
+
+/* Reads A, A:B or A:B:C to the end of the text. They begin with hours if there are three or follow days. */
+static gboolean parse_clock(const char *at, gboolean after_days, double *seconds)
+{
+    gint64 part[3] = {0};
+    int parts = 0;
+    for (;; at++) {
+        if (scan_digits(&at, &part[parts++]) == 0)
+            return FALSE;
+        if (*at != ':' || parts == 3)
+            break;
+    }
+    if (after_days || parts == 3)
+        *seconds += (double)part[0] * HOUR_S + (double)part[1] * MINUTE_S + (double)part[2];
+    else
+        *seconds += (double)part[0] * MINUTE_S + (double)part[1];
+
+    if (parts > 1 && (*at == '.' || *at == ',') && is_digit(at[1])) {
+        *seconds += at[1] >= '5';
+        at += 1 + strspn(at + 1, "0123456789");
+    }
+    return *at == '\0';
+}
+
+static double scan_unit(const char **at)
+{
+    static const struct {
+        const char *words;
+        double seconds;
+    } units[] = {
+        {"s|sec|secs|second|seconds", 1}, {"m|min|mins|minute|minutes", MINUTE_S},
+        {"h|hr|hrs|hour|hours", HOUR_S},  {"d|day|days", DAY_S},
+        {"w|week|weeks", 7 * DAY_S},
+    };
+    char word[16] = "";
+    *at += strspn(*at, " ");
+    for (gsize length = 0; g_ascii_isalpha(**at) && length + 1 < sizeof word; length++)
+        word[length] = *(*at)++;
+    *at += strspn(*at, " ,");
+    for (gsize i = 0; i < G_N_ELEMENTS(units); i++)
+        if (is_one_of(word, units[i].words))
+            return units[i].seconds;
+    return 0;
+}
+
+static gboolean parse_words(const char *at, double *seconds)
+{
+    while (*at != '\0') {
+        if (at[strspn(at, "0123456789")] == ':')
+            return parse_clock(at, TRUE, seconds);
+        double amount = 0;
+        double unit = scan_number(&at, &amount) ? scan_unit(&at) : 0;
+        if (unit == 0)
+            return FALSE;
+        *seconds += amount * unit;
+    }
+    return TRUE;
+}
+
+static gboolean parse_any_form(const char *text, gint64 bare_unit_s, double *seconds)
+{
+    const char *at = text;
+    gint64 first = 0;
+    int digits = scan_digits(&at, &first);
+    if (digits > 0 && *at == ':')
+        return parse_clock(text, FALSE, seconds);
+    if (digits > 0 && *at == '-') {
+        *seconds = (double)first * DAY_S;
+        return parse_clock(at + 1, TRUE, seconds);
+    }
+
+    double bare = 0;
+    at = text;
+    if (!scan_number(&at, &bare))
+        return FALSE;
+    if (*at != '\0')
+        return parse_words(text, seconds);
+    *seconds = bare * (double)bare_unit_s;
+    return TRUE;
+}
+
+gboolean parse_duration(const char *text, gint64 bare_unit_s, gint64 *seconds)
+{
+    double value = 0;
+    if (!parse_any_form(text, bare_unit_s, &value) || value > (double)MAX_DURATION_S)
+        return FALSE;
+    *seconds = llround(value);
+    return TRUE;
+}
+
+gboolean parse_slurm_limit(const char *text, gint64 *seconds)
+{
+    if (is_one_of(text, "UNLIMITED|INFINITE|-1")) {
+        *seconds = GPUSIM_UNLIMITED;
+        return TRUE;
+    }
+    if (!parse_duration(text, MINUTE_S, seconds))
+        return FALSE;
+    *seconds = divide_up(*seconds, MINUTE_S) * MINUTE_S;
+    return TRUE;
+}
+
+char *format_slurm_duration(gint64 seconds)
+{
+    if (seconds >= GPUSIM_UNLIMITED)
+        return g_strdup("UNLIMITED");
+    int days = (int)(seconds / DAY_S);
+    int hours = (int)(seconds % DAY_S / HOUR_S);
+    int minutes = (int)(seconds % HOUR_S / MINUTE_S);
+    int rest = (int)(seconds % MINUTE_S);
+    return days > 0 ? g_strdup_printf("%d-%02d:%02d:%02d", days, hours, minutes, rest)
+                    : g_strdup_printf("%02d:%02d:%02d", hours, minutes, rest);
+}

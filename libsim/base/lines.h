@@ -1,0 +1,31 @@
+/* The lines of a text file, which may be compressed or standard input. */
+#pragma once
+
+#include <glib.h>
+
+enum {
+    LONGEST_LINE = 16 << 20
+};
+
+typedef struct Lines Lines;
+
+/* "-" is standard input. */
+Lines *lines_open(const char *path, GError **error);
+void lines_free(Lines *lines);
+
+/* The next line without its ending, which the caller may change and use until the next call.
+ * NULL at the end, or with `error` set. */
+char *lines_next(Lines *lines, gsize *length, GError **error);
+
+/* The text that has not been returned yet: at least `wanted` bytes of it, unless it is shorter.
+ * The last line returned is no longer valid. */
+const char *lines_peek(Lines *lines, gsize wanted, gsize *length, GError **error);
+
+/* For messages: the file, and the number of the last line returned. */
+const char *lines_name(const Lines *lines);
+guint64 lines_number(const Lines *lines);
+
+/* The share of the file read so far, or -1 if its size is unknown. */
+double lines_progress(const Lines *lines);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lines, lines_free)

@@ -1,0 +1,23 @@
+/* Interned text: each distinct string becomes a small integer. */
+#pragma once
+
+#include <glib.h>
+
+/* 0 is the empty string. */
+typedef guint32 Name;
+
+typedef struct Names Names;
+
+Names *names_new(void);
+void names_free(Names *names);
+
+/* Bytes that are not UTF-8 are replaced in what names_text() returns. */
+Name names_intern(Names *names, const char *text);
+
+/* 0 if the text was never interned. */
+Name names_find(const Names *names, const char *text);
+
+const char *names_text(const Names *names, Name name);
+guint names_count(const Names *names);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Names, names_free)

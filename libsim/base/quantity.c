@@ -1,0 +1,112 @@
+#include "base/quantity.h"
+
+#include <math.h>
+#include <string.h>
+
+static gboolean is_thousands_group(const char *at, char separator)
+{
+    return at[0] == separator && is_digit(at[1]) && is_digit(at[2]) && is_digit(at[3]) && !is_digit(at[4]);
+}
+
+/* Reads the groups that follow a number's first one to three digits. FALSE if they could be decimals. */
+static gboolean scan_thousands(const char **at, double *value)
+{
+    char separator = **at;
+    if (separator == '\0' || strchr(",.' ", separator) == NULL || !is_thousands_group(*at, separator))
+        return TRUE;
+    char after = (*at)[4];
+    gboolean goes_on = (after == '.' || after == ',') && is_digit((*at)[5]);
+    if (!goes_on && (separator == '.' || separator == ','))
+        return separator == '.';
+    while (is_thousands_group(*at, separator)) {
+        gint64 group = 0;
+        ++*at;
+        scan_digits(at, &group);
+        *value = 1000 * *value + (double)group;
+    }
+    return TRUE;
+}
+
+static void scan_exponent(const char **at, double *value)
+{
+    if (**at != 'e' && **at != 'E')
+        return;
+    const char *digits = *at + 1 + ((*at)[1] == '+' || (*at)[1] == '-');
+    gint64 exponent = 0;
+    if (scan_digits(&digits, &exponent) == 0)
+        return;
+    double factor = pow(10, (double)MIN(exponent, 99));
+    *value = (*at)[1] == '-' ? *value / factor : *value * factor;
+    *at = digits;
+}
+
+gboolean scan_number(const char **at, double *value)
+{
+    gint64 whole = 0;
+    int digits = scan_digits(at, &whole);
+    *value = (double)whole;
+    if (whole > 0 && digits <= 3 && !scan_thousands(at, value))
+        return FALSE;
+    if ((**at == '.' || **at == ',') && is_digit((*at)[1])) {
+        gint64 fraction = 0;
+        ++*at;
+        int places = scan_digits(at, &fraction);
+        *value += (double)fraction / pow(10, places);
+        *at += strspn(*at, "0123456789");
+        digits += places;
+    }
+    scan_exponent(at, value);
+    return digits > 0 && !is_digit(**at);
+}
+
+gboolean parse_number(const char *text, double *value)
+{
+    const char *at = text + (*text == '-' || *text == '+');
+    if (!scan_number(&at, value))
+        return FALSE;
+    if (*text == '-')
+        *value = -*value;
+    return *at == '\0';
+}
+
+gboolean parse_count(const char *text, gint64 *count)
+{
+    double value = 0;
+    if (!scan_number(&text, &value))
+        return FALSE;
+    char suffix = g_ascii_toupper(*text);
+    if (suffix == 'K' || suffix == 'M') {
+        value = round(value * (suffix == 'K' ? 1024 : 1024 * 1024));
+        text++;
+    }
+    if (*text != '\0' || value != floor(value) || value > MAX_COUNT)
+        return FALSE;
+    *count = (gint64)value;
+    return TRUE;
+}
+
+gboolean scan_size(const char **at, gint64 *mb)
+{
+    static const char units[] = "KMGTP";
+    double value = 0;
+    if (!scan_number(at, &value))
+        return FALSE;
+
+    const char *suffix = *at + (**at == ' ');
+    const char *unit = *suffix != '\0' ? strchr(units, g_ascii_toupper(*suffix)) : NULL;
+    if (unit != NULL) {
+        value = ldexp(value, 10 * (int)(unit - units - 1));
+        suffix++;
+        suffix += g_ascii_tolower(*suffix) == 'i';
+        *at = suffix + (g_ascii_tolower(*suffix) == 'b');
+    }
+    if (value > (double)MAX_MEM_MB)
+        return FALSE;
+    *mb = (gint64)ceil(value);
+    return TRUE;
+}
+
+gboolean parse_size(const char *text, gint64 *mb)
+{
+    return scan_size(&text, mb) && *text == '\0';
+}

@@ -1,0 +1,231 @@
+#include "base/timestamp.h"
+
+#include "base/diagnostics.h"
+#include "base/duration.h"
+#include "base/quantity.h"
+#include "base/words.h"
+
+#include <math.h>
+
+#define MONTHS "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+#define WEEKDAYS "mon|tue|wed|thu|fri|sat|sun"
+
+enum {
+    EPOCH_JULIAN_DAY = 719163,
+    QUARTER_S = 15 * MINUTE_S
+};
+
+gboolean calendar_init(Calendar *calendar, const char *zone, const char *order, GError **error)
+{
+    *calendar = (Calendar){0};
+    if (order != NULL) {
+        calendar->order = (DateOrder)(1 + word_index("dmy|mdy", '|', order));
+        if (calendar->order == DATE_ORDER_UNKNOWN)
+            return fail(error, "--date-order: cannot read \"%s\" (expected dmy or mdy)", order);
+    }
+    if (zone == NULL || is_one_of(zone, "UTC|Z|Etc/UTC|UCT|Zulu|Universal"))
+        return TRUE;
+
+    /* GLib answers an unknown name with UTC. */
+    calendar->zone = g_time_zone_new(zone);
+    if (strcmp(g_time_zone_get_abbreviation(calendar->zone, 0), "UTC") == 0)
+        return fail(error,
+                    "--timezone: no zone is called \"%s\" (expected a name such as Europe/Oslo, or +01:00)",
+                    zone);
+    return TRUE;
+}
+
+void calendar_clear(Calendar *calendar)
+{
+    g_clear_pointer(&calendar->zone, g_time_zone_unref);
+}
+
+/* Moves past a word whose first three letters are in the list, and returns its place there or -1. */
+static int scan_name(const char **at, const char *list)
+{
+    if (!g_ascii_isalpha(**at))
+        return -1;
+    char abbreviation[4];
+    g_strlcpy(abbreviation, *at, sizeof abbreviation);
+    int index = word_index(list, '|', abbreviation);
+    while (index >= 0 && g_ascii_isalpha(**at))
+        ++*at;
+    return index;
+}
+
+static void skip_separators(const char **at)
+{
+    while (**at == '-' || **at == '/' || **at == '.' || **at == ' ' || **at == ',')
+        ++*at;
+}
+
+typedef struct {
+    gint64 year, month, day;
+    gboolean either_way; /* the spelling does not say that `day` is the day and `month` the month */
+} Date;
+
+static gboolean scan_date(const char **at, Date *date)
+{
+    gint64 part[3] = {0};
+    int digits[3] = {0};
+    int named_month = -1;
+
+    scan_name(at, WEEKDAYS);
+    for (int i = 0; i < 3; i++) {
+        skip_separators(at);
+        digits[i] = scan_digits(at, &part[i]);
+        if (digits[i] == 0 && i < 2 && (part[i] = 1 + scan_name(at, MONTHS)) > 0)
+            named_month = i;
+        else if (digits[i] == 0 || digits[i] > 4)
+            return FALSE;
+    }
+    if (digits[0] == 4) {
+        *date = (Date){part[0], part[1], part[2], FALSE};
+        return TRUE;
+    }
+    gboolean dotted = (*at)[-digits[2] - 1] == '.'; /* nobody writes the month first with dots */
+    gint64 year = digits[2] > 2 ? part[2] : part[2] + (part[2] < 70 ? 2000 : 1900);
+    *date = named_month == 0 ? (Date){year, part[0], part[1], FALSE}
+                             : (Date){year, part[1], part[0], named_month < 0 && !dotted};
+    return TRUE;
+}
+
+static DateOrder order_shown(const Date *date)
+{
+    if (!date->either_way || (date->day > 12) == (date->month > 12))
+        return DATE_ORDER_UNKNOWN;
+    return date->day > 12 ? DATE_ORDER_DMY : DATE_ORDER_MDY;
+}
+
+static TimestampResult days_since_epoch(Calendar *calendar, Date date, gint64 *days)
+{
+    if (date.either_way && date.day != date.month) {
+        if (calendar->order == DATE_ORDER_UNKNOWN)
+            calendar->order = order_shown(&date);
+        if (calendar->order == DATE_ORDER_UNKNOWN)
+            return date.day <= 12 ? TIMESTAMP_AMBIGUOUS : TIMESTAMP_BAD;
+        if (calendar->order == DATE_ORDER_MDY)
+            date = (Date){date.year, date.day, date.month, FALSE};
+    }
+    if (date.year < 1 || date.month > 12 || date.day > 31)
+        return TIMESTAMP_BAD;
+
+    gint64 key = (date.year * 16 + date.month) * 32 + date.day;
+    if (key != calendar->day_key) {
+        if (!g_date_valid_dmy((GDateDay)date.day, (GDateMonth)date.month, (GDateYear)date.year))
+            return TIMESTAMP_BAD;
+        GDate day;
+        g_date_clear(&day, 1);
+        g_date_set_dmy(&day, (GDateDay)date.day, (GDateMonth)date.month, (GDateYear)date.year);
+        calendar->day_key = key;
+        calendar->day = (gint64)g_date_get_julian(&day) - EPOCH_JULIAN_DAY;
+    }
+    *days = calendar->day;
+    return TIMESTAMP_OK;
+}
+
+/* Reads H:M[:S[.fraction]] [AM|PM], if there is anything left to read. */
+static gboolean scan_time_of_day(const char **at, gint64 *seconds)
+{
+    gint64 hour = 0;
+    gint64 minute = 0;
+    gint64 second = 0;
+    if (**at == '\0')
+        return TRUE;
+    *at += **at == 'T' || **at == 't' || **at == '_';
+    skip_separators(at);
+    if (scan_digits(at, &hour) == 0 || *(*at)++ != ':' || scan_digits(at, &minute) == 0)
+        return FALSE;
+    if (**at == ':' && (++*at, scan_digits(at, &second) == 0))
+        return FALSE;
+    if (hour > 24 || minute > 59 || second > 60)
+        return FALSE;
+    if (**at == '.' || **at == ',')
+        *at += 1 + strspn(*at + 1, "0123456789");
+    *at += **at == ' ';
+    if (**at != '\0' && (starts_with_word(*at, "am") || starts_with_word(*at, "pm"))) {
+        hour = hour % 12 + (g_ascii_tolower(**at) == 'p' ? 12 : 0);
+        *at += 2 + ((*at)[2] == ' ');
+    }
+    *seconds = hour * HOUR_S + minute * MINUTE_S + second;
+    return TRUE;
+}
+
+/* Reads Z, UTC, +01, +0100 or +01:00. */
+static gboolean parse_offset(const char *text, gint64 *offset_s)
+{
+    if (is_one_of(text, "Z|UTC|GMT"))
+        return TRUE;
+    if (*text != '+' && *text != '-')
+        return FALSE;
+    const char *at = text + 1;
+    gint64 hours = 0;
+    gint64 minutes = 0;
+    int digits = scan_digits(&at, &hours);
+    if (digits == 4) {
+        minutes = hours % 100;
+        hours /= 100;
+    } else if (*at == ':') {
+        at++;
+        scan_digits(&at, &minutes);
+    }
+    if (digits == 0 || hours > 24 || minutes > 59 || *at != '\0')
+        return FALSE;
+    *offset_s = (*text == '-' ? -1 : 1) * (hours * HOUR_S + minutes * MINUTE_S);
+    return TRUE;
+}
+
+/* A local time that occurs twice is taken as the earlier one. */
+static gint64 zone_offset_s(Calendar *calendar, gint64 local)
+{
+    if (calendar->zone != NULL && calendar->quarter_key != 1 + local / QUARTER_S) {
+        calendar->quarter_key = 1 + local / QUARTER_S;
+        int interval = g_time_zone_adjust_time(calendar->zone, G_TIME_TYPE_DAYLIGHT, &local);
+        calendar->offset_s = g_time_zone_get_offset(calendar->zone, interval);
+    }
+    return calendar->offset_s;
+}
+
+TimestampResult parse_timestamp(Calendar *calendar, const char *text, gint64 *time)
+{
+    const char *at = text;
+    Date date;
+    if (!scan_date(&at, &date)) {
+        double seconds = 0;
+        if (!parse_number(text, &seconds) || seconds < 0 || seconds > (double)MAX_TIME)
+            return TIMESTAMP_BAD;
+        *time = (gint64)floor(seconds);
+        return TIMESTAMP_OK;
+    }
+
+    gint64 seconds = 0;
+    gint64 offset_s = 0;
+    gint64 days = 0;
+    if (!scan_time_of_day(&at, &seconds) || (*at != '\0' && !parse_offset(at, &offset_s)))
+        return TIMESTAMP_BAD;
+    TimestampResult result = days_since_epoch(calendar, date, &days);
+    if (result != TIMESTAMP_OK)
+        return result;
+    gint64 local = days * DAY_S + seconds;
+    *time = local - (*at != '\0' ? offset_s : zone_offset_s(calendar, local));
+    calendar->saw_date = TRUE;
+    return TIMESTAMP_OK;
+}
+
+DateOrder find_date_order(const char *text, gsize length)
+{
+    g_autoptr(GRegex) pattern =
+        g_regex_new("(?:^|[|,;\\t\"]) *(\\d\\d?)([/-])(\\d\\d?)\\2(?:\\d\\d){1,2}(?=[ T|,;\\t\"\\r\\n]|$)",
+                    G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_OPTIMIZE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_regex_match_full(pattern, text, (gssize)MIN(length, G_MAXINT), 0, 0, &match, NULL);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        int start = 0;
+        g_match_info_fetch_pos(match, 1, &start, NULL);
+        const char *at = text + start;
+        Date date;
+        if (scan_date(&at, &date) && order_shown(&date) != DATE_ORDER_UNKNOWN)
+            return order_shown(&date);
+    }
+    return DATE_ORDER_UNKNOWN;
+}

@@ -1,0 +1,41 @@
+/* Points in time: dates in their usual spellings, or seconds. */
+#pragma once
+
+#include <gpusim/core.h>
+
+/* The latest time that can be written: the end of the year 9999. */
+#define MAX_TIME G_GINT64_CONSTANT(253402300799)
+
+/* How to read 01/02/2025. */
+typedef enum {
+    DATE_ORDER_UNKNOWN,
+    DATE_ORDER_DMY,
+    DATE_ORDER_MDY,
+} DateOrder;
+
+/* Zeroed, it reads UTC and knows no order. */
+typedef struct {
+    GTimeZone *zone;
+    DateOrder order;
+    gboolean saw_date; /* as opposed to bare seconds */
+    /* The last day and the last quarter of an hour looked up, since rows come in runs of them. */
+    gint64 day_key, day;
+    gint64 quarter_key, offset_s;
+} Calendar;
+
+typedef enum {
+    TIMESTAMP_OK,
+    TIMESTAMP_BAD,
+    TIMESTAMP_AMBIGUOUS, /* good, but day and month could be either way round */
+} TimestampResult;
+
+/* `zone` and `order` ("dmy" or "mdy") may be NULL. */
+gboolean calendar_init(Calendar *calendar, const char *zone, const char *order, GError **error);
+void calendar_clear(Calendar *calendar);
+
+TimestampResult parse_timestamp(Calendar *calendar, const char *text, gint64 *time);
+
+/* The order shown by the first date in the text that can be read only one way. */
+DateOrder find_date_order(const char *text, gsize length);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Calendar, calendar_clear)

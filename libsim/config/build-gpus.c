@@ -1,0 +1,95 @@
+/* Each node's devices. Gres= in slurm.conf gives their number; gres.conf may add their order and types. */
+#include "config/build.h"
+
+#include "base/tres.h"
+#include "base/words.h"
+#include "config/values.h"
+
+static Name intern_type(GpusimCluster *cluster, const char *type)
+{
+    Name known = cluster_find_gpu_type(cluster, type);
+    return known != 0 ? known : names_intern(cluster->gpu_types, type);
+}
+
+static void add_devices(Node *node, Name type, gint64 count)
+{
+    count = MIN(count, MAX_NODE_GPUS + 1 - node->gpus);
+    if (count == 0)
+        return;
+    if (node->group_count == 0 || node->groups[node->group_count - 1].type != type) {
+        node->groups = g_renew(GpuGroup, node->groups, node->group_count + 1);
+        node->groups[node->group_count++] = (GpuGroup){type, 0};
+    }
+    node->groups[node->group_count - 1].count += (gint32)count;
+    node->gpus += (gint32)count;
+}
+
+static void read_node_gres(GpusimCluster *cluster, Node *node, Values values)
+{
+    g_autofree char *text = g_strdup(value_text(values, "Gres", ""));
+    g_autoptr(GArray) resources = gres_parse(text);
+    for (guint i = 0; resources != NULL && i < resources->len; i++) {
+        const Resource *resource = &g_array_index(resources, Resource, i);
+        if (same_word(resource->name, "gpu"))
+            add_devices(node, intern_type(cluster, resource->type), resource->count);
+        else
+            warn(cluster->warnings, "The GRES %s is not modelled; jobs never wait for it.", resource->name);
+    }
+    if (resources == NULL || node->gpus > MAX_NODE_GPUS)
+        values_refuse(values, "Gres", "a form such as gpu:a100:4, with at most 4096 GPUs");
+}
+
+/* Adds one line of gres.conf to the nodes that it names in `listed`, or to all if it names none. */
+static void read_gres_line(GpusimCluster *cluster, Node *listed, Values values)
+{
+    if (!same_word(value_text(values, "Name", ""), "gpu"))
+        return;
+    g_autoptr(GPtrArray) files = value_hosts(values, "File");
+    g_autoptr(GPtrArray) hosts = value_hosts(values, "NodeName");
+    gint64 count = value_count(values, "Count", MAX_NODE_GPUS, MAX(1, files->len));
+    Name type = intern_type(cluster, value_text(values, "Type", ""));
+    for (guint i = 0; i < (hosts->len > 0 ? hosts->len : cluster->node_count); i++) {
+        int node = hosts->len > 0 ? cluster_find_node(cluster, g_ptr_array_index(hosts, i)) : (int)i;
+        if (node >= 0)
+            add_devices(&listed[node], type, count);
+    }
+}
+
+static gboolean is_typed(const Node *node)
+{
+    return node->group_count > 1 || (node->group_count == 1 && node->groups[0].type != 0);
+}
+
+static gboolean agree(const Node *node, const Node *listed)
+{
+    for (guint i = 0; i < node->group_count && is_typed(listed); i++)
+        if (node_count_gpus(node, node->groups[i].type) != node_count_gpus(listed, node->groups[i].type))
+            return FALSE;
+    return node->gpus == listed->gpus;
+}
+
+gboolean build_gpus(GpusimCluster *cluster, const Draft *draft, GError **error)
+{
+    g_autofree Node *listed = g_new0(Node, cluster->node_count);
+    g_autofree Bitset *at_odds = bitset_new(cluster->node_count);
+    for (guint i = 0; i < cluster->node_count; i++)
+        read_node_gres(cluster, &cluster->nodes[i],
+                       (Values){g_hash_table_lookup(draft->nodes, cluster->nodes[i].name), error});
+    for (guint i = 0; i < draft->gres->len; i++)
+        read_gres_line(cluster, listed, (Values){g_ptr_array_index(draft->gres, i), error});
+
+    for (guint i = 0; i < cluster->node_count; i++) {
+        Node *node = &cluster->nodes[i];
+        const Item *gres = entry_get(g_hash_table_lookup(draft->nodes, node->name), "Gres");
+        if (agree(node, &listed[i]) && is_typed(&listed[i])) {
+            g_free(node->groups);
+            node->groups = g_steal_pointer(&listed[i].groups);
+            node->group_count = listed[i].group_count;
+        } else if (!agree(node, &listed[i]) && gres != NULL && !gres->origin.change && listed[i].gpus > 0) {
+            bitset_add(at_odds, i);
+        }
+        g_free(listed[i].groups);
+    }
+    warn_about_nodes(cluster, at_odds, "gres.conf and Gres= disagree about the GPUs of", "; Gres= is used.");
+    return *error == NULL;
+}

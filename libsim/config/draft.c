@@ -1,0 +1,209 @@
+#include "config/draft.h"
+
+#include "base/hostlist.h"
+#include "base/words.h"
+#include "model/cluster.h"
+
+static void entry_free(gpointer data)
+{
+    Entry *entry = data;
+    g_array_unref(entry->items);
+    g_free(entry);
+}
+
+static Origin keep_origin(Draft *draft, Origin origin)
+{
+    origin.place = g_string_chunk_insert_const(draft->text, origin.place);
+    return origin;
+}
+
+Entry *draft_new_entry(Draft *draft, Scope scope, const char *name, Origin origin)
+{
+    Entry *entry = g_new0(Entry, 1);
+    entry->scope = scope;
+    entry->name = name != NULL ? g_string_chunk_insert(draft->text, name) : NULL;
+    entry->origin = keep_origin(draft, origin);
+    entry->items = g_array_new(FALSE, FALSE, sizeof(Item));
+    g_ptr_array_add(draft->entries, entry);
+    return entry;
+}
+
+Draft *draft_new(Warnings *warnings)
+{
+    Draft *draft = g_new0(Draft, 1);
+    Origin nowhere = {.place = ""};
+    draft->warnings = warnings;
+    draft->text = g_string_chunk_new(1 << 12);
+    draft->entries = g_ptr_array_new_with_free_func(entry_free);
+    draft->global = draft_new_entry(draft, SCOPE_GLOBAL, NULL, nowhere);
+    draft->node_default = draft_new_entry(draft, SCOPE_NODE, "DEFAULT", nowhere);
+    draft->partition_default = draft_new_entry(draft, SCOPE_PARTITION, "DEFAULT", nowhere);
+    draft->nodes = g_hash_table_new(g_str_hash, g_str_equal);
+    draft->partitions = g_ptr_array_new();
+    draft->node_sets = g_ptr_array_new();
+    draft->down_nodes = g_ptr_array_new();
+    draft->gres = g_ptr_array_new();
+    return draft;
+}
+
+void draft_free(Draft *draft)
+{
+    g_hash_table_unref(draft->nodes);
+    g_ptr_array_unref(draft->partitions);
+    g_ptr_array_unref(draft->node_sets);
+    g_ptr_array_unref(draft->down_nodes);
+    g_ptr_array_unref(draft->gres);
+    g_ptr_array_unref(draft->entries);
+    g_string_chunk_free(draft->text);
+    g_free(draft);
+}
+
+const Item *entry_get(const Entry *entry, const char *key)
+{
+    for (; entry != NULL; entry = entry->inherited)
+        for (guint i = entry->items->len; i-- > 0;) {
+            const Item *item = &g_array_index(entry->items, Item, i);
+            if (strcmp(item->key->name, key) == 0)
+                return item->value != NULL ? item : NULL;
+        }
+    return NULL;
+}
+
+static gboolean unknown_key(Draft *draft, Scope scope, const char *name, Origin origin, GError **error)
+{
+    const char *likely = key_suggest(scope, name);
+    g_autofree char *hint = NULL;
+    if (scope == SCOPE_GLOBAL && key_find(SCOPE_NODE | SCOPE_PARTITION, name) != NULL)
+        hint = g_strdup(" on its own; it belongs on a NodeName or PartitionName line");
+    else
+        hint =
+            likely != NULL ? g_strdup_printf("; did you mean %s?", likely) : g_strdup("; see man slurm.conf");
+    if (origin.strict)
+        return fail(error, "%s: unknown key %.60s%s", origin.place, name, hint);
+    warn(draft->warnings, "%s: ignored the unknown key %.60s%s", origin.place, name, hint);
+    return TRUE;
+}
+
+gboolean draft_set(Draft *draft, Entry *entry, const char *key, const char *value, Origin origin,
+                   GError **error)
+{
+    Item item = {key_find(entry->scope, key), g_string_chunk_insert_const(draft->text, value),
+                 keep_origin(draft, origin)};
+    if (item.key == NULL)
+        return key_is_irrelevant(entry->scope, key) || unknown_key(draft, entry->scope, key, origin, error);
+    g_array_append_val(entry->items, item);
+    if (origin.change && item.key->replaces != NULL) {
+        Item hidden = {key_find(entry->scope, item.key->replaces), NULL, item.origin};
+        g_array_append_val(entry->items, hidden);
+    }
+    return TRUE;
+}
+
+static void copy_items(Entry *to, const Entry *from)
+{
+    g_array_append_vals(to->items, from->items->data, from->items->len);
+}
+
+/* In a file, DEFAULT holds for the lines that follow. As a change, it alters the defaults of all lines. */
+static void add_default(Entry **defaults, Entry *entry)
+{
+    for (Entry *earlier = *defaults; entry->origin.change && earlier != NULL; earlier = earlier->inherited)
+        copy_items(earlier, entry);
+    entry->inherited = *defaults;
+    *defaults = entry;
+}
+
+static gboolean add_nodes(Draft *draft, Entry *entry, GError **error)
+{
+    g_autoptr(GPtrArray) names = hostlist_expand(entry->name, error);
+    if (names == NULL) {
+        g_prefix_error(error, "%s: ", entry->origin.place);
+        return FALSE;
+    }
+    entry->inherited = draft->node_default;
+    Entry *changed = NULL;
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = g_ptr_array_index(names, i);
+        Entry *old = g_hash_table_lookup(draft->nodes, name);
+        if (old != NULL && !entry->origin.change)
+            return fail(error, "%s: node %s is already defined at %s; remove one of them",
+                        entry->origin.place, name, old->origin.place);
+        if (old != NULL && (changed == NULL || changed->inherited != old)) {
+            changed = draft_new_entry(draft, SCOPE_NODE, NULL, entry->origin);
+            changed->name = entry->name;
+            changed->inherited = old;
+            copy_items(changed, entry);
+        }
+        g_hash_table_insert(draft->nodes, g_string_chunk_insert(draft->text, name),
+                            old != NULL ? changed : entry);
+    }
+    return g_hash_table_size(draft->nodes) <= MAX_NODES ||
+           fail(error, "%s: the cluster has more than %d nodes", entry->origin.place, MAX_NODES);
+}
+
+static gboolean add_partition(Draft *draft, Entry *entry, GError **error)
+{
+    Suggestion suggestion = {.typed = entry->name};
+    for (guint i = 0; i < draft->partitions->len; i++) {
+        Entry *old = g_ptr_array_index(draft->partitions, i);
+        suggestion_consider(&suggestion, old->name);
+        if (strcmp(old->name, entry->name) != 0)
+            continue;
+        if (!entry->origin.change)
+            return fail(error, "%s: partition %s is already defined at %s; remove one of them",
+                        entry->origin.place, entry->name, old->origin.place);
+        copy_items(old, entry);
+        return TRUE;
+    }
+
+    entry->inherited = draft->partition_default;
+    if (entry->origin.change && entry_get(entry, "Nodes") == NULL)
+        return fail(error, "%s: there is no partition %s%s%s%s Add Nodes= to make a new one",
+                    entry->origin.place, entry->name, suggestion.best != NULL ? "; did you mean " : "",
+                    suggestion.best != NULL ? suggestion.best : "", suggestion.best != NULL ? "?" : ".");
+    g_ptr_array_add(draft->partitions, entry);
+    return draft->partitions->len <= MAX_PARTITIONS ||
+           fail(error, "%s: the cluster has more than %d partitions", entry->origin.place, MAX_PARTITIONS);
+}
+
+gboolean draft_add(Draft *draft, Entry *entry, GError **error)
+{
+    switch (entry->scope) {
+    case SCOPE_NODE:
+    case SCOPE_PARTITION:
+        if (!same_word(entry->name, "DEFAULT"))
+            return (entry->scope == SCOPE_NODE ? add_nodes : add_partition)(draft, entry, error);
+        add_default(entry->scope == SCOPE_NODE ? &draft->node_default : &draft->partition_default, entry);
+        break;
+    case SCOPE_NODE_SET:
+        g_ptr_array_add(draft->node_sets, entry);
+        break;
+    case SCOPE_DOWN_NODES:
+        g_ptr_array_add(draft->down_nodes, entry);
+        break;
+    case SCOPE_GRES:
+        g_ptr_array_add(draft->gres, entry);
+        break;
+    case SCOPE_GLOBAL:
+        break;
+    }
+    return TRUE;
+}
+
+void draft_warn_of_ignored(const Draft *draft)
+{
+    g_autoptr(GPtrArray) names = warnings_new();
+    for (guint e = 0; e < draft->entries->len; e++) {
+        const Entry *entry = g_ptr_array_index(draft->entries, e);
+        for (guint i = 0; i < entry->items->len; i++) {
+            const Item *item = &g_array_index(entry->items, Item, i);
+            const Key *key = item->key;
+            if (key->support == SUPPORT_IGNORED && entry_get(entry, key->name) == item &&
+                (key->harmless == NULL || !is_one_of(item->value, key->harmless)))
+                warn(names, "%s%s", key->name, entry->scope == SCOPE_GRES ? " (in gres.conf)" : "");
+        }
+    }
+    g_autofree char *list = g_strjoinv(", ", (char **)names->pdata);
+    if (*list != '\0')
+        warn(draft->warnings, "These settings affect scheduling and are not modelled: %s.", list);
+}

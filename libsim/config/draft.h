@@ -1,0 +1,57 @@
+/* A cluster's configuration as text: what every reader fills in, and what a cluster is built from. */
+#pragma once
+
+#include "base/diagnostics.h"
+#include "config/keys.h"
+
+/* Where a line came from. */
+typedef struct {
+    const char *place; /* "slurm.conf:12" */
+    gboolean strict;   /* an unknown key is an error, not a warning */
+    gboolean change;   /* it may alter what is already defined */
+} Origin;
+
+typedef struct {
+    const Key *key;
+    const char *value; /* NULL hides an inherited value */
+    Origin origin;
+} Item;
+
+/* The items of one line, over those that it inherits. */
+typedef struct Entry {
+    Scope scope;
+    const char *name; /* what the line's first key names; NULL for the global settings */
+    Origin origin;
+    GArray *items;
+    struct Entry *inherited;
+} Entry;
+
+typedef struct {
+    Entry *global;
+    GHashTable *nodes;                                     /* name -> Entry */
+    GPtrArray *partitions, *node_sets, *down_nodes, *gres; /* of Entry, in the order read */
+    Entry *node_default, *partition_default;
+    gboolean from_slurm_conf;
+
+    GPtrArray *entries; /* owns them all */
+    GStringChunk *text;
+    Warnings *warnings;
+} Draft;
+
+/* Warnings go to `warnings`, which must outlive the draft. */
+Draft *draft_new(Warnings *warnings);
+void draft_free(Draft *draft);
+
+/* An entry to fill with draft_set() and hand to draft_add(). The draft owns it. */
+Entry *draft_new_entry(Draft *draft, Scope scope, const char *name, Origin origin);
+gboolean draft_set(Draft *draft, Entry *entry, const char *key, const char *value, Origin origin,
+                   GError **error);
+gboolean draft_add(Draft *draft, Entry *entry, GError **error);
+
+/* The item in force under the key's proper name, or NULL. */
+const Item *entry_get(const Entry *entry, const char *key);
+
+/* Names the settings that affect scheduling and are not modelled. */
+void draft_warn_of_ignored(const Draft *draft);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_free)

@@ -1,0 +1,96 @@
+/* From files and changes to a cluster. */
+#include "base/lines.h"
+#include "base/words.h"
+#include "config/build.h"
+#include "config/cluster-yaml.h"
+#include "config/infer.h"
+#include "config/slurm-conf.h"
+
+enum {
+    LARGEST_YAML = 16 << 20
+};
+
+/* Whether the first line that says anything looks like "key: ..." rather than "Key=...". */
+static gboolean looks_like_yaml(const char *text)
+{
+    return g_regex_match_simple("\\A(\\s*#.*\\R)*\\s*(---|%YAML|\\{|[\"']?\\w+[\"']?\\s*:(\\s|$))", text,
+                                G_REGEX_RAW, 0);
+}
+
+static gboolean read_file(Draft *draft, const char *path, GError **error)
+{
+    g_autoptr(Lines) lines = lines_open(path, error);
+    gsize length = 0;
+    const char *text = lines != NULL ? lines_peek(lines, LARGEST_YAML, &length, error) : NULL;
+    if (text == NULL)
+        return FALSE;
+    g_autofree char *name = g_path_get_basename(path);
+    if (!looks_like_yaml(text))
+        return (strcmp(name, "gres.conf") == 0 ? read_gres_conf : read_slurm_conf)(draft, path, lines, error);
+    if (length >= LARGEST_YAML)
+        return fail(error, "%s: larger than 16 MiB; name alike nodes together, as in gpu[001-512]", path);
+    return read_cluster_yaml(draft, lines_name(lines), text, length, error);
+}
+
+static gboolean read_folder(Draft *draft, const char *folder, GError **error)
+{
+    static const char *const unread[] = {"qos.txt", "assoc.txt", "reservations.txt", "events.txt"};
+    for (gsize i = 0; i < G_N_ELEMENTS(unread); i++) {
+        g_autofree char *path = g_build_filename(folder, unread[i], NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            warn(draft->warnings, "%s is not read: QOS, accounts, reservations and outages are not modelled.",
+                 unread[i]);
+    }
+    static const char *const main_files[] = {"slurm.conf", "cluster.yaml"};
+    for (gsize i = 0; i < G_N_ELEMENTS(main_files); i++) {
+        g_autofree char *path = g_build_filename(folder, main_files[i], NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            return read_file(draft, path, error);
+    }
+    return fail(error, "%s: the folder holds no slurm.conf or cluster.yaml; name the cluster's file", folder);
+}
+
+static gboolean defines_nodes(const char *const *changes)
+{
+    for (; changes != NULL && *changes != NULL; changes++)
+        if (g_regex_match_simple("(^|;)\\s*NodeName\\s*=\\s*(?!DEFAULT\\b)", *changes,
+                                 G_REGEX_CASELESS | G_REGEX_RAW, 0))
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean read_all(GpusimCluster *cluster, Draft *draft, const char *const *paths,
+                         const char *const *changes, const GpusimTrace *trace, GError **error)
+{
+    cluster->inferred = (paths == NULL || *paths == NULL) && !defines_nodes(changes) && trace != NULL;
+    if (cluster->inferred && !infer_cluster(draft, trace, error))
+        return FALSE;
+    for (const char *const *path = paths; path != NULL && *path != NULL; path++)
+        if (!(g_file_test(*path, G_FILE_TEST_IS_DIR) ? read_folder : read_file)(draft, *path, error))
+            return FALSE;
+    for (; changes != NULL && *changes != NULL; changes++) {
+        g_autofree char *place = g_strdup_printf("--set '%.80s'", *changes);
+        if (!read_conf_lines(draft, *changes, (Origin){place, .strict = TRUE, .change = TRUE}, error))
+            return FALSE;
+    }
+    if (g_hash_table_size(draft->nodes) == 0)
+        return fail(error, "%s: no nodes are defined; add a line such as NodeName=g[1-4] CPUs=32 Gres=gpu:4",
+                    paths != NULL && *paths != NULL ? *paths : "the cluster");
+    return TRUE;
+}
+
+GpusimCluster *gpusim_cluster_load(const char *const *paths, const char *const *changes,
+                                   const GpusimTrace *trace, GError **error)
+{
+    g_autoptr(GpusimCluster) cluster = cluster_new();
+    g_autoptr(Draft) draft = draft_new(cluster->warnings);
+    GError *cause = NULL;
+    if (!read_all(cluster, draft, paths, changes, trace, &cause) || !build_nodes(cluster, draft, &cause) ||
+        !build_gpus(cluster, draft, &cause) || !build_selection(cluster, draft, &cause) ||
+        !build_partitions(cluster, draft, &cause)) {
+        g_propagate_error(error, cause);
+        return NULL;
+    }
+    draft_warn_of_ignored(draft);
+    return g_steal_pointer(&cluster);
+}

@@ -1,0 +1,86 @@
+#include "config/values.h"
+
+#include "base/duration.h"
+#include "base/hostlist.h"
+#include "base/quantity.h"
+#include "base/words.h"
+
+#define NO_BOUND "UNLIMITED|INFINITE"
+
+void values_refuse(Values values, const char *key, const char *expected)
+{
+    const Item *item = entry_get(values.entry, key);
+    if (values_ok(values))
+        set_input_error(values.error, "%s: %s: cannot read \"%.60s\" (expected %s)", item->origin.place, key,
+                        item->value, expected);
+}
+
+const char *value_text(Values values, const char *key, const char *fallback)
+{
+    const Item *item = entry_get(values.entry, key);
+    return item != NULL && values_ok(values) ? item->value : fallback;
+}
+
+gint64 value_count(Values values, const char *key, gint64 max, gint64 fallback)
+{
+    const char *text = value_text(values, key, NULL);
+    gint64 count = 0;
+    if (text == NULL)
+        return fallback;
+    if (is_one_of(text, NO_BOUND))
+        return max;
+    if (g_ascii_string_to_signed(text, 10, 0, max, &count, NULL) ||
+        (parse_count(text, &count) && count <= max))
+        return count;
+    g_autofree char *expected = g_strdup_printf("a whole number up to %" G_GINT64_FORMAT, max);
+    values_refuse(values, key, expected);
+    return fallback;
+}
+
+gint64 value_size(Values values, const char *key)
+{
+    const char *text = value_text(values, key, "0");
+    gint64 mb = 0;
+    if (is_one_of(text, NO_BOUND) || parse_size(text, &mb))
+        return mb;
+    values_refuse(values, key, "a number of MiB");
+    return 0;
+}
+
+gint64 value_limit(Values values, const char *key, gint64 fallback)
+{
+    const char *text = value_text(values, key, "NONE");
+    gint64 seconds = fallback;
+    if (!same_word(text, "NONE") && !parse_slurm_limit(text, &seconds))
+        values_refuse(values, key, "a form such as 2-00:00:00, or minutes");
+    return seconds;
+}
+
+gboolean value_flag(Values values, const char *key)
+{
+    const char *text = value_text(values, key, "no");
+    gboolean yes = is_one_of(text, "yes|up|true|1");
+    if (!yes && !is_one_of(text, "no|down|false|0"))
+        values_refuse(values, key, "YES or NO");
+    return yes;
+}
+
+int value_choice(Values values, const char *key, const char *choices, int fallback)
+{
+    const char *text = value_text(values, key, NULL);
+    int index = text != NULL ? word_index(choices, '|', text) : fallback;
+    if (text == NULL || index >= 0)
+        return index;
+    values_refuse(values, key, choices);
+    return fallback;
+}
+
+GPtrArray *value_hosts(Values values, const char *key)
+{
+    GPtrArray *hosts =
+        values_ok(values) ? hostlist_expand(value_text(values, key, ""), values.error) : g_ptr_array_new();
+    if (hosts != NULL)
+        return hosts;
+    g_prefix_error(values.error, "%s: ", entry_get(values.entry, key)->origin.place);
+    return g_ptr_array_new();
+}

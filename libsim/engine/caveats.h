@@ -1,0 +1,6 @@
+/* What a reader must know before trusting a simulated schedule. */
+#pragma once
+
+#include "model/schedule.h"
+
+void add_caveats(GpusimSchedule *schedule);

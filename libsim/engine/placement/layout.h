@@ -1,0 +1,94 @@
+/* A node's resources as a short vector of counters: memory, rows of CPUs, and bins of GPUs.
+ *
+ * What is free, what a job takes and what a plan foresees are all such vectors. A node has one row of CPUs
+ * unless OverSubscribe lets jobs share cores. A bin is a run of interchangeable GPUs, or one GPU where
+ * GPUs are shared. */
+#pragma once
+
+#include "model/cluster.h"
+
+typedef gint32 Amount;
+
+enum {
+    MEMORY = 0,
+    FIRST_ROW = 1,
+    MAX_BINS = 256,
+    MAX_WIDTH = FIRST_ROW + MAX_JOBS_PER_CORE + MAX_BINS,
+};
+
+typedef struct {
+    Name type;
+    gint32 first_device, devices;
+    Amount capacity; /* a job takes one for each of its GPUs */
+} Bin;
+
+typedef struct {
+    Amount cpus, mem_mb; /* that jobs can have; no memory means that it is not checked */
+    gint32 threads;      /* CPUs in a core */
+    gint32 unit;         /* CPUs that are handed out together */
+    gint64 weight;
+    guint bin_count;
+    const Bin *bins;
+    gsize first_device; /* in a numbering of all the cluster's GPUs */
+} NodeLayout;
+
+typedef struct {
+    const GpusimCluster *cluster;
+    guint node_count;
+    guint rows, first_bin, width;
+    guint jobs_per_gpu;
+    gsize device_count;
+    NodeLayout *nodes;
+    Amount *capacity; /* a vector for each node */
+    Bin *bins;
+} Layout;
+
+gboolean layout_init(Layout *layout, const GpusimCluster *cluster, guint rows, guint jobs_per_gpu,
+                     GError **error);
+void layout_clear(Layout *layout);
+
+static inline const Amount *layout_capacity(const Layout *layout, guint node)
+{
+    return layout->capacity + (gsize)node * layout->width;
+}
+
+static inline void amounts_copy(Amount *to, const Amount *from, guint width)
+{
+    for (guint i = 0; i < width; i++)
+        to[i] = from[i];
+}
+
+static inline void amounts_add(Amount *to, const Amount *from, gint32 sign, guint width)
+{
+    for (guint i = 0; i < width; i++)
+        to[i] += sign * from[i];
+}
+
+/* The CPUs that no job uses. */
+static inline Amount idle_cpus(const Layout *layout, const Amount *room)
+{
+    Amount idle = room[FIRST_ROW];
+    for (guint row = 1; row < layout->rows; row++)
+        idle = MIN(idle, room[FIRST_ROW + row]);
+    return idle;
+}
+
+/* The CPUs that a job can get if it shares cores in the first `rows` rows. */
+static inline Amount shareable_cpus(const Amount *room, guint rows)
+{
+    Amount most = room[FIRST_ROW];
+    for (guint row = 1; row < rows; row++)
+        most = MAX(most, room[FIRST_ROW + row]);
+    return most;
+}
+
+/* The GPUs of a type, or of any for 0, that one job can get. */
+static inline gint32 available_gpus(const Layout *layout, const NodeLayout *node, const Amount *room,
+                                    Name type)
+{
+    gint32 count = 0;
+    for (guint i = 0; i < node->bin_count; i++)
+        if (type == 0 || node->bins[i].type == type)
+            count += MIN(node->bins[i].devices, room[layout->first_bin + i]);
+    return count;
+}

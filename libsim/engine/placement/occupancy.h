@@ -1,0 +1,57 @@
+/* What is free on each node now, and which GPUs are held. */
+#pragma once
+
+#include "engine/placement/offer.h"
+
+enum {
+    LOG_LENGTH = 1024,
+    LEVELS = 29
+};
+
+/* The nodes that something last happened to, so that a cache can catch up with just those. */
+typedef struct {
+    guint32 nodes[LOG_LENGTH];
+    guint64 count;
+} NodeLog;
+
+static inline void node_log_add(NodeLog *log, guint node)
+{
+    log->nodes[log->count++ % LOG_LENGTH] = node;
+}
+
+static inline guint node_log_get(const NodeLog *log, guint64 position)
+{
+    return log->nodes[position % LOG_LENGTH];
+}
+
+/* Level L holds the nodes that have at least 2^(L-1) of something free. Level 0 is not kept. */
+typedef struct {
+    Bitset *sets;
+    guint8 *level; /* of each node */
+} FreeIndex;
+
+typedef struct {
+    const Layout *layout;
+    guint words;
+    Amount *free; /* a vector for each node */
+    guint8 *device_held;
+    FreeIndex by_cpus, by_gpus;
+    NodeLog freed;
+    gint64 busy_cpus, busy_gpus; /* counting once what is shared */
+} Occupancy;
+
+void occupancy_init(Occupancy *occupancy, const Layout *layout);
+void occupancy_clear(Occupancy *occupancy);
+
+static inline const Amount *occupancy_free(const Occupancy *occupancy, guint node)
+{
+    return occupancy->free + (gsize)node * occupancy->layout->width;
+}
+
+/* Takes `amounts` from a node and writes the indices of the GPUs. Returns how many those are. */
+guint occupancy_take(Occupancy *occupancy, guint node, const Amount *amounts, guint32 *devices);
+void occupancy_give_back(Occupancy *occupancy, guint node, const Amount *amounts, const guint32 *devices,
+                         guint count);
+
+/* The offers of the shape's nodes as they are now, in order of node, until there are `enough`. */
+void occupancy_gather(const Occupancy *occupancy, const Shape *shape, guint enough, Offers *offers);

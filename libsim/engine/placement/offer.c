@@ -1,0 +1,160 @@
+#include "engine/placement/offer.h"
+
+#include "base/quantity.h"
+
+static inline gint32 round_down(gint32 amount, gint32 step)
+{
+    return step > 1 ? amount - amount % step : amount;
+}
+
+/* Memory per CPU is due for all the CPUs that a job is charged, which may be more than it asked for. */
+static inline gboolean memory_follows_charge(const Layout *layout, const Shape *shape)
+{
+    return layout->cluster->tracks_memory && !shape->one_thread &&
+           (layout->cluster->cpu_unit != UNIT_CPU || shape->exclusive);
+}
+
+/* Lowers the CPUs and GPUs on offer to what the free memory supports. */
+static inline gboolean allow_for_memory(const Layout *layout, const Shape *shape, const NodeLayout *node,
+                                        Amount free_mb, gint32 *cpus, gint32 *gpus)
+{
+    switch (shape->mem_scope) {
+    case MEMORY_PER_NODE:
+        return free_mb >= shape->mem_mb;
+    case MEMORY_WHOLE_NODE:
+        return free_mb == node->mem_mb;
+    case MEMORY_PER_GPU:
+        *gpus = (gint32)MIN(*gpus, free_mb / shape->mem_mb);
+        return TRUE;
+    case MEMORY_PER_CPU: {
+        gint32 supported = (gint32)(free_mb / shape->mem_mb);
+        if (memory_follows_charge(layout, shape))
+            supported = round_down(supported, shape->exclusive ? node->cpus : node->unit);
+        *cpus = MIN(*cpus, supported);
+        return TRUE;
+    }
+    default:
+        return TRUE;
+    }
+}
+
+gboolean make_offer_slowly(const Layout *layout, const Shape *shape, guint node, const Amount *room,
+                           Offer *offer)
+{
+    const NodeLayout *own = &layout->nodes[node];
+    gint32 cpus = shape->rows > 1 ? shareable_cpus(room, shape->rows) : idle_cpus(layout, room);
+    gint32 gpus = shape->gpus.node_max > 0 ? available_gpus(layout, own, room, shape->gpu_type) : 0;
+    if (shape->exclusive && cpus != own->cpus)
+        return FALSE;
+    if (shape->one_thread)
+        cpus /= own->threads;
+    for (const GpuCount *more = shape->more_gpus;
+         more < shape->more_gpus + MAX_GPU_TYPES - 1 && more->count > 0; more++) {
+        if (available_gpus(layout, own, room, more->type) < more->count)
+            return FALSE;
+        gpus -= shape->gpu_type == 0 ? more->count : 0;
+    }
+    if (own->mem_mb > 0 && !allow_for_memory(layout, shape, own, room[MEMORY], &cpus, &gpus))
+        return FALSE;
+
+    cpus = round_down(cpus, shape->cpus.step);
+    if (shape->gpu_step_cpus > 0)
+        gpus = (gint32)MIN(gpus, (gint64)(cpus / shape->gpu_step_cpus) * shape->gpus.step);
+    gpus = round_down(gpus, shape->gpus.step);
+    if (cpus < shape->cpus.node_min || gpus < shape->gpus.node_min)
+        return FALSE;
+    *offer = (Offer){node, MIN(cpus, shape->cpus.node_max), MIN(gpus, shape->gpus.node_max),
+                     shape->no_best_fit ? shape->cpus.node_min : cpus, own->weight};
+    return TRUE;
+}
+
+static gint32 bin_cost(const Bin *bin, Amount left, Amount free_now, const Courtesy *courtesy)
+{
+    if (courtesy == NULL)
+        return bin->devices == 1 ? bin->capacity - left : 0;
+    return left > free_now ? 0 : 1 + (bin->type == courtesy->wanted_type);
+}
+
+static void take_gpus(const Layout *layout, const NodeLayout *node, GpuCount gpus, const Amount *room,
+                      const Courtesy *courtesy, Amount *amounts)
+{
+    if (node->bin_count == 1) {
+        amounts[layout->first_bin] += gpus.count;
+        return;
+    }
+    for (gint32 taken = 0; taken < gpus.count; taken++) {
+        guint best = layout->first_bin;
+        gint32 least = G_MAXINT32;
+        for (guint i = 0, at = layout->first_bin; i < node->bin_count; i++, at++) {
+            const Bin *bin = &node->bins[i];
+            if ((gpus.type != 0 && bin->type != gpus.type) || amounts[at] == MIN(bin->devices, room[at]))
+                continue;
+            gint32 cost = bin_cost(bin, room[at] - amounts[at], courtesy != NULL ? courtesy->free_now[at] : 0,
+                                   courtesy);
+            if (cost < least) {
+                least = cost;
+                best = at;
+            }
+        }
+        amounts[best]++;
+    }
+}
+
+/* A job that shares cores lies in the first row that has room; any other keeps its cores in all rows. */
+static void take_cpus(const Layout *layout, const Shape *shape, Amount cpus, const Amount *room,
+                      Amount *amounts)
+{
+    for (guint row = FIRST_ROW; row < layout->first_bin; row++) {
+        if (shape->rows > 1 && room[row] < cpus)
+            continue;
+        amounts[row] = cpus;
+        if (shape->rows > 1)
+            break;
+    }
+}
+
+static gint64 memory_taken(const Layout *layout, const Shape *shape, const Offer *offer, gint32 charged)
+{
+    switch (shape->mem_scope) {
+    case MEMORY_WHOLE_NODE:
+        return layout->nodes[offer->node].mem_mb;
+    case MEMORY_PER_CPU:
+        return shape->mem_mb * (memory_follows_charge(layout, shape) ? charged : offer->cpus);
+    case MEMORY_PER_GPU:
+        return shape->mem_mb * offer->gpus;
+    default:
+        return shape->mem_mb;
+    }
+}
+
+void take_offer(const Layout *layout, const Shape *shape, const Offer *offer, const Amount *room,
+                const Courtesy *courtesy, Amount *amounts, Totals *totals)
+{
+    const NodeLayout *node = &layout->nodes[offer->node];
+    for (guint i = 0; i < layout->width; i++)
+        amounts[i] = 0;
+
+    gint32 cpus = shape->exclusive ? node->cpus : offer->cpus * (shape->one_thread ? node->threads : 1);
+    cpus = round_down(cpus + node->unit - 1, node->unit);
+    take_cpus(layout, shape, cpus, room, amounts);
+    gint32 charged = layout->cluster->cpu_unit == UNIT_CPU && !shape->exclusive ? offer->cpus : cpus;
+    gint64 mem_mb = memory_taken(layout, shape, offer, charged);
+    if (layout->cluster->tracks_memory && node->mem_mb > 0)
+        amounts[MEMORY] = (Amount)mem_mb;
+
+    gint32 gpus = offer->gpus;
+    if (shape->exclusive) {
+        gpus = layout->cluster->nodes[offer->node].gpus;
+        amounts_copy(amounts + layout->first_bin, room + layout->first_bin, node->bin_count);
+    } else if (gpus > 0) {
+        for (int i = 0; i < MAX_GPU_TYPES - 1 && shape->more_gpus[i].count > 0; i++) {
+            take_gpus(layout, node, shape->more_gpus[i], room, courtesy, amounts);
+            gpus += shape->more_gpus[i].count;
+        }
+        take_gpus(layout, node, (GpuCount){shape->gpu_type, offer->gpus}, room, courtesy, amounts);
+    }
+    totals->nodes++;
+    totals->cpus = (gint32)MIN((gint64)totals->cpus + charged, G_MAXINT32);
+    totals->mem_mb += mem_mb;
+    totals->gpus[0].count += gpus;
+}

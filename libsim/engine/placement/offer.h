@@ -1,0 +1,40 @@
+/* One node and one shape: the most that the node can give, and what giving it takes. */
+#pragma once
+
+#include "engine/placement/layout.h"
+#include "engine/placement/shape.h"
+
+typedef struct {
+    guint32 node;
+    gint32 cpus, gpus; /* the most that it can give; once chosen, what it gives */
+    gint32 spare_cpus; /* all that it has for this job, for best fit */
+    gint64 rank;       /* lower is taken first */
+} Offer;
+
+/* Room for an offer from every node. */
+typedef struct {
+    Offer *items;
+    guint count;
+} Offers;
+
+gboolean make_offer_slowly(const Layout *layout, const Shape *shape, guint node, const Amount *room,
+                           Offer *offer);
+
+/* FALSE if `room` on the node cannot hold the least part of the shape. The rank is the node's weight. */
+static inline gboolean make_offer(const Layout *layout, const Shape *shape, guint node, const Amount *room,
+                                  Offer *offer)
+{
+    return (room[FIRST_ROW] >= shape->cpus.node_min || shape->rows > 1) &&
+           make_offer_slowly(layout, shape, node, room, offer);
+}
+
+/* Which GPUs a reservation should take, to leave the most to jobs that could start now. */
+typedef struct {
+    const Amount *free_now;
+    Name wanted_type; /* by such a job */
+} Courtesy;
+
+/* Sets `amounts` to what a chosen offer takes from `room`, and adds what the job is charged to `totals`.
+ * Without `courtesy` it takes the least shared GPUs, lowest index first. */
+void take_offer(const Layout *layout, const Shape *shape, const Offer *offer, const Amount *room,
+                const Courtesy *courtesy, Amount *amounts, Totals *totals);

@@ -1,0 +1,51 @@
+/* A shape: what a job needs in one partition of this cluster, with every default applied. */
+#pragma once
+
+#include "base/bitset.h"
+#include "model/request.h"
+
+/* How an amount may be spread over a job's nodes. */
+typedef struct {
+    gint32 total;
+    gint32 node_min, node_max;
+    gint32 step; /* each node's part is a multiple of this */
+} Spread;
+
+/* Jobs that need the same share one. It has no padding, so shapes compare as bytes. */
+typedef struct {
+    const Bitset *nodes;    /* those that could hold a part of it */
+    const Bitset *required; /* those that it must have, or NULL */
+    gint64 mem_mb;
+    MemoryScope mem_scope; /* never MEMORY_PER_JOB */
+    guint32 partition;
+    gint32 nodes_min, nodes_max;
+    gint32 nodes_needed; /* the fewest that can hold it */
+    Spread cpus, gpus;
+    gint32 gpu_step_cpus;                  /* CPUs that go with each step of GPUs */
+    Name gpu_type;                         /* in the cluster's gpu_types; 0: any */
+    GpuCount more_gpus[MAX_GPU_TYPES - 1]; /* on each node, of other types */
+    guint32 rows;                          /* of CPUs; above 1 it shares cores */
+    Name user;                             /* only where some jobs keep other users off their nodes */
+    guint8 exclusive, exclusive_user;
+    guint8 widest;      /* takes as many nodes as it can get */
+    guint8 one_thread;  /* uses one thread of each core */
+    guint8 no_best_fit; /* all nodes that can hold it fit equally well */
+    guint8 least_loaded;
+    guint8 unused[2];
+    guint32 index; /* among the simulation's shapes; not compared */
+} Shape;
+
+/* Whether it needs a set number of nodes and the same of each. */
+static inline gboolean shape_is_uniform(const Shape *shape)
+{
+    return shape->nodes_min == shape->nodes_max && shape->cpus.node_min == shape->cpus.node_max &&
+           shape->gpus.node_min == shape->gpus.node_max && shape->required == NULL;
+}
+
+/* Whether a job may not start on a node where another is. One that shares cores cannot start beside one
+ * that does not, though the reverse is allowed. */
+static inline gboolean shapes_clash(const Shape *starting, const Shape *present)
+{
+    return (starting->rows > 1 && present->rows == 1) ||
+           ((starting->exclusive_user || present->exclusive_user) && starting->user != present->user);
+}

@@ -1,0 +1,107 @@
+/* Finding room for a job now: among what is free, what is not promised, and the best of that. */
+#include "engine/plan/plan.h"
+
+#include "engine/placement/choice.h"
+
+/* Cuts the offers down to what holds until a time. Returns the start of the last promise in the way. */
+static gint64 narrow_offers(Plan *plan, const Shape *shape, gint64 until)
+{
+    const Timelines *timelines = &plan->timelines;
+    Offers *offers = &plan->offers;
+    gint64 last_promise = ALREADY;
+    guint kept = 0;
+    for (guint i = 0; i < offers->count; i++) {
+        Offer offer = offers->items[i];
+        if (timelines->of_node[offer.node].first_promise < until) {
+            Amount room[MAX_WIDTH];
+            gint64 promise = timeline_room(timelines, offer.node, timelines->now, until, room);
+            last_promise = MAX(last_promise, promise);
+            if (!make_offer(plan->layout, shape, offer.node, room, &offer))
+                continue;
+        }
+        if (!timelines->has_house_rules ||
+            timeline_admits(timelines, offer.node, shape, timelines->now, until))
+            offers->items[kept++] = offer;
+    }
+    offers->count = kept;
+    return last_promise;
+}
+
+/* After weight, Slurm prefers nodes with more of the GPUs that a --gpus job wants, or under LLN idler ones.
+ */
+static void rank_offers(const Plan *plan, const Shape *shape, Offers *offers)
+{
+    gboolean by_gpus = shape->gpus.node_min != shape->gpus.node_max;
+    for (Offer *offer = offers->items;
+         (by_gpus || shape->least_loaded) && offer < offers->items + offers->count; offer++) {
+        gint64 idle = idle_cpus(plan->layout, occupancy_free(plan->timelines.occupancy, offer->node));
+        gint64 merit =
+            shape->least_loaded ? (idle << 15) / plan->layout->nodes[offer->node].cpus : offer->gpus;
+        offer->rank = (offer->rank << 16) - merit;
+    }
+}
+
+static gboolean choose(Plan *plan, const Shape *shape, Offers *offers)
+{
+    return choose_nodes(plan->layout, shape, shape->least_loaded ? CHOOSE_BY_RANK : CHOOSE_BEST_FIT, offers,
+                        &plan->chosen);
+}
+
+/* Where GPUs are shared: tries the GPUs that hold no more than so many jobs. */
+static gboolean choose_among_gpus_with(Plan *plan, const Shape *shape, gint64 until, gint32 most_jobs)
+{
+    const Layout *layout = plan->layout;
+    Offers *trial = &plan->trial;
+    trial->count = 0;
+    for (guint i = 0; i < plan->offers.count; i++) {
+        guint node = plan->offers.items[i].node;
+        const Amount *free_now = occupancy_free(plan->timelines.occupancy, node);
+        Amount room[MAX_WIDTH];
+        timeline_room(&plan->timelines, node, plan->timelines.now, until, room);
+        for (guint bin = layout->first_bin; bin < layout->width; bin++)
+            if ((gint32)layout->jobs_per_gpu - free_now[bin] > most_jobs)
+                room[bin] = 0;
+        trial->count += (guint)make_offer(layout, shape, node, room, &trial->items[trial->count]);
+    }
+    rank_offers(plan, shape, trial);
+    return choose(plan, shape, trial);
+}
+
+static gboolean place(Plan *plan, const Shape *shape, gint64 until)
+{
+    if (!offers_add_up(shape, &plan->offers))
+        return FALSE;
+    gboolean chosen = FALSE;
+    for (guint jobs = 0; jobs + 1 < plan->layout->jobs_per_gpu && shape->gpus.node_min > 0 && !chosen; jobs++)
+        chosen = choose_among_gpus_with(plan, shape, until, (gint32)jobs);
+    if (!chosen) {
+        rank_offers(plan, shape, &plan->offers);
+        chosen = choose(plan, shape, &plan->offers);
+    }
+    if (chosen)
+        plan_fill_placement(plan, shape, plan->timelines.now, until, 0, &plan->found);
+    return chosen;
+}
+
+RoomResult plan_find_room(Plan *plan, const Shape *shape, gint64 until, gint64 *deadline)
+{
+    const Occupancy *occupancy = plan->timelines.occupancy;
+    occupancy_gather(occupancy, shape, G_MAXUINT, &plan->offers);
+    if (!offers_add_up(shape, &plan->offers))
+        return ROOM_TAKEN;
+    *deadline = narrow_offers(plan, shape, until);
+    if (place(plan, shape, until))
+        return ROOM_FOUND;
+    if (*deadline == ALREADY)
+        return ROOM_TAKEN;
+
+    if (!plan_move_heads(plan, shape, until))
+        return ROOM_RESERVED;
+    occupancy_gather(occupancy, shape, G_MAXUINT, &plan->offers);
+    gint64 last_promise = narrow_offers(plan, shape, until);
+    *deadline = MAX(*deadline, last_promise);
+    if (place(plan, shape, until))
+        return ROOM_FOUND;
+    plan_settle(plan, FALSE);
+    return ROOM_RESERVED;
+}

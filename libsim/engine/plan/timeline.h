@@ -1,0 +1,61 @@
+/* The foreseen use of each node: when running jobs reach their limits, and what is promised to waiting ones.
+ */
+#pragma once
+
+#include "engine/placement/occupancy.h"
+
+/* A job's hold on one node. A running job holds from ALREADY. */
+typedef struct {
+    const Shape *shape;
+    guint32 id; /* tells it from the others on the node */
+    gint64 from, until;
+} Hold;
+
+#define ALREADY G_MININT64
+#define NEVER G_MAXINT64
+
+typedef struct {
+    char *steps; /* in order of time, releases before takings */
+    guint count, capacity;
+    gint64 first_promise; /* NEVER if there is none */
+} Timeline;
+
+typedef struct {
+    const Layout *layout;
+    const Occupancy *occupancy;
+    gint64 now;
+    gboolean has_house_rules; /* some jobs cannot be on a node together, whatever is free */
+    gsize stride;
+    Timeline *of_node;
+    GArray *promised_nodes;
+    NodeLog running_changed, promises_changed;
+} Timelines;
+
+void timelines_init(Timelines *timelines, const Occupancy *occupancy, gboolean has_house_rules);
+void timelines_clear(Timelines *timelines);
+
+/* A promise must begin after now. */
+void timeline_add(Timelines *timelines, guint node, const Hold *hold, const Amount *amounts);
+
+/* Writes what was held to `amounts`. */
+void timeline_remove(Timelines *timelines, guint node, const Hold *hold, Amount *amounts);
+
+void timelines_drop_promises(Timelines *timelines);
+
+/* Sets `room` to what stays free throughout [from, until). A job past its limit counts as about to end.
+ * Returns the start of the last promise that begins within that time, or ALREADY. */
+gint64 timeline_room(const Timelines *timelines, guint node, gint64 from, gint64 until, Amount *room);
+
+/* Whether the rules of OverSubscribe and --exclusive=user let the shape be on the node at that time. */
+gboolean timeline_admits(const Timelines *timelines, guint node, const Shape *shape, gint64 from,
+                         gint64 until);
+
+/* The first time after now from which the node could hold a part of the shape for so long, or ALREADY.
+ * It is exact unless house rules or a choice among GPUs come into it, and then it is not too late. */
+gint64 timeline_ready(const Timelines *timelines, guint node, const Shape *shape, gint64 duration_s);
+
+/* The next time at which something on the node is released, or NEVER. */
+gint64 timeline_next_release(const Timelines *timelines, guint node, gint64 after);
+
+/* Whether a running job could stay on the node until later without breaking a promise. */
+gboolean timeline_allows_stay(const Timelines *timelines, guint node, const Hold *hold, gint64 until);

@@ -1,0 +1,246 @@
+#include "engine/requests/admission.h"
+
+#include "base/duration.h"
+#include "base/hash.h"
+#include "base/words.h"
+
+/* A request in one of the partitions that it lists. */
+typedef struct {
+    const Shape *shape; /* NULL if it can never run there */
+    Name reason;
+} Option;
+
+/* What was found out about one request. */
+typedef struct {
+    guint first_option, option_count;
+    Assumptions assumed;
+    Totals asked;
+} Verdict;
+
+typedef struct {
+    Admission *admission;
+    GpusimSchedule *schedule;
+    GHashTable *known_shapes;
+    GArray *options;
+    Verdict *verdicts; /* by request */
+    gboolean splits_by_user;
+    gint64 assumed[8]; /* how many jobs each assumption was made for */
+} Judge;
+
+guint count_cpu_rows(const GpusimCluster *cluster, const GpusimTrace *trace)
+{
+    gboolean asked = FALSE;
+    for (guint i = 0; i < trace->requests->len; i++)
+        asked |=
+            (((const Request *)g_ptr_array_index(trace->requests, i))->flags & REQUEST_OVERSUBSCRIBE) != 0;
+    guint rows = 1;
+    for (const Partition *partition = cluster->partitions;
+         partition < cluster->partitions + cluster->partition_count; partition++)
+        if (partition->oversubscribe == SHARE_FORCE || (partition->oversubscribe == SHARE_YES && asked))
+            rows = MAX(rows, (guint)partition->jobs_per_core);
+    return rows;
+}
+
+static guint hash_shape(gconstpointer shape)
+{
+    return hash_words(shape, offsetof(Shape, index));
+}
+
+static gboolean same_shape(gconstpointer a, gconstpointer b)
+{
+    return memcmp(a, b, offsetof(Shape, index)) == 0;
+}
+
+static const Shape *intern_shape(Judge *judge, const Shape *shape)
+{
+    Shape *known = g_hash_table_lookup(judge->known_shapes, shape);
+    if (known != NULL)
+        return known;
+    known = g_new(Shape, 1);
+    *known = *shape;
+    known->index = judge->admission->shapes->len;
+    g_ptr_array_add(judge->admission->shapes, known);
+    g_hash_table_add(judge->known_shapes, known);
+    judge->splits_by_user |= shape->exclusive_user;
+    judge->admission->has_house_rules |= shape->exclusive_user || shape->rows > 1;
+    return known;
+}
+
+static void add_option(Judge *judge, const Request *request, const char *name, Verdict *verdict)
+{
+    const GpusimCluster *cluster = judge->schedule->cluster;
+    gboolean takes_default = *name == '\0' || cluster->takes_any_partition;
+    int partition = takes_default ? (int)cluster->default_partition : cluster_find_partition(cluster, name);
+    if (takes_default && !cluster->has_default_partition && cluster->partition_count > 1)
+        verdict->assumed |= ASSUMED_PARTITION;
+
+    Shape shape;
+    g_autofree char *reason =
+        partition < 0 ? g_strdup_printf("asks for partition %s, which the cluster does not have", name)
+                      : resolve_request(judge->admission->resolver, request, (guint)partition, &shape,
+                                        &verdict->assumed);
+    Option option = {reason == NULL ? intern_shape(judge, &shape) : NULL,
+                     reason != NULL ? names_intern(judge->schedule->reasons, reason) : 0};
+    for (guint i = verdict->first_option; i < judge->options->len && option.shape != NULL; i++)
+        if (g_array_index(judge->options, Option, i).shape == option.shape)
+            return;
+    g_array_append_val(judge->options, option);
+    verdict->option_count++;
+}
+
+static void judge_request(Judge *judge, const Request *request, Verdict *verdict)
+{
+    g_auto(GStrv) names =
+        g_strsplit(trace_text(judge->schedule->trace, request->partitions), ",", MAX_PARTITIONS);
+    *verdict = (Verdict){.first_option = judge->options->len, .asked = request_totals(request)};
+    if (names[0] == NULL)
+        add_option(judge, request, "", verdict);
+    for (char **name = names; *name != NULL; name++)
+        add_option(judge, request, g_strstrip(*name), verdict);
+}
+
+gint64 admission_limit(const Admission *admission, const GpusimTrace *trace, const Job *job,
+                       const Partition *partition)
+{
+    if (job->limit_s >= 0)
+        return job->limit_s;
+    if (admission->knows_run_times && job_ended(job))
+        return job->run_s;
+    if (admission->knows_run_times)
+        return MAX(job->run_s, (job->fate == FATE_CANCELLED ? job->end : trace->last_time) - job->submit);
+    return job->limit_s == LIMIT_UNSTATED && partition->default_limit_s > 0 ? partition->default_limit_s
+                                                                            : partition->max_limit_s;
+}
+
+static gboolean may_use(const AccessList *list, const char *name)
+{
+    return *name == '\0' || ((list->allow == NULL || word_index(list->allow, ',', name) >= 0) &&
+                             (list->deny == NULL || word_index(list->deny, ',', name) < 0));
+}
+
+/* What is the job's own and not its request's. Returns why it may not use the partition, or 0. */
+static Name check_job(const Judge *judge, const Job *job, const Partition *partition)
+{
+    const GpusimTrace *trace = judge->schedule->trace;
+    g_autofree char *reason = NULL;
+    if (job->limit_s > partition->max_limit_s) {
+        g_autofree char *limit = format_slurm_duration(job->limit_s);
+        g_autofree char *most = format_slurm_duration(partition->max_limit_s);
+        reason = g_strdup_printf("asks for a time limit of %s; partition %s has MaxTime=%s", limit,
+                                 partition->name, most);
+    } else if (partition->accounts.allow != partition->accounts.deny &&
+               !may_use(&partition->accounts, trace_text(trace, job->account))) {
+        reason = g_strdup_printf("partition %s does not allow account %s", partition->name,
+                                 trace_text(trace, job->account));
+    } else if (partition->qos.allow != partition->qos.deny &&
+               !may_use(&partition->qos, trace_text(trace, job->qos))) {
+        reason = g_strdup_printf("partition %s does not allow QOS %s", partition->name,
+                                 trace_text(trace, job->qos));
+    }
+    return reason != NULL ? names_intern(judge->schedule->reasons, reason) : 0;
+}
+
+static const Shape *shape_for_user(Judge *judge, const Shape *shape, Name user)
+{
+    if (!judge->splits_by_user)
+        return shape;
+    Shape own = *shape;
+    own.user = user;
+    return intern_shape(judge, &own);
+}
+
+static void admit_job(Judge *judge, guint32 index)
+{
+    Admission *admission = judge->admission;
+    GpusimSchedule *schedule = judge->schedule;
+    const Job *job = trace_job(schedule->trace, index);
+    const Verdict *verdict = &judge->verdicts[job->request];
+    Run *run = &schedule->runs[index];
+    schedule_init_run(schedule, index, &verdict->asked);
+
+    gboolean can_run = FALSE;
+    Name reason = 0;
+    for (guint i = 0; i < verdict->option_count; i++) {
+        const Option *option = &g_array_index(judge->options, Option, verdict->first_option + i);
+        const Partition *partition =
+            option->shape != NULL ? &schedule->cluster->partitions[option->shape->partition] : NULL;
+        Name objection = partition != NULL ? check_job(judge, job, partition) : option->reason;
+        reason = reason != 0 ? reason : objection;
+        if (objection != 0 || partition == NULL)
+            continue;
+        can_run = TRUE;
+        run->limit_s = admission_limit(admission, schedule->trace, job, partition);
+        run->partition = (gint16)(verdict->option_count == 1 ? (int)option->shape->partition : -1);
+        if (job->fate != FATE_REFUSED && job->eligible != GPUSIM_NO_TIME)
+            admission->tickets[admission->ticket_count++] =
+                (Ticket){.shape = shape_for_user(judge, option->shape, job->user), .job = index};
+    }
+    if (!can_run) {
+        run->state = RUN_REJECTED;
+        run->reason = reason;
+    }
+    for (guint bit = 0; verdict->assumed >> bit != 0 && can_run; bit++)
+        judge->assumed[bit] += verdict->assumed >> bit & 1;
+}
+
+static void warn_of_assumptions(const Judge *judge)
+{
+    static const char *const sentences[] = {
+        "have no memory request in the trace and no default in the configuration, so they hold no memory",
+        "held whole nodes though they asked for less, so they are taken to be --exclusive",
+        "have a constraint on their nodes together, such as [a|b] or a*2, which is applied node by node or "
+        "not at all",
+        "have constraints, which are ignored because an inferred cluster has no features",
+        "name no partition and none is the default, so they go to the first",
+    };
+    GpusimClusterInfo info = {.size = sizeof info};
+    gpusim_cluster_get_info(judge->schedule->cluster, &info);
+    gboolean has_memory = judge->schedule->cluster->tracks_memory && info.mem_mb > 0;
+    for (guint bit = 0; bit < G_N_ELEMENTS(sentences); bit++)
+        if (judge->assumed[bit] > 0 && (has_memory || 1 << bit != ASSUMED_NO_MEMORY))
+            warn(judge->schedule->warnings, "%" G_GINT64_FORMAT " of the jobs %s.", judge->assumed[bit],
+                 sentences[bit]);
+    if (judge->admission->knows_run_times)
+        warn(judge->schedule->warnings,
+             "The trace has no time limits, so plans use the real run times. That is perfect "
+             "knowledge, which no scheduler has.");
+}
+
+void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *schedule)
+{
+    const GpusimTrace *trace = schedule->trace;
+    *admission = (Admission){
+        .resolver = resolver_new(layout, trace),
+        .shapes = g_ptr_array_new_with_free_func(g_free),
+        .knows_run_times = !trace->has_limits && trace->jobs->len > 0,
+    };
+    g_autoptr(GHashTable) known_shapes = g_hash_table_new(hash_shape, same_shape);
+    g_autoptr(GArray) options = g_array_new(FALSE, FALSE, sizeof(Option));
+    g_autofree Verdict *verdicts = g_new(Verdict, trace->requests->len + 1);
+    Judge judge = {.admission = admission,
+                   .schedule = schedule,
+                   .known_shapes = known_shapes,
+                   .options = options,
+                   .verdicts = verdicts};
+
+    gboolean has_lists = FALSE;
+    for (guint i = 0; i < trace->requests->len; i++) {
+        judge_request(&judge, g_ptr_array_index(trace->requests, i), &verdicts[i]);
+        has_lists |= verdicts[i].option_count > 1;
+    }
+    gsize most_tickets = trace->jobs->len;
+    for (guint i = 0; i < trace->jobs->len && has_lists; i++)
+        most_tickets += verdicts[trace_job(trace, i)->request].option_count - 1;
+    admission->tickets = g_new(Ticket, most_tickets + 1);
+    for (guint i = 0; i < trace->jobs->len; i++)
+        admit_job(&judge, trace->by_submit[i]);
+    admission->tickets[admission->ticket_count] = (Ticket){.job = G_MAXUINT32};
+    warn_of_assumptions(&judge);
+}
+
+void admission_clear(Admission *admission)
+{
+    resolver_free(admission->resolver);
+    g_ptr_array_unref(admission->shapes);
+    g_free(admission->tickets);
+}

@@ -1,0 +1,224 @@
+#include "engine/requests/resolve.h"
+
+#include "base/constraint.h"
+#include "base/hostlist.h"
+#include "base/quantity.h"
+#include "engine/placement/choice.h"
+#include "engine/requests/demand.h"
+#include "engine/requests/misfit.h"
+
+struct Resolver {
+    const Layout *layout;
+    const GpusimTrace *trace;
+    gsize set_size;
+    GHashTable *node_sets; /* of GBytes */
+    Bitset *allowed, *suitable, *listed;
+    Offers offers, chosen;
+};
+
+Resolver *resolver_new(const Layout *layout, const GpusimTrace *trace)
+{
+    Resolver *resolver = g_new(Resolver, 1);
+    *resolver = (Resolver){
+        .layout = layout,
+        .trace = trace,
+        .set_size = bitset_words(layout->node_count) * sizeof(Bitset),
+        .node_sets = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
+        .allowed = bitset_new(layout->node_count),
+        .suitable = bitset_new(layout->node_count),
+        .listed = bitset_new(layout->node_count),
+        .offers.items = g_new(Offer, layout->node_count),
+        .chosen.items = g_new(Offer, layout->node_count),
+    };
+    return resolver;
+}
+
+void resolver_free(Resolver *resolver)
+{
+    g_hash_table_unref(resolver->node_sets);
+    g_free(resolver->allowed);
+    g_free(resolver->suitable);
+    g_free(resolver->listed);
+    g_free(resolver->offers.items);
+    g_free(resolver->chosen.items);
+    g_free(resolver);
+}
+
+static const Bitset *intern_set(Resolver *resolver, const Bitset *set)
+{
+    g_autoptr(GBytes) bytes = g_bytes_new(set, resolver->set_size);
+    GBytes *known = g_hash_table_lookup(resolver->node_sets, bytes);
+    if (known == NULL)
+        g_hash_table_add(resolver->node_sets, known = g_bytes_ref(bytes));
+    return g_bytes_get_data(known, NULL);
+}
+
+/* Sets `resolver->listed`. Returns the first name that is no node, which the caller frees. */
+static char *read_node_list(Resolver *resolver, Name list)
+{
+    const char *text = trace_text(resolver->trace, list);
+    g_autoptr(GPtrArray) names = hostlist_expand(text, NULL);
+    char *unknown = names == NULL ? g_strdup(text) : NULL;
+    memset(resolver->listed, 0, resolver->set_size);
+    for (guint i = 0; names != NULL && i < names->len; i++) {
+        int node = cluster_find_node(resolver->layout->cluster, g_ptr_array_index(names, i));
+        if (node >= 0)
+            bitset_add(resolver->listed, (guint)node);
+        else if (unknown == NULL)
+            unknown = g_strdup(g_ptr_array_index(names, i));
+    }
+    return unknown;
+}
+
+static void find_allowed(Resolver *resolver, const Request *request, const Partition *partition)
+{
+    const GpusimCluster *cluster = resolver->layout->cluster;
+    const char *constraint = trace_text(resolver->trace, request->constraint);
+    const char *features = NULL;
+    gboolean matches = FALSE;
+    g_free(read_node_list(resolver, request->excluded_nodes));
+    memset(resolver->allowed, 0, resolver->set_size);
+    BITSET_FOREACH (index, partition->nodes, cluster->node_count) {
+        const Node *node = &cluster->nodes[index];
+        if (node->features != features)
+            matches = constraint_matches(constraint, features = node->features);
+        if (matches && !node->down && !bitset_has(resolver->listed, index))
+            bitset_add(resolver->allowed, index);
+    }
+}
+
+/* A --nodelist longer than the job needs is a choice among those nodes; otherwise it must have them all. */
+static char *apply_node_list(Resolver *resolver, Request *request, Shape *shape)
+{
+    g_autofree char *unknown = read_node_list(resolver, request->required_nodes);
+    gint32 count = (gint32)bitset_count(resolver->listed, resolver->layout->node_count);
+    if (unknown != NULL && !resolver->layout->cluster->inferred)
+        return g_strdup_printf("asks for node %s, which the cluster does not have", unknown);
+    if (count == 0 || unknown != NULL)
+        return NULL;
+    if (request->nodes_max == 0)
+        request->nodes_min = request->nodes_max = count;
+    if (count <= request->nodes_max) {
+        request->nodes_min = MAX(request->nodes_min, count);
+        shape->required = intern_set(resolver, resolver->listed);
+    }
+    for (guint word = 0; word < bitset_words(resolver->layout->node_count) && count >= request->nodes_max;
+         word++)
+        resolver->allowed[word] &= resolver->listed[word];
+    return NULL;
+}
+
+/* Spreads the request and tries it on the empty cluster. */
+static gboolean try_shape(Resolver *resolver, const Request *request, gboolean loosely, Shape *shape)
+{
+    const Layout *layout = resolver->layout;
+    Offers *offers = &resolver->offers;
+    spread_request(request, loosely, shape);
+    memset(resolver->suitable, 0, resolver->set_size);
+    offers->count = 0;
+    BITSET_FOREACH (node, resolver->allowed, layout->node_count) {
+        Offer *offer = &offers->items[offers->count];
+        if (make_offer(layout, shape, node, layout_capacity(layout, node), offer)) {
+            bitset_add(resolver->suitable, node);
+            offers->count++;
+        }
+    }
+    shape->nodes = resolver->suitable;
+    if (shape_is_uniform(shape))
+        return offers_add_up(shape, offers);
+    if (!choose_nodes(layout, shape, CHOOSE_FEWEST, offers, &resolver->chosen))
+        return FALSE;
+
+    /* The largest nodes by GPUs need not be the largest by CPUs, and then fewer might do. */
+    if (shape->gpus.node_min == shape->gpus.node_max || shape->cpus.node_min == shape->cpus.node_max)
+        shape->nodes_needed = (gint32)resolver->chosen.count;
+    return TRUE;
+}
+
+/* A job that names no number of nodes gets the fewest that have its CPUs and GPUs. */
+static gint32 count_fewest_nodes(Resolver *resolver, const Request *request, const Partition *partition,
+                                 Shape *shape)
+{
+    Request splittable = *request;
+    splittable.nodes_min = splittable.nodes_max = (gint32)MAX(1, partition->min_nodes);
+    splittable.mem_scope = MEMORY_UNSTATED;
+    splittable.mem_mb = 0;
+    if (try_shape(resolver, &splittable, TRUE, shape))
+        return splittable.nodes_min;
+    splittable.nodes_max = MAX_COUNT;
+    return try_shape(resolver, &splittable, TRUE, shape) ? (gint32)resolver->chosen.count : 0;
+}
+
+static char *check_partition_limits(const Partition *partition, const Request *request, const Shape *shape)
+{
+    gint64 node_mb = shape->mem_mb * (shape->mem_scope == MEMORY_PER_CPU ? shape->cpus.node_min : 1);
+    if (request->nodes_min > partition->max_nodes)
+        return g_strdup_printf("asks for %d nodes; partition %s has MaxNodes=%" G_GINT64_FORMAT,
+                               request->nodes_min, partition->name, partition->max_nodes);
+    if (request->nodes_min < partition->min_nodes)
+        return g_strdup_printf("asks for %d node%s; partition %s has MinNodes=%" G_GINT64_FORMAT,
+                               request->nodes_min, plural(request->nodes_min), partition->name,
+                               partition->min_nodes);
+    if (partition->max_mem.mb > 0 && !partition->max_mem.per_cpu && node_mb > partition->max_mem.mb)
+        return g_strdup_printf("asks for %" G_GINT64_FORMAT
+                               " MiB of memory per node; partition %s has MaxMemPerNode=%" G_GINT64_FORMAT,
+                               node_mb, partition->name, partition->max_mem.mb);
+    return NULL;
+}
+
+static char *fit_request(Resolver *resolver, Request *request, const Partition *partition, Shape *shape)
+{
+    const char *constraint = trace_text(resolver->trace, request->constraint);
+    if (request->nodes_max == 0)
+        request->nodes_min = request->nodes_max = count_fewest_nodes(resolver, request, partition, shape);
+    if (request->nodes_max == 0)
+        return explain_misfit(resolver->layout, shape, resolver->allowed, constraint);
+    if (request->nodes_max > request->nodes_min) {
+        request->nodes_min = (gint32)MAX(request->nodes_min, MIN(partition->min_nodes, request->nodes_max));
+        request->nodes_max = (gint32)MAX(request->nodes_min, MIN(partition->max_nodes, request->nodes_max));
+    }
+
+    /* An even spread is only a guess, so a job is not rejected for it. It is the clearer thing to report. */
+    gboolean fits = try_shape(resolver, request, FALSE, shape);
+    char *reason = check_partition_limits(partition, request, shape);
+    if (reason != NULL || fits)
+        return reason;
+    reason = explain_misfit(resolver->layout, shape, resolver->allowed, constraint);
+    if (request->nodes_max > 1 && try_shape(resolver, request, TRUE, shape))
+        g_clear_pointer(&reason, g_free);
+    return reason;
+}
+
+char *resolve_request(Resolver *resolver, const Request *request, guint partition, Shape *shape,
+                      Assumptions *assumed)
+{
+    const Partition *own = &resolver->layout->cluster->partitions[partition];
+    if (!own->up)
+        return g_strdup_printf("partition %s is not up", own->name);
+    Request demand = *request;
+    char *reason = apply_partition_rules(resolver->layout, resolver->trace, own, &demand, assumed);
+    if (reason != NULL)
+        return reason;
+
+    gboolean exclusive = (demand.flags & REQUEST_EXCLUSIVE) != 0;
+    *shape = (Shape){
+        .partition = partition,
+        .rows = (demand.flags & REQUEST_OVERSUBSCRIBE) && !exclusive ? (guint32)own->jobs_per_core : 1,
+        .exclusive = (guint8)exclusive,
+        .exclusive_user = own->exclusive_user || (demand.flags & REQUEST_EXCLUSIVE_USER),
+        .one_thread = (demand.flags & REQUEST_ONE_THREAD) != 0,
+        .least_loaded = (guint8)own->least_loaded,
+    };
+    find_allowed(resolver, &demand, own);
+    if ((reason = apply_node_list(resolver, &demand, shape)) != NULL ||
+        (reason = fit_request(resolver, &demand, own, shape)) != NULL)
+        return reason;
+
+    shape->nodes = intern_set(resolver, shape->nodes);
+    shape->widest = (demand.flags & REQUEST_WIDEST) != 0;
+    shape->no_best_fit =
+        shape->gpus.total > 0 && demand.tasks > 0 && shape->cpus.node_min == shape->cpus.node_max;
+    if (constraint_spans_nodes(trace_text(resolver->trace, demand.constraint)))
+        *assumed |= ASSUMED_LOOSE_CONSTRAINT;
+    return NULL;
+}

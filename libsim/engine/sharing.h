@@ -1,0 +1,17 @@
+/* The speed of jobs that share GPUs, and how their ends move as neighbours come and go. */
+#pragma once
+
+#include "engine/running.h"
+
+Sharing *sharing_new(const Layout *layout);
+void sharing_free(Sharing *sharing);
+
+/* Called once a job has taken, or given back, its GPUs. */
+void sharing_join(Simulation *simulation, Running *running);
+void sharing_leave(Simulation *simulation, Running *running);
+
+/* How long a limit would last with this placement, if no neighbour came or went. */
+gint64 sharing_stretch(const Simulation *simulation, const Placement *placement, gint64 limit_s);
+
+/* Whether the neighbours that this placement slows down would still keep clear of all reservations. */
+gboolean sharing_keeps_promises(const Simulation *simulation, const Placement *placement);

@@ -1,0 +1,38 @@
+/* A cluster: nodes, partitions and settings. It is read-only once loaded, so threads may share it. */
+#pragma once
+
+#include <gpusim/trace.h>
+
+G_BEGIN_DECLS
+
+typedef struct GpusimCluster GpusimCluster;
+
+/* Builds a cluster from `paths` (slurm.conf files, YAML files, or folders that hold a slurm.conf) with
+ * `changes`, lines in slurm.conf's syntax, merged over them. Both are NULL-terminated and may be NULL.
+ * If there is no path and no change describes a node, the cluster is inferred from `trace`, which may
+ * otherwise be NULL and is not kept. The caller frees the result. */
+GPUSIM_API GpusimCluster *gpusim_cluster_load(const char *const *paths, const char *const *changes,
+                                              const GpusimTrace *trace, GError **error);
+GPUSIM_API void gpusim_cluster_free(GpusimCluster *cluster);
+
+typedef struct {
+    gsize size;
+    gboolean inferred; /* whether it was guessed from a trace */
+    gint64 nodes;
+    gint64 cpus;
+    gint64 mem_mb;
+    gint64 gpus; /* a MIG instance counts as one */
+    gint64 partitions;
+} GpusimClusterInfo;
+
+GPUSIM_API void gpusim_cluster_get_info(const GpusimCluster *cluster, GpusimClusterInfo *info);
+
+/* The nodes and partitions as slurm.conf lines. The caller frees the result with g_strfreev(). */
+GPUSIM_API char **gpusim_cluster_describe(const GpusimCluster *cluster);
+
+/* What loading assumed, and the settings that are not modelled, as NULL-terminated sentences. */
+GPUSIM_API const char *const *gpusim_cluster_get_warnings(const GpusimCluster *cluster);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpusimCluster, gpusim_cluster_free)
+
+G_END_DECLS

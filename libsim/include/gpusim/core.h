@@ -1,0 +1,38 @@
+/* What every part of the library shares: errors, time and progress.
+ *
+ * The library keeps no global state, prints nothing and never exits. A function that can fail takes a
+ * GError and returns FALSE or NULL. Returned pointers belong to the object that they came from, unless
+ * the function says that the caller frees them. A struct that the caller provides begins with `size`,
+ * which the caller sets to its sizeof, so that it can grow in later releases.
+ */
+#pragma once
+
+#include <glib.h>
+
+#define GPUSIM_API __attribute__((visibility("default")))
+
+G_BEGIN_DECLS
+
+/* Times are seconds since the epoch, or on the trace's own clock if it has no dates. */
+#define GPUSIM_NO_TIME G_MININT64
+
+/* The time limit of a job that has none. It is longer than any other. */
+#define GPUSIM_UNLIMITED (G_GINT64_CONSTANT(1) << 36)
+
+#define GPUSIM_ERROR (gpusim_error_quark())
+
+typedef enum {
+    GPUSIM_ERROR_INPUT, /* a file, option or value is wrong; the message says where, why and what to do */
+    GPUSIM_ERROR_IO,    /* a file cannot be opened, read or written */
+} GpusimError;
+
+GPUSIM_API GQuark gpusim_error_quark(void);
+
+/* Called now and then during long work, on the working thread. `done` runs from 0 to 1, and is
+ * negative where the amount of work is unknown. */
+typedef void (*GpusimProgressFunc)(double done, gpointer user_data);
+
+/* The library's version, such as "0.1.0". */
+GPUSIM_API const char *gpusim_version(void);
+
+G_END_DECLS

@@ -1,0 +1,14 @@
+/* libgpusim: replay a trace of jobs on a modelled cluster under a scheduling policy.
+ *
+ *     files -> cluster + trace -> engine <-> policy -> schedule -> summary
+ */
+#pragma once
+
+#include <gpusim/cluster.h>
+#include <gpusim/core.h>
+#include <gpusim/generate.h>
+#include <gpusim/pass.h>
+#include <gpusim/policy.h>
+#include <gpusim/schedule.h>
+#include <gpusim/summary.h>
+#include <gpusim/trace.h>

@@ -1,0 +1,52 @@
+/* A scheduling pass: a policy's view of the queue at one instant, and what it can do about it.
+ *
+ * The engine makes one pass at each instant at which a job arrives, ends or leaves the queue. A pass and
+ * its jobs are valid until the policy's `schedule` callback returns, on that thread only. Reservations
+ * last as long.
+ */
+#pragma once
+
+#include <gpusim/core.h>
+
+G_BEGIN_DECLS
+
+typedef struct GpusimPass GpusimPass;
+
+/* A waiting job. One that may run in several partitions comes up once for each. */
+typedef struct GpusimJob GpusimJob;
+
+GPUSIM_API gint64 gpusim_pass_get_time(const GpusimPass *pass);
+
+/* The next job in queue order, or NULL at the end. */
+GPUSIM_API const GpusimJob *gpusim_pass_next(GpusimPass *pass);
+
+/* Starts the job if it fits now and, running to its limit, leaves room for every reservation. */
+GPUSIM_API gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job);
+
+/* Reserves room for the job at the earliest time at which it fits, going by time limits and the
+ * reservations made so far. Returns that time, or GPUSIM_NO_TIME if the job no longer waits.
+ * The first reservation on a partition's nodes holds a time and not a place: it moves to other nodes if
+ * that lets a job start. Later ones stay where they were put. */
+GPUSIM_API gint64 gpusim_pass_reserve(GpusimPass *pass, const GpusimJob *job);
+
+/* How many reservations this pass has made in partitions that share a node with the job's. */
+GPUSIM_API guint gpusim_pass_count_reservations(const GpusimPass *pass, const GpusimJob *job);
+
+/* Lets nothing pass the job: gpusim_pass_next() leaves out the jobs of partitions that share a node with
+ * its own, and the jobs that would pass those in turn. */
+GPUSIM_API void gpusim_pass_block(GpusimPass *pass, const GpusimJob *job);
+
+/* Makes gpusim_pass_next() leave out those jobs of this job's partition that are known not to fit. That
+ * is much faster than trying each. */
+GPUSIM_API void gpusim_pass_skip_unstartable(GpusimPass *pass, const GpusimJob *job);
+
+/* Whether any job still to come in this pass could start. If not, more reservations would change nothing. */
+GPUSIM_API gboolean gpusim_pass_can_start_more(GpusimPass *pass);
+
+/* What the job asks for, in all. A policy never learns how long a job will really run. */
+GPUSIM_API gint64 gpusim_job_get_limit_s(const GpusimJob *job);
+GPUSIM_API gint64 gpusim_job_get_nodes(const GpusimJob *job);
+GPUSIM_API gint64 gpusim_job_get_cpus(const GpusimJob *job);
+GPUSIM_API gint64 gpusim_job_get_gpus(const GpusimJob *job);
+
+G_END_DECLS

@@ -1,0 +1,77 @@
+/* A policy decides which job to try and what to reserve. Queue order, placement and GPU sharing are
+ * services of the engine, which a policy sets up and any policy can use. */
+#pragma once
+
+#include <gpusim/pass.h>
+
+G_BEGIN_DECLS
+
+/* An option, written `policy:name=value`. It is one of `choices` or, without those, a number. */
+typedef struct {
+    gsize size;
+    const char *name;
+    const char *help;
+    const char *fallback; /* the value if none is given */
+    const char *choices;  /* words separated by "|" */
+    double min, max;
+    gboolean whole; /* whether a number must be an integer */
+} GpusimOption;
+
+/* A simulation that is about to begin. Valid during the policy's `begin` callback. */
+typedef struct GpusimSetup GpusimSetup;
+
+/* A kind of policy. It must outlive every GpusimPolicy made from it. */
+typedef struct {
+    gsize size;
+    const char *name;
+    const char *summary;                /* one sentence */
+    const GpusimOption *const *options; /* NULL-terminated; may be NULL */
+
+    /* Each simulation gives the callbacks this many bytes of their own, zeroed, as `state`. */
+    gsize state_size;
+    /* Called once, first. May be NULL. */
+    void (*begin)(GpusimSetup *setup, gpointer state);
+    /* Called for each pass. */
+    void (*schedule)(GpusimPass *pass, gpointer state);
+    /* Called once, last, to free what `state` points to. May be NULL. */
+    void (*end)(gpointer state);
+} GpusimPolicyClass;
+
+/* A kind of policy with values for its options. It is read-only, so threads may share it. */
+typedef struct GpusimPolicy GpusimPolicy;
+
+/* `options` is "name=value:name=value", or NULL. The caller frees the result. */
+GPUSIM_API GpusimPolicy *gpusim_policy_new(const GpusimPolicyClass *kind, const char *options,
+                                           GError **error);
+/* A built-in policy, such as "backfill:depth=4". The caller frees the result. */
+GPUSIM_API GpusimPolicy *gpusim_policy_new_builtin(const char *spec, GError **error);
+GPUSIM_API void gpusim_policy_free(GpusimPolicy *policy);
+
+/* Its name followed by the options that were given. */
+GPUSIM_API const char *gpusim_policy_get_spec(const GpusimPolicy *policy);
+
+/* The built-in kinds, NULL-terminated. */
+GPUSIM_API const GpusimPolicyClass *const *gpusim_builtin_policies(void);
+
+/* The `order` option. The engine applies it for every policy that lists it among its own. */
+GPUSIM_API extern const GpusimOption gpusim_option_order;
+
+/* The value of one of the policy's options. */
+GPUSIM_API const char *gpusim_setup_get_choice(const GpusimSetup *setup, const GpusimOption *option);
+GPUSIM_API double gpusim_setup_get_number(const GpusimSetup *setup, const GpusimOption *option);
+
+/* Lets up to `jobs_per_gpu` jobs (1 to 64) hold one GPU. Each keeps it busy for the share `busy` of its
+ * time, and runs at 1 / max(1, the sum of those shares on its busiest GPU) of its speed. With
+ * `stretch_limits` its time limit slows down with it; without, it may time out. */
+GPUSIM_API void gpusim_setup_share_gpus(GpusimSetup *setup, guint jobs_per_gpu, double busy,
+                                        gboolean stretch_limits);
+
+/* Takes the schedule from the trace's recorded starts. No pass is made. */
+GPUSIM_API void gpusim_setup_follow_record(GpusimSetup *setup);
+
+/* Adds a copy of the sentence to the schedule's notes. */
+GPUSIM_API void gpusim_setup_note(GpusimSetup *setup, const char *sentence);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpusimPolicy, gpusim_policy_free)
+
+G_END_DECLS

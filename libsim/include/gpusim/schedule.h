@@ -1,0 +1,54 @@
+/* Running a simulation, and its result: what became of each job. */
+#pragma once
+
+#include <gpusim/cluster.h>
+#include <gpusim/policy.h>
+
+G_BEGIN_DECLS
+
+/* Read-only, so threads may share it. Its cluster and trace must outlive it. */
+typedef struct GpusimSchedule GpusimSchedule;
+
+/* Every member but `size` may be left zero. */
+typedef struct {
+    gsize size;
+    GpusimProgressFunc progress;
+    gpointer progress_data;
+} GpusimSimulateOptions;
+
+/* Replays the trace. Any number of simulations may run at once on different threads, over the same
+ * arguments too. `options` may be NULL. The caller frees the result. */
+GPUSIM_API GpusimSchedule *gpusim_simulate(const GpusimCluster *cluster, const GpusimTrace *trace,
+                                           const GpusimPolicy *policy, const GpusimSimulateOptions *options,
+                                           GError **error);
+GPUSIM_API void gpusim_schedule_free(GpusimSchedule *schedule);
+
+/* One job's outcome. Text is UTF-8 and never NULL; a time that does not apply is GPUSIM_NO_TIME. */
+typedef struct {
+    gsize size;
+    const char *job_id, *name, *user, *account, *partition, *qos;
+    const char *state;  /* completed, timeout, preempted, cancelled, rejected or never_started */
+    const char *reason; /* why, where the state does not say it all */
+    gint64 submit, eligible, start, end, recorded_start;
+    gint64 limit_s;                   /* may be GPUSIM_UNLIMITED */
+    gint64 nodes, cpus, mem_mb, gpus; /* held in all; for a job that did not start, asked for */
+} GpusimRun;
+
+/* Runs are numbered from 0, in the trace's order. Skipped records have none. */
+GPUSIM_API gsize gpusim_schedule_count_runs(const GpusimSchedule *schedule);
+GPUSIM_API void gpusim_schedule_get_run(const GpusimSchedule *schedule, gsize index, GpusimRun *run);
+
+/* Append where a run was placed: its nodes as a Slurm host list, and its GPUs as "n1:0,1;n2:3". */
+GPUSIM_API void gpusim_schedule_append_node_list(const GpusimSchedule *schedule, gsize index, GString *out);
+GPUSIM_API void gpusim_schedule_append_gpu_index(const GpusimSchedule *schedule, gsize index, GString *out);
+
+/* What the replay assumed and what makes its result doubtful, as NULL-terminated sentences, the gravest
+ * first. The cluster and the trace have warnings of their own. */
+GPUSIM_API const char *const *gpusim_schedule_get_warnings(const GpusimSchedule *schedule);
+
+/* What the policy wants said beside its figures, as NULL-terminated sentences. */
+GPUSIM_API const char *const *gpusim_schedule_get_notes(const GpusimSchedule *schedule);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpusimSchedule, gpusim_schedule_free)
+
+G_END_DECLS

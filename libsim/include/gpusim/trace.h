@@ -1,0 +1,52 @@
+/* A trace: the jobs to replay. It is read-only once loaded, so threads may share it. */
+#pragma once
+
+#include <gpusim/core.h>
+
+G_BEGIN_DECLS
+
+typedef struct GpusimTrace GpusimTrace;
+
+/* Every member but `size` may be left zero. */
+typedef struct {
+    gsize size;
+    const char *timezone;   /* of times that name none, such as "Europe/Oslo"; UTC by default */
+    const char *date_order; /* "dmy" or "mdy", for dates such as 01/02/2025 */
+    const char *from;       /* keep only jobs submitted at or after this date or second */
+    const char *to;         /* ... and before this one */
+    gboolean skip_bad_rows; /* count a row that cannot be read as skipped, and go on */
+    GpusimProgressFunc progress;
+    gpointer progress_data;
+} GpusimTraceOptions;
+
+/* Reads the NULL-terminated `paths` as one trace; "-" is standard input. Format and compression are told
+ * from the content. `options` may be NULL. The caller frees the result. */
+GPUSIM_API GpusimTrace *gpusim_trace_load(const char *const *paths, const GpusimTraceOptions *options,
+                                          GError **error);
+GPUSIM_API void gpusim_trace_free(GpusimTrace *trace);
+
+typedef struct {
+    gsize size;
+    const char *format;  /* "sacct", "csv", "swf", or "mixed" for files of several formats */
+    gboolean has_dates;  /* whether its times count from the epoch */
+    gint64 records;      /* job records read, the skipped ones included */
+    gint64 skipped;      /* records that take no part in a replay */
+    gint64 steps;        /* rows of job steps, which are not records */
+    gint64 ended;        /* jobs that ran to an end, whatever their final state */
+    double cpu_seconds;  /* over those: CPUs held x run time */
+    double gpu_seconds;  /* likewise */
+    gint64 first_submit; /* GPUSIM_NO_TIME without jobs */
+    gint64 last_submit;
+} GpusimTraceInfo;
+
+GPUSIM_API void gpusim_trace_get_info(const GpusimTrace *trace, GpusimTraceInfo *info);
+
+/* The names of the columns that were not used, NULL-terminated. */
+GPUSIM_API const char *const *gpusim_trace_get_ignored_columns(const GpusimTrace *trace);
+
+/* What reading assumed or left out, as NULL-terminated sentences. */
+GPUSIM_API const char *const *gpusim_trace_get_warnings(const GpusimTrace *trace);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpusimTrace, gpusim_trace_free)
+
+G_END_DECLS

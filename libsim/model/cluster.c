@@ -1,0 +1,96 @@
+#include "model/cluster.h"
+
+#include "base/hostlist.h"
+#include "base/sized.h"
+#include "base/words.h"
+
+GpusimCluster *cluster_new(void)
+{
+    GpusimCluster *cluster = g_new0(GpusimCluster, 1);
+    cluster->gpu_types = names_new();
+    cluster->node_index = g_hash_table_new(g_str_hash, g_str_equal);
+    cluster->text = g_string_chunk_new(1 << 12);
+    cluster->warnings = warnings_new();
+    return cluster;
+}
+
+void gpusim_cluster_free(GpusimCluster *cluster)
+{
+    if (cluster == NULL)
+        return;
+    for (guint i = 0; i < cluster->node_count; i++)
+        g_free(cluster->nodes[i].groups);
+    for (guint i = 0; i < cluster->partition_count; i++)
+        g_free(cluster->partitions[i].nodes);
+    g_free(cluster->nodes);
+    g_free(cluster->partitions);
+    names_free(cluster->gpu_types);
+    g_hash_table_unref(cluster->node_index);
+    g_string_chunk_free(cluster->text);
+    g_ptr_array_unref(cluster->warnings);
+    g_free(cluster);
+}
+
+int cluster_find_node(const GpusimCluster *cluster, const char *name)
+{
+    const Node *node = g_hash_table_lookup(cluster->node_index, name);
+    return node != NULL ? (int)(node - cluster->nodes) : -1;
+}
+
+int cluster_find_partition(const GpusimCluster *cluster, const char *name)
+{
+    int in_other_case = -1;
+    for (guint i = 0; i < cluster->partition_count; i++) {
+        if (strcmp(cluster->partitions[i].name, name) == 0)
+            return (int)i;
+        if (same_word(cluster->partitions[i].name, name))
+            in_other_case = (int)i;
+    }
+    return in_other_case;
+}
+
+Name cluster_find_gpu_type(const GpusimCluster *cluster, const char *type)
+{
+    for (Name name = 1; name < names_count(cluster->gpu_types); name++)
+        if (same_word(names_text(cluster->gpu_types, name), type))
+            return name;
+    return 0;
+}
+
+gint32 node_count_gpus(const Node *node, Name type)
+{
+    gint32 count = 0;
+    for (guint i = 0; i < node->group_count; i++)
+        if (type == 0 || node->groups[i].type == type)
+            count += node->groups[i].count;
+    return count;
+}
+
+void cluster_append_nodes(const GpusimCluster *cluster, const Bitset *nodes, GString *out)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    BITSET_FOREACH (node, nodes, cluster->node_count)
+        g_ptr_array_add(names, (gpointer)cluster->nodes[node].name);
+    hostlist_append(out, (const char *const *)names->pdata, names->len);
+}
+
+void gpusim_cluster_get_info(const GpusimCluster *cluster, GpusimClusterInfo *info)
+{
+    GpusimClusterInfo whole = {
+        .size = sizeof whole,
+        .inferred = cluster->inferred,
+        .nodes = cluster->node_count,
+        .partitions = cluster->takes_any_partition ? 0 : cluster->partition_count,
+    };
+    for (guint i = 0; i < cluster->node_count; i++) {
+        whole.cpus += cluster->nodes[i].cpus;
+        whole.mem_mb += cluster->nodes[i].mem_mb;
+        whole.gpus += cluster->nodes[i].gpus;
+    }
+    sized_copy(info, &whole);
+}
+
+const char *const *gpusim_cluster_get_warnings(const GpusimCluster *cluster)
+{
+    return warnings_get(cluster->warnings);
+}

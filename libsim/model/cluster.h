@@ -1,0 +1,113 @@
+/* Nodes and partitions, with the settings that apply to each. */
+#pragma once
+
+#include "base/bitset.h"
+#include "base/diagnostics.h"
+#include "base/names.h"
+
+#include <gpusim/cluster.h>
+
+enum {
+    MAX_NODES = 1 << 18,
+    MAX_PARTITIONS = 4096,
+    MAX_NODE_GPUS = 4096,
+    MAX_NODE_MEM_MB = 1 << 30,
+    MAX_JOBS_PER_CORE = 64,
+};
+
+/* Devices of one type with consecutive indices. A MIG instance is a device. */
+typedef struct {
+    Name type; /* in the cluster's gpu_types; 0 if it has none */
+    gint32 count;
+} GpuGroup;
+
+typedef struct {
+    const char *name;
+    const char *features; /* comma-separated */
+    gint32 cpus;
+    gint32 sockets, threads;           /* threads: CPUs per core */
+    gint32 mem_mb;                     /* 0 if unknown */
+    gint32 system_cpus, system_mem_mb; /* the part of those that jobs never get */
+    gint64 weight;
+    gint32 gpus;
+    guint group_count;
+    GpuGroup *groups; /* in order of device index */
+    gboolean down;
+} Node;
+
+/* The smallest piece of a node that a job can be given. */
+typedef enum {
+    UNIT_CPU, /* a core, of which only the CPUs asked for are charged */
+    UNIT_CORE,
+    UNIT_SOCKET,
+    UNIT_NODE,
+} CpuUnit;
+
+typedef enum {
+    SHARE_NO,
+    SHARE_YES, /* cores, among jobs that ask for it */
+    SHARE_FORCE,
+    SHARE_EXCLUSIVE,
+} OverSubscribe;
+
+/* An amount of memory per node or per CPU; 0 is none. */
+typedef struct {
+    gint64 mb;
+    gboolean per_cpu;
+} MemoryRule;
+
+/* Comma-separated names; NULL where there is no list. */
+typedef struct {
+    const char *allow, *deny;
+} AccessList;
+
+typedef struct {
+    const char *name;
+    Bitset *nodes;
+    gboolean up;
+    gint64 tier;
+    gint64 default_limit_s; /* 0 if there is none */
+    gint64 max_limit_s;
+    gint64 min_nodes, max_nodes;
+    MemoryRule default_mem, max_mem;
+    gint64 default_gpu_mem_mb, default_gpu_cpus;
+    OverSubscribe oversubscribe;
+    gint32 jobs_per_core;
+    gboolean exclusive_user, least_loaded;
+    AccessList accounts, qos;
+} Partition;
+
+struct GpusimCluster {
+    Node *nodes; /* in natural order of name, as in Slurm */
+    guint node_count;
+    Partition *partitions;
+    guint partition_count;
+    guint default_partition;
+    gboolean has_default_partition; /* if not, `default_partition` is the first */
+    gboolean takes_any_partition;   /* none was configured, so one of all nodes takes every job */
+    gboolean inferred;
+
+    CpuUnit cpu_unit;
+    gboolean tracks_memory;
+    gboolean one_task_per_core;
+
+    Names *gpu_types;
+    GHashTable *node_index;
+    GStringChunk *text;
+    Warnings *warnings;
+};
+
+GpusimCluster *cluster_new(void);
+
+/* Indices by name, or -1. */
+int cluster_find_node(const GpusimCluster *cluster, const char *name);
+int cluster_find_partition(const GpusimCluster *cluster, const char *name);
+
+/* Whatever its case, since sacct prints types in lower case. 0 if no node has it. */
+Name cluster_find_gpu_type(const GpusimCluster *cluster, const char *type);
+
+/* The node's GPUs of a type; of all types, for 0. */
+gint32 node_count_gpus(const Node *node, Name type);
+
+/* Appends a set of nodes as a host list. */
+void cluster_append_nodes(const GpusimCluster *cluster, const Bitset *nodes, GString *out);

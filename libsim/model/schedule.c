@@ -1,0 +1,153 @@
+#include "model/schedule.h"
+
+#include "base/hostlist.h"
+#include "base/sized.h"
+
+GpusimSchedule *schedule_new(const GpusimCluster *cluster, const GpusimTrace *trace)
+{
+    GpusimSchedule *schedule = g_new0(GpusimSchedule, 1);
+    schedule->cluster = cluster;
+    schedule->trace = trace;
+    schedule->runs = g_new0(Run, trace->jobs->len + 1);
+    schedule->sites = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(guint32)), 1);
+    schedule->reasons = names_new();
+    schedule->warnings = warnings_new();
+    schedule->notes = warnings_new();
+    return schedule;
+}
+
+void gpusim_schedule_free(GpusimSchedule *schedule)
+{
+    if (schedule == NULL)
+        return;
+    g_free(schedule->runs);
+    g_array_unref(schedule->sites);
+    names_free(schedule->reasons);
+    g_ptr_array_unref(schedule->warnings);
+    g_ptr_array_unref(schedule->notes);
+    g_free(schedule);
+}
+
+RunState run_state_of(Fate fate)
+{
+    static const RunState states[] = {
+        [FATE_COMPLETED] = RUN_COMPLETED, [FATE_TIMEOUT] = RUN_TIMEOUT,   [FATE_PREEMPTED] = RUN_PREEMPTED,
+        [FATE_RUNNING] = RUN_COMPLETED,   [FATE_PENDING] = RUN_COMPLETED, [FATE_CANCELLED] = RUN_CANCELLED,
+        [FATE_REFUSED] = RUN_REJECTED,
+    };
+    return states[fate];
+}
+
+void schedule_init_run(GpusimSchedule *schedule, gsize index, const Totals *totals)
+{
+    const Job *job = trace_job(schedule->trace, index);
+    Run *run = &schedule->runs[index];
+    *run = (Run){
+        .start = GPUSIM_NO_TIME,
+        .end = GPUSIM_NO_TIME,
+        .limit_s = job->limit_s >= 0 ? job->limit_s : GPUSIM_UNLIMITED,
+        .mem_mb = totals->mem_mb,
+        .nodes = MAX(1, totals->nodes),
+        .cpus = totals->cpus,
+        .gpus = (gint32)count_gpus(totals->gpus),
+        .partition = -1,
+        .state = (guint8)(job->fate >= FATE_CANCELLED ? run_state_of(job->fate) : RUN_NEVER_STARTED),
+    };
+    if (job->fate == FATE_REFUSED)
+        run->reason = names_intern(schedule->reasons, "the real cluster refused it");
+    else if (job->eligible == GPUSIM_NO_TIME)
+        run->reason = names_intern(schedule->reasons, "held: it never became eligible");
+}
+
+const char *schedule_partition_name(const GpusimSchedule *schedule, gsize index)
+{
+    const GpusimTrace *trace = schedule->trace;
+    Name asked = trace_request(trace, trace_job(trace, index))->partitions;
+    int partition = schedule->runs[index].partition;
+    if (partition < 0 || (schedule->cluster->takes_any_partition && asked != 0))
+        return trace_text(trace, asked);
+    return schedule->cluster->partitions[partition].name;
+}
+
+gsize gpusim_schedule_count_runs(const GpusimSchedule *schedule)
+{
+    return schedule->trace->jobs->len;
+}
+
+void gpusim_schedule_get_run(const GpusimSchedule *schedule, gsize index, GpusimRun *run)
+{
+    static const char *const states[] = {
+        [RUN_NEVER_STARTED] = "never_started", [RUN_COMPLETED] = "completed", [RUN_TIMEOUT] = "timeout",
+        [RUN_PREEMPTED] = "preempted",         [RUN_CANCELLED] = "cancelled", [RUN_REJECTED] = "rejected",
+    };
+    g_return_if_fail(index < gpusim_schedule_count_runs(schedule));
+    const GpusimTrace *trace = schedule->trace;
+    const Job *job = trace_job(trace, index);
+    const Run *own = &schedule->runs[index];
+    GpusimRun whole = {
+        .size = sizeof whole,
+        .job_id = job->id,
+        .name = trace_text(trace, job->name),
+        .user = trace_text(trace, job->user),
+        .account = trace_text(trace, job->account),
+        .partition = schedule_partition_name(schedule, index),
+        .qos = trace_text(trace, job->qos),
+        .state = states[own->state],
+        .reason = names_text(schedule->reasons, own->reason),
+        .submit = job->submit,
+        .eligible = job->eligible,
+        .start = own->start,
+        .end = own->end,
+        .recorded_start = job->start,
+        .limit_s = own->limit_s,
+        .nodes = own->nodes,
+        .cpus = own->cpus,
+        .mem_mb = own->mem_mb,
+        .gpus = own->gpus,
+    };
+    sized_copy(run, &whole);
+}
+
+void gpusim_schedule_append_node_list(const GpusimSchedule *schedule, gsize index, GString *out)
+{
+    g_return_if_fail(index < gpusim_schedule_count_runs(schedule));
+    const Run *run = &schedule->runs[index];
+    if (!run_started(run))
+        return;
+    if (run->sites == 0) {
+        g_string_append(out, trace_text(schedule->trace, trace_job(schedule->trace, index)->node_list));
+        return;
+    }
+    g_autofree const char **names = g_new(const char *, run->nodes);
+    const Site *site = schedule_first_site(schedule, run);
+    for (gint32 i = 0; i < run->nodes; i++, site = site_next(site))
+        names[i] = schedule->cluster->nodes[site->node].name;
+    hostlist_append(out, names, (gsize)run->nodes);
+}
+
+void gpusim_schedule_append_gpu_index(const GpusimSchedule *schedule, gsize index, GString *out)
+{
+    g_return_if_fail(index < gpusim_schedule_count_runs(schedule));
+    const Run *run = &schedule->runs[index];
+    const Site *site = schedule_first_site(schedule, run);
+    gsize empty = out->len;
+    for (gint32 i = 0; run->sites != 0 && i < run->nodes; i++, site = site_next(site)) {
+        if (site->gpus == 0)
+            continue;
+        if (out->len > empty)
+            g_string_append_c(out, ';');
+        g_string_append(out, schedule->cluster->nodes[site->node].name);
+        for (guint32 gpu = 0; gpu < site->gpus; gpu++)
+            g_string_append_printf(out, "%c%u", gpu == 0 ? ':' : ',', site->devices[gpu]);
+    }
+}
+
+const char *const *gpusim_schedule_get_warnings(const GpusimSchedule *schedule)
+{
+    return warnings_get(schedule->warnings);
+}
+
+const char *const *gpusim_schedule_get_notes(const GpusimSchedule *schedule)
+{
+    return warnings_get(schedule->notes);
+}

@@ -1,0 +1,82 @@
+/* The result of a simulation: when and where each job ran. */
+#pragma once
+
+#include "model/cluster.h"
+#include "model/trace.h"
+
+#include <gpusim/schedule.h>
+
+typedef enum {
+    RUN_NEVER_STARTED,
+    RUN_COMPLETED,
+    RUN_TIMEOUT,
+    RUN_PREEMPTED,
+    RUN_CANCELLED,
+    RUN_REJECTED,
+} RunState;
+
+typedef struct {
+    gint64 start, end; /* GPUSIM_NO_TIME if it never started */
+    gint64 limit_s;
+    gint64 mem_mb;
+    gint32 nodes, cpus, gpus;
+    guint32 sites;    /* where its placement begins in the schedule's `sites`, or 0 if it has none */
+    Name reason;      /* in the schedule's `reasons` */
+    gint16 partition; /* or -1 */
+    guint8 state;     /* a RunState */
+    guint8 cut_off;   /* it timed out in the simulation, and not on the real cluster */
+} Run;
+
+/* A run's share of one node. A run's sites follow each other, in order of node. */
+typedef struct {
+    guint32 node;
+    guint32 gpus;
+    guint32 devices[];
+} Site;
+
+/* CPU-seconds, MiB-seconds and GPU-seconds. */
+typedef struct {
+    double cpu, memory, gpu;
+} Usage;
+
+struct GpusimSchedule {
+    const GpusimCluster *cluster;
+    const GpusimTrace *trace;
+    Run *runs;     /* one for each of the trace's jobs */
+    GArray *sites; /* of guint32 */
+    Usage busy;    /* what was in use, counting once what jobs shared */
+    Names *reasons;
+    Warnings *warnings, *notes;
+};
+
+GpusimSchedule *schedule_new(const GpusimCluster *cluster, const GpusimTrace *trace);
+
+/* Describes a job that has not started, as it stays unless it does. */
+void schedule_init_run(GpusimSchedule *schedule, gsize index, const Totals *totals);
+
+/* The state of a job that ran as it did on the real cluster, or that did not run. */
+RunState run_state_of(Fate fate);
+
+static inline gboolean run_started(const Run *run)
+{
+    return run->start != GPUSIM_NO_TIME;
+}
+
+/* Whether it counts in the statistics of waits: it ran here, and its real run time is known. */
+static inline gboolean run_is_measured(const Run *run, const Job *job)
+{
+    return run_started(run) && job_ended(job);
+}
+
+static inline const Site *schedule_first_site(const GpusimSchedule *schedule, const Run *run)
+{
+    return (const Site *)&g_array_index(schedule->sites, guint32, run->sites);
+}
+
+static inline const Site *site_next(const Site *site)
+{
+    return (const Site *)(site->devices + site->gpus);
+}
+
+/* The partition that a job ran in, or else the ones that it asked for. */
+const char *schedule_partition_name(const GpusimSchedule *schedule, gsize index);

@@ -1,0 +1,92 @@
+#include "model/trace.h"
+
+#include "base/hash.h"
+#include "base/sized.h"
+
+static guint hash_request(gconstpointer request)
+{
+    return hash_words(request, sizeof(Request));
+}
+
+static gboolean same_request(gconstpointer a, gconstpointer b)
+{
+    return memcmp(a, b, sizeof(Request)) == 0;
+}
+
+GpusimTrace *trace_new(void)
+{
+    GpusimTrace *trace = g_new0(GpusimTrace, 1);
+    trace->jobs = g_array_new(FALSE, FALSE, sizeof(Job));
+    trace->requests = g_ptr_array_new_with_free_func(g_free);
+    trace->request_index = g_hash_table_new(hash_request, same_request);
+    trace->names = names_new();
+    trace->ids = g_string_chunk_new(1 << 16);
+    trace->warnings = warnings_new();
+    trace->ignored_columns = warnings_new();
+    return trace;
+}
+
+void gpusim_trace_free(GpusimTrace *trace)
+{
+    if (trace == NULL)
+        return;
+    g_array_unref(trace->jobs);
+    g_free(trace->by_submit);
+    g_hash_table_unref(trace->request_index);
+    g_ptr_array_unref(trace->requests);
+    names_free(trace->names);
+    g_string_chunk_free(trace->ids);
+    g_ptr_array_unref(trace->warnings);
+    g_ptr_array_unref(trace->ignored_columns);
+    g_free(trace);
+}
+
+guint32 trace_intern_request(GpusimTrace *trace, const Request *request)
+{
+    gpointer index = NULL;
+    if (g_hash_table_lookup_extended(trace->request_index, request, NULL, &index))
+        return GPOINTER_TO_UINT(index);
+
+    Request *copy = g_new(Request, 1);
+    *copy = *request;
+    g_hash_table_insert(trace->request_index, copy, GUINT_TO_POINTER(trace->requests->len));
+    g_ptr_array_add(trace->requests, copy);
+    return trace->requests->len - 1;
+}
+
+void gpusim_trace_get_info(const GpusimTrace *trace, GpusimTraceInfo *info)
+{
+    guint count = trace->jobs->len;
+    GpusimTraceInfo whole = {
+        .size = sizeof whole,
+        .format = trace->format,
+        .has_dates = trace->has_dates,
+        .records = count + trace->skipped,
+        .skipped = trace->skipped,
+        .steps = trace->steps,
+        .first_submit = count > 0 ? trace_job(trace, trace->by_submit[0])->submit : GPUSIM_NO_TIME,
+        .last_submit = count > 0 ? trace_job(trace, trace->by_submit[count - 1])->submit : GPUSIM_NO_TIME,
+    };
+    g_autofree double *run_s = g_new0(double, trace->requests->len + 1);
+    for (guint i = 0; i < count; i++) {
+        const Job *job = trace_job(trace, i);
+        whole.ended += job_ended(job);
+        run_s[job->request] += job_ended(job) ? (double)job->run_s : 0;
+    }
+    for (guint i = 0; i < trace->requests->len; i++) {
+        Totals held = request_held(g_ptr_array_index(trace->requests, i));
+        whole.cpu_seconds += run_s[i] * held.cpus;
+        whole.gpu_seconds += run_s[i] * (double)count_gpus(held.gpus);
+    }
+    sized_copy(info, &whole);
+}
+
+const char *const *gpusim_trace_get_ignored_columns(const GpusimTrace *trace)
+{
+    return warnings_get(trace->ignored_columns);
+}
+
+const char *const *gpusim_trace_get_warnings(const GpusimTrace *trace)
+{
+    return warnings_get(trace->warnings);
+}

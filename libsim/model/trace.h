@@ -1,0 +1,88 @@
+/* The jobs of a trace, in a flat array. */
+#pragma once
+
+#include "base/diagnostics.h"
+#include "model/request.h"
+
+#include <gpusim/trace.h>
+
+enum {
+    MAX_JOBS = 40000000
+};
+
+/* What became of a job on the real cluster. */
+typedef enum {
+    FATE_COMPLETED, /* it ran to an end of its own, or was cancelled while running */
+    FATE_TIMEOUT,
+    FATE_PREEMPTED,
+    FATE_RUNNING,   /* when the dump was taken */
+    FATE_PENDING,   /* likewise */
+    FATE_CANCELLED, /* while pending */
+    FATE_REFUSED,   /* at submission */
+} Fate;
+
+/* Values of Job.limit_s beside seconds and GPUSIM_UNLIMITED. */
+enum {
+    LIMIT_UNSTATED = -1,
+    LIMIT_OF_PARTITION = -2
+};
+
+typedef struct {
+    const char *id;
+    gint64 submit;
+    gint64 eligible;   /* GPUSIM_NO_TIME if it was held and never competed */
+    gint64 start, end; /* as recorded, or GPUSIM_NO_TIME; `end` is also when a pending job was cancelled */
+    gint64 run_s;
+    gint64 limit_s;
+    double priority;
+    guint32 request; /* an index into the trace's requests */
+    Name name, user, account, qos, node_list;
+    Fate fate;
+} Job;
+
+static inline gboolean job_ended(const Job *job)
+{
+    return job->fate <= FATE_PREEMPTED;
+}
+
+static inline gboolean job_ran(const Job *job)
+{
+    return job->fate <= FATE_RUNNING;
+}
+
+struct GpusimTrace {
+    GArray *jobs;        /* of Job, in the order read */
+    guint32 *by_submit;  /* their indices by submit time, then job number */
+    GPtrArray *requests; /* of Request, each distinct */
+    GHashTable *request_index;
+    Names *names;
+    GStringChunk *ids;
+
+    const char *format;
+    gboolean has_dates, has_limits, has_priorities;
+    gint64 machine_cpus; /* an SWF log's machine, or 0 */
+    gint64 skipped, steps;
+    gint64 last_time; /* the latest time that the trace mentions */
+    Warnings *warnings;
+    Warnings *ignored_columns;
+};
+
+GpusimTrace *trace_new(void);
+
+/* The index of a request equal to this one, which is copied if it is new. */
+guint32 trace_intern_request(GpusimTrace *trace, const Request *request);
+
+static inline const Job *trace_job(const GpusimTrace *trace, gsize index)
+{
+    return &g_array_index(trace->jobs, Job, index);
+}
+
+static inline const Request *trace_request(const GpusimTrace *trace, const Job *job)
+{
+    return g_ptr_array_index(trace->requests, job->request);
+}
+
+static inline const char *trace_text(const GpusimTrace *trace, Name name)
+{
+    return names_text(trace->names, name);
+}

@@ -1,0 +1,65 @@
+/* The gpusim program: picks the command and reports its failure. */
+#include "options.h"
+#include "output.h"
+#include "terminal.h"
+
+#include <locale.h>
+#include <string.h>
+
+enum {
+    EXIT_BAD_INPUT = 2
+};
+
+static const Command *const commands[] = {&run_command, &inspect_command, &generate_command,
+                                          &policies_command};
+
+static char *describe_program(void)
+{
+    GString *text = g_string_new(
+        "Replays a trace of jobs on a modelled cluster, to show how long they would wait.\n\nCommands:");
+    for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
+        g_string_append_printf(text, "\n  %-10s%s", commands[i]->name, commands[i]->summary);
+    g_string_append(text, "\n\nThe default is run, whose options follow. Each command has its own --help, "
+                          "and --version prints the version.");
+    return g_string_free(text, FALSE);
+}
+
+static const Command *find_command(const char *name, GError **error)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (strcmp(commands[i]->name, name) == 0)
+            return commands[i];
+    usage_error(error, "there is no command \"%s\"%s; see gpusim --help", name,
+                g_file_test(name, G_FILE_TEST_EXISTS) ? " (to replay that file, put --trace before it)" : "");
+    return NULL;
+}
+
+static gboolean dispatch(char **arguments, GError **error)
+{
+    if (g_strv_contains((const char *const *)arguments, "--version")) {
+        printf("gpusim %s\n", gpusim_version());
+        return TRUE;
+    }
+    gboolean is_named = arguments[1] != NULL && arguments[1][0] != '-';
+    const Command *command = is_named ? find_command(arguments[1], error) : &run_command;
+    if (command == NULL)
+        return FALSE;
+
+    g_autofree char *name = g_strjoin(" ", "gpusim", is_named ? command->name : "[COMMAND]", NULL);
+    g_autofree char *heading = is_named ? g_strdup(command->summary) : describe_program();
+    g_auto(Options) options = {0};
+    g_set_prgname(name);
+    return options_parse(&options, command, heading, arguments + is_named, error) &&
+           command->run(&options, error);
+}
+
+int main(G_GNUC_UNUSED int argc, char **argv)
+{
+    /* Only for the characters of --help: numbers and dates are written alike everywhere. */
+    (void)setlocale(LC_CTYPE, "C.UTF-8");
+    g_autoptr(GError) error = NULL;
+    if (dispatch(argv, &error) && output_finish(&(Output){.stream = stdout}, &error))
+        return EXIT_SUCCESS;
+    say_error(error->message);
+    return EXIT_BAD_INPUT;
+}

@@ -1,0 +1,11 @@
+/* Reading the command line. */
+#pragma once
+
+#include "command.h"
+
+/* `arguments` begins with the program's name. `heading` goes above the options in --help, which exits. */
+gboolean options_parse(Options *options, const Command *command, const char *heading, char **arguments,
+                       GError **error);
+void options_clear(Options *options);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)

@@ -1,0 +1,87 @@
+#include "output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <gpusim/core.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The one output in progress, for the signal handler. */
+static const char *volatile unfinished;
+
+static void remove_unfinished_and_die(int signal_number)
+{
+    if (unfinished != NULL)
+        unlink(unfinished);
+    (void)signal(signal_number, SIG_DFL);
+    (void)raise(signal_number);
+}
+
+static gboolean cannot_write(const Output *output, GError **error)
+{
+    g_set_error(error, GPUSIM_ERROR, GPUSIM_ERROR_IO, "cannot write %s: %s",
+                output->path != NULL ? output->path : "standard output", g_strerror(errno));
+    return FALSE;
+}
+
+static FILE *open_draft(Output *output, int mode)
+{
+    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ};
+    for (gsize i = 0; i < G_N_ELEMENTS(fatal); i++)
+        if (signal(fatal[i], remove_unfinished_and_die) == SIG_IGN)
+            (void)signal(fatal[i], SIG_IGN);
+    output->draft_path = g_strconcat(output->path, ".XXXXXX", NULL);
+    int descriptor = g_mkstemp_full(output->draft_path, O_WRONLY, mode);
+    if (descriptor < 0)
+        return NULL;
+    unfinished = output->draft_path;
+    return fdopen(descriptor, "w");
+}
+
+gboolean output_open(Output *output, const char *path, GError **error)
+{
+    *output = (Output){.stream = stdout};
+    if (path == NULL || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
+        return TRUE;
+
+    GStatBuf status;
+    gboolean exists = g_stat(path, &status) == 0;
+    char *target = exists && S_ISREG(status.st_mode) ? realpath(path, NULL) : NULL; /* keeps a link a link */
+    output->path = g_strdup(target != NULL ? target : path);
+    free(target);
+    output->stream = exists && !S_ISREG(status.st_mode)
+                         ? fopen(path, "w")
+                         : open_draft(output, exists ? (int)status.st_mode & 0777 : 0666);
+    return output->stream != NULL || cannot_write(output, error);
+}
+
+void output_write(Output *output, const char *text, gsize length)
+{
+    (void)fwrite(text, 1, length, output->stream);
+}
+
+gboolean output_finish(Output *output, GError **error)
+{
+    if (fflush(output->stream) != 0 || ferror(output->stream) ||
+        (output->stream != stdout && fclose(g_steal_pointer(&output->stream)) != 0) ||
+        (output->draft_path != NULL && g_rename(output->draft_path, output->path) != 0))
+        return cannot_write(output, error);
+    if (output->draft_path != NULL)
+        unfinished = NULL;
+    return TRUE;
+}
+
+void output_clear(Output *output)
+{
+    if (output->stream != NULL && output->stream != stdout)
+        (void)fclose(output->stream);
+    if (output->draft_path != NULL && unfinished == output->draft_path) {
+        g_unlink(output->draft_path);
+        unfinished = NULL;
+    }
+    g_free(output->path);
+    g_free(output->draft_path);
+}

@@ -1,0 +1,24 @@
+/* A file that appears under its name only once it is whole. */
+#pragma once
+
+#include <glib.h>
+#include <stdio.h>
+
+typedef struct {
+    FILE *stream;
+    char *path;
+    char *draft_path; /* where it is written meanwhile; NULL for a device or a pipe */
+} Output;
+
+/* NULL and "-" are standard output. */
+gboolean output_open(Output *output, const char *path, GError **error);
+
+/* Errors show at the finish. */
+void output_write(Output *output, const char *text, gsize length);
+
+gboolean output_finish(Output *output, GError **error);
+
+/* Throws away an output that was not finished. */
+void output_clear(Output *output);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Output, output_clear)

@@ -1,0 +1,7 @@
+/* Writing CSV that is safe to open in a spreadsheet. */
+#pragma once
+
+#include <glib.h>
+
+/* Appends a cell of text, quoted if need be. One that a spreadsheet would run as a formula gets a ' first. */
+void csv_append_text(GString *out, const char *text);

@@ -1,0 +1,14 @@
+/* A trace and a cluster in a few lines. */
+#pragma once
+
+#include "report/page.h"
+
+#include <gpusim/gpusim.h>
+
+void describe_trace(Page *page, const GpusimTrace *trace);
+
+/* Its totals, and up to `most_lines` of its slurm.conf lines. */
+void describe_cluster(Page *page, const GpusimCluster *cluster, guint most_lines);
+
+/* "3 nodes". */
+const char *page_counted(Page *page, double count, const char *noun);

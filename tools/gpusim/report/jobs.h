@@ -1,0 +1,8 @@
+/* The CSV file of --jobs: one row for each run. */
+#pragma once
+
+#include "output.h"
+
+#include <gpusim/gpusim.h>
+
+void write_jobs(Output *output, const GpusimSchedule *schedule);

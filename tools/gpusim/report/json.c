@@ -1,0 +1,91 @@
+#include "report/json.h"
+
+#include "report/csv.h"
+
+#include <math.h>
+#include <string.h>
+
+#define PRECISION JSON_REAL_PRECISION(12)
+
+json_t *number_json(double number)
+{
+    if (isnan(number))
+        return json_null();
+    return number == floor(number) && fabs(number) < 1e18 ? json_integer((json_int_t)number)
+                                                          : json_real(number);
+}
+
+json_t *strings_json(const char *const *strings, gsize count)
+{
+    json_t *array = json_array();
+    for (gsize i = 0; i < count && strings[i] != NULL; i++)
+        json_array_append_new(array, json_string(strings[i]));
+    return array;
+}
+
+json_t *cluster_json(const GpusimCluster *cluster, gboolean with_lines)
+{
+    GpusimClusterInfo info = {.size = sizeof info};
+    gpusim_cluster_get_info(cluster, &info);
+    json_t *object =
+        json_pack("{sI sI sI sI sI sb}", "nodes", (json_int_t)info.nodes, "cpus", (json_int_t)info.cpus,
+                  "mem_mb", (json_int_t)info.mem_mb, "gpus", (json_int_t)info.gpus, "partitions",
+                  (json_int_t)info.partitions, "inferred", info.inferred);
+    if (with_lines || info.inferred) {
+        g_auto(GStrv) lines = gpusim_cluster_describe(cluster);
+        json_object_set_new(object, "lines", strings_json((const char *const *)lines, G_MAXSIZE));
+    }
+    return object;
+}
+
+void add_metrics_json(json_t *object, const GpusimSummary *summary)
+{
+    for (guint i = 0; gpusim_metric_name(i) != NULL; i++) {
+        g_auto(GStrv) path = g_strsplit(gpusim_metric_name(i), ".", 2);
+        if (path[1] != NULL && json_object_get(object, path[0]) == NULL)
+            json_object_set_new(object, path[0], json_object());
+        json_object_set_new(path[1] != NULL ? json_object_get(object, path[0]) : object,
+                            path[path[1] != NULL],
+                            number_json(gpusim_summary_get(summary, gpusim_metric_name(i))));
+    }
+}
+
+void print_json(const json_t *document)
+{
+    json_dumpf(document, stdout, JSON_INDENT(2) | JSON_PRESERVE_ORDER | PRECISION);
+    (void)fputc('\n', stdout);
+}
+
+static void flatten(const json_t *value, const char *name, GString *header, GString *row)
+{
+    const char *key = NULL;
+    json_t *member = NULL;
+    if (json_is_object(value)) {
+        json_object_foreach((json_t *)value, key, member)
+        {
+            g_autofree char *path = g_strconcat(name, *name != '\0' ? "." : "", key, NULL);
+            flatten(member, path, header, row);
+        }
+    } else if (!json_is_array(value)) {
+        g_string_append_printf(header, ",%s", name);
+        g_string_append_c(row, ',');
+        char number[64] = "";
+        if (json_is_string(value))
+            csv_append_text(row, json_string_value(value));
+        else if (!json_is_null(value))
+            g_string_append_len(
+                row, number, (gssize)json_dumpb(value, number, sizeof number, JSON_ENCODE_ANY | PRECISION));
+    }
+}
+
+void print_json_as_csv(const json_t *rows)
+{
+    for (gsize i = 0; i < json_array_size(rows); i++) {
+        g_autoptr(GString) header = g_string_new(NULL);
+        g_autoptr(GString) row = g_string_new(NULL);
+        flatten(json_array_get(rows, i), "", header, row);
+        if (i == 0)
+            printf("%s\n", header->str + 1);
+        printf("%s\n", row->str + 1);
+    }
+}

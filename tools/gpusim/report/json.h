@@ -1,0 +1,27 @@
+/* Results for programs: JSON, and the same flattened to CSV. */
+#pragma once
+
+#include <gpusim/gpusim.h>
+#include <jansson.h>
+
+/* The version of the JSON documents. Fields may be added within one. */
+enum {
+    SCHEMA = 1
+};
+
+/* Whole numbers are written without a point, and NAN as null. */
+json_t *number_json(double number);
+
+/* Up to `count` strings, ending early at NULL. */
+json_t *strings_json(const char *const *strings, gsize count);
+
+json_t *cluster_json(const GpusimCluster *cluster, gboolean with_lines);
+
+/* Adds each metric to the object, "wait.p90" as {"wait": {"p90": ...}}. */
+void add_metrics_json(json_t *object, const GpusimSummary *summary);
+
+void print_json(const json_t *document);
+
+/* Prints an array of alike objects as a header and rows. Names are joined by dots, and arrays are left out.
+ */
+void print_json_as_csv(const json_t *rows);

@@ -1,0 +1,75 @@
+#include "report/result.h"
+
+#include <string.h>
+
+static void grouping_clear(gpointer data)
+{
+    Grouping *grouping = data;
+    g_free(grouping->key);
+    g_ptr_array_unref(grouping->summaries);
+}
+
+static int compare_rejections(gconstpointer a, gconstpointer b)
+{
+    const Rejection *x = a;
+    const Rejection *y = b;
+    return x->jobs != y->jobs ? (x->jobs < y->jobs ? 1 : -1) : strcmp(x->reason, y->reason);
+}
+
+static void count_rejections(Result *result)
+{
+    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+    for (gsize i = 0; i < gpusim_schedule_count_runs(result->schedule); i++) {
+        GpusimRun run = {.size = sizeof run};
+        gpusim_schedule_get_run(result->schedule, i, &run);
+        if (strcmp(run.state, "rejected") != 0)
+            continue;
+        if (!g_hash_table_contains(places, run.reason)) {
+            g_hash_table_insert(places, (gpointer)run.reason, GUINT_TO_POINTER(result->rejections->len));
+            g_array_append_vals(result->rejections, &(Rejection){run.reason, 0}, 1);
+        }
+        g_array_index(result->rejections, Rejection,
+                      GPOINTER_TO_UINT(g_hash_table_lookup(places, run.reason)))
+            .jobs++;
+    }
+    g_array_sort(result->rejections, compare_rejections);
+}
+
+gboolean result_init(Result *result, const Inputs *inputs, const GpusimPolicy *policy,
+                     const GpusimSchedule *schedule, char **by, GError **error)
+{
+    *result = (Result){
+        .inputs = inputs,
+        .policy = policy,
+        .schedule = schedule,
+        .summary = gpusim_summarize(schedule),
+        .groupings = g_array_new(FALSE, FALSE, sizeof(Grouping)),
+        .rejections = g_array_new(FALSE, FALSE, sizeof(Rejection)),
+        .warnings = g_ptr_array_new(),
+    };
+    g_array_set_clear_func(result->groupings, grouping_clear);
+    add_sentences(result->warnings, gpusim_schedule_get_warnings(schedule));
+    for (guint i = 0; i < inputs->warnings->len; i++)
+        g_ptr_array_add(result->warnings, g_ptr_array_index(inputs->warnings, i));
+    if (gpusim_summary_get(result->summary, "jobs.rejected") > 0)
+        count_rejections(result);
+
+    g_autofree char *joined = by != NULL ? g_strjoinv(",", by) : g_strdup("");
+    g_auto(GStrv) keys = g_strsplit(joined, ",", -1);
+    for (char **key = keys; *key != NULL; key++) {
+        Grouping grouping = {.summaries = gpusim_summarize_by(schedule, g_strstrip(*key), error)};
+        if (grouping.summaries == NULL)
+            return FALSE;
+        grouping.key = g_ascii_strdown(*key, -1);
+        g_array_append_val(result->groupings, grouping);
+    }
+    return TRUE;
+}
+
+void result_clear(Result *result)
+{
+    gpusim_summary_free(result->summary);
+    g_clear_pointer(&result->groupings, g_array_unref);
+    g_clear_pointer(&result->rejections, g_array_unref);
+    g_clear_pointer(&result->warnings, g_ptr_array_unref);
+}

@@ -1,0 +1,27 @@
+/* What goes to standard error: warnings, errors and progress. */
+#pragma once
+
+#include <glib.h>
+#include <stdio.h>
+
+/* Whether the stream is a terminal on which colour is welcome. */
+gboolean wants_colour(FILE *stream);
+
+/* A copy in which nothing can steer a terminal or break a line. The caller frees it. */
+char *printable(const char *text);
+
+void say_error(const char *message);
+void say_warnings(const GPtrArray *warnings);
+
+/* A bar that appears on a terminal once work has taken a while. Zeroed but for its label, it is ready. */
+typedef struct {
+    const char *label;
+    gint64 next_draw;
+    gboolean shown;
+} ProgressBar;
+
+/* A GpusimProgressFunc whose data is a ProgressBar. */
+void progress_bar_update(double done, gpointer bar);
+void progress_bar_clear(ProgressBar *bar);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ProgressBar, progress_bar_clear)

@@ -1,0 +1,157 @@
+/* From files to a trace: picks each file's reader, then orders the jobs and drops those not wanted. */
+#include "base/quantity.h"
+#include "base/sized.h"
+#include "base/words.h"
+#include "traces/reading.h"
+
+enum {
+    SNIFFED_BYTES = 1 << 16
+};
+
+static gboolean read_file(Reading *reading, const char *path, GError **error)
+{
+    g_autoptr(Lines) lines = lines_open(path, error);
+    gsize length = 0;
+    const char *text = lines != NULL ? lines_peek(lines, SNIFFED_BYTES, &length, error) : NULL;
+    if (text == NULL)
+        return FALSE;
+
+    GpusimTrace *trace = reading->trace;
+    const char *earlier_format = trace->format;
+    reading->lines = lines;
+    gboolean ok = (looks_like_swf(text) ? read_swf : read_table)(reading, error);
+    reading->lines = NULL;
+    if (ok && earlier_format != NULL && strcmp(earlier_format, trace->format) != 0)
+        trace->format = "mixed";
+    return ok;
+}
+
+static gboolean parse_bound(Reading *reading, const char *option, const char *text, gint64 *time,
+                            GError **error)
+{
+    Calendar calendar = reading->calendar;
+    calendar.saw_date = FALSE;
+    if (text == NULL)
+        return TRUE;
+    if (parse_timestamp(&calendar, text, time) != TIMESTAMP_OK)
+        return fail(error, "%s: cannot read \"%s\" (expected a form such as 2025-03-01 or 2025-03-01T08:00)",
+                    option, text);
+    return TRUE;
+}
+
+/* Ids that begin with a digit are job numbers, which settle ties in Slurm. SWF goes by the file's order. */
+static int compare_submissions(gconstpointer a, gconstpointer b, gpointer data)
+{
+    const GpusimTrace *trace = data;
+    const Job *x = trace_job(trace, *(const guint32 *)a);
+    const Job *y = trace_job(trace, *(const guint32 *)b);
+    if (x->submit != y->submit)
+        return COMPARE(x->submit, y->submit);
+    if (strcmp(trace->format, "swf") == 0)
+        return 0;
+    return is_digit(*x->id) && is_digit(*y->id) ? compare_naturally(x->id, y->id)
+                                                : COMPARE(is_digit(*y->id), is_digit(*x->id));
+}
+
+static void order_by_submission(GpusimTrace *trace)
+{
+    guint count = trace->jobs->len;
+    gboolean sorted = TRUE;
+    trace->by_submit = g_renew(guint32, trace->by_submit, count + 1);
+    for (guint32 i = 0; i < count; i++) {
+        trace->by_submit[i] = i;
+        sorted = sorted &&
+                 (i == 0 || compare_submissions(&trace->by_submit[i - 1], &trace->by_submit[i], trace) <= 0);
+    }
+    if (!sorted)
+        g_qsort_with_data(trace->by_submit, (gint)count, sizeof(guint32), compare_submissions, trace);
+}
+
+static gboolean same_record(const Job *a, const Job *b)
+{
+    return a->submit == b->submit && a->run_s == b->run_s && a->start == b->start && a->end == b->end &&
+           a->request == b->request && a->fate == b->fate && a->name == b->name && a->user == b->user &&
+           strcmp(a->id, b->id) == 0;
+}
+
+/* Drops repeated records and those outside the window. Dumps that overlap repeat some. */
+static void drop_unwanted(Reading *reading, gint64 from, gint64 to)
+{
+    GpusimTrace *trace = reading->trace;
+    Job *jobs = (Job *)trace->jobs->data;
+    gint64 repeats = 0;
+    gint64 outside = 0;
+    const Job *previous = NULL;
+    for (guint i = 0; i < trace->jobs->len; i++) {
+        Job *job = &jobs[trace->by_submit[i]];
+        gboolean is_outside = job->submit < from || job->submit >= to;
+        gboolean is_repeat =
+            !is_outside && reading->has_job_ids && previous != NULL && same_record(job, previous);
+        outside += is_outside;
+        repeats += is_repeat;
+        if (is_outside || is_repeat)
+            job->id = NULL;
+        else
+            previous = job;
+    }
+    if (repeats > 0)
+        warn(trace->warnings, "Skipped %" G_GINT64_FORMAT " repeated record%s.", repeats, plural(repeats));
+    if (outside > 0)
+        warn(trace->warnings,
+             "Skipped %" G_GINT64_FORMAT " job%s submitted outside --from and --to. The replay starts "
+             "on an empty cluster, so the first waits are too short.",
+             outside, plural(outside));
+    if (repeats + outside == 0)
+        return;
+
+    guint kept = 0;
+    for (guint i = 0; i < trace->jobs->len; i++)
+        if (jobs[i].id != NULL)
+            jobs[kept++] = jobs[i];
+    g_array_set_size(trace->jobs, kept);
+    trace->skipped += repeats + outside;
+    order_by_submission(trace);
+}
+
+static gboolean read_all(Reading *reading, const char *const *paths, GError **error)
+{
+    GpusimTrace *trace = reading->trace;
+    const GpusimTraceOptions *options = &reading->options;
+    gint64 from = G_MININT64;
+    gint64 to = G_MAXINT64;
+    if (!calendar_init(&reading->calendar, options->timezone, options->date_order, error) ||
+        !parse_bound(reading, "--from", options->from, &from, error) ||
+        !parse_bound(reading, "--to", options->to, &to, error))
+        return FALSE;
+    if (from >= to)
+        return fail(error, "--from must be earlier than --to");
+    if (paths == NULL || *paths == NULL)
+        return fail(error, "no trace was given; name one with --trace FILE");
+
+    for (; *paths != NULL; paths++)
+        if (!read_file(reading, *paths, error))
+            return FALSE;
+    if (reading->bad_rows > 0)
+        warn(trace->warnings, "Skipped %" G_GINT64_FORMAT " bad row%s in all.", reading->bad_rows,
+             plural(reading->bad_rows));
+    trace->has_dates = reading->calendar.saw_date;
+    order_by_submission(trace);
+    drop_unwanted(reading, from, to);
+    return TRUE;
+}
+
+GpusimTrace *gpusim_trace_load(const char *const *paths, const GpusimTraceOptions *options, GError **error)
+{
+    g_autoptr(GpusimTrace) trace = trace_new();
+    Reading reading = {.trace = trace, .options.size = sizeof reading.options, .has_job_ids = TRUE};
+    sized_copy(&reading.options, options);
+
+    GError *cause = NULL;
+    gboolean ok = read_all(&reading, paths, &cause);
+    calendar_clear(&reading.calendar);
+    if (!ok) {
+        g_propagate_error(error, cause);
+        return NULL;
+    }
+    return g_steal_pointer(&trace);
+}

@@ -1,0 +1,62 @@
+/* The options in a job's sbatch, srun or salloc command, as sacct's SubmitLine keeps it. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+    SUBMIT_PARTITION,
+    SUBMIT_NODES,
+    SUBMIT_TASKS,
+    SUBMIT_CPUS_PER_TASK,
+    SUBMIT_TASKS_PER_NODE,
+    SUBMIT_TASKS_PER_CORE,
+    SUBMIT_TASKS_PER_GPU,
+    SUBMIT_THREADS_PER_CORE,
+    SUBMIT_HINT,
+    SUBMIT_MEM,
+    SUBMIT_MEM_PER_CPU,
+    SUBMIT_MEM_PER_GPU,
+    SUBMIT_GRES,
+    SUBMIT_GPUS,
+    SUBMIT_GPUS_PER_NODE,
+    SUBMIT_GPUS_PER_TASK,
+    SUBMIT_GPUS_PER_SOCKET,
+    SUBMIT_SOCKETS_PER_NODE,
+    SUBMIT_CPUS_PER_GPU,
+    SUBMIT_CONSTRAINT,
+    SUBMIT_NODELIST,
+    SUBMIT_EXCLUDE,
+    SUBMIT_EXCLUSIVE,
+    SUBMIT_OVERSUBSCRIBE,
+
+    /* These affect scheduling and are not modelled. */
+    SUBMIT_DEPENDENCY,
+    SUBMIT_LICENSES,
+    SUBMIT_NICE,
+    SUBMIT_RESERVATION,
+    SUBMIT_TIME_MIN,
+    SUBMIT_DEADLINE,
+    SUBMIT_PREFER,
+    SUBMIT_SWITCHES,
+    SUBMIT_CONTIGUOUS,
+    SUBMIT_SPREAD_JOB,
+
+    SUBMIT_OPTION_COUNT,
+    FIRST_UNMODELLED_OPTION = SUBMIT_DEPENDENCY,
+} SubmitOption;
+
+typedef struct {
+    const char *value[SUBMIT_OPTION_COUNT]; /* NULL if not given, empty if given without a value */
+    char **words;
+} SubmitLine;
+
+/* Reads the options of one component of a heterogeneous job; 0 for any other job. */
+void submit_line_parse(SubmitLine *line, const char *text, guint component);
+void submit_line_clear(SubmitLine *line);
+
+/* The option's value as a count, or 0. */
+gint32 submit_line_count(const SubmitLine *line, SubmitOption option);
+
+const char *submit_option_name(SubmitOption option);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SubmitLine, submit_line_clear)

@@ -1,0 +1,16 @@
+/* A record's resource columns: what the whole job asked for, and what it held. */
+#pragma once
+
+#include "model/trace.h"
+#include "traces/fields.h"
+
+typedef struct {
+    Totals asked, held;
+    MemoryScope mem_scope;     /* of asked.mem_mb */
+    gboolean asked_gpus_known; /* if not, only what was held tells */
+} RecordedTotals;
+
+gboolean read_totals(GpusimTrace *trace, const Fields *fields, RecordedTotals *totals, GError **error);
+
+/* Reads the GPUs of a GRES list such as gpu:a100:2. FALSE if it is malformed. */
+gboolean read_gres_gpus(GpusimTrace *trace, const char *text, GpuCount gpus[MAX_GPU_TYPES]);
