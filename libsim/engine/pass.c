@@ -118,34 +118,41 @@ static gint64 planned_length_s(gint64 limit_s)
     return MAX(1, limit_s) + (limit_s >= GPUSIM_UNLIMITED);
 }
 
-/* Leaves the room in the plan's `found`, to be settled. Returns when the job would reach its limit, or NEVER.
- */
-static gint64 find_room(GpusimPass *pass, const Batch *batch)
+/* Takes note of a failure to find room for so long. Returns whether it was one. */
+static gboolean learn(GpusimPass *pass, const Batch *batch, gint64 length_s, RoomResult result,
+                      gint64 deadline)
+{
+    const Simulation *simulation = pass->simulation;
+    Outlook *outlook = &pass->outlooks[batch->shape_index];
+    if (result == ROOM_TAKEN)
+        *outlook = (Outlook){pass->number, -1, simulation->occupancy.freed.count + 1};
+    else if (result == ROOM_RESERVED)
+        outlook->longest_s =
+            length_s == batch->limit_s ? MIN(deadline - simulation->now, length_s - 1) : batch->limit_s - 1;
+    return result != ROOM_FOUND;
+}
+
+/* Leaves the room in the plan's `found`, to be settled. */
+static gboolean find_room(GpusimPass *pass, const Batch *batch)
 {
     Simulation *simulation = pass->simulation;
     Plan *plan = &simulation->plan;
-    Outlook *outlook = &pass->outlooks[batch->shape_index];
     gint64 deadline = 0;
     for (gint64 length_s = batch->limit_s, stretched_s = 0;; length_s = stretched_s) {
-        gint64 until = simulation->now + planned_length_s(length_s);
-        RoomResult result = plan_find_room(plan, batch->first->shape, until, &deadline);
-        if (result == ROOM_TAKEN)
-            *outlook = (Outlook){pass->number, -1, simulation->occupancy.freed.count + 1};
-        else if (result == ROOM_RESERVED)
-            outlook->longest_s = length_s == batch->limit_s ? MIN(deadline - simulation->now, length_s - 1)
-                                                            : batch->limit_s - 1;
-        if (result != ROOM_FOUND)
-            return NEVER;
-        if (simulation->sharing == NULL || plan->head_count == 0)
-            return until;
+        RoomResult result = plan_find_room(plan, batch->first->shape,
+                                           simulation->now + planned_length_s(length_s), &deadline);
+        if (learn(pass, batch, length_s, result, deadline))
+            return FALSE;
+        if (simulation->sharing == NULL || plan->reservation_count == 0)
+            return TRUE;
 
         /* On shared GPUs it would run slower, and so would its neighbours. */
         stretched_s = sharing_stretch(simulation, &plan->found, batch->limit_s);
         if (stretched_s <= length_s && sharing_keeps_promises(simulation, &plan->found))
-            return until;
+            return TRUE;
         plan_settle(plan, FALSE);
         if (stretched_s <= length_s)
-            return NEVER;
+            return FALSE;
     }
 }
 
@@ -190,7 +197,7 @@ const GpusimJob *gpusim_pass_next(GpusimPass *pass)
 
 gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job)
 {
-    if (job->phase != TICKET_WAITING || is_hopeless(pass, job->batch) || find_room(pass, job->batch) == NEVER)
+    if (job->phase != TICKET_WAITING || is_hopeless(pass, job->batch) || !find_room(pass, job->batch))
         return FALSE;
     plan_settle(&pass->simulation->plan, TRUE);
     start_job(pass->simulation, (Ticket *)job, &pass->simulation->plan.found);
@@ -236,13 +243,18 @@ gboolean gpusim_pass_can_start_more(GpusimPass *pass)
     if (pass->hope_holds)
         return TRUE;
     for (; pass->hope != NULL; pass->hope = pass->hope->next) {
-        if (is_hopeless(pass, pass->hope) || pass->hope->waiting == 0 ||
-            (pass->hope_until = find_room(pass, pass->hope)) == NEVER)
+        const Batch *batch = pass->hope;
+        if (is_hopeless(pass, batch) || batch->waiting == 0)
+            continue;
+        gint64 deadline = 0;
+        pass->hope_until = pass->simulation->now + planned_length_s(batch->limit_s);
+        RoomResult result = plan_probe_room(plan, batch->first->shape, pass->hope_until, &deadline);
+        if (learn(pass, batch, batch->limit_s, result, deadline))
             continue;
         memset(pass->hope_nodes, 0, bitset_words(plan->layout->node_count) * sizeof(Bitset));
-        for (guint i = 0; i < plan->found.count; i++)
-            bitset_add(pass->hope_nodes, plan->found.nodes[i]);
-        pass->hope_holds = !plan_settle(plan, FALSE);
+        for (guint i = 0; i < plan->chosen.count; i++)
+            bitset_add(pass->hope_nodes, plan->chosen.items[i].node);
+        pass->hope_holds = plan->chosen.count > 0;
         return TRUE;
     }
     return FALSE;

@@ -71,7 +71,7 @@ gboolean layout_init(Layout *layout, const GpusimCluster *cluster, guint rows, g
         .node_count = cluster->node_count,
         .rows = rows,
         .first_bin = FIRST_ROW + rows,
-        .width = FIRST_ROW + rows + most_bins,
+        .width = (FIRST_ROW + rows + MAX(1, most_bins) + 3) / 4 * 4,
         .jobs_per_gpu = jobs_per_gpu,
         .nodes = g_new(NodeLayout, cluster->node_count),
         .bins = g_new(Bin, all_bins + 1),

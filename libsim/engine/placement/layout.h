@@ -13,7 +13,7 @@ enum {
     MEMORY = 0,
     FIRST_ROW = 1,
     MAX_BINS = 256,
-    MAX_WIDTH = FIRST_ROW + MAX_JOBS_PER_CORE + MAX_BINS,
+    MAX_WIDTH = 4 + MAX_JOBS_PER_CORE + MAX_BINS,
 };
 
 typedef struct {
@@ -52,16 +52,36 @@ static inline const Amount *layout_capacity(const Layout *layout, guint node)
     return layout->capacity + (gsize)node * layout->width;
 }
 
+/* A vector's width is a multiple of four, so that these work on four counters at a time. */
+typedef Amount Quad __attribute__((vector_size(4 * sizeof(Amount)), aligned(sizeof(Amount)), may_alias));
+
 static inline void amounts_copy(Amount *to, const Amount *from, guint width)
 {
-    for (guint i = 0; i < width; i++)
-        to[i] = from[i];
+    *(Quad *)to = *(const Quad *)from;
+    for (guint i = 4; i < width; i += 4)
+        *(Quad *)(to + i) = *(const Quad *)(from + i);
 }
 
-static inline void amounts_add(Amount *to, const Amount *from, gint32 sign, guint width)
+static inline void amounts_add(Amount *to, const Amount *from, guint width)
 {
-    for (guint i = 0; i < width; i++)
-        to[i] += sign * from[i];
+    *(Quad *)to += *(const Quad *)from;
+    for (guint i = 4; i < width; i += 4)
+        *(Quad *)(to + i) += *(const Quad *)(from + i);
+}
+
+static inline void amounts_subtract(Amount *to, const Amount *from, guint width)
+{
+    *(Quad *)to -= *(const Quad *)from;
+    for (guint i = 4; i < width; i += 4)
+        *(Quad *)(to + i) -= *(const Quad *)(from + i);
+}
+
+static inline void amounts_lower_to(Amount *to, const Amount *from, guint width)
+{
+    for (guint i = 0; i < width; i += 4) {
+        Quad lower = *(const Quad *)(from + i) < *(Quad *)(to + i);
+        *(Quad *)(to + i) = (*(const Quad *)(from + i) & lower) | (*(Quad *)(to + i) & ~lower);
+    }
 }
 
 /* The CPUs that no job uses. */

@@ -57,7 +57,7 @@ static void change_free(Occupancy *occupancy, guint node, const Amount *amounts,
     const Layout *layout = occupancy->layout;
     Amount *room = occupancy->free + (gsize)node * layout->width;
     occupancy->busy_cpus += idle_cpus(layout, room);
-    amounts_add(room, amounts, sign, layout->width);
+    (sign > 0 ? amounts_add : amounts_subtract)(room, amounts, layout->width);
     occupancy->busy_cpus -= idle_cpus(layout, room);
     index_node(occupancy, node);
 }
@@ -100,14 +100,15 @@ void occupancy_gather(const Occupancy *occupancy, const Shape *shape, guint enou
         shape->gpus.node_min > 0
             ? occupancy->by_gpus.sets + (gsize)level_of(shape->gpus.node_min) * occupancy->words
             : with_cpus;
-    offers->count = 0;
-    for (guint word = 0; word < occupancy->words; word++)
-        for (Bitset rest = shape->nodes[word] & with_cpus[word] & with_gpus[word]; rest != 0;
+    const Layout layout = *occupancy->layout; /* copies, which writing an offer cannot alter */
+    const Shape own = *shape;
+    guint count = 0;
+    for (guint word = 0; word < occupancy->words && count < enough; word++)
+        for (Bitset rest = own.nodes[word] & with_cpus[word] & with_gpus[word]; rest != 0 && count < enough;
              rest &= rest - 1) {
             guint node = 64 * word + (guint)__builtin_ctzll(rest);
-            if (make_offer(occupancy->layout, shape, node, occupancy_free(occupancy, node),
-                           &offers->items[offers->count]) &&
-                ++offers->count == enough)
-                return;
+            count += (guint)make_offer(&layout, &own, node, occupancy->free + (gsize)node * layout.width,
+                                       &offers->items[count]);
         }
+    offers->count = count;
 }

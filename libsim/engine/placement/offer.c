@@ -1,6 +1,6 @@
 #include "engine/placement/offer.h"
 
-#include "base/quantity.h"
+#include <string.h>
 
 static inline gint32 round_down(gint32 amount, gint32 step)
 {
@@ -68,6 +68,20 @@ gboolean make_offer_slowly(const Layout *layout, const Shape *shape, guint node,
     return TRUE;
 }
 
+gboolean shape_is_simple(const Layout *layout, const Shape *shape)
+{
+    if (layout->rows > 1 || shape->exclusive || shape->one_thread || shape->more_gpus[0].count > 0 ||
+        shape->cpus.node_min != shape->cpus.node_max || shape->gpus.node_min != shape->gpus.node_max ||
+        shape->gpu_step_cpus > 0 ||
+        (shape->mem_scope != MEMORY_PER_NODE && shape->mem_scope != MEMORY_UNSTATED))
+        return FALSE;
+    BITSET_FOREACH (node, shape->nodes, layout->node_count)
+        if ((shape->gpus.node_min > 0 && (layout->nodes[node].bin_count > 1 || layout->jobs_per_gpu > 1)) ||
+            (shape->mem_mb > 0 && layout->nodes[node].mem_mb == 0))
+            return FALSE;
+    return TRUE;
+}
+
 static gint32 bin_cost(const Bin *bin, Amount left, Amount free_now, const Courtesy *courtesy)
 {
     if (courtesy == NULL)
@@ -131,8 +145,8 @@ void take_offer(const Layout *layout, const Shape *shape, const Offer *offer, co
                 const Courtesy *courtesy, Amount *amounts, Totals *totals)
 {
     const NodeLayout *node = &layout->nodes[offer->node];
-    for (guint i = 0; i < layout->width; i++)
-        amounts[i] = 0;
+    amounts_copy(amounts, room, layout->width);
+    amounts_subtract(amounts, room, layout->width);
 
     gint32 cpus = shape->exclusive ? node->cpus : offer->cpus * (shape->one_thread ? node->threads : 1);
     cpus = round_down(cpus + node->unit - 1, node->unit);
@@ -145,7 +159,7 @@ void take_offer(const Layout *layout, const Shape *shape, const Offer *offer, co
     gint32 gpus = offer->gpus;
     if (shape->exclusive) {
         gpus = layout->cluster->nodes[offer->node].gpus;
-        amounts_copy(amounts + layout->first_bin, room + layout->first_bin, node->bin_count);
+        memcpy(amounts + layout->first_bin, room + layout->first_bin, node->bin_count * sizeof(Amount));
     } else if (gpus > 0) {
         for (int i = 0; i < MAX_GPU_TYPES - 1 && shape->more_gpus[i].count > 0; i++) {
             take_gpus(layout, node, shape->more_gpus[i], room, courtesy, amounts);

@@ -20,13 +20,21 @@ typedef struct {
 gboolean make_offer_slowly(const Layout *layout, const Shape *shape, guint node, const Amount *room,
                            Offer *offer);
 
-/* FALSE if `room` on the node cannot hold the least part of the shape. The rank is the node's weight. */
+/* FALSE if `room` on one of the shape's nodes cannot hold its least part. The rank is the node's weight. */
 static inline gboolean make_offer(const Layout *layout, const Shape *shape, guint node, const Amount *room,
                                   Offer *offer)
 {
-    return (room[FIRST_ROW] >= shape->cpus.node_min || shape->rows > 1) &&
-           make_offer_slowly(layout, shape, node, room, offer);
+    if (!shape->simple)
+        return (room[FIRST_ROW] >= shape->cpus.node_min || shape->rows > 1) &&
+               make_offer_slowly(layout, shape, node, room, offer);
+    *offer = (Offer){node, shape->cpus.node_min, shape->gpus.node_min,
+                     shape->no_best_fit ? shape->cpus.node_min : room[FIRST_ROW], layout->nodes[node].weight};
+    return (room[FIRST_ROW] >= shape->cpus.node_min) & (room[MEMORY] >= shape->mem_mb) &
+           (room[FIRST_ROW + 1] >= shape->gpus.node_min);
 }
+
+/* Whether the shape may be marked as simple. */
+gboolean shape_is_simple(const Layout *layout, const Shape *shape);
 
 /* Which GPUs a reservation should take, to leave the most to jobs that could start now. */
 typedef struct {

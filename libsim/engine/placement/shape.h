@@ -31,7 +31,8 @@ typedef struct {
     guint8 one_thread;  /* uses one thread of each core */
     guint8 no_best_fit; /* all nodes that can hold it fit equally well */
     guint8 least_loaded;
-    guint8 unused[2];
+    guint8 simple; /* it takes set amounts of each node, and one counter tells each of them */
+    guint8 unused;
     guint32 index; /* among the simulation's shapes; not compared */
 } Shape;
 

@@ -108,7 +108,8 @@ static gint64 enough_ready(Forecaster *forecaster, Forecast *forecast)
             (forecast->ready[node] <= forecast->horizon ? bitset_add : bitset_remove)(forecast->soon, node);
         count = collect_times(forecaster, forecast, forecast->soon);
     }
-    gint64 time = gsl_stats_long_select(forecaster->times, 1, count, needed - 1);
+    gint64 time = needed == 1 ? gsl_stats_long_min(forecaster->times, 1, count)
+                              : gsl_stats_long_select(forecaster->times, 1, count, needed - 1);
     return MAX(time, earliest);
 }
 

@@ -53,6 +53,10 @@ typedef enum {
  * plan_settle() must follow. */
 RoomResult plan_find_room(Plan *plan, const Shape *shape, gint64 until, gint64 *deadline);
 
+/* The same with no need to settle, and quicker, as any nodes will do. They are left in `plan->chosen`, which
+ * is empty if heads would have to move. */
+RoomResult plan_probe_room(Plan *plan, const Shape *shape, gint64 until, gint64 *deadline);
+
 /* Keeps the moves, if the room is taken, or else undoes them. Returns whether there were any. */
 gboolean plan_settle(Plan *plan, gboolean room_is_taken);
 

@@ -10,6 +10,8 @@ static gint64 narrow_offers(Plan *plan, const Shape *shape, gint64 until)
     Offers *offers = &plan->offers;
     gint64 last_promise = ALREADY;
     guint kept = 0;
+    if (plan->reservation_count == 0 && !timelines->has_house_rules)
+        return last_promise;
     for (guint i = 0; i < offers->count; i++) {
         Offer offer = offers->items[i];
         if (timelines->of_node[offer.node].first_promise < until) {
@@ -104,4 +106,16 @@ RoomResult plan_find_room(Plan *plan, const Shape *shape, gint64 until, gint64 *
         return ROOM_FOUND;
     plan_settle(plan, FALSE);
     return ROOM_RESERVED;
+}
+
+RoomResult plan_probe_room(Plan *plan, const Shape *shape, gint64 until, gint64 *deadline)
+{
+    if (plan->reservation_count == 0 && shape_is_uniform(shape) && !plan->timelines.has_house_rules) {
+        occupancy_gather(plan->timelines.occupancy, shape, (guint)shape->nodes_min, &plan->chosen);
+        return plan->chosen.count == (guint)shape->nodes_min ? ROOM_FOUND : ROOM_TAKEN;
+    }
+    RoomResult result = plan_find_room(plan, shape, until, deadline);
+    if (plan_settle(plan, FALSE))
+        plan->chosen.count = 0;
+    return result;
 }

@@ -17,7 +17,12 @@ typedef struct {
 typedef struct {
     char *steps; /* in order of time, releases before takings */
     guint count, capacity;
-    gint64 first_promise; /* NEVER if there is none */
+    guint promises;
+    gint64 first_promise; /* no promise begins earlier; NEVER if there has been none */
+
+    /* Where the last question was asked. The next is usually about the same time. */
+    guint mark;    /* so many steps lie before it */
+    Amount *level; /* what is free there */
 } Timeline;
 
 typedef struct {
@@ -27,7 +32,9 @@ typedef struct {
     gboolean has_house_rules; /* some jobs cannot be on a node together, whatever is free */
     gsize stride;
     Timeline *of_node;
-    GArray *promised_nodes;
+    Amount *levels;
+    guint32 *promised_nodes;
+    guint promised_count;
     NodeLog running_changed, promises_changed;
 } Timelines;
 

@@ -215,6 +215,7 @@ char *resolve_request(Resolver *resolver, const Request *request, guint partitio
         return reason;
 
     shape->nodes = intern_set(resolver, shape->nodes);
+    shape->simple = (guint8)shape_is_simple(resolver->layout, shape);
     shape->widest = (demand.flags & REQUEST_WIDEST) != 0;
     shape->no_best_fit =
         shape->gpus.total > 0 && demand.tasks > 0 && shape->cpus.node_min == shape->cpus.node_max;
