@@ -32,6 +32,7 @@ struct GpusimSummary {
     {                                            \
 #member, offsetof(GpusimSummary, member) \
     }
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): offsetof() takes a member, not an expression. */
 #define DISTRIBUTION(of) METRIC(of.mean), METRIC(of.p50), METRIC(of.p90), METRIC(of.p99), METRIC(of.max)
 
 static const struct {

@@ -56,6 +56,7 @@ void print_json(const json_t *document)
     (void)fputc('\n', stdout);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): only as deep as our own documents. */
 static void flatten(const json_t *value, const char *name, GString *header, GString *row)
 {
     const char *key = NULL;
