@@ -1,0 +1,19 @@
+test_sources = files(
+  'support/files.c',
+  'support/load.c',
+  'support/program.c',
+  'support/replay.c',
+  'traces/plain.c',
+)
+
+tests = executable('gpusim-tests', test_sources,
+  c_args: [
+    '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+    '-DGPUSIM_PROGRAM="@0@"'.format(gpusim.full_path()),
+  ],
+  include_directories: private_include,
+  link_with: libsim_internal,
+  dependencies: [criterion, jansson, libsim_dependencies],
+)
+
+test('gpusim', tests, depends: gpusim, timeout: 1800)
