@@ -1,6 +1,9 @@
 #include "traces/reading.h"
 
+#include "base/huge-pages.h"
+
 enum {
+    JOBS_PER_ADVICE = 1 << 12,
     LINES_PER_REPORT = 1 << 14,
     BAD_ROWS_SHOWN = 5
 };
@@ -21,6 +24,8 @@ gboolean reading_add_job(Reading *reading, const Job *job, GError **error)
     Job copy = *job;
     copy.id = g_string_chunk_insert(trace->ids, job->id);
     g_array_append_val(trace->jobs, copy);
+    if (trace->jobs->len % JOBS_PER_ADVICE == 0)
+        prefer_huge_pages(trace->jobs->data);
 
     trace->has_limits |= job->limit_s != LIMIT_UNSTATED;
     gint64 latest = job->start != GPUSIM_NO_TIME ? job->start + job->run_s : job->submit;

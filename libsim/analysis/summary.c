@@ -1,6 +1,7 @@
 #include "analysis/summary.h"
 
 #include "base/duration.h"
+#include "base/huge-pages.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
@@ -151,7 +152,7 @@ GpusimSummary *summarize_runs(const GpusimSchedule *schedule, const guint32 *ind
                               const char *name, const GpusimSummary *whole)
 {
     GpusimSummary *summary = g_new0(GpusimSummary, 1);
-    g_autofree double *waits = g_new(double, 3 * count + 1);
+    g_autofree double *waits = prefer_huge_pages(g_new(double, 3 * count + 1));
     double *turnarounds = waits + count;
     double *slowdowns = turnarounds + count;
     gsize measured = 0;

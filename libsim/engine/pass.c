@@ -1,13 +1,7 @@
 #include "engine/pass.h"
 
+#include "engine/outlook.h"
 #include "engine/sharing.h"
-
-/* What is known about why a shape cannot start, so that it is not tried again in vain. */
-typedef struct {
-    guint64 pass;     /* in which `longest_s` holds */
-    gint64 longest_s; /* no job with a longer limit can start; -1 if none can */
-    guint64 full_at;  /* 1 + the position in the log of freed nodes at which there was no room, or 0 */
-} Outlook;
 
 /* A partition's queue in one pass. */
 typedef struct {
@@ -19,14 +13,17 @@ typedef struct {
 
 struct GpusimPass {
     Simulation *simulation;
-    guint64 number;
-    Outlook *outlooks; /* by shape */
-    Lane *lanes;       /* by partition, as are `rivals` */
-    GArray **rivals;   /* the partitions that share a node with it, itself included */
+    Outlook outlook;
+    Lane *lanes;     /* by partition, as are `rivals` */
+    GArray **rivals; /* the partitions that share a node with it, itself included */
     guint open_lanes;
 
     Batch *batch; /* where gpusim_pass_next() stands */
     Ticket *ticket;
+    gboolean repeats_ticket; /* it has yet to return that one */
+
+    guint64 freed_seen;
+    gint64 first_promise;
 
     /* The first batch from there that may yet start, and the nodes on which it was last seen to fit. */
     Batch *hope;
@@ -40,7 +37,7 @@ GpusimPass *pass_new(Simulation *simulation)
     const GpusimCluster *cluster = simulation->cluster;
     GpusimPass *pass = g_new0(GpusimPass, 1);
     pass->simulation = simulation;
-    pass->outlooks = g_new0(Outlook, simulation->admission.shapes->len + 1);
+    outlook_init(&pass->outlook, &simulation->occupancy, simulation->admission.shapes->len);
     pass->lanes = g_new(Lane, cluster->partition_count);
     pass->rivals = g_new(GArray *, cluster->partition_count);
     pass->hope_nodes = bitset_new(cluster->node_count);
@@ -59,57 +56,51 @@ void pass_free(GpusimPass *pass)
     for (guint i = 0; i < pass->simulation->cluster->partition_count; i++)
         g_array_unref(pass->rivals[i]);
     g_free(pass->rivals);
-    g_free(pass->outlooks);
+    outlook_clear(&pass->outlook);
     g_free(pass->lanes);
     g_free(pass->hope_nodes);
     g_free(pass);
 }
 
-void pass_run(GpusimPass *pass, gpointer policy_state)
+/* Whether jobs have only joined the end of the queue since the last pass, whose plan therefore stands. */
+static gboolean can_resume(const GpusimPass *pass)
+{
+    const Simulation *simulation = pass->simulation;
+    return simulation->setup.resumes && pass->outlook.pass > 0 && !simulation->queue.disturbed &&
+           pass->freed_seen == simulation->occupancy.freed.count && simulation->now < pass->first_promise &&
+           simulation->sharing == NULL && (pass->ticket == NULL || pass->ticket->phase == TICKET_WAITING);
+}
+
+static void begin_afresh(GpusimPass *pass)
 {
     Simulation *simulation = pass->simulation;
-    pass->number++;
+    plan_reset(&simulation->plan);
+    pass->outlook.pass++;
     pass->open_lanes = simulation->cluster->partition_count;
     memset(pass->lanes, 0, pass->open_lanes * sizeof(Lane));
-    pass->batch = pass->hope = simulation->queue.first;
-    pass->ticket = NULL;
+    pass->first_promise = NEVER;
+    pass->freed_seen = simulation->occupancy.freed.count;
+    pass->ticket = simulation->queue.first->first;
+    pass->hope = NULL;
+}
+
+void pass_run(GpusimPass *pass, gpointer policy_state)
+{
+    Queue *queue = &pass->simulation->queue;
+    if (can_resume(pass)) {
+        pass->ticket = pass->ticket != NULL ? pass->ticket : queue->first_new;
+        pass->hope = queue->first_new->batch;
+    } else {
+        begin_afresh(pass);
+    }
+    pass->batch = pass->ticket->batch;
+    pass->repeats_ticket = TRUE;
     pass->hope_holds = FALSE;
 
-    simulation->setup.policy->kind.schedule(pass, policy_state);
-    plan_reset(&simulation->plan);
-    queue_sweep(&simulation->queue);
-}
-
-/* Whether any node freed since a position in the log could hold a part of the shape. */
-static gboolean something_was_freed(const Simulation *simulation, const Shape *shape, guint64 since)
-{
-    const Occupancy *occupancy = &simulation->occupancy;
-    if (occupancy->freed.count - since > MIN(64, simulation->layout.node_count))
-        return TRUE;
-    for (; since < occupancy->freed.count; since++) {
-        guint node = node_log_get(&occupancy->freed, since);
-        Offer offer;
-        if (bitset_has(shape->nodes, node) &&
-            make_offer(&simulation->layout, shape, node, occupancy_free(occupancy, node), &offer))
-            return TRUE;
-    }
-    return FALSE;
-}
-
-static void renew_outlook(const GpusimPass *pass, Outlook *outlook, const Shape *shape)
-{
-    gboolean full =
-        outlook->full_at != 0 && !something_was_freed(pass->simulation, shape, outlook->full_at - 1);
-    *outlook =
-        (Outlook){pass->number, full ? -1 : NEVER, full ? pass->simulation->occupancy.freed.count + 1 : 0};
-}
-
-static inline gboolean is_hopeless(const GpusimPass *pass, const Batch *batch)
-{
-    Outlook *outlook = &pass->outlooks[batch->shape_index];
-    if (outlook->pass != pass->number)
-        renew_outlook(pass, outlook, batch->first->shape);
-    return batch->limit_s > outlook->longest_s;
+    pass->simulation->setup.policy->kind.schedule(pass, policy_state);
+    queue_sweep(queue);
+    queue->first_new = NULL;
+    queue->disturbed = pass->hope_holds && pass->ticket != NULL;
 }
 
 /* A job with no limit outlasts even another that starts now; one of no length still needs an instant. */
@@ -118,18 +109,30 @@ static gint64 planned_length_s(gint64 limit_s)
     return MAX(1, limit_s) + (limit_s >= GPUSIM_UNLIMITED);
 }
 
+static gint32 count_cpus_short(const Simulation *simulation, const Shape *shape, gint64 until)
+{
+    Amount room[MAX_WIDTH];
+    if (simulation->layout.node_count > 1 || !shape->simple)
+        return 0;
+    timeline_room(&simulation->plan.timelines, 0, simulation->now, until, room);
+    return shape->cpus.node_min - room[FIRST_ROW];
+}
+
 /* Takes note of a failure to find room for so long. Returns whether it was one. */
 static gboolean learn(GpusimPass *pass, const Batch *batch, gint64 length_s, RoomResult result,
                       gint64 deadline)
 {
-    const Simulation *simulation = pass->simulation;
-    Outlook *outlook = &pass->outlooks[batch->shape_index];
-    if (result == ROOM_TAKEN)
-        *outlook = (Outlook){pass->number, -1, simulation->occupancy.freed.count + 1};
-    else if (result == ROOM_RESERVED)
-        outlook->longest_s =
-            length_s == batch->limit_s ? MIN(deadline - simulation->now, length_s - 1) : batch->limit_s - 1;
-    return result != ROOM_FOUND;
+    if (result == ROOM_FOUND)
+        return FALSE;
+    gint64 now = pass->simulation->now;
+    gint64 longest_s = -1;
+    if (result == ROOM_RESERVED)
+        longest_s =
+            MAX(0, length_s == batch->limit_s ? MIN(deadline - now, length_s - 1) : batch->limit_s - 1);
+    outlook_learn(&pass->outlook, batch, longest_s,
+                  count_cpus_short(pass->simulation, batch->first->shape,
+                                   now + (result == ROOM_RESERVED ? length_s : 0)));
+    return TRUE;
 }
 
 /* Leaves the room in the plan's `found`, to be settled. */
@@ -171,33 +174,37 @@ static void hold_up_rivals(GpusimPass *pass, guint partition)
     }
 }
 
+static inline gboolean is_offered(GpusimPass *pass, const Batch *batch)
+{
+    const Lane *lane = &pass->lanes[batch->partition];
+    if (lane->skips_unstartable && !lane->held_up)
+        return !outlook_is_hopeless(&pass->outlook, batch) && batch->waiting > 0;
+    if (batch->waiting > 0 && lane->held_up && !lane->holds_up)
+        hold_up_rivals(pass, batch->partition);
+    return batch->waiting > 0 && !lane->held_up;
+}
+
 const GpusimJob *gpusim_pass_next(GpusimPass *pass)
 {
-    for (Batch *batch = pass->batch; batch != NULL && pass->open_lanes > 0; batch = batch->next) {
-        const Lane *lane = &pass->lanes[batch->partition];
-        if (batch->waiting > 0 && lane->held_up && !lane->holds_up)
-            hold_up_rivals(pass, batch->partition);
-        if (batch->waiting > 0 && !lane->held_up && !(lane->skips_unstartable && is_hopeless(pass, batch))) {
-            Ticket *ticket = batch == pass->batch && pass->ticket != NULL ? pass->ticket + 1 : batch->first;
-            while (ticket < batch->end && ticket->phase != TICKET_WAITING)
-                ticket++;
-            if (ticket < batch->end) {
-                pass->batch = batch;
-                return pass->ticket = ticket;
-            }
-        }
-        if (pass->hope == batch) {
-            pass->hope = batch->next;
-            pass->hope_holds = FALSE;
-        }
+    Batch *batch = pass->batch;
+    if (pass->ticket != NULL) {
+        pass->ticket += !pass->repeats_ticket;
+        pass->repeats_ticket = FALSE;
+        for (; pass->ticket < batch->end && is_offered(pass, batch); pass->ticket++)
+            if (pass->ticket->phase == TICKET_WAITING)
+                return pass->ticket;
+        batch = batch->next;
     }
-    pass->batch = pass->hope = NULL;
-    return NULL;
+    while (batch != NULL && pass->open_lanes > 0 && !is_offered(pass, batch))
+        batch = batch->next;
+    pass->batch = pass->open_lanes > 0 ? batch : NULL;
+    return pass->ticket = pass->batch != NULL ? batch->first : NULL;
 }
 
 gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job)
 {
-    if (job->phase != TICKET_WAITING || is_hopeless(pass, job->batch) || !find_room(pass, job->batch))
+    if (job->phase != TICKET_WAITING || outlook_is_hopeless(&pass->outlook, job->batch) ||
+        !find_room(pass, job->batch))
         return FALSE;
     plan_settle(&pass->simulation->plan, TRUE);
     start_job(pass->simulation, (Ticket *)job, &pass->simulation->plan.found);
@@ -215,6 +222,7 @@ gint64 gpusim_pass_reserve(GpusimPass *pass, const GpusimJob *job)
                                 pass->lanes[partition].reservations == 0, &placement);
     if (start == NEVER)
         return GPUSIM_NO_TIME;
+    pass->first_promise = MIN(pass->first_promise, start);
     for (guint i = 0; i < pass->rivals[partition]->len; i++)
         pass->lanes[g_array_index(pass->rivals[partition], guint, i)].reservations++;
     for (guint i = 0; i < placement->count && pass->hope_holds && start < pass->hope_until; i++)
@@ -240,11 +248,15 @@ void gpusim_pass_skip_unstartable(GpusimPass *pass, const GpusimJob *job)
 gboolean gpusim_pass_can_start_more(GpusimPass *pass)
 {
     Plan *plan = &pass->simulation->plan;
+    if (pass->batch == NULL || pass->hope == NULL || queue_goes_before(pass->hope, pass->batch)) {
+        pass->hope = pass->batch;
+        pass->hope_holds = FALSE;
+    }
     if (pass->hope_holds)
         return TRUE;
     for (; pass->hope != NULL; pass->hope = pass->hope->next) {
         const Batch *batch = pass->hope;
-        if (is_hopeless(pass, batch) || batch->waiting == 0)
+        if (outlook_is_hopeless(&pass->outlook, batch) || batch->waiting == 0)
             continue;
         gint64 deadline = 0;
         pass->hope_until = pass->simulation->now + planned_length_s(batch->limit_s);

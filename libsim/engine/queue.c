@@ -11,7 +11,7 @@ void queue_clear(Queue *queue)
     pool_clear(&queue->batches);
 }
 
-static gboolean goes_before(const Batch *a, const Batch *b)
+gboolean queue_goes_before(const Batch *a, const Batch *b)
 {
     if (a->precedence.tier != b->precedence.tier)
         return a->precedence.tier > b->precedence.tier;
@@ -23,7 +23,7 @@ static gboolean goes_before(const Batch *a, const Batch *b)
 static void link_in_order(Queue *queue, Batch *batch)
 {
     batch->previous = queue->last;
-    while (batch->previous != NULL && goes_before(batch, batch->previous))
+    while (batch->previous != NULL && queue_goes_before(batch, batch->previous))
         batch->previous = batch->previous->previous;
     Batch **link = batch->previous != NULL ? &batch->previous->next : &queue->first;
     batch->next = *link;
@@ -37,13 +37,17 @@ void queue_add(Queue *queue, Ticket *ticket, gint64 limit_s, Precedence preceden
     if (batch == NULL || batch->end != ticket || batch->shape_index != ticket->shape->index ||
         batch->limit_s != limit_s || batch->precedence.priority != precedence.priority) {
         batch = queue->newest = pool_take(&queue->batches, sizeof(Batch));
-        *batch = (Batch){.shape_index = ticket->shape->index,
+        *batch = (Batch){.size = shape_size(ticket->shape),
+                         .family = ticket->shape->family,
+                         .shape_index = ticket->shape->index,
                          .partition = ticket->shape->partition,
                          .limit_s = limit_s,
                          .first = ticket,
                          .precedence = precedence};
         link_in_order(queue, batch);
     }
+    queue->first_new = queue->first_new != NULL ? queue->first_new : ticket;
+    queue->disturbed |= batch != queue->last;
     batch->end = ticket + 1;
     batch->waiting++;
     ticket->batch = batch;
@@ -54,6 +58,7 @@ void queue_remove(Queue *queue, Ticket *ticket)
 {
     Batch *batch = ticket->batch;
     ticket->phase = TICKET_IDLE;
+    queue->disturbed = TRUE;
     if (--batch->waiting == 0) {
         g_ptr_array_add(queue->emptied, batch);
         queue->newest = queue->newest == batch ? NULL : queue->newest;

@@ -34,22 +34,26 @@ typedef struct {
 /* Neighbouring tickets that are alike in shape, limit and precedence: if one cannot start, none can. */
 struct Batch {
     Batch *next, *previous;
-    guint32 shape_index, partition; /* of its tickets, here so that a scan reads nothing else */
+    Quad size; /* these four are its shape's, so that a scan reads nothing else */
+    guint32 family, shape_index, partition;
+    guint waiting;
     gint64 limit_s;
     Ticket *first, *end; /* some between these may have left */
-    guint waiting;
     Precedence precedence;
 };
 
 typedef struct {
     Batch *first, *last;
     Batch *newest;
+    Ticket *first_new;  /* since these two were last reset */
+    gboolean disturbed; /* a job has left, or joined anywhere but at the end */
     GPtrArray *emptied;
     Pool batches;
 } Queue;
 
 void queue_init(Queue *queue);
 void queue_clear(Queue *queue);
+gboolean queue_goes_before(const Batch *a, const Batch *b);
 void queue_add(Queue *queue, Ticket *ticket, gint64 limit_s, Precedence precedence);
 
 /* A batch that this empties stays linked until queue_sweep(), so a scan can go on. */

@@ -111,6 +111,11 @@ void gpusim_setup_share_gpus(GpusimSetup *setup, guint jobs_per_gpu, double busy
     setup->stretch_limits = stretch_limits;
 }
 
+void gpusim_setup_resume_passes(GpusimSetup *setup)
+{
+    setup->resumes = TRUE;
+}
+
 void gpusim_setup_follow_record(GpusimSetup *setup)
 {
     setup->follow_record = TRUE;

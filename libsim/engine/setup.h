@@ -26,6 +26,7 @@ struct GpusimSetup {
     guint jobs_per_gpu;
     double busy;
     gboolean stretch_limits;
+    gboolean resumes;
     gboolean follow_record;
 };
 

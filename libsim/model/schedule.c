@@ -1,6 +1,7 @@
 #include "model/schedule.h"
 
 #include "base/hostlist.h"
+#include "base/huge-pages.h"
 #include "base/sized.h"
 
 GpusimSchedule *schedule_new(const GpusimCluster *cluster, const GpusimTrace *trace)
@@ -8,7 +9,7 @@ GpusimSchedule *schedule_new(const GpusimCluster *cluster, const GpusimTrace *tr
     GpusimSchedule *schedule = g_new0(GpusimSchedule, 1);
     schedule->cluster = cluster;
     schedule->trace = trace;
-    schedule->runs = g_new0(Run, trace->jobs->len + 1);
+    schedule->runs = prefer_huge_pages(g_new0(Run, trace->jobs->len + 1));
     schedule->sites = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(guint32)), 1);
     schedule->reasons = names_new();
     schedule->warnings = warnings_new();

@@ -211,6 +211,11 @@ static void share_out(const Shape *shape, Offers *chosen)
 gboolean choose_nodes(const Layout *layout, const Shape *shape, Strategy strategy, Offers *offers,
                       Offers *chosen)
 {
+    if (offers->count == 1 && shape->simple && shape->nodes_max == 1 && shape->required == NULL) {
+        chosen->items[0] = offers->items[0];
+        chosen->count = 1;
+        return TRUE;
+    }
     Need need;
     if (!offers_add_up(shape, offers) || !begin(&need, layout, shape, offers, chosen))
         return FALSE;

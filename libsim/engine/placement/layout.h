@@ -76,6 +76,12 @@ static inline void amounts_subtract(Amount *to, const Amount *from, guint width)
         *(Quad *)(to + i) -= *(const Quad *)(from + i);
 }
 
+static inline void amounts_negate(Amount *amounts, guint width)
+{
+    for (guint i = 0; i < width; i += 4)
+        *(Quad *)(amounts + i) = -*(Quad *)(amounts + i);
+}
+
 static inline void amounts_lower_to(Amount *to, const Amount *from, guint width)
 {
     for (guint i = 0; i < width; i += 4) {

@@ -1,7 +1,7 @@
 /* A shape: what a job needs in one partition of this cluster, with every default applied. */
 #pragma once
 
-#include "base/bitset.h"
+#include "engine/placement/layout.h"
 #include "model/request.h"
 
 /* How an amount may be spread over a job's nodes. */
@@ -33,8 +33,17 @@ typedef struct {
     guint8 least_loaded;
     guint8 simple; /* it takes set amounts of each node, and one counter tells each of them */
     guint8 unused;
-    guint32 index; /* among the simulation's shapes; not compared */
+
+    /* These are not compared. */
+    guint32 index;  /* among the simulation's shapes */
+    guint32 family; /* the index of the first shape that differs from this one only in size */
 } Shape;
+
+/* Within a family, a shape cannot fit where one that is no larger in any of these does not. */
+static inline Quad shape_size(const Shape *shape)
+{
+    return (Quad){shape->gpus.node_min, shape->cpus.node_min, (Amount)shape->mem_mb, shape->nodes_min};
+}
 
 /* Whether it needs a set number of nodes and the same of each. */
 static inline gboolean shape_is_uniform(const Shape *shape)

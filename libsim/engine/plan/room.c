@@ -14,7 +14,7 @@ static gint64 narrow_offers(Plan *plan, const Shape *shape, gint64 until)
         return last_promise;
     for (guint i = 0; i < offers->count; i++) {
         Offer offer = offers->items[i];
-        if (timelines->of_node[offer.node].first_promise < until) {
+        if (timeline_is_promised(timelines, offer.node, until)) {
             Amount room[MAX_WIDTH];
             gint64 promise = timeline_room(timelines, offer.node, timelines->now, until, room);
             last_promise = MAX(last_promise, promise);

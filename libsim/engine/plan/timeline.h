@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/placement/occupancy.h"
+#include "engine/plan/track.h"
 
 /* A job's hold on one node. A running job holds from ALREADY. */
 typedef struct {
@@ -15,14 +16,8 @@ typedef struct {
 #define NEVER G_MAXINT64
 
 typedef struct {
-    char *steps; /* in order of time, releases before takings */
-    guint count, capacity;
-    guint promises;
-    gint64 first_promise; /* no promise begins earlier; NEVER if there has been none */
-
-    /* Where the last question was asked. The next is usually about the same time. */
-    guint mark;    /* so many steps lie before it */
-    Amount *level; /* what is free there */
+    Track running;  /* a release for each job */
+    Track promises; /* a taking and a release for each */
 } Timeline;
 
 typedef struct {
@@ -30,11 +25,9 @@ typedef struct {
     const Occupancy *occupancy;
     gint64 now;
     gboolean has_house_rules; /* some jobs cannot be on a node together, whatever is free */
-    gsize stride;
     Timeline *of_node;
     Amount *levels;
-    guint32 *promised_nodes;
-    guint promised_count;
+    Bitset *promised; /* the nodes that may have promises */
     NodeLog running_changed, promises_changed;
 } Timelines;
 
@@ -48,6 +41,14 @@ void timeline_add(Timelines *timelines, guint node, const Hold *hold, const Amou
 void timeline_remove(Timelines *timelines, guint node, const Hold *hold, Amount *amounts);
 
 void timelines_drop_promises(Timelines *timelines);
+
+/* Whether a promise on the node begins before a time. */
+static inline gboolean timeline_is_promised(const Timelines *timelines, guint node, gint64 until)
+{
+    const Track *promises = &timelines->of_node[node].promises;
+    return bitset_has(timelines->promised, node) && promises->count > 0 &&
+           track_step(promises, 0)->time < until;
+}
 
 /* Sets `room` to what stays free throughout [from, until). A job past its limit counts as about to end.
  * Returns the start of the last promise that begins within that time, or ALREADY. */

@@ -2,6 +2,7 @@
 
 #include "base/duration.h"
 #include "base/hash.h"
+#include "base/huge-pages.h"
 #include "base/words.h"
 
 /* A request in one of the partitions that it lists. */
@@ -20,7 +21,7 @@ typedef struct {
 typedef struct {
     Admission *admission;
     GpusimSchedule *schedule;
-    GHashTable *known_shapes;
+    GHashTable *known_shapes, *families;
     GArray *options;
     Verdict *verdicts; /* by request */
     gboolean splits_by_user;
@@ -51,6 +52,28 @@ static gboolean same_shape(gconstpointer a, gconstpointer b)
     return memcmp(a, b, offsetof(Shape, index)) == 0;
 }
 
+static guint hash_family(gconstpointer shape)
+{
+    return g_direct_hash(((const Shape *)shape)->nodes);
+}
+
+static gboolean same_family(gconstpointer a, gconstpointer b)
+{
+    const Shape *x = a;
+    const Shape *y = b;
+    return x->nodes == y->nodes && x->partition == y->partition && x->user == y->user &&
+           x->exclusive_user == y->exclusive_user;
+}
+
+static guint32 find_family(Judge *judge, Shape *shape)
+{
+    if (!shape->simple || !shape_is_uniform(shape))
+        return shape->index;
+    if (!g_hash_table_contains(judge->families, shape))
+        g_hash_table_add(judge->families, shape);
+    return ((const Shape *)g_hash_table_lookup(judge->families, shape))->index;
+}
+
 static const Shape *intern_shape(Judge *judge, const Shape *shape)
 {
     Shape *known = g_hash_table_lookup(judge->known_shapes, shape);
@@ -59,6 +82,7 @@ static const Shape *intern_shape(Judge *judge, const Shape *shape)
     known = g_new(Shape, 1);
     *known = *shape;
     known->index = judge->admission->shapes->len;
+    known->family = find_family(judge, known);
     g_ptr_array_add(judge->admission->shapes, known);
     g_hash_table_add(judge->known_shapes, known);
     judge->splits_by_user |= shape->exclusive_user;
@@ -215,11 +239,13 @@ void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *sche
         .knows_run_times = !trace->has_limits && trace->jobs->len > 0,
     };
     g_autoptr(GHashTable) known_shapes = g_hash_table_new(hash_shape, same_shape);
+    g_autoptr(GHashTable) families = g_hash_table_new(hash_family, same_family);
     g_autoptr(GArray) options = g_array_new(FALSE, FALSE, sizeof(Option));
     g_autofree Verdict *verdicts = g_new(Verdict, trace->requests->len + 1);
     Judge judge = {.admission = admission,
                    .schedule = schedule,
                    .known_shapes = known_shapes,
+                   .families = families,
                    .options = options,
                    .verdicts = verdicts};
 
@@ -231,7 +257,7 @@ void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *sche
     gsize most_tickets = trace->jobs->len;
     for (guint i = 0; i < trace->jobs->len && has_lists; i++)
         most_tickets += verdicts[trace_job(trace, i)->request].option_count - 1;
-    admission->tickets = g_new(Ticket, most_tickets + 1);
+    admission->tickets = prefer_huge_pages(g_new(Ticket, most_tickets + 1));
     for (guint i = 0; i < trace->jobs->len; i++)
         admit_job(&judge, trace->by_submit[i]);
     admission->tickets[admission->ticket_count] = (Ticket){.job = G_MAXUINT32};

@@ -66,6 +66,11 @@ GPUSIM_API double gpusim_setup_get_number(const GpusimSetup *setup, const Gpusim
 GPUSIM_API void gpusim_setup_share_gpus(GpusimSetup *setup, guint jobs_per_gpu, double busy,
                                         gboolean stretch_limits);
 
+/* A speed-up for a policy that decides about each job from those before it alone. When jobs have only joined
+ * the end of the queue, the next pass is then the last one going on: its reservations stand, and
+ * gpusim_pass_next() begins with the job at which the policy returned, or else with the new ones. */
+GPUSIM_API void gpusim_setup_resume_passes(GpusimSetup *setup);
+
 /* Takes the schedule from the trace's recorded starts. No pass is made. */
 GPUSIM_API void gpusim_setup_follow_record(GpusimSetup *setup);
 
