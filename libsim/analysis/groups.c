@@ -67,10 +67,12 @@ static const char *gpu_type_of(const GpusimSchedule *schedule, gsize index, G_GN
     return *type != '\0' ? type : "untyped";
 }
 
-static const struct {
+typedef struct {
     const char *name, *aliases;
     GroupOf group_of;
-} keys[] = {
+} GroupKey;
+
+static const GroupKey keys[] = {
     {"partition", "partitions", partition_of},     {"qos", "qos", qos_of},
     {"account", "accounts", account_of},           {"user", "users", user_of},
     {"gpu-type", "gpu_type|gputype", gpu_type_of}, {"gpu-count", "gpu_count|gpucount|gpus", gpu_count_of},
@@ -81,16 +83,22 @@ const char *gpusim_group_key(guint index)
     return index < G_N_ELEMENTS(keys) ? keys[index].name : NULL;
 }
 
-static GroupOf find_key(const char *key, GError **error)
+static const GroupKey *find_key(const char *key, GError **error)
 {
     g_autoptr(GString) names = g_string_new(NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(keys); i++) {
         if (same_word(keys[i].name, key) || is_one_of(key, keys[i].aliases))
-            return keys[i].group_of;
+            return &keys[i];
         g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", keys[i].name);
     }
     set_input_error(error, "cannot group jobs by \"%s\"; choose among %s", key, names->str);
     return NULL;
+}
+
+const char *gpusim_find_group_key(const char *word, GError **error)
+{
+    const GroupKey *key = find_key(word, error);
+    return key != NULL ? key->name : NULL;
 }
 
 static int compare_names(gconstpointer a, gconstpointer b)
@@ -101,14 +109,14 @@ static int compare_names(gconstpointer a, gconstpointer b)
 
 GPtrArray *gpusim_summarize_by(const GpusimSchedule *schedule, const char *key, GError **error)
 {
-    GroupOf group_of = find_key(key, error);
-    if (group_of == NULL)
+    const GroupKey *found = find_key(key, error);
+    if (found == NULL)
         return NULL;
     g_autoptr(Names) names = names_new();
     g_autoptr(GString) scratch = g_string_new(NULL);
     g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (guint32 i = 0; i < schedule->trace->jobs->len; i++) {
-        Name group = names_intern(names, group_of(schedule, i, scratch));
+        Name group = names_intern(names, found->group_of(schedule, i, scratch));
         while (members->len <= group)
             g_ptr_array_add(members, g_array_new(FALSE, FALSE, sizeof(guint32)));
         g_array_append_val(g_ptr_array_index(members, group), i);

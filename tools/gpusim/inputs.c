@@ -2,6 +2,8 @@
 
 #include "terminal.h"
 
+#include <glib/gstdio.h>
+
 void add_sentences(GPtrArray *array, const char *const *sentences)
 {
     for (; *sentences != NULL; sentences++)
@@ -36,6 +38,29 @@ gboolean inputs_load(Inputs *inputs, const Options *options, GError **error)
     add_sentences(inputs->warnings, gpusim_cluster_get_warnings(inputs->cluster));
     if (inputs->trace != NULL)
         add_sentences(inputs->warnings, gpusim_trace_get_warnings(inputs->trace));
+    return TRUE;
+}
+
+static gboolean is_among(const GStatBuf *file, char **paths)
+{
+    GStatBuf other;
+    for (; paths != NULL && *paths != NULL; paths++)
+        if (g_stat(*paths, &other) == 0 && file->st_dev == other.st_dev && file->st_ino == other.st_ino)
+            return TRUE;
+    return FALSE;
+}
+
+gboolean spares_inputs(const Options *options, const char *option, const char *path, GError **error)
+{
+    GStatBuf file;
+    if (path == NULL || g_stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+        return TRUE;
+    if (is_among(&file, options->traces) || is_among(&file, options->clusters))
+        return usage_error(error, "%s %s would overwrite an input; name another file", option, path);
+    /* These are also read unnamed: from a folder, through Include, or beside a slurm.conf. */
+    if (g_str_has_suffix(path, ".conf") || g_str_has_suffix(path, ".yaml") || g_str_has_suffix(path, ".yml"))
+        return usage_error(error, "%s %s would overwrite a configuration file; name another file", option,
+                           path);
     return TRUE;
 }
 

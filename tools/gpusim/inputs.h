@@ -12,6 +12,9 @@ typedef struct {
 gboolean inputs_load(Inputs *inputs, const Options *options, GError **error);
 void inputs_clear(Inputs *inputs);
 
+/* Fails if writing to `path`, the value of `option`, could destroy an input. `path` may be NULL. */
+gboolean spares_inputs(const Options *options, const char *option, const char *path, GError **error);
+
 /* Adds NULL-terminated sentences to an array. */
 void add_sentences(GPtrArray *array, const char *const *sentences);
 

@@ -40,6 +40,11 @@ static gboolean dispatch(char **arguments, GError **error)
         printf("gpusim %s\n", gpusim_version());
         return TRUE;
     }
+    char *as_option[] = {arguments[0], "--help", "--help", NULL};
+    if (g_strcmp0(arguments[1], "help") == 0) {
+        as_option[1] = arguments[2] != NULL ? arguments[2] : "--help";
+        arguments = as_option;
+    }
     gboolean is_named = arguments[1] != NULL && arguments[1][0] != '-';
     const Command *command = is_named ? find_command(arguments[1], error) : &run_command;
     if (command == NULL)

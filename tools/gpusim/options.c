@@ -103,6 +103,24 @@ static gboolean check_format(const char *text, Format *format, GError **error)
     return usage_error(error, "--format: cannot read \"%s\" (expected table, json, csv or markdown)", text);
 }
 
+/* Leaves one key in each item, by its proper name, so that a slip shows before a long replay. */
+static gboolean check_keys(char ***by, GError **error)
+{
+    if (*by == NULL)
+        return TRUE;
+    g_autofree char *joined = g_strjoinv(",", *by);
+    g_strfreev(*by);
+    *by = g_strsplit(joined, ",", -1);
+    for (char **word = *by; *word != NULL; word++) {
+        const char *key = gpusim_find_group_key(g_strstrip(*word), error);
+        if (key == NULL)
+            return FALSE;
+        g_free(*word);
+        *word = g_strdup(key);
+    }
+    return TRUE;
+}
+
 gboolean options_parse(Options *options, const Command *command, const char *heading, char **arguments,
                        GError **error)
 {
@@ -133,7 +151,7 @@ gboolean options_parse(Options *options, const Command *command, const char *hea
                            command->name);
     if (raw.policies != NULL)
         options->policy = g_strjoinv(",", raw.policies);
-    return check_format(raw.format, &options->format, error) &&
+    return check_format(raw.format, &options->format, error) && check_keys(&options->by, error) &&
            check_number("--seed", raw.seed, 0, G_MAXUINT32, &options->seed, error) &&
            check_number("--threads", raw.threads, 1, 4096, &options->threads, error);
 }

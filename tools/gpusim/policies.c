@@ -3,29 +3,35 @@
 #include "report/json.h"
 #include "report/page.h"
 
-static char *describe_option(const GpusimOption *option)
+static void describe_option(Page *page, const GpusimOption *option)
 {
-    return g_strdup_printf("%s=%s: %s (default: %s)", option->name,
-                           option->choices != NULL ? option->choices
-                           : option->whole         ? "N"
-                                                   : "F",
-                           option->help, option->fallback);
+    const char *form = option->whole ? "N" : "F";
+    const char *title = page_text(page, "%s=%s (default: %s)", option->name,
+                                  option->choices != NULL ? option->choices : form, option->fallback);
+    page_list(page, title, &option->help, 1);
+}
+
+/* Adds to `options` those of the policy's that are new, so that one which several take is described once. */
+static void describe_policy(Page *page, const GpusimPolicyClass *kind, GPtrArray *options)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (const GpusimOption *const *option = kind->options; option != NULL && *option != NULL; option++) {
+        g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "Options: ", (*option)->name);
+        if (!g_ptr_array_find(options, *option, NULL))
+            g_ptr_array_add(options, (gpointer)*option);
+    }
+    page_list(page, kind->name, (const char *const[]){kind->summary, names->str}, names->len > 0 ? 2 : 1);
 }
 
 static void print_page(Format format)
 {
     g_autoptr(Page) page = page_new(format == FORMAT_MARKDOWN);
-    for (const GpusimPolicyClass *const *kind = gpusim_builtin_policies(); *kind != NULL; kind++) {
-        g_autofree char *title = g_strdup_printf("%s: %s", (*kind)->name, (*kind)->summary);
-        g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-        for (const GpusimOption *const *option = (*kind)->options; option != NULL && *option != NULL;
-             option++)
-            g_ptr_array_add(lines, describe_option(*option));
-        if (lines->len == 0)
-            g_ptr_array_add(lines, g_strdup("no options"));
-        page_list(page, title, (const char *const *)lines->pdata, lines->len);
-    }
+    g_autoptr(GPtrArray) options = g_ptr_array_new();
+    for (const GpusimPolicyClass *const *kind = gpusim_builtin_policies(); *kind != NULL; kind++)
+        describe_policy(page, *kind, options);
     page_paragraph(page, "Each option follows a colon, as in --policy oversubscribe:jobs-per-gpu=3:busy=0.7");
+    for (guint i = 0; i < options->len; i++)
+        describe_option(page, g_ptr_array_index(options, i));
     page_print(page);
 }
 

@@ -4,7 +4,6 @@
 #include "report/summary.h"
 #include "terminal.h"
 
-#include <glib/gstdio.h>
 #include <string.h>
 
 static GpusimPolicy *choose_policy(const Options *options, GError **error)
@@ -16,17 +15,6 @@ static GpusimPolicy *choose_policy(const Options *options, GError **error)
         return NULL;
     }
     return gpusim_policy_new_builtin(options->policy != NULL ? options->policy : "backfill", error);
-}
-
-static gboolean is_among(const char *path, char **others)
-{
-    GStatBuf own;
-    GStatBuf other;
-    for (; others != NULL && *others != NULL; others++)
-        if (g_stat(path, &own) == 0 && S_ISREG(own.st_mode) && g_stat(*others, &other) == 0 &&
-            own.st_dev == other.st_dev && own.st_ino == other.st_ino)
-            return TRUE;
-    return FALSE;
 }
 
 static GpusimSchedule *simulate(const Inputs *inputs, const GpusimPolicy *policy, GError **error)
@@ -41,10 +29,8 @@ static gboolean run(const Options *options, GError **error)
     if (options->traces == NULL)
         return usage_error(
             error, "no trace was given; try gpusim --trace jobs.csv --policy backfill, or see gpusim --help");
-    if (options->jobs_file != NULL &&
-        (is_among(options->jobs_file, options->traces) || is_among(options->jobs_file, options->clusters)))
-        return usage_error(error, "--jobs %s would overwrite an input; name another file",
-                           options->jobs_file);
+    if (!spares_inputs(options, "--jobs", options->jobs_file, error))
+        return FALSE;
     g_autoptr(GpusimPolicy) policy = choose_policy(options, error);
     g_auto(Output) jobs = {0};
     g_auto(Inputs) inputs = {0};

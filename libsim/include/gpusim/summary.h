@@ -17,6 +17,9 @@ GPUSIM_API GPtrArray *gpusim_summarize_by(const GpusimSchedule *schedule, const 
 /* The keys that jobs can be grouped by, from 0 until NULL. */
 GPUSIM_API const char *gpusim_group_key(guint index);
 
+/* The key that a word such as "GPU_type" stands for, or NULL with an error that lists the keys. */
+GPUSIM_API const char *gpusim_find_group_key(const char *word, GError **error);
+
 /* The group's name; empty for a whole schedule. */
 GPUSIM_API const char *gpusim_summary_get_name(const GpusimSummary *summary);
 

@@ -4,15 +4,17 @@
 
 void csv_append_text(GString *out, const char *text)
 {
-    gboolean is_formula = *text != '\0' && strchr("=+-@\t\r", *text) != NULL;
     gboolean needs_quotes = strpbrk(text, ",;\"\n\r\t") != NULL;
-    if (!is_formula && !needs_quotes) {
-        g_string_append(out, text);
-        return;
+    if (needs_quotes)
+        g_string_append_c(out, '"');
+    if (*text != '\0' && strchr("=+-@\t\r", *text) != NULL)
+        g_string_append_c(out, '\'');
+    for (; *text != '\0'; text++) {
+        gboolean steers_terminal = g_ascii_iscntrl(*text) && strchr("\n\r\t", *text) == NULL;
+        if (*text == '"')
+            g_string_append_c(out, '"');
+        g_string_append_c(out, steers_terminal ? '?' : *text);
     }
-    g_string_append(out, needs_quotes ? "\"" : "");
-    g_string_append(out, is_formula ? "'" : "");
-    for (; *text != '\0'; text++)
-        g_string_append_c(*text == '"' ? g_string_append_c(out, '"') : out, *text);
-    g_string_append(out, needs_quotes ? "\"" : "");
+    if (needs_quotes)
+        g_string_append_c(out, '"');
 }

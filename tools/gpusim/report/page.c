@@ -141,9 +141,10 @@ void page_cell(Page *page, const char *text)
 
 static glong width_of(const char *text)
 {
+    g_autofree char *safe = printable(text);
     glong width = 0;
-    for (; *text != '\0'; text = g_utf8_next_char(text))
-        width += g_unichar_iswide(g_utf8_get_char(text)) ? 2 : !g_unichar_iszerowidth(g_utf8_get_char(text));
+    for (const char *at = safe; *at != '\0'; at = g_utf8_next_char(at))
+        width += g_unichar_iswide(g_utf8_get_char(at)) ? 2 : !g_unichar_iszerowidth(g_utf8_get_char(at));
     return width;
 }
 

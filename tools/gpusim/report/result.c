@@ -54,13 +54,11 @@ gboolean result_init(Result *result, const Inputs *inputs, const GpusimPolicy *p
     if (gpusim_summary_get(result->summary, "jobs.rejected") > 0)
         count_rejections(result);
 
-    g_autofree char *joined = by != NULL ? g_strjoinv(",", by) : g_strdup("");
-    g_auto(GStrv) keys = g_strsplit(joined, ",", -1);
-    for (char **key = keys; *key != NULL; key++) {
-        Grouping grouping = {.summaries = gpusim_summarize_by(schedule, g_strstrip(*key), error)};
+    for (char **key = by; key != NULL && *key != NULL; key++) {
+        Grouping grouping = {.summaries = gpusim_summarize_by(schedule, *key, error)};
         if (grouping.summaries == NULL)
             return FALSE;
-        grouping.key = g_ascii_strdown(*key, -1);
+        grouping.key = g_strdup(*key);
         g_array_append_val(result->groupings, grouping);
     }
     return TRUE;
