@@ -3,6 +3,13 @@ test_sources = files(
   'support/load.c',
   'support/program.c',
   'support/replay.c',
+  'tools/examples.c',
+  'tools/formats.c',
+  'tools/names.c',
+  'tools/output.c',
+  'tools/shell.c',
+  'tools/terminal.c',
+  'tools/usage.c',
   'traces/plain.c',
 )
 
@@ -13,7 +20,7 @@ tests = executable('gpusim-tests', test_sources,
   ],
   include_directories: private_include,
   link_with: libsim_internal,
-  dependencies: [criterion, jansson, libsim_dependencies],
+  dependencies: [criterion, jansson, libsim_dependencies, cc.find_library('util', required: false)],
 )
 
 test('gpusim', tests, depends: gpusim, timeout: 1800)
