@@ -48,6 +48,7 @@ libsim_sources = files(
   'engine/setup.c',
   'engine/sharing.c',
   'engine/simulation.c',
+  'model/accounting.c',
   'model/cluster.c',
   'model/request.c',
   'model/schedule.c',

@@ -100,6 +100,8 @@ static void read_partition(GpusimCluster *cluster, const Draft *draft, Partition
     partition->accounts = read_access(cluster, values, "AllowAccounts", "DenyAccounts");
     partition->qos = read_access(cluster, values, "AllowQos", "DenyQos");
     read_sharing(partition, values);
+    partition->own_qos = -1;
+    partition->billing = g_array_new(FALSE, FALSE, sizeof(TresAmount));
 }
 
 /* The last that says Default=YES, with changes counting as later than files. */

@@ -59,6 +59,9 @@ void start_job(Simulation *simulation, Ticket *ticket, const Placement *placemen
     gint64 deadline = deadline_of(simulation, job, limit_s);
     Run *run = &simulation->schedule->runs[ticket->job];
     *run = (Run){
+        .submit = run->submit,
+        .eligible = run->eligible,
+        .earlier = run->earlier,
         .start = now,
         .end = MIN(now + run_s, deadline),
         .limit_s = limit_s,

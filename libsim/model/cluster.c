@@ -11,17 +11,49 @@ GpusimCluster *cluster_new(void)
     cluster->node_index = g_hash_table_new(g_str_hash, g_str_equal);
     cluster->text = g_string_chunk_new(1 << 12);
     cluster->warnings = warnings_new();
+    cluster->priority =
+        (PriorityRules){.tres = g_array_new(FALSE, FALSE, sizeof(TresAmount)), .period_s = 300};
+    cluster->accounting.qos = g_array_new(FALSE, FALSE, sizeof(Qos));
+    cluster->accounting.associations = g_array_new(FALSE, FALSE, sizeof(Association));
+    cluster->reservations = g_array_new(FALSE, FALSE, sizeof(Reservation));
+    cluster->outages = g_array_new(FALSE, FALSE, sizeof(Outage));
+    cluster->licenses = g_array_new(FALSE, FALSE, sizeof(TresAmount));
+    cluster->settings = g_hash_table_new(g_str_hash, g_str_equal);
     return cluster;
+}
+
+static void free_rules(GpusimCluster *cluster)
+{
+    for (guint i = 0; i < cluster->accounting.qos->len; i++)
+        g_array_unref(g_array_index(cluster->accounting.qos, Qos, i).limits);
+    for (guint i = 0; i < cluster->accounting.associations->len; i++)
+        g_array_unref(g_array_index(cluster->accounting.associations, Association, i).limits);
+    for (guint i = 0; i < cluster->reservations->len; i++) {
+        g_free(g_array_index(cluster->reservations, Reservation, i).nodes);
+        g_free(g_array_index(cluster->reservations, Reservation, i).cpus);
+    }
+    g_array_unref(cluster->priority.tres);
+    g_array_unref(cluster->accounting.qos);
+    g_array_unref(cluster->accounting.associations);
+    g_array_unref(cluster->reservations);
+    g_array_unref(cluster->outages);
+    g_array_unref(cluster->licenses);
+    g_hash_table_unref(cluster->settings);
 }
 
 void gpusim_cluster_free(GpusimCluster *cluster)
 {
     if (cluster == NULL)
         return;
-    for (guint i = 0; i < cluster->node_count; i++)
+    for (guint i = 0; i < cluster->node_count; i++) {
         g_free(cluster->nodes[i].groups);
-    for (guint i = 0; i < cluster->partition_count; i++)
+        g_free(cluster->nodes[i].gpu_sockets);
+    }
+    for (guint i = 0; i < cluster->partition_count; i++) {
         g_free(cluster->partitions[i].nodes);
+        g_clear_pointer(&cluster->partitions[i].billing, g_array_unref);
+    }
+    free_rules(cluster);
     g_free(cluster->nodes);
     g_free(cluster->partitions);
     names_free(cluster->gpu_types);
@@ -79,6 +111,7 @@ void gpusim_cluster_get_info(const GpusimCluster *cluster, GpusimClusterInfo *in
     GpusimClusterInfo whole = {
         .size = sizeof whole,
         .inferred = cluster->inferred,
+        .from_slurm_conf = cluster->from_slurm_conf,
         .nodes = cluster->node_count,
         .partitions = cluster->takes_any_partition ? 0 : cluster->partition_count,
     };

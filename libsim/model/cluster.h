@@ -4,6 +4,7 @@
 #include "base/bitset.h"
 #include "base/diagnostics.h"
 #include "base/names.h"
+#include "model/rules.h"
 
 #include <gpusim/cluster.h>
 
@@ -31,7 +32,9 @@ typedef struct {
     gint64 weight;
     gint32 gpus;
     guint group_count;
-    GpuGroup *groups; /* in order of device index */
+    GpuGroup *groups;    /* in order of device index */
+    gint32 *gpu_sockets; /* the socket of each device, from Cores= in gres.conf; or NULL */
+    gint32 shards, mps;  /* of each GPU; at most one of them is above 0 */
     gboolean down;
 } Node;
 
@@ -75,6 +78,12 @@ typedef struct {
     gint32 jobs_per_core;
     gboolean exclusive_user, least_loaded;
     AccessList accounts, qos;
+    gint64 job_factor;
+    gint64 max_node_cpus; /* 0 if there is no cap */
+    int own_qos;          /* an index into the cluster's QOS, or -1 */
+    GArray *billing;      /* of TresAmount: weights, memory's per MiB. Empty: CPUs alone */
+    PreemptMode preempt_mode;
+    gint64 grace_s;
 } Partition;
 
 struct GpusimCluster {
@@ -90,6 +99,15 @@ struct GpusimCluster {
     CpuUnit cpu_unit;
     gboolean tracks_memory;
     gboolean one_task_per_core;
+
+    PriorityRules priority;
+    PreemptRules preemption;
+    Accounting accounting;
+    GArray *reservations; /* of Reservation */
+    GArray *outages;      /* of Outage */
+    GArray *licenses;     /* of TresAmount */
+    GHashTable *settings; /* the text of each global setting by its proper name, for policies */
+    gboolean from_slurm_conf;
 
     Names *gpu_types;
     GHashTable *node_index;

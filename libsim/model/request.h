@@ -45,6 +45,12 @@ typedef enum {
     REQUEST_TYPE_OBSERVED = 1 << 6, /* its GPU type is the one it got, which it may not have asked for */
     REQUEST_FROM_TRES = 1 << 7,     /* its memory may be a default that Slurm filled in */
     REQUEST_PLAIN_CPUS = 1 << 8,    /* its CPUs are all that it needs, whatever DefCpuPerGPU says */
+    REQUEST_MPS = 1 << 9,           /* its `shards` are mps */
+    REQUEST_REQUEUE = 1 << 10,
+    REQUEST_NO_REQUEUE = 1 << 11,
+    REQUEST_INTERACTIVE = 1 << 12, /* by srun or salloc */
+    REQUEST_HELD = 1 << 13,        /* by --hold or --begin, so its recorded Eligible stands */
+    REQUEST_CONTIGUOUS = 1 << 14,
 } RequestFlags;
 
 /* Jobs that ask alike share one. It has no padding, so requests compare as bytes. */
@@ -61,6 +67,13 @@ typedef struct {
     gint32 task_cpus, node_tasks, gpu_cpus;
     GpuScope gpu_scope;
     GpuCount gpus[MAX_GPU_TYPES];
+    GpuCount shards; /* of one GPU on each node */
+    gint32 nice;
+    gint32 array_throttle; /* 0 if there is none */
+    Name dependency;       /* as given to --dependency */
+    Name licenses;         /* "matlab:2,ansys:1", in lower case and always with counts */
+    Name reservation;
+    guint32 unused;
 } Request;
 
 static inline gint64 count_gpus(const GpuCount gpus[MAX_GPU_TYPES])

@@ -4,6 +4,14 @@
 #include "base/huge-pages.h"
 #include "base/sized.h"
 
+static void wait_clear(gpointer data)
+{
+    Wait *wait = data;
+    g_free(wait->detail);
+    g_ptr_array_unref(wait->blocked_by);
+    g_free(wait->idle_gpus);
+}
+
 GpusimSchedule *schedule_new(const GpusimCluster *cluster, const GpusimTrace *trace)
 {
     GpusimSchedule *schedule = g_new0(GpusimSchedule, 1);
@@ -11,6 +19,9 @@ GpusimSchedule *schedule_new(const GpusimCluster *cluster, const GpusimTrace *tr
     schedule->trace = trace;
     schedule->runs = prefer_huge_pages(g_new0(Run, trace->jobs->len + 1));
     schedule->sites = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(guint32)), 1);
+    schedule->earlier_runs = g_array_new(FALSE, FALSE, sizeof(Run));
+    schedule->waits = g_array_new(FALSE, FALSE, sizeof(Wait));
+    g_array_set_clear_func(schedule->waits, wait_clear);
     schedule->reasons = names_new();
     schedule->warnings = warnings_new();
     schedule->notes = warnings_new();
@@ -22,6 +33,9 @@ void gpusim_schedule_free(GpusimSchedule *schedule)
     if (schedule == NULL)
         return;
     g_free(schedule->runs);
+    g_array_unref(schedule->earlier_runs);
+    g_clear_pointer(&schedule->rows, g_array_unref);
+    g_array_unref(schedule->waits);
     g_array_unref(schedule->sites);
     names_free(schedule->reasons);
     g_ptr_array_unref(schedule->warnings);
@@ -44,6 +58,8 @@ void schedule_init_run(GpusimSchedule *schedule, gsize index, const Totals *tota
     const Job *job = trace_job(schedule->trace, index);
     Run *run = &schedule->runs[index];
     *run = (Run){
+        .submit = job->submit,
+        .eligible = job->eligible,
         .start = GPUSIM_NO_TIME,
         .end = GPUSIM_NO_TIME,
         .limit_s = job->limit_s >= 0 ? job->limit_s : GPUSIM_UNLIMITED,
@@ -72,7 +88,13 @@ const char *schedule_partition_name(const GpusimSchedule *schedule, gsize index)
 
 gsize gpusim_schedule_count_runs(const GpusimSchedule *schedule)
 {
-    return schedule->trace->jobs->len;
+    return schedule->rows != NULL ? schedule->rows->len : schedule->trace->jobs->len;
+}
+
+static Row row_at(const GpusimSchedule *schedule, gsize index)
+{
+    return schedule->rows != NULL ? g_array_index(schedule->rows, Row, index)
+                                  : (Row){(guint32)index, &schedule->runs[index]};
 }
 
 void gpusim_schedule_get_run(const GpusimSchedule *schedule, gsize index, GpusimRun *run)
@@ -83,20 +105,21 @@ void gpusim_schedule_get_run(const GpusimSchedule *schedule, gsize index, Gpusim
     };
     g_return_if_fail(index < gpusim_schedule_count_runs(schedule));
     const GpusimTrace *trace = schedule->trace;
-    const Job *job = trace_job(trace, index);
-    const Run *own = &schedule->runs[index];
+    Row row = row_at(schedule, index);
+    const Job *job = trace_job(trace, row.job);
+    const Run *own = row.run;
     GpusimRun whole = {
         .size = sizeof whole,
         .job_id = job->id,
         .name = trace_text(trace, job->name),
         .user = trace_text(trace, job->user),
         .account = trace_text(trace, job->account),
-        .partition = schedule_partition_name(schedule, index),
+        .partition = schedule_partition_name(schedule, row.job),
         .qos = trace_text(trace, job->qos),
         .state = states[own->state],
         .reason = names_text(schedule->reasons, own->reason),
-        .submit = job->submit,
-        .eligible = job->eligible,
+        .submit = own->submit,
+        .eligible = own->eligible,
         .start = own->start,
         .end = own->end,
         .recorded_start = job->start,
@@ -112,11 +135,12 @@ void gpusim_schedule_get_run(const GpusimSchedule *schedule, gsize index, Gpusim
 void gpusim_schedule_append_node_list(const GpusimSchedule *schedule, gsize index, GString *out)
 {
     g_return_if_fail(index < gpusim_schedule_count_runs(schedule));
-    const Run *run = &schedule->runs[index];
+    const Run *run = row_at(schedule, index).run;
     if (!run_started(run))
         return;
     if (run->sites == 0) {
-        g_string_append(out, trace_text(schedule->trace, trace_job(schedule->trace, index)->node_list));
+        g_string_append(out, trace_text(schedule->trace,
+                                        trace_job(schedule->trace, row_at(schedule, index).job)->node_list));
         return;
     }
     g_autofree const char **names = g_new(const char *, run->nodes);
@@ -129,7 +153,7 @@ void gpusim_schedule_append_node_list(const GpusimSchedule *schedule, gsize inde
 void gpusim_schedule_append_gpu_index(const GpusimSchedule *schedule, gsize index, GString *out)
 {
     g_return_if_fail(index < gpusim_schedule_count_runs(schedule));
-    const Run *run = &schedule->runs[index];
+    const Run *run = row_at(schedule, index).run;
     const Site *site = schedule_first_site(schedule, run);
     gsize empty = out->len;
     for (gint32 i = 0; run->sites != 0 && i < run->nodes; i++, site = site_next(site)) {
@@ -151,4 +175,16 @@ const char *const *gpusim_schedule_get_warnings(const GpusimSchedule *schedule)
 const char *const *gpusim_schedule_get_notes(const GpusimSchedule *schedule)
 {
     return warnings_get(schedule->notes);
+}
+
+gboolean gpusim_schedule_get_wait(const GpusimSchedule *schedule, gsize index, GpusimWait *wait)
+{
+    if (index >= schedule->waits->len)
+        return FALSE;
+    const Wait *own = &g_array_index(schedule->waits, Wait, index);
+    GpusimWait whole = {sizeof whole,  own->from,   own->to,
+                        own->reason,   own->detail, (const char *const *)own->blocked_by->pdata,
+                        own->idle_gpus};
+    sized_copy(wait, &whole);
+    return TRUE;
 }

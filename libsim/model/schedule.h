@@ -13,14 +13,17 @@ typedef enum {
     RUN_PREEMPTED,
     RUN_CANCELLED,
     RUN_REJECTED,
+    RUN_MERGED, /* an earlier run of a requeued job, which the simulation decides for itself */
 } RunState;
 
 typedef struct {
-    gint64 start, end; /* GPUSIM_NO_TIME if it never started */
+    gint64 submit, eligible; /* as in the trace, unless it was requeued or its dependency is simulated */
+    gint64 start, end;       /* GPUSIM_NO_TIME if it never started */
     gint64 limit_s;
     gint64 mem_mb;
     gint32 nodes, cpus, gpus;
     guint32 sites;    /* where its placement begins in the schedule's `sites`, or 0 if it has none */
+    guint32 earlier;  /* 1 + the index in `earlier_runs` of the run that was requeued before it, or 0 */
     Name reason;      /* in the schedule's `reasons` */
     gint16 partition; /* or -1 */
     guint8 state;     /* a RunState */
@@ -34,6 +37,20 @@ typedef struct {
     guint32 devices[];
 } Site;
 
+typedef struct {
+    guint32 job;
+    const Run *run;
+} Row;
+
+/* A time in which a job waited for one reason. It owns its text and arrays. */
+typedef struct {
+    gint64 from, to;
+    const char *reason;    /* Slurm's name; in the schedule's `reasons` */
+    char *detail;          /* in plain words */
+    GPtrArray *blocked_by; /* job ids, which are the trace's; NULL-terminated */
+    char *idle_gpus;       /* "n1:0,1;n2:3" */
+} Wait;
+
 /* CPU-seconds, MiB-seconds and GPU-seconds. */
 typedef struct {
     double cpu, memory, gpu;
@@ -42,9 +59,12 @@ typedef struct {
 struct GpusimSchedule {
     const GpusimCluster *cluster;
     const GpusimTrace *trace;
-    Run *runs;     /* one for each of the trace's jobs */
-    GArray *sites; /* of guint32 */
-    Usage busy;    /* what was in use, counting once what jobs shared */
+    Run *runs;            /* one for each of the trace's jobs */
+    GArray *earlier_runs; /* of Run */
+    GArray *rows;         /* of Row, if runs and jobs are not one for one; else NULL */
+    GArray *waits;        /* of Wait, for the job that was to be explained */
+    GArray *sites;        /* of guint32 */
+    Usage busy;           /* what was in use, counting once what jobs shared */
     Names *reasons;
     Warnings *warnings, *notes;
 };
@@ -62,10 +82,11 @@ static inline gboolean run_started(const Run *run)
     return run->start != GPUSIM_NO_TIME;
 }
 
-/* Whether it counts in the statistics of waits: it ran here, and its real run time is known. */
-static inline gboolean run_is_measured(const Run *run, const Job *job)
+/* Whether it counts in the statistics of waits: it ran here, its real run time is known, and it is no
+ * part of the warm-up. */
+static inline gboolean run_is_measured(const GpusimTrace *trace, const Run *run, const Job *job)
 {
-    return run_started(run) && job_ended(job);
+    return run_started(run) && job_ended(job) && job->submit >= trace->window_start;
 }
 
 static inline const Site *schedule_first_site(const GpusimSchedule *schedule, const Run *run)

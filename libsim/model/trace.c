@@ -17,6 +17,8 @@ GpusimTrace *trace_new(void)
 {
     GpusimTrace *trace = g_new0(GpusimTrace, 1);
     trace->jobs = g_array_new(FALSE, FALSE, sizeof(Job));
+    trace->window_start = GPUSIM_NO_TIME;
+    trace->history = g_array_new(FALSE, FALSE, sizeof(Job));
     trace->requests = g_ptr_array_new_with_free_func(g_free);
     trace->request_index = g_hash_table_new(hash_request, same_request);
     trace->names = names_new();
@@ -31,6 +33,7 @@ void gpusim_trace_free(GpusimTrace *trace)
     if (trace == NULL)
         return;
     g_array_unref(trace->jobs);
+    g_array_unref(trace->history);
     g_free(trace->by_submit);
     g_hash_table_unref(trace->request_index);
     g_ptr_array_unref(trace->requests);

@@ -37,7 +37,8 @@ typedef struct {
     double priority;
     guint32 request; /* an index into the trace's requests */
     Name name, user, account, qos, node_list;
-    Fate fate;
+    guint8 fate;   /* a Fate */
+    guint8 failed; /* it ended in any state but COMPLETED */
 } Job;
 
 static inline gboolean job_ended(const Job *job)
@@ -57,6 +58,10 @@ struct GpusimTrace {
     GHashTable *request_index;
     Names *names;
     GStringChunk *ids;
+
+    /* A replay may begin on a cluster that is already busy. Jobs submitted before then are its warm-up. */
+    gint64 window_start; /* GPUSIM_NO_TIME if it begins empty */
+    GArray *history;     /* of Job: those that really ended before then, which count as skipped */
 
     const char *format;
     gboolean has_dates, has_limits, has_priorities;

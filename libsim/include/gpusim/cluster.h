@@ -23,6 +23,7 @@ typedef struct {
     gint64 mem_mb;
     gint64 gpus; /* a MIG instance counts as one */
     gint64 partitions;
+    gboolean from_slurm_conf; /* whether a slurm.conf was among its files */
 } GpusimClusterInfo;
 
 GPUSIM_API void gpusim_cluster_get_info(const GpusimCluster *cluster, GpusimClusterInfo *info);

@@ -14,6 +14,8 @@ typedef struct {
     gsize size;
     GpusimProgressFunc progress;
     gpointer progress_data;
+    guint32 seed;        /* of whatever a policy leaves to chance */
+    const char *explain; /* the id of a job whose waits are to be told */
 } GpusimSimulateOptions;
 
 /* Replays the trace. Any number of simulations may run at once on different threads, over the same
@@ -41,6 +43,19 @@ GPUSIM_API void gpusim_schedule_get_run(const GpusimSchedule *schedule, gsize in
 /* Append where a run was placed: its nodes as a Slurm host list, and its GPUs as "n1:0,1;n2:3". */
 GPUSIM_API void gpusim_schedule_append_node_list(const GpusimSchedule *schedule, gsize index, GString *out);
 GPUSIM_API void gpusim_schedule_append_gpu_index(const GpusimSchedule *schedule, gsize index, GString *out);
+
+/* A time in which the job named in `explain` waited for one reason. */
+typedef struct {
+    gsize size;
+    gint64 from, to;
+    const char *reason;            /* by Slurm's name, such as Priority or QOSMaxGRESPerUser */
+    const char *detail;            /* the same in plain words */
+    const char *const *blocked_by; /* the ids of the jobs in its way, NULL-terminated */
+    const char *idle_gpus;         /* those that it could have used and that stood idle, as "n1:0,1;n2:3" */
+} GpusimWait;
+
+/* Waits are numbered from 0, in order of time. Returns FALSE past the last. */
+GPUSIM_API gboolean gpusim_schedule_get_wait(const GpusimSchedule *schedule, gsize index, GpusimWait *wait);
 
 /* What the replay assumed and what makes its result doubtful, as NULL-terminated sentences, the gravest
  * first. The cluster and the trace have warnings of their own. */

@@ -1,0 +1,11 @@
+#include "model/accounting.h"
+
+#include "base/words.h"
+
+int accounting_find_qos(const Accounting *accounting, const char *name)
+{
+    for (guint i = 0; i < accounting->qos->len; i++)
+        if (same_word(g_array_index(accounting->qos, Qos, i).name, name))
+            return (int)i;
+    return -1;
+}

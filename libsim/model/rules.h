@@ -1,0 +1,79 @@
+/* What the configuration says about queue order, preemption, and when nodes may be used. */
+#pragma once
+
+#include "base/bitset.h"
+#include "model/accounting.h"
+
+typedef enum {
+    PRIORITY_FAVOR_SMALL = 1 << 0,
+    PRIORITY_SMALL_RELATIVE_TO_TIME = 1 << 1,
+    PRIORITY_NO_NORMAL_ASSOC = 1 << 2,
+    PRIORITY_NO_NORMAL_PART = 1 << 3,
+    PRIORITY_NO_NORMAL_QOS = 1 << 4,
+    PRIORITY_NO_NORMAL_TRES = 1 << 5,
+    PRIORITY_INCR_ONLY = 1 << 6,
+    PRIORITY_ACCRUE_ALWAYS = 1 << 7,
+    PRIORITY_MAX_TRES = 1 << 8,
+    PRIORITY_NO_FAIR_TREE = 1 << 9,
+    PRIORITY_DEPTH_OBLIVIOUS = 1 << 10,
+} PriorityFlags;
+
+typedef enum {
+    RESET_NEVER,
+    RESET_DAILY,
+    RESET_WEEKLY,
+    RESET_MONTHLY,
+    RESET_QUARTERLY,
+    RESET_YEARLY,
+} UsageReset;
+
+typedef struct {
+    gboolean multifactor;
+    double age, association, fair_share, size, partition, qos; /* weights */
+    GArray *tres;                                              /* of TresAmount: weights */
+    PriorityFlags flags;
+    gint64 max_age_s, half_life_s; /* a half-life of 0 is no decay */
+    gint64 period_s;               /* above 0 */
+    double dampening;
+    UsageReset reset;
+} PriorityRules;
+
+typedef enum {
+    PREEMPT_NOBODY,
+    PREEMPT_BY_PARTITION,
+    PREEMPT_BY_QOS,
+} PreemptType;
+
+typedef struct {
+    PreemptType type;
+    PreemptMode mode; /* never PREEMPT_INHERIT */
+    gint64 exempt_s;
+    gboolean youngest_first;
+    gboolean requeues; /* JobRequeue: whether jobs may be requeued unless they say otherwise */
+} PreemptRules;
+
+typedef enum {
+    REPEAT_NEVER,
+    REPEAT_HOURLY,
+    REPEAT_DAILY,
+    REPEAT_WEEKDAY,
+    REPEAT_WEEKEND,
+    REPEAT_WEEKLY,
+} Repeat;
+
+/* An administrator's advance reservation. */
+typedef struct {
+    const char *name;
+    gint64 start, end; /* of its first occurrence */
+    Repeat repeat;
+    Bitset *nodes;
+    gint32 *cpus;                 /* of each node of the cluster, if it holds cores; NULL for whole nodes */
+    const char *users, *accounts; /* comma-separated; empty if anyone may. A "-" before a name bars it */
+    gboolean flexible;            /* FLEX or ANY_NODES: its jobs may run outside it too */
+} Reservation;
+
+/* A time in which a node was down or drained, which nobody foresaw. */
+typedef struct {
+    guint node;
+    gint64 from, until; /* `until` is G_MAXINT64 if it never came back */
+} Outage;
