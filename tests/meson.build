@@ -24,3 +24,5 @@ tests = executable('gpusim-tests', test_sources,
 )
 
 test('gpusim', tests, depends: gpusim, timeout: 1800)
+
+subdir('checker')

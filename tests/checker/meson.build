@@ -1,0 +1,21 @@
+# A program of its own, which sees only the public headers, so that it cannot share code with the engine.
+checker = executable('gpusim-checker',
+  files(
+    'capacity.c',
+    'checks.c',
+    'ends.c',
+    'fit.c',
+    'jobs.c',
+    'model.c',
+    'naive.c',
+    'order.c',
+    'outcome.c',
+    'reservations.c',
+    'test-random.c',
+    'test-tampered.c',
+    'text.c',
+  ),
+  dependencies: [criterion, gpusim_dep],
+)
+
+test('checker', checker, timeout: 1800)

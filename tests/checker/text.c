@@ -1,0 +1,113 @@
+/* A model as slurm.conf and as sacct's output. */
+#include "model.h"
+
+static const char *const type_names[GPU_TYPES] = {"a100", "t4"};
+
+static void write_node(GString *out, const ModelNode *node, int index)
+{
+    g_string_append_printf(out,
+                           "NodeName=n%d Sockets=1 CoresPerSocket=%d ThreadsPerCore=%d RealMemory=%d "
+                           "Weight=%d Feature=%s",
+                           index, node->cpus / node->threads, node->threads, node->mem_mb, node->weight,
+                           node->is_fast ? "fast" : "slow");
+    const char *lead = " Gres=";
+    for (int type = 0; type < GPU_TYPES; type++)
+        if (node->gpus[type] > 0) {
+            g_string_append_printf(out, "%sgpu:%s:%d", lead, type_names[type], node->gpus[type]);
+            lead = ",";
+        }
+    g_string_append_c(out, '\n');
+}
+
+static void write_partition(GString *out, const Model *model, int index)
+{
+    const ModelPartition *partition = &model->partitions[index];
+    g_string_append_printf(
+        out, "PartitionName=p%d PriorityTier=%d MaxNodes=%d MaxTime=%d DefaultTime=%d DefMemPerCPU=%d", index,
+        partition->tier, partition->max_nodes, partition->max_limit_s / 60, partition->default_limit_s / 60,
+        partition->default_cpu_mem_mb);
+    if (partition->sharing != CORES_OWNED)
+        g_string_append_printf(out, " OverSubscribe=%s:%d",
+                               partition->sharing == CORES_ALWAYS_SHARED ? "FORCE" : "YES",
+                               model->jobs_per_core);
+    const char *lead = " Nodes=";
+    for (int node = 0; node < model->node_count; node++)
+        if (has_node(partition->nodes, node)) {
+            g_string_append_printf(out, "%sn%d", lead, node);
+            lead = ",";
+        }
+    g_string_append_c(out, '\n');
+}
+
+char *model_write_conf(const Model *model)
+{
+    GString *out =
+        g_string_new("SelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory\nGresTypes=gpu\n");
+    for (int i = 0; i < model->node_count; i++)
+        write_node(out, &model->nodes[i], i);
+    for (int i = 0; i < model->partition_count; i++)
+        write_partition(out, model, i);
+    return g_string_free(out, FALSE);
+}
+
+static void write_size(GString *out, const ModelJob *job)
+{
+    if (job->nodes > 0)
+        g_string_append_printf(out, " -N%d", job->nodes);
+    if (job->part_cpus > 0)
+        g_string_append_printf(out, " -n%d -c%d", job->parts, job->part_cpus);
+    else if (job->nodes > 0)
+        g_string_append_printf(out, " --ntasks-per-node=1 -c%d", job->node_cpus);
+
+    g_autofree char *type =
+        job->gpu_type != ANY_TYPE ? g_strconcat(type_names[job->gpu_type], ":", NULL) : g_strdup("");
+    if (job->node_gpus > 0)
+        g_string_append_printf(out, " --gres=gpu:%s%d", type, job->node_gpus);
+    else if (job->part_gpus > 0 && job->part_cpus > 0)
+        g_string_append_printf(out, " --gpus-per-task=%s%d", type, job->part_gpus);
+    else if (job->part_gpus > 0)
+        g_string_append_printf(out, " --gpus=%s%d", type, job->parts);
+}
+
+static void write_wishes(GString *out, const ModelJob *job)
+{
+    static const char *const mem_options[] = {NULL, "mem", "mem-per-cpu", "mem-per-gpu"};
+    if (job->mem_kind != MEM_DEFAULT)
+        g_string_append_printf(out, " --%s=%d", mem_options[job->mem_kind], job->mem_mb);
+    if (job->required_node != NONE)
+        g_string_append_printf(out, " --nodelist=n%d", job->required_node);
+    if (job->excluded_node != NONE)
+        g_string_append_printf(out, " --exclude=n%d", job->excluded_node);
+    g_string_append(out, job->exclusive ? " --exclusive" : "");
+    g_string_append(out, job->oversubscribe ? " --oversubscribe" : "");
+    g_string_append(out, job->needs_fast ? " -C fast" : "");
+}
+
+static void write_job(GString *out, const ModelJob *job, int index)
+{
+    g_string_append_printf(out, "%d|p%d|%d|%d|%d|", index, job->partition, job->priority, job->submit,
+                           job->eligible);
+    if (job->cancel != NONE)
+        g_string_append_printf(out, "CANCELLED|None|%d|0|", job->cancel);
+    else
+        g_string_append_printf(out, "COMPLETED|%d|%d|%d|", job->eligible, job->eligible + job->run_s,
+                               job->run_s);
+    if (job->stated_limit_s != NONE)
+        g_string_append_printf(out, "00:%02d:%02d", job->stated_limit_s / 60, job->stated_limit_s % 60);
+    g_string_append(out, "|sbatch");
+    write_size(out, job);
+    write_wishes(out, job);
+    g_string_append(out, " job.sh\n");
+}
+
+char *model_write_trace(const Model *model)
+{
+    GString *out = g_string_new(
+        "JobID|Partition|Priority|Submit|Eligible|State|Start|End|ElapsedRaw|Timelimit|SubmitLine\n");
+    /* Every other trace runs backwards, so that a job's number and not its row must break ties. */
+    for (int row = 0; row < model->job_count; row++) {
+        int index = model->seed % 2 == 0 ? row : model->job_count - 1 - row;
+        write_job(out, &model->jobs[index], index);
+    }
+    return g_string_free(out, FALSE);
+}
