@@ -19,6 +19,8 @@ command_sources = files(
 
 gpusim = executable('gpusim', command_sources,
   dependencies: [gpusim_dep, jansson, libm],
+  # $ORIGIN needs /proc, which a chroot may lack.
+  build_rpath: meson.project_build_root() / 'libsim',
   install_rpath: '$ORIGIN/..' / get_option('libdir'),
   install: true,
 )
