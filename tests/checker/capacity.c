@@ -64,7 +64,8 @@ char *check_capacity(const Outcome *outcome)
     for (int job = 0; job < model->job_count; job++) {
         const Result *result = &outcome->results[job];
         const char *fault = result->start != NONE ? fault_in_gpus(outcome, job) : NULL;
-        for (NodeSet set = 1; set < 1U << model->node_count && fault == NULL; set++)
+        NodeSet among = model->node_count <= FEW_NODES ? (1U << model->node_count) - 1 : result->nodes;
+        for (NodeSet set = among; set != 0 && fault == NULL; set = (set - 1) & among)
             fault = set & result->nodes ? fault_in_set(outcome, least, job, set) : NULL;
         if (fault != NULL)
             return g_strdup_printf("over capacity in %s when job %d starts at %d", fault, job, result->start);

@@ -13,5 +13,7 @@ char *check_outcome(const Outcome *outcome, Evidence *evidence)
         breach = check_order(outcome);
     if (breach == NULL)
         breach = check_reservations(outcome, evidence);
+    if (breach == NULL)
+        breach = check_shared_heads(outcome, evidence);
     return breach;
 }

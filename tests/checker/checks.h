@@ -30,5 +30,8 @@ char *check_order(const Outcome *outcome);
 /* No job delays a reservation, and under EASY each job that would not delay one starts. */
 char *check_reservations(const Outcome *outcome, Evidence *evidence);
 
+/* On shared GPUs under EASY: no job delays a head, by its own stay or by slowing others. */
+char *check_shared_heads(const Outcome *outcome, Evidence *evidence);
+
 /* On one node: each start is that of a naive simulator. */
 char *check_against_naive(const Outcome *outcome);

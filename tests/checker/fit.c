@@ -95,7 +95,7 @@ static void list_choices(const Model *model, const ModelJob *job, int node, cons
 typedef struct {
     const Model *model;
     const ModelJob *job;
-    Choices choices[MAX_NODES];
+    const Choices *choices; /* by node */
     Shares placement;
     Accept accept;
     gpointer data;
@@ -126,9 +126,10 @@ static gboolean place_from(Search *search, int node, int nodes_used, int parts_l
 gboolean find_placement(const Model *model, const ModelJob *job, const Shares *room, Accept accept,
                         gpointer data)
 {
-    Search search = {.model = model, .job = job, .accept = accept, .data = data};
+    Choices choices[MAX_NODES];
+    Search search = {.model = model, .job = job, .choices = choices, .accept = accept, .data = data};
     for (int node = 0; node < model->node_count; node++)
-        list_choices(model, job, node, &room->on[node], &search.choices[node]);
+        list_choices(model, job, node, &room->on[node], &choices[node]);
     return place_from(&search, 0, 0, job->parts);
 }
 
@@ -139,11 +140,23 @@ gboolean can_ever_run(const Model *model, const ModelJob *job)
            find_placement(model, job, &all, NULL, NULL);
 }
 
-gboolean is_known_exactly(const Outcome *outcome, int job)
+gboolean is_pass_known(const Outcome *outcome, int time)
 {
-    Shares least = least_held(outcome, job);
-    Shares most = most_held(outcome, job);
-    return !shares_cores(outcome->model, &outcome->model->jobs[job]) && shares_cover(&least, &most);
+    for (int job = 0; job < outcome->model->job_count; job++) {
+        const Result *result = &outcome->results[job];
+        if (!runs_at(result, time) && !is_queued(outcome, job, time))
+            continue;
+        if (shares_cores(outcome->model, &outcome->model->jobs[job]) ||
+            (result->start == time && result->end == time))
+            return FALSE;
+        if (!runs_at(result, time))
+            continue;
+        Shares least = least_held(outcome, job);
+        Shares most = most_held(outcome, job);
+        if (!shares_cover(&least, &most))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 static Shares held(const Outcome *outcome, int job, gboolean at_most)
@@ -176,4 +189,33 @@ Shares least_held(const Outcome *outcome, int job)
 Shares most_held(const Outcome *outcome, int job)
 {
     return held(outcome, job, TRUE);
+}
+
+static void count_open_gpus(const Outcome *outcome, const JobSet *present, int node, Share *room)
+{
+    const int *gpus = outcome->model->nodes[node].gpus;
+    room->gpus[0] = room->gpus[1] = 0;
+    for (int device = 0; device < gpus[0] + gpus[1]; device++)
+        room->gpus[device >= gpus[0]] +=
+            count_holders(outcome, present, node, device) < outcome->rules.jobs_per_gpu;
+}
+
+Shares room_beside(const Outcome *outcome, const ModelJob *job, const JobSet *present)
+{
+    const Model *model = outcome->model;
+    Shares room = whole_cluster(model);
+    NodeSet barred = 0;
+    for (int other = 0; other < model->job_count; other++) {
+        if (!present->has[other])
+            continue;
+        Shares held = most_held(outcome, other);
+        shares_subtract(&room, &held);
+        if (shares_cores(model, job) && !shares_cores(model, &model->jobs[other]))
+            barred |= outcome->results[other].nodes;
+    }
+    for (int node = 0; node < model->node_count; node++) {
+        count_open_gpus(outcome, present, node, &room.on[node]);
+        room.on[node].cpus = has_node(barred, node) ? 0 : room.on[node].cpus;
+    }
+    return room;
 }

@@ -32,9 +32,13 @@ gboolean find_placement(const Model *model, const ModelJob *job, const Shares *r
 /* Whether the job could run on the empty cluster. */
 gboolean can_ever_run(const Model *model, const ModelJob *job);
 
-/* A result does not say how -n tasks were divided among nodes, nor which cores a job shares. */
-gboolean is_known_exactly(const Outcome *outcome, int job);
+/* Whether the schedule tells all that an instant's pass saw. It does not say how -n tasks were divided among
+ * nodes, which cores are shared, or in which pass jobs started if one of no length called for a second. */
+gboolean is_pass_known(const Outcome *outcome, int time);
 
-/* Bounds on what a job that ran held. They are equal if it is known exactly. */
+/* Bounds on what a job that ran held. They differ only for -n tasks on several nodes. */
 Shares least_held(const Outcome *outcome, int job);
 Shares most_held(const Outcome *outcome, int job);
+
+/* What is surely free for a job beside others. One that shares cores may not join one that does not. */
+Shares room_beside(const Outcome *outcome, const ModelJob *job, const JobSet *present);

@@ -59,6 +59,8 @@ static gboolean matches_result(const Shares *placement, gpointer data)
 static const char *fault_in_placement(const Model *model, const ModelJob *job, Result result)
 {
     Shares all = whole_cluster(model);
+    for (int node = 0; node < MAX_NODES; node++)
+        all.on[node].cpus = has_node(result.nodes, node) ? all.on[node].cpus : 0;
     if (result.node_count != count_nodes(result.nodes))
         return "lists another number of nodes than it holds";
     if (!find_placement(model, job, &all, matches_result, &result))

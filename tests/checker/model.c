@@ -99,16 +99,18 @@ void model_draw(Model *model, guint32 seed, Traits traits)
 {
     g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
     *model = (Model){.seed = seed};
-    model->node_count = traits & WITH_ONE_NODE ? 1 : between(rand, 2, MAX_NODES);
+    model->node_count = traits & WITH_MANY_NODES ? between(rand, MAX_NODES / 2, MAX_NODES)
+                        : traits & WITH_ONE_NODE ? 1
+                                                 : between(rand, 2, FEW_NODES);
     model->partition_count = between(rand, 1, MAX_PARTITIONS);
-    model->job_count = between(rand, MAX_JOBS / 2, MAX_JOBS);
+    model->job_count = traits & WITH_MANY_NODES ? MAX_JOBS : between(rand, FEW_JOBS / 2, FEW_JOBS);
     model->jobs_per_core = between(rand, 2, 3);
     for (int i = 0; i < model->node_count; i++)
         model->nodes[i] = i > 0 && one_in(rand, 2) ? model->nodes[i - 1] : draw_node(rand, traits);
     for (int i = 0; i < model->partition_count; i++)
         model->partitions[i] = draw_partition(rand, model->node_count, traits);
 
-    int span_s = between(rand, 50, 500) / MIN(2, model->node_count);
+    int span_s = between(rand, 50, 500) / (traits & WITH_MANY_NODES ? 4 : MIN(2, model->node_count));
     int grain_s = one_in(rand, 2) ? 5 : 1;
     for (ModelJob *job = model->jobs; job < model->jobs + model->job_count; job++) {
         if (job > model->jobs && one_in(rand, 5)) {

@@ -4,10 +4,12 @@
 #include <glib.h>
 
 enum {
-    MAX_NODES = 6,
+    MAX_NODES = 24,
+    FEW_NODES = 6,
     MAX_PARTITIONS = 3,
     MAX_DEVICES = 6,
-    MAX_JOBS = 48,
+    MAX_JOBS = 144,
+    FEW_JOBS = 48,
     GPU_TYPES = 2,
     ANY_TYPE = -1,
     NONE = -1,
@@ -71,6 +73,7 @@ typedef enum {
     WITH_SHARED_CORES = 1 << 1, /* OverSubscribe */
     WITH_ODD_LENGTHS = 1 << 2,  /* jobs of no length, and jobs that outlast their limit */
     WITH_ONE_NODE = 1 << 3,     /* one node with one type of GPU, so that placement leaves no choice */
+    WITH_MANY_NODES = 1 << 4,   /* more than a plan needs to look at */
 } Traits;
 
 void model_draw(Model *model, guint32 seed, Traits traits);

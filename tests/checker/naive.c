@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    HORIZON_S = 4096, /* longer than all the limits of a model together */
+    HORIZON_S = 4096, /* longer than all the limits of a one-node model together */
     RESOURCES = 3,
 };
 

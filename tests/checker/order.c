@@ -2,40 +2,6 @@
 #include "checks.h"
 #include "fit.h"
 
-static void count_open_gpus(const Outcome *outcome, int node, int time, Share *room)
-{
-    const int *gpus = outcome->model->nodes[node].gpus;
-    room->gpus[0] = room->gpus[1] = 0;
-    for (int device = 0; device < gpus[0] + gpus[1]; device++) {
-        int holders = 0;
-        for (int job = 0; job < outcome->model->job_count; job++)
-            holders +=
-                (outcome->results[job].devices[node] >> device & 1) && runs_at(&outcome->results[job], time);
-        room->gpus[device >= gpus[0]] += holders < outcome->rules.jobs_per_gpu;
-    }
-}
-
-/* What is surely free for a job. One that shares cores may not join one that does not. */
-static Shares room_for(const Outcome *outcome, const ModelJob *job, int time)
-{
-    const Model *model = outcome->model;
-    Shares room = whole_cluster(model);
-    NodeSet barred = 0;
-    for (int other = 0; other < model->job_count; other++) {
-        if (!runs_at(&outcome->results[other], time))
-            continue;
-        Shares held = most_held(outcome, other);
-        shares_subtract(&room, &held);
-        if (shares_cores(model, job) && !shares_cores(model, &model->jobs[other]))
-            barred |= outcome->results[other].nodes;
-    }
-    for (int node = 0; node < model->node_count; node++) {
-        count_open_gpus(outcome, node, time, &room.on[node]);
-        room.on[node].cpus = has_node(barred, node) ? 0 : room.on[node].cpus;
-    }
-    return room;
-}
-
 static gboolean is_left_waiting(const Outcome *outcome, int job, int time)
 {
     return is_queued(outcome, job, time) && outcome->results[job].start != time;
@@ -66,7 +32,8 @@ static char *check_instant(const Outcome *outcome, const int *queue, int time)
             return g_strdup_printf("job %d passes job %d at %d", job, rival, time);
         if (started || rival != NONE)
             continue;
-        Shares room = room_for(outcome, &model->jobs[job], time);
+        JobSet running = jobs_running_at(outcome, time);
+        Shares room = room_beside(outcome, &model->jobs[job], &running);
         if (find_placement(model, &model->jobs[job], &room, NULL, NULL))
             return g_strdup_printf("job %d is first in line and fits at %d, but waits", job, time);
     }

@@ -48,14 +48,17 @@ void loaded_free(Loaded *loaded)
     g_free(loaded);
 }
 
-/* Nodes are n0 to n5, so "n[0-2,4]" and "n0,n3" are both digits and ranges of digits. */
+/* All nodes are n0, n1 and so on, so "n[0-2,4]" and "n0,n3" are both numbers and ranges of numbers. */
 static NodeSet parse_node_list(const char *text)
 {
     NodeSet nodes = 0;
-    for (const char *at = text; *at != '\0'; at++) {
-        if (!g_ascii_isdigit(*at))
-            continue;
-        for (int node = at - text >= 2 && at[-1] == '-' ? at[-2] - '0' : *at - '0'; node <= *at - '0'; node++)
+    g_auto(GStrv) words = g_strsplit_set(text, "n[],", -1);
+    for (char **word = words; *word != NULL; word++) {
+        char *rest = NULL;
+        guint64 first = g_ascii_strtoull(*word, &rest, 10);
+        guint64 last = *rest == '-' ? g_ascii_strtoull(rest + 1, NULL, 10) : first;
+        g_assert(last < MAX_NODES);
+        for (guint64 node = first; node <= last && **word != '\0'; node++)
             nodes |= 1U << node;
     }
     return nodes;
@@ -127,6 +130,42 @@ void loaded_replay(const Loaded *loaded, Rules rules, Outcome *outcome)
         g_assert(job < (guint64)loaded->model->job_count);
         outcome->results[job] = seen[job]++ == 0 ? read_result(schedule, i, &run) : (Result){LOST};
     }
+}
+
+JobSet jobs_running_at(const Outcome *outcome, int time)
+{
+    JobSet running = {0};
+    for (int job = 0; job < outcome->model->job_count; job++)
+        running.has[job] = (guint8)runs_at(&outcome->results[job], time);
+    return running;
+}
+
+int count_holders(const Outcome *outcome, const JobSet *present, int node, int device)
+{
+    int holders = 0;
+    for (int job = 0; job < outcome->model->job_count; job++)
+        holders += present->has[job] && (outcome->results[job].devices[node] >> device & 1);
+    return holders;
+}
+
+double slowdown_among(const Outcome *outcome, const JobSet *present, int job)
+{
+    const guint *devices = outcome->results[job].devices;
+    int most = 0;
+    for (int node = 0; node < outcome->model->node_count; node++)
+        for (int device = 0; devices[node] >> device != 0; device++)
+            if (devices[node] >> device & 1)
+                most = MAX(most, count_holders(outcome, present, node, device));
+    return MAX(1, outcome->rules.busy * most);
+}
+
+double work_in_second(const Outcome *outcome, int job, int time)
+{
+    if (outcome->rules.jobs_per_gpu == 1 || outcome->results[job].gpus == 0)
+        return 1;
+    JobSet present = jobs_running_at(outcome, time);
+    present.has[job] = TRUE;
+    return 1 / slowdown_among(outcome, &present, job);
 }
 
 static gboolean goes_first(const Model *model, QueueOrder order, const ModelJob *a, const ModelJob *b)

@@ -61,6 +61,20 @@ static inline gboolean runs_at(const Result *result, int time)
     return result->start != NONE && result->start <= time && time < result->end;
 }
 
+typedef struct {
+    guint8 has[MAX_JOBS];
+} JobSet;
+
+JobSet jobs_running_at(const Outcome *outcome, int time);
+int count_holders(const Outcome *outcome, const JobSet *present, int node, int device);
+
+/* How many times slower than alone a job runs, being one of those present. */
+double slowdown_among(const Outcome *outcome, const JobSet *present, int job);
+
+/* The seconds of work that a job does in the second from `time` on. Less than a crumb counts as none. */
+double work_in_second(const Outcome *outcome, int job, int time);
+#define CRUMB_S 1e-7
+
 /* Writes the numbers of all jobs in queue order: by tier, the order's key, submit time and number. */
 void sort_queue(const Model *model, QueueOrder order, int *queue);
 

@@ -219,25 +219,15 @@ static char *check_deep_pass(Pass *pass, Evidence *evidence)
     return NULL;
 }
 
-/* FALSE if the schedule does not tell what the pass saw. After a job of no length there is a second pass
- * at the same instant, and the two cannot be told apart. */
-static gboolean reconstruct(Pass *pass, const int *order)
+static void reconstruct(Pass *pass, const int *order)
 {
     for (int place = 0; place < pass->model->job_count; place++) {
         int job = order[place];
-        const Result *result = &pass->outcome->results[job];
         if (is_queued(pass->outcome, job, pass->now))
             pass->queue[pass->queue_length++] = job;
-        else if (runs_at(result, pass->now))
+        else if (runs_at(&pass->outcome->results[job], pass->now))
             pass->claims[pass->claim_count++] = claim_of_running(pass, job);
-        else
-            continue;
-        if (shares_cores(pass->model, &pass->model->jobs[job]) ||
-            (starts(pass, job) && result->end == pass->now) ||
-            (runs_at(result, pass->now) && !is_known_exactly(pass->outcome, job)))
-            return FALSE;
     }
-    return TRUE;
 }
 
 char *check_reservations(const Outcome *outcome, Evidence *evidence)
@@ -249,9 +239,10 @@ char *check_reservations(const Outcome *outcome, Evidence *evidence)
     char *breach = NULL;
     for (int time = next_instant(outcome, NONE); time != NONE && breach == NULL;
          time = next_instant(outcome, time)) {
-        Pass pass = {.outcome = outcome, .model = outcome->model, .now = time};
-        if (!reconstruct(&pass, order))
+        if (!is_pass_known(outcome, time))
             continue;
+        Pass pass = {.outcome = outcome, .model = outcome->model, .now = time};
+        reconstruct(&pass, order);
         if (outcome->rules.depth > 1)
             breach = check_deep_pass(&pass, evidence);
         for (int place = 0; place < pass.queue_length && outcome->rules.depth == 1 && breach == NULL; place++)

@@ -11,6 +11,12 @@ static const Traits variants[] = {
     WITH_SPLITS | WITH_ODD_LENGTHS | WITH_SHARED_CORES,
 };
 
+/* Large models take long to check, so there are few of them. */
+static Traits traits_of(guint32 seed)
+{
+    return variants[seed % G_N_ELEMENTS(variants)] | (seed % 16 == 0 ? WITH_MANY_NODES : 0);
+}
+
 static void report(const Outcome *outcome, const char *breach)
 {
     g_autofree char *conf = model_write_conf(outcome->model);
@@ -23,8 +29,7 @@ static void report(const Outcome *outcome, const char *breach)
 static void check_seed(guint32 seed, Rules rules, gboolean one_node, Evidence *evidence)
 {
     Model model;
-    model_draw(&model, seed,
-               one_node ? WITH_ONE_NODE | WITH_ODD_LENGTHS : variants[seed % G_N_ELEMENTS(variants)]);
+    model_draw(&model, seed, one_node ? WITH_ONE_NODE | WITH_ODD_LENGTHS : traits_of(seed));
     g_autoptr(Loaded) loaded = loaded_new(&model);
     for (rules.order = BY_SUBMIT; rules.order <= BY_SHORTEST; rules.order++) {
         Outcome outcome;
@@ -114,6 +119,14 @@ Test(checker, partly_busy_jobs_set_the_ends)
 {
     expect_slowdowns_right((Rules){
         .spec = "oversubscribe:jobs-per-gpu=3:busy=0.7:depth=4", .depth = 4, .jobs_per_gpu = 3, .busy = 0.7});
+}
+
+Test(checker, crowded_gpus_keep_the_head_on_time)
+{
+    Evidence seen = check_seeds(
+        (Rules){.spec = "oversubscribe:jobs-per-gpu=3:busy=0.6", .depth = 1, .jobs_per_gpu = 3, .busy = 0.6},
+        FALSE);
+    cr_expect_gt(seen.passings, seen.schedules);
 }
 
 Test(checker, fixed_limits_cut_slowed_jobs_off)

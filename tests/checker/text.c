@@ -43,6 +43,9 @@ char *model_write_conf(const Model *model)
 {
     GString *out =
         g_string_new("SelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory\nGresTypes=gpu\n");
+    /* Nodes in no partition, which put the others on both sides of the 64th. */
+    if (model->node_count > FEW_NODES)
+        g_string_append(out, "NodeName=idle[1-55] CPUs=1 RealMemory=1\n");
     for (int i = 0; i < model->node_count; i++)
         write_node(out, &model->nodes[i], i);
     for (int i = 0; i < model->partition_count; i++)
