@@ -142,8 +142,8 @@ static gboolean find_room(GpusimPass *pass, const Batch *batch)
     Plan *plan = &simulation->plan;
     gint64 deadline = 0;
     for (gint64 length_s = batch->limit_s, stretched_s = 0;; length_s = stretched_s) {
-        RoomResult result = plan_find_room(plan, batch->first->shape,
-                                           simulation->now + planned_length_s(length_s), &deadline);
+        gint64 until = simulation->now + planned_length_s(length_s);
+        RoomResult result = plan_find_room(plan, batch->first->shape, until, &deadline);
         if (learn(pass, batch, length_s, result, deadline))
             return FALSE;
         if (simulation->sharing == NULL || plan->reservation_count == 0)
@@ -151,7 +151,7 @@ static gboolean find_room(GpusimPass *pass, const Batch *batch)
 
         /* On shared GPUs it would run slower, and so would its neighbours. */
         stretched_s = sharing_stretch(simulation, &plan->found, batch->limit_s);
-        if (stretched_s <= length_s && sharing_keeps_promises(simulation, &plan->found))
+        if (stretched_s <= length_s && sharing_keeps_promises(simulation, &plan->found, until))
             return TRUE;
         plan_settle(plan, FALSE);
         if (stretched_s <= length_s)

@@ -2,21 +2,31 @@
 
 #include <math.h>
 
+/* A hold that has been lengthened on trial, and where it ended before. */
+typedef struct {
+    Running *running;
+    gint64 until;
+} Extension;
+
 struct Sharing {
     Running **holders; /* jobs_per_gpu places for each device */
+    GArray *extensions;
 };
 
 Sharing *sharing_new(const Layout *layout)
 {
     Sharing *sharing = g_new(Sharing, 1);
     sharing->holders = g_new0(Running *, layout->device_count * layout->jobs_per_gpu + 1);
+    sharing->extensions = g_array_new(FALSE, FALSE, sizeof(Extension));
     return sharing;
 }
 
 void sharing_free(Sharing *sharing)
 {
-    if (sharing != NULL)
-        g_free(sharing->holders);
+    if (sharing == NULL)
+        return;
+    g_free(sharing->holders);
+    g_array_unref(sharing->extensions);
     g_free(sharing);
 }
 
@@ -135,8 +145,8 @@ void sharing_leave(Simulation *simulation, Running *running)
 }
 
 /* Calls `visit` for each GPU of a placement that has a job already, until that returns FALSE. */
-static gboolean each_shared_gpu(const Simulation *simulation, const Placement *placement,
-                                gboolean (*visit)(const Simulation *, gsize device, double *), double *data)
+static gboolean each_shared_gpu(Simulation *simulation, const Placement *placement,
+                                gboolean (*visit)(Simulation *, gsize device, double *), double *data)
 {
     const Layout *layout = &simulation->layout;
     for (guint i = 0; i < placement->count; i++) {
@@ -151,13 +161,13 @@ static gboolean each_shared_gpu(const Simulation *simulation, const Placement *p
     return TRUE;
 }
 
-static gboolean raise_slowdown(const Simulation *simulation, gsize device, double *slowdown)
+static gboolean raise_slowdown(Simulation *simulation, gsize device, double *slowdown)
 {
     *slowdown = MAX(*slowdown, slowdown_among(simulation, simulation->occupancy.device_held[device] + 1));
     return TRUE;
 }
 
-gint64 sharing_stretch(const Simulation *simulation, const Placement *placement, gint64 limit_s)
+gint64 sharing_stretch(Simulation *simulation, const Placement *placement, gint64 limit_s)
 {
     double slowdown = 1;
     if (limit_s < GPUSIM_UNLIMITED &&
@@ -166,24 +176,53 @@ gint64 sharing_stretch(const Simulation *simulation, const Placement *placement,
     return whole_seconds((double)limit_s, slowdown);
 }
 
-static gboolean holders_may_stay(const Simulation *simulation, gsize device, double *slowdown)
+/* Lengthens on trial the holds of the jobs on a GPU that gets one more. FALSE if that breaks a promise. */
+static gboolean extend_holders(Simulation *simulation, gsize device, double *slowdown)
 {
     *slowdown = slowdown_among(simulation, simulation->occupancy.device_held[device] + 1);
     for (guint place = 0; place < simulation->layout.jobs_per_gpu; place++) {
-        const Running *holder = holders_of(simulation, device)[place];
+        Running *holder = holders_of(simulation, device)[place];
         if (holder == NULL || holder->slowdown >= *slowdown)
             continue;
         gint64 until = limit_end(simulation, holder, *slowdown);
+        if (until <= holder->hold.until)
+            continue;
         const Site *site = schedule_first_site(simulation->schedule, holder->run);
-        for (gint32 i = 0; i < holder->run->nodes && until > holder->hold.until; i++, site = site_next(site))
+        for (gint32 i = 0; i < holder->run->nodes; i++, site = site_next(site))
             if (!timeline_allows_stay(&simulation->plan.timelines, site->node, &holder->hold, until))
+                return FALSE;
+        Extension extension = {holder, holder->hold.until};
+        g_array_append_val(simulation->sharing->extensions, extension);
+        move_hold(simulation, holder, until);
+    }
+    return TRUE;
+}
+
+static gboolean still_has_room(const Simulation *simulation, const Placement *placement, gint64 until)
+{
+    const Layout *layout = &simulation->layout;
+    for (guint i = 0; i < placement->count; i++) {
+        const Amount *wanted = placement_amounts(placement, layout, i);
+        Amount room[MAX_WIDTH];
+        timeline_room(&simulation->plan.timelines, placement->nodes[i], simulation->now, until, room);
+        for (guint at = 0; at < layout->width; at++)
+            if (room[at] < wanted[at])
                 return FALSE;
     }
     return TRUE;
 }
 
-gboolean sharing_keeps_promises(const Simulation *simulation, const Placement *placement)
+/* Stays that are harmless one by one may not be so together, so each is tried with those before it. */
+gboolean sharing_keeps_promises(Simulation *simulation, const Placement *placement, gint64 until)
 {
+    GArray *extensions = simulation->sharing->extensions;
     double slowdown = 1;
-    return each_shared_gpu(simulation, placement, holders_may_stay, &slowdown);
+    gboolean keeps = each_shared_gpu(simulation, placement, extend_holders, &slowdown) &&
+                     (extensions->len == 0 || still_has_room(simulation, placement, until));
+    for (guint i = extensions->len; i-- > 0;) {
+        const Extension *extension = &g_array_index(extensions, Extension, i);
+        move_hold(simulation, extension->running, extension->until);
+    }
+    g_array_set_size(extensions, 0);
+    return keeps;
 }

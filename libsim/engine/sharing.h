@@ -11,7 +11,7 @@ void sharing_join(Simulation *simulation, Running *running);
 void sharing_leave(Simulation *simulation, Running *running);
 
 /* How long a limit would last with this placement, if no neighbour came or went. */
-gint64 sharing_stretch(const Simulation *simulation, const Placement *placement, gint64 limit_s);
+gint64 sharing_stretch(Simulation *simulation, const Placement *placement, gint64 limit_s);
 
-/* Whether the neighbours that this placement slows down would still keep clear of all reservations. */
-gboolean sharing_keeps_promises(const Simulation *simulation, const Placement *placement);
+/* Whether a job placed so until a time, and the neighbours that it slows, keep clear of all reservations. */
+gboolean sharing_keeps_promises(Simulation *simulation, const Placement *placement, gint64 until);

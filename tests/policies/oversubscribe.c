@@ -109,6 +109,18 @@ Test(sharing, job_may_not_slow_a_neighbour_into_the_reservation)
     expect_text(timetable(replay(jobs, cluster, "oversubscribe")), "0-100 100-110 110-120");
 }
 
+/* The head leaves one CPU at 100. Job 4 would be there until 120 and keep job 1 there until 160. */
+Test(sharing, job_and_slowed_neighbour_must_both_leave_room_for_the_head)
+{
+    const char *cluster = "NodeName=n1 CPUs=4 Gres=gpu:1";
+    const char *jobs = "job_id,submit,runtime,time_limit,cpus,gpus\n"
+                       "1,0,100,100,1,1\n"
+                       "2,0,100,100,1,0\n"
+                       "3,0,10,10,3,0\n"
+                       "4,0,60,60,1,1\n";
+    expect_text(timetable(replay(jobs, cluster, "oversubscribe")), "0-100 0-100 100-110 100-160");
+}
+
 Test(sharing, notes_say_what_is_left_out)
 {
     const char *jobs = GPU_JOBS "1,0,100,100,1\n";
