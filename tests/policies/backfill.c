@@ -86,6 +86,15 @@ Test(easy, head_moves_to_make_way)
     expect_text(node_lists(schedule), "n[1-2] n2 n1 n2");
 }
 
+Test(easy, head_divides_its_tasks_anew_to_make_way)
+{
+    const char *cluster = "NodeName=n[1-2] CPUs=4";
+    const char *jobs = SBATCH_JOBS "1|0|100|100|sbatch -N2 --ntasks-per-node=3\n"
+                                   "2|1|50|50|sbatch -N2 -n5\n"
+                                   "3|2|500|500|sbatch -w n1\n";
+    expect_text(timetable(replay(jobs, cluster, "backfill")), "0-100 100-150 2-502");
+}
+
 Test(easy, each_independent_partition_has_its_own_head)
 {
     const char *cluster = "NodeName=n[1-2] CPUs=2\n"

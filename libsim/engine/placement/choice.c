@@ -148,7 +148,8 @@ static int compare_ranks(const void *a, const void *b)
     return order != 0 ? order : compare_nodes(a, b);
 }
 
-static void pick_by_rank(Need *need, Offers *offers)
+/* Even if all offers are taken their order counts, since the first give most where the shape may vary. */
+static void pick_by_rank(Need *need, const Shape *shape, Offers *offers)
 {
     Offer *best = NULL;
     for (Offer *offer = offers->items; offer < offers->items + offers->count && need->allowed == 1; offer++)
@@ -156,7 +157,7 @@ static void pick_by_rank(Need *need, Offers *offers)
             best = offer;
     if (best != NULL && !is_met(need))
         pick(need, best);
-    if (!is_met(need) && need->nodes < offers->count)
+    if (!is_met(need) && (need->nodes < offers->count || !shape_is_uniform(shape)))
         qsort(offers->items, offers->count, sizeof(Offer), compare_ranks);
     pick_in_order(need, offers->items, offers->items + offers->count);
 }
@@ -171,7 +172,7 @@ static gboolean pick_largest(Need *need, const Layout *layout, const Shape *shap
             by_gpus ? -((gint64)offer->gpus << 32 | offer->cpus) : -((gint64)offer->cpus << 32 | offer->gpus);
     }
     begin(need, layout, shape, offers, need->chosen);
-    pick_by_rank(need, offers);
+    pick_by_rank(need, shape, offers);
     return is_met(need);
 }
 
@@ -222,7 +223,7 @@ gboolean choose_nodes(const Layout *layout, const Shape *shape, Strategy strateg
     if (strategy == CHOOSE_BEST_FIT)
         pick_best_fit(&need, offers);
     else if (strategy == CHOOSE_BY_RANK)
-        pick_by_rank(&need, offers);
+        pick_by_rank(&need, shape, offers);
     if (!is_met(&need) && !pick_largest(&need, layout, shape, offers, TRUE) &&
         !pick_largest(&need, layout, shape, offers, FALSE))
         return FALSE;
