@@ -17,6 +17,7 @@ struct GpusimPass {
     Lane *lanes;     /* by partition, as are `rivals` */
     GArray **rivals; /* the partitions that share a node with it, itself included */
     guint open_lanes;
+    gboolean is_void; /* it has made way for a job that then started in another partition */
 
     Batch *batch; /* where gpusim_pass_next() stands */
     Ticket *ticket;
@@ -84,7 +85,7 @@ static void begin_afresh(GpusimPass *pass)
     pass->hope = NULL;
 }
 
-void pass_run(GpusimPass *pass, gpointer policy_state)
+static void run_once(GpusimPass *pass, gpointer policy_state)
 {
     Queue *queue = &pass->simulation->queue;
     if (can_resume(pass)) {
@@ -95,12 +96,19 @@ void pass_run(GpusimPass *pass, gpointer policy_state)
     }
     pass->batch = pass->ticket->batch;
     pass->repeats_ticket = TRUE;
-    pass->hope_holds = FALSE;
+    pass->hope_holds = pass->is_void = FALSE;
 
     pass->simulation->setup.policy->kind.schedule(pass, policy_state);
     queue_sweep(queue);
     queue->first_new = NULL;
-    queue->disturbed = pass->hope_holds && pass->ticket != NULL;
+    queue->disturbed = pass->is_void || (pass->hope_holds && pass->ticket != NULL);
+}
+
+void pass_run(GpusimPass *pass, gpointer policy_state)
+{
+    do
+        run_once(pass, policy_state);
+    while (pass->is_void && pass->simulation->queue.first != NULL);
 }
 
 /* A job with no limit outlasts even another that starts now; one of no length still needs an instant. */
@@ -174,13 +182,15 @@ static void hold_up_rivals(GpusimPass *pass, guint partition)
     }
 }
 
-static inline gboolean is_offered(GpusimPass *pass, const Batch *batch)
+static inline gboolean is_offered(GpusimPass *pass, Batch *batch)
 {
     const Lane *lane = &pass->lanes[batch->partition];
     if (lane->skips_unstartable && !lane->held_up)
         return !outlook_is_hopeless(&pass->outlook, batch) && batch->waiting > 0;
-    if (batch->waiting > 0 && lane->held_up && !lane->holds_up)
+    if (batch->waiting > 0 && lane->held_up && !lane->holds_up) {
+        batch->claimed_in = pass->outlook.pass;
         hold_up_rivals(pass, batch->partition);
+    }
     return batch->waiting > 0 && !lane->held_up;
 }
 
@@ -201,12 +211,30 @@ const GpusimJob *gpusim_pass_next(GpusimPass *pass)
     return pass->ticket = pass->batch != NULL ? batch->first : NULL;
 }
 
+/* Whether the job may have blocked a queue, or have a reservation, in another of its partitions. */
+static gboolean has_claim_elsewhere(const GpusimPass *pass, const Ticket *starting)
+{
+    const Ticket *ticket = starting;
+    while (ticket > pass->simulation->admission.tickets && ticket[-1].job == starting->job)
+        ticket--;
+    for (; ticket->job == starting->job; ticket++)
+        if (ticket != starting && ticket->phase == TICKET_WAITING &&
+            ticket->batch->claimed_in == pass->outlook.pass)
+            return TRUE;
+    return FALSE;
+}
+
 gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job)
 {
     if (job->phase != TICKET_WAITING || outlook_is_hopeless(&pass->outlook, job->batch) ||
         !find_room(pass, job->batch))
         return FALSE;
     plan_settle(&pass->simulation->plan, TRUE);
+    if (has_claim_elsewhere(pass, job)) {
+        pass->is_void = TRUE;
+        pass->open_lanes = 0;
+        pass->ticket = NULL;
+    }
     start_job(pass->simulation, (Ticket *)job, &pass->simulation->plan.found);
     pass->hope_holds = FALSE;
     return TRUE;
@@ -222,6 +250,7 @@ gint64 gpusim_pass_reserve(GpusimPass *pass, const GpusimJob *job)
                                 pass->lanes[partition].reservations == 0, &placement);
     if (start == NEVER)
         return GPUSIM_NO_TIME;
+    job->batch->claimed_in = pass->outlook.pass;
     pass->first_promise = MIN(pass->first_promise, start);
     for (guint i = 0; i < pass->rivals[partition]->len; i++)
         pass->lanes[g_array_index(pass->rivals[partition], guint, i)].reservations++;
@@ -237,6 +266,8 @@ guint gpusim_pass_count_reservations(const GpusimPass *pass, const GpusimJob *jo
 
 void gpusim_pass_block(GpusimPass *pass, const GpusimJob *job)
 {
+    if (job->phase == TICKET_WAITING)
+        job->batch->claimed_in = pass->outlook.pass;
     hold_up_rivals(pass, job->shape->partition);
 }
 

@@ -40,6 +40,7 @@ struct Batch {
     gint64 limit_s;
     Ticket *first, *end; /* some between these may have left */
     Precedence precedence;
+    guint64 claimed_in; /* the last pass in which one of them got a reservation or held up others */
 };
 
 typedef struct {

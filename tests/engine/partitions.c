@@ -82,6 +82,19 @@ Test(partition_rules, job_runs_once_in_the_first_of_its_partitions_to_have_room)
     expect_text(run_of(schedule, "3").partition, "b");
 }
 
+Test(partition_rules, job_that_starts_in_one_partition_holds_up_nobody_in_its_others)
+{
+    const char *cluster = "NodeName=n[1-2] CPUs=2\n"
+                          "PartitionName=a Nodes=n1\n"
+                          "PartitionName=b Nodes=n2\n";
+    const char *jobs = SBATCH_JOBS "1|0|100|100|sbatch -p a\n"
+                                   "2|1|500|500|sbatch -p a,b -c2\n"
+                                   "3|1|200|200|sbatch -p a\n";
+    expect_text(timetable(replay(jobs, cluster, "priority")), "0-100 1-501 1-201");
+    expect_text(timetable(replay(jobs, cluster, "backfill")), "0-100 1-501 1-201");
+    expect_text(timetable(replay(jobs, cluster, "conservative")), "0-100 1-501 1-201");
+}
+
 Test(partition_rules, accounts_that_are_not_allowed_are_rejected)
 {
     const char *cluster = "NodeName=n1 CPUs=4\n"

@@ -20,7 +20,9 @@ GPUSIM_API gint64 gpusim_pass_get_time(const GpusimPass *pass);
 /* The next job in queue order, or NULL at the end. */
 GPUSIM_API const GpusimJob *gpusim_pass_next(GpusimPass *pass);
 
-/* Starts the job if it fits now and, running to its limit, leaves room for every reservation. */
+/* Starts the job if it fits now and, running to its limit, leaves room for every reservation. If it has
+ * blocked a queue or got a reservation in another of its partitions, that is undone by making the pass
+ * again: gpusim_pass_next() returns NULL, and `schedule` is called once more. */
 GPUSIM_API gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job);
 
 /* Reserves room for the job at the earliest time at which it fits, going by time limits and the
