@@ -1,4 +1,18 @@
 test_sources = files(
+  'analysis/summary.c',
+  'engine/partitions.c',
+  'engine/placement.c',
+  'engine/recordings.c',
+  'engine/replay-rules.c',
+  'engine/timetable.c',
+  'policies/backfill.c',
+  'policies/options.c',
+  'policies/oversubscribe.c',
+  'policies/own.c',
+  'policies/priority.c',
+  'policies/real-week.c',
+  'policies/recorded.c',
+  'policies/reference-starts.c',
   'support/files.c',
   'support/load.c',
   'support/program.c',
@@ -24,3 +38,5 @@ tests = executable('gpusim-tests', test_sources,
 )
 
 test('gpusim', tests, depends: gpusim, timeout: 1800)
+
+subdir('checker')
