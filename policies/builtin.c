@@ -4,7 +4,13 @@
 #include <string.h>
 
 static const GpusimPolicyClass *const policies[] = {
-    &priority_policy, &backfill_policy, &conservative_policy, &oversubscribe_policy, &recorded_policy, NULL,
+    &priority_policy,
+    &backfill_policy,
+    &conservative_policy,
+    &oversubscribe_policy,
+    &slurm_policy,
+    &recorded_policy,
+    NULL,
 };
 
 const GpusimPolicyClass *const *gpusim_builtin_policies(void)

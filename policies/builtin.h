@@ -7,6 +7,7 @@ extern const GpusimPolicyClass priority_policy;
 extern const GpusimPolicyClass backfill_policy;
 extern const GpusimPolicyClass conservative_policy;
 extern const GpusimPolicyClass oversubscribe_policy;
+extern const GpusimPolicyClass slurm_policy;
 extern const GpusimPolicyClass recorded_policy;
 
 /* What the backfilling policies share. */

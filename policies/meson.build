@@ -4,6 +4,12 @@ policy_sources = files(
   'oversubscribe.c',
   'priority.c',
   'recorded.c',
+  'slurm/backfill.c',
+  'slurm/estimate.c',
+  'slurm/main.c',
+  'slurm/map.c',
+  'slurm/parameters.c',
+  'slurm/timers.c',
 )
 
 # Built apart from the rest, so that they can see only the public headers.

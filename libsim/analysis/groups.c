@@ -34,19 +34,17 @@ static const char *gpu_count_of(const GpusimSchedule *schedule, gsize index, GSt
 
 static const char *type_placed_on(const GpusimSchedule *schedule, const Run *run)
 {
-    const GpusimCluster *cluster = schedule->cluster;
-    const GpuGroup *first = NULL;
-    const Site *site = schedule_first_site(schedule, run);
-    for (gint32 i = 0; i < run->nodes; i++, site = site_next(site))
+    const char *type = NULL;
+    FOREACH_SITE (site, schedule, run)
         for (guint32 gpu = 0; gpu < site->gpus; gpu++) {
-            const GpuGroup *group = cluster->nodes[site->node].groups;
-            for (gint32 device = (gint32)site->devices[gpu]; device >= group->count; group++)
-                device -= group->count;
-            if (first != NULL && group->type != first->type)
+            const char *own =
+                names_text(schedule->cluster->gpu_types,
+                           node_gpu_type(&schedule->cluster->nodes[site->node], site->devices[gpu]));
+            if (type != NULL && own != type)
                 return "mixed";
-            first = group;
+            type = own;
         }
-    return first != NULL ? names_text(cluster->gpu_types, first->type) : "";
+    return type != NULL ? type : "";
 }
 
 /* The type that it ran on or, where that is unknown, the one that it asked for. */

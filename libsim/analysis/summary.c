@@ -119,6 +119,7 @@ static Distribution describe(double *values, gsize count)
 static void count_run(GpusimSummary *summary, const Run *run, const Job *job)
 {
     summary->jobs.read++;
+    summary->jobs.skipped += run->state == RUN_MERGED;
     summary->jobs.cancelled += run->state == RUN_CANCELLED;
     summary->jobs.rejected += run->state == RUN_REJECTED;
     summary->jobs.never_started += run->state == RUN_NEVER_STARTED;
@@ -165,16 +166,22 @@ GpusimSummary *summarize_runs(const GpusimSchedule *schedule, const guint32 *ind
         count_run(summary, run, job);
         if (!run_started(run))
             continue;
-        double run_s = (double)(run->end - run->start);
-        summary->hours.cpu += run->cpus * run_s;
-        summary->hours.memory += (double)run->mem_mb * run_s;
-        summary->hours.gpu += run->gpus * run_s;
-        first_submit = MIN(first_submit, job->submit);
+        double run_s = 0;
+        double wait_s = 0;
+        for (const Run *each = run; each != NULL; each = schedule_earlier_run(schedule, each)) {
+            double length_s = (double)(each->end - each->start);
+            summary->hours.cpu += each->cpus * length_s;
+            summary->hours.memory += (double)each->mem_mb * length_s;
+            summary->hours.gpu += each->gpus * length_s;
+            first_submit = MIN(first_submit, MAX(each->submit, schedule->trace->window_start));
+            run_s += length_s;
+            wait_s += (double)MAX(0, each->start - each->eligible);
+        }
         last_end = MAX(last_end, run->end);
-        if (!job_ended(job))
+        if (!run_is_measured(schedule->trace, run, job))
             continue;
         /* Slowdown is against the time that the job takes alone, so that running slowly counts against it. */
-        waits[measured] = (double)MAX(0, run->start - job->eligible);
+        waits[measured] = wait_s;
         turnarounds[measured] = waits[measured] + run_s;
         slowdowns[measured] = MAX(1, turnarounds[measured] / (double)MAX(job->run_s, SLOWDOWN_BOUND_S));
         measured++;
@@ -202,7 +209,7 @@ GpusimSummary *summarize_runs(const GpusimSchedule *schedule, const guint32 *ind
 GpusimSummary *gpusim_summarize(const GpusimSchedule *schedule)
 {
     GpusimSummary *summary = summarize_runs(schedule, NULL, schedule->trace->jobs->len, "", NULL);
-    summary->jobs.skipped = (double)schedule->trace->skipped;
-    summary->jobs.read += summary->jobs.skipped;
+    summary->jobs.skipped += (double)schedule->trace->skipped;
+    summary->jobs.read += (double)schedule->trace->skipped;
     return summary;
 }

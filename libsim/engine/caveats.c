@@ -38,7 +38,7 @@ static void warn_of_overload(GpusimSchedule *schedule)
     GpusimClusterInfo info = {.size = sizeof info};
     gpusim_cluster_get_info(schedule->cluster, &info);
     double span_s = (double)(trace_job(trace, trace->by_submit[trace->jobs->len - 1])->submit -
-                             trace_job(trace, trace->by_submit[0])->submit);
+                             MAX(trace->window_start, trace_job(trace, trace->by_submit[0])->submit));
     double cpu_load = schedule->busy.cpu / (double)MAX(1, info.cpus) / MAX(1, span_s);
     double gpu_load = schedule->busy.gpu / (double)MAX(1, info.gpus) / MAX(1, span_s);
     if (span_s >= DAY_S && MAX(cpu_load, gpu_load) > 1)
@@ -48,7 +48,7 @@ static void warn_of_overload(GpusimSchedule *schedule)
              100 * MAX(cpu_load, gpu_load), gpu_load > cpu_load ? "GPU" : "CPU");
 }
 
-void add_caveats(GpusimSchedule *schedule)
+void add_caveats(GpusimSchedule *schedule, const GpusimSetup *setup)
 {
     const GpusimTrace *trace = schedule->trace;
     if (trace->jobs->len == 0)
@@ -74,6 +74,14 @@ void add_caveats(GpusimSchedule *schedule)
         warn(warnings, "%s", *sentence);
     g_ptr_array_unref(earlier);
 
+    if (!setup->preempts && schedule->cluster->preemption.type != PREEMPT_NOBODY)
+        warn(warnings, "The configuration has preemption (PreemptType), which this policy does not model; "
+                       "the policy slurm does.");
+    if (setup->timers_start == GPUSIM_NO_TIME &&
+        (*gpusim_setup_get_setting(setup, "SchedulerType") != '\0' ||
+         *gpusim_setup_get_setting(setup, "SchedulerParameters") != '\0'))
+        warn(warnings, "SchedulerType and SchedulerParameters have no effect under this policy; the policy "
+                       "slurm follows them.");
     if (tally.unlimited > 0)
         warn(warnings,
              "%" G_GINT64_FORMAT " of the jobs have no time limit, so plans cannot tell when they end.",

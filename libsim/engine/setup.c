@@ -82,9 +82,11 @@ const char *gpusim_policy_get_spec(const GpusimPolicy *policy)
     return policy->spec;
 }
 
-void setup_init(GpusimSetup *setup, const GpusimPolicy *policy, gpointer state, Warnings *notes)
+void setup_begin(GpusimSetup *setup, gpointer state)
 {
-    *setup = (GpusimSetup){.policy = policy, .notes = notes, .jobs_per_gpu = 1};
+    const GpusimPolicy *policy = setup->policy;
+    setup->jobs_per_gpu = 1;
+    setup->timers_start = GPUSIM_NO_TIME;
     setup->order = (Order)word_index(gpusim_option_order.choices, '|',
                                      gpusim_setup_get_choice(setup, &gpusim_option_order));
     if (policy->kind.begin != NULL)
@@ -124,4 +126,30 @@ void gpusim_setup_follow_record(GpusimSetup *setup)
 void gpusim_setup_note(GpusimSetup *setup, const char *sentence)
 {
     warn(setup->notes, "%s", sentence);
+}
+
+const char *gpusim_setup_get_setting(const GpusimSetup *setup, const char *key)
+{
+    const char *text = g_hash_table_lookup(setup->cluster->settings, key);
+    return text != NULL ? text : "";
+}
+
+guint32 gpusim_setup_get_seed(const GpusimSetup *setup)
+{
+    return setup->seed;
+}
+
+gint64 gpusim_setup_get_first_submit(const GpusimSetup *setup)
+{
+    return setup->first_submit;
+}
+
+void gpusim_setup_use_timers(GpusimSetup *setup, gint64 start)
+{
+    setup->timers_start = start;
+}
+
+void gpusim_setup_allow_preemption(GpusimSetup *setup)
+{
+    setup->preempts = setup->cluster->preemption.type != PREEMPT_NOBODY;
 }

@@ -1,9 +1,9 @@
 /* A policy with its options, and what it asks of the engine. */
 #pragma once
 
-#include "base/diagnostics.h"
+#include "model/cluster.h"
 
-#include <gpusim/policy.h>
+#include <gpusim/controller.h>
 
 struct GpusimPolicy {
     GpusimPolicyClass kind;
@@ -21,14 +21,21 @@ typedef enum {
 
 struct GpusimSetup {
     const GpusimPolicy *policy;
+    const GpusimCluster *cluster;
     Warnings *notes;
+    guint32 seed;
+    gint64 first_submit;
+
+    /* What the policy asks for. */
     Order order;
     guint jobs_per_gpu;
     double busy;
     gboolean stretch_limits;
+    gint64 timers_start; /* GPUSIM_NO_TIME if it has none */
+    gboolean preempts;
     gboolean resumes;
     gboolean follow_record;
 };
 
 /* Lets the policy begin. */
-void setup_init(GpusimSetup *setup, const GpusimPolicy *policy, gpointer state, Warnings *notes);
+void setup_begin(GpusimSetup *setup, gpointer state);

@@ -1,73 +1,73 @@
 /* The event loop. At each instant: all ends, then all arrivals, then one pass. */
 #include "engine/simulation.h"
 
+#include "base/duration.h"
 #include "base/sized.h"
 #include "engine/caveats.h"
-#include "engine/pass.h"
+#include "engine/queue/arrivals.h"
+#include "engine/queue/dependencies.h"
 #include "engine/recorded.h"
-#include "engine/sharing.h"
+#include "engine/requests/reruns.h"
+#include "engine/running/preemption.h"
+#include "engine/running/sharing.h"
+#include "engine/story/story.h"
+#include "engine/warm-start.h"
 
 enum {
-    INSTANTS_PER_REPORT = 256
+    INSTANTS_PER_REPORT = 256,
+
+    /* With nothing running and nothing to come, the replay waits this long for a timer to start a job, or for
+     * a reservation or an outage to end. */
+    TIMER_PATIENCE_S = DAY_S,
+    CLOSURE_PATIENCE_S = 90 * DAY_S,
 };
 
-static const Job *job_of(const Simulation *simulation, const Ticket *ticket)
+static void handle(Simulation *simulation, Event event)
 {
-    return trace_job(simulation->trace, ticket->job);
-}
-
-static void join_queue(Simulation *simulation, Ticket *ticket)
-{
-    const Job *job = job_of(simulation, ticket);
-    const Partition *partition = &simulation->cluster->partitions[ticket->shape->partition];
-    gint64 limit_s = admission_limit(&simulation->admission, simulation->trace, job, partition);
-    Precedence precedence = {.tier = partition->tier};
-    if (simulation->setup.order == ORDER_TRACE)
-        precedence.priority = job->priority;
-    else if (simulation->setup.order == ORDER_SHORTEST)
-        precedence.priority = (double)-limit_s;
-    queue_add(&simulation->queue, ticket, limit_s, precedence);
-}
-
-/* Each of these two returns whether the queue or the nodes changed. */
-static gboolean submit(Simulation *simulation, Ticket *ticket)
-{
-    const Job *job = job_of(simulation, ticket);
-    if (job->fate == FATE_CANCELLED && job->end <= job->eligible)
-        return FALSE;
-    if (job->fate == FATE_CANCELLED)
-        simulation_expect(simulation, EVENT_CANCEL, job->end, ticket);
-    if (job->eligible > simulation->now)
-        simulation_expect(simulation, EVENT_ELIGIBLE, job->eligible, ticket);
-    else
-        join_queue(simulation, ticket);
-    return job->eligible <= simulation->now;
-}
-
-static gboolean handle(Simulation *simulation, Event event)
-{
-    Ticket *ticket = &simulation->admission.tickets[event.subject];
-    switch ((EventKind)event.kind) {
-    case EVENT_END:
-        if (ticket->phase != TICKET_RUNNING || ticket->running->run->end != event.time)
-            return FALSE; /* its end has moved since */
-        end_job(simulation, ticket);
-        return TRUE;
-    case EVENT_CANCEL:
-        return leave_queue(simulation, ticket);
-    case EVENT_ELIGIBLE:
-        join_queue(simulation, ticket);
-        return TRUE;
+    if (event.kind == EVENT_DELAY_OVER) {
+        dependencies_end_delay(simulation, event.subject);
+        return;
     }
-    return FALSE;
+    Ticket *ticket = &simulation->admission.tickets[event.subject];
+    if (event.kind == EVENT_CANCEL)
+        cancel_job(simulation, ticket);
+    else if (event.kind == EVENT_ELIGIBLE)
+        release_job(simulation, ticket, AWAITS_TIME);
+    else if (ticket->phase == TICKET_RUNNING && ticket->running->run->end == event.time &&
+             ticket->running->lent == NULL)
+        end_job(simulation, ticket); /* otherwise its end has moved since */
 }
 
 static void advance(Simulation *simulation, gint64 time)
 {
     Usage *busy = &simulation->schedule->busy;
-    busy->cpu += (double)simulation->occupancy.busy_cpus * (double)(time - simulation->now);
-    busy->gpu += (double)simulation->occupancy.busy_gpus * (double)(time - simulation->now);
+    double elapsed_s = (double)MAX(0, time - MAX(simulation->now, simulation->trace->window_start));
+    busy->cpu += (double)simulation->occupancy.busy_cpus * elapsed_s;
+    busy->gpu += (double)simulation->occupancy.busy_gpus * elapsed_s;
     simulation->now = simulation->plan.timelines.now = time;
+    priorities_advance(&simulation->priorities, time);
+    if (time >= simulation->closures.next_change) {
+        simulation->changes |=
+            GPUSIM_CHANGE_NODES | (closures_advance(&simulation->closures, time) ? GPUSIM_CHANGE_OPENING : 0);
+        simulation->queue.disturbed = TRUE;
+    }
+}
+
+/* `last_change` is when a job last came or went; `last_stir` counts closures too. */
+static gint64 next_instant(const Simulation *simulation, const Ticket *next, gint64 last_change,
+                           gint64 last_stir)
+{
+    gint64 time =
+        next->job != NO_JOB ? MAX(simulation->now, simulation_run(simulation, next)->submit) : NEVER;
+    if (simulation->events.count > 0)
+        time = MIN(time, simulation->events.items[0].time);
+    gboolean is_alive = time != NEVER;
+    if (simulation->queue.first != NULL &&
+        (is_alive || simulation->closures.next_change <= last_change + CLOSURE_PATIENCE_S))
+        time = MIN(time, simulation->closures.next_change);
+    if (simulation->occupancy.busy_cpus > 0 || simulation->wake <= last_stir + TIMER_PATIENCE_S)
+        time = MIN(time, simulation->wake);
+    return time;
 }
 
 static void run_events(Simulation *simulation, gpointer policy_state, const GpusimSimulateOptions *options)
@@ -75,56 +75,100 @@ static void run_events(Simulation *simulation, gpointer policy_state, const Gpus
     g_autoptr(GpusimPass) pass = pass_new(simulation);
     Heap *events = &simulation->events;
     Ticket *next = simulation->admission.tickets;
-    const Ticket *end = next + simulation->admission.ticket_count;
+    gboolean has_timers = simulation->setup.timers_start != GPUSIM_NO_TIME;
+    gint64 last_change = simulation->now;
+    gint64 last_stir = simulation->now;
 
-    for (guint64 instants = 0; next < end || events->count > 0; instants++) {
-        gint64 arrival = next < end ? job_of(simulation, next)->submit : NEVER;
-        advance(simulation, events->count > 0 ? MIN(arrival, events->items[0].time) : arrival);
+    guint64 instants = 0;
+    for (gint64 time; (time = next_instant(simulation, next, last_change, last_stir)) != NEVER; instants++) {
+        advance(simulation, time);
+        while (events->count > 0 && events->items[0].time == time)
+            handle(simulation, heap_pop(events));
+        if (simulation->suspended->len > 0)
+            resume_jobs(simulation);
+        for (; next->job != NO_JOB && simulation_run(simulation, next)->submit <= time;
+             next = next_job_ticket(next))
+            submit_job(simulation, next);
+        last_change = simulation->changes & (GPUSIM_CHANGE_QUEUE | GPUSIM_CHANGE_END) ? time : last_change;
+        last_stir = simulation->changes != 0 ? time : last_stir;
 
-        gboolean changed = FALSE;
-        while (events->count > 0 && events->items[0].time == simulation->now)
-            changed |= handle(simulation, heap_pop(events));
-        for (; next < end && job_of(simulation, next)->submit == simulation->now; next++)
-            changed |= submit(simulation, next);
         queue_sweep(&simulation->queue);
-        if (changed && simulation->queue.first != NULL)
+        if ((simulation->changes != 0 || simulation->wake <= time) &&
+            (simulation->queue.first != NULL || has_timers))
             pass_run(pass, policy_state);
-
+        else
+            simulation->changes = 0;
+        if (simulation->story != NULL)
+            story_observe(simulation->story, pass);
         if (options->progress != NULL && instants % INSTANTS_PER_REPORT == 0)
             options->progress((double)(next - simulation->admission.tickets) /
                                   simulation->admission.ticket_count,
                               options->progress_data);
     }
+    explain_leftovers(pass);
+}
+
+static void set_up(Simulation *simulation, const GpusimSimulateOptions *options)
+{
+    const GpusimSetup *setup = &simulation->setup;
+    admit_jobs(&simulation->admission, &simulation->layout, simulation->schedule, setup);
+    meet_past_clients(simulation);
+    clients_warn(&simulation->admission.clients, setup->order == ORDER_CONFIGURED,
+                 simulation->schedule->warnings);
+    occupancy_init(&simulation->occupancy, &simulation->layout);
+    closures_init(&simulation->closures, &simulation->layout);
+    plan_init(&simulation->plan, &simulation->occupancy, &simulation->closures,
+              simulation->admission.has_house_rules);
+    priorities_init(&simulation->priorities, setup, simulation->schedule, &simulation->admission.clients,
+                    simulation->now);
+    simulation->priorities.tickets = simulation->admission.tickets;
+    queue_init(&simulation->queue);
+    simulation->suspended = g_ptr_array_new();
+    simulation->dependencies = dependencies_new(simulation);
+    simulation->story = story_new(simulation, options->explain);
+    if (setup->jobs_per_gpu > 1)
+        simulation->sharing = sharing_new(&simulation->layout);
+    if (setup->timers_start != GPUSIM_NO_TIME || setup->preempts || simulation->story != NULL)
+        simulation->roster = g_array_new(FALSE, FALSE, sizeof(RosterEntry));
+    advance(simulation, simulation->now);
+    warm_start(simulation);
+}
+
+static void tear_down(Simulation *simulation)
+{
+    story_finish(simulation->story);
+    dependencies_free(simulation->dependencies);
+    sharing_free(simulation->sharing);
+    g_clear_pointer(&simulation->roster, g_array_unref);
+    g_ptr_array_unref(simulation->suspended);
+    heap_clear(&simulation->events);
+    pool_clear(&simulation->running);
+    queue_clear(&simulation->queue);
+    priorities_clear(&simulation->priorities);
+    plan_clear(&simulation->plan);
+    closures_clear(&simulation->closures);
+    occupancy_clear(&simulation->occupancy);
+    admission_clear(&simulation->admission);
+    layout_clear(&simulation->layout);
 }
 
 static gboolean replay(Simulation *simulation, gpointer policy_state, const GpusimSimulateOptions *options,
                        GError **error)
 {
-    if (simulation->setup.order == ORDER_TRACE && !simulation->trace->has_priorities)
+    const GpusimSetup *setup = &simulation->setup;
+    if (setup->policy->kind.schedule == NULL)
+        return fail(error, "policy %s has no schedule callback", setup->policy->kind.name);
+    if (setup->order == ORDER_TRACE && !simulation->trace->has_priorities)
         return fail(error,
                     "order=trace needs a Priority column, which the trace does not have; try order=submit");
     if (!layout_init(&simulation->layout, simulation->cluster,
-                     count_cpu_rows(simulation->cluster, simulation->trace), simulation->setup.jobs_per_gpu,
-                     error))
+                     count_cpu_rows(simulation->cluster, simulation->trace), setup->jobs_per_gpu, error))
         return FALSE;
-    admit_jobs(&simulation->admission, &simulation->layout, simulation->schedule);
-    occupancy_init(&simulation->occupancy, &simulation->layout);
-    plan_init(&simulation->plan, &simulation->occupancy, simulation->admission.has_house_rules);
-    queue_init(&simulation->queue);
-    if (simulation->setup.jobs_per_gpu > 1)
-        simulation->sharing = sharing_new(&simulation->layout);
-
+    set_up(simulation, options);
     run_events(simulation, policy_state, options);
-    add_caveats(simulation->schedule);
-
-    sharing_free(simulation->sharing);
-    heap_clear(&simulation->events);
-    pool_clear(&simulation->running);
-    queue_clear(&simulation->queue);
-    plan_clear(&simulation->plan);
-    occupancy_clear(&simulation->occupancy);
-    admission_clear(&simulation->admission);
-    layout_clear(&simulation->layout);
+    tear_down(simulation);
+    list_rows(simulation->schedule);
+    add_caveats(simulation->schedule, setup);
     return TRUE;
 }
 
@@ -140,15 +184,17 @@ GpusimSchedule *gpusim_simulate(const GpusimCluster *cluster, const GpusimTrace 
     simulation->cluster = cluster;
     simulation->trace = trace;
     simulation->schedule = schedule;
+    simulation->now = find_replay_start(trace);
+    simulation->wake = NEVER;
+    simulation->setup = (GpusimSetup){.policy = policy,
+                                      .cluster = cluster,
+                                      .notes = schedule->notes,
+                                      .seed = all_options.seed,
+                                      .first_submit = simulation->now};
 
-    setup_init(&simulation->setup, policy, policy_state, schedule->notes);
-    gboolean ok = FALSE;
-    if (simulation->setup.follow_record)
-        ok = follow_record(schedule, error);
-    else if (policy->kind.schedule == NULL)
-        set_input_error(error, "policy %s has no schedule callback", policy->kind.name);
-    else
-        ok = replay(simulation, policy_state, &all_options, error);
+    setup_begin(&simulation->setup, policy_state);
+    gboolean ok = simulation->setup.follow_record ? follow_record(schedule, error)
+                                                  : replay(simulation, policy_state, &all_options, error);
     if (policy->kind.end != NULL)
         policy->kind.end(policy_state);
     return ok ? g_steal_pointer(&schedule) : NULL;

@@ -98,6 +98,14 @@ gint32 node_count_gpus(const Node *node, Name type)
     return count;
 }
 
+Name node_gpu_type(const Node *node, guint32 device)
+{
+    const GpuGroup *group = node->groups;
+    for (; device >= (guint32)group->count; group++)
+        device -= (guint32)group->count;
+    return group->type;
+}
+
 void cluster_append_nodes(const GpusimCluster *cluster, const Bitset *nodes, GString *out)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();

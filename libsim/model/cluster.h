@@ -127,5 +127,7 @@ Name cluster_find_gpu_type(const GpusimCluster *cluster, const char *type);
 /* The node's GPUs of a type; of all types, for 0. */
 gint32 node_count_gpus(const Node *node, Name type);
 
+Name node_gpu_type(const Node *node, guint32 device);
+
 /* Appends a set of nodes as a host list. */
 void cluster_append_nodes(const GpusimCluster *cluster, const Bitset *nodes, GString *out);

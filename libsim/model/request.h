@@ -84,6 +84,11 @@ static inline gint64 count_gpus(const GpuCount gpus[MAX_GPU_TYPES])
     return count;
 }
 
+static inline gboolean request_depends(const Request *request)
+{
+    return request->dependency != 0 || request->array_throttle > 0;
+}
+
 /* The request in totals, on its least number of nodes. */
 Totals request_totals(const Request *request);
 

@@ -61,6 +61,7 @@ struct GpusimSchedule {
     const GpusimTrace *trace;
     Run *runs;            /* one for each of the trace's jobs */
     GArray *earlier_runs; /* of Run */
+    guint merged;         /* how many runs are RUN_MERGED */
     GArray *rows;         /* of Row, if runs and jobs are not one for one; else NULL */
     GArray *waits;        /* of Wait, for the job that was to be explained */
     GArray *sites;        /* of guint32 */
@@ -97,6 +98,23 @@ static inline const Site *schedule_first_site(const GpusimSchedule *schedule, co
 static inline const Site *site_next(const Site *site)
 {
     return (const Site *)(site->devices + site->gpus);
+}
+
+static inline const Site *site_after(const Site *site, gint32 count)
+{
+    for (; count > 0; count--)
+        site = site_next(site);
+    return site;
+}
+
+#define FOREACH_SITE(site, schedule, run)                         \
+    for (const Site *site = schedule_first_site(schedule, run),   \
+                    *site##_end = site_after(site, (run)->nodes); \
+         (site) < site##_end; (site) = site_next(site))
+
+static inline const Run *schedule_earlier_run(const GpusimSchedule *schedule, const Run *run)
+{
+    return run->earlier != 0 ? &g_array_index(schedule->earlier_runs, Run, run->earlier - 1) : NULL;
 }
 
 /* The partition that a job ran in, or else the ones that it asked for. */

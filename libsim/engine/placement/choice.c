@@ -137,6 +137,17 @@ static void pick_best_fit(Need *need, Offers *offers)
     }
 }
 
+/* --contiguous needs one stretch that suffices, whatever the ranks. */
+static gboolean pick_contiguous(Need *need, Offers *offers)
+{
+    for (guint i = 0; i < offers->count; i++)
+        offers->items[i].rank = 0;
+    Stretch stretch = best_stretch(need, offers);
+    for (Offer *offer = stretch.first; offer < stretch.end && need->allowed > 0 && !is_met(need); offer++)
+        pick(need, offer);
+    return is_met(need);
+}
+
 static int compare_nodes(const void *a, const void *b)
 {
     return COMPARE(((const Offer *)a)->node, ((const Offer *)b)->node);
@@ -219,6 +230,8 @@ gboolean choose_nodes(const Layout *layout, const Shape *shape, Strategy strateg
     }
     Need need;
     if (!offers_add_up(shape, offers) || !begin(&need, layout, shape, offers, chosen))
+        return FALSE;
+    if (shape->contiguous && !pick_contiguous(&need, offers))
         return FALSE;
     if (strategy == CHOOSE_BEST_FIT)
         pick_best_fit(&need, offers);

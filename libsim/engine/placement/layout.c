@@ -2,18 +2,36 @@
 
 static guint count_bins(const Node *node, guint jobs_per_gpu)
 {
-    return jobs_per_gpu > 1 ? (guint)node->gpus : node->group_count;
+    return jobs_per_gpu > 1 || node->shards > 0 || node->mps > 0 ? (guint)node->gpus : node->group_count;
 }
 
+/* A GPU that is held whole gives no shards, and the reverse. With mps one part is kept back, which only a
+ * whole GPU takes, so that it shows which GPU serves mps. */
 static void fill_bins(const Node *node, gint32 jobs_per_gpu, Bin *bin)
 {
+    gint32 parts = node->mps > 0 ? node->mps + 1 : node->shards;
     gint32 device = 0;
     for (guint i = 0; i < node->group_count; i++) {
         const GpuGroup *group = &node->groups[i];
         for (gint32 end = device + group->count; device < end; device += bin++->devices)
-            *bin = jobs_per_gpu > 1 ? (Bin){group->type, device, 1, jobs_per_gpu}
-                                    : (Bin){group->type, device, group->count, group->count};
+            *bin = parts > 0          ? (Bin){group->type, device, 1, parts, parts}
+                   : jobs_per_gpu > 1 ? (Bin){group->type, device, 1, jobs_per_gpu, 1}
+                                      : (Bin){group->type, device, group->count, group->count, 1};
     }
+}
+
+static gboolean place_tallies(Layout *layout, GError **error)
+{
+    const GpusimCluster *cluster = layout->cluster;
+    guint next = layout->first_tally;
+    for (guint i = 0; i < cluster->reservations->len && layout->reserved_tally == 0; i++)
+        if (g_array_index(cluster->reservations, Reservation, i).cpus != NULL)
+            layout->reserved_tally = next++;
+    for (guint i = 0; i < cluster->partition_count; i++)
+        layout->partition_tallies[i] = cluster->partitions[i].max_node_cpus > 0 ? next++ : 0;
+    layout->width = (next + 3) / 4 * 4;
+    return next - layout->first_tally <= MAX_TALLIES ||
+           fail(error, "more than %d partitions have MaxCPUsPerNode", MAX_TALLIES - 1);
 }
 
 static gint32 cpus_per_unit(const GpusimCluster *cluster, const Node *node)
@@ -50,6 +68,12 @@ static void lay_out_node(Layout *layout, guint index, Bin *bins)
         capacity[FIRST_ROW + row] = own->cpus;
     for (guint i = 0; i < own->bin_count; i++)
         capacity[layout->first_bin + i] = bins[i].capacity;
+    if (layout->reserved_tally != 0)
+        capacity[layout->reserved_tally] = own->cpus;
+    for (guint i = 0; i < layout->cluster->partition_count; i++)
+        if (layout->partition_tallies[i] != 0)
+            capacity[layout->partition_tallies[i]] =
+                (Amount)MIN(layout->cluster->partitions[i].max_node_cpus / unit * unit, own->cpus);
 }
 
 gboolean layout_init(Layout *layout, const GpusimCluster *cluster, guint rows, guint jobs_per_gpu,
@@ -71,11 +95,16 @@ gboolean layout_init(Layout *layout, const GpusimCluster *cluster, guint rows, g
         .node_count = cluster->node_count,
         .rows = rows,
         .first_bin = FIRST_ROW + rows,
-        .width = (FIRST_ROW + rows + MAX(1, most_bins) + 3) / 4 * 4,
+        .first_tally = FIRST_ROW + rows + MAX(1, most_bins),
+        .partition_tallies = g_new(guint, cluster->partition_count),
         .jobs_per_gpu = jobs_per_gpu,
         .nodes = g_new(NodeLayout, cluster->node_count),
         .bins = g_new(Bin, all_bins + 1),
     };
+    if (!place_tallies(layout, error)) {
+        layout_clear(layout);
+        return FALSE;
+    }
     layout->capacity = g_new0(Amount, (gsize)layout->node_count * layout->width);
     Bin *bins = layout->bins;
     for (guint i = 0; i < cluster->node_count; bins += layout->nodes[i++].bin_count)
@@ -88,4 +117,5 @@ void layout_clear(Layout *layout)
     g_free(layout->nodes);
     g_free(layout->capacity);
     g_free(layout->bins);
+    g_free(layout->partition_tallies);
 }

@@ -1,8 +1,8 @@
-/* A node's resources as a short vector of counters: memory, rows of CPUs, and bins of GPUs.
+/* A node's resources as a short vector of counters: memory, rows of CPUs, bins of GPUs, and tallies.
  *
  * What is free, what a job takes and what a plan foresees are all such vectors. A node has one row of CPUs
  * unless OverSubscribe lets jobs share cores. A bin is a run of interchangeable GPUs, or one GPU where
- * GPUs are shared. */
+ * GPUs are shared. A tally counts again the CPUs of some jobs, such as those of a partition with a cap. */
 #pragma once
 
 #include "model/cluster.h"
@@ -13,13 +13,15 @@ enum {
     MEMORY = 0,
     FIRST_ROW = 1,
     MAX_BINS = 256,
-    MAX_WIDTH = 4 + MAX_JOBS_PER_CORE + MAX_BINS,
+    MAX_TALLIES = 64,
+    MAX_WIDTH = 4 + MAX_JOBS_PER_CORE + MAX_BINS + MAX_TALLIES,
 };
 
 typedef struct {
     Name type;
     gint32 first_device, devices;
-    Amount capacity; /* a job takes one for each of its GPUs */
+    Amount capacity;
+    Amount unit; /* what a job takes for each whole GPU */
 } Bin;
 
 typedef struct {
@@ -35,7 +37,9 @@ typedef struct {
 typedef struct {
     const GpusimCluster *cluster;
     guint node_count;
-    guint rows, first_bin, width;
+    guint rows, first_bin, first_tally, width;
+    guint reserved_tally;     /* of the jobs in reservations of cores; 0 if there is none */
+    guint *partition_tallies; /* likewise */
     guint jobs_per_gpu;
     gsize device_count;
     NodeLayout *nodes;
@@ -108,6 +112,11 @@ static inline Amount shareable_cpus(const Amount *room, guint rows)
     return most;
 }
 
+static inline gint32 whole_gpus_in(const Bin *bin, Amount room)
+{
+    return bin->unit == 1 ? MIN(bin->devices, room) : room >= bin->unit;
+}
+
 /* The GPUs of a type, or of any for 0, that one job can get. */
 static inline gint32 available_gpus(const Layout *layout, const NodeLayout *node, const Amount *room,
                                     Name type)
@@ -115,6 +124,6 @@ static inline gint32 available_gpus(const Layout *layout, const NodeLayout *node
     gint32 count = 0;
     for (guint i = 0; i < node->bin_count; i++)
         if (type == 0 || node->bins[i].type == type)
-            count += MIN(node->bins[i].devices, room[layout->first_bin + i]);
+            count += whole_gpus_in(&node->bins[i], room[layout->first_bin + i]);
     return count;
 }

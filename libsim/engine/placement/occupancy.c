@@ -31,7 +31,8 @@ void occupancy_init(Occupancy *occupancy, const Layout *layout)
         .layout = layout,
         .words = words,
         .free = g_new(Amount, (gsize)count * layout->width),
-        .device_held = g_new0(guint8, layout->device_count + 1),
+        .device_held = g_new0(guint32, layout->device_count + 1),
+        .sockets = sockets_new(layout),
         .by_cpus = {g_new0(Bitset, (gsize)LEVELS * words), g_new0(guint8, count)},
         .by_gpus = {g_new0(Bitset, (gsize)LEVELS * words), g_new0(guint8, count)},
     };
@@ -44,6 +45,7 @@ void occupancy_init(Occupancy *occupancy, const Layout *layout)
 
 void occupancy_clear(Occupancy *occupancy)
 {
+    sockets_free(occupancy->sockets);
     g_free(occupancy->free);
     g_free(occupancy->device_held);
     g_free(occupancy->by_cpus.sets);
@@ -52,7 +54,7 @@ void occupancy_clear(Occupancy *occupancy)
     g_free(occupancy->by_gpus.level);
 }
 
-static void change_free(Occupancy *occupancy, guint node, const Amount *amounts, gint32 sign)
+void occupancy_change(Occupancy *occupancy, guint node, const Amount *amounts, gint32 sign)
 {
     const Layout *layout = occupancy->layout;
     Amount *room = occupancy->free + (gsize)node * layout->width;
@@ -60,36 +62,61 @@ static void change_free(Occupancy *occupancy, guint node, const Amount *amounts,
     (sign > 0 ? amounts_add : amounts_subtract)(room, amounts, layout->width);
     occupancy->busy_cpus -= idle_cpus(layout, room);
     index_node(occupancy, node);
+    if (sign > 0)
+        node_log_add(&occupancy->freed, node);
 }
 
-guint occupancy_take(Occupancy *occupancy, guint node, const Amount *amounts, guint32 *devices)
+/* The lowest free device of a bin, among those that suit the job's CPUs best. */
+static gint32 pick_device(const Occupancy *occupancy, guint node, const Bin *bin, gint32 from, Amount cpus)
+{
+    const guint32 *held = occupancy->device_held + occupancy->layout->nodes[node].first_device;
+    gint32 best = bin->first_device;
+    int best_rating = -1;
+    for (gint32 device = from; device < bin->first_device + bin->devices && bin->devices > 1; device++) {
+        if (held[device] == 0 && occupancy->sockets == NULL)
+            return device;
+        int rating = held[device] == 0 ? sockets_rate(occupancy->sockets, node, device, cpus) : -1;
+        best = rating > best_rating ? device : best;
+        best_rating = MAX(best_rating, rating);
+    }
+    return best;
+}
+
+guint occupancy_take(Occupancy *occupancy, guint node, guint32 holder, const Amount *amounts,
+                     guint32 *devices)
 {
     const NodeLayout *own = &occupancy->layout->nodes[node];
-    guint8 *held = occupancy->device_held + own->first_device;
+    guint32 *held = occupancy->device_held + own->first_device;
     guint count = 0;
-    change_free(occupancy, node, amounts, -1);
+    occupancy_change(occupancy, node, amounts, -1);
     for (guint i = 0; i < own->bin_count; i++) {
         const Bin *bin = &own->bins[i];
-        gint32 wanted = MIN(bin->devices, amounts[occupancy->layout->first_bin + i]);
-        for (gint32 device = bin->first_device; wanted > 0; device++) {
-            if (bin->devices > 1 && held[device] > 0)
-                continue;
+        gint32 device = bin->first_device;
+        for (gint32 wanted = MIN(bin->devices, amounts[occupancy->layout->first_bin + i]); wanted > 0;
+             wanted--) {
+            device = pick_device(occupancy, node, bin,
+                                 occupancy->sockets == NULL ? device : bin->first_device, amounts[FIRST_ROW]);
             occupancy->busy_gpus += held[device]++ == 0;
-            devices[count++] = (guint32)device;
-            wanted--;
+            guint place = count++;
+            for (; place > 0 && devices[place - 1] > (guint32)device; place--)
+                devices[place] = devices[place - 1];
+            devices[place] = (guint32)device;
         }
     }
+    if (occupancy->sockets != NULL)
+        sockets_take(occupancy->sockets, node, holder, amounts[FIRST_ROW], devices, count);
     return count;
 }
 
-void occupancy_give_back(Occupancy *occupancy, guint node, const Amount *amounts, const guint32 *devices,
-                         guint count)
+void occupancy_give_back(Occupancy *occupancy, guint node, guint32 holder, const Amount *amounts,
+                         const guint32 *devices, guint count)
 {
-    guint8 *held = occupancy->device_held + occupancy->layout->nodes[node].first_device;
-    change_free(occupancy, node, amounts, 1);
+    guint32 *held = occupancy->device_held + occupancy->layout->nodes[node].first_device;
+    occupancy_change(occupancy, node, amounts, 1);
     for (guint i = 0; i < count; i++)
         occupancy->busy_gpus -= --held[devices[i]] == 0;
-    node_log_add(&occupancy->freed, node);
+    if (occupancy->sockets != NULL)
+        sockets_give_back(occupancy->sockets, node, holder);
 }
 
 void occupancy_gather(const Occupancy *occupancy, const Shape *shape, guint enough, Offers *offers)

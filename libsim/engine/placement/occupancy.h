@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/placement/offer.h"
+#include "engine/placement/sockets.h"
 
 enum {
     LOG_LENGTH = 1024,
@@ -33,8 +34,9 @@ typedef struct {
 typedef struct {
     const Layout *layout;
     guint words;
-    Amount *free; /* a vector for each node */
-    guint8 *device_held;
+    Amount *free;         /* a vector for each node */
+    guint32 *device_held; /* by how many jobs */
+    Sockets *sockets;
     FreeIndex by_cpus, by_gpus;
     NodeLog freed;
     gint64 busy_cpus, busy_gpus; /* counting once what is shared */
@@ -49,9 +51,13 @@ static inline const Amount *occupancy_free(const Occupancy *occupancy, guint nod
 }
 
 /* Takes `amounts` from a node and writes the indices of the GPUs. Returns how many those are. */
-guint occupancy_take(Occupancy *occupancy, guint node, const Amount *amounts, guint32 *devices);
-void occupancy_give_back(Occupancy *occupancy, guint node, const Amount *amounts, const guint32 *devices,
-                         guint count);
+guint occupancy_take(Occupancy *occupancy, guint node, guint32 holder, const Amount *amounts,
+                     guint32 *devices);
+void occupancy_give_back(Occupancy *occupancy, guint node, guint32 holder, const Amount *amounts,
+                         const guint32 *devices, guint count);
+
+/* Gives back CPUs alone with a sign of 1, and takes them with -1. */
+void occupancy_change(Occupancy *occupancy, guint node, const Amount *cpus, gint32 sign);
 
 /* The offers of the shape's nodes as they are now, in order of node, until there are `enough`. */
 void occupancy_gather(const Occupancy *occupancy, const Shape *shape, guint enough, Offers *offers);

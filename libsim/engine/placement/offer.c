@@ -38,13 +38,33 @@ static inline gboolean allow_for_memory(const Layout *layout, const Shape *shape
     }
 }
 
+/* The first GPU that has the shards, or -1. Only one GPU of a node serves mps at a time. */
+static int find_shards(const Layout *layout, const Shape *shape, guint node, const Amount *room)
+{
+    const Node *hardware = &layout->cluster->nodes[node];
+    const NodeLayout *own = &layout->nodes[node];
+    int found = -1;
+    for (guint i = own->bin_count; (shape->mps ? hardware->mps : hardware->shards) > 0 && i-- > 0;) {
+        Amount left = room[layout->first_bin + i];
+        gboolean suits = (shape->shards.type == 0 || shape->shards.type == own->bins[i].type) &&
+                         left - shape->mps >= shape->shards.count;
+        if (shape->mps && left > 0 && left < own->bins[i].capacity)
+            return suits ? (int)i : -1;
+        found = suits ? (int)i : found;
+    }
+    return found;
+}
+
 gboolean make_offer_slowly(const Layout *layout, const Shape *shape, guint node, const Amount *room,
                            Offer *offer)
 {
     const NodeLayout *own = &layout->nodes[node];
     gint32 cpus = shape->rows > 1 ? shareable_cpus(room, shape->rows) : idle_cpus(layout, room);
     gint32 gpus = shape->gpus.node_max > 0 ? available_gpus(layout, own, room, shape->gpu_type) : 0;
-    if (shape->exclusive && cpus != own->cpus)
+    for (int i = 0; i < 2 && shape->tallies[i] != 0; i++)
+        cpus = MIN(cpus, room[shape->tallies[i]]);
+    if ((shape->exclusive && cpus != own->cpus) ||
+        (shape->shards.count > 0 && find_shards(layout, shape, node, room) < 0))
         return FALSE;
     if (shape->one_thread)
         cpus /= own->threads;
@@ -70,13 +90,16 @@ gboolean make_offer_slowly(const Layout *layout, const Shape *shape, guint node,
 
 gboolean shape_is_simple(const Layout *layout, const Shape *shape)
 {
-    if (layout->rows > 1 || shape->exclusive || shape->one_thread || shape->more_gpus[0].count > 0 ||
+    if (layout->rows > 1 || shape->tallies[0] != 0 || shape->shards.count > 0 || shape->contiguous ||
+        shape->exclusive || shape->one_thread || shape->more_gpus[0].count > 0 ||
         shape->cpus.node_min != shape->cpus.node_max || shape->gpus.node_min != shape->gpus.node_max ||
         shape->gpu_step_cpus > 0 ||
         (shape->mem_scope != MEMORY_PER_NODE && shape->mem_scope != MEMORY_UNSTATED))
         return FALSE;
     BITSET_FOREACH (node, shape->nodes, layout->node_count)
-        if ((shape->gpus.node_min > 0 && (layout->nodes[node].bin_count > 1 || layout->jobs_per_gpu > 1)) ||
+        if ((shape->gpus.node_min > 0 &&
+             (layout->nodes[node].bin_count > 1 ||
+              layout->nodes[node].bins[0].capacity != layout->nodes[node].bins[0].devices)) ||
             (shape->mem_mb > 0 && layout->nodes[node].mem_mb == 0))
             return FALSE;
     return TRUE;
@@ -93,7 +116,7 @@ static void take_gpus(const Layout *layout, const NodeLayout *node, GpuCount gpu
                       const Courtesy *courtesy, Amount *amounts)
 {
     if (node->bin_count == 1) {
-        amounts[layout->first_bin] += gpus.count;
+        amounts[layout->first_bin] += gpus.count * node->bins[0].unit;
         return;
     }
     for (gint32 taken = 0; taken < gpus.count; taken++) {
@@ -101,7 +124,8 @@ static void take_gpus(const Layout *layout, const NodeLayout *node, GpuCount gpu
         gint32 least = G_MAXINT32;
         for (guint i = 0, at = layout->first_bin; i < node->bin_count; i++, at++) {
             const Bin *bin = &node->bins[i];
-            if ((gpus.type != 0 && bin->type != gpus.type) || amounts[at] == MIN(bin->devices, room[at]))
+            if ((gpus.type != 0 && bin->type != gpus.type) ||
+                amounts[at] == whole_gpus_in(bin, room[at]) * bin->unit)
                 continue;
             gint32 cost = bin_cost(bin, room[at] - amounts[at], courtesy != NULL ? courtesy->free_now[at] : 0,
                                    courtesy);
@@ -110,7 +134,7 @@ static void take_gpus(const Layout *layout, const NodeLayout *node, GpuCount gpu
                 best = at;
             }
         }
-        amounts[best]++;
+        amounts[best] += node->bins[best - layout->first_bin].unit;
     }
 }
 
@@ -151,6 +175,8 @@ void take_offer(const Layout *layout, const Shape *shape, const Offer *offer, co
     gint32 cpus = shape->exclusive ? node->cpus : offer->cpus * (shape->one_thread ? node->threads : 1);
     cpus = round_down(cpus + node->unit - 1, node->unit);
     take_cpus(layout, shape, cpus, room, amounts);
+    for (int i = 0; i < 2 && shape->tallies[i] != 0; i++)
+        amounts[shape->tallies[i]] = cpus;
     gint32 charged = layout->cluster->cpu_unit == UNIT_CPU && !shape->exclusive ? offer->cpus : cpus;
     gint64 mem_mb = memory_taken(layout, shape, offer, charged);
     if (layout->cluster->tracks_memory && node->mem_mb > 0)
@@ -160,6 +186,9 @@ void take_offer(const Layout *layout, const Shape *shape, const Offer *offer, co
     if (shape->exclusive) {
         gpus = layout->cluster->nodes[offer->node].gpus;
         memcpy(amounts + layout->first_bin, room + layout->first_bin, node->bin_count * sizeof(Amount));
+    } else if (shape->shards.count > 0) {
+        amounts[layout->first_bin + (guint)find_shards(layout, shape, offer->node, room)] =
+            shape->shards.count;
     } else if (gpus > 0) {
         for (int i = 0; i < MAX_GPU_TYPES - 1 && shape->more_gpus[i].count > 0; i++) {
             take_gpus(layout, node, shape->more_gpus[i], room, courtesy, amounts);

@@ -26,13 +26,19 @@ typedef struct {
     GpuCount more_gpus[MAX_GPU_TYPES - 1]; /* on each node, of other types */
     guint32 rows;                          /* of CPUs; above 1 it shares cores */
     Name user;                             /* only where some jobs keep other users off their nodes */
+    GpuCount shards;                       /* of one GPU on each node */
+    Name licenses;
+    guint32 reservation; /* 1 + the index of the one that it runs in, or 0 */
+    guint16 tallies[2];  /* the counters that its CPUs also come from, or 0 */
+    guint8 mps;          /* its shards are of mps */
+    guint8 contiguous;
     guint8 exclusive, exclusive_user;
     guint8 widest;      /* takes as many nodes as it can get */
     guint8 one_thread;  /* uses one thread of each core */
     guint8 no_best_fit; /* all nodes that can hold it fit equally well */
     guint8 least_loaded;
     guint8 simple; /* it takes set amounts of each node, and one counter tells each of them */
-    guint8 unused;
+    guint8 unused[3];
 
     /* These are not compared. */
     guint32 index;  /* among the simulation's shapes */
@@ -45,11 +51,21 @@ static inline Quad shape_size(const Shape *shape)
     return (Quad){shape->gpus.node_min, shape->cpus.node_min, (Amount)shape->mem_mb, shape->nodes_min};
 }
 
+/* The GPUs that it asks for on its fewest nodes: all, or those of one type. */
+static inline gint64 shape_count_gpus(const Shape *shape, Name type)
+{
+    gint64 count = type == 0 || type == shape->gpu_type ? shape->gpus.total : 0;
+    for (int i = 0; i < MAX_GPU_TYPES - 1; i++)
+        if (type == 0 || type == shape->more_gpus[i].type)
+            count += (gint64)shape->more_gpus[i].count * shape->nodes_min;
+    return count;
+}
+
 /* Whether it needs a set number of nodes and the same of each. */
 static inline gboolean shape_is_uniform(const Shape *shape)
 {
     return shape->nodes_min == shape->nodes_max && shape->cpus.node_min == shape->cpus.node_max &&
-           shape->gpus.node_min == shape->gpus.node_max && shape->required == NULL;
+           shape->gpus.node_min == shape->gpus.node_max && shape->required == NULL && !shape->contiguous;
 }
 
 /* Whether a job may not start on a node where another is. One that shares cores cannot start beside one

@@ -120,8 +120,9 @@ static gboolean offer_at(const Timelines *timelines, const Forecast *forecast, g
     if (forecast->ready[node] > from)
         return FALSE;
     timeline_room(timelines, node, from, from + duration_s, room);
-    if (!make_offer(timelines->layout, forecast->shape, node, room, offer) ||
-        !timeline_admits(timelines, node, forecast->shape, from, from + duration_s))
+    if (timelines_restrict_any(timelines))
+        timeline_restrict(timelines, node, forecast->shape, from, from + duration_s, room);
+    if (!make_offer(timelines->layout, forecast->shape, node, room, offer))
         return FALSE;
     offer->rank = -MAX(forecast->ready[node], timelines->now);
     return TRUE;
@@ -170,7 +171,7 @@ static gint64 sweep(Forecaster *forecaster, const Forecast *forecast, gint64 tim
             cpus += offer.cpus - old->cpus;
             gpus += offer.gpus - old->gpus;
             *old = offer;
-            heap_push(changes, (Event){timeline_next_release(timelines, node, time), 0, node});
+            heap_push(changes, (Event){timeline_next_release(timelines, node, shape, time), 0, node});
         }
         if (nodes >= shape->nodes_needed && cpus >= shape->cpus.total && gpus >= shape->gpus.total &&
             fits_at(forecaster, forecast, shape->nodes, time, duration_s, offers))
@@ -195,4 +196,42 @@ void forecast_offers(Forecaster *forecaster, const Shape *shape, gint64 from, gi
     const Forecast *forecast = current_forecast(forecaster, shape, duration_s);
     fits_at(forecaster, forecast, from <= forecast->horizon ? forecast->soon : shape->nodes, from, duration_s,
             offers);
+}
+
+gint64 forecast_earliest_among(Forecaster *forecaster, const Shape *shape, const Bitset *nodes)
+{
+    const Forecast *forecast = current_forecast(forecaster, shape, 0);
+    guint needed = (guint)shape->nodes_needed;
+    guint count = 0;
+    gint64 least = NEVER;
+    for (guint word = 0; word < bitset_words(forecaster->timelines->layout->node_count); word++)
+        for (Bitset rest = nodes[word] & shape->nodes[word]; rest != 0; rest &= rest - 1) {
+            gint64 ready = forecast->ready[64 * word + (guint)__builtin_ctzll(rest)];
+            forecaster->times[count++] = ready;
+            least = MIN(least, ready);
+        }
+    return count < needed ? NEVER
+           : needed == 1  ? least
+                          : gsl_stats_long_select(forecaster->times, 1, count, needed - 1);
+}
+
+void forecast_offers_among(Forecaster *forecaster, const Shape *shape, const Bitset *nodes, gint64 time,
+                           Offers *offers)
+{
+    const Timelines *timelines = forecaster->timelines;
+    const Forecast *forecast = current_forecast(forecaster, shape, 0);
+    gint64 bound = time > timelines->now ? time : ALREADY;
+    offers->count = 0;
+    for (guint word = 0; word < bitset_words(timelines->layout->node_count); word++)
+        for (Bitset rest = nodes[word] & shape->nodes[word]; rest != 0; rest &= rest - 1) {
+            guint node = 64 * word + (guint)__builtin_ctzll(rest);
+            if (forecast->ready[node] > bound)
+                continue;
+            Amount room[MAX_WIDTH];
+            timeline_room(timelines, node, time, time, room);
+            if (timelines->closures->any)
+                closures_apply(timelines->closures, node, shape, time, time + 1, room);
+            offers->count +=
+                (guint)make_offer(timelines->layout, shape, node, room, &offers->items[offers->count]);
+        }
 }

@@ -3,7 +3,7 @@
 
 #include "engine/placement/choice.h"
 
-void plan_init(Plan *plan, const Occupancy *occupancy, gboolean has_house_rules)
+void plan_init(Plan *plan, const Occupancy *occupancy, const Closures *closures, gboolean has_house_rules)
 {
     const Layout *layout = occupancy->layout;
     *plan = (Plan){
@@ -13,11 +13,11 @@ void plan_init(Plan *plan, const Occupancy *occupancy, gboolean has_house_rules)
         .trial.items = g_new(Offer, layout->node_count),
         .heads = g_new0(Head, layout->cluster->partition_count),
     };
-    timelines_init(&plan->timelines, occupancy, has_house_rules);
+    timelines_init(&plan->timelines, occupancy, closures, has_house_rules);
     forecaster_init(&plan->forecaster, &plan->timelines);
 }
 
-static void placement_clear(Placement *placement)
+void placement_clear(Placement *placement)
 {
     g_free(placement->nodes);
     g_free(placement->amounts);
@@ -42,10 +42,10 @@ void plan_clear(Plan *plan)
 void plan_reset(Plan *plan)
 {
     timelines_drop_promises(&plan->timelines);
+    timelines_drop_fences(&plan->timelines);
     plan->head_count = plan->reservation_count = 0;
 }
 
-/* Turns `plan->chosen` into a placement for [from, until). */
 void plan_fill_placement(Plan *plan, const Shape *shape, gint64 from, gint64 until, Name wanted_type,
                          Placement *placement)
 {
@@ -134,8 +134,8 @@ static gint64 harm(const Plan *plan, const Head *head, const Offer *offer, const
     Amount room[MAX_WIDTH];
     Offer before;
     timeline_room(timelines, offer->node, timelines->now, until, room);
-    if (!bitset_has(shape->nodes, offer->node) || !make_offer(layout, shape, offer->node, room, &before) ||
-        !timeline_admits(timelines, offer->node, shape, timelines->now, until))
+    timeline_restrict(timelines, offer->node, shape, timelines->now, until, room);
+    if (!bitset_has(shape->nodes, offer->node) || !make_offer(layout, shape, offer->node, room, &before))
         return 0;
 
     Amount later[MAX_WIDTH];
@@ -182,7 +182,6 @@ static gboolean is_in_the_way(const Head *head, const Shape *shape, gint64 until
     return FALSE;
 }
 
-/* Returns whether any moved. */
 gboolean plan_move_heads(Plan *plan, const Shape *shape, gint64 until)
 {
     gboolean moved = FALSE;

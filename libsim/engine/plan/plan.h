@@ -31,10 +31,10 @@ typedef struct {
     Placement found;    /* by plan_find_room() */
 } Plan;
 
-void plan_init(Plan *plan, const Occupancy *occupancy, gboolean has_house_rules);
+void plan_init(Plan *plan, const Occupancy *occupancy, const Closures *closures, gboolean has_house_rules);
 void plan_clear(Plan *plan);
 
-/* Forgets all reservations. */
+/* Forgets all reservations and fences. */
 void plan_reset(Plan *plan);
 
 /* Reserves the earliest room for a job, and returns when that is. `is_head` says that nothing is reserved
@@ -65,7 +65,17 @@ static inline Amount *placement_amounts(const Placement *placement, const Layout
     return placement->amounts + (gsize)index * layout->width;
 }
 
-/* For the plan's own files. */
+/* Whether the shape would fit from now until a time if no job ran. */
+gboolean plan_fits_if_empty(Plan *plan, const Shape *shape, gint64 until);
+
+/* Picks among offers as for a job that starts, into `plan->chosen`. */
+gboolean plan_choose(Plan *plan, const Shape *shape, Offers *offers);
+
+void placement_clear(Placement *placement);
+
+/* Turns `plan->chosen` into a placement for [from, until). */
 void plan_fill_placement(Plan *plan, const Shape *shape, gint64 from, gint64 until, Name wanted_type,
                          Placement *placement);
+
+/* Moves the heads that are in the way of a job. Returns whether any moved. */
 gboolean plan_move_heads(Plan *plan, const Shape *shape, gint64 until);

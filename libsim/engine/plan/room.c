@@ -10,20 +10,23 @@ static gint64 narrow_offers(Plan *plan, const Shape *shape, gint64 until)
     Offers *offers = &plan->offers;
     gint64 last_promise = ALREADY;
     guint kept = 0;
-    if (plan->reservation_count == 0 && !timelines->has_house_rules)
+    gboolean restricted = timelines_restrict_any(timelines);
+    if (plan->reservation_count == 0 && !restricted)
         return last_promise;
     for (guint i = 0; i < offers->count; i++) {
         Offer offer = offers->items[i];
-        if (timeline_is_promised(timelines, offer.node, until)) {
+        gboolean promised = timeline_is_promised(timelines, offer.node, until);
+        if (promised || restricted) {
             Amount room[MAX_WIDTH];
             gint64 promise = timeline_room(timelines, offer.node, timelines->now, until, room);
-            last_promise = MAX(last_promise, promise);
+            gint64 barrier =
+                restricted ? timeline_restrict(timelines, offer.node, shape, timelines->now, until, room)
+                           : ALREADY;
+            last_promise = MAX(last_promise, MAX(promise, barrier));
             if (!make_offer(plan->layout, shape, offer.node, room, &offer))
                 continue;
         }
-        if (!timelines->has_house_rules ||
-            timeline_admits(timelines, offer.node, shape, timelines->now, until))
-            offers->items[kept++] = offer;
+        offers->items[kept++] = offer;
     }
     offers->count = kept;
     return last_promise;
@@ -43,8 +46,9 @@ static void rank_offers(const Plan *plan, const Shape *shape, Offers *offers)
     }
 }
 
-static gboolean choose(Plan *plan, const Shape *shape, Offers *offers)
+gboolean plan_choose(Plan *plan, const Shape *shape, Offers *offers)
 {
+    rank_offers(plan, shape, offers);
     return choose_nodes(plan->layout, shape, shape->least_loaded ? CHOOSE_BY_RANK : CHOOSE_BEST_FIT, offers,
                         &plan->chosen);
 }
@@ -60,13 +64,13 @@ static gboolean choose_among_gpus_with(Plan *plan, const Shape *shape, gint64 un
         const Amount *free_now = occupancy_free(plan->timelines.occupancy, node);
         Amount room[MAX_WIDTH];
         timeline_room(&plan->timelines, node, plan->timelines.now, until, room);
-        for (guint bin = layout->first_bin; bin < layout->width; bin++)
+        timeline_restrict(&plan->timelines, node, shape, plan->timelines.now, until, room);
+        for (guint bin = layout->first_bin; bin < layout->first_tally; bin++)
             if ((gint32)layout->jobs_per_gpu - free_now[bin] > most_jobs)
                 room[bin] = 0;
         trial->count += (guint)make_offer(layout, shape, node, room, &trial->items[trial->count]);
     }
-    rank_offers(plan, shape, trial);
-    return choose(plan, shape, trial);
+    return plan_choose(plan, shape, trial);
 }
 
 static gboolean place(Plan *plan, const Shape *shape, gint64 until)
@@ -76,10 +80,7 @@ static gboolean place(Plan *plan, const Shape *shape, gint64 until)
     gboolean chosen = FALSE;
     for (guint jobs = 0; jobs + 1 < plan->layout->jobs_per_gpu && shape->gpus.node_min > 0 && !chosen; jobs++)
         chosen = choose_among_gpus_with(plan, shape, until, (gint32)jobs);
-    if (!chosen) {
-        rank_offers(plan, shape, &plan->offers);
-        chosen = choose(plan, shape, &plan->offers);
-    }
+    chosen = chosen || plan_choose(plan, shape, &plan->offers);
     if (chosen)
         plan_fill_placement(plan, shape, plan->timelines.now, until, 0, &plan->found);
     return chosen;
@@ -110,7 +111,8 @@ RoomResult plan_find_room(Plan *plan, const Shape *shape, gint64 until, gint64 *
 
 RoomResult plan_probe_room(Plan *plan, const Shape *shape, gint64 until, gint64 *deadline)
 {
-    if (plan->reservation_count == 0 && shape_is_uniform(shape) && !plan->timelines.has_house_rules) {
+    if (plan->reservation_count == 0 && shape_is_uniform(shape) &&
+        !timelines_restrict_any(&plan->timelines)) {
         occupancy_gather(plan->timelines.occupancy, shape, (guint)shape->nodes_min, &plan->chosen);
         return plan->chosen.count == (guint)shape->nodes_min ? ROOM_FOUND : ROOM_TAKEN;
     }
@@ -118,4 +120,30 @@ RoomResult plan_probe_room(Plan *plan, const Shape *shape, gint64 until, gint64 
     if (plan_settle(plan, FALSE))
         plan->chosen.count = 0;
     return result;
+}
+
+gboolean plan_fits_if_empty(Plan *plan, const Shape *shape, gint64 until)
+{
+    const Layout *layout = plan->layout;
+    Timelines *timelines = &plan->timelines;
+    if (!timelines->closures->any && !bitset_overlaps(shape->nodes, timelines->closed, layout->node_count) &&
+        !bitset_overlaps(shape->nodes, timelines->fenced, layout->node_count))
+        return TRUE;
+
+    gboolean has_house_rules = timelines->has_house_rules;
+    guint enough = shape_is_uniform(shape) ? (guint)shape->nodes_min : G_MAXUINT;
+    Offers *offers = &plan->offers;
+    timelines->has_house_rules = FALSE; /* they concern the jobs that are there */
+    offers->count = 0;
+    for (guint word = 0; word < bitset_words(layout->node_count); word++)
+        for (Bitset rest = shape->nodes[word] & ~timelines->closed[word]; rest != 0 && offers->count < enough;
+             rest &= rest - 1) {
+            guint node = 64 * word + (guint)__builtin_ctzll(rest);
+            Amount room[MAX_WIDTH];
+            amounts_copy(room, layout_capacity(layout, node), layout->width);
+            timeline_restrict(timelines, node, shape, timelines->now, until, room);
+            offers->count += (guint)make_offer(layout, shape, node, room, &offers->items[offers->count]);
+        }
+    timelines->has_house_rules = has_house_rules;
+    return choose_nodes(layout, shape, CHOOSE_FEWEST, offers, &plan->chosen);
 }

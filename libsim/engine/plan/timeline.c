@@ -1,15 +1,22 @@
 #include "engine/plan/timeline.h"
 
+#include <string.h>
+
 /* At one time, releases come before takings. */
 #define TAKING (G_GUINT64_CONSTANT(1) << 32)
 
-void timelines_init(Timelines *timelines, const Occupancy *occupancy, gboolean has_house_rules)
+void timelines_init(Timelines *timelines, const Occupancy *occupancy, const Closures *closures,
+                    gboolean has_house_rules)
 {
     const Layout *layout = occupancy->layout;
     guint width = layout->width;
     *timelines = (Timelines){
         .layout = layout,
         .occupancy = occupancy,
+        .closures = closures,
+        .closed = bitset_new(layout->node_count),
+        .fenced = bitset_new(layout->node_count),
+        .fences = g_new(gint64, layout->node_count),
         .has_house_rules = has_house_rules,
         .of_node = g_new(Timeline, layout->node_count),
         .levels = g_new0(Amount, (gsize)2 * layout->node_count * width),
@@ -34,6 +41,9 @@ void timelines_clear(Timelines *timelines)
     g_free(timelines->of_node);
     g_free(timelines->levels);
     g_free(timelines->promised);
+    g_free(timelines->closed);
+    g_free(timelines->fenced);
+    g_free(timelines->fences);
 }
 
 static Track *track_for(Timelines *timelines, guint node, const Hold *hold)
@@ -71,6 +81,32 @@ void timelines_drop_promises(Timelines *timelines)
         bitset_remove(timelines->promised, node);
         node_log_add(&timelines->promises_changed, node);
     }
+}
+
+const Amount *timeline_held(const Timelines *timelines, guint node, const Hold *hold)
+{
+    const Track *running = &timelines->of_node[node].running;
+    return track_step(running, track_locate(running, hold->until, hold->id))->change;
+}
+
+void timelines_fence(Timelines *timelines, const Bitset *nodes, gint64 time)
+{
+    timelines->has_fences = TRUE;
+    for (guint word = 0; word < bitset_words(timelines->layout->node_count) && time <= timelines->now; word++)
+        timelines->closed[word] |= nodes[word];
+    if (time > timelines->now)
+        BITSET_FOREACH (node, nodes, timelines->layout->node_count) {
+            timelines->fences[node] =
+                bitset_has(timelines->fenced, node) ? MIN(time, timelines->fences[node]) : time;
+            bitset_add(timelines->fenced, node);
+        }
+}
+
+void timelines_drop_fences(Timelines *timelines)
+{
+    for (guint word = 0; word < bitset_words(timelines->layout->node_count) && timelines->has_fences; word++)
+        timelines->closed[word] = timelines->fenced[word] = 0;
+    timelines->has_fences = FALSE;
 }
 
 static inline void level_at_marks(const Timeline *timeline, Amount *level)
@@ -119,13 +155,25 @@ static gboolean track_admits(const Track *track, const Shape *shape, gint64 now,
     return TRUE;
 }
 
-gboolean timeline_admits(const Timelines *timelines, guint node, const Shape *shape, gint64 from,
-                         gint64 until)
+gint64 timeline_restrict(const Timelines *timelines, guint node, const Shape *shape, gint64 from,
+                         gint64 until, Amount *room)
 {
     const Timeline *timeline = &timelines->of_node[node];
-    return !timelines->has_house_rules ||
-           (track_admits(&timeline->running, shape, timelines->now, from, until) &&
-            track_admits(&timeline->promises, shape, timelines->now, from, until));
+    gint64 barrier = ALREADY;
+    if (bitset_has(timelines->closed, node))
+        barrier = timelines->now;
+    else if (bitset_has(timelines->fenced, node) && timelines->fences[node] < until)
+        barrier = timelines->fences[node];
+
+    if (barrier != ALREADY || (timelines->has_house_rules &&
+                               !(track_admits(&timeline->running, shape, timelines->now, from, until) &&
+                                 track_admits(&timeline->promises, shape, timelines->now, from, until))))
+        memset(room + FIRST_ROW, 0, timelines->layout->rows * sizeof *room);
+    if (!timelines->closures->any ||
+        (!bitset_has(timelines->closures->affected, node) && shape->reservation == 0))
+        return barrier;
+    gint64 closure = closures_apply(timelines->closures, node, shape, from, until, room);
+    return MAX(barrier, closure);
 }
 
 /* Running jobs only ever free more, so the search can set out from the mark. */
@@ -181,23 +229,23 @@ static gint64 next_release(const Track *track, gint64 after)
     return NEVER;
 }
 
-gint64 timeline_next_release(const Timelines *timelines, guint node, gint64 after)
+gint64 timeline_next_release(const Timelines *timelines, guint node, const Shape *shape, gint64 after)
 {
+    gint64 opening = closures_next_opening(timelines->closures, node, shape, after, timelines->now);
     gint64 end = next_release(&timelines->of_node[node].running, after);
     gint64 promise_end = next_release(&timelines->of_node[node].promises, after);
-    return MIN(end, promise_end);
+    return MIN(opening, MIN(end, promise_end));
 }
 
 gboolean timeline_allows_stay(const Timelines *timelines, guint node, const Hold *hold, gint64 until)
 {
-    const Track *running = &timelines->of_node[node].running;
     if (!timeline_is_promised(timelines, node, until))
         return TRUE;
-    const Step *release = track_step(running, track_locate(running, hold->until, hold->id));
+    const Amount *held = timeline_held(timelines, node, hold);
     Amount room[MAX_WIDTH];
     timeline_room(timelines, node, MAX(hold->until, timelines->now + 1), until, room);
-    for (guint i = 0; i < running->width; i++)
-        if (room[i] < release->change[i])
+    for (guint i = 0; i < timelines->layout->width; i++)
+        if (room[i] < held[i])
             return FALSE;
     return TRUE;
 }

@@ -1,9 +1,9 @@
 #include "engine/requests/admission.h"
 
-#include "base/duration.h"
 #include "base/hash.h"
 #include "base/huge-pages.h"
-#include "base/words.h"
+#include "engine/requests/objections.h"
+#include "engine/requests/reruns.h"
 
 /* A request in one of the partitions that it lists. */
 typedef struct {
@@ -61,8 +61,8 @@ static gboolean same_family(gconstpointer a, gconstpointer b)
 {
     const Shape *x = a;
     const Shape *y = b;
-    return x->nodes == y->nodes && x->partition == y->partition && x->user == y->user &&
-           x->exclusive_user == y->exclusive_user;
+    return x->nodes == y->nodes && x->partition == y->partition && x->reservation == y->reservation &&
+           x->user == y->user && x->exclusive_user == y->exclusive_user;
 }
 
 static guint32 find_family(Judge *judge, Shape *shape)
@@ -123,45 +123,29 @@ static void judge_request(Judge *judge, const Request *request, Verdict *verdict
         add_option(judge, request, g_strstrip(*name), verdict);
 }
 
-gint64 admission_limit(const Admission *admission, const GpusimTrace *trace, const Job *job,
-                       const Partition *partition)
+const Client *admission_client(Admission *admission, const Job *job, guint partition)
 {
+    const Client *client = clients_find(&admission->clients, job, partition);
+    if (client->index == admission->limits.checks->len)
+        limits_add_client(&admission->limits, client);
+    return client;
+}
+
+gint64 admission_limit(const Admission *admission, const Job *job, const Client *client)
+{
+    const Partition *partition = &admission->clients.cluster->partitions[client->partition];
     if (job->limit_s >= 0)
         return job->limit_s;
     if (admission->knows_run_times && job_ended(job))
         return job->run_s;
     if (admission->knows_run_times)
-        return MAX(job->run_s, (job->fate == FATE_CANCELLED ? job->end : trace->last_time) - job->submit);
-    return job->limit_s == LIMIT_UNSTATED && partition->default_limit_s > 0 ? partition->default_limit_s
-                                                                            : partition->max_limit_s;
-}
-
-static gboolean may_use(const AccessList *list, const char *name)
-{
-    return *name == '\0' || ((list->allow == NULL || word_index(list->allow, ',', name) >= 0) &&
-                             (list->deny == NULL || word_index(list->deny, ',', name) < 0));
-}
-
-/* What is the job's own and not its request's. Returns why it may not use the partition, or 0. */
-static Name check_job(const Judge *judge, const Job *job, const Partition *partition)
-{
-    const GpusimTrace *trace = judge->schedule->trace;
-    g_autofree char *reason = NULL;
-    if (job->limit_s > partition->max_limit_s) {
-        g_autofree char *limit = format_slurm_duration(job->limit_s);
-        g_autofree char *most = format_slurm_duration(partition->max_limit_s);
-        reason = g_strdup_printf("asks for a time limit of %s; partition %s has MaxTime=%s", limit,
-                                 partition->name, most);
-    } else if (partition->accounts.allow != partition->accounts.deny &&
-               !may_use(&partition->accounts, trace_text(trace, job->account))) {
-        reason = g_strdup_printf("partition %s does not allow account %s", partition->name,
-                                 trace_text(trace, job->account));
-    } else if (partition->qos.allow != partition->qos.deny &&
-               !may_use(&partition->qos, trace_text(trace, job->qos))) {
-        reason = g_strdup_printf("partition %s does not allow QOS %s", partition->name,
-                                 trace_text(trace, job->qos));
-    }
-    return reason != NULL ? names_intern(judge->schedule->reasons, reason) : 0;
+        return MAX(job->run_s,
+                   (job->fate == FATE_CANCELLED ? job->end : admission->clients.trace->last_time) -
+                       job->submit);
+    gint64 limit_s = job->limit_s == LIMIT_UNSTATED && partition->default_limit_s > 0
+                         ? partition->default_limit_s
+                         : partition->max_limit_s;
+    return MIN(limit_s, limits_longest_s(&admission->limits, client));
 }
 
 static const Shape *shape_for_user(Judge *judge, const Shape *shape, Name user)
@@ -173,7 +157,8 @@ static const Shape *shape_for_user(Judge *judge, const Shape *shape, Name user)
     return intern_shape(judge, &own);
 }
 
-static void admit_job(Judge *judge, guint32 index)
+/* `first_row` is the job's own, or that of its first run if its rows count as one job. */
+static void admit_job(Judge *judge, guint32 index, const Job *first_row)
 {
     Admission *admission = judge->admission;
     GpusimSchedule *schedule = judge->schedule;
@@ -181,23 +166,35 @@ static void admit_job(Judge *judge, guint32 index)
     const Verdict *verdict = &judge->verdicts[job->request];
     Run *run = &schedule->runs[index];
     schedule_init_run(schedule, index, &verdict->asked);
+    run->submit = first_row->submit;
+    run->eligible = first_row->eligible;
+    gboolean competes = job->fate != FATE_REFUSED && (run->eligible != GPUSIM_NO_TIME ||
+                                                      request_depends(trace_request(schedule->trace, job)));
+    char kind = job->id[strspn(job->id, "0123456789")];
 
     gboolean can_run = FALSE;
     Name reason = 0;
     for (guint i = 0; i < verdict->option_count; i++) {
         const Option *option = &g_array_index(judge->options, Option, verdict->first_option + i);
-        const Partition *partition =
-            option->shape != NULL ? &schedule->cluster->partitions[option->shape->partition] : NULL;
-        Name objection = partition != NULL ? check_job(judge, job, partition) : option->reason;
-        reason = reason != 0 ? reason : objection;
-        if (objection != 0 || partition == NULL)
+        const Client *client =
+            option->shape != NULL ? admission_client(admission, job, option->shape->partition) : NULL;
+        g_autofree char *objection =
+            client != NULL ? find_objection(admission, schedule, job, client, option->shape) : NULL;
+        if (reason == 0)
+            reason = objection != NULL ? names_intern(schedule->reasons, objection) : option->reason;
+        if (objection != NULL || client == NULL)
             continue;
         can_run = TRUE;
-        run->limit_s = admission_limit(admission, schedule->trace, job, partition);
-        run->partition = (gint16)(verdict->option_count == 1 ? (int)option->shape->partition : -1);
-        if (job->fate != FATE_REFUSED && job->eligible != GPUSIM_NO_TIME)
+        run->limit_s = admission_limit(admission, job, client);
+        run->partition = (gint16)(verdict->option_count == 1 ? (int)client->partition : -1);
+        if (competes)
             admission->tickets[admission->ticket_count++] =
-                (Ticket){.shape = shape_for_user(judge, option->shape, job->user), .job = index};
+                (Ticket){.shape = shape_for_user(judge, option->shape, job->user),
+                         .job = index,
+                         .client = client->index,
+                         .is_task = kind == '_',
+                         .is_component = kind == '+',
+                         .awaits = AWAITS_SUBMISSION};
     }
     if (!can_run) {
         run->state = RUN_REJECTED;
@@ -205,6 +202,29 @@ static void admit_job(Judge *judge, guint32 index)
     }
     for (guint bit = 0; verdict->assumed >> bit != 0 && can_run; bit++)
         judge->assumed[bit] += verdict->assumed >> bit & 1;
+}
+
+static void admit_in_order(Judge *judge, gboolean merges_reruns)
+{
+    GpusimSchedule *schedule = judge->schedule;
+    const GpusimTrace *trace = schedule->trace;
+    g_autofree guint32 *stands_for = merges_reruns ? match_reruns(trace) : NULL;
+    for (guint i = 0; i < trace->jobs->len; i++) {
+        guint32 row = trace->by_submit[i];
+        guint32 index = stands_for != NULL ? stands_for[row] : row;
+        if (index != row && schedule->runs[row].nodes == 0) {
+            schedule_init_run(schedule, row, &judge->verdicts[trace_job(trace, row)->request].asked);
+            schedule->runs[row].state = RUN_MERGED;
+            schedule->merged++;
+        }
+        if (index != G_MAXUINT32)
+            admit_job(judge, index, trace_job(trace, row));
+    }
+    if (schedule->merged > 0)
+        warn(schedule->warnings,
+             "%u row%s of jobs that were preempted and requeued count as skipped: each such job is replayed "
+             "once, from its first submission and with the length of its last run.",
+             schedule->merged, plural(schedule->merged));
 }
 
 static void warn_of_assumptions(const Judge *judge)
@@ -216,6 +236,11 @@ static void warn_of_assumptions(const Judge *judge)
         "not at all",
         "have constraints, which are ignored because an inferred cluster has no features",
         "name no partition and none is the default, so they go to the first",
+        "name a reservation that was not given, so they run like any other; scontrol show reservation > "
+        "reservations.txt supplies it",
+        "ask for licences that the configuration does not have, and never wait for those",
+        "ask for shard or mps, which is left out because the cluster is inferred or they ask for whole GPUs "
+        "too",
     };
     GpusimClusterInfo info = {.size = sizeof info};
     gpusim_cluster_get_info(judge->schedule->cluster, &info);
@@ -230,7 +255,8 @@ static void warn_of_assumptions(const Judge *judge)
              "knowledge, which no scheduler has.");
 }
 
-void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *schedule)
+void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *schedule,
+                const GpusimSetup *setup)
 {
     const GpusimTrace *trace = schedule->trace;
     *admission = (Admission){
@@ -238,6 +264,8 @@ void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *sche
         .shapes = g_ptr_array_new_with_free_func(g_free),
         .knows_run_times = !trace->has_limits && trace->jobs->len > 0,
     };
+    clients_init(&admission->clients, schedule->cluster, trace, setup->timers_start != GPUSIM_NO_TIME);
+    limits_init(&admission->limits, &admission->clients);
     g_autoptr(GHashTable) known_shapes = g_hash_table_new(hash_shape, same_shape);
     g_autoptr(GHashTable) families = g_hash_table_new(hash_family, same_family);
     g_autoptr(GArray) options = g_array_new(FALSE, FALSE, sizeof(Option));
@@ -258,15 +286,16 @@ void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *sche
     for (guint i = 0; i < trace->jobs->len && has_lists; i++)
         most_tickets += verdicts[trace_job(trace, i)->request].option_count - 1;
     admission->tickets = prefer_huge_pages(g_new(Ticket, most_tickets + 1));
-    for (guint i = 0; i < trace->jobs->len; i++)
-        admit_job(&judge, trace->by_submit[i]);
-    admission->tickets[admission->ticket_count] = (Ticket){.job = G_MAXUINT32};
+    admit_in_order(&judge, setup->preempts);
+    admission->tickets[admission->ticket_count] = (Ticket){.job = NO_JOB};
     warn_of_assumptions(&judge);
 }
 
 void admission_clear(Admission *admission)
 {
     resolver_free(admission->resolver);
+    limits_clear(&admission->limits);
+    clients_clear(&admission->clients);
     g_ptr_array_unref(admission->shapes);
     g_free(admission->tickets);
 }

@@ -1,12 +1,15 @@
 /* Before the replay: which jobs can run at all, in which partitions, and as what shapes. */
 #pragma once
 
-#include "engine/queue.h"
+#include "engine/accounts/limits.h"
+#include "engine/queue/queue.h"
 #include "engine/requests/resolve.h"
-#include "model/schedule.h"
+#include "engine/setup.h"
 
 typedef struct {
     Resolver *resolver;
+    Clients clients;
+    Limits limits;
     GPtrArray *shapes; /* by index */
     Ticket *tickets;   /* in order of submission */
     guint ticket_count;
@@ -19,9 +22,11 @@ guint count_cpu_rows(const GpusimCluster *cluster, const GpusimTrace *trace);
 
 /* Makes tickets for the jobs that compete, settles the others in the schedule, and warns of what it assumed.
  */
-void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *schedule);
+void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *schedule,
+                const GpusimSetup *setup);
 void admission_clear(Admission *admission);
 
-/* The time limit that a job has in a partition. */
-gint64 admission_limit(const Admission *admission, const GpusimTrace *trace, const Job *job,
-                       const Partition *partition);
+const Client *admission_client(Admission *admission, const Job *job, guint partition);
+
+/* The time limit that a job has in its client's partition. */
+gint64 admission_limit(const Admission *admission, const Job *job, const Client *client);

@@ -142,6 +142,12 @@ char *apply_partition_rules(const Layout *layout, const GpusimTrace *trace, cons
         !(request->flags & REQUEST_PLAIN_CPUS))
         request->gpu_cpus = (gint32)partition->default_gpu_cpus;
 
+    if (request->shards.count > 0 && (cluster->inferred || request->gpus[0].count > 0)) {
+        request->shards = (GpuCount){0};
+        *assumed |= ASSUMED_NO_SHARDS;
+    }
+    request->shards.type = cluster_find_gpu_type(cluster, trace_text(trace, request->shards.type));
+
     if (cluster->inferred) {
         /* Its nodes are as large as what jobs held, and know nothing of what was asked. */
         *assumed |= request->constraint != 0 ? ASSUMED_ANY_FEATURES : 0;

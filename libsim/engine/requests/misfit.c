@@ -14,6 +14,8 @@ static Largest survey(const Layout *layout, const Shape *shape, const Bitset *no
     BITSET_FOREACH (index, nodes, layout->node_count) {
         const NodeLayout *node = &layout->nodes[index];
         gint64 cpus = node->cpus / (shape->one_thread ? node->threads : 1);
+        if (shape->tallies[0] != 0)
+            cpus = MIN(cpus, layout_capacity(layout, index)[shape->tallies[0]]);
         gint64 gpus = node_count_gpus(&layout->cluster->nodes[index], type);
         largest.cpus = MAX(largest.cpus, cpus);
         largest.mem_mb = MAX(largest.mem_mb, node->mem_mb > 0 ? node->mem_mb : MAX_MEM_MB);
@@ -56,6 +58,13 @@ static char *explain_one_node(const Layout *layout, const Shape *shape, const Bi
         if (gpus.count > most)
             return too_much(gpus.count, what, where, most);
     }
+    gint32 shards = 0;
+    BITSET_FOREACH (node, allowed, layout->node_count)
+        shards =
+            MAX(shards, shape->mps ? layout->cluster->nodes[node].mps : layout->cluster->nodes[node].shards);
+    if (shape->shards.count > shards)
+        return too_much(shape->shards.count, shape->mps ? "mps of one GPU" : "shards of one GPU", where,
+                        shards);
     Largest largest = survey(layout, shape, allowed, 0);
     gint64 cpus =
         MAX(shape->cpus.node_min, (gint64)shape->gpus.node_min / shape->gpus.step * shape->gpu_step_cpus);

@@ -189,6 +189,37 @@ static char *fit_request(Resolver *resolver, Request *request, const Partition *
     return reason;
 }
 
+/* Confines the shape to the reservation that it names, if the cluster has it. */
+static void apply_reservation(Resolver *resolver, const Request *request, Shape *shape, Assumptions *assumed)
+{
+    const GArray *reservations = resolver->layout->cluster->reservations;
+    for (guint i = 0; i < reservations->len && request->reservation != 0; i++)
+        if (strcmp(g_array_index(reservations, Reservation, i).name,
+                   trace_text(resolver->trace, request->reservation)) == 0)
+            shape->reservation = i + 1;
+    if (shape->reservation == 0) {
+        *assumed |= request->reservation != 0 ? ASSUMED_NO_RESERVATION : 0;
+        return;
+    }
+    const Reservation *reservation = &g_array_index(reservations, Reservation, shape->reservation - 1);
+    for (guint word = 0; word < bitset_words(resolver->layout->node_count) && !reservation->flexible; word++)
+        resolver->allowed[word] &= reservation->nodes[word];
+    if (reservation->cpus != NULL)
+        shape->tallies[shape->tallies[0] != 0] = (guint16)resolver->layout->reserved_tally;
+}
+
+static gboolean knows_licenses(const GpusimCluster *cluster, const char *list)
+{
+    g_auto(GStrv) items = g_strsplit(list, ",", -1);
+    guint known = 0;
+    for (char **item = items; *item != NULL; item++) {
+        g_autofree char *tres = g_strdup_printf("license/%.*s", (int)strcspn(*item, ":"), *item);
+        for (guint i = 0; i < cluster->licenses->len; i++)
+            known += strcmp(g_array_index(cluster->licenses, TresAmount, i).tres, tres) == 0;
+    }
+    return known == g_strv_length(items);
+}
+
 char *resolve_request(Resolver *resolver, const Request *request, guint partition, Shape *shape,
                       Assumptions *assumed)
 {
@@ -208,8 +239,17 @@ char *resolve_request(Resolver *resolver, const Request *request, guint partitio
         .exclusive_user = own->exclusive_user || (demand.flags & REQUEST_EXCLUSIVE_USER),
         .one_thread = (demand.flags & REQUEST_ONE_THREAD) != 0,
         .least_loaded = (guint8)own->least_loaded,
+        .shards = demand.shards,
+        .mps = (demand.flags & REQUEST_MPS) != 0,
+        .contiguous = (demand.flags & REQUEST_CONTIGUOUS) != 0,
+        .licenses = demand.licenses,
+        .tallies = {(guint16)resolver->layout->partition_tallies[partition]},
     };
+    if (demand.licenses != 0 &&
+        !knows_licenses(resolver->layout->cluster, trace_text(resolver->trace, demand.licenses)))
+        *assumed |= ASSUMED_LICENSE;
     find_allowed(resolver, &demand, own);
+    apply_reservation(resolver, &demand, shape, assumed);
     if ((reason = apply_node_list(resolver, &demand, shape)) != NULL ||
         (reason = fit_request(resolver, &demand, own, shape)) != NULL)
         return reason;

@@ -12,6 +12,9 @@ typedef enum {
     ASSUMED_LOOSE_CONSTRAINT = 1 << 2,
     ASSUMED_ANY_FEATURES = 1 << 3,
     ASSUMED_PARTITION = 1 << 4,
+    ASSUMED_NO_RESERVATION = 1 << 5,
+    ASSUMED_LICENSE = 1 << 6,
+    ASSUMED_NO_SHARDS = 1 << 7,
 } Assumptions;
 
 typedef struct Resolver Resolver;

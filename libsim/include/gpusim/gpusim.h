@@ -5,6 +5,7 @@
 #pragma once
 
 #include <gpusim/cluster.h>
+#include <gpusim/controller.h>
 #include <gpusim/core.h>
 #include <gpusim/generate.h>
 #include <gpusim/pass.h>

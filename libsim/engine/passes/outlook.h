@@ -5,7 +5,7 @@
 #pragma once
 
 #include "engine/placement/occupancy.h"
-#include "engine/queue.h"
+#include "engine/queue/queue.h"
 
 typedef struct {
     guint64 pass;     /* in which `longest_s` holds */

@@ -1,4 +1,4 @@
-#include "engine/outlook.h"
+#include "engine/passes/outlook.h"
 
 enum {
     MOST_FREED_NODES_CHECKED = 64

@@ -1,7 +1,7 @@
 /* The speed of jobs that share GPUs, and how their ends move as neighbours come and go. */
 #pragma once
 
-#include "engine/running.h"
+#include "engine/running/running.h"
 
 Sharing *sharing_new(const Layout *layout);
 void sharing_free(Sharing *sharing);

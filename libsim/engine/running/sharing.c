@@ -1,4 +1,4 @@
-#include "engine/sharing.h"
+#include "engine/running/sharing.h"
 
 #include <math.h>
 
@@ -64,19 +64,6 @@ static gint64 limit_end(const Simulation *simulation, const Running *running, do
         (!simulation->setup.stretch_limits && !simulation->admission.knows_run_times))
         return running->hold.until;
     return simulation->now + whole_seconds(left_s, slowdown);
-}
-
-static void move_hold(Simulation *simulation, Running *running, gint64 until)
-{
-    Hold moved = running->hold;
-    moved.until = until;
-    const Site *site = schedule_first_site(simulation->schedule, running->run);
-    for (gint32 i = 0; i < running->run->nodes && until != running->hold.until; i++, site = site_next(site)) {
-        Amount amounts[MAX_WIDTH];
-        timeline_remove(&simulation->plan.timelines, site->node, &running->hold, amounts);
-        timeline_add(&simulation->plan.timelines, site->node, &moved, amounts);
-    }
-    running->hold = moved;
 }
 
 static guint busiest_gpu(const Simulation *simulation, const Run *run)

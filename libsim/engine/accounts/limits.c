@@ -1,0 +1,165 @@
+/* Testing jobs against their limits, and counting what they hold. */
+#include "engine/accounts/limits.h"
+
+#include "base/duration.h"
+
+#include <math.h>
+
+static gboolean counts_submissions(const Check *check)
+{
+    return check->kind <= LIMIT_ACCOUNT_SUBMIT;
+}
+
+gint64 limits_longest_s(const Limits *limits, const Client *client)
+{
+    const GArray *checks = limits_of(limits, client);
+    for (guint i = 0; i < checks->len; i++)
+        if (g_array_index(checks, Check, i).kind == LIMIT_JOB_WALL)
+            return (gint64)g_array_index(checks, Check, i).value * MINUTE_S;
+    return GPUSIM_UNLIMITED;
+}
+
+static double used_by(const Counter *counter, gint64 now)
+{
+    double elapsed_s = (double)(now - counter->since);
+    if (counter->half_life_s == 0)
+        return counter->used_s + counter->held * elapsed_s;
+    double kept = exp2(-elapsed_s / counter->half_life_s);
+    return counter->used_s * kept + counter->held * (1 - kept) * counter->half_life_s / G_LN2;
+}
+
+static double count_new_nodes(const Counter *counter, const JobSize *size, const guint32 *nodes)
+{
+    if (nodes == NULL)
+        return MAX(0, (double)size->nodes - counter->held);
+    double count = 0;
+    for (gint64 i = 0; i < size->nodes; i++)
+        count += counter->jobs_on_node[nodes[i]] == 0;
+    return count;
+}
+
+static gboolean breaks(const Limits *limits, const Check *check, const Counter *counter, double amount,
+                       const JobSize *size, gint64 limit_s, gint64 now)
+{
+    const GpusimCluster *cluster = limits->clients->cluster;
+    double own_minutes = amount * (double)MIN(limit_s, (gint64)365 * DAY_S) / MINUTE_S;
+    double minutes_left = MAX(0, counter->until_sum_s - counter->held * (double)now) / MINUTE_S;
+    switch (check->kind) {
+    case LIMIT_JOB_WALL:
+    case LIMIT_JOB_TRES_MINUTES:
+        return limit_s < GPUSIM_UNLIMITED && own_minutes > check->value;
+    case LIMIT_NODE_TRES:
+        return amount > check->value * (double)size->nodes;
+    case LIMIT_JOB_LEAST_TRES:
+        return amount < check->value;
+    case LIMIT_GROUP_WALL:
+    case LIMIT_GROUP_TRES_MINUTES: {
+        double used =
+            cluster->priority.multifactor ? used_by(counter, now) / MINUTE_S : 0; /* else nothing accrues */
+        return amount > 0 && (cluster->accounting.safe ? used + minutes_left + own_minutes > check->value
+                                                       : used >= check->value);
+    }
+    case LIMIT_GROUP_TRES_RUN_MINUTES:
+        return amount > 0 &&
+               own_minutes +
+                       (cluster->priority.multifactor ? minutes_left : counter->length_sum_s / MINUTE_S) >
+                   check->value;
+    default:
+        return amount > 0 && counter->held + amount > check->value;
+    }
+}
+
+static const Check *first_broken(const Limits *limits, const Client *client, const JobSize *size,
+                                 const guint32 *nodes, gint64 limit_s, gint64 now, gboolean alone)
+{
+    static const Counter nobody;
+    const GArray *checks = limits_of(limits, client);
+    for (guint i = 0; i < checks->len; i++) {
+        const Check *check = &g_array_index(checks, Check, i);
+        const Counter *counter = alone || check->counter == NULL ? &nobody : check->counter;
+        if (!check->enforced || (counts_submissions(check) && !alone) ||
+            (check->counter == NULL && !alone && nodes == NULL))
+            continue;
+        double amount = counter->jobs_on_node != NULL
+                            ? count_new_nodes(counter, size, nodes)
+                            : tres_amount(check->tres, size, clients_billing(limits->clients, client));
+        if (breaks(limits, check, counter, amount, size, limit_s, now))
+            return check;
+    }
+    return NULL;
+}
+
+const Check *limits_check_alone(const Limits *limits, const Client *client, const JobSize *size,
+                                gint64 limit_s)
+{
+    return first_broken(limits, client, size, NULL, limit_s, 0, TRUE);
+}
+
+const Check *limits_check_start(const Limits *limits, const Client *client, const JobSize *size,
+                                const guint32 *nodes, gint64 limit_s, gint64 now)
+{
+    return first_broken(limits, client, size, nodes, limit_s, now, FALSE);
+}
+
+static void count_nodes(Counter *counter, const JobSize *size, int sign)
+{
+    const Site *site = schedule_first_site(size->schedule, size->run);
+    for (gint32 i = 0; i < size->run->nodes; i++, site = site_next(site)) {
+        counter->held -= counter->jobs_on_node[site->node] > 0;
+        counter->jobs_on_node[site->node] += (guint32)sign;
+        counter->held += counter->jobs_on_node[site->node] > 0;
+    }
+}
+
+void limits_count_run(Limits *limits, const Client *client, const JobSize *size, gint64 now, int sign)
+{
+    const GArray *checks = limits_of(limits, client);
+    double length_s = (double)MIN(size->run->limit_s, (gint64)365 * DAY_S);
+    for (guint i = 0; i < checks->len; i++) {
+        const Check *check = &g_array_index(checks, Check, i);
+        Counter *counter = check->counter;
+        if (counter == NULL || counts_submissions(check))
+            continue;
+        if (counter->jobs_on_node != NULL) {
+            count_nodes(counter, size, sign);
+            continue;
+        }
+        if (check->kind == LIMIT_GROUP_WALL || check->kind == LIMIT_GROUP_TRES_MINUTES) {
+            counter->used_s = used_by(counter, now);
+            counter->since = now;
+        }
+        double amount = sign * tres_amount(check->tres, size, clients_billing(limits->clients, client));
+        counter->held += amount;
+        counter->until_sum_s =
+            counter->held > 0 ? counter->until_sum_s + amount * ((double)size->run->start + length_s) : 0;
+        counter->length_sum_s += amount * length_s;
+    }
+}
+
+const Check *limits_check_submission(const Limits *limits, const Client *client)
+{
+    const GArray *checks = limits_of(limits, client);
+    for (guint i = 0; i < checks->len; i++) {
+        const Check *check = &g_array_index(checks, Check, i);
+        if (check->enforced && counts_submissions(check) && check->counter->held + 1 > check->value)
+            return check;
+    }
+    return NULL;
+}
+
+void limits_count_submission(Limits *limits, const Client *client, int sign)
+{
+    const GArray *checks = limits_of(limits, client);
+    for (guint i = 0; i < checks->len; i++)
+        if (counts_submissions(&g_array_index(checks, Check, i)))
+            g_array_index(checks, Check, i).counter->held += sign;
+}
+
+gboolean limits_share_counter(const Limits *limits, const Client *client, const Check *check)
+{
+    const GArray *checks = limits_of(limits, client);
+    for (guint i = 0; i < checks->len && check->counter != NULL; i++)
+        if (g_array_index(checks, Check, i).counter == check->counter)
+            return TRUE;
+    return FALSE;
+}

@@ -1,0 +1,64 @@
+/* QOS and association limits, and licences. A job that one of them stops blocks nobody. */
+#pragma once
+
+#include "engine/accounts/clients.h"
+
+/* What some jobs hold of one TRES together. */
+typedef struct {
+    double held;
+    double until_sum_s, length_sum_s; /* of amount x expected end, and of amount x limit */
+    double used_s, half_life_s;       /* decayed amount x seconds, as of `since` */
+    gint64 since;
+    guint32 *jobs_on_node; /* where distinct nodes are counted */
+    GQueue put_off;        /* the submissions that it keeps out, in their order */
+} Counter;
+
+/* One limit as it applies to one client. */
+typedef struct {
+    LimitKind kind;
+    Tres tres;
+    double value;
+    gboolean enforced; /* if not, an earlier level has the say, though the job still counts here */
+    Counter *counter;  /* NULL for a limit on the job alone */
+    char *reason;      /* Slurm's name for it */
+    char *rule;        /* such as "MaxTRESPerUser=gres/gpu=4 of QOS normal" */
+} Check;
+
+typedef struct {
+    const Clients *clients;
+    gboolean any;
+    GPtrArray *checks; /* for each client, an array of Check */
+    GHashTable *counters;
+} Limits;
+
+void limits_init(Limits *limits, const Clients *clients);
+void limits_clear(Limits *limits);
+
+/* Must be called for each new client before it is asked about. */
+void limits_add_client(Limits *limits, const Client *client);
+
+static inline const GArray *limits_of(const Limits *limits, const Client *client)
+{
+    return g_ptr_array_index(limits->checks, client->index);
+}
+
+/* The longest time limit that the client may have. */
+gint64 limits_longest_s(const Limits *limits, const Client *client);
+
+/* The limit that the job breaks on its own, or NULL. */
+const Check *limits_check_alone(const Limits *limits, const Client *client, const JobSize *size,
+                                gint64 limit_s);
+
+/* The limit that keeps the job from starting now, or NULL. `nodes` are those it would get, if known. */
+const Check *limits_check_start(const Limits *limits, const Client *client, const JobSize *size,
+                                const guint32 *nodes, gint64 limit_s, gint64 now);
+
+/* Counts a run in with a sign of 1, and out again with -1. */
+void limits_count_run(Limits *limits, const Client *client, const JobSize *size, gint64 now, int sign);
+
+/* The limit on submitted jobs that one more would break, or NULL; and counting such a job in or out. */
+const Check *limits_check_submission(const Limits *limits, const Client *client);
+void limits_count_submission(Limits *limits, const Client *client, int sign);
+
+/* Whether the client's jobs count towards what a check limits. */
+gboolean limits_share_counter(const Limits *limits, const Client *client, const Check *check);

@@ -1,0 +1,139 @@
+#include "engine/accounts/tres.h"
+
+#include "base/words.h"
+
+#include <math.h>
+
+Tres tres_named(const GpusimCluster *cluster, const char *name)
+{
+    const char *tracked = cluster->accounting.tracked_tres;
+    int plain = word_index("|cpu|mem|node|billing", '|', name);
+    if (plain >= 0)
+        return (Tres){.kind = TRES_JOB + plain};
+    if (tracked != NULL && word_index(tracked, ',', name) < 0)
+        return (Tres){.kind = TRES_NONE};
+    if (starts_with_word(name, "license/"))
+        return (Tres){.kind = TRES_LICENSE, .license = name + strlen("license/")};
+    if (starts_with_word(name, "gres/gpu:")) {
+        Name type = cluster_find_gpu_type(cluster, name + strlen("gres/gpu:"));
+        return (Tres){.kind = type != 0 ? TRES_GPU : TRES_NONE, .gpu_type = type};
+    }
+    int gres = word_index("gres/gpu|gres/shard|gres/mps", '|', name);
+    return (Tres){.kind = gres >= 0 ? TRES_GPU + gres : TRES_NONE};
+}
+
+JobSize size_of_shape(const GpusimSchedule *schedule, const Shape *shape)
+{
+    JobSize size = {
+        schedule, shape, NULL, shape->nodes_min, shape->cpus.total, 0, shape_count_gpus(shape, 0)};
+    size.mem_mb = shape->mem_mb * (shape->mem_scope == MEMORY_PER_CPU   ? size.cpus
+                                   : shape->mem_scope == MEMORY_PER_GPU ? size.gpus
+                                                                        : size.nodes);
+    return size;
+}
+
+JobSize size_of_run(const GpusimSchedule *schedule, const Shape *shape, const Run *run)
+{
+    return (JobSize){schedule, shape, run, run->nodes, run->cpus, run->mem_mb, run->gpus};
+}
+
+GArray *resolve_weights(const GpusimCluster *cluster, const GArray *amounts)
+{
+    GArray *weights = g_array_new(FALSE, FALSE, sizeof(TresWeight));
+    for (guint i = 0; i < amounts->len; i++) {
+        const TresAmount *amount = &g_array_index(amounts, TresAmount, i);
+        TresWeight weight = {tres_named(cluster, amount->tres), amount->amount};
+        if (weight.tres.kind != TRES_BILLING)
+            g_array_append_val(weights, weight);
+    }
+    return weights;
+}
+
+/* Until a job has its devices only a typed request counts, so an untyped one slips past a typed limit. */
+static gint64 count_typed_gpus(const JobSize *size, Name type)
+{
+    if (size->run == NULL || size->gpus == 0)
+        return shape_count_gpus(size->shape, type);
+    gint64 count = 0;
+    const Site *site = schedule_first_site(size->schedule, size->run);
+    for (gint32 i = 0; i < size->run->nodes; i++, site = site_next(site))
+        for (guint32 gpu = 0; gpu < site->gpus; gpu++)
+            count += node_gpu_type(&size->schedule->cluster->nodes[site->node], site->devices[gpu]) == type;
+    return count;
+}
+
+static gint64 count_licenses(const char *list, const char *name)
+{
+    gsize length = strlen(name);
+    for (const char *at = list; *at != '\0'; at += strcspn(at, ","), at += *at == ',')
+        if (g_ascii_strncasecmp(at, name, length) == 0 && at[length] == ':')
+            return g_ascii_strtoll(at + length + 1, NULL, 10);
+    return 0;
+}
+
+static gint64 count_plain(Tres tres, const JobSize *size)
+{
+    const Shape *shape = size->shape;
+    switch (tres.kind) {
+    case TRES_JOB:
+        return 1;
+    case TRES_CPU:
+        return size->cpus;
+    case TRES_MEMORY:
+        return size->mem_mb;
+    case TRES_NODE:
+        return size->nodes;
+    case TRES_GPU:
+        return tres.gpu_type == 0 ? size->gpus : count_typed_gpus(size, tres.gpu_type);
+    case TRES_SHARD:
+    case TRES_MPS:
+        return shape->mps == (tres.kind == TRES_MPS) ? shape->shards.count * size->nodes : 0;
+    case TRES_LICENSE:
+        return count_licenses(trace_text(size->schedule->trace, shape->licenses), tres.license);
+    default:
+        return 0;
+    }
+}
+
+double billing_rate(const JobSize *size, const GArray *billing)
+{
+    gboolean takes_largest = (size->schedule->cluster->priority.flags & PRIORITY_MAX_TRES) != 0;
+    double largest = 0;
+    double sum = billing->len == 0 ? (double)size->cpus : 0;
+    for (guint i = 0; i < billing->len; i++) {
+        const TresWeight *weight = &g_array_index(billing, TresWeight, i);
+        double term = weight->weight * (double)count_plain(weight->tres, size);
+        if (takes_largest && weight->tres.kind != TRES_LICENSE)
+            largest = MAX(largest, term);
+        else
+            sum += term;
+    }
+    return sum + largest;
+}
+
+double tres_amount(Tres tres, const JobSize *size, const GArray *billing)
+{
+    return tres.kind == TRES_BILLING ? floor(billing_rate(size, billing)) : (double)count_plain(tres, size);
+}
+
+double tres_in_partition(Tres tres, const GpusimCluster *cluster, const Partition *partition)
+{
+    double total = 0;
+    for (guint i = 0; i < cluster->licenses->len && tres.kind == TRES_LICENSE; i++) {
+        const TresAmount *license = &g_array_index(cluster->licenses, TresAmount, i);
+        total += same_word(license->tres + strlen("license/"), tres.license) ? license->amount : 0;
+    }
+    BITSET_FOREACH (index, partition->nodes, cluster->node_count) {
+        const Node *node = &cluster->nodes[index];
+        const gint64 amounts[TRES_LICENSE + 1] = {
+            [TRES_CPU] = node->cpus,
+            [TRES_MEMORY] = node->mem_mb,
+            [TRES_NODE] = 1,
+            [TRES_GPU] = node_count_gpus(node, tres.gpu_type),
+            [TRES_SHARD] = (gint64)node->shards * node->gpus,
+            [TRES_MPS] = (gint64)node->mps * node->gpus,
+        };
+        total += (double)amounts[tres.kind];
+    }
+    return total;
+}

@@ -1,0 +1,161 @@
+/* The engine's side of <gpusim/controller.h>. */
+#include "engine/passes/pass.h"
+#include "engine/placement/choice.h"
+#include "engine/running/preemption.h"
+
+GpusimChanges gpusim_pass_get_changes(const GpusimPass *pass)
+{
+    return pass->changes;
+}
+
+gboolean gpusim_pass_is_queue_empty(const GpusimPass *pass)
+{
+    for (const Batch *batch = pass->simulation->queue.first; batch != NULL; batch = batch->next)
+        if (batch->waiting > 0)
+            return FALSE;
+    return TRUE;
+}
+
+void gpusim_pass_wake_at(GpusimPass *pass, gint64 time)
+{
+    if (time > pass->simulation->now)
+        pass->simulation->wake = MIN(pass->simulation->wake, time);
+}
+
+guint gpusim_pass_count_set_words(const GpusimPass *pass)
+{
+    return bitset_words(pass->simulation->layout.node_count);
+}
+
+const guint64 *gpusim_pass_get_nodes(const GpusimPass *pass, const GpusimJob *job, GpusimNodes which)
+{
+    const GpusimCluster *cluster = pass->simulation->cluster;
+    if (which == GPUSIM_NODES_UP)
+        return pass->simulation->closures.up;
+    const Shape *shape = job->shape;
+    if (which == GPUSIM_NODES_OF_PARTITION)
+        return cluster->partitions[shape->partition].nodes;
+    if (which == GPUSIM_NODES_NAMED)
+        return shape->required != NULL &&
+                       bitset_count(shape->required, cluster->node_count) >= (guint)shape->nodes_min
+                   ? shape->required
+                   : NULL;
+    if (which == GPUSIM_NODES_OF_RESERVATION)
+        return shape->reservation != 0
+                   ? g_array_index(cluster->reservations, Reservation, shape->reservation - 1).nodes
+                   : NULL;
+    return shape->nodes;
+}
+
+void gpusim_pass_fence(GpusimPass *pass, const guint64 *nodes, gint64 time)
+{
+    timelines_fence(&pass->simulation->plan.timelines, nodes, time);
+    if (pass->hope_holds && time < pass->hope_until &&
+        bitset_overlaps(nodes, pass->hope_nodes, pass->simulation->layout.node_count))
+        pass->hope_holds = FALSE;
+}
+
+gboolean gpusim_pass_waits_for_resources(GpusimPass *pass, const GpusimJob *job)
+{
+    Simulation *simulation = pass->simulation;
+    if (job->phase != TICKET_WAITING || pass_is_held(pass, job->batch))
+        return FALSE;
+    return plan_fits_if_empty(&simulation->plan, job->shape,
+                              simulation->now + planned_length_s(job->batch->limit_s));
+}
+
+gint64 gpusim_pass_drop_reserved(const GpusimPass *pass, const GpusimJob *job, gint64 from, gint64 until,
+                                 guint64 *nodes)
+{
+    const Closures *closures = &pass->simulation->closures;
+    gint64 first_end = NEVER;
+    for (guint word = 0; closures->reservations->len > 0 && word < gpusim_pass_count_set_words(pass); word++)
+        for (Bitset rest = nodes[word] & closures->affected[word]; rest != 0; rest &= rest - 1) {
+            guint node = 64 * word + (guint)__builtin_ctzll(rest);
+            gint64 start = 0;
+            gint64 end = 0;
+            const Reservation *reservation =
+                closures_find(closures, node, job->shape, from, until, &start, &end);
+            if (reservation != NULL && (reservation->cpus == NULL || job->shape->exclusive)) {
+                bitset_remove(nodes, node);
+                first_end = MIN(first_end, end);
+            }
+        }
+    return first_end;
+}
+
+gboolean gpusim_pass_place_at(GpusimPass *pass, const GpusimJob *job, gint64 time, guint64 *nodes)
+{
+    Plan *plan = &pass->simulation->plan;
+    forecast_offers_among(&plan->forecaster, job->shape, nodes, time, &plan->offers);
+    if (!plan_choose(plan, job->shape, &plan->offers))
+        return FALSE;
+    memset(nodes, 0, gpusim_pass_count_set_words(pass) * sizeof *nodes);
+    for (guint i = 0; i < plan->chosen.count; i++)
+        bitset_add(nodes, plan->chosen.items[i].node);
+    return TRUE;
+}
+
+gint64 gpusim_pass_get_earliest(GpusimPass *pass, const GpusimJob *job, const guint64 *nodes)
+{
+    gint64 time = forecast_earliest_among(&pass->simulation->plan.forecaster, job->shape, nodes);
+    return time == ALREADY ? pass->simulation->now : MAX(time, pass->simulation->now + 1);
+}
+
+gint64 gpusim_pass_find_end(const GpusimPass *pass, const guint64 *nodes, gint64 time, gboolean after)
+{
+    const GArray *roster = pass->simulation->roster;
+    if (roster == NULL)
+        return GPUSIM_NO_TIME;
+    for (guint i = roster_find(roster, time) - !after; i < roster->len; i += after ? 1 : (guint)-1) {
+        const RosterEntry *entry = &g_array_index(roster, RosterEntry, i);
+        if (nodes == NULL || runs_on_any(pass->simulation, entry, nodes))
+            return entry->until;
+    }
+    return GPUSIM_NO_TIME;
+}
+
+gboolean gpusim_pass_preempt(GpusimPass *pass, const GpusimJob *job)
+{
+    Simulation *simulation = pass->simulation;
+    if (!simulation->setup.preempts || job->phase != TICKET_WAITING || job->is_component ||
+        pass_is_held(pass, job->batch) || !preempt_for(simulation, (Ticket *)job))
+        return FALSE;
+    pass->outlook.pass++; /* suspending frees CPUs */
+    pass->hope = NULL;
+    return TRUE;
+}
+
+gint64 gpusim_pass_get_fact(const GpusimPass *pass, const GpusimJob *job, GpusimJobFact fact)
+{
+    const Simulation *simulation = pass->simulation;
+    const Client *client = simulation_client(simulation, job);
+    gboolean waits = job->phase == TICKET_WAITING;
+    switch (fact) {
+    case GPUSIM_JOB_WAITING:
+        return waits;
+    case GPUSIM_JOB_HETEROGENEOUS:
+        return job->is_component;
+    case GPUSIM_JOB_ARRAY_TASK:
+        return job->is_task;
+    case GPUSIM_JOB_NO_RESERVE:
+        return client->qos != NULL && (client->qos->flags & QOS_NO_RESERVE);
+    case GPUSIM_JOB_LIMITED:
+        return waits && pass_is_held(pass, job->batch);
+    case GPUSIM_JOB_PRIORITY:
+        return waits ? (gint64)CLAMP(job->batch->precedence.priority, -1e18, 1e18) : 0;
+    case GPUSIM_JOB_ELIGIBLE:
+        return simulation_run(simulation, job)->eligible;
+    case GPUSIM_JOB_NUMBER:
+        return job->job;
+    case GPUSIM_JOB_PARTITION:
+        return client->partition;
+    case GPUSIM_JOB_USER:
+        return client->user;
+    case GPUSIM_JOB_ASSOCIATION:
+        return client->association;
+    case GPUSIM_JOB_SHAPE:
+        return job->shape->index;
+    }
+    return 0;
+}

@@ -1,0 +1,188 @@
+/* Going through the queue. */
+#include "engine/passes/pass.h"
+
+GpusimPass *pass_new(Simulation *simulation)
+{
+    const GpusimCluster *cluster = simulation->cluster;
+    GpusimPass *pass = g_new0(GpusimPass, 1);
+    pass->simulation = simulation;
+    pass->has_holds = simulation->admission.limits.any || cluster->reservations->len > 0;
+    outlook_init(&pass->outlook, &simulation->occupancy, simulation->admission.shapes->len);
+    pass->lanes = g_new(Lane, cluster->partition_count);
+    pass->rivals = g_new(GArray *, cluster->partition_count);
+    pass->hope_nodes = bitset_new(cluster->node_count);
+    for (guint a = 0; a < cluster->partition_count; a++) {
+        pass->rivals[a] = g_array_new(FALSE, FALSE, sizeof(guint));
+        for (guint b = 0; b < cluster->partition_count; b++)
+            if (a == b || bitset_overlaps(cluster->partitions[a].nodes, cluster->partitions[b].nodes,
+                                          cluster->node_count))
+                g_array_append_val(pass->rivals[a], b);
+    }
+    return pass;
+}
+
+void pass_free(GpusimPass *pass)
+{
+    for (guint i = 0; i < pass->simulation->cluster->partition_count; i++)
+        g_array_unref(pass->rivals[i]);
+    g_free(pass->rivals);
+    outlook_clear(&pass->outlook);
+    g_free(pass->lanes);
+    g_free(pass->hope_nodes);
+    g_free(pass);
+}
+
+/* Whether jobs have only joined the end of the queue since the last pass, whose plan therefore stands. */
+static gboolean can_resume(const GpusimPass *pass)
+{
+    const Simulation *simulation = pass->simulation;
+    return simulation->setup.resumes && pass->outlook.pass > 0 && !simulation->queue.disturbed &&
+           simulation->queue.first_new != NULL && !pass->has_holds &&
+           pass->freed_seen == simulation->occupancy.freed.count && simulation->now < pass->first_promise &&
+           simulation->sharing == NULL && (pass->ticket == NULL || pass->ticket->phase == TICKET_WAITING);
+}
+
+void gpusim_pass_rewind(GpusimPass *pass, guint depth)
+{
+    Simulation *simulation = pass->simulation;
+    queue_sweep(&simulation->queue);
+    priorities_sort(&simulation->priorities, &simulation->queue);
+    plan_reset(&simulation->plan);
+    pass->outlook.pass++;
+    pass->open_lanes = simulation->cluster->partition_count;
+    memset(pass->lanes, 0, pass->open_lanes * sizeof(Lane));
+    pass->first_promise = NEVER;
+    pass->freed_seen = simulation->occupancy.freed.count;
+    pass->batch = simulation->queue.first;
+    pass->ticket = pass->batch != NULL ? pass->batch->first : NULL;
+    pass->repeats_ticket = TRUE;
+    pass->entries_left = depth == G_MAXUINT ? G_MAXINT64 : depth;
+    pass->hope = NULL;
+}
+
+static void resume(GpusimPass *pass)
+{
+    Ticket *first_new = pass->simulation->queue.first_new;
+    pass->ticket = pass->ticket != NULL ? pass->ticket : first_new;
+    pass->batch = pass->ticket->batch;
+    pass->repeats_ticket = TRUE;
+    pass->hope = first_new->batch;
+    pass->hope_holds = FALSE;
+}
+
+void pass_run(GpusimPass *pass, gpointer policy_state)
+{
+    Simulation *simulation = pass->simulation;
+    Queue *queue = &simulation->queue;
+    priorities_sort(&simulation->priorities, queue);
+    if (can_resume(pass))
+        resume(pass);
+    else
+        gpusim_pass_rewind(pass, G_MAXUINT);
+    pass->changes = simulation->changes;
+    simulation->changes = 0;
+    simulation->wake = NEVER;
+    queue->first_new = NULL;
+
+    simulation->setup.policy->kind.schedule(pass, policy_state);
+    queue_sweep(queue);
+    queue->disturbed = (pass->hope_holds && pass->ticket != NULL) || queue->first_new != NULL;
+    if (simulation->changes != 0)
+        simulation->wake = simulation->now; /* a start has released a job that depends on it */
+}
+
+gint64 gpusim_pass_get_time(const GpusimPass *pass)
+{
+    return pass->simulation->now;
+}
+
+const Check *pass_find_limit(const GpusimPass *pass, const Batch *batch)
+{
+    const Simulation *simulation = pass->simulation;
+    if (batch->limited_in == pass->outlook.pass)
+        return batch->broken_limit;
+    JobSize size = size_of_shape(simulation->schedule, batch->first->shape);
+    return limits_check_start(&simulation->admission.limits, simulation_client(simulation, batch->first),
+                              &size, NULL, batch->limit_s, simulation->now);
+}
+
+static void close_lane(GpusimPass *pass, guint partition)
+{
+    pass->open_lanes -= !pass->lanes[partition].held_up;
+    pass->lanes[partition].held_up = TRUE;
+}
+
+static void hold_up_rivals(GpusimPass *pass, guint partition)
+{
+    pass->lanes[partition].holds_up = TRUE;
+    for (guint i = 0; i < pass->rivals[partition]->len; i++)
+        close_lane(pass, g_array_index(pass->rivals[partition], guint, i));
+}
+
+static inline gboolean is_offered(GpusimPass *pass, const Batch *batch)
+{
+    const Lane *lane = &pass->lanes[batch->partition];
+    if (!lane->held_up)
+        return !(lane->skips_unstartable && outlook_is_hopeless(&pass->outlook, batch)) &&
+               batch->waiting > 0 && !pass_is_held(pass, batch);
+    if (!lane->holds_up && batch->waiting > 0 && !pass_is_held(pass, batch))
+        hold_up_rivals(pass, batch->partition);
+    return FALSE;
+}
+
+static inline gboolean is_in(const Ticket *ticket, const Batch *batch)
+{
+    return ticket->phase == TICKET_WAITING && ticket->batch == batch;
+}
+
+const GpusimJob *gpusim_pass_next(GpusimPass *pass)
+{
+    Batch *batch = pass->batch;
+    Ticket *ticket = pass->ticket != NULL ? pass->ticket + !pass->repeats_ticket : NULL;
+    pass->repeats_ticket = FALSE;
+    for (; batch != NULL && pass->open_lanes > 0 && pass->entries_left > 0;
+         batch = batch->next, ticket = NULL) {
+        if (ticket == batch->end)
+            continue;
+        if (!is_offered(pass, batch)) {
+            pass->entries_left -=
+                batch->is_array ? ticket == NULL : batch->waiting - (ticket != NULL && batch->first < ticket);
+            continue;
+        }
+        for (ticket = ticket != NULL ? ticket : batch->first; ticket < batch->end; ticket++)
+            if (is_in(ticket, batch)) {
+                pass->entries_left--;
+                pass->batch = batch;
+                return pass->ticket = ticket;
+            }
+    }
+    pass->batch = NULL;
+    return pass->ticket = NULL;
+}
+
+void gpusim_pass_block(GpusimPass *pass, const GpusimJob *job)
+{
+    /* A job that waits for a limit to ease or for a node to come back holds nobody up. */
+    if (gpusim_pass_waits_for_resources(pass, job))
+        hold_up_rivals(pass, job->shape->partition);
+}
+
+void gpusim_pass_skip_partition(GpusimPass *pass, const GpusimJob *job)
+{
+    close_lane(pass, job->shape->partition);
+    pass->lanes[job->shape->partition].holds_up = TRUE;
+}
+
+void gpusim_pass_skip_alike(GpusimPass *pass)
+{
+    if (pass->batch == NULL)
+        return;
+    pass->entries_left -= pass->batch->is_array ? 0 : pass->batch->end - 1 - pass->ticket;
+    pass->ticket = pass->batch->end - 1;
+    pass->repeats_ticket = FALSE;
+}
+
+void gpusim_pass_skip_unstartable(GpusimPass *pass, const GpusimJob *job)
+{
+    pass->lanes[job->shape->partition].skips_unstartable = TRUE;
+}

@@ -1,0 +1,65 @@
+/* The engine's side of a scheduling pass. */
+#pragma once
+
+#include "engine/passes/outlook.h"
+#include "engine/simulation.h"
+
+/* A partition's queue in one pass. */
+typedef struct {
+    guint reservations; /* in partitions that share a node with it */
+    guint8 skips_unstartable;
+    guint8 held_up;  /* behind a job that may not be passed */
+    guint8 holds_up; /* it has been left out, and its rivals told so if they should be */
+} Lane;
+
+struct GpusimPass {
+    Simulation *simulation;
+    Outlook outlook;
+    GpusimChanges changes;
+    gboolean has_holds; /* limits or reservations may keep a job from competing */
+    Lane *lanes;        /* by partition, as are `rivals` */
+    GArray **rivals;    /* the partitions that share a node with it, itself included */
+    guint open_lanes;
+
+    Batch *batch; /* where gpusim_pass_next() stands */
+    Ticket *ticket;
+    gboolean repeats_ticket; /* it has yet to return that one */
+    gint64 entries_left;
+
+    guint64 freed_seen;
+    gint64 first_promise;
+
+    /* The first batch from there that may yet start, and the nodes on which it was last seen to fit. */
+    Batch *hope;
+    gboolean hope_holds;
+    gint64 hope_until;
+    Bitset *hope_nodes;
+};
+
+/* One serves all the passes of a simulation. */
+GpusimPass *pass_new(Simulation *simulation);
+void pass_free(GpusimPass *pass);
+
+void pass_run(GpusimPass *pass, gpointer policy_state);
+
+/* The limit that keeps a batch's jobs from starting now, or NULL. */
+const Check *pass_find_limit(const GpusimPass *pass, const Batch *batch);
+
+/* Whether its jobs are out of the running, by a limit or because their reservation has not begun. */
+static inline gboolean pass_is_held(const GpusimPass *pass, const Batch *batch)
+{
+    return pass->has_holds &&
+           (pass_find_limit(pass, batch) != NULL ||
+            !closures_is_open_for(&pass->simulation->closures, batch->first->shape, pass->simulation->now));
+}
+
+/* A job with no limit outlasts even another that starts now; one of no length still needs an instant. */
+static inline gint64 planned_length_s(gint64 limit_s)
+{
+    return MAX(1, limit_s) + (limit_s >= GPUSIM_UNLIMITED);
+}
+
+/* Starts all the components of a heterogeneous job, or none. */
+gboolean start_components(GpusimPass *pass, Ticket *ticket);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpusimPass, pass_free)

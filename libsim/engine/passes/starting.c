@@ -1,0 +1,175 @@
+/* Starting and reserving jobs, and telling whether any more can start. */
+#include "engine/passes/pass.h"
+#include "engine/running/sharing.h"
+
+static gint32 count_cpus_short(const Simulation *simulation, const Shape *shape, gint64 until)
+{
+    Amount room[MAX_WIDTH];
+    if (simulation->layout.node_count > 1 || timelines_restrict_any(&simulation->plan.timelines) ||
+        !shape->simple)
+        return 0;
+    timeline_room(&simulation->plan.timelines, 0, simulation->now, until, room);
+    return shape->cpus.node_min - room[FIRST_ROW];
+}
+
+/* Takes note of a failure to find room for so long. Returns whether it was one. */
+static gboolean learn(GpusimPass *pass, const Batch *batch, gint64 length_s, RoomResult result,
+                      gint64 deadline)
+{
+    if (result == ROOM_FOUND)
+        return FALSE;
+    gint64 now = pass->simulation->now;
+    gint64 longest_s = -1;
+    if (result == ROOM_RESERVED)
+        longest_s =
+            MAX(0, length_s == batch->limit_s ? MIN(deadline - now, length_s - 1) : batch->limit_s - 1);
+    outlook_learn(&pass->outlook, batch, longest_s,
+                  count_cpus_short(pass->simulation, batch->first->shape,
+                                   now + (result == ROOM_RESERVED ? length_s : 0)));
+    return TRUE;
+}
+
+/* Leaves the room in the plan's `found`, to be settled. */
+static gboolean find_room(GpusimPass *pass, const Batch *batch)
+{
+    Simulation *simulation = pass->simulation;
+    Plan *plan = &simulation->plan;
+    gint64 deadline = 0;
+    for (gint64 length_s = batch->limit_s, stretched_s = 0;; length_s = stretched_s) {
+        gint64 until = simulation->now + planned_length_s(length_s);
+        RoomResult result = plan_find_room(plan, batch->first->shape, until, &deadline);
+        if (learn(pass, batch, length_s, result, deadline))
+            return FALSE;
+        if (simulation->sharing == NULL || batch->first->shape->shards.count > 0 ||
+            plan->reservation_count == 0)
+            return TRUE;
+
+        /* On shared GPUs it would run slower, and so would its neighbours. */
+        stretched_s = sharing_stretch(simulation, &plan->found, batch->limit_s);
+        if (stretched_s <= length_s && sharing_keeps_promises(simulation, &plan->found, until))
+            return TRUE;
+        plan_settle(plan, FALSE);
+        if (stretched_s <= length_s)
+            return FALSE;
+    }
+}
+
+/* Limits on TRES go by what a job would really get, which only its placement shows. */
+static const Check *check_placement(const Simulation *simulation, const Ticket *ticket)
+{
+    const Placement *found = &simulation->plan.found;
+    JobSize size = {simulation->schedule,       ticket->shape,      NULL,
+                    found->totals.nodes,        found->totals.cpus, found->totals.mem_mb,
+                    found->totals.gpus[0].count};
+    return limits_check_start(&simulation->admission.limits, simulation_client(simulation, ticket), &size,
+                              found->nodes, ticket->batch->limit_s, simulation->now);
+}
+
+/* Under a limit on distinct nodes, a job may still fit on those that are already counted. */
+static gboolean find_room_on_counted_nodes(Simulation *simulation, const Ticket *ticket,
+                                           const Counter *counter)
+{
+    Timelines *timelines = &simulation->plan.timelines;
+    g_autofree Bitset *closed = bitset_new(simulation->layout.node_count);
+    for (guint node = 0; node < simulation->layout.node_count; node++)
+        if (counter->jobs_on_node[node] == 0 || bitset_has(timelines->closed, node))
+            bitset_add(closed, node);
+
+    Timelines usual = *timelines;
+    gint64 deadline = 0;
+    timelines->closed = closed;
+    timelines->has_fences = TRUE;
+    RoomResult result = plan_find_room(&simulation->plan, ticket->shape,
+                                       simulation->now + planned_length_s(ticket->batch->limit_s), &deadline);
+    timelines->closed = usual.closed;
+    timelines->has_fences = usual.has_fences;
+    return result == ROOM_FOUND;
+}
+
+static gboolean keeps_to_limits(GpusimPass *pass, const Ticket *ticket)
+{
+    Simulation *simulation = pass->simulation;
+    const Check *check = simulation->admission.limits.any ? check_placement(simulation, ticket) : NULL;
+    if (check == NULL)
+        return TRUE;
+    plan_settle(&simulation->plan, FALSE);
+    if (check->counter != NULL && check->counter->jobs_on_node != NULL &&
+        find_room_on_counted_nodes(simulation, ticket, check->counter) &&
+        check_placement(simulation, ticket) == NULL)
+        return TRUE;
+    plan_settle(&simulation->plan, FALSE);
+    ticket->batch->broken_limit = check;
+    ticket->batch->limited_in = pass->outlook.pass;
+    return FALSE;
+}
+
+gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job)
+{
+    Simulation *simulation = pass->simulation;
+    Ticket *ticket = (Ticket *)job;
+    if (ticket->phase != TICKET_WAITING || outlook_is_hopeless(&pass->outlook, ticket->batch) ||
+        pass_is_held(pass, ticket->batch))
+        return FALSE;
+    if (ticket->is_component) {
+        pass->hope_holds = FALSE;
+        return start_components(pass, ticket);
+    }
+    if (!find_room(pass, ticket->batch) || !keeps_to_limits(pass, ticket))
+        return FALSE;
+    plan_settle(&simulation->plan, TRUE);
+    start_job(simulation, ticket, ticket->batch->limit_s, &simulation->plan.found, simulation->now);
+    pass->hope_holds = FALSE;
+    return TRUE;
+}
+
+gint64 gpusim_pass_reserve(GpusimPass *pass, const GpusimJob *job)
+{
+    if (job->phase != TICKET_WAITING || pass_is_held(pass, job->batch))
+        return GPUSIM_NO_TIME;
+    guint partition = job->shape->partition;
+    const Placement *placement = NULL;
+    gint64 start = plan_reserve(&pass->simulation->plan, job->shape, planned_length_s(job->batch->limit_s),
+                                pass->lanes[partition].reservations == 0, &placement);
+    if (start == NEVER)
+        return GPUSIM_NO_TIME;
+    job->batch->claimed_in = pass->outlook.pass;
+    pass->first_promise = MIN(pass->first_promise, start);
+    for (guint i = 0; i < pass->rivals[partition]->len; i++)
+        pass->lanes[g_array_index(pass->rivals[partition], guint, i)].reservations++;
+    for (guint i = 0; i < placement->count && pass->hope_holds && start < pass->hope_until; i++)
+        pass->hope_holds = !bitset_has(pass->hope_nodes, placement->nodes[i]);
+    return start;
+}
+
+guint gpusim_pass_count_reservations(const GpusimPass *pass, const GpusimJob *job)
+{
+    return pass->lanes[job->shape->partition].reservations;
+}
+
+gboolean gpusim_pass_can_start_more(GpusimPass *pass)
+{
+    Plan *plan = &pass->simulation->plan;
+    if (pass->batch == NULL || pass->hope == NULL || queue_goes_before(pass->hope, pass->batch)) {
+        pass->hope = pass->batch;
+        pass->hope_holds = FALSE;
+    }
+    if (pass->hope_holds)
+        return TRUE;
+    for (; pass->hope != NULL; pass->hope = pass->hope->next) {
+        const Batch *batch = pass->hope;
+        if (outlook_is_hopeless(&pass->outlook, batch) || batch->waiting == 0 ||
+            pass->lanes[batch->partition].held_up || pass_is_held(pass, batch))
+            continue;
+        gint64 deadline = 0;
+        pass->hope_until = pass->simulation->now + planned_length_s(batch->limit_s);
+        RoomResult result = plan_probe_room(plan, batch->first->shape, pass->hope_until, &deadline);
+        if (learn(pass, batch, batch->limit_s, result, deadline))
+            continue;
+        memset(pass->hope_nodes, 0, bitset_words(plan->layout->node_count) * sizeof(Bitset));
+        for (guint i = 0; i < plan->chosen.count; i++)
+            bitset_add(pass->hope_nodes, plan->chosen.items[i].node);
+        pass->hope_holds = plan->chosen.count > 0;
+        return TRUE;
+    }
+    return FALSE;
+}

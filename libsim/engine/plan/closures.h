@@ -1,0 +1,41 @@
+/* When nodes are not to be had: reservations, which plans foresee, and outages, which they do not. */
+#pragma once
+
+#include "base/heap.h"
+#include "engine/placement/shape.h"
+
+#define NEVER G_MAXINT64
+#define ALREADY G_MININT64
+
+typedef struct {
+    const Layout *layout;
+    const GArray *reservations;
+    gboolean any;
+    Bitset *affected;  /* the nodes that are ever closed */
+    Bitset *up;        /* now */
+    guint *outages_on; /* each node, now */
+    Heap outage_changes;
+    gint64 next_change;
+} Closures;
+
+void closures_init(Closures *closures, const Layout *layout);
+void closures_clear(Closures *closures);
+
+/* Moves on to a time at or after `next_change`. Returns whether a node came up or a reservation began. */
+gboolean closures_advance(Closures *closures, gint64 now);
+
+/* Whether a job of this shape may start at a time, going by the reservation that it names. */
+gboolean closures_is_open_for(const Closures *closures, const Shape *shape, gint64 time);
+
+/* The first reservation that keeps the shape off all or part of the node in [from, until), or NULL. */
+const Reservation *closures_find(const Closures *closures, guint node, const Shape *shape, gint64 from,
+                                 gint64 until, gint64 *start, gint64 *end);
+
+/* Takes from `room` what the shape may not use in that time. Returns when the last such closure begins, or
+ * ALREADY. */
+gint64 closures_apply(const Closures *closures, guint node, const Shape *shape, gint64 from, gint64 until,
+                      Amount *room);
+
+/* The next time at which a reservation leaves the shape more of the node, or NEVER. */
+gint64 closures_next_opening(const Closures *closures, guint node, const Shape *shape, gint64 after,
+                             gint64 now);

@@ -1,0 +1,349 @@
+#include "engine/queue/dependencies.h"
+
+#include "base/duration.h"
+#include "base/words.h"
+#include "engine/queue/arrivals.h"
+
+/* In the order of CONDITIONS. */
+typedef enum {
+    AFTER_START,
+    AFTER_ANY,
+    AFTER_OK,
+    AFTER_NOT_OK,
+    AFTER_SAME_TASK,
+    SINGLETON,
+} Condition;
+
+#define CONDITIONS "after|afterany|afterok|afternotok|aftercorr|singleton"
+
+/* One job's dependency, or that of all the tasks of an array. */
+typedef struct {
+    guint unmet;    /* terms that must still hold */
+    guint possible; /* terms that have not failed */
+    gboolean any;
+    GPtrArray *waiting; /* of Ticket */
+    GPtrArray *parents; /* of Ticket */
+} Gate;
+
+/* One condition on some jobs, all of which must meet it. */
+typedef struct {
+    Gate *gate;
+    Condition condition;
+    guint unmet;
+    gboolean failed;
+    gint64 delay_s;
+    guint32 index;
+} Term;
+
+typedef struct {
+    guint free_slots;
+    GQueue waiting;
+    GPtrArray *tasks;
+} Throttle;
+
+struct Dependencies {
+    Simulation *simulation;
+    GPtrArray *gates, *terms, *throttles;
+    GHashTable *by_id;                 /* job id, array id, or user and name -> the tickets so far */
+    GHashTable *watchers;              /* Ticket -> the Terms on it */
+    GHashTable *gate_of, *throttle_of; /* by Ticket */
+    GHashTable *shared;                /* an array's id -> its Gate or Throttle */
+    gint64 unknown;
+};
+
+static void gate_free(gpointer data)
+{
+    Gate *gate = data;
+    g_ptr_array_unref(gate->waiting);
+    g_ptr_array_unref(gate->parents);
+    g_free(gate);
+}
+
+static void throttle_free(gpointer data)
+{
+    Throttle *throttle = data;
+    g_queue_clear(&throttle->waiting);
+    g_ptr_array_unref(throttle->tasks);
+    g_free(throttle);
+}
+
+static GPtrArray *list_in(GHashTable *table, gpointer key, gboolean is_text)
+{
+    GPtrArray *list = g_hash_table_lookup(table, key);
+    if (list == NULL)
+        g_hash_table_insert(table, is_text ? g_strdup(key) : key, list = g_ptr_array_new());
+    return list;
+}
+
+/* 12 for 12, 12_3 and 12+1. */
+static char *family_id(const char *id)
+{
+    return g_strndup(id, strcspn(id, "_+"));
+}
+
+static char *namesake_key(const Job *job)
+{
+    return g_strdup_printf("user %u name %u", job->user, job->name);
+}
+
+static Term *add_term(Dependencies *own, Gate *gate, Condition condition, const GPtrArray *parents)
+{
+    Term *term = g_new(Term, 1);
+    *term = (Term){gate, condition, parents->len, FALSE, 0, own->terms->len};
+    g_ptr_array_add(own->terms, term);
+    gate->unmet = gate->any ? 1 : gate->unmet + 1;
+    gate->possible++;
+    for (guint i = 0; i < parents->len; i++) {
+        g_ptr_array_add(list_in(own->watchers, g_ptr_array_index(parents, i), FALSE), term);
+        g_ptr_array_add(gate->parents, g_ptr_array_index(parents, i));
+    }
+    return term;
+}
+
+/* Reads one clause, such as afterok:12:13. With no `gate` it only tells whether all its jobs are known. */
+static gboolean read_clause(Dependencies *own, const Job *job, const char *clause, Gate *gate)
+{
+    g_auto(GStrv) parts = g_strsplit(clause, ":", -1);
+    int condition = parts[0] != NULL ? word_index(CONDITIONS, '|', parts[0]) : -1;
+    if (condition == SINGLETON) {
+        g_autofree char *key = namesake_key(job);
+        GPtrArray *namesakes = list_in(own->by_id, key, TRUE);
+        if (gate != NULL && namesakes->len > 0)
+            add_term(own, gate, AFTER_ANY, namesakes);
+        g_ptr_array_set_size(
+            namesakes, gate != NULL ? 0 : (gint)namesakes->len); /* the next need only wait for this one */
+        return TRUE;
+    }
+    for (char **part = parts + 1; condition >= 0 && *part != NULL; part++) {
+        const char *task = condition == AFTER_SAME_TASK ? strchr(job->id, '_') : NULL;
+        g_autofree char *id =
+            g_strdup_printf("%.*s%s", (int)strcspn(*part, "+("), *part, task != NULL ? task : "");
+        const GPtrArray *parents = g_hash_table_lookup(own->by_id, id);
+        if (parents == NULL)
+            return FALSE;
+        if (gate == NULL)
+            continue;
+        /* That the job really ran shows that its parents ended as it wanted. */
+        Condition wanted = condition == AFTER_SAME_TASK ? AFTER_OK : (Condition)condition;
+        Term *term = add_term(own, gate,
+                              wanted > AFTER_ANY && job_ran(job) && !gate->any ? AFTER_ANY : wanted, parents);
+        if (strchr(*part, '+') != NULL && condition == AFTER_START)
+            term->delay_s =
+                CLAMP(g_ascii_strtoll(strchr(*part, '+') + 1, NULL, 10), 0, G_MAXINT32) * MINUTE_S;
+    }
+    return condition >= 0 && parts[1] != NULL;
+}
+
+static Gate *make_gate(Dependencies *own, const Job *job, const char *text)
+{
+    g_auto(GStrv) clauses = g_strsplit_set(text, ",?", -1);
+    for (char **clause = clauses; *clause != NULL; clause++)
+        if (!read_clause(own, job, *clause, NULL))
+            return NULL;
+    Gate *gate = g_new(Gate, 1);
+    *gate = (Gate){0, 0, strchr(text, '?') != NULL, g_ptr_array_new(), g_ptr_array_new()};
+    g_ptr_array_add(own->gates, gate);
+    for (char **clause = clauses; *clause != NULL; clause++)
+        read_clause(own, job, *clause, gate);
+    return gate;
+}
+
+static gboolean attach_gate(Dependencies *own, Ticket *ticket, const Job *job, const char *text)
+{
+    g_autofree char *family = family_id(job->id);
+    g_autofree char *key = g_strconcat(strstr(text, "aftercorr") != NULL ? job->id : family, " ", text, NULL);
+    Gate *gate = g_hash_table_lookup(own->shared, key);
+    if (gate == NULL && (gate = make_gate(own, job, text)) == NULL) {
+        own->unknown++;
+        return FALSE;
+    }
+    g_hash_table_insert(own->shared, g_steal_pointer(&key), gate);
+    g_hash_table_insert(own->gate_of, ticket, gate);
+    g_ptr_array_add(gate->waiting, ticket);
+    ticket->awaits |= gate->unmet > 0 ? AWAITS_DEPENDENCY : 0;
+    return TRUE;
+}
+
+static void attach_throttle(Dependencies *own, Ticket *ticket, const Job *job, gint32 slots)
+{
+    char *family = family_id(job->id);
+    Throttle *throttle = g_hash_table_lookup(own->shared, family);
+    if (throttle == NULL) {
+        throttle = g_new(Throttle, 1);
+        *throttle = (Throttle){(guint)slots, G_QUEUE_INIT, g_ptr_array_new()};
+        g_ptr_array_add(own->throttles, throttle);
+    }
+    g_hash_table_insert(own->shared, family, throttle);
+    g_hash_table_insert(own->throttle_of, ticket, throttle);
+    g_ptr_array_add(throttle->tasks, ticket);
+    ticket->awaits |= AWAITS_ARRAY_SLOT;
+}
+
+static void attach(Dependencies *own, Ticket *ticket)
+{
+    const GpusimTrace *trace = own->simulation->trace;
+    const Job *job = simulation_job(own->simulation, ticket);
+    const Request *request = trace_request(trace, job);
+    Run *run = simulation_run(own->simulation, ticket);
+    gboolean gated =
+        request->dependency != 0 && attach_gate(own, ticket, job, trace_text(trace, request->dependency));
+    gboolean throttled = request->array_throttle > 0 && strchr(job->id, '_') != NULL;
+    if (throttled)
+        attach_throttle(own, ticket, job, request->array_throttle);
+
+    /* A recorded eligible time stands if it may have another cause: a hold, or the delay after a requeue. */
+    const GPtrArray *same_id = g_hash_table_lookup(own->by_id, job->id);
+    gboolean is_rerun = same_id != NULL && g_ptr_array_index(same_id, 0) != ticket;
+    if ((gated || (throttled && request->dependency == 0)) && !(request->flags & REQUEST_HELD) && !is_rerun)
+        run->eligible = run->submit;
+    if (run->eligible == GPUSIM_NO_TIME)
+        ticket->awaits |= AWAITS_NOTHING_MORE;
+
+    g_autofree char *namesakes = namesake_key(job);
+    g_ptr_array_add(list_in(own->by_id, namesakes, TRUE), ticket);
+}
+
+static gboolean any_depends(const GpusimTrace *trace)
+{
+    for (guint i = 0; i < trace->requests->len; i++)
+        if (request_depends(g_ptr_array_index(trace->requests, i)))
+            return TRUE;
+    return FALSE;
+}
+
+Dependencies *dependencies_new(Simulation *simulation)
+{
+    if (!any_depends(simulation->trace))
+        return NULL;
+    Dependencies *own = g_new(Dependencies, 1);
+    *own = (Dependencies){
+        .simulation = simulation,
+        .gates = g_ptr_array_new_with_free_func(gate_free),
+        .terms = g_ptr_array_new_with_free_func(g_free),
+        .throttles = g_ptr_array_new_with_free_func(throttle_free),
+        .by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
+        .watchers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
+        .gate_of = g_hash_table_new(NULL, NULL),
+        .throttle_of = g_hash_table_new(NULL, NULL),
+        .shared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    };
+    Ticket *tickets = simulation->admission.tickets;
+    const Ticket *end = tickets + simulation->admission.ticket_count;
+    for (Ticket *ticket = tickets; ticket < end; ticket = next_job_ticket(ticket)) {
+        const char *id = simulation_job(simulation, ticket)->id;
+        g_autofree char *family = family_id(id);
+        g_ptr_array_add(list_in(own->by_id, (gpointer)id, TRUE), ticket);
+        if (strcmp(family, id) != 0)
+            g_ptr_array_add(list_in(own->by_id, family, TRUE), ticket);
+    }
+    for (Ticket *ticket = tickets; ticket < end; ticket = next_job_ticket(ticket))
+        attach(own, ticket);
+    if (own->unknown > 0)
+        warn(simulation->schedule->warnings,
+             "%" G_GINT64_FORMAT " of the jobs depend on jobs that are not in the replay, and become "
+             "eligible when they really did.",
+             own->unknown);
+    return own;
+}
+
+void dependencies_free(Dependencies *dependencies)
+{
+    if (dependencies == NULL)
+        return;
+    GHashTable *tables[] = {dependencies->by_id, dependencies->watchers, dependencies->gate_of,
+                            dependencies->throttle_of, dependencies->shared};
+    for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
+        g_hash_table_unref(tables[i]);
+    g_ptr_array_unref(dependencies->gates);
+    g_ptr_array_unref(dependencies->terms);
+    g_ptr_array_unref(dependencies->throttles);
+    g_free(dependencies);
+}
+
+static void meet_term(Simulation *simulation, const Term *term)
+{
+    Gate *gate = term->gate;
+    if (gate->unmet == 0 || --gate->unmet > 0)
+        return;
+    for (guint i = 0; i < gate->waiting->len; i++)
+        release_job(simulation, g_ptr_array_index(gate->waiting, i), AWAITS_DEPENDENCY);
+}
+
+void dependencies_end_delay(Simulation *simulation, guint32 subject)
+{
+    meet_term(simulation, g_ptr_array_index(simulation->dependencies->terms, subject));
+}
+
+static void tell_watchers(Simulation *simulation, Ticket *ticket, gboolean has_ended, gboolean succeeded)
+{
+    const GPtrArray *terms = g_hash_table_lookup(simulation->dependencies->watchers, ticket);
+    for (guint i = 0; terms != NULL && i < terms->len; i++) {
+        Term *term = g_ptr_array_index(terms, i);
+        if (term->failed || has_ended == (term->condition == AFTER_START))
+            continue;
+        if (term->condition == (succeeded ? AFTER_NOT_OK : AFTER_OK)) {
+            term->failed = TRUE;
+            term->gate->possible = term->gate->any ? term->gate->possible - 1 : 0;
+        } else if (--term->unmet == 0 && term->delay_s > 0) {
+            heap_push(&simulation->events,
+                      (Event){simulation->now + term->delay_s, EVENT_DELAY_OVER, term->index});
+        } else if (term->unmet == 0) {
+            meet_term(simulation, term);
+        }
+    }
+}
+
+void dependencies_note_start(Simulation *simulation, Ticket *ticket)
+{
+    if (simulation->dependencies != NULL && simulation_run(simulation, ticket)->earlier == 0)
+        tell_watchers(simulation, ticket, FALSE, FALSE);
+}
+
+static void fill_slots(Simulation *simulation, Throttle *throttle)
+{
+    while (throttle->free_slots > 0 && throttle->waiting.length > 0) {
+        Ticket *task = g_queue_pop_head(&throttle->waiting);
+        if (task->awaits != AWAITS_ARRAY_SLOT)
+            continue;
+        throttle->free_slots--;
+        task->holds_slot = TRUE;
+        release_job(simulation, task, AWAITS_ARRAY_SLOT);
+    }
+}
+
+void dependencies_ask_for_slot(Simulation *simulation, Ticket *ticket)
+{
+    Throttle *throttle = g_hash_table_lookup(simulation->dependencies->throttle_of, ticket);
+    g_queue_push_tail(&throttle->waiting, ticket);
+    fill_slots(simulation, throttle);
+}
+
+void dependencies_note_end(Simulation *simulation, Ticket *ticket, gboolean succeeded)
+{
+    if (simulation->dependencies == NULL)
+        return;
+    if (ticket->holds_slot) {
+        Throttle *throttle = g_hash_table_lookup(simulation->dependencies->throttle_of, ticket);
+        throttle->free_slots++;
+        fill_slots(simulation, throttle);
+    }
+    tell_watchers(simulation, ticket, TRUE, succeeded);
+}
+
+gboolean dependencies_list_awaited(const Simulation *simulation, const Ticket *ticket, GArray *jobs)
+{
+    const Gate *gate = ticket->awaits & AWAITS_DEPENDENCY
+                           ? g_hash_table_lookup(simulation->dependencies->gate_of, ticket)
+                           : NULL;
+    const GPtrArray *others =
+        gate != NULL
+            ? gate->parents
+            : ((Throttle *)g_hash_table_lookup(simulation->dependencies->throttle_of, ticket))->tasks;
+    for (guint i = 0; i < others->len && jobs != NULL; i++) {
+        const Ticket *other = g_ptr_array_index(others, i);
+        if (gate != NULL ? gate->possible == 0 || !(other->awaits & AWAITS_NOTHING_MORE)
+                         : other->holds_slot && other->awaits == 0)
+            g_array_append_val(jobs, other->job);
+    }
+    return gate == NULL || gate->possible > 0;
+}

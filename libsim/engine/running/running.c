@@ -1,0 +1,181 @@
+#include "engine/running/running.h"
+
+#include "engine/queue/arrivals.h"
+#include "engine/queue/dependencies.h"
+#include "engine/running/preemption.h"
+#include "engine/running/sharing.h"
+
+guint roster_find(const GArray *roster, gint64 time)
+{
+    guint low = 0;
+    for (guint span = roster->len; span > 0; span /= 2)
+        if (g_array_index(roster, RosterEntry, low + span / 2).until <= time)
+            low += span - span / 2;
+    return low;
+}
+
+static void roster_add(Simulation *simulation, Running *running)
+{
+    if (simulation->roster == NULL)
+        return;
+    RosterEntry entry = {running->hold.until, running,
+                         schedule_first_site(simulation->schedule, running->run)->node,
+                         running->run->nodes > 1};
+    g_array_insert_val(simulation->roster, roster_find(simulation->roster, entry.until), entry);
+}
+
+static void roster_remove(Simulation *simulation, const Running *running)
+{
+    if (simulation->roster == NULL)
+        return;
+    guint index = roster_find(simulation->roster, running->hold.until) - 1;
+    while (g_array_index(simulation->roster, RosterEntry, index).running != running)
+        index--;
+    g_array_remove_index(simulation->roster, index);
+}
+
+gboolean runs_on_any(const Simulation *simulation, const RosterEntry *entry, const Bitset *nodes)
+{
+    if (bitset_has(nodes, entry->node) || !entry->has_more_nodes)
+        return bitset_has(nodes, entry->node);
+    FOREACH_SITE (site, simulation->schedule, entry->running->run)
+        if (bitset_has(nodes, site->node))
+            return TRUE;
+    return FALSE;
+}
+
+void move_hold(Simulation *simulation, Running *running, gint64 until)
+{
+    Hold moved = running->hold;
+    moved.until = until;
+    if (until == running->hold.until)
+        return;
+    roster_remove(simulation, running);
+    FOREACH_SITE (site, simulation->schedule, running->run) {
+        Amount amounts[MAX_WIDTH];
+        timeline_remove(&simulation->plan.timelines, site->node, &running->hold, amounts);
+        timeline_add(&simulation->plan.timelines, site->node, &moved, amounts);
+    }
+    running->hold = moved;
+    roster_add(simulation, running);
+}
+
+/* Of a job that had not ended when the trace was taken, only the limit is known. */
+static gint64 run_time_s(const Simulation *simulation, const Job *job, gint64 limit_s, gint64 start)
+{
+    if (job_ended(job))
+        return job->run_s;
+    if (limit_s < GPUSIM_UNLIMITED)
+        return MAX(job->run_s, limit_s);
+    return MAX(job->run_s, simulation->trace->last_time - start);
+}
+
+static gint64 deadline_of(const Simulation *simulation, const Job *job, gint64 limit_s, gint64 start)
+{
+    gint64 deadline = job->fate == FATE_CANCELLED ? job->end : NEVER;
+    if (simulation->sharing != NULL && !simulation->setup.stretch_limits &&
+        !simulation->admission.knows_run_times)
+        deadline = MIN(deadline, start + MAX(limit_s, job->run_s));
+    return deadline;
+}
+
+static void occupy(Simulation *simulation, const Running *running, const Placement *placement)
+{
+    GArray *sites = simulation->schedule->sites;
+    guint site_words = (guint)(sizeof(Site) / sizeof(guint32)) +
+                       (running->hold.shape->shards.count > 0 && !running->hold.shape->exclusive);
+    running->run->sites = sites->len;
+    g_array_set_size(sites, sites->len + placement->count * site_words + (guint)running->run->gpus);
+    Site *site = (Site *)schedule_first_site(simulation->schedule, running->run);
+    for (guint i = 0; i < placement->count; i++, site = (Site *)site_next(site)) {
+        const Amount *amounts = placement_amounts(placement, &simulation->layout, i);
+        site->node = placement->nodes[i];
+        site->gpus =
+            occupancy_take(&simulation->occupancy, site->node, running->hold.id, amounts, site->devices);
+        timeline_add(&simulation->plan.timelines, site->node, &running->hold, amounts);
+    }
+}
+
+static void account_for(Simulation *simulation, const Running *running, int sign)
+{
+    Limits *limits = &simulation->admission.limits;
+    if (!limits->any && !simulation->priorities.uses_fair_share)
+        return;
+    const Client *client = simulation_client(simulation, running->ticket);
+    JobSize size = size_of_run(simulation->schedule, running->hold.shape, running->run);
+    limits_count_run(limits, client, &size, simulation->now, sign);
+    priorities_count_run(&simulation->priorities, client, &size, simulation->now, sign);
+}
+
+static gboolean shares_gpus(const Simulation *simulation, const Running *running)
+{
+    return simulation->sharing != NULL && running->hold.shape->shards.count == 0;
+}
+
+void start_job(Simulation *simulation, Ticket *ticket, gint64 limit_s, const Placement *placement,
+               gint64 start)
+{
+    const Job *job = simulation_job(simulation, ticket);
+    gint64 run_s = run_time_s(simulation, job, limit_s, start);
+    gint64 deadline = deadline_of(simulation, job, limit_s, start);
+    Run *run = simulation_run(simulation, ticket);
+    run->start = start;
+    run->end = MAX(simulation->now, MIN(start + run_s, deadline));
+    run->limit_s = limit_s;
+    run->mem_mb = placement->totals.mem_mb;
+    run->nodes = placement->totals.nodes;
+    run->cpus = placement->totals.cpus;
+    run->gpus = placement->totals.gpus[0].count;
+    run->reason = 0;
+    run->partition = (gint16)ticket->shape->partition;
+    run->state = (guint8)run_state_of(job->fate);
+
+    leave_queue(simulation, ticket);
+    Running *running = pool_take(&simulation->running, sizeof(Running));
+    *running = (Running){
+        .ticket = ticket,
+        .run = run,
+        .hold = {ticket->shape, ticket->job, ALREADY, start + limit_s},
+        .slowdown = 1,
+        .since = start,
+        .work_left_s = (double)run_s,
+        .limit_left_s = (double)limit_s,
+        .deadline = deadline,
+    };
+    ticket->running = running;
+    ticket->phase = TICKET_RUNNING;
+    occupy(simulation, running, placement);
+    roster_add(simulation, running);
+    account_for(simulation, running, 1);
+    simulation_expect(simulation, EVENT_END, run->end, ticket);
+    if (shares_gpus(simulation, running))
+        sharing_join(simulation, running);
+    if (simulation->dependencies != NULL)
+        dependencies_note_start(simulation, first_ticket(simulation, ticket));
+}
+
+void end_job(Simulation *simulation, Ticket *ticket)
+{
+    Running *running = ticket->running;
+    Run *run = running->run;
+    const Job *job = simulation_job(simulation, ticket);
+    roster_remove(simulation, running);
+    account_for(simulation, running, -1);
+    FOREACH_SITE (site, simulation->schedule, run) {
+        Amount amounts[MAX_WIDTH];
+        timeline_remove(&simulation->plan.timelines, site->node, &running->hold, amounts);
+        occupancy_give_back(&simulation->occupancy, site->node, running->hold.id, amounts, site->devices,
+                            site->gpus);
+    }
+    simulation->schedule->busy.memory +=
+        (double)run->mem_mb * (double)MAX(0, run->end - MAX(run->start, simulation->trace->window_start));
+    if (shares_gpus(simulation, running))
+        sharing_leave(simulation, running);
+    ticket->phase = TICKET_IDLE;
+
+    gboolean killed = running->preempted != 0 || run->state == RUN_TIMEOUT || run->state == RUN_PREEMPTED;
+    simulation->changes |= GPUSIM_CHANGE_END | (killed ? GPUSIM_CHANGE_KILL : 0);
+    if (running->preempted == 0 || !settle_preempted(simulation, running))
+        retire_job(simulation, first_ticket(simulation, ticket), !killed && !job->failed);
+    pool_return(&simulation->running, running);
+}

@@ -1,0 +1,173 @@
+#include "engine/story/story.h"
+
+enum {
+    MOST_BLOCKERS = 50
+};
+
+struct Story {
+    Simulation *simulation;
+    GPtrArray *tickets; /* the first of each row that has the id */
+    gboolean is_open;   /* the last wait goes on */
+    guint32 first_blocker;
+    Bitset *idle;     /* during it, by device */
+    Bitset *idle_now; /* as of the last instant */
+    gint64 observed;
+};
+
+Story *story_new(Simulation *simulation, const char *job_id)
+{
+    g_autoptr(GPtrArray) tickets = g_ptr_array_new();
+    for (Ticket *ticket = simulation->admission.tickets; job_id != NULL && ticket->job != NO_JOB;
+         ticket = next_job_ticket(ticket))
+        if (strcmp(simulation_job(simulation, ticket)->id, job_id) == 0)
+            g_ptr_array_add(tickets, ticket);
+    if (tickets->len == 0)
+        return NULL;
+    Story *story = g_new0(Story, 1);
+    story->simulation = simulation;
+    story->tickets = g_steal_pointer(&tickets);
+    story->idle = bitset_new((guint)simulation->layout.device_count);
+    story->idle_now = bitset_new((guint)simulation->layout.device_count);
+    return story;
+}
+
+static Wait *last_wait(const Story *story)
+{
+    GArray *waits = story->simulation->schedule->waits;
+    return &g_array_index(waits, Wait, waits->len - 1);
+}
+
+static char *spell_devices(const Simulation *simulation, const Bitset *devices)
+{
+    GString *text = g_string_new(NULL);
+    for (guint node = 0; node < simulation->layout.node_count; node++) {
+        char separator = ':';
+        for (gint32 device = 0; device < simulation->cluster->nodes[node].gpus; device++) {
+            if (!bitset_has(devices, (guint)simulation->layout.nodes[node].first_device + (guint)device))
+                continue;
+            if (separator == ':')
+                g_string_append_printf(text, "%s%s", text->len > 0 ? ";" : "",
+                                       simulation->cluster->nodes[node].name);
+            g_string_append_printf(text, "%c%d", separator, device);
+            separator = ',';
+        }
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void close_wait(Story *story)
+{
+    GArray *waits = story->simulation->schedule->waits;
+    if (!story->is_open)
+        return;
+    Wait *wait = last_wait(story);
+    wait->to = story->simulation->now;
+    wait->idle_gpus = spell_devices(story->simulation, story->idle);
+    if (wait->to == wait->from)
+        g_array_set_size(waits, waits->len - 1);
+    memset(story->idle, 0, bitset_words((guint)story->simulation->layout.device_count) * sizeof(Bitset));
+    story->is_open = FALSE;
+}
+
+/* The idle GPUs of a type that it could use, on nodes that suit it and are up. */
+static void find_idle_gpus(Story *story, const Ticket *first)
+{
+    const Simulation *simulation = story->simulation;
+    memset(story->idle_now, 0, bitset_words((guint)simulation->layout.device_count) * sizeof(Bitset));
+    for (const Ticket *ticket = first; ticket->job == first->job && first->phase == TICKET_WAITING;
+         ticket++) {
+        const Shape *shape = ticket->shape;
+        Name any_type = shape->shards.count > 0 ? shape->shards.type : shape->gpu_type;
+        if (shape->gpus.total == 0 && shape->shards.count == 0)
+            continue;
+        BITSET_FOREACH (node, shape->nodes, simulation->layout.node_count)
+            for (guint32 device = 0; device < (guint32)simulation->cluster->nodes[node].gpus &&
+                                     bitset_has(simulation->closures.up, node);
+                 device++) {
+                guint number = (guint)simulation->layout.nodes[node].first_device + device;
+                Name type = node_gpu_type(&simulation->cluster->nodes[node], device);
+                if (simulation->occupancy.device_held[number] == 0 &&
+                    (any_type == 0 || any_type == type || shape_count_gpus(shape, type) > 0)) {
+                    bitset_add(story->idle_now, number);
+                }
+            }
+    }
+}
+
+static void add_blockers(Story *story, const GArray *blockers)
+{
+    GPtrArray *ids = last_wait(story)->blocked_by;
+    for (guint i = 0; i < blockers->len && ids->len <= MOST_BLOCKERS; i++) {
+        const char *id = trace_job(story->simulation->trace, g_array_index(blockers, guint32, i))->id;
+        if (!g_strv_contains((const char *const *)ids->pdata, id))
+            g_ptr_array_insert(ids, (gint)ids->len - 1, (gpointer)id);
+    }
+}
+
+static const Ticket *find_waiting(const Story *story)
+{
+    for (guint i = 0; i < story->tickets->len; i++) {
+        const Ticket *ticket = g_ptr_array_index(story->tickets, i);
+        const Run *run = simulation_run(story->simulation, ticket);
+        if (run->submit <= story->simulation->now && !run_started(run) &&
+            !(ticket->awaits & AWAITS_NOTHING_MORE))
+            return ticket;
+    }
+    return NULL;
+}
+
+/* A new wait begins with a new reason, and under Priority with a new job at the front. */
+static gboolean goes_on(const Story *story, const Diagnosis *diagnosis, guint32 first_blocker)
+{
+    return story->is_open && strcmp(last_wait(story)->reason, diagnosis->reason) == 0 &&
+           (strcmp(diagnosis->reason, "Priority") != 0 || first_blocker == story->first_blocker);
+}
+
+void story_observe(Story *story, GpusimPass *pass)
+{
+    GpusimSchedule *schedule = story->simulation->schedule;
+    gint64 now = story->simulation->now;
+    for (guint word = 0; story->is_open && now > story->observed &&
+                         word < bitset_words((guint)story->simulation->layout.device_count);
+         word++)
+        story->idle[word] |= story->idle_now[word];
+    story->observed = now;
+
+    const Ticket *ticket = find_waiting(story);
+    if (ticket == NULL) {
+        close_wait(story);
+        return;
+    }
+    g_autoptr(GArray) blockers = g_array_new(FALSE, FALSE, sizeof(guint32));
+    Diagnosis diagnosis = {.blockers = blockers};
+    diagnose(pass, ticket, &diagnosis);
+    guint32 first_blocker = blockers->len > 0 ? g_array_index(blockers, guint32, 0) : NO_JOB;
+    if (goes_on(story, &diagnosis, first_blocker)) {
+        g_free(diagnosis.detail);
+    } else {
+        close_wait(story);
+        Wait wait = {now,
+                     now,
+                     names_text(schedule->reasons, names_intern(schedule->reasons, diagnosis.reason)),
+                     diagnosis.detail,
+                     g_ptr_array_new(),
+                     NULL};
+        g_ptr_array_add(wait.blocked_by, NULL);
+        g_array_append_val(schedule->waits, wait);
+        story->is_open = TRUE;
+        story->first_blocker = first_blocker;
+    }
+    add_blockers(story, blockers);
+    find_idle_gpus(story, ticket);
+}
+
+void story_finish(Story *story)
+{
+    if (story == NULL)
+        return;
+    close_wait(story);
+    g_ptr_array_unref(story->tickets);
+    g_free(story->idle);
+    g_free(story->idle_now);
+    g_free(story);
+}

@@ -1,0 +1,14 @@
+/* Beginning a replay on a cluster that has a past. */
+#pragma once
+
+#include "engine/simulation.h"
+
+/* When the replay begins: at the start of the window if the trace says how things stood then, or else at
+ * the first submission. */
+gint64 find_replay_start(const GpusimTrace *trace);
+
+/* Makes the clients of the jobs that ended before the window. It must come before priorities are set up. */
+void meet_past_clients(Simulation *simulation);
+
+/* Counts past usage, and puts the jobs that were running on their recorded nodes. */
+void warm_start(Simulation *simulation);

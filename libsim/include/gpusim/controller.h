@@ -1,0 +1,113 @@
+/* For a policy that behaves as a real controller does: it acts on timers, plans with whole nodes, and
+ * preempts. A policy that only starts and reserves jobs needs none of this.
+ *
+ * A node set is an array of gpusim_pass_count_set_words() words, in which bit i % 64 of word i / 64 stands
+ * for the i-th node. Sets that are returned belong to the simulation. */
+#pragma once
+
+#include <gpusim/policy.h>
+
+G_BEGIN_DECLS
+
+/* The text of a global slurm.conf setting such as "SchedulerParameters", or "" if it is not set. */
+GPUSIM_API const char *gpusim_setup_get_setting(const GpusimSetup *setup, const char *key);
+GPUSIM_API guint32 gpusim_setup_get_seed(const GpusimSetup *setup);
+GPUSIM_API gint64 gpusim_setup_get_first_submit(const GpusimSetup *setup);
+
+/* Says when the controller started, which sets the phase of priority updates. The policy then gets a pass
+ * for every change, even if no job waits, and at the times that it asks for. */
+GPUSIM_API void gpusim_setup_use_timers(GpusimSetup *setup, gint64 start);
+
+/* Lets gpusim_pass_preempt() act as the configuration says. The rows of a job that was preempted and
+ * requeued on the real cluster then count as one job. */
+GPUSIM_API void gpusim_setup_allow_preemption(GpusimSetup *setup);
+
+typedef enum {
+    GPUSIM_CHANGE_QUEUE = 1 << 0,        /* a job joined or left it, whatever the cause */
+    GPUSIM_CHANGE_SUBMISSION = 1 << 1,   /* by sbatch */
+    GPUSIM_CHANGE_INTERACTIVE = 1 << 2,  /* a submission by srun or salloc */
+    GPUSIM_CHANGE_CANCELLATION = 1 << 3, /* of a waiting job */
+    GPUSIM_CHANGE_END = 1 << 4,
+    GPUSIM_CHANGE_KILL = 1 << 5,    /* an end by time-out or preemption */
+    GPUSIM_CHANGE_NODES = 1 << 6,   /* a node went down or came up, or a reservation began or ended */
+    GPUSIM_CHANGE_OPENING = 1 << 7, /* of those: a node came up or a reservation began */
+} GpusimChanges;
+
+/* What happened since the last pass. */
+GPUSIM_API GpusimChanges gpusim_pass_get_changes(const GpusimPass *pass);
+GPUSIM_API gboolean gpusim_pass_is_queue_empty(const GpusimPass *pass);
+
+/* Asks for a pass at a later time. The next pass, whatever its cause, cancels the request. */
+GPUSIM_API void gpusim_pass_wake_at(GpusimPass *pass, gint64 time);
+
+/* Begins the pass again, with no reservations, fences or blocks. gpusim_pass_next() ends after `depth`
+ * entries, counting those that it leaves out; the waiting tasks of an array are one. */
+GPUSIM_API void gpusim_pass_rewind(GpusimPass *pass, guint depth);
+
+/* Make gpusim_pass_next() leave out the rest of this job's partition, or the jobs directly behind the last
+ * one that are just like it. */
+GPUSIM_API void gpusim_pass_skip_partition(GpusimPass *pass, const GpusimJob *job);
+GPUSIM_API void gpusim_pass_skip_alike(GpusimPass *pass);
+
+GPUSIM_API guint gpusim_pass_count_set_words(const GpusimPass *pass);
+
+typedef enum {
+    GPUSIM_NODES_UP,
+    GPUSIM_NODES_OF_PARTITION,
+    GPUSIM_NODES_SUITABLE,       /* those that could hold a part of the job */
+    GPUSIM_NODES_NAMED,          /* by --nodelist, if that settles them all; else NULL */
+    GPUSIM_NODES_OF_RESERVATION, /* that the job names; else NULL */
+} GpusimNodes;
+
+GPUSIM_API const guint64 *gpusim_pass_get_nodes(const GpusimPass *pass, const GpusimJob *job,
+                                                GpusimNodes which);
+
+/* For the rest of the pass, a job may start on these nodes only if its limit ends by `time`. */
+GPUSIM_API void gpusim_pass_fence(GpusimPass *pass, const guint64 *nodes, gint64 time);
+
+/* After gpusim_pass_try_start() has failed: whether the job lacks only what running jobs hold, as opposed
+ * to being stopped by a limit or by nodes that are down, reserved or fenced off. */
+GPUSIM_API gboolean gpusim_pass_waits_for_resources(GpusimPass *pass, const GpusimJob *job);
+
+/* Removes from `nodes` those that a reservation closes to the job in [from, until). Returns when the first
+ * of those reservations ends, or G_MAXINT64. */
+GPUSIM_API gint64 gpusim_pass_drop_reserved(const GpusimPass *pass, const GpusimJob *job, gint64 from,
+                                            gint64 until, guint64 *nodes);
+
+/* Imagines the running jobs that reach their limits by `time` gone. If the job would then fit on some of
+ * `nodes`, leaves in `nodes` those that it would get. Not for use beside gpusim_pass_reserve(), nor are the
+ * next two. */
+GPUSIM_API gboolean gpusim_pass_place_at(GpusimPass *pass, const GpusimJob *job, gint64 time, guint64 *nodes);
+
+/* A time before which that cannot succeed: now if it may at once, G_MAXINT64 if never. */
+GPUSIM_API gint64 gpusim_pass_get_earliest(GpusimPass *pass, const GpusimJob *job, const guint64 *nodes);
+
+/* The first time after `time`, or the last up to it, at which a running job on one of `nodes` reaches its
+ * limit. NULL is all nodes. GPUSIM_NO_TIME if there is none. */
+GPUSIM_API gint64 gpusim_pass_find_end(const GpusimPass *pass, const guint64 *nodes, gint64 time,
+                                       gboolean after);
+
+/* Makes room for the job at the cost of those that it may preempt, and returns whether it did. If they are
+ * suspended, the job has started. Otherwise they end at once or after their grace time, and a pass follows.
+ */
+GPUSIM_API gboolean gpusim_pass_preempt(GpusimPass *pass, const GpusimJob *job);
+
+typedef enum {
+    GPUSIM_JOB_WAITING, /* 0 or 1, as are the next four */
+    GPUSIM_JOB_HETEROGENEOUS,
+    GPUSIM_JOB_ARRAY_TASK,
+    GPUSIM_JOB_NO_RESERVE, /* its QOS says so */
+    GPUSIM_JOB_LIMITED,    /* a limit stopped it in this pass */
+    GPUSIM_JOB_PRIORITY,
+    GPUSIM_JOB_ELIGIBLE,
+    /* Small numbers from 0 that are the same for the same job, partition, user, association or request. */
+    GPUSIM_JOB_NUMBER,
+    GPUSIM_JOB_PARTITION,
+    GPUSIM_JOB_USER,
+    GPUSIM_JOB_ASSOCIATION,
+    GPUSIM_JOB_SHAPE,
+} GpusimJobFact;
+
+GPUSIM_API gint64 gpusim_pass_get_fact(const GpusimPass *pass, const GpusimJob *job, GpusimJobFact fact);
+
+G_END_DECLS

@@ -1,0 +1,90 @@
+/* The main scheduler. It never looks at time limits: a job starts if it fits now, and the first that lacks
+ * resources stops its partition and closes that partition's nodes to all others. */
+#include "slurm.h"
+
+gboolean deserves_nodes_held(const Slurm *slurm, const GpusimPass *pass, const GpusimJob *job)
+{
+    const Parameters *parameters = &slurm->parameters;
+    return (parameters->bf_min_age_reserve == 0 ||
+            gpusim_pass_get_time(pass) - gpusim_pass_get_fact(pass, job, GPUSIM_JOB_ELIGIBLE) >=
+                parameters->bf_min_age_reserve) &&
+           (parameters->bf_min_prio_reserve == 0 ||
+            gpusim_pass_get_fact(pass, job, GPUSIM_JOB_PRIORITY) >= parameters->bf_min_prio_reserve);
+}
+
+static void close_nodes(GpusimPass *pass, const guint64 *nodes, guint64 *open)
+{
+    gpusim_pass_fence(pass, nodes, gpusim_pass_get_time(pass));
+    for (guint word = 0; word < gpusim_pass_count_set_words(pass); word++)
+        open[word] &= ~nodes[word];
+}
+
+static void block_partition(GpusimPass *pass, const GpusimJob *job, guint64 *open)
+{
+    close_nodes(pass, gpusim_pass_get_nodes(pass, job, GPUSIM_NODES_OF_PARTITION), open);
+    gpusim_pass_skip_partition(pass, job);
+}
+
+static gboolean has_enough_open_nodes(const GpusimPass *pass, const GpusimJob *job, const guint64 *open)
+{
+    const guint64 *partition = gpusim_pass_get_nodes(pass, job, GPUSIM_NODES_OF_PARTITION);
+    gint64 missing = gpusim_job_get_nodes(job);
+    for (guint word = 0; word < gpusim_pass_count_set_words(pass) && missing > 0; word++)
+        missing -= __builtin_popcountll(partition[word] & open[word]);
+    return missing <= 0;
+}
+
+/* A job that could not start keeps later ones off the nodes that it is waiting for. */
+static void hold_nodes_for(const Slurm *slurm, GpusimPass *pass, const GpusimJob *job,
+                           gboolean lacks_resources, guint64 *open)
+{
+    const guint64 *named = gpusim_pass_get_nodes(pass, job, GPUSIM_NODES_NAMED);
+    const guint64 *reserved = gpusim_pass_get_nodes(pass, job, GPUSIM_NODES_OF_RESERVATION);
+    if (named != NULL && !gpusim_pass_get_fact(pass, job, GPUSIM_JOB_LIMITED))
+        close_nodes(pass, named, open);
+    else if (reserved == NULL && lacks_resources && deserves_nodes_held(slurm, pass, job))
+        block_partition(pass, job, open);
+    else
+        gpusim_pass_skip_alike(pass);
+}
+
+static gboolean try_job(Slurm *slurm, GpusimPass *pass, const GpusimJob *job, guint64 *open)
+{
+    /* Only backfill starts heterogeneous jobs. */
+    if (gpusim_pass_get_fact(pass, job, GPUSIM_JOB_HETEROGENEOUS) ||
+        !has_enough_open_nodes(pass, job, open)) {
+        block_partition(pass, job, open);
+        return FALSE;
+    }
+    if (gpusim_pass_try_start(pass, job))
+        return TRUE;
+    gboolean lacks_resources = gpusim_pass_waits_for_resources(pass, job);
+    if (lacks_resources && gpusim_pass_preempt(pass, job) &&
+        !gpusim_pass_get_fact(pass, job, GPUSIM_JOB_WAITING))
+        return TRUE;
+    hold_nodes_for(slurm, pass, job, lacks_resources, open);
+    return FALSE;
+}
+
+void run_main_scheduler(Slurm *slurm, GpusimPass *pass, gboolean full)
+{
+    const Parameters *parameters = &slurm->parameters;
+    guint words = gpusim_pass_count_set_words(pass);
+    guint64 open[words];
+    const guint64 *up = gpusim_pass_get_nodes(pass, NULL, GPUSIM_NODES_UP);
+    for (guint word = 0; word < words; word++)
+        open[word] = up[word];
+
+    gpusim_pass_rewind(pass, full ? G_MAXUINT : (guint)parameters->default_queue_depth + 1);
+    g_hash_table_remove_all(slurm->tally.counts);
+    gint64 starts = 0;
+    for (const GpusimJob *job; (job = gpusim_pass_next(pass)) != NULL;) {
+        if (parameters->partition_job_depth > 0 &&
+            tally_add(&slurm->tally, 0, gpusim_pass_get_fact(pass, job, GPUSIM_JOB_PARTITION)) >
+                parameters->partition_job_depth)
+            gpusim_pass_skip_partition(pass, job);
+        else if (try_job(slurm, pass, job, open) && ++starts == parameters->sched_max_job_start)
+            break;
+    }
+    slurm->cycle_wanted |= starts > 0 || !gpusim_pass_is_queue_empty(pass);
+}

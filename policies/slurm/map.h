@@ -1,0 +1,21 @@
+/* Backfill's map: the future in slices of time, each with the nodes that are not promised in it. A plan takes
+ * whole nodes, however little of them its job needs. Running jobs are not on the map. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct Map Map;
+
+Map *map_new(void);
+void map_free(Map *map);
+
+/* Begins anew with one slice. */
+void map_reset(Map *map, const guint64 *nodes, guint words, gint64 from, gint64 until);
+
+/* Keeps in `nodes` those that are free in every slice that ends after `from` and begins by `until`. Returns
+ * the first boundary in that time at which one that was dropped is free again, or G_MAXINT64. */
+gint64 map_keep_free(const Map *map, guint64 *nodes, gint64 from, gint64 until);
+
+gboolean map_is_free(const Map *map, const guint64 *nodes, gint64 from, gint64 until);
+void map_promise(Map *map, const guint64 *nodes, gint64 from, gint64 until);
+guint map_count_slices(const Map *map);

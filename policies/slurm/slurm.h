@@ -1,0 +1,51 @@
+/* slurmctld has two schedulers. The main one runs soon after anything happens, goes down the queue, and stops
+ * a partition at its first job that does not fit. Backfill runs every half minute, plans a start for each
+ * waiting job, and starts those that disturb no plan.
+ *
+ *     timers.c     when each runs
+ *     main.c       a pass of the main scheduler
+ *     backfill.c   a cycle of backfill
+ *     estimate.c   when backfill expects a job to fit
+ *     map.c        backfill's plans
+ */
+#pragma once
+
+#include "map.h"
+#include "parameters.h"
+
+/* How many jobs of each partition, user or association a pass has met. */
+typedef struct {
+    GHashTable *counts;
+} Tally;
+
+/* Counts one more under a key, and returns how many that makes. */
+static inline guint tally_add(Tally *tally, guint kind, gint64 key)
+{
+    gpointer own = GSIZE_TO_POINTER((gsize)key * 8 + kind);
+    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(tally->counts, own)) + 1;
+    g_hash_table_insert(tally->counts, own, GUINT_TO_POINTER(count));
+    return count;
+}
+
+typedef struct {
+    Parameters parameters;
+    gint64 start; /* of slurmctld, from which its timers count */
+
+    gint64 last_full_pass, last_pass;
+    gboolean pass_requested;
+    gint64 next_cycle;     /* the earliest */
+    gboolean cycle_wanted; /* something has changed since the last */
+
+    Tally tally;
+    Map *map;
+} Slurm;
+
+void run_main_scheduler(Slurm *slurm, GpusimPass *pass, gboolean full);
+void run_backfill(Slurm *slurm, GpusimPass *pass);
+
+/* Whether a job is old and important enough to block its partition or to get a plan. */
+gboolean deserves_nodes_held(const Slurm *slurm, const GpusimPass *pass, const GpusimJob *job);
+
+/* When the job should fit on some of `nodes`, going by the running jobs, or G_MAXINT64. It stops at that time
+ * if it is after `worth_until`; otherwise it leaves in `nodes` those that the job would get. */
+gint64 estimate_start(GpusimPass *pass, const GpusimJob *job, guint64 *nodes, gint64 worth_until);
