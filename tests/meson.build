@@ -1,4 +1,6 @@
 test_sources = files(
+  'fidelity/recording.c',
+  'fidelity/slurm.c',
   'support/files.c',
   'support/load.c',
   'support/program.c',
