@@ -1,6 +1,7 @@
-/* Splitting a schedule's runs into groups. */
-#include "analysis/summary.h"
+#include "analysis/groups.h"
 
+#include "analysis/summary.h"
+#include "base/duration.h"
 #include "base/words.h"
 
 /* Returns the name of a run's group, which it may write to `scratch`. */
@@ -67,15 +68,37 @@ static const char *gpu_type_of(const GpusimSchedule *schedule, gsize index, G_GN
     return *type != '\0' ? type : "untyped";
 }
 
+/* The Monday of the week of its submission, in UTC; or the week's number, on a clock without dates. */
+static const char *week_of(const GpusimSchedule *schedule, gsize index, GString *scratch)
+{
+    enum {
+        JULIAN_DAY_OF_EPOCH = 719163
+    }; /* GLib's day 1 is a Monday */
+    gint64 day = trace_job(schedule->trace, index)->submit / DAY_S;
+    if (!schedule->trace->has_dates) {
+        g_string_printf(scratch, "%" G_GINT64_FORMAT, day / 7 + 1);
+        return scratch->str;
+    }
+    GDate monday = {0};
+    g_date_set_julian(&monday, (guint32)(MAX(0, day + JULIAN_DAY_OF_EPOCH - 1) / 7 * 7 + 1));
+    g_string_printf(scratch, "%04d-%02d-%02d", g_date_get_year(&monday), g_date_get_month(&monday),
+                    g_date_get_day(&monday));
+    return scratch->str;
+}
+
 typedef struct {
     const char *name, *aliases;
     GroupOf group_of;
 } GroupKey;
 
 static const GroupKey keys[] = {
-    {"partition", "partitions", partition_of},     {"qos", "qos", qos_of},
-    {"account", "accounts", account_of},           {"user", "users", user_of},
-    {"gpu-type", "gpu_type|gputype", gpu_type_of}, {"gpu-count", "gpu_count|gpucount|gpus", gpu_count_of},
+    {"partition", "partitions", partition_of},
+    {"qos", "qos", qos_of},
+    {"account", "accounts", account_of},
+    {"user", "users", user_of},
+    {"gpu-type", "gpu_type|gputype", gpu_type_of},
+    {"gpu-count", "gpu_count|gpucount|gpus", gpu_count_of},
+    {"week", "weeks", week_of},
 };
 
 const char *gpusim_group_key(guint index)
@@ -103,33 +126,50 @@ const char *gpusim_find_group_key(const char *word, GError **error)
 
 static int compare_names(gconstpointer a, gconstpointer b)
 {
-    return compare_naturally(gpusim_summary_get_name(*(GpusimSummary *const *)a),
-                             gpusim_summary_get_name(*(GpusimSummary *const *)b));
+    return compare_naturally(((const Group *)a)->name, ((const Group *)b)->name);
 }
 
-GPtrArray *gpusim_summarize_by(const GpusimSchedule *schedule, const char *key, GError **error)
+static void group_clear(gpointer data)
+{
+    Group *group = data;
+    g_free(group->name);
+    g_array_unref(group->runs);
+}
+
+GArray *group_runs(const GpusimSchedule *schedule, const char *key, GError **error)
 {
     const GroupKey *found = find_key(key, error);
     if (found == NULL)
         return NULL;
-    g_autoptr(Names) names = names_new();
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) scratch = g_string_new(NULL);
-    g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    GArray *groups = g_array_new(FALSE, FALSE, sizeof(Group));
+    g_array_set_clear_func(groups, group_clear);
     for (guint32 i = 0; i < schedule->trace->jobs->len; i++) {
-        Name group = names_intern(names, found->group_of(schedule, i, scratch));
-        while (members->len <= group)
-            g_ptr_array_add(members, g_array_new(FALSE, FALSE, sizeof(guint32)));
-        g_array_append_val(g_ptr_array_index(members, group), i);
+        const char *name = found->group_of(schedule, i, scratch);
+        GArray *runs = g_hash_table_lookup(by_name, name);
+        if (runs == NULL) {
+            Group group = {g_strdup(name), runs = g_array_new(FALSE, FALSE, sizeof(guint32))};
+            g_hash_table_insert(by_name, group.name, runs);
+            g_array_append_val(groups, group);
+        }
+        g_array_append_val(runs, i);
     }
+    g_array_sort(groups, compare_names);
+    return groups;
+}
 
+GPtrArray *gpusim_summarize_by(const GpusimSchedule *schedule, const char *key, GError **error)
+{
+    g_autoptr(GArray) groups = group_runs(schedule, key, error);
+    if (groups == NULL)
+        return NULL;
     g_autoptr(GpusimSummary) whole = gpusim_summarize(schedule);
     GPtrArray *summaries = g_ptr_array_new_with_free_func((GDestroyNotify)gpusim_summary_free);
-    for (Name group = 0; group < members->len; group++) {
-        const GArray *runs = g_ptr_array_index(members, group);
-        if (runs->len > 0)
-            g_ptr_array_add(summaries, summarize_runs(schedule, (const guint32 *)runs->data, runs->len,
-                                                      names_text(names, group), whole));
+    for (guint i = 0; i < groups->len; i++) {
+        const Group *group = &g_array_index(groups, Group, i);
+        g_ptr_array_add(summaries, summarize_runs(schedule, (const guint32 *)group->runs->data,
+                                                  group->runs->len, group->name, whole));
     }
-    g_ptr_array_sort(summaries, compare_names);
     return summaries;
 }

@@ -11,10 +11,6 @@ enum {
     SLOWDOWN_BOUND_S = 10
 };
 
-typedef struct {
-    double mean, p50, p90, p99, max;
-} Distribution;
-
 struct GpusimSummary {
     char *name;
     struct {
@@ -98,7 +94,7 @@ static double quantile(double *values, gsize count, double share, gsize *sorted)
     return low + (position - (double)below) * (high - low);
 }
 
-static Distribution describe(double *values, gsize count)
+Distribution distribution_of(double *values, gsize count)
 {
     Distribution distribution = {NAN, NAN, NAN, NAN, NAN};
     gsize sorted = 0;
@@ -182,9 +178,9 @@ GpusimSummary *summarize_runs(const GpusimSchedule *schedule, const guint32 *ind
 
     summary->name = g_strdup(name);
     summary->jobs.measured = (double)measured;
-    summary->wait = describe(waits, measured);
-    summary->turnaround = describe(turnarounds, measured);
-    summary->bounded_slowdown = describe(slowdowns, measured);
+    summary->wait = distribution_of(waits, measured);
+    summary->turnaround = distribution_of(turnarounds, measured);
+    summary->bounded_slowdown = distribution_of(slowdowns, measured);
     summary->makespan = last_end >= first_submit ? (double)(last_end - first_submit) : 0;
     summary->hours.cpu /= HOUR_S;
     summary->hours.memory /= HOUR_S;

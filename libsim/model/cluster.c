@@ -69,6 +69,15 @@ int cluster_find_node(const GpusimCluster *cluster, const char *name)
     return node != NULL ? (int)(node - cluster->nodes) : -1;
 }
 
+const char *gpusim_cluster_get_gpu_type(const GpusimCluster *cluster, const char *node, gint64 index)
+{
+    const Node *found = g_hash_table_lookup(cluster->node_index, node);
+    for (guint i = 0; found != NULL && index >= 0 && i < found->group_count; i++)
+        if ((index -= found->groups[i].count) < 0)
+            return names_text(cluster->gpu_types, found->groups[i].type);
+    return "";
+}
+
 int cluster_find_partition(const GpusimCluster *cluster, const char *name)
 {
     int in_other_case = -1;

@@ -28,6 +28,10 @@ typedef struct {
 
 GPUSIM_API void gpusim_cluster_get_info(const GpusimCluster *cluster, GpusimClusterInfo *info);
 
+/* The type of a node's GPU, such as "a100". It is empty if the GPU has no type or does not exist. */
+GPUSIM_API const char *gpusim_cluster_get_gpu_type(const GpusimCluster *cluster, const char *node,
+                                                   gint64 index);
+
 /* The nodes and partitions as slurm.conf lines. The caller frees the result with g_strfreev(). */
 GPUSIM_API char **gpusim_cluster_describe(const GpusimCluster *cluster);
 

@@ -12,3 +12,4 @@
 #include <gpusim/schedule.h>
 #include <gpusim/summary.h>
 #include <gpusim/trace.h>
+#include <gpusim/validation.h>
