@@ -6,12 +6,14 @@ test_sources = files(
   'support/program.c',
   'support/replay.c',
   'tools/examples.c',
+  'tools/explain.c',
   'tools/formats.c',
   'tools/names.c',
   'tools/output.c',
   'tools/shell.c',
   'tools/terminal.c',
   'tools/usage.c',
+  'tools/validate.c',
   'traces/plain.c',
 )
 

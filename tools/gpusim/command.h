@@ -15,6 +15,7 @@ typedef struct {
     char *timezone, *date_order, *from, *to;
     gboolean skip_bad_rows;
     char *policy;
+    char *job_id;
     char **by;
     char *jobs_file, *output_file, *job_count;
     char *days, *load;
@@ -31,6 +32,8 @@ typedef enum {
     TAKES_FORMAT = 1 << 3,
     TAKES_WORKLOAD = 1 << 4,
     TAKES_SEED = 1 << 5,
+    TAKES_BREAKDOWN = 1 << 6,
+    TAKES_JOB = 1 << 7,
 } OptionSets;
 
 typedef struct {
@@ -41,7 +44,8 @@ typedef struct {
     gboolean (*run)(const Options *options, GError **error);
 } Command;
 
-extern const Command run_command, inspect_command, generate_command, policies_command;
+extern const Command run_command, validate_command, explain_command, inspect_command, generate_command,
+    policies_command;
 
 /* Sets an error that makes the program exit with 2, and returns FALSE. */
 gboolean usage_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

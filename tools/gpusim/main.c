@@ -10,8 +10,8 @@ enum {
     EXIT_BAD_INPUT = 2
 };
 
-static const Command *const commands[] = {&run_command, &inspect_command, &generate_command,
-                                          &policies_command};
+static const Command *const commands[] = {&run_command,     &validate_command, &explain_command,
+                                          &inspect_command, &generate_command, &policies_command};
 
 static char *describe_program(void)
 {

@@ -1,4 +1,5 @@
 command_sources = files(
+  'explain.c',
   'generate.c',
   'inputs.c',
   'inspect.c',
@@ -6,15 +7,19 @@ command_sources = files(
   'options.c',
   'output.c',
   'policies.c',
+  'replay.c',
   'report/csv.c',
   'report/describe.c',
   'report/jobs.c',
   'report/json.c',
   'report/page.c',
   'report/result.c',
+  'report/story.c',
   'report/summary.c',
+  'report/validation.c',
   'run.c',
   'terminal.c',
+  'validate.c',
 )
 
 gpusim = executable('gpusim', command_sources,

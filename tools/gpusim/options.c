@@ -47,8 +47,8 @@ static void add_entries(GOptionContext *context, OptionSets takes, Options *to, 
         {TAKES_REPLAY,
          {"policy", 0, 0, TEXTS, &raw->policies,
           "The policy and its options, such as backfill:depth=4 (see gpusim policies)", "NAME"}},
-        {TAKES_REPLAY, {"by", 0, 0, TEXTS, &to->by, by_help, "KEY"}},
-        {TAKES_REPLAY,
+        {TAKES_BREAKDOWN, {"by", 0, 0, TEXTS, &to->by, by_help, "KEY"}},
+        {TAKES_BREAKDOWN,
          {"jobs", 0, 0, TEXT, &to->jobs_file,
           "Write a CSV row for each job; - prints them in place of the summary", "FILE"}},
         {TAKES_FORMAT,
@@ -134,7 +134,7 @@ gboolean options_parse(Options *options, const Command *command, const char *hea
                                gpusim_group_key(i));
 
     g_auto(Unchecked) raw = {0};
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_autoptr(GOptionContext) context = g_option_context_new(command->takes & TAKES_JOB ? "JOB" : NULL);
     g_option_context_set_summary(context, heading);
     g_option_context_set_description(context, command->examples);
     add_entries(context, command->takes, options, &raw, by_help->str);
@@ -143,8 +143,11 @@ gboolean options_parse(Options *options, const Command *command, const char *hea
     g_autoptr(GError) cause = NULL;
     if (!g_option_context_parse_strv(context, &rest, &cause))
         return usage_error(error, "%s; see gpusim %s --help", cause->message, command->name);
-    if (rest[1] != NULL)
-        return usage_error(error, "unexpected argument \"%s\"%s; see gpusim %s --help", rest[1],
+    char **extra = rest + 1;
+    if (command->takes & TAKES_JOB && *extra != NULL)
+        options->job_id = g_strdup(*extra++);
+    if (*extra != NULL)
+        return usage_error(error, "unexpected argument \"%s\"%s; see gpusim %s --help", *extra,
                            command->takes & TAKES_TRACE
                                ? " (each trace needs its own --trace, and a --set line needs quotes)"
                                : "",
@@ -161,7 +164,7 @@ void options_clear(Options *options)
     char **lists[] = {options->traces, options->clusters, options->changes, options->by};
     char *texts[] = {options->timezone, options->date_order, options->from,        options->to,
                      options->policy,   options->jobs_file,  options->output_file, options->job_count,
-                     options->days,     options->load};
+                     options->days,     options->load,       options->job_id};
     for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
         g_strfreev(lists[i]);
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)

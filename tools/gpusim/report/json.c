@@ -38,16 +38,19 @@ json_t *cluster_json(const GpusimCluster *cluster, gboolean with_lines)
     return object;
 }
 
+void add_metric_json(json_t *object, const char *name, double value)
+{
+    g_auto(GStrv) path = g_strsplit(name, ".", 2);
+    if (path[1] != NULL && json_object_get(object, path[0]) == NULL)
+        json_object_set_new(object, path[0], json_object());
+    json_object_set_new(path[1] != NULL ? json_object_get(object, path[0]) : object, path[path[1] != NULL],
+                        number_json(value));
+}
+
 void add_metrics_json(json_t *object, const GpusimSummary *summary)
 {
-    for (guint i = 0; gpusim_metric_name(i) != NULL; i++) {
-        g_auto(GStrv) path = g_strsplit(gpusim_metric_name(i), ".", 2);
-        if (path[1] != NULL && json_object_get(object, path[0]) == NULL)
-            json_object_set_new(object, path[0], json_object());
-        json_object_set_new(path[1] != NULL ? json_object_get(object, path[0]) : object,
-                            path[path[1] != NULL],
-                            number_json(gpusim_summary_get(summary, gpusim_metric_name(i))));
-    }
+    for (guint i = 0; gpusim_metric_name(i) != NULL; i++)
+        add_metric_json(object, gpusim_metric_name(i), gpusim_summary_get(summary, gpusim_metric_name(i)));
 }
 
 void print_json(const json_t *document)

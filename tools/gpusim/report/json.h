@@ -17,7 +17,8 @@ json_t *strings_json(const char *const *strings, gsize count);
 
 json_t *cluster_json(const GpusimCluster *cluster, gboolean with_lines);
 
-/* Adds each metric to the object, "wait.p90" as {"wait": {"p90": ...}}. */
+/* Add one metric or each of them to the object, "wait.p90" as {"wait": {"p90": ...}}. */
+void add_metric_json(json_t *object, const char *name, double value);
 void add_metrics_json(json_t *object, const GpusimSummary *summary);
 
 void print_json(const json_t *document);

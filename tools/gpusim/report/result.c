@@ -35,22 +35,19 @@ static void count_rejections(Result *result)
     g_array_sort(result->rejections, compare_rejections);
 }
 
-gboolean result_init(Result *result, const Inputs *inputs, const GpusimPolicy *policy,
-                     const GpusimSchedule *schedule, char **by, GError **error)
+gboolean result_init(Result *result, const Replay *replay, char **by, GError **error)
 {
+    const GpusimSchedule *schedule = replay->schedule;
     *result = (Result){
-        .inputs = inputs,
-        .policy = policy,
+        .inputs = &replay->inputs,
+        .policy = replay->policy,
         .schedule = schedule,
         .summary = gpusim_summarize(schedule),
         .groupings = g_array_new(FALSE, FALSE, sizeof(Grouping)),
         .rejections = g_array_new(FALSE, FALSE, sizeof(Rejection)),
-        .warnings = g_ptr_array_new(),
+        .warnings = g_ptr_array_ref(replay->warnings),
     };
     g_array_set_clear_func(result->groupings, grouping_clear);
-    add_sentences(result->warnings, gpusim_schedule_get_warnings(schedule));
-    for (guint i = 0; i < inputs->warnings->len; i++)
-        g_ptr_array_add(result->warnings, g_ptr_array_index(inputs->warnings, i));
     if (gpusim_summary_get(result->summary, "jobs.rejected") > 0)
         count_rejections(result);
 

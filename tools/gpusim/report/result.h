@@ -1,7 +1,7 @@
 /* All that is reported about one replay. */
 #pragma once
 
-#include "inputs.h"
+#include "replay.h"
 
 typedef struct {
     char *key;
@@ -24,8 +24,7 @@ typedef struct {
 } Result;
 
 /* `by` holds group keys, each string one or several with commas. It may be NULL. */
-gboolean result_init(Result *result, const Inputs *inputs, const GpusimPolicy *policy,
-                     const GpusimSchedule *schedule, char **by, GError **error);
+gboolean result_init(Result *result, const Replay *replay, char **by, GError **error);
 void result_clear(Result *result);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Result, result_clear)

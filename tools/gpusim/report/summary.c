@@ -24,6 +24,11 @@ static void describe_jobs(Page *page, const Result *result)
                                page_count(page, gpusim_summary_get(summary, fates[i][0])), fates[i][1]);
     page_fact(page, "Jobs", "%s", line->str);
 
+    double unmeasured =
+        gpusim_summary_get(summary, "jobs.ran") - gpusim_summary_get(summary, "jobs.measured");
+    if (unmeasured > 0)
+        page_fact(page, "", "%s left out of the waits below: warm-up, or unfinished in the trace",
+                  page_count(page, unmeasured));
     double cut_off = gpusim_summary_get(summary, "jobs.cut_off");
     if (cut_off > 0)
         page_fact(page, "", "%s timed out because sharing slowed them down", page_count(page, cut_off));

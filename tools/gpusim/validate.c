@@ -1,0 +1,71 @@
+/* gpusim validate: set a replay beside what the real cluster did. */
+#include "report/validation.h"
+#include "terminal.h"
+
+#include <string.h>
+
+static void findings_clear(Findings *findings)
+{
+    gpusim_validation_free(findings->whole);
+    g_clear_pointer(&findings->causes, g_ptr_array_unref);
+    g_clear_pointer(&findings->keys, g_ptr_array_unref);
+    g_clear_pointer(&findings->groups, g_ptr_array_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Findings, findings_clear)
+
+static gboolean add_groups(Findings *findings, const char *key, GError **error)
+{
+    if (g_ptr_array_find_with_equal_func(findings->keys, key, g_str_equal, NULL))
+        return TRUE;
+    GPtrArray *groups = gpusim_validate_by(findings->replay->schedule, key, error);
+    if (groups == NULL)
+        return FALSE;
+    g_ptr_array_add(findings->keys, (gpointer)key);
+    g_ptr_array_add(findings->groups, groups);
+    return TRUE;
+}
+
+static gboolean investigate(Findings *findings, const Options *options, GError **error)
+{
+    findings->whole = gpusim_validate(findings->replay->schedule, error);
+    if (findings->whole == NULL)
+        return FALSE;
+    findings->causes = gpusim_find_causes(findings->replay->schedule, findings->whole);
+    findings->keys = g_ptr_array_new();
+    findings->groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    if (!add_groups(findings, "week", error) ||
+        (options->by == NULL && !add_groups(findings, "partition", error)))
+        return FALSE;
+    for (char **key = options->by; key != NULL && *key != NULL; key++)
+        if (!add_groups(findings, *key, error))
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean validate(const Options *options, GError **error)
+{
+    if (g_strcmp0(options->policy, "recorded") == 0)
+        return usage_error(
+            error, "--policy recorded would be compared with itself; choose another, or leave it out");
+    g_auto(Replay) replay = {0};
+    g_auto(Findings) findings = {.replay = &replay, .asked_by = options->by};
+    if (!replay_run(&replay, options, error) || !investigate(&findings, options, error) ||
+        !replay_write_jobs(&replay, error))
+        return FALSE;
+    add_sentences(replay.warnings, gpusim_schedule_get_notes(replay.schedule));
+    say_warnings(replay.warnings);
+    if (replay.jobs.stream != stdout)
+        print_validation(&findings, options->format);
+    return TRUE;
+}
+
+const Command validate_command = {
+    .name = "validate",
+    .summary = "Compare a replay with the recorded starts, and look for the causes of a mismatch.",
+    .examples = "Examples:\n"
+                "  gpusim validate --trace jobs.sacct --cluster /etc/slurm/slurm.conf\n"
+                "  gpusim validate --trace jobs.sacct --cluster site/ --by qos,user --jobs starts.csv\n",
+    .takes = TAKES_TRACE | TAKES_CLUSTER | TAKES_REPLAY | TAKES_BREAKDOWN | TAKES_FORMAT | TAKES_SEED,
+    .run = validate,
+};
