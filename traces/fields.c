@@ -53,6 +53,8 @@ static const struct {
     [FIELD_ALLOC_TRES] = {"AllocTRES", LOOK_ASSIGNMENTS},
     [FIELD_ALLOC_GRES] = {"AllocGRES", LOOK_ANY},
     [FIELD_CONSTRAINTS] = {"Constraints|constraint|features", LOOK_FREE_TEXT},
+    [FIELD_DEPENDENCY] = {"Dependency", LOOK_ANY},
+    [FIELD_LICENSES] = {"Licenses|licences", LOOK_ANY},
     [FIELD_SUBMIT_LINE] = {"SubmitLine", LOOK_COMMAND},
     [FIELD_FLAGS] = {"Flags", LOOK_FLAGS},
     [FIELD_OTHER_TEXT] = {"Comment|AdminComment|SystemComment|Extra|WorkDir|StdIn|StdOut|StdErr",

@@ -40,6 +40,8 @@ typedef enum {
     FIELD_ALLOC_TRES,
     FIELD_ALLOC_GRES,
     FIELD_CONSTRAINTS,
+    FIELD_DEPENDENCY,
+    FIELD_LICENSES,
     FIELD_SUBMIT_LINE,
 
     /* Not used, but knowing them helps to tell where a row's columns lie. */

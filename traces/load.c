@@ -2,6 +2,7 @@
 #include "base/quantity.h"
 #include "base/sized.h"
 #include "base/words.h"
+#include "traces/conditions.h"
 #include "traces/reading.h"
 
 enum {
@@ -134,6 +135,10 @@ static gboolean read_all(Reading *reading, const char *const *paths, GError **er
     if (reading->bad_rows > 0)
         warn(trace->warnings, "Skipped %" G_GINT64_FORMAT " bad row%s in all.", reading->bad_rows,
              plural(reading->bad_rows));
+    if (reading->has_task_ranges)
+        spread_array_throttles(trace);
+    if (options->timezone != NULL)
+        trace->timezone = g_string_chunk_insert(trace->ids, options->timezone);
     trace->has_dates = reading->calendar.saw_date;
     order_by_submission(trace);
     drop_unwanted(reading, from, to);

@@ -1,5 +1,6 @@
 trace_sources = files(
   'cells.c',
+  'conditions.c',
   'fields.c',
   'generate.c',
   'header.c',

@@ -11,7 +11,8 @@ typedef struct {
     Calendar calendar;
     Lines *lines; /* the file being read */
     gint64 bad_rows;
-    gboolean has_job_ids; /* every file so far names its jobs, so a repeated record can be told */
+    gboolean has_task_ranges; /* rows such as 12_[4-9] */
+    gboolean has_job_ids;     /* every file so far names its jobs, so a repeated record can be told */
 } Reading;
 
 /* The next line, with progress reported. */

@@ -3,6 +3,7 @@
 #include "base/duration.h"
 #include "base/quantity.h"
 #include "base/words.h"
+#include "traces/conditions.h"
 #include "traces/resources.h"
 
 enum {
@@ -18,7 +19,7 @@ struct RecordReader {
     GString *request_text, *previous_request_text;
     GHashTable *requests; /* request text -> index in the trace */
     gboolean searched_date_order, day_or_month_unknown;
-    gboolean saw_range, saw_component, saw_bare_limit;
+    gboolean saw_range, saw_bare_limit;
 };
 
 /* The first of the fields that the file has, or else the last. */
@@ -66,11 +67,10 @@ RecordReader *record_reader_new(Reading *reading, const Fields *fields, GError *
 void record_reader_free(RecordReader *reader)
 {
     Warnings *warnings = reader->reading->trace->warnings;
+    reader->reading->has_task_ranges |= reader->saw_range;
     if (reader->saw_range)
         warn(warnings,
              "A row that stands for several waiting array tasks, such as 12_[4-9], is replayed as one job.");
-    if (reader->saw_component)
-        warn(warnings, "The components of heterogeneous jobs are replayed as separate jobs.");
     if (reader->saw_bare_limit)
         warn(
             warnings,
@@ -270,7 +270,13 @@ static gboolean read_job(RecordReader *reader, Job *job, GError **error)
     job->qos = intern_field(reader, FIELD_QOS, reader->previous.qos);
     if (!is_absent(fields->text[FIELD_NODE_LIST]))
         job->node_list = intern_field(reader, FIELD_NODE_LIST, reader->previous.node_list);
-    reader->saw_component |= plus != NULL;
+    const char *state = fields->text[FIELD_STATE];
+    job->failed = job->fate != FATE_RUNNING && job->fate != FATE_PENDING &&
+                  (job->fate != FATE_COMPLETED ||
+                   (*state != '\0' && !starts_with_word(state, "COMPLET") && !same_word(state, "CD")));
+    if (fields->column[FIELD_ELIGIBLE] == NULL &&
+        (trace_request(reader->reading->trace, job)->flags & REQUEST_HELD))
+        job->eligible = read_begin(&reader->reading->calendar, fields->text[FIELD_SUBMIT_LINE], job->submit);
     reader->saw_range |= job->fate > FATE_RUNNING && strchr(job->id, '[') != NULL;
     reader->previous = *job;
     return TRUE;

@@ -4,7 +4,7 @@
 
 #include "base/quantity.h"
 #include "base/words.h"
-#include "traces/submit-line.h"
+#include "traces/conditions.h"
 #include "traces/totals.h"
 
 typedef struct {
@@ -214,14 +214,12 @@ static void choose_placement(const Sources *sources, const Fields *fields)
         request->flags |= REQUEST_ONE_THREAD;
 }
 
-static void warn_of_unmodelled(const Sources *sources, const Fields *fields)
+static void warn_of_unmodelled(const Sources *sources)
 {
     for (SubmitOption which = FIRST_UNMODELLED_OPTION; which < SUBMIT_OPTION_COUNT; which++)
-        if (option(sources, which) != NULL ||
-            (which == SUBMIT_RESERVATION && !is_absent(fields->text[FIELD_RESERVATION])))
-            warn(sources->trace->warnings, "Some jobs use --%s, which is not modelled%s.",
-                 submit_option_name(which),
-                 which == SUBMIT_DEPENDENCY ? "; they join the queue at their recorded Eligible time" : "");
+        if (option(sources, which) != NULL)
+            warn(sources->trace->warnings, "Some jobs use --%s, which is not modelled.",
+                 submit_option_name(which));
 }
 
 gboolean read_request(GpusimTrace *trace, const Fields *fields, guint component, Request *request,
@@ -243,6 +241,7 @@ gboolean read_request(GpusimTrace *trace, const Fields *fields, guint component,
     choose_gpus(&sources);
     choose_memory(&sources);
     choose_placement(&sources, fields);
-    warn_of_unmodelled(&sources, fields);
+    read_conditions(trace, fields, &line, request);
+    warn_of_unmodelled(&sources);
     return TRUE;
 }

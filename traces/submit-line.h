@@ -28,21 +28,26 @@ typedef enum {
     SUBMIT_EXCLUDE,
     SUBMIT_EXCLUSIVE,
     SUBMIT_OVERSUBSCRIBE,
-
-    /* These affect scheduling and are not modelled. */
     SUBMIT_DEPENDENCY,
     SUBMIT_LICENSES,
     SUBMIT_NICE,
     SUBMIT_RESERVATION,
+    SUBMIT_ARRAY,
+    SUBMIT_BEGIN,
+    SUBMIT_HOLD,
+    SUBMIT_REQUEUE,
+    SUBMIT_NO_REQUEUE,
+    SUBMIT_CONTIGUOUS,
+
+    /* These affect scheduling and are not modelled. */
     SUBMIT_TIME_MIN,
     SUBMIT_DEADLINE,
     SUBMIT_PREFER,
     SUBMIT_SWITCHES,
-    SUBMIT_CONTIGUOUS,
     SUBMIT_SPREAD_JOB,
 
     SUBMIT_OPTION_COUNT,
-    FIRST_UNMODELLED_OPTION = SUBMIT_DEPENDENCY,
+    FIRST_UNMODELLED_OPTION = SUBMIT_TIME_MIN,
 } SubmitOption;
 
 typedef struct {

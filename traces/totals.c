@@ -27,11 +27,10 @@ static void add_gpus(GpusimTrace *trace, GpuCount gpus[MAX_GPU_TYPES], const cha
 
 static void warn_of_other_gres(GpusimTrace *trace, const Resource *resource)
 {
-    if (resource->generic && resource->count > 0 && !is_one_of(resource->name, "gpumem|gpuutil|none"))
+    if (resource->generic && resource->count > 0 &&
+        !is_one_of(resource->name, "gpumem|gpuutil|none|shard|mps"))
         warn(trace->warnings, "Some jobs ask for the GRES %.40s, which is not modelled; they run without it.",
              resource->name);
-    if (starts_with_word(resource->name, "license/"))
-        warn(trace->warnings, "Some jobs ask for licences, which are not modelled.");
 }
 
 gboolean read_gres_gpus(GpusimTrace *trace, const char *text, GpuCount gpus[MAX_GPU_TYPES])

@@ -1,6 +1,7 @@
 /* Each node's devices. Gres= in slurm.conf gives their number; gres.conf may add their order and types. */
 #include "config/build.h"
 
+#include "base/quantity.h"
 #include "base/tres.h"
 #include "base/words.h"
 #include "config/values.h"
@@ -24,19 +25,67 @@ static void add_devices(Node *node, Name type, gint64 count)
     node->gpus += (gint32)count;
 }
 
+/* slurm.conf gives a node's total of shards or mps. */
+static gint32 split_over_gpus(GpusimCluster *cluster, const Node *node, Values values, gint64 total)
+{
+    if (total > 0 && (node->gpus == 0 || total % node->gpus != 0))
+        warn(cluster->warnings,
+             "%s: the shards or mps do not split evenly over the GPUs; the rest is left out.",
+             entry_get(values.entry, "Gres")->origin.place);
+    return node->gpus > 0 ? (gint32)(MIN(total, MAX_COUNT) / node->gpus) : 0;
+}
+
 static void read_node_gres(GpusimCluster *cluster, Node *node, Values values)
 {
     g_autofree char *text = g_strdup(value_text(values, "Gres", ""));
     g_autoptr(GArray) resources = gres_parse(text);
+    gint64 shards = 0;
+    gint64 mps = 0;
     for (guint i = 0; resources != NULL && i < resources->len; i++) {
         const Resource *resource = &g_array_index(resources, Resource, i);
         if (same_word(resource->name, "gpu"))
             add_devices(node, intern_type(cluster, resource->type), resource->count);
+        else if (is_one_of(resource->name, "shard|mps"))
+            *(same_word(resource->name, "mps") ? &mps : &shards) += resource->count;
         else
             warn(cluster->warnings, "The GRES %s is not modelled; jobs never wait for it.", resource->name);
     }
     if (resources == NULL || node->gpus > MAX_NODE_GPUS)
         values_refuse(values, "Gres", "a form such as gpu:a100:4, with at most 4096 GPUs");
+    if (shards > 0 && mps > 0)
+        values_refuse(values, "Gres", "shard or mps, not both");
+    node->shards = split_over_gpus(cluster, node, values, shards);
+    node->mps = split_over_gpus(cluster, node, values, mps);
+}
+
+/* The socket that holds all the cores of a list such as 0-7,9, or -1. */
+static gint32 socket_of(const Node *node, const char *cores)
+{
+    gint64 socket_cores = MAX(1, node->cpus / node->threads / node->sockets);
+    gint64 socket = -1;
+    for (gint64 core = 0; scan_digits(&cores, &core) > 0; cores += *cores != '\0') {
+        if (socket >= 0 && socket != core / socket_cores)
+            return -1;
+        socket = core / socket_cores;
+    }
+    return socket < node->sockets ? (gint32)socket : -1;
+}
+
+static void list_devices(Node *listed, Name type, gint64 count, gint32 socket)
+{
+    gint32 first = listed->gpus;
+    add_devices(listed, type, count);
+    listed->gpu_sockets = g_renew(gint32, listed->gpu_sockets, listed->gpus);
+    for (gint32 i = first; i < listed->gpus; i++)
+        listed->gpu_sockets[i] = socket;
+}
+
+static gboolean has_all_sockets(const Node *listed)
+{
+    for (gint32 i = 0; i < listed->gpus; i++)
+        if (listed->gpu_sockets[i] < 0)
+            return FALSE;
+    return TRUE;
 }
 
 /* Adds one line of gres.conf to the nodes that it names in `listed`, or to all if it names none. */
@@ -51,7 +100,8 @@ static void read_gres_line(GpusimCluster *cluster, Node *listed, Values values)
     for (guint i = 0; i < (hosts->len > 0 ? hosts->len : cluster->node_count); i++) {
         int node = hosts->len > 0 ? cluster_find_node(cluster, g_ptr_array_index(hosts, i)) : (int)i;
         if (node >= 0)
-            add_devices(&listed[node], type, count);
+            list_devices(&listed[node], type, count,
+                         socket_of(&cluster->nodes[node], value_text(values, "Cores", "")));
     }
 }
 
@@ -81,6 +131,8 @@ gboolean build_gpus(GpusimCluster *cluster, const Draft *draft, GError **error)
     for (guint i = 0; i < cluster->node_count; i++) {
         Node *node = &cluster->nodes[i];
         const Item *gres = entry_get(g_hash_table_lookup(draft->nodes, node->name), "Gres");
+        if (agree(node, &listed[i]) && has_all_sockets(&listed[i]))
+            node->gpu_sockets = g_steal_pointer(&listed[i].gpu_sockets);
         if (agree(node, &listed[i]) && is_typed(&listed[i])) {
             g_free(node->groups);
             node->groups = g_steal_pointer(&listed[i].groups);
@@ -89,6 +141,7 @@ gboolean build_gpus(GpusimCluster *cluster, const Draft *draft, GError **error)
             bitset_add(at_odds, i);
         }
         g_free(listed[i].groups);
+        g_free(listed[i].gpu_sockets);
     }
     warn_about_nodes(cluster, at_odds, "gres.conf and Gres= disagree about the GPUs of", "; Gres= is used.");
     return *error == NULL;

@@ -75,6 +75,8 @@ static void read_node(GpusimCluster *cluster, Node *node, Values values)
 
 static gboolean mark_down_nodes(GpusimCluster *cluster, const Entry *entry, GError **error)
 {
+    if (is_outage(entry))
+        return TRUE;
     g_autoptr(GPtrArray) names = hostlist_expand(entry->name, error);
     if (names == NULL) {
         g_prefix_error(error, "%s: ", entry->origin.place);

@@ -3,7 +3,7 @@
 
 #include "base/quantity.h"
 #include "base/words.h"
-#include "config/values.h"
+#include "config/tres-values.h"
 
 static const Entry *find_node_set(const Draft *draft, const char *name)
 {
@@ -77,12 +77,46 @@ static AccessList read_access(GpusimCluster *cluster, Values values, const char 
     return (AccessList){.deny = deny != NULL ? g_string_chunk_insert(cluster->text, deny) : NULL};
 }
 
+/* The old Priority= overrides both the tier and the job factor, unless a change sets one of them. */
+static gint64 read_rank(Values values, const char *key)
+{
+    const Item *item = entry_get(values.entry, key);
+    gint64 rank = value_count(values, key, G_MAXINT32, 1);
+    return item != NULL && item->origin.change ? rank : value_count(values, "Priority", G_MAXINT32, rank);
+}
+
+static int read_own_qos(GpusimCluster *cluster, Values values)
+{
+    const char *name = value_text(values, "QOS", "");
+    int qos = accounting_find_qos(&cluster->accounting, name);
+    if (qos >= 0 || *name == '\0' || is_one_of(name, "N/A|NONE"))
+        return qos;
+    if (entry_get(values.entry, "QOS")->origin.strict)
+        values_refuse(values, "QOS", "a QOS that a file or a QOS= line defines, or NONE");
+    else
+        warn(cluster->warnings,
+             "A partition has the QOS %s, which is not defined, so its limits are missing; "
+             "give the output of sacctmgr -P show qos as another --cluster.",
+             name);
+    return -1;
+}
+
+static void read_accounting(GpusimCluster *cluster, Partition *partition, Values values)
+{
+    partition->job_factor = read_rank(values, "PriorityJobFactor");
+    partition->max_node_cpus = value_count(values, "MaxCPUsPerNode", MAX_COUNT, 0) % MAX_COUNT;
+    partition->own_qos = read_own_qos(cluster, values);
+    partition->billing = g_array_new(FALSE, FALSE, sizeof(TresAmount));
+    value_tres_weights(cluster, values, "TRESBillingWeights", partition->billing);
+    partition->preempt_mode = value_preempt_mode(cluster, values);
+    partition->grace_s = value_duration(values, "GraceTime", 1, 0);
+}
+
 static void read_partition(GpusimCluster *cluster, const Draft *draft, Partition *partition, Values values)
 {
     Values global = {draft->global, values.error};
     partition->up = value_choice(values, "State", "UP|DOWN|DRAIN|INACTIVE", 0) == 0;
-    partition->tier =
-        value_count(values, "Priority", G_MAXINT32, value_count(values, "PriorityTier", G_MAXINT32, 1));
+    partition->tier = read_rank(values, "PriorityTier");
     partition->max_limit_s = value_limit(values, "MaxTime", GPUSIM_UNLIMITED);
     partition->default_limit_s = value_limit(values, "DefaultTime", 0);
     if (partition->default_limit_s > partition->max_limit_s)
@@ -100,8 +134,7 @@ static void read_partition(GpusimCluster *cluster, const Draft *draft, Partition
     partition->accounts = read_access(cluster, values, "AllowAccounts", "DenyAccounts");
     partition->qos = read_access(cluster, values, "AllowQos", "DenyQos");
     read_sharing(partition, values);
-    partition->own_qos = -1;
-    partition->billing = g_array_new(FALSE, FALSE, sizeof(TresAmount));
+    read_accounting(cluster, partition, values);
 }
 
 /* The last that says Default=YES, with changes counting as later than files. */

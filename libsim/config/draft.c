@@ -2,6 +2,7 @@
 
 #include "base/hostlist.h"
 #include "base/words.h"
+#include "config/draft-associations.h"
 #include "model/cluster.h"
 
 static void entry_free(gpointer data)
@@ -43,6 +44,11 @@ Draft *draft_new(Warnings *warnings)
     draft->node_sets = g_ptr_array_new();
     draft->down_nodes = g_ptr_array_new();
     draft->gres = g_ptr_array_new();
+    draft->qos = g_ptr_array_new();
+    draft->associations = g_ptr_array_new();
+    draft->reservations = g_ptr_array_new();
+    draft->shares = g_ptr_array_new();
+    draft->association_index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return draft;
 }
 
@@ -53,6 +59,11 @@ void draft_free(Draft *draft)
     g_ptr_array_unref(draft->node_sets);
     g_ptr_array_unref(draft->down_nodes);
     g_ptr_array_unref(draft->gres);
+    g_ptr_array_unref(draft->qos);
+    g_ptr_array_unref(draft->associations);
+    g_ptr_array_unref(draft->reservations);
+    g_ptr_array_unref(draft->shares);
+    g_hash_table_unref(draft->association_index);
     g_ptr_array_unref(draft->entries);
     g_string_chunk_free(draft->text);
     g_free(draft);
@@ -69,15 +80,22 @@ const Item *entry_get(const Entry *entry, const char *key)
     return NULL;
 }
 
+const char *entry_text(const Entry *entry, const char *key)
+{
+    const Item *item = entry_get(entry, key);
+    return item != NULL ? item->value : "";
+}
+
 static gboolean unknown_key(Draft *draft, Scope scope, const char *name, Origin origin, GError **error)
 {
     const char *likely = key_suggest(scope, name);
     g_autofree char *hint = NULL;
     if (scope == SCOPE_GLOBAL && key_find(SCOPE_NODE | SCOPE_PARTITION, name) != NULL)
         hint = g_strdup(" on its own; it belongs on a NodeName or PartitionName line");
+    else if (likely != NULL)
+        hint = g_strdup_printf("; did you mean %s?", likely);
     else
-        hint =
-            likely != NULL ? g_strdup_printf("; did you mean %s?", likely) : g_strdup("; see man slurm.conf");
+        hint = g_strdup(scope <= SCOPE_GRES ? "; see man slurm.conf" : "; docs/settings.md lists the keys");
     if (origin.strict)
         return fail(error, "%s: unknown key %.60s%s", origin.place, name, hint);
     warn(draft->warnings, "%s: ignored the unknown key %.60s%s", origin.place, name, hint);
@@ -99,7 +117,7 @@ gboolean draft_set(Draft *draft, Entry *entry, const char *key, const char *valu
     return TRUE;
 }
 
-static void copy_items(Entry *to, const Entry *from)
+void entry_copy_items(Entry *to, const Entry *from)
 {
     g_array_append_vals(to->items, from->items->data, from->items->len);
 }
@@ -108,7 +126,7 @@ static void copy_items(Entry *to, const Entry *from)
 static void add_default(Entry **defaults, Entry *entry)
 {
     for (Entry *earlier = *defaults; entry->origin.change && earlier != NULL; earlier = earlier->inherited)
-        copy_items(earlier, entry);
+        entry_copy_items(earlier, entry);
     entry->inherited = *defaults;
     *defaults = entry;
 }
@@ -132,7 +150,7 @@ static gboolean add_nodes(Draft *draft, Entry *entry, GError **error)
             changed = draft_new_entry(draft, SCOPE_NODE, NULL, entry->origin);
             changed->name = entry->name;
             changed->inherited = old;
-            copy_items(changed, entry);
+            entry_copy_items(changed, entry);
         }
         g_hash_table_insert(draft->nodes, g_string_chunk_insert(draft->text, name),
                             old != NULL ? changed : entry);
@@ -152,7 +170,7 @@ static gboolean add_partition(Draft *draft, Entry *entry, GError **error)
         if (!entry->origin.change)
             return fail(error, "%s: partition %s is already defined at %s; remove one of them",
                         entry->origin.place, entry->name, old->origin.place);
-        copy_items(old, entry);
+        entry_copy_items(old, entry);
         return TRUE;
     }
 
@@ -164,6 +182,20 @@ static gboolean add_partition(Draft *draft, Entry *entry, GError **error)
     g_ptr_array_add(draft->partitions, entry);
     return draft->partitions->len <= MAX_PARTITIONS ||
            fail(error, "%s: the cluster has more than %d partitions", entry->origin.place, MAX_PARTITIONS);
+}
+
+/* A QOS or reservation that is named again is changed. */
+static void add_or_change(GPtrArray *entries, Entry *entry)
+{
+    for (guint i = 0; i < entries->len; i++) {
+        Entry *old = g_ptr_array_index(entries, i);
+        if (same_word(old->name, entry->name)) {
+            entry_copy_items(old, entry);
+            g_array_set_size(entry->items, 0);
+            return;
+        }
+    }
+    g_ptr_array_add(entries, entry);
 }
 
 gboolean draft_add(Draft *draft, Entry *entry, GError **error)
@@ -184,7 +216,13 @@ gboolean draft_add(Draft *draft, Entry *entry, GError **error)
     case SCOPE_GRES:
         g_ptr_array_add(draft->gres, entry);
         break;
-    case SCOPE_GLOBAL:
+    case SCOPE_QOS:
+    case SCOPE_RESERVATION:
+        add_or_change(entry->scope == SCOPE_QOS ? draft->qos : draft->reservations, entry);
+        break;
+    case SCOPE_ASSOCIATION:
+        return draft_add_association(draft, entry, error);
+    default:
         break;
     }
     return TRUE;

@@ -4,6 +4,8 @@
 #include "base/diagnostics.h"
 #include "config/keys.h"
 
+#include <gpusim/trace.h>
+
 /* Where a line came from. */
 typedef struct {
     const char *place; /* "slurm.conf:12" */
@@ -30,6 +32,10 @@ typedef struct {
     Entry *global;
     GHashTable *nodes;                                     /* name -> Entry */
     GPtrArray *partitions, *node_sets, *down_nodes, *gres; /* of Entry, in the order read */
+    GPtrArray *qos, *associations, *reservations;          /* likewise */
+    GPtrArray *shares;                                     /* the rows of sshare, as associations */
+    GHashTable *association_index;                         /* by account, user and partition */
+    const GpusimTrace *trace;                              /* may be NULL */
     Entry *node_default, *partition_default;
     gboolean from_slurm_conf;
 
@@ -50,6 +56,12 @@ gboolean draft_add(Draft *draft, Entry *entry, GError **error);
 
 /* The item in force under the key's proper name, or NULL. */
 const Item *entry_get(const Entry *entry, const char *key);
+
+/* Its value, or "". */
+const char *entry_text(const Entry *entry, const char *key);
+
+/* Appends the items of `from`, which then win over those of `to`. */
+void entry_copy_items(Entry *to, const Entry *from);
 
 /* Names the settings that affect scheduling and are not modelled. */
 void draft_warn_of_ignored(const Draft *draft);

@@ -1,9 +1,9 @@
-/* The keys of slurm.conf and gres.conf, and how far each is modelled. */
+/* The keys of every cluster file, and how far each is modelled. */
 #pragma once
 
 #include <glib.h>
 
-/* The kinds of line that a key may stand on. */
+/* The kinds of line that a key may stand on, then the lists that a word may stand in. */
 typedef enum {
     SCOPE_GLOBAL = 1 << 0,
     SCOPE_NODE = 1 << 1,
@@ -11,21 +11,58 @@ typedef enum {
     SCOPE_NODE_SET = 1 << 3,
     SCOPE_DOWN_NODES = 1 << 4,
     SCOPE_GRES = 1 << 5,
+    SCOPE_QOS = 1 << 6,
+    SCOPE_ASSOCIATION = 1 << 7,
+    SCOPE_RESERVATION = 1 << 8,
+
+    SCOPE_SCHEDULER_WORD = 1 << 9,
+    SCOPE_PRIORITY_FLAG = 1 << 10,
+    SCOPE_PREEMPT_MODE = 1 << 11,
+    SCOPE_PREEMPT_WORD = 1 << 12,
+    SCOPE_ENFORCE_WORD = 1 << 13,
+    SCOPE_QOS_FLAG = 1 << 14,
+    SCOPE_RESERVATION_FLAG = 1 << 15,
 } Scope;
 
 typedef enum {
     SUPPORT_MODELLED,
+    SUPPORT_APPROXIMATED,
     SUPPORT_IGNORED, /* it affects scheduling, so a warning names it */
 } Support;
+
+/* What the value of a limit counts. */
+typedef enum {
+    MEASURE_NONE, /* the key is not a limit */
+    MEASURE_JOBS,
+    MEASURE_MINUTES,
+    MEASURE_TRES,
+} LimitMeasure;
+
+/* The codes of words for which the model has no flag. A reservation's Repeat lies below its own. */
+enum {
+    ENFORCE_LIMITS = 1 << 0,
+    ENFORCE_SAFE = 1 << 1,
+    WORD_YOUNGEST_FIRST = 1 << 0,
+    RESERVATION_FLEXIBLE = 1 << 3,
+};
 
 typedef struct {
     const char *name;
     Scope scopes;
     Support support;
+    const char *remark;   /* for the table in the docs */
     const char *aliases;  /* old spellings and those of cluster YAML, separated by "|" */
     const char *harmless; /* values with which an ignored key changes nothing */
     const char *replaces; /* a key that cannot hold together with this one */
+    LimitMeasure measure;
+    guint code; /* a limit's LimitKind, or what a word stands for */
 } Key;
+
+/* The keys that begin a line of their own kind. */
+#define LINE_OPENERS "NodeName|PartitionName|NodeSet|DownNodes|QOS|ReservationName|Account|User"
+
+/* Every key and word in turn; NULL past the last. */
+const Key *key_at(guint index);
 
 /* Whatever its case. NULL if the key is unknown or has no effect on scheduling. */
 const Key *key_find(Scope scope, const char *name);

@@ -3,7 +3,9 @@
 #include "base/words.h"
 #include "config/build.h"
 #include "config/cluster-yaml.h"
+#include "config/draft-associations.h"
 #include "config/infer.h"
+#include "config/listings.h"
 #include "config/slurm-conf.h"
 
 enum {
@@ -24,6 +26,9 @@ static gboolean read_file(Draft *draft, const char *path, GError **error)
     const char *text = lines != NULL ? lines_peek(lines, LARGEST_YAML, &length, error) : NULL;
     if (text == NULL)
         return FALSE;
+    ListingReader read_listing = listing_reader_for(text);
+    if (read_listing != NULL)
+        return read_listing(draft, lines, error);
     g_autofree char *name = g_path_get_basename(path);
     if (!looks_like_yaml(text))
         return (strcmp(name, "gres.conf") == 0 ? read_gres_conf : read_slurm_conf)(draft, path, lines, error);
@@ -34,20 +39,20 @@ static gboolean read_file(Draft *draft, const char *path, GError **error)
 
 static gboolean read_folder(Draft *draft, const char *folder, GError **error)
 {
-    static const char *const unread[] = {"qos.txt", "assoc.txt", "reservations.txt", "events.txt"};
-    for (gsize i = 0; i < G_N_ELEMENTS(unread); i++) {
-        g_autofree char *path = g_build_filename(folder, unread[i], NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
-            warn(draft->warnings, "%s is not read: QOS, accounts, reservations and outages are not modelled.",
-                 unread[i]);
+    static const char *const others[] = {"qos.txt", "assoc.txt", "sshare.txt", "reservations.txt",
+                                         "events.txt"};
+    g_autofree char *conf = g_build_filename(folder, "slurm.conf", NULL);
+    g_autofree char *yaml = g_build_filename(folder, "cluster.yaml", NULL);
+    const char *first = g_file_test(conf, G_FILE_TEST_EXISTS) ? conf : yaml;
+    if (!g_file_test(first, G_FILE_TEST_EXISTS))
+        return fail(error, "%s: the folder holds no slurm.conf or cluster.yaml; name the cluster's file",
+                    folder);
+    gboolean ok = read_file(draft, first, error);
+    for (gsize i = 0; ok && i < G_N_ELEMENTS(others); i++) {
+        g_autofree char *path = g_build_filename(folder, others[i], NULL);
+        ok = !g_file_test(path, G_FILE_TEST_EXISTS) || read_file(draft, path, error);
     }
-    static const char *const main_files[] = {"slurm.conf", "cluster.yaml"};
-    for (gsize i = 0; i < G_N_ELEMENTS(main_files); i++) {
-        g_autofree char *path = g_build_filename(folder, main_files[i], NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
-            return read_file(draft, path, error);
-    }
-    return fail(error, "%s: the folder holds no slurm.conf or cluster.yaml; name the cluster's file", folder);
+    return ok;
 }
 
 static gboolean defines_nodes(const char *const *changes)
@@ -62,12 +67,14 @@ static gboolean defines_nodes(const char *const *changes)
 static gboolean read_all(GpusimCluster *cluster, Draft *draft, const char *const *paths,
                          const char *const *changes, const GpusimTrace *trace, GError **error)
 {
-    cluster->inferred = (paths == NULL || *paths == NULL) && !defines_nodes(changes) && trace != NULL;
-    if (cluster->inferred && !infer_cluster(draft, trace, error))
-        return FALSE;
+    draft->trace = trace;
     for (const char *const *path = paths; path != NULL && *path != NULL; path++)
         if (!(g_file_test(*path, G_FILE_TEST_IS_DIR) ? read_folder : read_file)(draft, *path, error))
             return FALSE;
+    cluster->inferred = g_hash_table_size(draft->nodes) == 0 && draft->partitions->len == 0 &&
+                        !draft->from_slurm_conf && !defines_nodes(changes) && trace != NULL;
+    if ((cluster->inferred && !infer_cluster(draft, trace, error)) || !draft_merge_shares(draft, error))
+        return FALSE;
     for (; changes != NULL && *changes != NULL; changes++) {
         g_autofree char *place = g_strdup_printf("--set '%.80s'", *changes);
         if (!read_conf_lines(draft, *changes, (Origin){place, .strict = TRUE, .change = TRUE}, error))
@@ -87,10 +94,13 @@ GpusimCluster *gpusim_cluster_load(const char *const *paths, const char *const *
     GError *cause = NULL;
     if (!read_all(cluster, draft, paths, changes, trace, &cause) || !build_nodes(cluster, draft, &cause) ||
         !build_gpus(cluster, draft, &cause) || !build_selection(cluster, draft, &cause) ||
-        !build_partitions(cluster, draft, &cause)) {
+        !build_rules(cluster, draft, &cause) || !build_qos(cluster, draft, &cause) ||
+        !build_associations(cluster, draft, &cause) || !build_partitions(cluster, draft, &cause) ||
+        !build_reservations(cluster, draft, &cause) || !build_outages(cluster, draft, &cause)) {
         g_propagate_error(error, cause);
         return NULL;
     }
+    warn_of_idle_rules(cluster);
     draft_warn_of_ignored(draft);
     return g_steal_pointer(&cluster);
 }

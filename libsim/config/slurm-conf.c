@@ -42,9 +42,10 @@ static gboolean scan_item(char **at, char **key, char **value, Origin origin, GE
 
 static Scope scope_opened_by(const char *key)
 {
-    static const Scope scopes[] = {SCOPE_GLOBAL, SCOPE_NODE, SCOPE_PARTITION, SCOPE_NODE_SET,
-                                   SCOPE_DOWN_NODES};
-    return scopes[1 + word_index("NodeName|PartitionName|NodeSet|DownNodes", '|', key)];
+    static const Scope scopes[] = {SCOPE_GLOBAL,      SCOPE_NODE,        SCOPE_PARTITION,
+                                   SCOPE_NODE_SET,    SCOPE_DOWN_NODES,  SCOPE_QOS,
+                                   SCOPE_RESERVATION, SCOPE_ASSOCIATION, SCOPE_ASSOCIATION};
+    return scopes[1 + word_index(LINE_OPENERS, '|', key)];
 }
 
 static gboolean read_line(const ConfReader *reader, char *line, Origin origin, GError **error)
@@ -54,11 +55,14 @@ static gboolean read_line(const ConfReader *reader, char *line, Origin origin, G
     for (char *at = line, *key = NULL, *value = NULL; *at != '\0';) {
         if (!scan_item(&at, &key, &value, origin, error))
             return FALSE;
-        if (key == line && !reader->is_gres && scope_opened_by(key) != SCOPE_GLOBAL)
+        if (key == line && !reader->is_gres && scope_opened_by(key) != SCOPE_GLOBAL) {
             entry = draft_new_entry(draft, scope_opened_by(key), value, origin);
-        else if (!origin.strict && key == line && key_is_irrelevant(entry->scope, key) && !reader->is_gres)
+            if (entry->scope != SCOPE_ASSOCIATION)
+                continue;
+        }
+        if (!origin.strict && key == line && key_is_irrelevant(entry->scope, key) && !reader->is_gres)
             return TRUE; /* its value may be a command with blanks, or have items of its own */
-        else if (!draft_set(draft, entry, key, value, origin, error))
+        if (!draft_set(draft, entry, key, value, origin, error))
             return FALSE;
     }
     return draft_add(draft, entry, error);

@@ -75,6 +75,57 @@ int value_choice(Values values, const char *key, const char *choices, int fallba
     return fallback;
 }
 
+gint64 value_duration(Values values, const char *key, gint64 bare_unit_s, gint64 fallback)
+{
+    const char *text = value_text(values, key, "NONE");
+    gint64 seconds = fallback;
+    if (!is_one_of(text, "NONE|-1|" NO_BOUND) && !parse_duration(text, bare_unit_s, &seconds))
+        values_refuse(values, key, "a form such as 2-00:00:00");
+    return seconds;
+}
+
+double value_number(Values values, const char *key, double fallback)
+{
+    const char *text = value_text(values, key, "-1");
+    double number = 0;
+    if (strcmp(text, "-1") == 0)
+        return fallback;
+    if (parse_number(text, &number) && number >= 0)
+        return number;
+    values_refuse(values, key, "a number that is not negative");
+    return fallback;
+}
+
+static void report_unknown_word(Values values, const char *key, Scope scope, const char *word,
+                                Warnings *warnings)
+{
+    Origin origin = entry_get(values.entry, key)->origin;
+    const char *likely = key_suggest(scope, word);
+    g_autofree char *hint = likely != NULL ? g_strdup_printf("did you mean %s?", likely)
+                                           : g_strdup("docs/settings.md lists the words");
+    if (origin.strict)
+        set_input_error(values.error, "%s: %s: unknown word %.60s; %s", origin.place, key, word, hint);
+    else
+        warn(warnings, "%s: %s: ignored the unknown word %.60s; %s", origin.place, key, word, hint);
+}
+
+guint value_words(Values values, const char *key, Scope scope, Warnings *warnings)
+{
+    g_auto(GStrv) words = g_strsplit(value_text(values, key, ""), ",", -1);
+    guint codes = 0;
+    for (char **at = words; *at != NULL && values_ok(values); at++) {
+        char *word = g_strstrip(g_strdelimit(*at, "=", '\0'));
+        const Key *known = key_find(scope, word);
+        if (known != NULL && known->support == SUPPORT_IGNORED)
+            warn(warnings, "%s=%s is not modelled. %s.", key, known->name, known->remark);
+        else if (known != NULL)
+            codes |= known->code;
+        else if (*word != '\0' && strcmp(word, "-1") != 0 && !key_is_irrelevant(scope, word))
+            report_unknown_word(values, key, scope, word, warnings);
+    }
+    return codes;
+}
+
 GPtrArray *value_hosts(Values values, const char *key)
 {
     GPtrArray *hosts =

@@ -32,5 +32,14 @@ gboolean value_flag(Values values, const char *key);
 /* The value's place in "a|b|c". */
 int value_choice(Values values, const char *key, const char *choices, int fallback);
 
+/* A time that keeps its seconds; a bare number is of `bare_unit_s`. NONE, -1 and UNLIMITED are `fallback`. */
+gint64 value_duration(Values values, const char *key, gint64 bare_unit_s, gint64 fallback);
+
+/* Not below 0. */
+double value_number(Values values, const char *key, double fallback);
+
+/* The union of the codes of a list of words. Those that are ignored are named in `warnings`. */
+guint value_words(Values values, const char *key, Scope scope, Warnings *warnings);
+
 /* The names in a host list, which the caller frees. Empty if it is missing or bad. */
 GPtrArray *value_hosts(Values values, const char *key);

@@ -64,6 +64,7 @@ struct GpusimTrace {
     GArray *history;     /* of Job: those that really ended before then, which count as skipped */
 
     const char *format;
+    const char *timezone; /* of times that name none, in the cluster's files too; NULL for UTC */
     gboolean has_dates, has_limits, has_priorities;
     gint64 machine_cpus; /* an SWF log's machine, or 0 */
     gint64 skipped, steps;

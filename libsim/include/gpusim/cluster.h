@@ -9,7 +9,8 @@ typedef struct GpusimCluster GpusimCluster;
 
 /* Builds a cluster from `paths` (slurm.conf files, YAML files, or folders that hold a slurm.conf) with
  * `changes`, lines in slurm.conf's syntax, merged over them. Both are NULL-terminated and may be NULL.
- * If there is no path and no change describes a node, the cluster is inferred from `trace`, which may
+ * A path may also hold the output of sacctmgr, sshare or scontrol show reservation, whose times are in the
+ * zone that `trace` was read in. If nothing describes a node, the nodes are inferred from `trace`, which may
  * otherwise be NULL and is not kept. The caller frees the result. */
 GPUSIM_API GpusimCluster *gpusim_cluster_load(const char *const *paths, const char *const *changes,
                                               const GpusimTrace *trace, GError **error);

@@ -1,0 +1,52 @@
+/* Warnings about limits and weights that were given and that other settings leave without effect. */
+#include "config/build.h"
+
+#include "base/words.h"
+
+static void note_untracked(const GpusimCluster *cluster, const char *tres, Warnings *untracked)
+{
+    const char *tracked = cluster->accounting.tracked_tres;
+    if (tracked != NULL && *tres != '\0' && word_index(tracked, ',', tres) < 0)
+        warn(untracked, "%s", tres);
+}
+
+static void note_weights(const GpusimCluster *cluster, const GArray *weights, Warnings *untracked)
+{
+    for (guint i = 0; i < weights->len; i++)
+        note_untracked(cluster, g_array_index(weights, TresAmount, i).tres, untracked);
+}
+
+/* Returns how many there are. */
+static guint note_limits(const GpusimCluster *cluster, const GArray *limits, Warnings *untracked)
+{
+    for (guint i = 0; i < limits->len; i++)
+        note_untracked(cluster, g_array_index(limits, Limit, i).tres, untracked);
+    return limits->len;
+}
+
+void warn_of_idle_rules(GpusimCluster *cluster)
+{
+    const Accounting *accounting = &cluster->accounting;
+    g_autoptr(GPtrArray) untracked = warnings_new();
+    guint limits = 0;
+    for (guint i = 0; i < accounting->qos->len; i++)
+        limits += note_limits(cluster, g_array_index(accounting->qos, Qos, i).limits, untracked);
+    for (guint i = 0; i < accounting->associations->len; i++)
+        limits +=
+            note_limits(cluster, g_array_index(accounting->associations, Association, i).limits, untracked);
+    note_weights(cluster, cluster->priority.tres, untracked);
+    for (guint i = 0; i < cluster->partition_count; i++)
+        note_weights(cluster, cluster->partitions[i].billing, untracked);
+
+    if (limits > 0 && !accounting->enforces_limits)
+        warn(cluster->warnings, "As in Slurm, the limits of QOS and accounts have no effect unless they are "
+                                "enforced; --set AccountingStorageEnforce=limits turns them on.");
+    g_autofree char *list = g_strjoinv(",", (char **)untracked->pdata);
+    const char *given = g_hash_table_lookup(cluster->settings, "AccountingStorageTRES");
+    g_autofree char *all = g_strjoin(",", list, given, NULL);
+    if (*list != '\0')
+        warn(cluster->warnings,
+             "As in Slurm, limits and weights on %s have no effect while it is not tracked; "
+             "--set AccountingStorageTRES=%s turns them on.",
+             list, all);
+}
