@@ -9,7 +9,7 @@ static const char *on_site(const char *jobs, const char *options)
     return text_of("gpusim explain %s --trace jobs.csv --cluster slurm.conf", options);
 }
 
-static const char jobs[] = "job_id,submit,start,runtime,time_limit,cpus,gres,nodelist,state\n"
+static const char jobs[] = "job_id,submit,start,runtime,time_limit,cpus,ReqGRES,nodelist,state\n"
                            "1,0,0,600,600,1,gpu:a100:1,n1,COMPLETED\n"
                            "2,10,700,600,600,1,gpu:a100:1,n1,COMPLETED\n"
                            "3,20,700,60,600,1,gpu:t4:1,n1,COMPLETED\n"

@@ -10,15 +10,17 @@ static char *longer_max_time(const GpusimSchedule *schedule, const Job *rejected
 {
     const GpusimTrace *trace = schedule->trace;
     Name asked = trace_request(trace, rejected)->partitions;
-    int partition = cluster_find_partition(schedule->cluster, trace_text(trace, asked));
-    if (partition < 0 || rejected->limit_s <= schedule->cluster->partitions[partition].max_limit_s)
+    const GpusimCluster *cluster = schedule->cluster;
+    int partition = asked != 0 ? cluster_find_partition(cluster, trace_text(trace, asked))
+                               : (int)cluster->default_partition;
+    if (partition < 0 || rejected->limit_s <= cluster->partitions[partition].max_limit_s)
         return NULL;
     gint64 longest_s = 0;
     for (guint i = 0; i < trace->jobs->len; i++)
         if (job_ran(trace_job(trace, i)) && trace_request(trace, trace_job(trace, i))->partitions == asked)
             longest_s = MAX(longest_s, trace_job(trace, i)->limit_s);
     g_autofree char *limit = format_slurm_duration(longest_s);
-    return g_strdup_printf("PartitionName=%s MaxTime=%s", trace_text(trace, asked), limit);
+    return g_strdup_printf("PartitionName=%s MaxTime=%s", cluster->partitions[partition].name, limit);
 }
 
 typedef struct {
