@@ -89,8 +89,10 @@ static void assert_cured(const char *line, const char *kind, const char *change,
 
 Test(validate, finds_a_limit_on_a_user)
 {
-    assert_cured(site(batches(40, 2, 600, 600, 0), 8), "limit", "User=alice GrpTRES=gres/gpu=2",
-                 "show assoc");
+    assert_cured(
+        site(batches(40, 2, 600, 600, 0), 8), "limit",
+        "AccountingStorageEnforce=limits; AccountingStorageTRES=gres/gpu; User=alice GrpTRES=gres/gpu=2",
+        "show assoc");
 }
 
 Test(validate, finds_an_outage)
@@ -129,9 +131,9 @@ Test(validate, finds_what_recordings_lack_and_nothing_once_they_have_it)
 
 Test(validate, asks_for_the_files_that_fair_share_needs)
 {
-    const char *line =
-        text_of("%s --set 'PriorityType=priority/multifactor' --set PriorityWeightFairshare=1000",
-                site(batches(40, 1, 100, 200, 0), 1));
+    const char *line = text_of(
+        "%s --set AccountingStorageType=accounting_storage/slurmdbd --set PriorityWeightFairshare=1000",
+        site(batches(40, 1, 100, 200, 0), 1));
     assert_contains(run_shell(line).out, "sacctmgr -P show assoc");
     assert_contains(run_shell(line).out, "sshare -a -l");
 }

@@ -64,10 +64,15 @@ static gboolean lacks_cluster(const GpusimCluster *cluster, G_GNUC_UNUSED const 
     return cluster->inferred;
 }
 
+/* Other descriptions enforce limits by default, which is no sign that there are any. */
+static gboolean asks_for_limits(const GpusimCluster *cluster)
+{
+    return cluster->from_slurm_conf && cluster->accounting.enforces_limits;
+}
+
 static gboolean lacks_qos(const GpusimCluster *cluster, const GpusimTrace *trace)
 {
-    if (!cluster->accounting.enforces_limits && cluster->priority.qos == 0 &&
-        cluster->preemption.type != PREEMPT_BY_QOS)
+    if (!asks_for_limits(cluster) && cluster->priority.qos == 0 && cluster->preemption.type != PREEMPT_BY_QOS)
         return FALSE;
     for (guint i = 0; i < trace->jobs->len; i++)
         if (trace_job(trace, i)->qos != 0 &&
@@ -84,7 +89,7 @@ static gboolean uses_fair_share(const GpusimCluster *cluster)
 static gboolean lacks_associations(const GpusimCluster *cluster, G_GNUC_UNUSED const GpusimTrace *trace)
 {
     return cluster->accounting.associations->len == 0 &&
-           (cluster->accounting.enforces_limits || uses_fair_share(cluster));
+           (asks_for_limits(cluster) || uses_fair_share(cluster));
 }
 
 static gboolean lacks_usage(const GpusimCluster *cluster, const GpusimTrace *trace)

@@ -2,6 +2,8 @@
  * their jobs wait beside idle resources just when one more would pass it. */
 #include "analysis/causes/inquiry.h"
 
+#include "base/words.h"
+
 /* Of the jobs under a limit that waited beside idle resources, at least this share must have met it. */
 #define LEAST_SHARE_AT_LIMIT 0.5
 
@@ -191,6 +193,18 @@ static double weigh(const Inquiry *inquiry, const Suspect *suspect)
     return count >= suspect->scope->fewest_witnesses ? late_s : 0;
 }
 
+/* Slurm ignores a limit unless limits are enforced and what it counts is tracked. */
+static char *change_for(const Accounting *accounting, const Suspect *suspect, const char *name)
+{
+    GString *line = g_string_new(accounting->enforces_limits ? "" : "AccountingStorageEnforce=limits; ");
+    if (suspect->resource == GPUS && accounting->tracked_tres != NULL &&
+        word_index(accounting->tracked_tres, ',', "gres/gpu") < 0)
+        g_string_append(line, "AccountingStorageTRES=gres/gpu; ");
+    g_string_append_printf(line, "%s=%s %s=%" G_GINT64_FORMAT, suspect->scope->entity, name,
+                           suspect->scope->settings[suspect->resource], suspect->peak);
+    return g_string_free(line, FALSE);
+}
+
 static void accuse(Inquiry *inquiry, const Suspect *suspect)
 {
     const GpusimTrace *trace = inquiry->schedule->trace;
@@ -206,9 +220,7 @@ static void accuse(Inquiry *inquiry, const Suspect *suspect)
                                       plural(suspect->peak), suspect->witnesses->len,
                                       trace_job(trace, witness_of(inquiry, suspect, 0)->job)->id,
                                       inquiry->record->is_whole ? " beside idle resources" : ""),
-                      g_strdup_printf("%s=%s %s=%" G_GINT64_FORMAT, scope->entity, name,
-                                      scope->settings[suspect->resource], suspect->peak),
-                      scope->command);
+                      change_for(&inquiry->schedule->cluster->accounting, suspect, name), scope->command);
 }
 
 static void suspect_clear(gpointer suspect)
