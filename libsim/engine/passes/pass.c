@@ -86,9 +86,9 @@ void pass_run(GpusimPass *pass, gpointer policy_state)
 
     simulation->setup.policy->kind.schedule(pass, policy_state);
     queue_sweep(queue);
-    queue->disturbed = (pass->hope_holds && pass->ticket != NULL) || queue->first_new != NULL;
+    queue->disturbed = (pass->hope_holds && pass->ticket != NULL) || simulation->changes != 0;
     if (simulation->changes != 0)
-        simulation->wake = simulation->now; /* a start has released a job that depends on it */
+        simulation->wake = simulation->now; /* a start has released a job, or made the pass void */
 }
 
 gint64 gpusim_pass_get_time(const GpusimPass *pass)
@@ -112,21 +112,23 @@ static void close_lane(GpusimPass *pass, guint partition)
     pass->lanes[partition].held_up = TRUE;
 }
 
-static void hold_up_rivals(GpusimPass *pass, guint partition)
+static void hold_up_rivals(GpusimPass *pass, Batch *batch)
 {
+    guint partition = batch->partition;
+    batch->claimed_in = pass->outlook.pass;
     pass->lanes[partition].holds_up = TRUE;
     for (guint i = 0; i < pass->rivals[partition]->len; i++)
         close_lane(pass, g_array_index(pass->rivals[partition], guint, i));
 }
 
-static inline gboolean is_offered(GpusimPass *pass, const Batch *batch)
+static inline gboolean is_offered(GpusimPass *pass, Batch *batch)
 {
     const Lane *lane = &pass->lanes[batch->partition];
     if (!lane->held_up)
         return !(lane->skips_unstartable && outlook_is_hopeless(&pass->outlook, batch)) &&
                batch->waiting > 0 && !pass_is_held(pass, batch);
     if (!lane->holds_up && batch->waiting > 0 && !pass_is_held(pass, batch))
-        hold_up_rivals(pass, batch->partition);
+        hold_up_rivals(pass, batch);
     return FALSE;
 }
 
@@ -164,7 +166,7 @@ void gpusim_pass_block(GpusimPass *pass, const GpusimJob *job)
 {
     /* A job that waits for a limit to ease or for a node to come back holds nobody up. */
     if (gpusim_pass_waits_for_resources(pass, job))
-        hold_up_rivals(pass, job->shape->partition);
+        hold_up_rivals(pass, job->batch);
 }
 
 void gpusim_pass_skip_partition(GpusimPass *pass, const GpusimJob *job)

@@ -1,5 +1,6 @@
 /* Starting and reserving jobs, and telling whether any more can start. */
 #include "engine/passes/pass.h"
+#include "engine/queue/arrivals.h"
 #include "engine/running/sharing.h"
 
 static gint32 count_cpus_short(const Simulation *simulation, const Shape *shape, gint64 until)
@@ -103,6 +104,17 @@ static gboolean keeps_to_limits(GpusimPass *pass, const Ticket *ticket)
     return FALSE;
 }
 
+/* Whether the job may have blocked a queue, or have a reservation, in another of its partitions. */
+static gboolean has_claim_elsewhere(const GpusimPass *pass, const Ticket *starting)
+{
+    for (const Ticket *ticket = first_ticket(pass->simulation, starting); ticket->job == starting->job;
+         ticket++)
+        if (ticket != starting && ticket->phase == TICKET_WAITING &&
+            ticket->batch->claimed_in == pass->outlook.pass)
+            return TRUE;
+    return FALSE;
+}
+
 gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job)
 {
     Simulation *simulation = pass->simulation;
@@ -117,6 +129,10 @@ gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job)
     if (!find_room(pass, ticket->batch) || !keeps_to_limits(pass, ticket))
         return FALSE;
     plan_settle(&simulation->plan, TRUE);
+    if (has_claim_elsewhere(pass, ticket)) {
+        simulation->changes |= GPUSIM_CHANGE_QUEUE;
+        pass->open_lanes = 0;
+    }
     start_job(simulation, ticket, ticket->batch->limit_s, &simulation->plan.found, simulation->now);
     pass->hope_holds = FALSE;
     return TRUE;

@@ -343,7 +343,7 @@ gboolean dependencies_list_awaited(const Simulation *simulation, const Ticket *t
         const Ticket *other = g_ptr_array_index(others, i);
         if (gate != NULL ? gate->possible == 0 || !(other->awaits & AWAITS_NOTHING_MORE)
                          : other->holds_slot && other->awaits == 0)
-            g_array_append_val(jobs, other->job);
+            g_array_append_vals(jobs, &(guint32){other->job}, 1);
     }
     return gate == NULL || gate->possible > 0;
 }

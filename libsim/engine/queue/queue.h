@@ -76,6 +76,8 @@ struct Batch {
     Ticket *first, *end; /* some between these may have left */
     Precedence precedence;
 
+    guint64 claimed_in; /* the last pass in which one of them got a reservation or held up others */
+
     /* A limit that only its placement showed it to break, and in which pass. */
     const void *broken_limit;
     guint64 limited_in;

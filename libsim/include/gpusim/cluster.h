@@ -9,7 +9,8 @@ typedef struct GpusimCluster GpusimCluster;
 
 /* Builds a cluster from `paths` (slurm.conf files, YAML files, or folders that hold a slurm.conf) with
  * `changes`, lines in slurm.conf's syntax, merged over them. Both are NULL-terminated and may be NULL.
- * If there is no path and no change describes a node, the cluster is inferred from `trace`, which may
+ * A path may also hold the output of sacctmgr, sshare or scontrol show reservation, whose times are in the
+ * zone that `trace` was read in. If nothing describes a node, the nodes are inferred from `trace`, which may
  * otherwise be NULL and is not kept. The caller frees the result. */
 GPUSIM_API GpusimCluster *gpusim_cluster_load(const char *const *paths, const char *const *changes,
                                               const GpusimTrace *trace, GError **error);
@@ -27,6 +28,10 @@ typedef struct {
 } GpusimClusterInfo;
 
 GPUSIM_API void gpusim_cluster_get_info(const GpusimCluster *cluster, GpusimClusterInfo *info);
+
+/* The type of a node's GPU, such as "a100". It is empty if the GPU has no type or does not exist. */
+GPUSIM_API const char *gpusim_cluster_get_gpu_type(const GpusimCluster *cluster, const char *node,
+                                                   gint64 index);
 
 /* The nodes and partitions as slurm.conf lines. The caller frees the result with g_strfreev(). */
 GPUSIM_API char **gpusim_cluster_describe(const GpusimCluster *cluster);
