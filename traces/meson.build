@@ -1,5 +1,6 @@
 trace_sources = files(
   'cells.c',
+  'commas.c',
   'fields.c',
   'generate.c',
   'header.c',

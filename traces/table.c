@@ -1,5 +1,6 @@
 /* Delimited text with a header: sacct -P or -p, and CSV. */
 #include "base/words.h"
+#include "traces/commas.h"
 #include "traces/header.h"
 #include "traces/record.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     int column_of[FIELD_COUNT];
     guint first_free_text; /* the first column that may hold a line break; past the end if none does */
     gboolean ends_in_free_text;
+    gboolean has_tres;
     GString *text; /* the row as read, which may span lines */
     GString *cut;  /* a copy that the cells point into */
     Cells cells;
@@ -48,9 +50,9 @@ static void map_columns(Table *table)
     }
 
     /* sacct has a hundred columns that do not matter, but a plain one may be a misspelling. */
-    const char *tres = table->fields.column[FIELD_REQ_TRES] != NULL ? table->fields.column[FIELD_REQ_TRES]
-                                                                    : table->fields.column[FIELD_ALLOC_TRES];
-    if (unknown->len > 0 && tres == NULL)
+    table->has_tres =
+        table->fields.column[FIELD_REQ_TRES] != NULL || table->fields.column[FIELD_ALLOC_TRES] != NULL;
+    if (unknown->len > 0 && !table->has_tres)
         warn(trace->warnings, "Ignored these columns: %.300s.", unknown->str);
 }
 
@@ -102,6 +104,11 @@ static gboolean complete_row(Table *table, gboolean closed, GError **cause, GErr
     if (!closed)
         return fail(cause, "a quote is never closed");
 
+    if (cells->count > header->count && table->has_tres && strcmp(header->dialect.delimiter, ",") == 0 &&
+        strstr(table->text->str, ",\"") == NULL)
+        return commas_rejoin(cells, header->columns, header->count) ||
+               fail(cause,
+                    "cannot tell which commas lie inside a value; export with sacct -P and no --delimiter");
     while (header->is_csv && cells->count > header->count &&
            *cell_trim(cells->cell[cells->count - 1]) == '\0')
         cells->count--;
