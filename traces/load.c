@@ -5,7 +5,11 @@
 #include "traces/reading.h"
 
 enum {
-    SNIFFED_BYTES = 1 << 16
+    SNIFFED_BYTES = 1 << 16,
+    FARTHEST_REPEAT = 256,
+    /* The years 2009 to 2064, as a spreadsheet counts days. */
+    FIRST_SERIAL_DAY = 40000,
+    LAST_SERIAL_DAY = 60000,
 };
 
 static gboolean read_file(Reading *reading, const char *path, GError **error)
@@ -70,29 +74,46 @@ static void order_by_submission(GpusimTrace *trace)
 static gboolean same_record(const Job *a, const Job *b)
 {
     return a->submit == b->submit && a->run_s == b->run_s && a->start == b->start && a->end == b->end &&
-           a->request == b->request && a->fate == b->fate && a->name == b->name && a->user == b->user &&
-           strcmp(a->id, b->id) == 0;
+           a->request == b->request && a->fate == b->fate && a->name == b->name && a->user == b->user;
 }
 
-/* Drops repeated records and those outside the window. Dumps that overlap repeat some. */
+/* Whether the job at this place in order of submission is the same as a kept one before it. */
+static gboolean repeats_earlier(const GpusimTrace *trace, guint place)
+{
+    const Job *job = trace_job(trace, trace->by_submit[place]);
+    for (guint back = 1; back <= MIN(place, FARTHEST_REPEAT); back++) {
+        const Job *earlier = trace_job(trace, trace->by_submit[place - back]);
+        if (earlier->submit != job->submit || (earlier->id != NULL && strcmp(earlier->id, job->id) != 0))
+            return FALSE;
+        if (earlier->id != NULL && same_record(job, earlier))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Drops the records outside the window, and those that sacct dumps repeat where they overlap. Other files
+ * may give all tasks of an array one id, so their repeats stay. */
 static void drop_unwanted(Reading *reading, gint64 from, gint64 to)
 {
     GpusimTrace *trace = reading->trace;
     Job *jobs = (Job *)trace->jobs->data;
     gint64 repeats = 0;
     gint64 outside = 0;
-    const Job *previous = NULL;
     for (guint i = 0; i < trace->jobs->len; i++) {
         Job *job = &jobs[trace->by_submit[i]];
         gboolean is_outside = job->submit < from || job->submit >= to;
-        gboolean is_repeat =
-            !is_outside && reading->has_job_ids && previous != NULL && same_record(job, previous);
+        gboolean is_repeat = !is_outside && reading->has_job_ids && repeats_earlier(trace, i);
         outside += is_outside;
         repeats += is_repeat;
-        if (is_outside || is_repeat)
+        if (is_outside || (is_repeat && reading->has_sacct_ids))
             job->id = NULL;
-        else
-            previous = job;
+    }
+    if (repeats > 0 && !reading->has_sacct_ids) {
+        warn(trace->warnings,
+             "Replayed %" G_GINT64_FORMAT
+             " record%s with the same id and times as another; remove any that are there by mistake.",
+             repeats, plural(repeats));
+        repeats = 0;
     }
     if (repeats > 0)
         warn(trace->warnings, "Skipped %" G_GINT64_FORMAT " repeated record%s.", repeats, plural(repeats));
@@ -111,6 +132,24 @@ static void drop_unwanted(Reading *reading, gint64 from, gint64 to)
     g_array_set_size(trace->jobs, kept);
     trace->skipped += repeats + outside;
     order_by_submission(trace);
+}
+
+static void warn_of_doubts(const GpusimTrace *trace)
+{
+    guint count = trace->jobs->len;
+    if (count == 0) {
+        warn(trace->warnings, "The trace has no jobs to replay%s.",
+             trace->steps > 0 && trace->skipped == 0 ? ", only steps such as 12.batch or 12.0" : "");
+        return;
+    }
+    gint64 first = trace_job(trace, trace->by_submit[0])->submit;
+    gint64 last = trace_job(trace, trace->by_submit[count - 1])->submit;
+    if (!trace->has_dates && first >= FIRST_SERIAL_DAY && last < LAST_SERIAL_DAY)
+        warn(trace->warnings,
+             "Submit times such as %" G_GINT64_FORMAT
+             " are read as seconds. If they are a spreadsheet's day numbers, format the column as dates and "
+             "save it again.",
+             first);
 }
 
 static gboolean read_all(Reading *reading, const char *const *paths, GError **error)
@@ -137,13 +176,15 @@ static gboolean read_all(Reading *reading, const char *const *paths, GError **er
     trace->has_dates = reading->calendar.saw_date;
     order_by_submission(trace);
     drop_unwanted(reading, from, to);
+    warn_of_doubts(trace);
     return TRUE;
 }
 
 GpusimTrace *gpusim_trace_load(const char *const *paths, const GpusimTraceOptions *options, GError **error)
 {
     g_autoptr(GpusimTrace) trace = trace_new();
-    Reading reading = {.trace = trace, .options.size = sizeof reading.options, .has_job_ids = TRUE};
+    Reading reading = {
+        .trace = trace, .options.size = sizeof reading.options, .has_job_ids = TRUE, .has_sacct_ids = TRUE};
     sized_copy(&reading.options, options);
 
     GError *cause = NULL;

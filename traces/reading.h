@@ -11,7 +11,8 @@ typedef struct {
     Calendar calendar;
     Lines *lines; /* the file being read */
     gint64 bad_rows;
-    gboolean has_job_ids; /* every file so far names its jobs, so a repeated record can be told */
+    gboolean has_job_ids;   /* every file so far names its jobs, so a repeated record can be told */
+    gboolean has_sacct_ids; /* ... under sacct's column name, so no two jobs have one id */
 } Reading;
 
 /* The next line, with progress reported. */

@@ -59,6 +59,8 @@ RecordReader *record_reader_new(Reading *reading, const Fields *fields, GError *
     reader->previous_request_text = g_string_new("none yet");
     reader->requests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     reading->has_job_ids &= fields->column[reader->id_field] != NULL;
+    reading->has_sacct_ids &=
+        reading->has_job_ids && is_one_of(fields->column[reader->id_field], "JobID|JobIDRaw");
     reading->trace->has_priorities |= fields->column[FIELD_PRIORITY] != NULL;
     return reader;
 }
@@ -181,6 +183,7 @@ static gboolean read_outcome(RecordReader *reader, Job *job, GError **error)
                                                                      : FATE_CANCELLED;
         job->start = GPUSIM_NO_TIME;
     } else if (stated == FATE_RUNNING || stated == FATE_PENDING ||
+               (job->start != GPUSIM_NO_TIME && same_word(fields->text[FIELD_END], "Unknown")) ||
                (is_open && job->start != GPUSIM_NO_TIME &&
                 (!has_elapsed || *fields->text[FIELD_END] != '\0'))) {
         job->fate = FATE_RUNNING;

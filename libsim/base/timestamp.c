@@ -26,9 +26,10 @@ gboolean calendar_init(Calendar *calendar, const char *zone, const char *order, 
     if (zone == NULL || is_one_of(zone, "UTC|Z|Etc/UTC|UCT|Zulu|Universal"))
         return TRUE;
 
-    /* GLib answers an unknown name with UTC. */
+    /* GLib answers an unknown name with UTC, and takes GMT+1 as west of Greenwich, which few mean. */
     calendar->zone = g_time_zone_new(zone);
-    if (strcmp(g_time_zone_get_abbreviation(calendar->zone, 0), "UTC") == 0)
+    if (strcmp(g_time_zone_get_abbreviation(calendar->zone, 0), "UTC") == 0 ||
+        starts_with_word(zone, "GMT+") || starts_with_word(zone, "GMT-"))
         return fail(error,
                     "--timezone: no zone is called \"%s\" (expected a name such as Europe/Oslo, or +01:00)",
                     zone);
