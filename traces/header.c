@@ -73,14 +73,31 @@ static gboolean has_column(const Header *header, Field field)
     return FALSE;
 }
 
+/* What a file is, going by its first line, if it is of a kind that is not read. */
+static const char *foreign_format(const char *first)
+{
+    static const struct {
+        const char *pattern, *name;
+    } formats[] = {
+        {"^(\\{|\\[\\s*(\\{|$))", "JSON"},
+        {"^JobId=\\d", "scontrol's or jobcomp's list of jobs"},
+        {"^\\d\\d/\\d\\d/\\d{4} [\\d:]{8};[A-Za-z];", "a PBS or Torque log"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (g_regex_match_simple(formats[i].pattern, first, G_REGEX_RAW, 0))
+            return formats[i].name;
+    return NULL;
+}
+
 /* Says what is wrong with the line that came closest to being a header. */
 static gboolean explain_absence(const Header *closest, guint known, const char *first, const char *file,
                                 GError **error)
 {
     if (first == NULL)
         return fail(error, "%s: the file is empty; export a trace with: " SACCT_COMMAND, file);
-    if (*first == '{')
-        return fail(error, "%s: JSON is not read; export the trace with: " SACCT_COMMAND, file);
+    if (foreign_format(first) != NULL)
+        return fail(error, "%s: %s is not read; give a CSV file, or export with: " SACCT_COMMAND, file,
+                    foreign_format(first));
     if (known < 2)
         return fail(error,
                     "%s:1: found no header line that names columns such as Submit and Elapsed; add one, or "

@@ -57,6 +57,7 @@ static gboolean fill(Lines *lines, GError **error)
 static gboolean open_archive(Lines *lines, const char *path, GError **error)
 {
     archive_read_support_filter_all(lines->archive);
+    archive_read_support_format_tar(lines->archive);
     archive_read_support_format_zip(lines->archive);
     archive_read_support_format_raw(lines->archive);
     archive_read_support_format_empty(lines->archive);

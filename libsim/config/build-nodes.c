@@ -29,6 +29,11 @@ static void read_layout(GpusimCluster *cluster, Node *node, Values values)
     if (sockets == 0)
         sockets = cpus > 0 && cpus % (cores * threads) == 0 ? cpus / (cores * threads) : boards;
 
+    /* Slurm would take "cpus: 64, sockets: 2" as two CPUs. Only its own files must be read that way. */
+    if (cpus > 0 && entry_get(values.entry, "CPUs")->origin.strict &&
+        entry_get(values.entry, "CoresPerSocket") == NULL && cpus % (sockets * threads) == 0)
+        cores = cpus / (sockets * threads);
+
     gint64 all_threads = sockets * cores * threads;
     if (all_threads > MAX_COUNT && values_ok(values))
         set_input_error(values.error, "%s: a node has more than %d CPUs", values.entry->origin.place,

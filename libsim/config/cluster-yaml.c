@@ -57,9 +57,10 @@ static gboolean flatten(const YamlReader *reader, const yaml_node_t *node, GStri
     } else {
         const yaml_node_pair_t *first = node->data.mapping.pairs.start;
         for (const yaml_node_pair_t *pair = first; ok && pair < node->data.mapping.pairs.top; pair++)
-            ok = flatten(reader, node_at(reader, pair->key),
-                         pair == first ? out : g_string_append_c(out, ','), 2) &&
-                 flatten(reader, node_at(reader, pair->value), g_string_append_c(out, ':'), 2);
+            ok =
+                flatten(reader, node_at(reader, pair->key), pair == first ? out : g_string_append_c(out, ','),
+                        MAX(depth + 1, 2)) &&
+                flatten(reader, node_at(reader, pair->value), g_string_append_c(out, ':'), MAX(depth + 1, 2));
     }
     return ok;
 }

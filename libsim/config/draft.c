@@ -115,6 +115,10 @@ static void add_default(Entry **defaults, Entry *entry)
 
 static gboolean add_nodes(Draft *draft, Entry *entry, GError **error)
 {
+    if (strchr(entry->name, '=') != NULL)
+        return fail(error,
+                    "%s: NodeName: cannot read \"%.60s\" (expected a host list such as g[1-4], then a blank)",
+                    entry->origin.place, entry->name);
     g_autoptr(GPtrArray) names = hostlist_expand(entry->name, error);
     if (names == NULL) {
         g_prefix_error(error, "%s: ", entry->origin.place);

@@ -10,11 +10,29 @@ enum {
     LARGEST_YAML = 16 << 20
 };
 
-/* Whether the first line that says anything looks like "key: ..." rather than "Key=...". */
-static gboolean looks_like_yaml(const char *text)
+/* The first line that is neither blank nor a comment. The caller frees it. */
+static char *first_statement(const char *text)
 {
-    return g_regex_match_simple("\\A(\\s*#.*\\R)*\\s*(---|%YAML|\\{|[\"']?\\w+[\"']?\\s*:(\\s|$))", text,
-                                G_REGEX_RAW, 0);
+    for (text += strspn(text, " \t\r\n"); *text == '#'; text += strspn(text, " \t\r\n"))
+        text += strcspn(text, "\r\n");
+    return g_strndup(text, strcspn(text, "\r\n"));
+}
+
+/* Whether it begins with "key: ..." rather than "Key=...". */
+static gboolean looks_like_yaml(const char *name, const char *first)
+{
+    return g_str_has_suffix(name, ".yaml") || g_str_has_suffix(name, ".yml") ||
+           g_regex_match_simple("^(---|%YAML|\\{|[\"']?\\w+[\"']?\\s*:(\\s|$))", first, G_REGEX_RAW, 0);
+}
+
+/* What the file is, if it is of a kind that is not read. */
+static const char *foreign_format(const char *first, const char *text)
+{
+    if (g_str_has_prefix(first, "Configuration data as of") ||
+        (g_str_has_prefix(first, "NodeName=") && strstr(text, " CPUAlloc=") != NULL) ||
+        (g_str_has_prefix(first, "PartitionName=") && strstr(text, " TotalCPUs=") != NULL))
+        return "the output of scontrol show";
+    return g_regex_match_simple("^[^\\s=]+\\s+np=\\d", first, G_REGEX_RAW, 0) ? "a Torque nodes file" : NULL;
 }
 
 static gboolean read_file(Draft *draft, const char *path, GError **error)
@@ -25,7 +43,12 @@ static gboolean read_file(Draft *draft, const char *path, GError **error)
     if (text == NULL)
         return FALSE;
     g_autofree char *name = g_path_get_basename(path);
-    if (!looks_like_yaml(text))
+    g_autofree char *first = first_statement(text);
+    const char *foreign = foreign_format(first, text);
+    if (foreign != NULL)
+        return fail(error, "%s: %s is not read; give a slurm.conf or a YAML file", lines_name(lines),
+                    foreign);
+    if (!looks_like_yaml(name, first))
         return (strcmp(name, "gres.conf") == 0 ? read_gres_conf : read_slurm_conf)(draft, path, lines, error);
     if (length >= LARGEST_YAML)
         return fail(error, "%s: larger than 16 MiB; name alike nodes together, as in gpu[001-512]", path);
