@@ -85,12 +85,13 @@ static void write_pool(const GpusimTrace *trace, Pool *pool, guint number, doubl
     }
     size[CPUS] = MAX(size[CPUS], size[GPUS]);
 
-    if (pool->has_gpus)
-        g_string_append_printf(
-            conf, "NodeName=gpu%u-[1-%" G_GINT64_FORMAT "] Gres=\"gpu:%s%s%" G_GINT64_FORMAT "\"", number,
-            nodes, trace_text(trace, pool->type), pool->type != 0 ? ":" : "", size[GPUS]);
-    else
+    if (pool->has_gpus) {
+        g_string_append_printf(conf, "NodeName=gpu%u-[1-%" G_GINT64_FORMAT "] Gres=\"", number, nodes);
+        append_gpus(conf, trace_text(trace, pool->type), size[GPUS]);
+        g_string_append_c(conf, '"');
+    } else {
         g_string_append_printf(conf, "NodeName=cpu[1-%" G_GINT64_FORMAT "] Weight=0", nodes);
+    }
     g_string_append_printf(conf, " CPUs=%" G_GINT64_FORMAT " RealMemory=%" G_GINT64_FORMAT "\n", size[CPUS],
                            size[MEMORY]);
 }

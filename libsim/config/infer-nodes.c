@@ -7,9 +7,10 @@
 
 typedef struct {
     const GpusimTrace *trace;
-    Names *nodes;
-    GPtrArray *stays;       /* for each node, an array of Stay */
-    GHashTable *partitions; /* Name -> the set of its nodes' Names */
+    Names *nodes, *partition_names;
+    GPtrArray *stays;   /* for each node, an array of Stay */
+    GPtrArray *members; /* for each partition, the set of its nodes' Names */
+    gboolean has_odd_partition;
 } Survey;
 
 /* A job's time on one of its nodes. */
@@ -18,6 +19,42 @@ typedef struct {
     gint32 nodes;
 } Stay;
 
+/* A plain trace may have names that slurm.conf cannot. Then one partition takes all jobs. */
+static gboolean can_name_partition(const char *name)
+{
+    return !same_word(name, "DEFAULT") && strpbrk(name, "\";\n") == NULL;
+}
+
+static GHashTable *members_of(Survey *survey, const char *partition)
+{
+    Name name = names_intern(survey->partition_names, partition);
+    while (survey->members->len <= name)
+        g_ptr_array_add(survey->members, g_hash_table_new(NULL, NULL));
+    survey->has_odd_partition |= !can_name_partition(partition);
+    return g_ptr_array_index(survey->members, name);
+}
+
+/* Of the partitions that a job lists, the first that has its nodes, or else the first of all. */
+static GHashTable *choose_partition(Survey *survey, const char *list, const GPtrArray *hosts)
+{
+    g_auto(GStrv) names = g_strsplit(list, ",", -1);
+    for (char **name = names; *name != NULL; name++) {
+        GHashTable *members = members_of(survey, g_strstrip(*name));
+        guint found = 0;
+        for (guint i = 0; i < hosts->len; i++)
+            found += (guint)g_hash_table_contains(
+                members, GUINT_TO_POINTER(names_find(survey->nodes, hosts->pdata[i])));
+        if (found == hosts->len)
+            return members;
+    }
+    return members_of(survey, names[0]);
+}
+
+static const char *partitions_of(const GpusimTrace *trace, const Job *job)
+{
+    return trace_text(trace, trace_request(trace, job)->partitions);
+}
+
 static gboolean survey_job(Survey *survey, const Job *job, GError **error)
 {
     g_autoptr(GPtrArray) hosts = hostlist_expand(trace_text(survey->trace, job->node_list), error);
@@ -25,9 +62,9 @@ static gboolean survey_job(Survey *survey, const Job *job, GError **error)
         g_prefix_error(error, "cannot infer a cluster, so give --cluster: job %s: ", job->id);
         return FALSE;
     }
-    gpointer partition = GUINT_TO_POINTER(trace_request(survey->trace, job)->partitions);
-    if (!g_hash_table_contains(survey->partitions, partition))
-        g_hash_table_insert(survey->partitions, partition, g_hash_table_new(NULL, NULL));
+    const char *list = partitions_of(survey->trace, job);
+    GHashTable *members =
+        strchr(list, ',') != NULL ? choose_partition(survey, list, hosts) : members_of(survey, list);
 
     Stay stay = {job, (gint32)hosts->len};
     for (guint i = 0; i < hosts->len; i++) {
@@ -35,7 +72,7 @@ static gboolean survey_job(Survey *survey, const Job *job, GError **error)
         while (survey->stays->len <= node)
             g_ptr_array_add(survey->stays, g_array_new(FALSE, FALSE, sizeof(Stay)));
         g_array_append_val(g_ptr_array_index(survey->stays, node), stay);
-        g_hash_table_add(g_hash_table_lookup(survey->partitions, partition), GUINT_TO_POINTER(node));
+        g_hash_table_add(members, GUINT_TO_POINTER(node));
     }
     return TRUE;
 }
@@ -46,6 +83,26 @@ typedef enum {
     OF_GPUS
 } Measure;
 
+static gint64 amount_of(const Totals *totals, Measure measure, Name type)
+{
+    if (measure != OF_GPUS)
+        return measure == OF_CPUS ? totals->cpus : totals->mem_mb;
+    gint64 count = 0;
+    for (int g = 0; g < MAX_GPU_TYPES; g++)
+        count += type == 0 || totals->gpus[g].type == type ? totals->gpus[g].count : 0;
+    return count;
+}
+
+/* The share of a job's fullest node. What goes by the task cannot be split finer than the tasks. */
+static gint64 largest_share(const Request *request, gint64 amount, Measure measure, gint32 nodes)
+{
+    gboolean by_task = measure == OF_CPUS || (measure == OF_MEMORY ? request->mem_scope == MEMORY_PER_CPU
+                                                                   : request->gpu_scope == GPUS_PER_TASK);
+    if (by_task && request->tasks > nodes && amount % request->tasks == 0)
+        return amount / request->tasks * divide_up(request->tasks, nodes);
+    return divide_up(amount, nodes);
+}
+
 /* The trace gives totals, so a job's share of a node is taken to be even. */
 static gint64 node_peak(const Survey *survey, const GArray *stays, Measure measure, Name type)
 {
@@ -53,16 +110,15 @@ static gint64 node_peak(const Survey *survey, const GArray *stays, Measure measu
     gint64 largest = 0;
     for (guint i = 0; i < stays->len; i++) {
         const Stay *stay = &g_array_index(stays, Stay, i);
-        Totals held = request_held(trace_request(survey->trace, stay->job));
-        gint64 amount = measure == OF_CPUS     ? held.cpus
-                        : measure == OF_MEMORY ? held.mem_mb
-                                               : count_gpus(held.gpus);
+        const Request *request = trace_request(survey->trace, stay->job);
+        Totals held = request_held(request);
+        Totals asked = request_totals(request);
         if (type != 0 && stay->nodes > 1 && held.gpus[1].count > 0)
             continue; /* which of its types lay here is unknown */
-        for (int g = 0; g < MAX_GPU_TYPES && type != 0; g++)
-            amount -= held.gpus[g].type != type ? held.gpus[g].count : 0;
+        gint64 amount = amount_of(&held, measure, type);
         add_recorded_use(changes, stay->job, amount / stay->nodes);
-        largest = MAX(largest, divide_up(amount, stay->nodes));
+        amount = MAX(amount, amount_of(&asked, measure, type));
+        largest = MAX(largest, largest_share(request, amount, measure, stay->nodes));
     }
     gint64 peak = peak_use(changes);
     return MAX(largest, peak);
@@ -87,7 +143,7 @@ static void write_node(const Survey *survey, Name node, GString *conf)
     const GArray *stays = g_ptr_array_index(survey->stays, node);
     gint64 cpus = node_peak(survey, stays, OF_CPUS, 0);
     g_string_append_printf(
-        conf, "NodeName=%s CPUs=%" G_GINT64_FORMAT " RealMemory=%" G_GINT64_FORMAT " Gres=",
+        conf, "NodeName=%s CPUs=%" G_GINT64_FORMAT " RealMemory=%" G_GINT64_FORMAT " Gres=\"",
         names_text(survey->nodes, node), MAX(1, cpus), node_peak(survey, stays, OF_MEMORY, 0));
 
     /* GPUs beyond those seen with a type are taken to be of the node's first type. */
@@ -97,44 +153,56 @@ static void write_node(const Survey *survey, Name node, GString *conf)
     for (guint i = 0; i < types->len; i++) {
         const char *type = trace_text(survey->trace, g_array_index(types, Name, i));
         gint64 count = node_peak(survey, stays, OF_GPUS, g_array_index(types, Name, i));
-        g_string_append_printf(conf, "gpu:%s:%" G_GINT64_FORMAT ",", type, count);
+        append_gpus(conf, type, count);
+        g_string_append_c(conf, ',');
         first_type = first_type == NULL && count > 0 ? type : first_type;
         untyped -= count;
     }
-    g_string_append_printf(conf, "gpu:%s%s%" G_GINT64_FORMAT "\n", first_type != NULL ? first_type : "",
-                           first_type != NULL ? ":" : "", MAX(untyped, 0));
+    append_gpus(conf, first_type != NULL ? first_type : "", MAX(untyped, 0));
+    g_string_append(conf, "\"\n");
 }
 
-static void write_partitions(const Survey *survey, GString *conf)
+static void write_partition(const Survey *survey, Name name, GString *conf)
 {
-    for (Name name = 1; name < names_count(survey->trace->names); name++) {
-        GHashTable *members = g_hash_table_lookup(survey->partitions, GUINT_TO_POINTER(name));
-        const char *text = trace_text(survey->trace, name);
-        if (members == NULL || strchr(text, ',') != NULL)
-            continue;
-        g_string_append_printf(conf, "PartitionName=\"%s\" Nodes=", text);
-        for (Name node = 1; node < names_count(survey->nodes); node++)
-            if (g_hash_table_contains(members, GUINT_TO_POINTER(node)))
-                g_string_append_printf(conf, "%s,", names_text(survey->nodes, node));
-        g_string_append_c(conf, '\n');
-    }
+    GHashTable *members = g_ptr_array_index(survey->members, name);
+    if (g_hash_table_size(members) == 0)
+        return;
+    g_string_append_printf(conf, "PartitionName=\"%s\" Default=%s Nodes=",
+                           name != 0 ? names_text(survey->partition_names, name) : "(none)",
+                           name != 0 ? "NO" : "YES");
+    for (Name node = 1; node < names_count(survey->nodes); node++)
+        if (g_hash_table_contains(members, GUINT_TO_POINTER(node)))
+            g_string_append_printf(conf, "%s,", names_text(survey->nodes, node));
+    g_string_append_c(conf, '\n');
+}
+
+/* Jobs that list several partitions come last, when it is known which nodes each has. */
+static gboolean survey_jobs(Survey *survey, GError **error)
+{
+    for (int lists = 0; lists <= 1; lists++)
+        for (guint i = 0; i < survey->trace->jobs->len; i++) {
+            const Job *job = trace_job(survey->trace, i);
+            if (job->start != GPUSIM_NO_TIME && job->node_list != 0 &&
+                (strchr(partitions_of(survey->trace, job), ',') != NULL) == lists &&
+                !survey_job(survey, job, error))
+                return FALSE;
+        }
+    return TRUE;
 }
 
 gboolean infer_from_node_lists(const GpusimTrace *trace, GString *conf, GError **error)
 {
     g_autoptr(Names) nodes = names_new();
+    g_autoptr(Names) partition_names = names_new();
     g_autoptr(GPtrArray) stays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    g_autoptr(GHashTable) partitions =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
-    Survey survey = {trace, nodes, stays, partitions};
+    g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
+    Survey survey = {trace, nodes, partition_names, stays, members, FALSE};
+    if (!survey_jobs(&survey, error))
+        return FALSE;
 
-    for (guint i = 0; i < trace->jobs->len; i++) {
-        const Job *job = trace_job(trace, i);
-        if (job->start != GPUSIM_NO_TIME && job->node_list != 0 && !survey_job(&survey, job, error))
-            return FALSE;
-    }
     for (Name node = 1; node < names_count(nodes); node++)
         write_node(&survey, node, conf);
-    write_partitions(&survey, conf);
+    for (Name name = 0; name < members->len && members->len > 1 && !survey.has_odd_partition; name++)
+        write_partition(&survey, name, conf);
     return TRUE;
 }

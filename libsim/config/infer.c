@@ -3,6 +3,12 @@
 #include "base/words.h"
 #include "config/slurm-conf.h"
 
+void append_gpus(GString *conf, const char *type, gint64 count)
+{
+    g_autofree char *plain = g_strdelimit(g_strdup(type), ",:=();\"\n", '_');
+    g_string_append_printf(conf, "gpu:%s%s%" G_GINT64_FORMAT, plain, *plain != '\0' ? ":" : "", count);
+}
+
 void add_recorded_use(GArray *changes, const Job *job, gint64 amount)
 {
     Change both[] = {{job->start, amount}, {job->start + job->run_s, -amount}};

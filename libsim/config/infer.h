@@ -11,6 +11,9 @@ gboolean infer_cluster(Draft *draft, const GpusimTrace *trace, GError **error);
 gboolean infer_from_node_lists(const GpusimTrace *trace, GString *conf, GError **error);
 void infer_from_demand(const GpusimTrace *trace, gboolean from_peak, GString *conf);
 
+/* Appends "gpu:TYPE:COUNT", with _ for the signs that a Gres= value cannot hold. */
+void append_gpus(GString *conf, const char *type, gint64 count);
+
 /* An amount that is held from one time to another. */
 typedef struct {
     gint64 time, amount;
