@@ -178,16 +178,27 @@ static int compare_submits(gconstpointer a, gconstpointer b)
     return COMPARE(((const Burst *)a)->submit, ((const Burst *)b)->submit);
 }
 
+/* One that the partition allows. The caller frees it. */
+static char *account_of(const Burst *burst)
+{
+    const char *allowed = burst->pool->partition->accounts.allow;
+    if (allowed == NULL || *allowed == '\0')
+        return g_strdup_printf("lab%u", burst->user % ACCOUNTS + 1);
+    g_auto(GStrv) names = g_strsplit(allowed, ",", -1);
+    return g_strdup(names[burst->user % g_strv_length(names)]);
+}
+
 static void write_burst(const GpusimCluster *cluster, const Burst *burst, guint *job_id, GString *csv)
 {
     g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(burst->submit);
     g_autofree char *submit = g_date_time_format(time, "%Y-%m-%dT%H:%M:%S");
+    g_autofree char *account = account_of(burst);
     for (guint i = 0; i < burst->count; i++)
-        g_string_append_printf(csv, "%u,%s,%d,%d,%d,%d,%" G_GINT64_FORMAT ",%d,%s,user%02u,lab%u,%s,%u\n",
+        g_string_append_printf(csv, "%u,%s,%d,%d,%d,%d,%" G_GINT64_FORMAT ",%d,%s,user%02u,%s,%s,%u\n",
                                ++*job_id, submit, burst->run_s[i], (int)burst->limit_s, (int)burst->nodes,
                                (int)burst->cpus, burst->mem_mb, (int)burst->gpus,
-                               names_text(cluster->gpu_types, burst->pool->type), burst->user + 1,
-                               burst->user % ACCOUNTS + 1, burst->pool->partition->name, burst->priority);
+                               names_text(cluster->gpu_types, burst->pool->type), burst->user + 1, account,
+                               burst->pool->partition->name, burst->priority);
 }
 
 static gboolean draw_bursts(GArray *pools, const GpusimWorkload *workload, GArray *bursts, GError **error)
