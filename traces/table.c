@@ -77,7 +77,10 @@ static gboolean is_whole_row(const Table *table, const char *text)
     g_autofree char *line = g_strndup(text, strcspn(text, "\r\n"));
     g_auto(Cells) cells = {0};
     const Header *header = table->header;
-    return cells_split(&cells, line, &header->dialect) && cells.count == header->count &&
+    guint quotes = 0;
+    for (const char *at = line; *at != '\0' && header->dialect.quotes; at++)
+        quotes += *at == '"'; /* an odd one closes a cell of the line before */
+    return quotes % 2 == 0 && cells_split(&cells, line, &header->dialect) && cells.count == header->count &&
            (header->dialect.quotes ||
             cells_realign(&cells, &header->dialect, header->columns, header->count));
 }
