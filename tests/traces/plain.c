@@ -1,6 +1,7 @@
 /* CSV files with plain column names. */
 #include "tests/support/program.h"
 #include "tests/support/replay.h"
+#include "tests/traces/loaded.h"
 
 Test(plain, submit_and_run_time_are_enough)
 {
@@ -16,4 +17,74 @@ Test(plain, standard_input_is_read)
     const char *path = temp_file("jobs.csv", "submit,runtime,gpus\n0,60,2\n");
     Outcome outcome = run_gpusim_with(LIST("inspect", "--trace", "-", "--format", "json"), path);
     cr_assert_eq(json_number_at(outcome_json(outcome), "trace.gpu_seconds"), 120);
+}
+
+Test(plain, every_column_is_read_in_any_order)
+{
+    const GpusimTrace *trace =
+        trace_from_text("priority,user,gpu_type,gpus,mem,cpus,nodes,time_limit,runtime,submit,job_id\n"
+                        "7,ann,A100,4,16G,8,2,120,60,5,j1\n");
+    const Job *job = job_at(trace, 0);
+    Totals asked = request_totals(trace_request(trace, job));
+    cr_assert_str_eq(job->id, "j1");
+    cr_assert_str_eq(trace_text(trace, job->user), "ann");
+    cr_assert(job->submit == 5 && job->run_s == 60 && job->limit_s == 120 && job->priority == 7);
+    cr_assert(asked.nodes == 2 && asked.cpus == 8 && asked.mem_mb == 16384 && asked.gpus[0].count == 4);
+    cr_assert_str_eq(trace_text(trace, asked.gpus[0].type), "a100");
+}
+
+Test(plain, spreadsheets_may_save_it_their_way)
+{
+    const char *const texts[] = {
+        "Submit Time;Run Time;GPUs\r\n0;59,5;2\r\n",
+        "submit\truntime\tgpus\n0\t0:01:00\t2.0\n",
+        "Jobs of March\n\n\"submit\",\"runtime\",\"gpus\",,\n,,,,\n\"0\", \"60\" , 2 ,,\n",
+        "# submit,runtime,gpus\n# a comment\n0,1m,2",
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
+        cr_assert_eq(trace_info(trace_from_text(texts[i])).gpu_seconds, 120, "%s", texts[i]);
+}
+
+Test(plain, a_quoted_cell_may_hold_commas_quotes_and_line_breaks)
+{
+    const GpusimTrace *trace = trace_from_text("name,submit,runtime\n\"a,\"\"b\"\"\nc\",0,1\n");
+    cr_assert_str_eq(trace_text(trace, job_at(trace, 0)->name), "a,\"b\"\nc");
+}
+
+Test(plain, a_bare_limit_is_seconds_under_time_limit_and_minutes_under_timelimit)
+{
+    cr_assert_eq(first_job("submit,runtime,time_limit\n0,1,30\n")->limit_s, 30);
+    const GpusimTrace *trace = trace_from_text("submit,runtime,Timelimit\n0,1,30\n");
+    cr_assert_eq(job_at(trace, 0)->limit_s, 1800);
+    assert_contains(warnings_of(trace), "read as minutes");
+}
+
+Test(plain, an_unknown_column_is_named)
+{
+    assert_contains(warnings_of(trace_from_text("submit,runtime,gups\n0,1,2\n")),
+                    "Ignored these columns: gups");
+}
+
+Test(plain, a_later_date_settles_day_and_month)
+{
+    cr_assert_eq(first_job("submit,runtime\n01/02/2025,1\n13/02/2025,1\n")->submit, 1738368000);
+    assert_contains(trace_refusal("submit,runtime\n01/02/2025,1\n"), "--date-order");
+}
+
+Test(plain, day_numbers_of_a_spreadsheet_get_a_warning)
+{
+    assert_contains(warnings_of(trace_from_text("submit,runtime\n45717.33,60\n45718.5,60\n")), "day numbers");
+}
+
+Test(plain, errors_name_the_line_the_column_and_the_way_out)
+{
+    assert_contains(trace_refusal("submit,runtime,Timelimit\n0,1,5\n0,1,2 dyas\n"),
+                    "jobs.csv:3: Timelimit: cannot read \"2 dyas\" (expected a form such as 2-00:00:00); "
+                    "--skip-bad-rows");
+    assert_contains(trace_refusal("submit,runtime,gpus\n0,1,0.5\n"), ":2: gpus: cannot read \"0.5\"");
+    assert_contains(trace_refusal("submit;runtime\n0;3.600\n"), "thousands separator");
+    assert_contains(trace_refusal("submit,runtime\n0,1,234\n"), "3 fields, but the header has 2");
+    assert_contains(trace_refusal("submit,runtime\n0,\"1\n"), "a quote is never closed");
+    assert_contains(trace_refusal("submit,runtime\n0,\n"), "no run time");
+    assert_contains(trace_refusal("submit,gpus\n0,1\n"), "the header has no run time");
 }

@@ -1,0 +1,96 @@
+#include "base/lines.h"
+
+#include "tests/support/files.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <glib/gstdio.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Each line followed by "/", then the error if there is one. */
+static const char *read_all(const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Lines) lines = lines_open(path, &error);
+    GString *all = g_string_new(NULL);
+    gsize length = 0;
+    for (const char *line = NULL; lines != NULL && (line = lines_next(lines, &length, &error)) != NULL;)
+        g_string_append_printf(all, "%s/", line);
+    g_string_append(all, error != NULL ? error->message : "");
+    return keep(g_string_free(all, FALSE), g_free);
+}
+
+/* Writes `copies` files of two lines each. */
+static const char *packed(int format, int filter, int copies)
+{
+    static const char text[] = "one\ntwo\n";
+    const char *path = temp_path("packed");
+    struct archive *archive = archive_write_new();
+    cr_assert_eq(archive_write_set_format(archive, format), ARCHIVE_OK);
+    cr_assert_geq(archive_write_add_filter(archive, filter), ARCHIVE_WARN);
+    cr_assert_eq(archive_write_open_filename(archive, path), ARCHIVE_OK);
+    for (int i = 0; i < copies; i++) {
+        struct archive_entry *entry = archive_entry_new();
+        archive_entry_set_pathname(entry, text_of("%d.csv", i));
+        archive_entry_set_filetype(entry, AE_IFREG);
+        archive_entry_set_size(entry, sizeof text - 1);
+        archive_write_header(archive, entry);
+        archive_write_data(archive, text, sizeof text - 1);
+        archive_entry_free(entry);
+    }
+    cr_assert_eq(archive_write_free(archive), ARCHIVE_OK);
+    return path;
+}
+
+static const int filters[] = {ARCHIVE_FILTER_GZIP, ARCHIVE_FILTER_BZIP2, ARCHIVE_FILTER_XZ,
+                              ARCHIVE_FILTER_ZSTD};
+
+Test(lines, any_line_ending_will_do_and_the_last_may_be_missing)
+{
+    cr_assert_str_eq(read_all(temp_file("a", "a\n\nb")), "a//b/");
+    cr_assert_str_eq(read_all(temp_file("a", "\xEF\xBB\xBFx\r\ny\r\n")), "x/y/");
+    cr_assert_str_eq(read_all(temp_file("a", "a\rb\r")), "a/b/");
+    cr_assert_str_eq(read_all(temp_file("a", "")), "");
+}
+
+Test(lines, a_line_may_be_longer_than_a_block)
+{
+    g_autofree char *line = g_strnfill(200000, 'x');
+    cr_assert(strcmp(read_all(temp_file("a", text_of("a\n%s\nb\n", line))), text_of("a/%s/b/", line)) == 0);
+}
+
+Test(lines, compression_is_told_from_the_content)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(filters); i++)
+        cr_assert_str_eq(read_all(packed(ARCHIVE_FORMAT_RAW, filters[i], 1)), "one/two/");
+}
+
+Test(lines, a_compressed_file_that_is_cut_off_is_an_error)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(filters); i++) {
+        const char *path = packed(ARCHIVE_FORMAT_RAW, filters[i], 1);
+        GStatBuf status;
+        cr_assert(g_stat(path, &status) == 0 && truncate(path, status.st_size - 3) == 0);
+        assert_contains(read_all(path), "damaged or cut off");
+    }
+}
+
+Test(lines, an_archive_may_hold_one_file_only)
+{
+    cr_assert_str_eq(read_all(packed(ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE, 1)), "one/two/");
+    cr_assert_str_eq(read_all(packed(ARCHIVE_FORMAT_TAR, ARCHIVE_FILTER_GZIP, 1)), "one/two/");
+    assert_contains(read_all(packed(ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE, 2)), "several files");
+}
+
+Test(lines, utf16_is_refused_with_the_way_out)
+{
+    const char *path = temp_path("a");
+    cr_assert(g_file_set_contents(path, "\xFF\xFEx\0\n\0", 6, NULL));
+    assert_contains(read_all(path), "CSV UTF-8");
+}
+
+Test(lines, a_missing_file_is_named)
+{
+    assert_contains(read_all(temp_path("absent.csv")), "absent.csv: No such file");
+}

@@ -1,0 +1,78 @@
+/* The records of sacct -P. */
+#include "tests/traces/loaded.h"
+
+#define OUTCOME "JobID|State|Submit|Eligible|Start|End|Elapsed|AllocTRES\n"
+
+Test(sacct, steps_are_not_records)
+{
+    GpusimTraceInfo info =
+        trace_info(trace_from_text("JobID|Submit|Elapsed\n7_1|0|5\n7_1.batch|0|5\n7_1.0|0|4\n"));
+    cr_assert_eq(info.records, 1);
+    cr_assert_eq(info.steps, 2);
+}
+
+Test(sacct, elapsed_wins_over_end_minus_start)
+{
+    cr_assert_eq(first_job(OUTCOME "1|COMPLETED|0|0|10|100|00:00:30|cpu=1\n")->run_s, 30);
+    cr_assert_eq(first_job("JobID|Submit|Start|End\n1|0|10|100\n")->run_s, 90);
+}
+
+Test(sacct, state_and_times_together_tell_what_became_of_a_job)
+{
+    static const struct {
+        const char *row;
+        Fate fate;
+    } cases[] = {
+        {"1|TIMEOUT|0|0|1|6|5|cpu=1", FATE_TIMEOUT},
+        {"1|PREEMPTED|0|0|1|6|5|cpu=1", FATE_PREEMPTED},
+        {"1|CANCELLED by 9|0|0|1|6|5|cpu=1", FATE_COMPLETED},
+        {"1|CANCELLED by 9|0|0|None|6|0|", FATE_CANCELLED},
+        {"1|CANCELLED by 9|0|0|6|6|0|", FATE_CANCELLED},
+        {"1|FAILED|0|0|0|0|0|cpu=1", FATE_COMPLETED},
+        {"1|FAILED|0|0|0|0|0|", FATE_REFUSED},
+        {"1|PENDING|0|0|Unknown|Unknown|0|", FATE_PENDING},
+        {"1|RUNNING|0|0|1|Unknown|5|cpu=1", FATE_RUNNING},
+        {"1|CANCELLED by 9|0|0|1|Unknown|5|cpu=1", FATE_RUNNING},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
+        cr_assert_eq(first_job(text_of(OUTCOME "%s\n", cases[i].row))->fate, cases[i].fate, "%s",
+                     cases[i].row);
+}
+
+Test(sacct, a_job_that_never_ran_and_was_never_eligible_was_held)
+{
+    cr_assert_eq(first_job(OUTCOME "1|PENDING|5|Unknown|Unknown|Unknown|0|\n")->eligible, GPUSIM_NO_TIME);
+    cr_assert_eq(first_job(OUTCOME "1|COMPLETED|5|Unknown|6|7|1|cpu=1\n")->eligible, 5);
+}
+
+Test(sacct, a_name_may_hold_the_delimiter)
+{
+    const GpusimTrace *trace = trace_from_text("JobID|JobName|User|Submit|Elapsed\n1|a|b|ann|0|5\n");
+    cr_assert_str_eq(trace_text(trace, job_at(trace, 0)->name), "a|b");
+    cr_assert_str_eq(trace_text(trace, job_at(trace, 0)->user), "ann");
+}
+
+Test(sacct, a_row_that_is_cut_off_is_refused)
+{
+    assert_contains(trace_refusal(OUTCOME "1|COMPLETED|0|0|1"),
+                    ":2: the row has 5 fields, but the header has 8");
+}
+
+#define WITH_COMMAS "JobID,JobName,User,Partition,Submit,Elapsed,ReqTRES,AllocTRES,NodeList,SubmitLine\n"
+
+Test(sacct, with_commas_as_delimiter_its_lists_are_put_together_again)
+{
+    const GpusimTrace *trace = trace_from_text(
+        WITH_COMMAS "1,x,ann,p,0,5,cpu=2,node=2,cpu=8,gres/gpu=4,node=2,g[1,3],sbatch -p q,p x\n"
+                    "2,x,ann,p,0,5,cpu=3,node=1,,,\n");
+    const Request *request = trace_request(trace, job_at(trace, 0));
+    cr_assert(request->cpus == 2 && request->held.cpus == 8 && request->held.gpus[0].count == 4);
+    cr_assert_str_eq(trace_text(trace, job_at(trace, 0)->node_list), "g[1,3]");
+    cr_assert_str_eq(trace_text(trace, request->partitions), "q,p");
+    cr_assert_eq(trace_request(trace, job_at(trace, 1))->cpus, 3);
+}
+
+Test(sacct, a_comma_that_could_belong_to_either_of_two_columns_is_refused)
+{
+    assert_contains(trace_refusal(WITH_COMMAS "1,x,y,ann,p,0,5,cpu=1,cpu=1,g1,\n"), "no --delimiter");
+}
