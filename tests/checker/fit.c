@@ -101,6 +101,7 @@ typedef struct {
     gpointer data;
 } Search;
 
+/* NOLINTNEXTLINE(misc-no-recursion): one level for each node */
 static gboolean place_from(Search *search, int node, int nodes_used, int parts_left)
 {
     const ModelJob *job = search->job;
@@ -109,7 +110,7 @@ static gboolean place_from(Search *search, int node, int nodes_used, int parts_l
         parts_in_reach += search->choices[later].most_parts;
     if (parts_left < 0 || parts_left > parts_in_reach || nodes_used > most_nodes(search->model, job))
         return FALSE;
-    if (node == search->model->node_count)
+    if (node >= search->model->node_count)
         return nodes_used >= job->nodes &&
                (search->accept == NULL || search->accept(&search->placement, search->data));
 

@@ -120,6 +120,7 @@ void model_draw(Model *model, guint32 seed, Traits traits)
         do { /* most impossible jobs are drawn again, so that the queue stays long */
             *job = (ModelJob){.partition = between(rand, 0, model->partition_count - 1)};
             job->priority = between(rand, 1, 4);
+            job->lists_next_partition = (traits & WITH_PARTITION_LISTS) && one_in(rand, 2);
             draw_size(rand, traits, job);
             draw_wishes(rand, model->node_count, job);
             draw_times(rand, traits, span_s, grain_s, job);

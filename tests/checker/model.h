@@ -47,9 +47,10 @@ typedef enum {
  * GPU under --gpus, and otherwise a node. */
 typedef struct {
     int partition, priority;
-    int submit, eligible, cancel; /* `cancel` is NONE unless it was cancelled while pending */
-    int run_s, stated_limit_s;    /* the limit is NONE if the partition decides */
-    int nodes;                    /* 0 if any number will do */
+    gboolean lists_next_partition; /* as well as its own; the first follows the last */
+    int submit, eligible, cancel;  /* `cancel` is NONE unless it was cancelled while pending */
+    int run_s, stated_limit_s;     /* the limit is NONE if the partition decides */
+    int nodes;                     /* 0 if any number will do */
     int parts;
     int node_cpus, part_cpus, node_gpus, part_gpus;
     int gpu_type;
@@ -74,6 +75,7 @@ typedef enum {
     WITH_ODD_LENGTHS = 1 << 2,  /* jobs of no length, and jobs that outlast their limit */
     WITH_ONE_NODE = 1 << 3,     /* one node with one type of GPU, so that placement leaves no choice */
     WITH_MANY_NODES = 1 << 4,   /* more than a plan needs to look at */
+    WITH_PARTITION_LISTS = 1 << 5,
 } Traits;
 
 void model_draw(Model *model, guint32 seed, Traits traits);
@@ -95,6 +97,11 @@ static inline int count_nodes(NodeSet set)
 static inline const ModelPartition *partition_of(const Model *model, const ModelJob *job)
 {
     return &model->partitions[job->partition];
+}
+
+static inline int next_partition(const Model *model, const ModelJob *job)
+{
+    return (job->partition + 1) % model->partition_count;
 }
 
 static inline int limit_of(const Model *model, const ModelJob *job)

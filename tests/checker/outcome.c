@@ -35,9 +35,7 @@ Loaded *loaded_new(const Model *model)
     if (loaded->trace != NULL)
         loaded->cluster = gpusim_cluster_load((const char *[]){conf_path, NULL}, NULL, NULL, &error);
     cr_assert_not_null(loaded->cluster, "seed %u: %s", model->seed, error->message);
-    g_remove(conf_path);
-    g_remove(jobs_path);
-    g_rmdir(folder);
+    cr_assert(g_remove(conf_path) == 0 && g_remove(jobs_path) == 0 && g_rmdir(folder) == 0);
     return loaded;
 }
 
@@ -99,6 +97,7 @@ static Result read_result(const GpusimSchedule *schedule, gsize index, const Gpu
         .has_reason = *run->reason != '\0',
         .start = run->start != GPUSIM_NO_TIME ? (int)run->start : NONE,
         .end = run->start != GPUSIM_NO_TIME ? (int)run->end : NONE,
+        .partition = (int)g_ascii_strtoll(run->partition + 1, NULL, 10),
         .limit_s = (int)MIN(run->limit_s, G_MAXINT),
         .node_count = (int)run->nodes,
         .cpus = (int)run->cpus,
@@ -128,7 +127,7 @@ void loaded_replay(const Loaded *loaded, Rules rules, Outcome *outcome)
         gpusim_schedule_get_run(schedule, i, &run);
         guint64 job = g_ascii_strtoull(run.job_id, NULL, 10);
         g_assert(job < (guint64)loaded->model->job_count);
-        outcome->results[job] = seen[job]++ == 0 ? read_result(schedule, i, &run) : (Result){LOST};
+        outcome->results[job] = seen[job]++ == 0 ? read_result(schedule, i, &run) : (Result){.ending = LOST};
     }
 }
 

@@ -36,7 +36,7 @@ typedef struct {
     Ending ending;
     gboolean has_reason;
     int start, end; /* NONE if it did not run */
-    int limit_s, node_count, cpus, mem_mb, gpus;
+    int partition, limit_s, node_count, cpus, mem_mb, gpus;
     NodeSet nodes;
     guint devices[MAX_NODES]; /* bit d stands for GPU d */
 } Result;

@@ -131,6 +131,7 @@ static gboolean try_move(const Shares *placement, gpointer data)
 }
 
 /* Heads lie in partitions that share no node, so each can move without regard to the others. */
+/* NOLINTNEXTLINE(misc-no-recursion): one level for each claim */
 static gboolean move_heads_from(Pass *pass, int claim, int place)
 {
     if (claim == pass->claim_count)
@@ -145,6 +146,7 @@ static gboolean move_heads_from(Pass *pass, int claim, int place)
     return explained;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): one level for each job */
 static gboolean explain_from(Pass *pass, int place)
 {
     if (place == pass->queue_length)

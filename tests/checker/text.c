@@ -86,10 +86,13 @@ static void write_wishes(GString *out, const ModelJob *job)
     g_string_append(out, job->needs_fast ? " -C fast" : "");
 }
 
-static void write_job(GString *out, const ModelJob *job, int index)
+static void write_job(GString *out, const Model *model, int index)
 {
-    g_string_append_printf(out, "%d|p%d|%d|%d|%d|", index, job->partition, job->priority, job->submit,
-                           job->eligible);
+    const ModelJob *job = &model->jobs[index];
+    g_string_append_printf(out, "%d|p%d", index, job->partition);
+    if (job->lists_next_partition)
+        g_string_append_printf(out, ",p%d", next_partition(model, job));
+    g_string_append_printf(out, "|%d|%d|%d|", job->priority, job->submit, job->eligible);
     if (job->cancel != NONE)
         g_string_append_printf(out, "CANCELLED|None|%d|0|", job->cancel);
     else
@@ -110,7 +113,7 @@ char *model_write_trace(const Model *model)
     /* Every other trace runs backwards, so that a job's number and not its row must break ties. */
     for (int row = 0; row < model->job_count; row++) {
         int index = model->seed % 2 == 0 ? row : model->job_count - 1 - row;
-        write_job(out, &model->jobs[index], index);
+        write_job(out, model, index);
     }
     return g_string_free(out, FALSE);
 }
