@@ -74,6 +74,7 @@ typedef struct {
 } Alignment;
 
 /* Gives each free-text column as few cells as will make the later columns look right. */
+/* NOLINTNEXTLINE(misc-no-recursion): one level for each column of free text */
 static gboolean align(Alignment *alignment, guint column, guint cell)
 {
     for (; column < alignment->column_count; column++, cell++) {

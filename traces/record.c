@@ -304,6 +304,7 @@ static gboolean settle_date_order(RecordReader *reader, GError **error)
     return rest != NULL;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): once, when the order of dates is settled */
 gboolean record_read(RecordReader *reader, guint64 line, GError **error)
 {
     Reading *reading = reader->reading;
@@ -314,10 +315,12 @@ gboolean record_read(RecordReader *reader, guint64 line, GError **error)
     }
     g_autofree char *made_id = NULL;
     if (*job.id == '\0')
-        job.id = made_id =
+        made_id =
             g_strdup_printf("%" G_GINT64_FORMAT, reading->trace->jobs->len + reading->trace->skipped + 1);
     else if (!g_str_is_ascii(job.id))
-        job.id = made_id = g_utf8_make_valid(job.id, -1);
+        made_id = g_utf8_make_valid(job.id, -1);
+    if (made_id != NULL)
+        job.id = made_id;
 
     g_autoptr(GError) cause = NULL;
     if (read_job(reader, &job, &cause))

@@ -8,6 +8,7 @@ enum {
 
 static gboolean scan_expression(const char **at, const char *features, int depth);
 
+/* NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST levels */
 static gboolean scan_term(const char **at, const char *features, int depth)
 {
     gboolean matches = FALSE;
@@ -27,6 +28,7 @@ static gboolean scan_term(const char **at, const char *features, int depth)
     return TRUE;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST levels */
 static gboolean scan_expression(const char **at, const char *features, int depth)
 {
     gboolean matches = scan_term(at, features, depth);

@@ -24,6 +24,7 @@ static gboolean malformed(Expansion *expansion, const char *cause)
 static gboolean expand_item(Expansion *expansion, const char *at, const char *end);
 
 /* Expands the ranges that begin at `at`, each followed by what comes after the bracket at `close`. */
+/* NOLINTNEXTLINE(misc-no-recursion): each level lengthens a name of at most LONGEST_NAME */
 static gboolean expand_ranges(Expansion *expansion, const char *at, const char *close, const char *end)
 {
     gsize stem = expansion->name->len;
@@ -45,6 +46,7 @@ static gboolean expand_ranges(Expansion *expansion, const char *at, const char *
     return TRUE;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): each level lengthens a name of at most LONGEST_NAME */
 static gboolean expand_item(Expansion *expansion, const char *at, const char *end)
 {
     gsize plain = MIN(strcspn(at, "[]"), (gsize)(end - at));

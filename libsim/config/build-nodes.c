@@ -129,6 +129,7 @@ gboolean build_nodes(GpusimCluster *cluster, const Draft *draft, GError **error)
     for (guint i = 0; i < count && *error == NULL; i++) {
         Node *node = &cluster->nodes[i];
         const Entry *entry = g_hash_table_lookup(draft->nodes, names[i]);
+        g_assert(entry != NULL);
         if (entry == previous)
             *node = node[-1];
         else

@@ -16,6 +16,7 @@ static const Entry *find_node_set(const Draft *draft, const char *name)
 }
 
 /* Adds the nodes that a partition or a NodeSet names. */
+/* NOLINTNEXTLINE(misc-no-recursion): a NodeSet holds no NodeSet */
 static void add_members(const GpusimCluster *cluster, const Draft *draft, Values values, Bitset *members)
 {
     const char *feature = value_text(values, "Features", NULL);

@@ -41,6 +41,7 @@ static gboolean expected(const YamlReader *reader, const yaml_node_t *node, cons
 }
 
 /* Writes a value as slurm.conf would: a list as a,b and a mapping as a:1,b:2. */
+/* NOLINTNEXTLINE(misc-no-recursion): at most three levels */
 static gboolean flatten(const YamlReader *reader, const yaml_node_t *node, GString *out, int depth)
 {
     if (depth > 2 || out->len > LONGEST_VALUE)

@@ -113,6 +113,7 @@ static char *locate_include(const Draft *draft, const char *including, const cha
     return g_steal_pointer(&name);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST_INCLUDE levels */
 static gboolean read_include(ConfReader *reader, const char *including, const char *pattern, Origin origin,
                              GError **error)
 {
@@ -130,6 +131,7 @@ static gboolean read_include(ConfReader *reader, const char *including, const ch
     return ok;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST_INCLUDE levels */
 static gboolean read_file(ConfReader *reader, const char *path, Lines *lines, GError **error)
 {
     g_autoptr(GError) read_error = NULL;

@@ -42,6 +42,7 @@ const char *text_of(const char *format, ...)
 }
 
 /* Takes the path, and frees it. */
+/* NOLINTNEXTLINE(misc-no-recursion): one level for each folder */
 static void remove_tree(gpointer path)
 {
     g_autoptr(GDir) folder = g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(path, 0, NULL);
