@@ -41,6 +41,7 @@ static gboolean expected(const YamlReader *reader, const yaml_node_t *node, cons
 }
 
 /* Writes a value as slurm.conf would: a list as a,b and a mapping as a:1,b:2. */
+/* NOLINTNEXTLINE(misc-no-recursion): at most three levels */
 static gboolean flatten(const YamlReader *reader, const yaml_node_t *node, GString *out, int depth)
 {
     if (depth > 2 || out->len > LONGEST_VALUE)
@@ -57,9 +58,10 @@ static gboolean flatten(const YamlReader *reader, const yaml_node_t *node, GStri
     } else {
         const yaml_node_pair_t *first = node->data.mapping.pairs.start;
         for (const yaml_node_pair_t *pair = first; ok && pair < node->data.mapping.pairs.top; pair++)
-            ok = flatten(reader, node_at(reader, pair->key),
-                         pair == first ? out : g_string_append_c(out, ','), 2) &&
-                 flatten(reader, node_at(reader, pair->value), g_string_append_c(out, ':'), 2);
+            ok =
+                flatten(reader, node_at(reader, pair->key), pair == first ? out : g_string_append_c(out, ','),
+                        MAX(depth + 1, 2)) &&
+                flatten(reader, node_at(reader, pair->value), g_string_append_c(out, ':'), MAX(depth + 1, 2));
     }
     return ok;
 }

@@ -12,18 +12,18 @@ static const Key *const tables[] = {slurm_conf_keys, word_keys, accounting_keys}
 
 const Key *key_at(guint index)
 {
-    FOREACH_KEY(key)
-    if (index-- == 0)
-        return key;
+    FOREACH_KEY (key)
+        if (index-- == 0)
+            return key;
     return NULL;
 }
 
 const Key *key_find(Scope scope, const char *name)
 {
-    FOREACH_KEY(key)
-    if ((key->scopes & scope) &&
-        (same_word(key->name, name) || (key->aliases != NULL && is_one_of(name, key->aliases))))
-        return key;
+    FOREACH_KEY (key)
+        if ((key->scopes & scope) &&
+            (same_word(key->name, name) || (key->aliases != NULL && is_one_of(name, key->aliases))))
+            return key;
     return NULL;
 }
 
@@ -40,9 +40,9 @@ const char *key_suggest(Scope scope, const char *name)
     static const char *const openers[] = {"NodeName",        "PartitionName", "DownNodes", "QOS",
                                           "ReservationName", "Account",       "User"};
     Suggestion suggestion = {.typed = name};
-    FOREACH_KEY(key)
-    if (key->scopes & scope)
-        suggestion_consider(&suggestion, key->name);
+    FOREACH_KEY (key)
+        if (key->scopes & scope)
+            suggestion_consider(&suggestion, key->name);
     for (gsize i = 0; scope == SCOPE_GLOBAL && i < G_N_ELEMENTS(openers); i++)
         suggestion_consider(&suggestion, openers[i]);
     return suggestion.best;
