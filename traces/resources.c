@@ -95,6 +95,8 @@ static void choose_cpus(const Sources *sources)
         request->node_tasks = product(nodes, node_tasks) >= tasks ? node_tasks : 0;
     }
     request->gpu_cpus = count_of(sources, SUBMIT_CPUS_PER_GPU);
+    if (request->gpu_cpus == 0)
+        request->gpu_cpus = product(count_of(sources, SUBMIT_TASKS_PER_GPU), MAX(1, task_cpus));
     if (task_cpus > 0)
         request->flags |= REQUEST_CPUS_PER_TASK;
 }

@@ -33,7 +33,8 @@ static void handle(Simulation *simulation, Event event)
         cancel_job(simulation, ticket);
     else if (event.kind == EVENT_ELIGIBLE)
         release_job(simulation, ticket, AWAITS_TIME);
-    else if (ticket->phase == TICKET_RUNNING && ticket->running->run->end == event.time &&
+    else if (ticket->phase == TICKET_RUNNING &&
+             ticket->running->run->end + ticket->running->lag_s == event.time &&
              ticket->running->lent == NULL)
         end_job(simulation, ticket); /* otherwise its end has moved since */
 }

@@ -44,7 +44,8 @@ typedef struct {
     Heap events;
     gint64 now;
     GpusimChanges changes; /* since the last pass */
-    gint64 wake;           /* when the policy wants its next */
+    gboolean starts_late;
+    gint64 wake; /* when the policy wants its next */
 } Simulation;
 
 static inline void simulation_expect(Simulation *simulation, EventKind kind, gint64 time,

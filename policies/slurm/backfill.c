@@ -70,10 +70,10 @@ static gboolean may_get_plan(const Cycle *cycle, const GpusimJob *job)
  * others. */
 static gint64 find_candidates(const Cycle *cycle, const GpusimJob *job, gint64 trial, gint64 length_s)
 {
-    const guint64 *suitable = gpusim_pass_get_nodes(cycle->pass, job, GPUSIM_NODES_SUITABLE);
+    const guint64 *allowed = gpusim_pass_get_nodes(cycle->pass, job, GPUSIM_NODES_ALLOWED);
     const guint64 *up = gpusim_pass_get_nodes(cycle->pass, job, GPUSIM_NODES_UP);
     for (guint word = 0, words = gpusim_pass_count_set_words(cycle->pass); word < words; word++)
-        cycle->nodes[word] = suitable[word] & up[word];
+        cycle->nodes[word] = allowed[word] & up[word];
     gint64 reservation_end =
         gpusim_pass_drop_reserved(cycle->pass, job, trial, trial + length_s, cycle->nodes);
     gint64 plan_end = map_keep_free(cycle->slurm->map, cycle->nodes, trial, trial + length_s);
@@ -132,6 +132,8 @@ void run_backfill(Slurm *slurm, GpusimPass *pass)
 {
     const Parameters *parameters = &slurm->parameters;
     gpusim_pass_rewind(pass, G_MAXUINT);
+    gpusim_pass_start_late(
+        pass); /* a job takes a moment to launch, so it ends just after a cycle and not before */
     guint words = gpusim_pass_count_set_words(pass);
     guint64 nodes[words];
     gint64 now = gpusim_pass_get_time(pass);

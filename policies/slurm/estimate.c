@@ -7,19 +7,14 @@ enum {
     FIRST_WINDOW_S = 30
 };
 
-/* The last end on `nodes` in the batch that holds the end at `first`. */
-static gint64 end_of_batch(const GpusimPass *pass, const guint64 *nodes, gint64 base, gint64 first)
+/* The last end on these nodes, among the running jobs from a number on. */
+static gint64 last_end_on(const GpusimPass *pass, guint from, const guint64 *nodes)
 {
-    gint64 window_s = FIRST_WINDOW_S;
-    while (base + window_s < first)
-        window_s *= 2;
-    gint64 last = gpusim_pass_find_end(pass, nodes, base + window_s, FALSE);
-
-    /* A job elsewhere that ends later within the window keeps the batch open for one more. */
-    if (gpusim_pass_find_end(pass, NULL, base + window_s, FALSE) == last)
-        return last;
-    gint64 next = gpusim_pass_find_end(pass, nodes, last, TRUE);
-    return next != GPUSIM_NO_TIME ? next : last;
+    gint64 last = G_MAXINT64;
+    for (; from = gpusim_pass_find_end(pass, from, nodes), gpusim_pass_get_end(pass, from) != G_MAXINT64;
+         from++)
+        last = gpusim_pass_get_end(pass, from);
+    return last;
 }
 
 gint64 estimate_start(GpusimPass *pass, const GpusimJob *job, guint64 *nodes, gint64 worth_until)
@@ -31,14 +26,25 @@ gint64 estimate_start(GpusimPass *pass, const GpusimJob *job, guint64 *nodes, gi
     if (earliest == now && gpusim_pass_place_at(pass, job, now, nodes))
         return now;
 
-    gint64 first = gpusim_pass_find_end(pass, nodes, GPUSIM_NO_TIME, TRUE);
-    gint64 base = (first / FIRST_WINDOW_S + 1) * FIRST_WINDOW_S;
-    gint64 end = earliest <= now + 1 ? first : gpusim_pass_find_end(pass, nodes, earliest - 1, TRUE);
-    for (; end != GPUSIM_NO_TIME; end = gpusim_pass_find_end(pass, nodes, end, TRUE)) {
-        end = end_of_batch(pass, nodes, base, end);
-        gint64 start = MAX(end, now + 1); /* a job past its limit is about to be killed */
-        if (start > worth_until || gpusim_pass_place_at(pass, job, start, nodes))
+    guint next = 0;
+    gint64 first_end = gpusim_pass_get_end(pass, gpusim_pass_find_end(pass, next, nodes));
+    gint64 base = first_end != G_MAXINT64 ? (first_end / FIRST_WINDOW_S + 1) * FIRST_WINDOW_S : 0;
+    for (gint64 window_s = FIRST_WINDOW_S; gpusim_pass_get_end(pass, next) != G_MAXINT64;) {
+        /* A batch closes only on a job on these nodes: if the window's last is elsewhere, it takes in one
+         * more. */
+        guint last = gpusim_pass_find_end(
+            pass, MAX(next + 1, gpusim_pass_count_ends(pass, base + window_s)) - 1, nodes);
+        gint64 start =
+            MAX(now + 1, gpusim_pass_get_end(pass, last)); /* a job past its limit is about to be killed */
+        if (start == G_MAXINT64)
+            start = MAX(now + 1, last_end_on(pass, next, nodes));
+        if (start > worth_until || (start >= earliest && gpusim_pass_place_at(pass, job, start, nodes)))
             return start;
+        next = last + 1;
+        do
+            window_s *= 2;
+        while (gpusim_pass_get_end(pass, next) != G_MAXINT64 &&
+               gpusim_pass_get_end(pass, next) > base + window_s);
     }
     return G_MAXINT64;
 }

@@ -22,6 +22,11 @@ void gpusim_pass_wake_at(GpusimPass *pass, gint64 time)
         pass->simulation->wake = MIN(pass->simulation->wake, time);
 }
 
+void gpusim_pass_start_late(GpusimPass *pass)
+{
+    pass->simulation->starts_late = TRUE;
+}
+
 guint gpusim_pass_count_set_words(const GpusimPass *pass)
 {
     return bitset_words(pass->simulation->layout.node_count);
@@ -44,7 +49,7 @@ const guint64 *gpusim_pass_get_nodes(const GpusimPass *pass, const GpusimJob *jo
         return shape->reservation != 0
                    ? g_array_index(cluster->reservations, Reservation, shape->reservation - 1).nodes
                    : NULL;
-    return shape->nodes;
+    return shape->allowed;
 }
 
 void gpusim_pass_fence(GpusimPass *pass, const guint64 *nodes, gint64 time)
@@ -102,17 +107,24 @@ gint64 gpusim_pass_get_earliest(GpusimPass *pass, const GpusimJob *job, const gu
     return time == ALREADY ? pass->simulation->now : MAX(time, pass->simulation->now + 1);
 }
 
-gint64 gpusim_pass_find_end(const GpusimPass *pass, const guint64 *nodes, gint64 time, gboolean after)
+guint gpusim_pass_count_ends(const GpusimPass *pass, gint64 time)
+{
+    return roster_find(pass->simulation->roster, time);
+}
+
+gint64 gpusim_pass_get_end(const GpusimPass *pass, guint number)
 {
     const GArray *roster = pass->simulation->roster;
-    if (roster == NULL)
-        return GPUSIM_NO_TIME;
-    for (guint i = roster_find(roster, time) - !after; i < roster->len; i += after ? 1 : (guint)-1) {
-        const RosterEntry *entry = &g_array_index(roster, RosterEntry, i);
-        if (nodes == NULL || runs_on_any(pass->simulation, entry, nodes))
-            return entry->until;
-    }
-    return GPUSIM_NO_TIME;
+    return number < roster->len ? g_array_index(roster, RosterEntry, number).until : NEVER;
+}
+
+guint gpusim_pass_find_end(const GpusimPass *pass, guint from, const guint64 *nodes)
+{
+    const GArray *roster = pass->simulation->roster;
+    while (from < roster->len &&
+           !runs_on_any(pass->simulation, &g_array_index(roster, RosterEntry, from), nodes))
+        from++;
+    return from;
 }
 
 gboolean gpusim_pass_preempt(GpusimPass *pass, const GpusimJob *job)

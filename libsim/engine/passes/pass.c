@@ -56,6 +56,7 @@ void gpusim_pass_rewind(GpusimPass *pass, guint depth)
     pass->batch = simulation->queue.first;
     pass->ticket = pass->batch != NULL ? pass->batch->first : NULL;
     pass->repeats_ticket = TRUE;
+    simulation->starts_late = FALSE;
     pass->entries_left = depth == G_MAXUINT ? G_MAXINT64 : depth;
     pass->hope = NULL;
 }

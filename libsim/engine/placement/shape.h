@@ -14,6 +14,7 @@ typedef struct {
 /* Jobs that need the same share one. It has no padding, so shapes compare as bytes. */
 typedef struct {
     const Bitset *nodes;    /* those that could hold a part of it */
+    const Bitset *allowed;  /* those that could if it needed no GPUs */
     const Bitset *required; /* those that it must have, or NULL */
     gint64 mem_mb;
     MemoryScope mem_scope; /* never MEMORY_PER_JOB */

@@ -24,7 +24,8 @@ static void make_room_on_both_sides(Track *track)
         track->block = g_realloc_n(track->block, track->capacity, track->stride);
     }
     track->steps = track->block + (gsize)(track->capacity - track->count) / 2 * track->stride;
-    memmove(track->steps, track->block + offset, size);
+    if (size > 0)
+        memmove(track->steps, track->block + offset, size);
 }
 
 void track_insert(Track *track, const Step *step, const Amount *amounts, gboolean negate)

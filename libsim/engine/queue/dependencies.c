@@ -284,7 +284,8 @@ static void tell_watchers(Simulation *simulation, Ticket *ticket, gboolean has_e
         if (term->condition == (succeeded ? AFTER_NOT_OK : AFTER_OK)) {
             term->failed = TRUE;
             term->gate->possible = term->gate->any ? term->gate->possible - 1 : 0;
-        } else if (--term->unmet == 0 && term->delay_s > 0) {
+        } else if (--term->unmet == 0 && term->condition == AFTER_START) {
+            /* Even with no delay, the pass that starts a job is too early for those that wait for that. */
             heap_push(&simulation->events,
                       (Event){simulation->now + term->delay_s, EVENT_DELAY_OVER, term->index});
         } else if (term->unmet == 0) {

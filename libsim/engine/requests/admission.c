@@ -98,7 +98,7 @@ static void add_option(Judge *judge, const Request *request, const char *name, V
     if (takes_default && !cluster->has_default_partition && cluster->partition_count > 1)
         verdict->assumed |= ASSUMED_PARTITION;
 
-    Shape shape;
+    Shape shape = {0};
     g_autofree char *reason =
         partition < 0 ? g_strdup_printf("asks for partition %s, which the cluster does not have", name)
                       : resolve_request(judge->admission->resolver, request, (guint)partition, &shape,
@@ -269,7 +269,7 @@ void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *sche
     g_autoptr(GHashTable) known_shapes = g_hash_table_new(hash_shape, same_shape);
     g_autoptr(GHashTable) families = g_hash_table_new(hash_family, same_family);
     g_autoptr(GArray) options = g_array_new(FALSE, FALSE, sizeof(Option));
-    g_autofree Verdict *verdicts = g_new(Verdict, trace->requests->len + 1);
+    g_autofree Verdict *verdicts = g_new0(Verdict, trace->requests->len + 1);
     Judge judge = {.admission = admission,
                    .schedule = schedule,
                    .known_shapes = known_shapes,

@@ -208,6 +208,20 @@ static void apply_reservation(Resolver *resolver, const Request *request, Shape 
         shape->tallies[shape->tallies[0] != 0] = (guint16)resolver->layout->reserved_tally;
 }
 
+static const Bitset *allowed_without_gpus(Resolver *resolver, const Shape *shape)
+{
+    Shape plain = {.cpus = shape->cpus, .gpus.step = 1, .rows = 1};
+    if (shape->mem_scope == MEMORY_PER_NODE) {
+        plain.mem_scope = shape->mem_scope;
+        plain.mem_mb = shape->mem_mb;
+    }
+    BITSET_FOREACH (node, resolver->allowed, resolver->layout->node_count)
+        if (!make_offer(resolver->layout, &plain, node, layout_capacity(resolver->layout, node),
+                        resolver->offers.items))
+            bitset_remove(resolver->allowed, node);
+    return intern_set(resolver, resolver->allowed);
+}
+
 static gboolean knows_licenses(const GpusimCluster *cluster, const char *list)
 {
     g_auto(GStrv) items = g_strsplit(list, ",", -1);
@@ -255,10 +269,11 @@ char *resolve_request(Resolver *resolver, const Request *request, guint partitio
         return reason;
 
     shape->nodes = intern_set(resolver, shape->nodes);
+    shape->allowed = allowed_without_gpus(resolver, shape);
     shape->simple = (guint8)shape_is_simple(resolver->layout, shape);
     shape->widest = (demand.flags & REQUEST_WIDEST) != 0;
-    shape->no_best_fit =
-        shape->gpus.total > 0 && demand.tasks > 0 && shape->cpus.node_min == shape->cpus.node_max;
+    shape->no_best_fit = shape->gpus.total > 0 && demand.tasks > 0 &&
+                         (shape->cpus.node_min == shape->cpus.node_max || demand.gpu_cpus > 0);
     if (constraint_spans_nodes(trace_text(resolver->trace, demand.constraint)))
         *assumed |= ASSUMED_LOOSE_CONSTRAINT;
     return NULL;

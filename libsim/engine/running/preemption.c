@@ -99,8 +99,8 @@ static void evict(Simulation *simulation, Running *victim)
     if (victim->preempted != 0 || victim->run->end <= simulation->now + grace_s)
         return;
     victim->preempted = mode_of(simulation, victim->ticket);
-    victim->run->end = simulation->now + grace_s;
-    simulation_expect(simulation, EVENT_END, victim->run->end, victim->ticket);
+    victim->lag_s = 0;
+    expect_end(simulation, victim, simulation->now + grace_s);
 }
 
 /* The job that tipped the balance goes first in the next round, then those on the nodes that were chosen. */

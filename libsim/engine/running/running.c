@@ -21,7 +21,12 @@ static void roster_add(Simulation *simulation, Running *running)
     RosterEntry entry = {running->hold.until, running,
                          schedule_first_site(simulation->schedule, running->run)->node,
                          running->run->nodes > 1};
-    g_array_insert_val(simulation->roster, roster_find(simulation->roster, entry.until), entry);
+    const RosterEntry *entries = (const RosterEntry *)simulation->roster->data;
+    guint place = roster_find(simulation->roster, entry.until);
+    while (place > 0 && entries[place - 1].until == entry.until &&
+           entries[place - 1].running->ticket > running->ticket)
+        place--;
+    g_array_insert_val(simulation->roster, place, entry);
 }
 
 static void roster_remove(Simulation *simulation, const Running *running)
@@ -42,6 +47,12 @@ gboolean runs_on_any(const Simulation *simulation, const RosterEntry *entry, con
         if (bitset_has(nodes, site->node))
             return TRUE;
     return FALSE;
+}
+
+void expect_end(Simulation *simulation, Running *running, gint64 end)
+{
+    running->run->end = end;
+    simulation_expect(simulation, EVENT_END, end + running->lag_s, running->ticket);
 }
 
 void move_hold(Simulation *simulation, Running *running, gint64 until)
@@ -141,13 +152,14 @@ void start_job(Simulation *simulation, Ticket *ticket, gint64 limit_s, const Pla
         .work_left_s = (double)run_s,
         .limit_left_s = (double)limit_s,
         .deadline = deadline,
+        .lag_s = simulation->starts_late,
     };
     ticket->running = running;
     ticket->phase = TICKET_RUNNING;
     occupy(simulation, running, placement);
     roster_add(simulation, running);
     account_for(simulation, running, 1);
-    simulation_expect(simulation, EVENT_END, run->end, ticket);
+    expect_end(simulation, running, run->end);
     if (shares_gpus(simulation, running))
         sharing_join(simulation, running);
     if (simulation->dependencies != NULL)
@@ -167,6 +179,8 @@ void end_job(Simulation *simulation, Ticket *ticket)
         occupancy_give_back(&simulation->occupancy, site->node, running->hold.id, amounts, site->devices,
                             site->gpus);
     }
+    simulation->schedule->busy.cpu -= (double)run->cpus * running->lag_s;
+    simulation->schedule->busy.gpu -= (double)run->gpus * running->lag_s;
     simulation->schedule->busy.memory +=
         (double)run->mem_mb * (double)MAX(0, run->end - MAX(run->start, simulation->trace->window_start));
     if (shares_gpus(simulation, running))

@@ -14,6 +14,7 @@ struct Running {
     double work_left_s, limit_left_s; /* at `since`, in seconds at full speed */
     gint64 deadline;                  /* it ends by then, however far it has got */
 
+    gint32 lag_s;          /* from its end until its nodes are free */
     PreemptMode preempted; /* how, or 0 */
     Amount *lent;          /* while suspended: for each node, the CPUs that it gave up */
 };
@@ -29,6 +30,9 @@ typedef struct {
 void start_job(Simulation *simulation, Ticket *ticket, gint64 limit_s, const Placement *placement,
                gint64 start);
 void end_job(Simulation *simulation, Ticket *ticket);
+
+/* Sets when the job will end. */
+void expect_end(Simulation *simulation, Running *running, gint64 end);
 
 /* Moves the time at which plans expect the job to end. */
 void move_hold(Simulation *simulation, Running *running, gint64 until);

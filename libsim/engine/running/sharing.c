@@ -94,7 +94,7 @@ static void retime(Simulation *simulation, Running *running)
     gint64 end = MIN(finish, running->deadline);
     run->cut_off = finish > end && trace_job(simulation->trace, running->ticket->job)->fate <= FATE_PREEMPTED;
     if (end != run->end)
-        simulation_expect(simulation, EVENT_END, run->end = end, running->ticket);
+        expect_end(simulation, running, end);
 }
 
 /* Puts `to` in the place of `from` on each of a job's GPUs, and retimes all that are there. */

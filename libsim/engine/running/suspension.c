@@ -76,8 +76,8 @@ static void resume(Simulation *simulation, Running *running)
     }
     g_clear_pointer(&running->lent, g_free);
     move_hold(simulation, running, running->hold.until + stood_s);
-    running->run->end = MAX(simulation->now, MIN(running->run->end + stood_s, running->deadline));
-    simulation_expect(simulation, EVENT_END, running->run->end, running->ticket);
+    expect_end(simulation, running,
+               MAX(simulation->now, MIN(running->run->end + stood_s, running->deadline)));
 }
 
 void resume_jobs(Simulation *simulation)

@@ -44,6 +44,10 @@ GPUSIM_API void gpusim_pass_wake_at(GpusimPass *pass, gint64 time);
  * entries, counting those that it leaves out; the waiting tasks of an array are one. */
 GPUSIM_API void gpusim_pass_rewind(GpusimPass *pass, guint depth);
 
+/* The jobs that start in the rest of this pass do so late in this second. They end as late in theirs, so that
+ * no pass before the next second finds their nodes free. */
+GPUSIM_API void gpusim_pass_start_late(GpusimPass *pass);
+
 /* Make gpusim_pass_next() leave out the rest of this job's partition, or the jobs directly behind the last
  * one that are just like it. */
 GPUSIM_API void gpusim_pass_skip_partition(GpusimPass *pass, const GpusimJob *job);
@@ -54,7 +58,8 @@ GPUSIM_API guint gpusim_pass_count_set_words(const GpusimPass *pass);
 typedef enum {
     GPUSIM_NODES_UP,
     GPUSIM_NODES_OF_PARTITION,
-    GPUSIM_NODES_SUITABLE,       /* those that could hold a part of the job */
+    GPUSIM_NODES_ALLOWED, /* those of them that have its features, CPUs and memory, whatever their GPUs */
+
     GPUSIM_NODES_NAMED,          /* by --nodelist, if that settles them all; else NULL */
     GPUSIM_NODES_OF_RESERVATION, /* that the job names; else NULL */
 } GpusimNodes;
@@ -82,10 +87,12 @@ GPUSIM_API gboolean gpusim_pass_place_at(GpusimPass *pass, const GpusimJob *job,
 /* A time before which that cannot succeed: now if it may at once, G_MAXINT64 if never. */
 GPUSIM_API gint64 gpusim_pass_get_earliest(GpusimPass *pass, const GpusimJob *job, const guint64 *nodes);
 
-/* The first time after `time`, or the last up to it, at which a running job on one of `nodes` reaches its
- * limit. NULL is all nodes. GPUSIM_NO_TIME if there is none. */
-GPUSIM_API gint64 gpusim_pass_find_end(const GpusimPass *pass, const guint64 *nodes, gint64 time,
-                                       gboolean after);
+/* With timers, the running jobs are numbered from 0 in the order in which they reach their limits. These give
+ * how many do so by a time; when one does, or G_MAXINT64 past the last; and the first from a number on that
+ * runs on one of `nodes`, or a number past the last. */
+GPUSIM_API guint gpusim_pass_count_ends(const GpusimPass *pass, gint64 time);
+GPUSIM_API gint64 gpusim_pass_get_end(const GpusimPass *pass, guint number);
+GPUSIM_API guint gpusim_pass_find_end(const GpusimPass *pass, guint from, const guint64 *nodes);
 
 /* Makes room for the job at the cost of those that it may preempt, and returns whether it did. If they are
  * suspended, the job has started. Otherwise they end at once or after their grace time, and a pass follows.
