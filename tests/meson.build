@@ -19,6 +19,7 @@ test_sources = files(
   'engine/recordings.c',
   'engine/replay-rules.c',
   'engine/timetable.c',
+  'fidelity/questions.c',
   'fidelity/recording.c',
   'fidelity/slurm.c',
   'policies/backfill.c',

@@ -169,9 +169,11 @@ GpusimValidation *gpusim_validate(const GpusimSchedule *schedule, GError **error
     for (guint i = 0; i < trace->jobs->len; i++)
         if (trace_job(trace, i)->start != GPUSIM_NO_TIME)
             return compare_runs(schedule, NULL, trace->jobs->len, "");
-    set_input_error(error, "the trace has no recorded starts to compare with; make one with: "
-                           "sacct -a -X -D -P -S now-30days -E now -o JobID,User,Account,Partition,QOS,State,"
-                           "Submit,Eligible,Start,End,Elapsed,Timelimit,ReqTRES,AllocTRES,NodeList");
+    set_input_error(
+        error,
+        "the trace has no recorded starts to compare with; make one with: "
+        "sacct -a -X -D -P -S now-30days -o JobID,User,Account,Partition,QOS,Submit,Eligible,Start,End,"
+        "Elapsed,Timelimit,State,ReqTRES,AllocTRES,NodeList,Constraints,SubmitLine");
     return NULL;
 }
 

@@ -15,9 +15,11 @@ static gboolean choose_policy(Replay *replay, const char *spec, GError **error)
     return replay->policy != NULL;
 }
 
-static const char *default_policy(G_GNUC_UNUSED const GpusimCluster *cluster)
+static const char *default_policy(const GpusimCluster *cluster)
 {
-    return "backfill";
+    GpusimClusterInfo info = {.size = sizeof info};
+    gpusim_cluster_get_info(cluster, &info);
+    return info.from_slurm_conf ? "slurm" : "backfill";
 }
 
 static gboolean simulate(Replay *replay, const Options *options, GError **error)

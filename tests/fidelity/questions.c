@@ -1,0 +1,97 @@
+/* The pages in docs/questions: their output is real, and their answers are Slurm's. With
+ * GPUSIM_REWRITE_PAGES=1, the first test writes the present output into the pages. */
+#include "tests/fidelity/recording.h"
+#include "tests/tools/shell.h"
+
+#include <string.h>
+
+static const char *const pages[] = {"oversubscribe", "six-gpus", "mig", "fair-share", "site-policy"};
+
+static const char *page_path(const char *page)
+{
+    return source_path(text_of("docs/questions/%s.md", page));
+}
+
+static GMatchInfo *find_all(const char *pattern, const char *text)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
+    GMatchInfo *match = NULL;
+    cr_assert(g_regex_match(regex, text, 0, &match), "there is no %s in %.200s", pattern, text);
+    return keep(match, (GDestroyNotify)g_match_info_free);
+}
+
+static const char *group_of(const GMatchInfo *match, int group)
+{
+    return keep(g_match_info_fetch(match, group), g_free);
+}
+
+/* Runs the commands of a console block, and appends the block as it would now read. */
+static gboolean rerun_block(const GMatchInfo *block, GString *page, G_GNUC_UNUSED gpointer data)
+{
+    g_autofree char *root = g_shell_quote(source_path("."));
+    const char *script = text_of("cd %s", root);
+    for (GMatchInfo *command = find_all("^\\$ ((?:.*\\\\\n)*.*)", group_of(block, 0));
+         g_match_info_matches(command); g_match_info_next(command, NULL)) {
+        g_autofree char *shown = g_shell_quote(group_of(command, 0));
+        script = text_of("%s && printf '%%s\\n' %s && %s", script, shown, group_of(command, 1));
+    }
+    Outcome outcome = run_shell(script);
+    cr_assert(outcome.status == 0 && !contains(outcome.err, "gpusim:"), "%s", outcome.err);
+    g_string_append_printf(page, "```console\n%s```", outcome.out);
+    return FALSE;
+}
+
+Test(questions, the_pages_show_real_output)
+{
+    g_autoptr(GRegex) blocks = g_regex_new("```console\n[^`]*```", 0, 0, NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(pages); i++) {
+        const char *shown = file_text(page_path(pages[i]));
+        g_autofree char *real = g_regex_replace_eval(blocks, shown, -1, 0, 0, rerun_block, NULL, NULL);
+        if (g_getenv("GPUSIM_REWRITE_PAGES") != NULL)
+            cr_assert(g_file_set_contents(page_path(pages[i]), real, -1, NULL));
+        else
+            cr_expect(strcmp(shown, real) == 0, "%s is out of date; GPUSIM_REWRITE_PAGES=1 renews it",
+                      page_path(pages[i]));
+    }
+}
+
+/* `list` is CSV with the job's id first and a column named wait. */
+static void expect_slurms_waits(const char *list, const char *recording)
+{
+    const GArray *recorded = recorded_starts(recording);
+    g_auto(GStrv) lines = g_strsplit(list, "\n", -1);
+    guint column = 0;
+    for (const char *at = list; at < strstr(list, ",wait") + 1; at++)
+        column += *at == ',';
+    cr_assert_gt(g_strv_length(lines), 2, "the list for %s is empty", recording);
+    for (char **line = lines + 1; **line != '\0'; line++) {
+        g_auto(GStrv) cells = g_strsplit(*line, ",", -1);
+        gint64 real = find_start(recorded, cells[0]).wait;
+        gboolean agrees = real == GPUSIM_NO_TIME || *cells[column] == '\0'
+                              ? real == GPUSIM_NO_TIME && *cells[column] == '\0'
+                              : ABS(g_ascii_strtoll(cells[column], NULL, 10) - real) <= 5;
+        cr_expect(agrees, "%s: the page has %s, and Slurm's wait was %" G_GINT64_FORMAT, recording, *line,
+                  real);
+    }
+}
+
+Test(questions, the_waits_on_the_pages_are_slurms)
+{
+    const char *pattern = "^<!-- Slurm's answer: (\\S+) -->\n```console\n[^`]*?^(job_id,[^`]*)```";
+    for (gsize i = 0; i < G_N_ELEMENTS(pages); i++)
+        for (GMatchInfo *block = find_all(pattern, file_text(page_path(pages[i])));
+             g_match_info_matches(block); g_match_info_next(block, NULL))
+            expect_slurms_waits(group_of(block, 2), group_of(block, 1));
+}
+
+Test(questions, the_stories_on_the_pages_name_what_slurm_did)
+{
+    const char *mig = file_text(page_path("mig"));
+    assert_contains(mig, "Priority for ");
+    assert_contains(mig, "Behind jobs 9, ");
+    find_all("^  Idle GPUs .* dgx01:7,8 \\(1g.10gb\\)$", mig);
+    assert_contains(file_text(page_path("site-policy")), "QOSMaxJobsPerUserLimit for ");
+    const char *split = find_start(recorded_starts("six-gpus-whole"), "5").gpus;
+    g_auto(GStrv) sites = g_strsplit(split, ";", -1);
+    assert_contains(file_text(page_path("six-gpus")), keep(g_strjoinv("; ", sites), g_free));
+}
