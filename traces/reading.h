@@ -13,6 +13,7 @@ typedef struct {
     gint64 bad_rows;
     gboolean has_task_ranges; /* rows such as 12_[4-9] */
     gboolean has_job_ids;     /* every file so far names its jobs, so a repeated record can be told */
+    gboolean has_sacct_ids;   /* ... under sacct's column name, so no two jobs have one id */
 } Reading;
 
 /* The next line, with progress reported. */
