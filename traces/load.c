@@ -4,6 +4,7 @@
 #include "base/words.h"
 #include "traces/conditions.h"
 #include "traces/reading.h"
+#include "traces/window.h"
 
 enum {
     SNIFFED_BYTES = 1 << 16,
@@ -92,47 +93,64 @@ static gboolean repeats_earlier(const GpusimTrace *trace, guint place)
     return FALSE;
 }
 
-/* Drops the records outside the window, and those that sacct dumps repeat where they overlap. Other files
- * may give all tasks of an array one id, so their repeats stay. */
-static void drop_unwanted(Reading *reading, gint64 from, gint64 to)
+/* Marks the records from `to` on, and those that sacct dumps repeat where they overlap, by taking their ids.
+ * Other files may give all tasks of an array one id, so their repeats stay. */
+static void mark_unwanted(Reading *reading, gint64 to)
 {
     GpusimTrace *trace = reading->trace;
     Job *jobs = (Job *)trace->jobs->data;
     gint64 repeats = 0;
-    gint64 outside = 0;
+    gint64 late = 0;
     for (guint i = 0; i < trace->jobs->len; i++) {
         Job *job = &jobs[trace->by_submit[i]];
-        gboolean is_outside = job->submit < from || job->submit >= to;
-        gboolean is_repeat = !is_outside && reading->has_job_ids && repeats_earlier(trace, i);
-        outside += is_outside;
+        gboolean is_late = job->submit >= to;
+        gboolean is_repeat = !is_late && reading->has_job_ids && repeats_earlier(trace, i);
+        late += is_late;
         repeats += is_repeat;
-        if (is_outside || (is_repeat && reading->has_sacct_ids))
+        if (is_late || (is_repeat && reading->has_sacct_ids))
             job->id = NULL;
     }
-    if (repeats > 0 && !reading->has_sacct_ids) {
+    if (repeats > 0 && !reading->has_sacct_ids)
         warn(trace->warnings,
              "Replayed %" G_GINT64_FORMAT
              " record%s with the same id and times as another; remove any that are there by mistake.",
              repeats, plural(repeats));
-        repeats = 0;
-    }
-    if (repeats > 0)
+    else if (repeats > 0)
         warn(trace->warnings, "Skipped %" G_GINT64_FORMAT " repeated record%s.", repeats, plural(repeats));
-    if (outside > 0)
-        warn(trace->warnings,
-             "Skipped %" G_GINT64_FORMAT " job%s submitted outside --from and --to. The replay starts "
-             "on an empty cluster, so the first waits are too short.",
-             outside, plural(outside));
-    if (repeats + outside == 0)
-        return;
+    if (late > 0)
+        warn(trace->warnings, "Skipped %" G_GINT64_FORMAT " job%s submitted at or after --to.", late,
+             plural(late));
+}
 
+static void drop_marked(GpusimTrace *trace)
+{
+    Job *jobs = (Job *)trace->jobs->data;
     guint kept = 0;
-    for (guint i = 0; i < trace->jobs->len; i++)
+    while (kept < trace->jobs->len && jobs[kept].id != NULL)
+        kept++;
+    if (kept == trace->jobs->len)
+        return;
+    for (guint i = kept; i < trace->jobs->len; i++)
         if (jobs[i].id != NULL)
             jobs[kept++] = jobs[i];
+    trace->skipped += trace->jobs->len - kept;
     g_array_set_size(trace->jobs, kept);
-    trace->skipped += repeats + outside;
     order_by_submission(trace);
+}
+
+static void cut_to_window(Reading *reading, gint64 from, gint64 to)
+{
+    GpusimTrace *trace = reading->trace;
+    gboolean has_from = reading->options.from != NULL;
+    gint64 dump_start = has_from || !reading->has_job_ids ? GPUSIM_NO_TIME : find_dump_start(trace);
+    mark_unwanted(reading, to);
+    if (has_from)
+        open_window(trace, from, "The replay begins at --from.");
+    else if (dump_start != GPUSIM_NO_TIME && dump_start < to)
+        open_window(trace, dump_start,
+                    "The trace looks like a dump made with sacct -S, so the replay begins when "
+                    "its first job ends; --from sets another time.");
+    drop_marked(trace);
 }
 
 static void warn_of_doubts(const GpusimTrace *trace)
@@ -180,7 +198,7 @@ static gboolean read_all(Reading *reading, const char *const *paths, GError **er
         trace->timezone = g_string_chunk_insert(trace->ids, options->timezone);
     trace->has_dates = reading->calendar.saw_date;
     order_by_submission(trace);
-    drop_unwanted(reading, from, to);
+    cut_to_window(reading, from, to);
     warn_of_doubts(trace);
     return TRUE;
 }

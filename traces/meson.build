@@ -13,4 +13,5 @@ trace_sources = files(
   'swf.c',
   'table.c',
   'totals.c',
+  'window.c',
 )

@@ -1,0 +1,117 @@
+#include "traces/window.h"
+
+#include "base/duration.h"
+#include "base/quantity.h"
+
+enum {
+    /* The least evidence of a dump: how long no job ends, how many end in as long a time after that, and
+     * how many job numbers are missing before. */
+    QUIET_S = 10 * MINUTE_S,
+    LATER_ENDS = 20,
+    MISSING_JOBS = 20,
+    SPARSER = 2,
+};
+
+/* The records in a part of a trace, and the range of their job numbers. */
+typedef struct {
+    gint64 count, lowest, highest;
+} Numbers;
+
+/* When it really left the cluster or the queue; G_MAXINT64 if it had not. */
+static gint64 recorded_end(const Job *job)
+{
+    if (job->fate == FATE_RUNNING || job->fate == FATE_PENDING)
+        return G_MAXINT64;
+    if (job->end != GPUSIM_NO_TIME)
+        return job->end;
+    return (job->start != GPUSIM_NO_TIME ? job->start : job->submit) + job->run_s;
+}
+
+static void count_number(Numbers *numbers, const char *id)
+{
+    gint64 number = 0;
+    if (scan_digits(&id, &number) == 0)
+        return;
+    numbers->lowest = numbers->count > 0 ? MIN(numbers->lowest, number) : number;
+    numbers->highest = MAX(numbers->highest, number);
+    numbers->count++;
+}
+
+/* A dump of one user or partition has gaps everywhere, so the earlier part is judged against the later. */
+static gboolean is_sparser(Numbers earlier, Numbers later)
+{
+    double span = (double)(earlier.highest - earlier.lowest + 1);
+    double density = MIN(1, (double)later.count / (double)(later.highest - later.lowest + 1));
+    if (earlier.count == 1)
+        span = (double)(later.lowest - earlier.lowest);
+    double expected = span * density;
+    return expected >= (double)(earlier.count + MISSING_JOBS) &&
+           expected >= (double)(SPARSER * earlier.count);
+}
+
+/* Such a dump holds an earlier submission only if the job was still running or queued at its start. */
+gint64 find_dump_start(const GpusimTrace *trace)
+{
+    gint64 first_end = G_MAXINT64;
+    for (guint i = 0; i < trace->jobs->len; i++)
+        if (job_ended(trace_job(trace, i)) && trace_job(trace, i)->start != GPUSIM_NO_TIME)
+            first_end = MIN(first_end, recorded_end(trace_job(trace, i)));
+    if (first_end == G_MAXINT64)
+        return GPUSIM_NO_TIME;
+    gint64 quiet_s = first_end - trace_job(trace, trace->by_submit[0])->submit;
+    if (quiet_s < QUIET_S)
+        return GPUSIM_NO_TIME;
+
+    Numbers earlier = {0};
+    Numbers later = {0};
+    gint64 ends = 0;
+    for (guint i = 0; i < trace->jobs->len; i++) {
+        const Job *job = trace_job(trace, i);
+        count_number(job->submit < first_end ? &earlier : &later, job->id);
+        ends += job_ended(job) && recorded_end(job) < first_end + quiet_s;
+    }
+    return ends >= LATER_ENDS && earlier.count > 0 && later.count > 0 && is_sparser(earlier, later)
+               ? first_end
+               : GPUSIM_NO_TIME;
+}
+
+static gboolean has_recorded_starts(const GpusimTrace *trace)
+{
+    for (guint i = 0; i < trace->jobs->len; i++)
+        if (trace_job(trace, i)->start != GPUSIM_NO_TIME)
+            return TRUE;
+    return FALSE;
+}
+
+void open_window(GpusimTrace *trace, gint64 start, const char *lead)
+{
+    gboolean has_starts = has_recorded_starts(trace);
+    guint running = 0;
+    guint waiting = 0;
+    trace->window_start = start;
+    for (guint i = 0; i < trace->jobs->len; i++) {
+        Job *job = &g_array_index(trace->jobs, Job, i);
+        if (job->id == NULL || job->submit >= start)
+            continue;
+        if (has_starts && recorded_end(job) < start) {
+            g_array_append_val(trace->history, *job);
+            job->id = NULL;
+        } else if (job->start != GPUSIM_NO_TIME && job->start < start) {
+            running++;
+        } else {
+            waiting++;
+        }
+    }
+
+    guint over = trace->history->len;
+    if (has_starts && running + waiting + over > 0)
+        warn(trace->warnings,
+             "%s Of the earlier jobs, %u running and %u queued then are the warm-up and are left out of "
+             "the statistics; %u that had ended count as skipped.",
+             lead, running, waiting, over);
+    else if (waiting > 0)
+        warn(trace->warnings,
+             "%s The trace has no start times, so all earlier jobs (%u) are simulated as the warm-up "
+             "and are left out of the statistics.",
+             lead, waiting);
+}
