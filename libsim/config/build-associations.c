@@ -38,8 +38,12 @@ static gboolean is_repeated(const Draft *draft, const Entry *entry, const Item *
     while ((entry = parent_of(draft, entry)) != NULL)
         for (guint i = 0; i < entry->items->len; i++) {
             const Item *above = &g_array_index(entry->items, Item, i);
-            if (above->key == item->key && !above->origin.strict)
-                return strcmp(above->value, item->value) == 0 && entry_get(entry, item->key->name) != above;
+            if (above->key != item->key || above->origin.strict)
+                continue;
+            if (strcmp(above->value, item->value) != 0)
+                return FALSE;
+            if (entry_get(entry, item->key->name) != above)
+                return TRUE;
         }
     return FALSE;
 }

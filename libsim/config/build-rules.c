@@ -68,12 +68,33 @@ static void read_priority(GpusimCluster *cluster, Values values)
     rules->reset = (UsageReset)MAX(0, reset - 1);
 }
 
+/* Slurm falls back to the default where it cannot read a number, which would spoil a comparison. */
+static void check_scheduler_numbers(GpusimCluster *cluster, Values values)
+{
+    g_auto(GStrv) words = g_strsplit(value_text(values, "SchedulerParameters", ""), ",", -1);
+    for (char **word = words; *word != NULL; word++) {
+        g_auto(GStrv) parts = g_strsplit(*word, "=", 2);
+        const Key *key = g_strv_length(parts) == 2 ? key_find(SCOPE_SCHEDULER_WORD, parts[0]) : NULL;
+        if (key == NULL || key->support != SUPPORT_MODELLED ||
+            g_ascii_string_to_signed(parts[1], 10, -1, G_MAXUINT32, NULL, NULL))
+            continue;
+        Origin origin = entry_get(values.entry, "SchedulerParameters")->origin;
+        g_autofree char *message = g_strdup_printf("%s: %s: cannot read \"%.60s\" (expected a whole number)",
+                                                   origin.place, key->name, parts[1]);
+        if (!origin.strict)
+            warn(cluster->warnings, "%s.", message);
+        else if (values_ok(values))
+            set_input_error(values.error, "%s", message);
+    }
+}
+
 static void read_scheduler(GpusimCluster *cluster, Values values)
 {
     PreemptRules *rules = &cluster->preemption;
     value_choice(values, "SchedulerType", "sched/backfill|sched/builtin", 0);
     guint words = value_words(values, "SchedulerParameters", SCOPE_SCHEDULER_WORD, cluster->warnings) |
                   value_words(values, "PreemptParameters", SCOPE_PREEMPT_WORD, cluster->warnings);
+    check_scheduler_numbers(cluster, values);
     rules->youngest_first = (words & WORD_YOUNGEST_FIRST) != 0;
     rules->type = (PreemptType)value_choice(values, "PreemptType",
                                             "preempt/none|preempt/partition_prio|preempt/qos", 0);

@@ -17,6 +17,9 @@ gboolean build_outages(GpusimCluster *cluster, const Draft *draft, GError **erro
 /* Warns of limits and weights that other settings leave without effect. It needs the whole cluster. */
 void warn_of_idle_rules(GpusimCluster *cluster);
 
+/* Warns of a QOS, account or user that a change made and that nothing uses, which is likely a mistyping. */
+void warn_of_unused_names(GpusimCluster *cluster, const Draft *draft);
+
 /* Whether a DownNodes line holds for a time, and not for the whole replay. */
 gboolean is_outage(const Entry *entry);
 

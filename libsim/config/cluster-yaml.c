@@ -72,6 +72,20 @@ static char *plain_key(const yaml_node_t *node)
     return g_strjoinv("", words);
 }
 
+/* NULL unless the node is a mapping with that key. */
+static const yaml_node_t *find_value(const YamlReader *reader, const yaml_node_t *node, const char *wanted)
+{
+    if (node->type != YAML_MAPPING_NODE)
+        return NULL;
+    for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start; pair < node->data.mapping.pairs.top;
+         pair++) {
+        g_autofree char *key = plain_key(node_at(reader, pair->key));
+        if (same_word(key, wanted))
+            return node_at(reader, pair->value);
+    }
+    return NULL;
+}
+
 /* "a100:4,t4:2" becomes "gpu:a100:4,gpu:t4:2", beside the node's other GRES. */
 static gboolean set_gres(const YamlReader *reader, Entry *entry, const char *prefix, const char *value,
                          Origin origin)
@@ -92,12 +106,15 @@ static gboolean read_items(const YamlReader *reader, const yaml_node_t *mapping,
     for (const yaml_node_pair_t *pair = mapping->data.mapping.pairs.start;
          pair < mapping->data.mapping.pairs.top; pair++) {
         g_autofree char *key = plain_key(node_at(reader, pair->key));
+        if (entry->scope == SCOPE_ASSOCIATION && same_word(key, "users"))
+            continue;
         g_autoptr(GString) value = g_string_new(NULL);
         if (!flatten(reader, node_at(reader, pair->value), value, 0))
             return FALSE;
         Origin origin = origin_of(reader, node_at(reader, pair->key));
         gboolean ok = TRUE;
-        if (entry->scope != SCOPE_GLOBAL && is_one_of(key, "name|names"))
+        if (entry->scope != SCOPE_GLOBAL &&
+            is_one_of(key, entry->scope == SCOPE_DOWN_NODES ? "nodes|node" : "name|names"))
             entry->name = g_string_chunk_insert(reader->draft->text, value->str);
         else if (entry->scope == SCOPE_NODE && is_one_of(key, "gpus|gres"))
             ok = set_gres(reader, entry, same_word(key, "gpus") ? "gpu:" : "", value->str, origin);
@@ -109,22 +126,52 @@ static gboolean read_items(const YamlReader *reader, const yaml_node_t *mapping,
     return TRUE;
 }
 
-static gboolean read_entries(const YamlReader *reader, const yaml_node_t *list, Scope scope)
+/* An account's users: names, or mappings with a name and settings. */
+static gboolean read_users(const YamlReader *reader, const yaml_node_t *list, const char *account)
 {
     if (list->type != YAML_SEQUENCE_NODE)
-        return expected(reader, list, "a list whose items begin with \"- name:\"");
+        return expected(reader, list, "a list such as [alice, {name: bob, max_jobs: 2}]");
     for (const int *item = list->data.sequence.items.start; item < list->data.sequence.items.top; item++) {
-        const yaml_node_t *mapping = node_at(reader, *item);
-        Entry *entry = draft_new_entry(reader->draft, scope, NULL, origin_of(reader, mapping));
-        if (!read_items(reader, mapping, entry))
+        const yaml_node_t *user = node_at(reader, *item);
+        Entry *entry =
+            draft_new_entry(reader->draft, SCOPE_ASSOCIATION, scalar(user), origin_of(reader, user));
+        if (scalar(user) == NULL && !read_items(reader, user, entry))
             return FALSE;
-        if (entry->name == NULL || *entry->name == '\0')
-            return expected(reader, mapping, "a name");
-        if (scope == SCOPE_PARTITION && entry_get(entry, "Nodes") == NULL)
-            draft_set(reader->draft, entry, "Nodes", "ALL", entry->origin, NULL);
+        if (entry->name == NULL || *entry->name == '\0' || find_value(reader, user, "users") != NULL)
+            return expected(reader, user, "a user's name, and no users below it");
+        draft_set(reader->draft, entry, "Account", account, entry->origin, NULL);
+        draft_set(reader->draft, entry, "User", entry->name, entry->origin, NULL);
         if (!draft_add(reader->draft, entry, reader->error))
             return FALSE;
     }
+    return TRUE;
+}
+
+static gboolean read_entry(const YamlReader *reader, const yaml_node_t *mapping, Scope scope)
+{
+    Entry *entry = draft_new_entry(reader->draft, scope, NULL, origin_of(reader, mapping));
+    if (!read_items(reader, mapping, entry))
+        return FALSE;
+    if (entry->name == NULL || *entry->name == '\0')
+        return expected(reader, mapping, scope == SCOPE_DOWN_NODES ? "nodes" : "a name");
+    if (scope == SCOPE_PARTITION && entry_get(entry, "Nodes") == NULL)
+        draft_set(reader->draft, entry, "Nodes", "ALL", entry->origin, NULL);
+    if (scope == SCOPE_ASSOCIATION)
+        draft_set(reader->draft, entry, "Account", entry->name, entry->origin, NULL);
+    const yaml_node_t *users = scope == SCOPE_ASSOCIATION ? find_value(reader, mapping, "users") : NULL;
+    return draft_add(reader->draft, entry, reader->error) &&
+           (users == NULL || read_users(reader, users, entry->name));
+}
+
+static gboolean read_entries(const YamlReader *reader, const yaml_node_t *list, Scope scope)
+{
+    if (list->type != YAML_SEQUENCE_NODE)
+        return expected(reader, list,
+                        scope == SCOPE_DOWN_NODES ? "a list whose items begin with \"- nodes:\""
+                                                  : "a list whose items begin with \"- name:\"");
+    for (const int *item = list->data.sequence.items.start; item < list->data.sequence.items.top; item++)
+        if (!read_entry(reader, node_at(reader, *item), scope))
+            return FALSE;
     return TRUE;
 }
 
@@ -138,7 +185,10 @@ static gboolean read_version(const YamlReader *reader, const yaml_node_t *node)
 
 static gboolean read_root(const YamlReader *reader, const yaml_node_t *root)
 {
-    static const char sections[] = "version, nodes, partitions or settings";
+    static const char sections[] =
+        "version, nodes, partitions, settings, qos, accounts, reservations or outages";
+    static const Scope lists[] = {SCOPE_NODE,        SCOPE_PARTITION,   SCOPE_QOS,
+                                  SCOPE_ASSOCIATION, SCOPE_RESERVATION, SCOPE_DOWN_NODES};
     if (root->type != YAML_MAPPING_NODE)
         return expected(reader, root, sections);
     gboolean ok = TRUE;
@@ -146,12 +196,11 @@ static gboolean read_root(const YamlReader *reader, const yaml_node_t *root)
          ok && pair < root->data.mapping.pairs.top; pair++) {
         g_autofree char *key = plain_key(node_at(reader, pair->key));
         const yaml_node_t *value = node_at(reader, pair->value);
+        int list = word_index("nodes|partitions|qos|accounts|reservations|outages", '|', key);
         if (same_word(key, "version"))
             ok = read_version(reader, value);
-        else if (same_word(key, "nodes"))
-            ok = read_entries(reader, value, SCOPE_NODE);
-        else if (same_word(key, "partitions"))
-            ok = read_entries(reader, value, SCOPE_PARTITION);
+        else if (list >= 0)
+            ok = read_entries(reader, value, lists[list]);
         else if (same_word(key, "settings"))
             ok = read_items(reader, value, reader->draft->global);
         else

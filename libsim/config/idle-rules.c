@@ -1,7 +1,8 @@
-/* Warnings about limits and weights that were given and that other settings leave without effect. */
+/* Warnings about limits and weights that were given and that can have no effect. */
 #include "config/build.h"
 
 #include "base/words.h"
+#include "model/trace.h"
 
 static void note_untracked(const GpusimCluster *cluster, const char *tres, Warnings *untracked)
 {
@@ -49,4 +50,31 @@ void warn_of_idle_rules(GpusimCluster *cluster)
              "As in Slurm, limits and weights on %s have no effect while it is not tracked; "
              "--set AccountingStorageTRES=%s turns them on.",
              list, all);
+}
+
+static gboolean is_mentioned(const Draft *draft, const char *name)
+{
+    static const char *const keys[] = {"QOS", "DefaultQOS", "Parent"};
+    const GPtrArray *lists[] = {draft->partitions, draft->associations};
+    for (Name each = 1; each < names_count(draft->trace->names); each++)
+        if (same_word(trace_text(draft->trace, each), name))
+            return TRUE;
+    for (gsize list = 0; list < G_N_ELEMENTS(lists); list++)
+        for (guint i = 0; i < lists[list]->len; i++)
+            for (gsize key = 0; key < G_N_ELEMENTS(keys); key++)
+                if (same_word(entry_text(lists[list]->pdata[i], keys[key]), name))
+                    return TRUE;
+    return is_one_of(name, "root|normal");
+}
+
+void warn_of_unused_names(GpusimCluster *cluster, const Draft *draft)
+{
+    const GPtrArray *lists[] = {draft->qos, draft->associations};
+    for (gsize list = 0; list < G_N_ELEMENTS(lists) && draft->trace != NULL; list++)
+        for (guint i = 0; i < lists[list]->len; i++) {
+            const Entry *entry = g_ptr_array_index(lists[list], i);
+            if (entry->origin.change && !is_mentioned(draft, entry->name))
+                warn(cluster->warnings, "%s: %s is new, and no job names it; check its spelling.",
+                     entry->origin.place, entry->name);
+        }
 }

@@ -55,7 +55,8 @@ typedef struct {
     const char *harmless; /* values with which an ignored key changes nothing */
     const char *replaces; /* a key that cannot hold together with this one */
     LimitMeasure measure;
-    guint code; /* a limit's LimitKind, or what a word stands for */
+    const char *tres; /* for an old spelling of a limit on one TRES */
+    guint code;       /* a limit's LimitKind, or what a word stands for */
 } Key;
 
 /* The keys that begin a line of their own kind. */

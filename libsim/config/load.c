@@ -44,9 +44,9 @@ static gboolean read_file(Draft *draft, const char *path, GError **error)
     const char *text = lines != NULL ? lines_peek(lines, LARGEST_YAML, &length, error) : NULL;
     if (text == NULL)
         return FALSE;
-    ListingReader read_listing = listing_reader_for(text);
-    if (read_listing != NULL)
-        return read_listing(draft, lines, error);
+    ListingReader read = listing_reader_for(text);
+    if (read != NULL)
+        return read(draft, lines, error);
     g_autofree char *name = g_path_get_basename(path);
     g_autofree char *first = first_statement(text);
     const char *foreign = foreign_format(first, text);
@@ -58,6 +58,25 @@ static gboolean read_file(Draft *draft, const char *path, GError **error)
     if (length >= LARGEST_YAML)
         return fail(error, "%s: larger than 16 MiB; name alike nodes together, as in gpu[001-512]", path);
     return read_cluster_yaml(draft, lines_name(lines), text, length, error);
+}
+
+/* A command that had nothing to list may have left an empty file. */
+static gboolean read_listing(Draft *draft, const char *path, GError **error)
+{
+    g_autoptr(Lines) lines = lines_open(path, error);
+    gsize length = 0;
+    const char *text = lines != NULL ? lines_peek(lines, LARGEST_YAML, &length, error) : NULL;
+    if (text == NULL)
+        return FALSE;
+    ListingReader read = listing_reader_for(text);
+    g_autofree char *first = first_statement(text);
+    if (read != NULL)
+        return read(draft, lines, error);
+    return *first == '\0' ||
+           fail(error,
+                "%s: cannot read \"%.60s\" (expected the output of sacctmgr -P, sshare -P or scontrol show "
+                "reservation); export it again, or remove the file",
+                path, first);
 }
 
 static gboolean read_folder(Draft *draft, const char *folder, GError **error)
@@ -73,7 +92,7 @@ static gboolean read_folder(Draft *draft, const char *folder, GError **error)
     gboolean ok = read_file(draft, first, error);
     for (gsize i = 0; ok && i < G_N_ELEMENTS(others); i++) {
         g_autofree char *path = g_build_filename(folder, others[i], NULL);
-        ok = !g_file_test(path, G_FILE_TEST_EXISTS) || read_file(draft, path, error);
+        ok = !g_file_test(path, G_FILE_TEST_EXISTS) || read_listing(draft, path, error);
     }
     return ok;
 }
@@ -124,6 +143,7 @@ GpusimCluster *gpusim_cluster_load(const char *const *paths, const char *const *
         return NULL;
     }
     warn_of_idle_rules(cluster);
+    warn_of_unused_names(cluster, draft);
     draft_warn_of_ignored(draft);
     return g_steal_pointer(&cluster);
 }

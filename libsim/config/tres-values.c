@@ -94,15 +94,18 @@ void apply_limit(GpusimCluster *cluster, const Item *item, GArray *limits, GErro
     gint64 count = 0;
     if (measure == MEASURE_NONE || *error != NULL)
         return;
+    const char *tres = item->key->tres != NULL ? item->key->tres : "";
+    g_autofree char *list = g_strconcat(tres, *tres != '\0' ? "=" : "", item->value, NULL);
     if (is_one_of(item->value, CLEARED))
-        set_limit(limits, (Limit){kind, "", -1});
+        set_limit(limits, (Limit){kind, tres, -1});
     else if (measure == MEASURE_JOBS && parse_count(item->value, &count))
         set_limit(limits, (Limit){kind, "", (double)count});
     else if (measure == MEASURE_MINUTES && parse_duration(item->value, MINUTE_S, &count))
         set_limit(limits, (Limit){kind, "", (double)divide_up(count, MINUTE_S)});
-    else if (measure != MEASURE_TRES || !apply_tres_limits(cluster, kind, item->value, limits))
+    else if (measure != MEASURE_TRES || !apply_tres_limits(cluster, kind, list, limits))
         set_input_error(error, "%s: %s: cannot read \"%.60s\" (expected %s; -1 clears it)",
-                        item->origin.place, item->key->name, item->value, forms[measure]);
+                        item->origin.place, item->key->name, item->value,
+                        *tres != '\0' ? "a number" : forms[measure]);
 }
 
 PreemptMode value_preempt_mode(GpusimCluster *cluster, Values values)
