@@ -92,26 +92,28 @@ static Association read_association(const TreeBuilder *builder, const Entry *ent
     return own;
 }
 
-/* Adds the association after its ancestors, and returns its index; -1 for none or after an error. */
-static int place(const TreeBuilder *builder, const Entry *entry, int depth)
+/* Adds the association after those of its ancestors that are not there yet. */
+static void place(const TreeBuilder *builder, const Entry *entry)
 {
     GArray *associations = builder->cluster->accounting.associations;
-    int known = GPOINTER_TO_INT(g_hash_table_lookup(builder->places, entry)) - 1;
-    if (entry == NULL || known >= 0)
-        return known;
-    if (depth > DEEPEST_ACCOUNT) {
-        set_input_error(builder->error,
-                        "%s: the account %s lies below itself, or more than %d deep; change its Parent",
-                        entry->origin.place, entry->name, DEEPEST_ACCOUNT);
-        return -1;
+    const Entry *missing[DEEPEST_ACCOUNT];
+    guint count = 0;
+    for (; entry != NULL && !g_hash_table_contains(builder->places, entry);
+         entry = parent_of(builder->draft, entry)) {
+        if (count == DEEPEST_ACCOUNT) {
+            set_input_error(builder->error,
+                            "%s: the account %s lies below itself, or more than %d deep; change its Parent",
+                            entry->origin.place, entry->name, DEEPEST_ACCOUNT);
+            return;
+        }
+        missing[count++] = entry;
     }
-    int parent = place(builder, parent_of(builder->draft, entry), depth + 1);
-    if (*builder->error != NULL)
-        return -1;
-    Association association = read_association(builder, entry, parent);
-    g_array_append_val(associations, association);
-    g_hash_table_insert(builder->places, (gpointer)entry, GUINT_TO_POINTER(associations->len));
-    return (int)associations->len - 1;
+    for (int parent = GPOINTER_TO_INT(g_hash_table_lookup(builder->places, entry)) - 1; count-- > 0;
+         parent = (int)associations->len - 1) {
+        Association association = read_association(builder, missing[count], parent);
+        g_array_append_val(associations, association);
+        g_hash_table_insert(builder->places, (gpointer)missing[count], GUINT_TO_POINTER(associations->len));
+    }
 }
 
 gboolean build_associations(GpusimCluster *cluster, const Draft *draft, GError **error)
@@ -130,6 +132,6 @@ gboolean build_associations(GpusimCluster *cluster, const Draft *draft, GError *
                                 (gpointer)(*named != '\0' ? named : entry_text(entry, "Account")));
     }
     for (guint i = 0; i < draft->associations->len && *error == NULL; i++)
-        place(&builder, g_ptr_array_index(draft->associations, i), 0);
+        place(&builder, g_ptr_array_index(draft->associations, i));
     return *error == NULL;
 }

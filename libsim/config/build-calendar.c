@@ -103,6 +103,8 @@ static void read_core_counts(const GpusimCluster *cluster, Values values, Reserv
 {
     g_auto(GStrv) counts = g_strsplit(value_text(values, "CoreCnt", ""), ",", -1);
     guint nodes = bitset_count(reservation->nodes, cluster->node_count);
+    if (nodes == 0)
+        return;
     gboolean is_total = g_strv_length(counts) == 1;
     guint place = 0;
     BITSET_FOREACH (node, reservation->nodes, cluster->node_count) {

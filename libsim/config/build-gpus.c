@@ -75,7 +75,7 @@ static void list_devices(Node *listed, Name type, gint64 count, gint32 socket)
 {
     gint32 first = listed->gpus;
     add_devices(listed, type, count);
-    listed->gpu_sockets = g_renew(gint32, listed->gpu_sockets, listed->gpus);
+    listed->gpu_sockets = g_renew(gint32, listed->gpu_sockets, listed->gpus + 1);
     for (gint32 i = first; i < listed->gpus; i++)
         listed->gpu_sockets[i] = socket;
 }

@@ -20,15 +20,12 @@ Entry *draft_find_account(const Draft *draft, const char *account)
     return find(draft, account, "", "");
 }
 
-/* Makes it if it is missing, and its account too. */
-static Entry *obtain(Draft *draft, const char *account, const char *user, const char *partition,
-                     Origin origin)
+static Entry *find_or_make(Draft *draft, const char *account, const char *user, const char *partition,
+                           Origin origin)
 {
     Entry *entry = find(draft, account, user, partition);
     if (entry != NULL)
         return entry;
-    if (*user != '\0' || !same_word(account, "root"))
-        obtain(draft, *user != '\0' ? account : "root", "", "", origin);
     entry = draft_new_entry(draft, SCOPE_ASSOCIATION, *user != '\0' ? user : account, origin);
     draft_set(draft, entry, "Account", account, origin, NULL);
     draft_set(draft, entry, "User", user, origin, NULL);
@@ -36,6 +33,15 @@ static Entry *obtain(Draft *draft, const char *account, const char *user, const 
     g_ptr_array_add(draft->associations, entry);
     g_hash_table_insert(draft->association_index, index_key(account, user, partition), entry);
     return entry;
+}
+
+/* Makes it if it is missing, after the root and its account. */
+static Entry *obtain(Draft *draft, const char *account, const char *user, const char *partition,
+                     Origin origin)
+{
+    find_or_make(draft, "root", "", "", origin);
+    find_or_make(draft, account, "", "", origin);
+    return find_or_make(draft, account, user, partition, origin);
 }
 
 /* Whether `entry` is among those that a line for a user names. What the line leaves out matches all. */

@@ -8,7 +8,7 @@ static const Key *const tables[] = {slurm_conf_keys, word_keys, accounting_keys}
 
 #define FOREACH_KEY(key)                                         \
     for (gsize table = 0; table < G_N_ELEMENTS(tables); table++) \
-        for (const Key *key = tables[table]; (key)->name != NULL; (key)++)
+        for (const Key *(key) = tables[table]; (key)->name != NULL; (key)++)
 
 const Key *key_at(guint index)
 {

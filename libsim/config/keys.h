@@ -54,9 +54,9 @@ typedef struct {
     const char *aliases;  /* old spellings and those of cluster YAML, separated by "|" */
     const char *harmless; /* values with which an ignored key changes nothing */
     const char *replaces; /* a key that cannot hold together with this one */
+    const char *tres;     /* for an old spelling of a limit on one TRES */
     LimitMeasure measure;
-    const char *tres; /* for an old spelling of a limit on one TRES */
-    guint code;       /* a limit's LimitKind, or what a word stands for */
+    guint code; /* a limit's LimitKind, or what a word stands for */
 } Key;
 
 /* The keys that begin a line of their own kind. */
