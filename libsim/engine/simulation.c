@@ -196,6 +196,8 @@ GpusimSchedule *gpusim_simulate(const GpusimCluster *cluster, const GpusimTrace 
     setup_begin(&simulation->setup, policy_state);
     gboolean ok = simulation->setup.follow_record ? follow_record(schedule, error)
                                                   : replay(simulation, policy_state, &all_options, error);
+    if (ok && simulation->setup.follow_record)
+        explain_record(schedule, all_options.explain);
     if (policy->kind.end != NULL)
         policy->kind.end(policy_state);
     return ok ? g_steal_pointer(&schedule) : NULL;

@@ -55,6 +55,9 @@ static char *explain_one_node(const Layout *layout, const Shape *shape, const Bi
         GpuCount gpus = i < 0 ? (GpuCount){shape->gpu_type, shape->gpus.node_min} : shape->more_gpus[i];
         gint64 most = survey(layout, shape, allowed, gpus.type).gpus;
         g_autofree char *what = name_gpus(layout, gpus);
+        g_autofree char *all = name_gpus(layout, (GpuCount){shape->gpu_type, shape->gpus.total});
+        if (most == 0 && gpus.count > 0 && shape->gpus.node_max > shape->gpus.node_min)
+            return g_strdup_printf("asks for %d %s; no node %s has any", shape->gpus.total, all, where);
         if (gpus.count > most)
             return too_much(gpus.count, what, where, most);
     }

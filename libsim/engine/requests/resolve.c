@@ -145,6 +145,8 @@ static gint32 count_fewest_nodes(Resolver *resolver, const Request *request, con
     splittable.mem_mb = 0;
     if (try_shape(resolver, &splittable, TRUE, shape))
         return splittable.nodes_min;
+    if (bitset_count(resolver->allowed, resolver->layout->node_count) <= 1)
+        return 0;
     splittable.nodes_max = MAX_COUNT;
     return try_shape(resolver, &splittable, TRUE, shape) ? (gint32)resolver->chosen.count : 0;
 }

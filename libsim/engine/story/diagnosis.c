@@ -87,7 +87,9 @@ static gboolean lacks_nodes(Simulation *simulation, const Ticket *ticket, gint64
             closures_find(&simulation->closures, node, ticket->shape, simulation->now, until, &start, &end);
         if (reservation != NULL)
             return conclude(diagnosis, "ReqNodeNotAvail",
-                            "within its time limit it would have run into the reservation %s",
+                            start <= simulation->now
+                                ? "nodes that it needs were in the reservation %s"
+                                : "within its time limit it would have run into the reservation %s",
                             reservation->name);
     }
     return conclude(diagnosis, "ReqNodeNotAvail", "nodes that it needs were down or drained");
@@ -101,6 +103,8 @@ static gboolean is_behind(GpusimPass *pass, const Ticket *ticket, gboolean fits,
          batch != NULL && diagnosis->blockers->len < JOBS_AHEAD_NAMED; batch = batch->next) {
         gboolean competes = batch->waiting > 0 && batch->first->job != ticket->job &&
                             !pass_is_held(pass, batch) &&
+                            (batch->first->shape->reservation == 0 ||
+                             batch->first->shape->reservation == ticket->shape->reservation) &&
                             bitset_overlaps(simulation->cluster->partitions[batch->partition].nodes,
                                             ticket->shape->nodes, simulation->layout.node_count) &&
                             plan_fits_if_empty(&simulation->plan, batch->first->shape,

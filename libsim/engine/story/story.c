@@ -69,7 +69,16 @@ static void close_wait(Story *story)
     story->is_open = FALSE;
 }
 
-/* The idle GPUs of a type that it could use, on nodes that suit it and are up. */
+/* Whether the node is up, and not reserved for others at this moment. */
+static gboolean is_open(const Simulation *simulation, const Ticket *ticket, guint node)
+{
+    Amount room[MAX_WIDTH];
+    amounts_copy(room, layout_capacity(&simulation->layout, node), simulation->layout.width);
+    closures_apply(&simulation->closures, node, ticket->shape, simulation->now, simulation->now + 1, room);
+    return room[FIRST_ROW] > 0;
+}
+
+/* The idle GPUs of a type that it could use, on nodes that suit it and are open to it. */
 static void find_idle_gpus(Story *story, const Ticket *first)
 {
     const Simulation *simulation = story->simulation;
@@ -81,8 +90,8 @@ static void find_idle_gpus(Story *story, const Ticket *first)
         if (shape->gpus.total == 0 && shape->shards.count == 0)
             continue;
         BITSET_FOREACH (node, shape->nodes, simulation->layout.node_count)
-            for (guint32 device = 0; device < (guint32)simulation->cluster->nodes[node].gpus &&
-                                     bitset_has(simulation->closures.up, node);
+            for (guint32 device = 0;
+                 device < (guint32)simulation->cluster->nodes[node].gpus && is_open(simulation, ticket, node);
                  device++) {
                 guint number = (guint)simulation->layout.nodes[node].first_device + device;
                 Name type = node_gpu_type(&simulation->cluster->nodes[node], device);
