@@ -119,13 +119,23 @@ static gboolean consider_plan(Cycle *cycle, const GpusimJob *job)
         cycle->last_trial = cycle->now;
         cycle->plans_alike = 0;
     }
-    gboolean planned = may_get_plan(cycle, job) && plan_job(cycle, job, length_s);
+    gboolean planned = may_get_plan(cycle, job) &&
+                       (!gpusim_pass_can_start_near(cycle->pass, job) || plan_job(cycle, job, length_s));
     if (fact(cycle, job, GPUSIM_JOB_ARRAY_TASK) &&
         (!planned || ++cycle->plans_alike >= parameters->bf_max_job_array_resv)) {
         gpusim_pass_skip_alike(cycle->pass);
         cycle->plans_alike = 0;
     }
     return map_count_slices(cycle->slurm->map) <= parameters->bf_node_space_size;
+}
+
+/* Jobs over a cap are not tested, so with caps there is no telling how far the cycle will get. */
+static void look_ahead(const Cycle *cycle, gint64 tested)
+{
+    const Parameters *caps = &cycle->slurm->parameters;
+    if (caps->bf_max_job_user + caps->bf_max_job_user_part + caps->bf_max_job_assoc + caps->bf_max_job_part ==
+        0)
+        gpusim_pass_look_ahead(cycle->pass, (guint)(caps->bf_max_job_test - tested));
 }
 
 void run_backfill(Slurm *slurm, GpusimPass *pass)
@@ -144,6 +154,7 @@ void run_backfill(Slurm *slurm, GpusimPass *pass)
 
     gint64 tested = 0;
     gint64 starts = 0;
+    look_ahead(&cycle, tested);
     for (const GpusimJob *job;
          tested < parameters->bf_max_job_test && (job = gpusim_pass_next(pass)) != NULL;) {
         if (is_over_cap(&cycle, job)) {
@@ -152,9 +163,10 @@ void run_backfill(Slurm *slurm, GpusimPass *pass)
         }
         tested++;
         if (gpusim_pass_try_start(pass, job)) {
-            cycle.last_shape = -1;
             if (++starts == parameters->bf_max_job_start)
                 return;
+            cycle.last_shape = -1;
+            look_ahead(&cycle, tested);
         } else if (!gpusim_pass_can_start_more(pass) || !consider_plan(&cycle, job)) {
             return; /* plans matter only as long as some job could still start */
         }

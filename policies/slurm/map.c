@@ -2,6 +2,13 @@
 
 #include <string.h>
 
+enum {
+    BLOCK_WORDS = 4
+};
+
+typedef guint64 Block
+    __attribute__((vector_size(BLOCK_WORDS * sizeof(guint64)), aligned(sizeof(guint64)), may_alias));
+
 struct Map {
     guint words;
     guint count, capacity;
@@ -34,7 +41,7 @@ static void make_room(Map *map)
         return;
     map->capacity = 2 * map->capacity + 16;
     map->begins = g_renew(gint64, map->begins, map->capacity + 1);
-    map->free = g_renew(guint64, map->free, (gsize)map->capacity * map->words);
+    map->free = g_renew(guint64, map->free, (gsize)map->capacity * map->words + BLOCK_WORDS);
     map->wanted = g_renew(guint64, map->wanted, map->words);
 }
 
@@ -76,13 +83,25 @@ gint64 map_keep_free(const Map *map, guint64 *restrict nodes, gint64 from, gint6
     memcpy(map->wanted, nodes, map->words * sizeof *nodes);
 
     gint64 next_chance = G_MAXINT64;
-    for (guint slice = slice_at(map, from); slice < map->count && map->begins[slice] <= until; slice++) {
-        const guint64 *free = free_in(map, slice);
-        for (guint word = low; word < high; word++)
+    guint slice = slice_at(map, from);
+    guint end = MIN(map->count, slice_at(map, until) + 1);
+    for (; slice < end && slice + 1 < map->count && next_chance == G_MAXINT64; slice++) {
+        const guint64 *restrict free = free_in(map, slice);
+        guint64 freed = 0;
+        for (gsize word = low; word < high; word++) {
             nodes[word] &= free[word];
-        for (guint word = low; word < high && next_chance == G_MAXINT64 && slice + 1 < map->count; word++)
-            if (map->wanted[word] & ~nodes[word] & free[map->words + word])
-                next_chance = map->begins[slice + 1];
+            freed |= map->wanted[word] & ~nodes[word] & free[map->words + word];
+        }
+        next_chance = freed != 0 ? map->begins[slice + 1] : next_chance;
+    }
+
+    /* A block of words at a time stays in registers. */
+    for (guint word = low; word < high && slice < end; word += BLOCK_WORDS) {
+        Block all = ~(Block){0};
+        for (guint later = slice; later < end; later++)
+            all &= *(const Block *)(free_in(map, later) + word);
+        for (guint i = 0; i < BLOCK_WORDS && word + i < high; i++)
+            nodes[word + i] &= all[i];
     }
     return next_chance;
 }

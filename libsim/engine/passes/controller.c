@@ -55,9 +55,7 @@ const guint64 *gpusim_pass_get_nodes(const GpusimPass *pass, const GpusimJob *jo
 void gpusim_pass_fence(GpusimPass *pass, const guint64 *nodes, gint64 time)
 {
     timelines_fence(&pass->simulation->plan.timelines, nodes, time);
-    if (pass->hope_holds && time < pass->hope_until &&
-        bitset_overlaps(nodes, pass->hope_nodes, pass->simulation->layout.node_count))
-        pass->hope_holds = FALSE;
+    hopes_doubt(pass, nodes, time);
 }
 
 gboolean gpusim_pass_waits_for_resources(GpusimPass *pass, const GpusimJob *job)
@@ -92,7 +90,7 @@ gint64 gpusim_pass_drop_reserved(const GpusimPass *pass, const GpusimJob *job, g
 gboolean gpusim_pass_place_at(GpusimPass *pass, const GpusimJob *job, gint64 time, guint64 *nodes)
 {
     Plan *plan = &pass->simulation->plan;
-    forecast_offers_among(&plan->forecaster, job->shape, nodes, time, &plan->offers);
+    lineups_offers(&plan->lineups, job->shape, nodes, time, &plan->offers);
     if (!plan_choose(plan, job->shape, &plan->offers))
         return FALSE;
     memset(nodes, 0, gpusim_pass_count_set_words(pass) * sizeof *nodes);
@@ -101,9 +99,9 @@ gboolean gpusim_pass_place_at(GpusimPass *pass, const GpusimJob *job, gint64 tim
     return TRUE;
 }
 
-gint64 gpusim_pass_get_earliest(GpusimPass *pass, const GpusimJob *job, const guint64 *nodes)
+gint64 gpusim_pass_get_earliest(GpusimPass *pass, const GpusimJob *job, const guint64 *nodes, gint64 latest)
 {
-    gint64 time = forecast_earliest_among(&pass->simulation->plan.forecaster, job->shape, nodes);
+    gint64 time = lineups_earliest(&pass->simulation->plan.lineups, job->shape, nodes, latest);
     return time == ALREADY ? pass->simulation->now : MAX(time, pass->simulation->now + 1);
 }
 
@@ -134,7 +132,7 @@ gboolean gpusim_pass_preempt(GpusimPass *pass, const GpusimJob *job)
         pass_is_held(pass, job->batch) || !preempt_for(simulation, (Ticket *)job))
         return FALSE;
     pass->outlook.pass++; /* suspending frees CPUs */
-    pass->hope = NULL;
+    hopes_reset(pass);
     return TRUE;
 }
 

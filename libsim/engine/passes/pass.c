@@ -10,7 +10,7 @@ GpusimPass *pass_new(Simulation *simulation)
     outlook_init(&pass->outlook, &simulation->occupancy, simulation->admission.shapes->len);
     pass->lanes = g_new(Lane, cluster->partition_count);
     pass->rivals = g_new(GArray *, cluster->partition_count);
-    pass->hope_nodes = bitset_new(cluster->node_count);
+
     for (guint a = 0; a < cluster->partition_count; a++) {
         pass->rivals[a] = g_array_new(FALSE, FALSE, sizeof(guint));
         for (guint b = 0; b < cluster->partition_count; b++)
@@ -18,6 +18,7 @@ GpusimPass *pass_new(Simulation *simulation)
                                           cluster->node_count))
                 g_array_append_val(pass->rivals[a], b);
     }
+    hopes_init(pass);
     return pass;
 }
 
@@ -28,7 +29,7 @@ void pass_free(GpusimPass *pass)
     g_free(pass->rivals);
     outlook_clear(&pass->outlook);
     g_free(pass->lanes);
-    g_free(pass->hope_nodes);
+    hopes_clear(pass);
     g_free(pass);
 }
 
@@ -58,7 +59,7 @@ void gpusim_pass_rewind(GpusimPass *pass, guint depth)
     pass->repeats_ticket = TRUE;
     simulation->starts_late = FALSE;
     pass->entries_left = depth == G_MAXUINT ? G_MAXINT64 : depth;
-    pass->hope = NULL;
+    hopes_reset(pass);
 }
 
 static void resume(GpusimPass *pass)
@@ -67,8 +68,8 @@ static void resume(GpusimPass *pass)
     pass->ticket = pass->ticket != NULL ? pass->ticket : first_new;
     pass->batch = pass->ticket->batch;
     pass->repeats_ticket = TRUE;
-    pass->hope = first_new->batch;
-    pass->hope_holds = FALSE;
+    hopes_reset(pass);
+    pass->hopes[0].batch = first_new->batch;
 }
 
 void pass_run(GpusimPass *pass, gpointer policy_state)
@@ -87,7 +88,7 @@ void pass_run(GpusimPass *pass, gpointer policy_state)
 
     simulation->setup.policy->kind.schedule(pass, policy_state);
     queue_sweep(queue);
-    queue->disturbed = (pass->hope_holds && pass->ticket != NULL) || simulation->changes != 0;
+    queue->disturbed = (pass->hopes[0].holds && pass->ticket != NULL) || simulation->changes != 0;
     if (simulation->changes != 0)
         simulation->wake = simulation->now; /* a start has released a job, or made the pass void */
 }

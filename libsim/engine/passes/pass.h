@@ -12,6 +12,16 @@ typedef struct {
     guint8 holds_up; /* it has been left out, and its rivals told so if they should be */
 } Lane;
 
+/* The first batch from where the pass stands that may yet start, and the nodes on which it was last seen to
+ * fit. */
+typedef struct {
+    Batch *batch;
+    gboolean is_over; /* there is none */
+    gboolean holds;   /* nothing has been put in its way since */
+    gint64 until;
+    Bitset *nodes;
+} Hope;
+
 struct GpusimPass {
     Simulation *simulation;
     Outlook outlook;
@@ -29,11 +39,10 @@ struct GpusimPass {
     guint64 freed_seen;
     gint64 first_promise;
 
-    /* The first batch from there that may yet start, and the nodes on which it was last seen to fit. */
-    Batch *hope;
-    gboolean hope_holds;
-    gint64 hope_until;
-    Bitset *hope_nodes;
+    Hope *hopes; /* for the whole queue, then for each island */
+    guint hope_count;
+    guint *island_of; /* each partition: 1 + a number that it shares with those linked to it by nodes */
+    Batch *horizon;   /* the first batch that hopes do not reach, or NULL */
 };
 
 /* One serves all the passes of a simulation. */
@@ -58,6 +67,17 @@ static inline gint64 planned_length_s(gint64 limit_s)
 {
     return MAX(1, limit_s) + (limit_s >= GPUSIM_UNLIMITED);
 }
+
+void hopes_init(GpusimPass *pass);
+void hopes_clear(GpusimPass *pass);
+void hopes_reset(GpusimPass *pass);
+
+/* For when these nodes, or with NULL any, are taken from a time on. */
+void hopes_doubt(GpusimPass *pass, const Bitset *nodes, gint64 time);
+
+/* Takes note of a failure to find room for so long. Returns whether it was one. */
+gboolean pass_learn(GpusimPass *pass, const Batch *batch, gint64 length_s, RoomResult result,
+                    gint64 deadline);
 
 /* Starts all the components of a heterogeneous job, or none. */
 gboolean start_components(GpusimPass *pass, Ticket *ticket);

@@ -1,4 +1,4 @@
-/* Starting and reserving jobs, and telling whether any more can start. */
+/* Starting and reserving jobs. */
 #include "engine/passes/pass.h"
 #include "engine/queue/arrivals.h"
 #include "engine/running/sharing.h"
@@ -13,9 +13,7 @@ static gint32 count_cpus_short(const Simulation *simulation, const Shape *shape,
     return shape->cpus.node_min - room[FIRST_ROW];
 }
 
-/* Takes note of a failure to find room for so long. Returns whether it was one. */
-static gboolean learn(GpusimPass *pass, const Batch *batch, gint64 length_s, RoomResult result,
-                      gint64 deadline)
+gboolean pass_learn(GpusimPass *pass, const Batch *batch, gint64 length_s, RoomResult result, gint64 deadline)
 {
     if (result == ROOM_FOUND)
         return FALSE;
@@ -39,7 +37,7 @@ static gboolean find_room(GpusimPass *pass, const Batch *batch)
     for (gint64 length_s = batch->limit_s, stretched_s = 0;; length_s = stretched_s) {
         gint64 until = simulation->now + planned_length_s(length_s);
         RoomResult result = plan_find_room(plan, batch->first->shape, until, &deadline);
-        if (learn(pass, batch, length_s, result, deadline))
+        if (pass_learn(pass, batch, length_s, result, deadline))
             return FALSE;
         if (simulation->sharing == NULL || batch->first->shape->shards.count > 0 ||
             plan->reservation_count == 0)
@@ -123,7 +121,7 @@ gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job)
         pass_is_held(pass, ticket->batch))
         return FALSE;
     if (ticket->is_component) {
-        pass->hope_holds = FALSE;
+        hopes_doubt(pass, NULL, simulation->now);
         return start_components(pass, ticket);
     }
     if (!find_room(pass, ticket->batch) || !keeps_to_limits(pass, ticket))
@@ -134,7 +132,7 @@ gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job)
         pass->open_lanes = 0;
     }
     start_job(simulation, ticket, ticket->batch->limit_s, &simulation->plan.found, simulation->now);
-    pass->hope_holds = FALSE;
+    hopes_doubt(pass, NULL, simulation->now);
     return TRUE;
 }
 
@@ -152,40 +150,13 @@ gint64 gpusim_pass_reserve(GpusimPass *pass, const GpusimJob *job)
     pass->first_promise = MIN(pass->first_promise, start);
     for (guint i = 0; i < pass->rivals[partition]->len; i++)
         pass->lanes[g_array_index(pass->rivals[partition], guint, i)].reservations++;
-    for (guint i = 0; i < placement->count && pass->hope_holds && start < pass->hope_until; i++)
-        pass->hope_holds = !bitset_has(pass->hope_nodes, placement->nodes[i]);
+    for (Hope *hope = pass->hopes; hope < pass->hopes + pass->hope_count; hope++)
+        for (guint i = 0; i < placement->count && hope->holds && start < hope->until; i++)
+            hope->holds = !bitset_has(hope->nodes, placement->nodes[i]);
     return start;
 }
 
 guint gpusim_pass_count_reservations(const GpusimPass *pass, const GpusimJob *job)
 {
     return pass->lanes[job->shape->partition].reservations;
-}
-
-gboolean gpusim_pass_can_start_more(GpusimPass *pass)
-{
-    Plan *plan = &pass->simulation->plan;
-    if (pass->batch == NULL || pass->hope == NULL || queue_goes_before(pass->hope, pass->batch)) {
-        pass->hope = pass->batch;
-        pass->hope_holds = FALSE;
-    }
-    if (pass->hope_holds)
-        return TRUE;
-    for (; pass->hope != NULL; pass->hope = pass->hope->next) {
-        const Batch *batch = pass->hope;
-        if (outlook_is_hopeless(&pass->outlook, batch) || batch->waiting == 0 ||
-            pass->lanes[batch->partition].held_up || pass_is_held(pass, batch))
-            continue;
-        gint64 deadline = 0;
-        pass->hope_until = pass->simulation->now + planned_length_s(batch->limit_s);
-        RoomResult result = plan_probe_room(plan, batch->first->shape, pass->hope_until, &deadline);
-        if (learn(pass, batch, batch->limit_s, result, deadline))
-            continue;
-        memset(pass->hope_nodes, 0, bitset_words(plan->layout->node_count) * sizeof(Bitset));
-        for (guint i = 0; i < plan->chosen.count; i++)
-            bitset_add(pass->hope_nodes, plan->chosen.items[i].node);
-        pass->hope_holds = plan->chosen.count > 0;
-        return TRUE;
-    }
-    return FALSE;
 }

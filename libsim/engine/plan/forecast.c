@@ -90,6 +90,14 @@ static guint collect_times(Forecaster *forecaster, const Forecast *forecast, con
     return count;
 }
 
+/* Counting from 1. It reorders the times. */
+static gint64 kth_smallest(long *times, guint count, guint k)
+{
+    if (k == 1 || k == count)
+        return (k == 1 ? gsl_stats_long_min : gsl_stats_long_max)(times, 1, count);
+    return gsl_stats_long_select(times, 1, count, k - 1);
+}
+
 /* The time by which as many nodes are ready as the shape needs. All those nodes are then in `soon`. */
 static gint64 enough_ready(Forecaster *forecaster, Forecast *forecast)
 {
@@ -101,15 +109,13 @@ static gint64 enough_ready(Forecaster *forecaster, Forecast *forecast)
         gboolean widen = count < needed || forecast->horizon < earliest;
         const Bitset *among = widen ? forecast->shape->nodes : forecast->soon;
         count = collect_times(forecaster, forecast, among);
-        forecast->horizon =
-            gsl_stats_long_select(forecaster->times, 1, count, MIN(count, needed + NODES_IN_HAND) - 1);
+        forecast->horizon = kth_smallest(forecaster->times, count, MIN(count, needed + NODES_IN_HAND));
         forecast->horizon = MAX(forecast->horizon, earliest);
         BITSET_FOREACH (node, among, nodes)
             (forecast->ready[node] <= forecast->horizon ? bitset_add : bitset_remove)(forecast->soon, node);
         count = collect_times(forecaster, forecast, forecast->soon);
     }
-    gint64 time = needed == 1 ? gsl_stats_long_min(forecaster->times, 1, count)
-                              : gsl_stats_long_select(forecaster->times, 1, count, needed - 1);
+    gint64 time = kth_smallest(forecaster->times, count, needed);
     return MAX(time, earliest);
 }
 
@@ -198,40 +204,7 @@ void forecast_offers(Forecaster *forecaster, const Shape *shape, gint64 from, gi
             offers);
 }
 
-gint64 forecast_earliest_among(Forecaster *forecaster, const Shape *shape, const Bitset *nodes)
+const gint64 *forecast_ready_times(Forecaster *forecaster, const Shape *shape)
 {
-    const Forecast *forecast = current_forecast(forecaster, shape, 0);
-    guint needed = (guint)shape->nodes_needed;
-    guint count = 0;
-    gint64 least = NEVER;
-    for (guint word = 0; word < bitset_words(forecaster->timelines->layout->node_count); word++)
-        for (Bitset rest = nodes[word] & shape->nodes[word]; rest != 0; rest &= rest - 1) {
-            gint64 ready = forecast->ready[64 * word + (guint)__builtin_ctzll(rest)];
-            forecaster->times[count++] = ready;
-            least = MIN(least, ready);
-        }
-    return count < needed ? NEVER
-           : needed == 1  ? least
-                          : gsl_stats_long_select(forecaster->times, 1, count, needed - 1);
-}
-
-void forecast_offers_among(Forecaster *forecaster, const Shape *shape, const Bitset *nodes, gint64 time,
-                           Offers *offers)
-{
-    const Timelines *timelines = forecaster->timelines;
-    const Forecast *forecast = current_forecast(forecaster, shape, 0);
-    gint64 bound = time > timelines->now ? time : ALREADY;
-    offers->count = 0;
-    for (guint word = 0; word < bitset_words(timelines->layout->node_count); word++)
-        for (Bitset rest = nodes[word] & shape->nodes[word]; rest != 0; rest &= rest - 1) {
-            guint node = 64 * word + (guint)__builtin_ctzll(rest);
-            if (forecast->ready[node] > bound)
-                continue;
-            Amount room[MAX_WIDTH];
-            timeline_room(timelines, node, time, time, room);
-            if (timelines->closures->any)
-                closures_apply(timelines->closures, node, shape, time, time + 1, room);
-            offers->count +=
-                (guint)make_offer(timelines->layout, shape, node, room, &offers->items[offers->count]);
-        }
+    return current_forecast(forecaster, shape, 0)->ready;
 }

@@ -41,8 +41,6 @@ gint64 forecast_start(Forecaster *forecaster, const Shape *shape, gint64 duratio
 void forecast_offers(Forecaster *forecaster, const Shape *shape, gint64 from, gint64 duration_s,
                      Offers *offers);
 
-/* These two go by the running jobs alone, and need a plan without reservations. The first returns a time
- * before which the shape cannot fit on those nodes, which may be ALREADY or NEVER. */
-gint64 forecast_earliest_among(Forecaster *forecaster, const Shape *shape, const Bitset *nodes);
-void forecast_offers_among(Forecaster *forecaster, const Shape *shape, const Bitset *nodes, gint64 time,
-                           Offers *offers);
+/* When each of the shape's nodes is ready for it, going by the running jobs. The plan must have no
+ * reservations. */
+const gint64 *forecast_ready_times(Forecaster *forecaster, const Shape *shape);

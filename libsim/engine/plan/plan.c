@@ -15,6 +15,7 @@ void plan_init(Plan *plan, const Occupancy *occupancy, const Closures *closures,
     };
     timelines_init(&plan->timelines, occupancy, closures, has_house_rules);
     forecaster_init(&plan->forecaster, &plan->timelines);
+    lineups_init(&plan->lineups, &plan->forecaster);
 }
 
 void placement_clear(Placement *placement)
@@ -35,6 +36,7 @@ void plan_clear(Plan *plan)
     g_free(plan->offers.items);
     g_free(plan->chosen.items);
     g_free(plan->trial.items);
+    lineups_clear(&plan->lineups);
     forecaster_clear(&plan->forecaster);
     timelines_clear(&plan->timelines);
 }

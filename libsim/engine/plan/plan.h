@@ -1,7 +1,7 @@
 /* The reservations of one pass, and finding room now that keeps them. */
 #pragma once
 
-#include "engine/plan/forecast.h"
+#include "engine/plan/lineup.h"
 
 /* Nodes in their order, and what a job takes of each. */
 typedef struct {
@@ -23,6 +23,7 @@ typedef struct {
     const Layout *layout;
     Timelines timelines;
     Forecaster forecaster;
+    Lineups lineups;
     Offers offers, chosen, trial;
     Head *heads; /* room for one in each partition */
     guint head_count;

@@ -67,6 +67,13 @@ typedef enum {
 GPUSIM_API const guint64 *gpusim_pass_get_nodes(const GpusimPass *pass, const GpusimJob *job,
                                                 GpusimNodes which);
 
+/* Makes gpusim_pass_can_start_more() look no further than so many entries after the last one returned. Jobs
+ * that a limit stops are not counted, and the waiting tasks of an array count as one. */
+GPUSIM_API void gpusim_pass_look_ahead(GpusimPass *pass, guint entries);
+
+/* As gpusim_pass_can_start_more(), among the partitions that are linked to this job's by shared nodes. */
+GPUSIM_API gboolean gpusim_pass_can_start_near(GpusimPass *pass, const GpusimJob *job);
+
 /* For the rest of the pass, a job may start on these nodes only if its limit ends by `time`. */
 GPUSIM_API void gpusim_pass_fence(GpusimPass *pass, const guint64 *nodes, gint64 time);
 
@@ -84,8 +91,9 @@ GPUSIM_API gint64 gpusim_pass_drop_reserved(const GpusimPass *pass, const Gpusim
  * next two. */
 GPUSIM_API gboolean gpusim_pass_place_at(GpusimPass *pass, const GpusimJob *job, gint64 time, guint64 *nodes);
 
-/* A time before which that cannot succeed: now if it may at once, G_MAXINT64 if never. */
-GPUSIM_API gint64 gpusim_pass_get_earliest(GpusimPass *pass, const GpusimJob *job, const guint64 *nodes);
+/* A time before which that cannot succeed: now if it may at once, G_MAXINT64 if not by `latest`. */
+GPUSIM_API gint64 gpusim_pass_get_earliest(GpusimPass *pass, const GpusimJob *job, const guint64 *nodes,
+                                           gint64 latest);
 
 /* With timers, the running jobs are numbered from 0 in the order in which they reach their limits. These give
  * how many do so by a time; when one does, or G_MAXINT64 past the last; and the first from a number on that

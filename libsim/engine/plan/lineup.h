@@ -1,0 +1,38 @@
+/* A shape's nodes in the order in which running jobs will leave room for it, for a policy that keeps its own
+ * plans and asks the same about one set of nodes after another. */
+#pragma once
+
+#include "engine/plan/forecast.h"
+
+typedef struct {
+    gint64 ready;
+    guint32 node;
+} Place;
+
+typedef struct {
+    const Shape *shape;
+    guint64 version; /* of the running jobs */
+    Place *places;
+    guint count;
+
+    /* What the nodes in `known` offer at `time`; no CPUs if nothing. */
+    gint64 time;
+    Offer *offers;
+    Bitset *ready_by_then, *known;
+} Lineup;
+
+typedef struct {
+    Forecaster *forecaster;
+    Lineup lineups[FORECASTS];
+
+} Lineups;
+
+void lineups_init(Lineups *lineups, Forecaster *forecaster);
+void lineups_clear(Lineups *lineups);
+
+/* A time before which the shape cannot fit on those nodes. It may be ALREADY, and is NEVER if after `latest`.
+ */
+gint64 lineups_earliest(Lineups *lineups, const Shape *shape, const Bitset *nodes, gint64 latest);
+
+/* What those nodes offer at a time, in order of node. */
+void lineups_offers(Lineups *lineups, const Shape *shape, const Bitset *nodes, gint64 time, Offers *offers);
