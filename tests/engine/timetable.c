@@ -58,3 +58,34 @@ void expect_text_at(const char *file, int line, const char *actual, const char *
     cr_expect(strcmp(actual, expected) == 0, "%s:%d: got \"%s\", expected \"%s\"", file, line, actual,
               expected);
 }
+
+const GpusimSchedule *replay_set(const char *trace_text, const char *lines, const char *policy)
+{
+    const GpusimTrace *trace = trace_from_text(trace_text);
+    return replay_loaded(trace, cluster_from(NULL, LIST(lines), trace), policy);
+}
+
+const GpusimSchedule *replay_slurm(const char *trace_text, const char *lines, const char *parameters)
+{
+    return replay_set(trace_text,
+                      text_of("%s; SchedulerParameters=%s%sbatch_sched_delay=0", lines, parameters,
+                              *parameters != '\0' ? "," : ""),
+                      "slurm:started=0");
+}
+
+const char *story_of(const char *trace_text, const char *lines, const char *policy, const char *job_id)
+{
+    const GpusimTrace *trace = trace_from_text(trace_text);
+    g_autoptr(GpusimPolicy) chosen = gpusim_policy_new_builtin(policy, NULL);
+    GpusimSimulateOptions options = {.size = sizeof options, .explain = job_id};
+    g_autoptr(GpusimSchedule) schedule =
+        gpusim_simulate(cluster_from(NULL, LIST(lines), trace), trace, chosen, &options, NULL);
+    GString *out = g_string_new(NULL);
+    GpusimWait wait = {.size = sizeof wait};
+    for (gsize i = 0; gpusim_schedule_get_wait(schedule, i, &wait); i++) {
+        g_autofree char *blockers = g_strjoinv(",", (char **)wait.blocked_by);
+        g_string_append_printf(out, "%s%" G_GINT64_FORMAT "-%" G_GINT64_FORMAT " %s(%s)", i > 0 ? " " : "",
+                               wait.from, wait.to, wait.reason, blockers);
+    }
+    return keep(g_string_free(out, FALSE), g_free);
+}

@@ -1,0 +1,158 @@
+/* Limits of QOS and associations, and licences. */
+#include "tests/engine/timetable.h"
+
+#define ROOMY "NodeName=n[1-2] CPUs=8 RealMemory=8000 Gres=gpu:a100:2,gpu:t4:2; "
+#define TREE ROOMY "Account=top; Account=a Parent=top; Account=b Parent=top; "
+
+static const char four_jobs[] = OWNED_JOBS "1|0|10|60|ann|a|q|sbatch -c2 --gres=gpu:a100:1 --mem=1000\n"
+                                           "2|0|10|60|ann|a|q|sbatch -c2 --gres=gpu:a100:1 --mem=1000\n"
+                                           "3|0|10|60|bob|a|q|sbatch -c2 --gres=gpu:t4:1 --mem=1000\n"
+                                           "4|0|10|60|cy|b|q|sbatch -c2 --gres=gpu:t4:1 --mem=1000\n";
+
+#define ALL_AT_ONCE "0-10 0-10 0-10 0-10"
+#define ONE_PER_USER "0-10 10-20 0-10 0-10"
+#define ONE_PER_ACCOUNT "0-10 10-20 20-30 0-10"
+#define ONE_IN_ALL "0-10 10-20 20-30 30-40"
+
+Test(limits, each_holds_among_those_who_share_it_and_blocks_nobody_else)
+{
+    static const char *const cases[][2] = {
+        {"QOS=q MaxJobsPerUser=1", ONE_PER_USER},
+        {"QOS=q MaxJobsPerAccount=1", ONE_PER_ACCOUNT},
+        {"QOS=q GrpJobs=1", ONE_IN_ALL},
+        {"QOS=q MaxSubmitJobsPerUser=1", ONE_PER_USER},
+        {"QOS=q MaxSubmitJobsPerAccount=1", ONE_PER_ACCOUNT},
+        {"QOS=q GrpSubmitJobs=1", ONE_IN_ALL},
+        {"QOS=q MaxTRESPerUser=gres/gpu=1", ONE_PER_USER},
+        {"QOS=q MaxTRESPerAccount=cpu=3", ONE_PER_ACCOUNT},
+        {"QOS=q GrpTRES=mem=1999", ONE_IN_ALL},
+        {"QOS=q GrpTRES=billing=2", ONE_IN_ALL},
+        {"QOS=q GrpTRES=gres/gpu:a100=1", ONE_PER_USER},
+        {"QOS=q GrpTRESRunMins=cpu=3", ONE_IN_ALL},
+        {"Account=top MaxJobs=1", ONE_PER_USER},
+        {"Account=top MaxSubmitJobs=1", ONE_PER_USER},
+        {"Account=a GrpJobs=1", ONE_PER_ACCOUNT},
+        {"Account=top GrpTRES=gres/gpu=1; Account=a GrpTRES=gres/gpu=9", ONE_IN_ALL},
+        {"User=ann Account=a GrpTRES=cpu=2", ONE_PER_USER},
+        {"User=ann MaxJobs=1", ONE_PER_USER},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *lines = text_of(TREE "%s", cases[i][0]);
+        const char *expected = text_of("%s: %s", cases[i][0], cases[i][1]);
+        expect_text(text_of("%s: %s", cases[i][0], timetable(replay_set(four_jobs, lines, "priority"))), expected);
+        expect_under_both(four_jobs, lines, cases[i][1]);
+    }
+}
+
+Test(limits, first_level_that_sets_one_decides_even_if_it_is_looser)
+{
+    expect_under_both(four_jobs, TREE "QOS=q MaxJobsPerUser=2; Account=top MaxJobs=1", ALL_AT_ONCE);
+    expect_under_both(four_jobs, TREE "QOS=q MaxJobsPerAccount=3; Account=top MaxJobs=1", ALL_AT_ONCE);
+    expect_under_both(four_jobs, TREE "User=ann Account=a MaxJobs=2; Account=top MaxJobs=1", ALL_AT_ONCE);
+    expect_under_both(four_jobs, TREE "QOS=q GrpTRES=cpu=8; Account=top GrpTRES=cpu=2", ALL_AT_ONCE);
+    expect_under_both(four_jobs, TREE "QOS=q GrpTRES=cpu=8; Account=top GrpTRES=gres/gpu=1", ONE_IN_ALL);
+}
+
+Test(limits, partition_qos_decides_unless_the_jobs_is_over_it)
+{
+    const char *lines = ROOMY "QOS=part GrpJobs=1; QOS=q GrpJobs=4; PartitionName=p Nodes=ALL QOS=part";
+    expect_under_both(four_jobs, lines, ONE_IN_ALL);
+    expect_under_both(four_jobs, text_of("%s; QOS=q Flags=OverPartQOS", lines), ALL_AT_ONCE);
+}
+
+Test(limits, job_that_breaks_one_alone_is_rejected_by_its_name)
+{
+    static const char *const cases[][2] = {
+        {"QOS=q MaxWall=1", "QOSMaxWallDurationPerJobLimit"},
+        {"QOS=q MaxTRESPerJob=cpu=3", "QOSMaxCpuPerJobLimit"},
+        {"QOS=q MaxTRESPerNode=gres/gpu=1", "QOSMaxGRESPerNode"},
+        {"QOS=q MaxTRESMinsPerJob=cpu=7", "QOSMaxCpuMinutesPerJobLimit"},
+        {"QOS=q MinTRESPerJob=gres/gpu=5", "QOSMinGRES"},
+        {"QOS=q MaxTRESPerUser=node=1", "QOSMaxNodePerUserLimit"},
+        {"Account=a MaxWall=1", "AssocMaxWallDurationPerJobLimit"},
+        {"Account=a GrpTRES=gres/gpu=3", "AssocGrpGRES"},
+    };
+    const char *jobs = OWNED_JOBS "1|0|10|120|ann|a|q|sbatch -N2 -c2 --gres=gpu:2\n";
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        GpusimRun run = run_of(replay_set(jobs, text_of(ROOMY "%s", cases[i][0]), "backfill"), "1");
+        expect_text(run.state, "rejected");
+        assert_contains(run.reason, cases[i][1]);
+    }
+}
+
+Test(limits, nodes_are_counted_once_however_many_jobs_they_hold)
+{
+    expect_under_both(OWNED_JOBS "1|0|10|60|ann|a|q|sbatch -c4 -w n2\n"
+                                 "2|0|10|60|bob|a|other|sbatch -c6\n"
+                                 "3|0|10|60|ann|a|q|sbatch -c2\n"
+                                 "4|0|10|60|ann|a|q|sbatch -c2\n"
+                                 "5|0|10|60|ann|a|q|sbatch -c2\n",
+                      ROOMY "QOS=q MaxTRESPerUser=node=1", "0-10 0-10 0-10 0-10 10-20");
+}
+
+Test(limits, exclusive_job_counts_with_all_that_it_gets)
+{
+    expect_under_both(OWNED_JOBS "1|0|10|60|ann|a|q|sbatch --exclusive\n"
+                                 "2|0|10|60|ann|a|q|sbatch --exclusive\n"
+                                 "3|0|10|60|bob|a|q|sbatch\n",
+                      ROOMY "QOS=q MaxTRESPerUser=cpu=12", "0-10 10-20 0-10");
+}
+
+Test(limits, components_of_one_job_count_together)
+{
+    const char *jobs = OWNED_JOBS "1|0|100|100|ann|a|q|sbatch -c2\n"
+                                  "2+0|0|10|60|ann|a|q|sbatch -c2\n"
+                                  "2+1|0|10|60|ann|a|q|sbatch -c2\n";
+    expect_text(timetable(replay_set(jobs, ROOMY "QOS=q MaxTRESPerUser=cpu=4", "backfill")),
+                "0-100 100-110 100-110");
+}
+
+Test(limits, run_minutes_ease_as_running_jobs_near_their_limits)
+{
+    /* 3600 - t seconds are left of the first job, which with the second's 3600 must not exceed 5400. */
+    expect_under_both(OWNED_JOBS "1|0|3600|3600|ann|a|q|sbatch\n"
+                                 "2|0|10|3600|ann|a|q|sbatch\n",
+                      ROOMY "PriorityType=priority/multifactor; QOS=q GrpTRESRunMins=cpu=90",
+                      "0-3600 1800-1810");
+}
+
+Test(limits, spent_minutes_come_back_only_by_decay)
+{
+    /* 120 minutes, which decay to 50 in a little over 1.26 half-lives. */
+    const char *jobs = OWNED_JOBS "1|0|900|900|ann|a|q|sbatch -c8\n"
+                                  "2|1000|10|60|ann|a|q|sbatch\n";
+    const char *lines = ROOMY "PriorityType=priority/multifactor; PriorityDecayHalfLife=2-0;"
+                              "QOS=q GrpTRESMins=cpu=50";
+    expect_under_both(jobs, text_of("%s Flags=NoDecay", lines), "0-900 never_started");
+    cr_expect_float_eq((double)run_of(replay_set(jobs, lines, "backfill"), "2").start, 218700, 600);
+    cr_expect_float_eq((double)run_of(replay_slurm(jobs, lines, ""), "2").start, 218700, 600);
+}
+
+Test(limits, time_for_which_a_submission_is_put_off_is_waiting)
+{
+    const char *lines = ROOMY "QOS=q MaxSubmitJobsPerUser=1";
+    cr_expect_eq(metric_of(replay_set(four_jobs, lines, "backfill"), "wait.max"), 10);
+    expect_text(story_of(four_jobs, lines, "backfill", "2"), "0-10 QOSMaxSubmitJobPerUserLimit()");
+    expect_text(story_of(four_jobs, ROOMY "QOS=q MaxTRESPerUser=gres/gpu=1", "backfill", "2"),
+                "0-10 QOSMaxGRESPerUser(1)");
+}
+
+Test(limits, partition_goes_by_the_qos_and_account_that_a_job_gets_by_default)
+{
+    const char *jobs = OWNED_JOBS "1|0|10|60|ann|||sbatch\n"
+                                  "2|0|10|60|bob|||sbatch\n";
+    const char *users = ROOMY "QOS=gold; QOS=tin; Account=a; Account=b; User=ann Account=a DefaultQOS=gold;"
+                              "User=bob Account=b DefaultQOS=tin; PartitionName=p Nodes=ALL";
+    expect_under_both(jobs, text_of("%s AllowQos=gold", users), "0-10 rejected");
+    expect_under_both(jobs, text_of("%s DenyAccounts=a", users), "rejected 0-10");
+}
+
+Test(licences, job_waits_for_them_without_blocking)
+{
+    const char *jobs = SBATCH_JOBS "1|0|10|60|sbatch -L matlab:2\n"
+                                   "2|0|10|60|sbatch -L matlab:2,ansys\n"
+                                   "3|0|20|60|sbatch -L matlab\n"
+                                   "4|0|10|60|sbatch -L matlab:4\n";
+    expect_under_both(jobs, ROOMY "Licenses=matlab:3,ansys", "0-10 10-20 0-20 rejected");
+    expect_text(story_of(jobs, ROOMY "Licenses=matlab:3,ansys", "backfill", "2"), "0-10 Licenses(1,3)");
+}
