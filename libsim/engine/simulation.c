@@ -17,7 +17,7 @@ enum {
     INSTANTS_PER_REPORT = 256,
 
     /* With nothing running and nothing to come, the replay waits this long for a timer to start a job, or for
-     * a reservation or an outage to end. */
+     * a reservation or an outage to end or a limit to ease. */
     TIMER_PATIENCE_S = DAY_S,
     CLOSURE_PATIENCE_S = 90 * DAY_S,
 };
@@ -39,12 +39,23 @@ static void handle(Simulation *simulation, Event event)
         end_job(simulation, ticket); /* otherwise its end has moved since */
 }
 
+/* Limits on minutes ease with no job coming or going, and are looked at again every PriorityCalcPeriod. */
+static gint64 next_recount(const Simulation *simulation)
+{
+    if (!simulation->admission.limits.ease_with_time)
+        return NEVER;
+    gint64 period_s = simulation->cluster->priority.period_s;
+    return simulation->now + period_s - (simulation->now - simulation->priorities.updated) % period_s;
+}
+
 static void advance(Simulation *simulation, gint64 time)
 {
     Usage *busy = &simulation->schedule->busy;
     double elapsed_s = (double)MAX(0, time - MAX(simulation->now, simulation->trace->window_start));
     busy->cpu += (double)simulation->occupancy.busy_cpus * elapsed_s;
     busy->gpu += (double)simulation->occupancy.busy_gpus * elapsed_s;
+    if (time >= next_recount(simulation))
+        simulation->changes |= GPUSIM_CHANGE_NODES;
     simulation->now = simulation->plan.timelines.now = time;
     priorities_advance(&simulation->priorities, time);
     if (time >= simulation->closures.next_change) {
@@ -63,12 +74,19 @@ static gint64 next_instant(const Simulation *simulation, const Ticket *next, gin
     if (simulation->events.count > 0)
         time = MIN(time, simulation->events.items[0].time);
     gboolean is_alive = time != NEVER;
+    gint64 easing = MIN(simulation->closures.next_change, next_recount(simulation));
     if (simulation->queue.first != NULL &&
-        (is_alive || simulation->closures.next_change <= last_change + CLOSURE_PATIENCE_S))
-        time = MIN(time, simulation->closures.next_change);
+        (is_alive || easing <= MAX(last_change + CLOSURE_PATIENCE_S, simulation->closures.last_to_begin)))
+        time = MIN(time, easing);
     if (simulation->occupancy.busy_cpus > 0 || simulation->wake <= last_stir + TIMER_PATIENCE_S)
         time = MIN(time, simulation->wake);
     return time;
+}
+
+static void skip_pass(Simulation *simulation)
+{
+    simulation->changes = 0;
+    simulation->wake = simulation->wake > simulation->now ? simulation->wake : NEVER;
 }
 
 static void run_events(Simulation *simulation, gpointer policy_state, const GpusimSimulateOptions *options)
@@ -98,7 +116,7 @@ static void run_events(Simulation *simulation, gpointer policy_state, const Gpus
             (simulation->queue.first != NULL || has_timers))
             pass_run(pass, policy_state);
         else
-            simulation->changes = 0;
+            skip_pass(simulation);
         if (simulation->story != NULL)
             story_observe(simulation->story, pass);
         if (options->progress != NULL && instants % INSTANTS_PER_REPORT == 0)

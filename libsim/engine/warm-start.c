@@ -1,6 +1,7 @@
 #include "engine/warm-start.h"
 
 #include "base/hostlist.h"
+#include "engine/queue/dependencies.h"
 #include "engine/running/running.h"
 
 gint64 find_replay_start(const GpusimTrace *trace)
@@ -70,6 +71,8 @@ static gboolean pin(Simulation *simulation, Ticket *first, const char *node_list
     for (Ticket *ticket = first; ticket->job == first->job; ticket++) {
         if (!find_room_on(simulation, ticket->shape, node_list))
             continue;
+        if (first->awaits & AWAITS_ARRAY_SLOT)
+            dependencies_take_slot(simulation, first);
         first->awaits = 0;
         simulation_run(simulation, first)->eligible = MIN(job->eligible, job->start);
         limits_count_submission(&simulation->admission.limits, simulation_client(simulation, first), 1);
@@ -87,6 +90,10 @@ void warm_start(Simulation *simulation)
     for (guint i = 0; i < trace->history->len; i++)
         if (g_array_index(trace->history, Job, i).start != GPUSIM_NO_TIME)
             count_past_usage(simulation, &g_array_index(trace->history, Job, i));
+
+    /* An outage or a reservation keeps only new jobs off a node. */
+    gboolean has_closures = simulation->closures.any;
+    simulation->closures.any = FALSE;
 
     /* Those that fit where they were go first, so that no other takes their place. */
     gint64 moved = 0;
@@ -106,6 +113,7 @@ void warm_start(Simulation *simulation)
             moved += anywhere && pinned;
             queued += anywhere && !pinned;
         }
+    simulation->closures.any = has_closures;
     plan_reset(&simulation->plan);
     if (moved + queued > 0)
         warn(simulation->schedule->warnings,

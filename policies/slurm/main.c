@@ -2,6 +2,11 @@
  * resources stops its partition and closes that partition's nodes to all others. */
 #include "slurm.h"
 
+enum {
+    BY_PARTITION,
+    BLOCKED_RESERVATIONS /* by the address of their nodes */
+};
+
 gboolean deserves_nodes_held(const Slurm *slurm, const GpusimPass *pass, const GpusimJob *job)
 {
     const Parameters *parameters = &slurm->parameters;
@@ -35,14 +40,16 @@ static gboolean has_enough_open_nodes(const GpusimPass *pass, const GpusimJob *j
 }
 
 /* A job that could not start keeps later ones off the nodes that it is waiting for. */
-static void hold_nodes_for(const Slurm *slurm, GpusimPass *pass, const GpusimJob *job,
-                           gboolean lacks_resources, guint64 *open)
+static void hold_nodes_for(Slurm *slurm, GpusimPass *pass, const GpusimJob *job, gboolean lacks_resources,
+                           guint64 *open)
 {
     const guint64 *named = gpusim_pass_get_nodes(pass, job, GPUSIM_NODES_NAMED);
     const guint64 *reserved = gpusim_pass_get_nodes(pass, job, GPUSIM_NODES_OF_RESERVATION);
     if (named != NULL && !gpusim_pass_get_fact(pass, job, GPUSIM_JOB_LIMITED))
         close_nodes(pass, named, open);
-    else if (reserved == NULL && lacks_resources && deserves_nodes_held(slurm, pass, job))
+    else if (reserved != NULL && lacks_resources)
+        tally_add(&slurm->tally, BLOCKED_RESERVATIONS, (gintptr)reserved);
+    else if (lacks_resources && deserves_nodes_held(slurm, pass, job))
         block_partition(pass, job, open);
     else
         gpusim_pass_skip_alike(pass);
@@ -50,6 +57,12 @@ static void hold_nodes_for(const Slurm *slurm, GpusimPass *pass, const GpusimJob
 
 static gboolean try_job(Slurm *slurm, GpusimPass *pass, const GpusimJob *job, guint64 *open)
 {
+    const guint64 *reserved = gpusim_pass_get_nodes(pass, job, GPUSIM_NODES_OF_RESERVATION);
+    if (reserved != NULL && tally_has(&slurm->tally, BLOCKED_RESERVATIONS, (gintptr)reserved)) {
+        gpusim_pass_skip_alike(pass);
+        return FALSE;
+    }
+
     /* Only backfill starts heterogeneous jobs. */
     if (gpusim_pass_get_fact(pass, job, GPUSIM_JOB_HETEROGENEOUS) ||
         !has_enough_open_nodes(pass, job, open)) {
@@ -80,7 +93,7 @@ void run_main_scheduler(Slurm *slurm, GpusimPass *pass, gboolean full)
     gint64 starts = 0;
     for (const GpusimJob *job; (job = gpusim_pass_next(pass)) != NULL;) {
         if (parameters->partition_job_depth > 0 &&
-            tally_add(&slurm->tally, 0, gpusim_pass_get_fact(pass, job, GPUSIM_JOB_PARTITION)) >
+            tally_add(&slurm->tally, BY_PARTITION, gpusim_pass_get_fact(pass, job, GPUSIM_JOB_PARTITION)) >
                 parameters->partition_job_depth)
             gpusim_pass_skip_partition(pass, job);
         else if (try_job(slurm, pass, job, open) && ++starts == parameters->sched_max_job_start)

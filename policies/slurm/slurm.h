@@ -27,6 +27,11 @@ static inline guint tally_add(Tally *tally, guint kind, gint64 key)
     return count;
 }
 
+static inline gboolean tally_has(const Tally *tally, guint kind, gint64 key)
+{
+    return g_hash_table_contains(tally->counts, GSIZE_TO_POINTER((gsize)key * 8 + kind));
+}
+
 typedef struct {
     Parameters parameters;
     gint64 start; /* of slurmctld, from which its timers count */

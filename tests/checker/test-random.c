@@ -138,6 +138,25 @@ Test(checker, fixed_limits_cut_slowed_jobs_off)
                                    .fixed_limits = TRUE});
 }
 
+Test(checker, slurm_loses_no_job_and_keeps_to_capacity)
+{
+    Evidence seen = {0};
+    for (guint32 seed = 1; seed <= 150; seed++) {
+        Model model;
+        Outcome outcome;
+        model_draw(&model, seed, traits_of(seed));
+        g_autoptr(Loaded) loaded = loaded_new(&model);
+        Rules rules = whole_gpus("slurm", 0);
+        rules.order = (QueueOrder)(seed % 3);
+        loaded_replay(loaded, rules, &outcome);
+        g_autofree char *breach = check_jobs(&outcome, &seen);
+        breach = breach != NULL ? breach : check_capacity(&outcome);
+        if (breach != NULL)
+            report(&outcome, breach);
+    }
+    cr_expect_gt(seen.waited, seen.jobs / 5);
+}
+
 Test(naive, agrees_with_priority)
 {
     check_seeds(whole_gpus("priority", STRICT), TRUE);

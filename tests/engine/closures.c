@@ -26,7 +26,8 @@ Test(reservations, weekday_one_skips_the_weekend)
 {
     /* From Friday at noon: a job of two days fits only once Friday's has ended. */
     expect_under_both(SBATCH_JOBS "1|2025-03-07T12:00:00|10|172800|sbatch\n",
-                      ONE_NODE "ReservationName=r StartTime=2025-03-03T09:00 Duration=4:00:00 Nodes=n1 Flags=WEEKDAY",
+                      ONE_NODE
+                      "ReservationName=r StartTime=2025-03-03T09:00 Duration=4:00:00 Nodes=n1 Flags=WEEKDAY",
                       "3600-3610");
 }
 
@@ -45,7 +46,8 @@ Test(reservations, its_jobs_wait_for_it_and_keep_to_its_nodes)
 Test(reservations, one_that_is_months_away_is_still_waited_for)
 {
     expect_under_both(SBATCH_JOBS "1|0|10|60|sbatch --reservation=r\n",
-                      ONE_NODE "ReservationName=r StartTime=12000000 Duration=60 Nodes=n1", "12000000-12000010");
+                      ONE_NODE "ReservationName=r StartTime=12000000 Duration=60 Nodes=n1",
+                      "12000000-12000010");
 }
 
 Test(reservations, only_members_may_use_one)
@@ -56,7 +58,8 @@ Test(reservations, only_members_may_use_one)
     expect_under_both(jobs, text_of("%s Users=ann", lines), "0-10 rejected");
     expect_under_both(jobs, text_of("%s Accounts=b", lines), "rejected 0-10");
     expect_under_both(jobs, text_of("%s Users=-ann", lines), "rejected 0-10");
-    expect_under_both(jobs, text_of("%s Accounts=top; Account=top; Account=a Parent=top", lines), "0-10 rejected");
+    expect_under_both(jobs, text_of("%s Accounts=top; Account=top; Account=a Parent=top", lines),
+                      "0-10 rejected");
 }
 
 Test(reservations, reserved_cores_are_kept_from_others_and_bound_its_jobs)
@@ -82,8 +85,9 @@ Test(outages, running_job_finishes_and_no_other_starts)
     const char *jobs = SBATCH_JOBS "1|0|100|100|sbatch\n"
                                    "2|60|10|60|sbatch\n";
     expect_under_both(jobs, ONE_NODE "DownNodes=n1 StartTime=50 EndTime=500", "0-100 500-510");
-    expect_under_both(jobs, ONE_NODE "DownNodes=n1 StartTime=50 EndTime=500; DownNodes=n1 StartTime=400 EndTime=700",
-                      "0-100 700-710");
+    expect_under_both(
+        jobs, ONE_NODE "DownNodes=n1 StartTime=50 EndTime=500; DownNodes=n1 StartTime=400 EndTime=700",
+        "0-100 700-710");
     expect_under_both(jobs, ONE_NODE "DownNodes=n1 StartTime=50", "0-100 never_started");
 }
 

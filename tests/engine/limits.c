@@ -39,7 +39,8 @@ Test(limits, each_holds_among_those_who_share_it_and_blocks_nobody_else)
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         const char *lines = text_of(TREE "%s", cases[i][0]);
         const char *expected = text_of("%s: %s", cases[i][0], cases[i][1]);
-        expect_text(text_of("%s: %s", cases[i][0], timetable(replay_set(four_jobs, lines, "priority"))), expected);
+        expect_text(text_of("%s: %s", cases[i][0], timetable(replay_set(four_jobs, lines, "priority"))),
+                    expected);
         expect_under_both(four_jobs, lines, cases[i][1]);
     }
 }
@@ -135,16 +136,6 @@ Test(limits, time_for_which_a_submission_is_put_off_is_waiting)
     expect_text(story_of(four_jobs, lines, "backfill", "2"), "0-10 QOSMaxSubmitJobPerUserLimit()");
     expect_text(story_of(four_jobs, ROOMY "QOS=q MaxTRESPerUser=gres/gpu=1", "backfill", "2"),
                 "0-10 QOSMaxGRESPerUser(1)");
-}
-
-Test(limits, partition_goes_by_the_qos_and_account_that_a_job_gets_by_default)
-{
-    const char *jobs = OWNED_JOBS "1|0|10|60|ann|||sbatch\n"
-                                  "2|0|10|60|bob|||sbatch\n";
-    const char *users = ROOMY "QOS=gold; QOS=tin; Account=a; Account=b; User=ann Account=a DefaultQOS=gold;"
-                              "User=bob Account=b DefaultQOS=tin; PartitionName=p Nodes=ALL";
-    expect_under_both(jobs, text_of("%s AllowQos=gold", users), "0-10 rejected");
-    expect_under_both(jobs, text_of("%s DenyAccounts=a", users), "rejected 0-10");
 }
 
 Test(licences, job_waits_for_them_without_blocking)

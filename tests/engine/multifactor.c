@@ -72,11 +72,12 @@ Test(multifactor, factors_are_divided_by_the_largest_unless_flags_say_not)
 {
     const char *jobs = OWNED_JOBS "1|0|10|60|ann|lab|low|sbatch -p a\n"
                                   "2|0|10|60|bob|lab|high|sbatch -p b\n";
-    const char *lines = FOUR_NODES "PartitionName=a Nodes=ALL PriorityJobFactor=1;"
-                                   "PartitionName=b Nodes=ALL PriorityJobFactor=2;"
-                                   "QOS=low Priority=1; QOS=high Priority=4; Account=lab;"
-                                   "User=ann Account=lab Priority=8; User=bob Account=lab Priority=1;"
-                                   "PriorityWeightPartition=10; PriorityWeightQOS=400; PriorityWeightAssoc=8000";
+    const char *lines =
+        FOUR_NODES "PartitionName=a Nodes=ALL PriorityJobFactor=1;"
+                   "PartitionName=b Nodes=ALL PriorityJobFactor=2;"
+                   "QOS=low Priority=1; QOS=high Priority=4; Account=lab;"
+                   "User=ann Account=lab Priority=8; User=bob Account=lab Priority=1;"
+                   "PriorityWeightPartition=10; PriorityWeightQOS=400; PriorityWeightAssoc=8000";
     expect_text(priorities(jobs, lines), "8105 1410");
     expect_text(priorities(jobs, text_of("%s; PriorityFlags=NO_NORMAL_QOS", lines)), "8405 2610");
     expect_text(priorities(jobs, text_of("%s; PriorityFlags=NO_NORMAL_ALL", lines)), "64410 9620");
@@ -140,7 +141,8 @@ Test(fair_share, classic_factor_halves_with_each_share_used)
     expect_text(priorities(two_accounts, FAIR_SHARE "PriorityFlags=NO_FAIR_TREE"), "1000 1000 44 210 594");
     expect_text(priorities(two_accounts, FAIR_SHARE "PriorityFlags=NO_FAIR_TREE; FairShareDampeningFactor=3"),
                 "1000 1000 353 594 840");
-    expect_text(priorities(two_accounts, FAIR_SHARE "PriorityFlags=DEPTH_OBLIVIOUS"), "1000 1000 44 1000 594");
+    expect_text(priorities(two_accounts, FAIR_SHARE "PriorityFlags=DEPTH_OBLIVIOUS"),
+                "1000 1000 44 1000 594");
 }
 
 Test(fair_share, old_usage_decays_or_is_reset)
@@ -182,7 +184,8 @@ Test(fair_share, jobs_before_the_window_count_as_usage)
                        "2,1000,1000,10,ann\n"
                        "3,1000,1000,10,bob\n";
     GpusimTraceOptions options = {.size = sizeof options, .from = "900"};
-    expect_text(priorities_in(trace_from_file(temp_file("jobs.csv", jobs), &options), FAIR_SHARE), "333 1000");
+    expect_text(priorities_in(trace_from_file(temp_file("jobs.csv", jobs), &options), FAIR_SHARE),
+                "333 1000");
 }
 
 Test(fair_share, light_user_passes_heavy_user_in_the_queue)

@@ -35,19 +35,21 @@ Test(shards, mps_is_served_by_one_gpu_of_a_node_at_a_time)
 
 Test(selection, max_cpus_per_node_keeps_cores_for_another_partition)
 {
-    expect_under_both(SBATCH_JOBS "1|0|10|60|sbatch -p cpu -c4\n"
-                                  "2|0|10|60|sbatch -p gpu -c2\n"
-                                  "3|0|10|60|sbatch -p cpu -c2\n"
-                                  "4|0|10|60|sbatch -p cpu -c6\n",
-                      "NodeName=n1 CPUs=8; PartitionName=cpu Nodes=n1 MaxCPUsPerNode=5; PartitionName=gpu Nodes=n1",
-                      "0-10 0-10 10-20 rejected");
+    expect_under_both(
+        SBATCH_JOBS "1|0|10|60|sbatch -p cpu -c4\n"
+                    "2|0|10|60|sbatch -p gpu -c2\n"
+                    "3|0|10|60|sbatch -p cpu -c2\n"
+                    "4|0|10|60|sbatch -p cpu -c6\n",
+        "NodeName=n1 CPUs=8; PartitionName=cpu Nodes=n1 MaxCPUsPerNode=5; PartitionName=gpu Nodes=n1",
+        "0-10 0-10 10-20 rejected");
 }
 
 static const char three_small_jobs[] = CPU_JOBS "1,0,10,60,1\n2,0,10,60,1\n3,0,10,60,1\n";
 
 Test(selection, linear_gives_whole_nodes)
 {
-    expect_under_both(three_small_jobs, "NodeName=n[1-2] CPUs=4; SelectType=select/linear", "0-10 0-10 10-20");
+    expect_under_both(three_small_jobs, "NodeName=n[1-2] CPUs=4; SelectType=select/linear",
+                      "0-10 0-10 10-20");
 }
 
 Test(selection, lln_spreads_what_is_otherwise_packed)

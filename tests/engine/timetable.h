@@ -31,8 +31,8 @@ const GpusimSchedule *replay_set(const char *trace_text, const char *lines, cons
 const GpusimSchedule *replay_slurm(const char *trace_text, const char *lines, const char *parameters);
 
 /* Expects one timetable under both `backfill` and that `slurm`. */
-#define expect_under_both(trace_text, lines, expected)                              \
-    do {                                                                            \
+#define expect_under_both(trace_text, lines, expected)                               \
+    do {                                                                             \
         expect_text(timetable(replay_set(trace_text, lines, "backfill")), expected); \
         expect_text(timetable(replay_slurm(trace_text, lines, "")), expected);       \
     } while (0)

@@ -1,8 +1,8 @@
 /* Preemption under the slurm policy. */
 #include "tests/engine/timetable.h"
 
-#define TIERS                                                                    \
-    "NodeName=n1 CPUs=4 Gres=gpu:1; PreemptType=preempt/partition_prio;"         \
+#define TIERS                                                            \
+    "NodeName=n1 CPUs=4 Gres=gpu:1; PreemptType=preempt/partition_prio;" \
     "PartitionName=high Nodes=n1 PriorityTier=2; PartitionName=low Nodes=n1 Default=YES; "
 #define BY_QOS "NodeName=n1 CPUs=4; PreemptType=preempt/qos; PreemptMode=REQUEUE; QOS=low; QOS=other; "
 
@@ -25,7 +25,8 @@ Test(preemption, cancel_ends_the_victim)
 Test(preemption, requeued_job_starts_over_after_two_minutes_in_a_row_of_its_own)
 {
     /* Eligible at 221, which triggers nothing; the next full pass is at 240. */
-    const GpusimSchedule *schedule = replay_slurm(low_then_high, TIERS "PreemptMode=REQUEUE", "bf_interval=-1");
+    const GpusimSchedule *schedule =
+        replay_slurm(low_then_high, TIERS "PreemptMode=REQUEUE", "bf_interval=-1");
     expect_text(timetable(schedule), "0-100 240-1240 100-150");
     cr_expect_eq(metric_of(schedule, "jobs.read"), 2);
     cr_expect_eq(metric_of(schedule, "jobs.ran"), 2);
@@ -41,12 +42,14 @@ Test(preemption, mode_grace_and_exemption_are_the_victims)
     const char *lines = TIERS "PreemptMode=CANCEL";
     expect_text(under_slurm(low_then_high, text_of("%s; PartitionName=low PreemptMode=OFF", lines)),
                 "0-1000 1000-1050");
-    expect_text(under_slurm(low_then_high, text_of("%s; PartitionName=low GraceTime=80", lines)), "0-180 180-230");
+    expect_text(under_slurm(low_then_high, text_of("%s; PartitionName=low GraceTime=80", lines)),
+                "0-180 180-230");
     expect_text(under_slurm(low_then_high, text_of("%s; PreemptExemptTime=5:00", lines)), "0-300 300-350");
-    expect_text(under_slurm(low_then_high, text_of("%s; QOS=normal PreemptExemptTime=5:00;"
-                                                   "QOS=part PreemptExemptTime=10:00; PartitionName=low QOS=part",
-                                                   lines)),
-                "0-600 600-650");
+    expect_text(
+        under_slurm(low_then_high, text_of("%s; QOS=normal PreemptExemptTime=5:00;"
+                                           "QOS=part PreemptExemptTime=10:00; PartitionName=low QOS=part",
+                                           lines)),
+        "0-600 600-650");
 }
 
 Test(preemption, takes_no_more_victims_than_needed)
@@ -63,8 +66,9 @@ Test(preemption, job_at_a_limit_preempts_nobody)
 {
     const char *jobs = SBATCH_JOBS "1|0|1000|1000|sbatch -c4\n"
                                    "2|100|50|60|sbatch -p high --exclusive\n";
-    expect_text(under_slurm(jobs, TIERS "PreemptMode=CANCEL; QOS=part GrpTRES=cpu=2; PartitionName=high QOS=part"),
-                "0-1000 never_started");
+    expect_text(
+        under_slurm(jobs, TIERS "PreemptMode=CANCEL; QOS=part GrpTRES=cpu=2; PartitionName=high QOS=part"),
+        "0-1000 never_started");
 }
 
 Test(preemption, suspended_job_loses_only_the_time_that_it_stood)
@@ -102,8 +106,9 @@ Test(preemption, qos_that_list_each_other_do_not_requeue_each_other_for_ever, .t
     const char *jobs = OWNED_JOBS "1|0|1000|1000|ann|a|low|sbatch -c4\n"
                                   "2|100|1000|1000|bob|a|high|sbatch -c4\n";
     const GpusimTrace *trace = trace_from_text(jobs);
-    for (const char *const *loop = LIST("QOS=high Preempt=low; QOS=low Preempt=high",
-                                        "QOS=high Preempt=low; QOS=low Preempt=other; QOS=other Preempt=high");
+    for (const char *const *loop =
+             LIST("QOS=high Preempt=low; QOS=low Preempt=high",
+                  "QOS=high Preempt=low; QOS=low Preempt=other; QOS=other Preempt=high");
          *loop != NULL; loop++) {
         g_autoptr(GError) error = NULL;
         cr_assert_null(gpusim_cluster_load(NULL, LIST(BY_QOS, *loop), trace, &error));
@@ -126,5 +131,6 @@ Test(preemption, recorded_runs_of_a_requeued_job_are_one_job)
     cr_expect_eq(metric_of(schedule, "jobs.read"), 3);
     cr_expect_eq(metric_of(schedule, "jobs.ran"), 2);
     cr_expect_eq(metric_of(schedule, "jobs.skipped"), 1);
-    expect_text(timetable(replay_set(jobs, TIERS "PreemptMode=REQUEUE", "backfill")), "0-100 221-1221 100-150");
+    expect_text(timetable(replay_set(jobs, TIERS "PreemptMode=REQUEUE", "backfill")),
+                "0-100 221-1221 100-150");
 }

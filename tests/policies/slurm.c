@@ -13,7 +13,8 @@ static gint64 start_of(const char *job_id, const char *jobs, const char *lines, 
 Test(slurm_main, passes_keep_three_seconds_apart)
 {
     const char *jobs = CPU_JOBS "1,0,99,100,1\n2,1,99,100,1\n3,2,99,100,1\n4,10,99,100,1\n";
-    expect_text(timetable(replay_set(jobs, "NodeName=n1 CPUs=4", "slurm:started=-10")), "0-99 3-102 3-102 10-109");
+    expect_text(timetable(replay_set(jobs, "NodeName=n1 CPUs=4", "slurm:started=-10")),
+                "0-99 3-102 3-102 10-109");
 }
 
 Test(slurm_main, interactive_job_starts_at_once_unless_deferred)
@@ -32,10 +33,11 @@ Test(slurm_main, blocked_partition_closes_its_nodes_to_others)
                                    "3|1|10|60|sbatch -p a\n"
                                    "4|1|500|500|sbatch -p b\n"
                                    "5|1|10|60|sbatch -p b\n";
-    const GpusimSchedule *schedule = replay_slurm(jobs,
-                                                  "NodeName=n[1-3] CPUs=1; SchedulerType=sched/builtin;"
-                                                  "PartitionName=a Nodes=n[1-2]; PartitionName=b Nodes=n[2-3]",
-                                                  "");
+    const GpusimSchedule *schedule =
+        replay_slurm(jobs,
+                     "NodeName=n[1-3] CPUs=1; SchedulerType=sched/builtin;"
+                     "PartitionName=a Nodes=n[1-2]; PartitionName=b Nodes=n[2-3]",
+                     "");
     expect_text(timetable(schedule), "0-100 100-110 110-120 1-501 110-120");
     expect_text(node_lists(schedule), "n1 n[1-2] n1 n3 n2");
 }
@@ -98,8 +100,9 @@ Test(slurm_backfill, caps_skip_a_job_that_could_start)
 Test(slurm_backfill, cycle_ends_after_so_many_starts)
 {
     const char *jobs = CPU_JOBS "1,0,500,500,1\n2,0,500,500,1\n";
-    expect_text(timetable(replay_slurm(jobs, TWO_NODES, "sched_interval=-1,bf_max_job_start=1,bf_interval=20")),
-                "20-520 40-540");
+    expect_text(
+        timetable(replay_slurm(jobs, TWO_NODES, "sched_interval=-1,bf_max_job_start=1,bf_interval=20")),
+        "20-520 40-540");
 }
 
 Test(slurm_backfill, plan_takes_a_whole_node)

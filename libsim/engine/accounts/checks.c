@@ -59,7 +59,7 @@ static void check_clear(gpointer data)
 
 void limits_init(Limits *limits, const Clients *clients)
 {
-    *limits = (Limits){clients, FALSE, g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+    *limits = (Limits){clients, FALSE, FALSE, g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, counter_free)};
 }
 
@@ -109,6 +109,9 @@ static Counter *find_counter(Limits *limits, const Check *check, const char *sha
     }
     counter = g_new0(Counter, 1);
     counter->half_life_s = decays ? (double)cluster->priority.half_life_s : 0;
+    gboolean accrues = check->kind == LIMIT_GROUP_WALL || check->kind == LIMIT_GROUP_TRES_MINUTES;
+    limits->ease_with_time |= cluster->priority.multifactor && (check->kind == LIMIT_GROUP_TRES_RUN_MINUTES ||
+                                                                (accrues && counter->half_life_s > 0));
     if (check->tres.kind == TRES_NODE && check->kind != LIMIT_GROUP_TRES_MINUTES &&
         check->kind != LIMIT_GROUP_TRES_RUN_MINUTES)
         counter->jobs_on_node = g_new0(guint32, cluster->node_count);

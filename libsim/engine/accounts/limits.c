@@ -101,13 +101,27 @@ const Check *limits_check_start(const Limits *limits, const Client *client, cons
     return first_broken(limits, client, size, nodes, limit_s, now, FALSE);
 }
 
-static void count_nodes(Counter *counter, const JobSize *size, int sign)
+static void count_node(Counter *counter, guint32 node, int sign)
 {
-    const Site *site = schedule_first_site(size->schedule, size->run);
-    for (gint32 i = 0; i < size->run->nodes; i++, site = site_next(site)) {
-        counter->held -= counter->jobs_on_node[site->node] > 0;
-        counter->jobs_on_node[site->node] += (guint32)sign;
-        counter->held += counter->jobs_on_node[site->node] > 0;
+    counter->held -= counter->jobs_on_node[node] > 0;
+    counter->jobs_on_node[node] += (guint32)sign;
+    counter->held += counter->jobs_on_node[node] > 0;
+}
+
+void limits_count_trial(Limits *limits, const Client *client, const JobSize *size, const guint32 *nodes,
+                        int sign)
+{
+    const GArray *checks = limits_of(limits, client);
+    for (guint i = 0; i < checks->len; i++) {
+        const Check *check = &g_array_index(checks, Check, i);
+        if (check->kind != LIMIT_GROUP_TRES && check->kind != LIMIT_ACCOUNT_TRES &&
+            check->kind != LIMIT_USER_TRES)
+            continue;
+        if (check->counter->jobs_on_node == NULL)
+            check->counter->held +=
+                sign * tres_amount(check->tres, size, clients_billing(limits->clients, client));
+        for (gint64 n = 0; check->counter->jobs_on_node != NULL && n < size->nodes; n++)
+            count_node(check->counter, nodes[n], sign);
     }
 }
 
@@ -121,7 +135,8 @@ void limits_count_run(Limits *limits, const Client *client, const JobSize *size,
         if (counter == NULL || counts_submissions(check))
             continue;
         if (counter->jobs_on_node != NULL) {
-            count_nodes(counter, size, sign);
+            FOREACH_SITE (site, size->schedule, size->run)
+                count_node(counter, site->node, sign);
             continue;
         }
         if (check->kind == LIMIT_GROUP_WALL || check->kind == LIMIT_GROUP_TRES_MINUTES) {

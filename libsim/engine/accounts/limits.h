@@ -27,7 +27,8 @@ typedef struct {
 typedef struct {
     const Clients *clients;
     gboolean any;
-    GPtrArray *checks; /* for each client, an array of Check */
+    gboolean ease_with_time; /* some count minutes that decay or run down */
+    GPtrArray *checks;       /* for each client, an array of Check */
     GHashTable *counters;
 } Limits;
 
@@ -55,6 +56,10 @@ const Check *limits_check_start(const Limits *limits, const Client *client, cons
 
 /* Counts a run in with a sign of 1, and out again with -1. */
 void limits_count_run(Limits *limits, const Client *client, const JobSize *size, gint64 now, int sign);
+
+/* Likewise for the TRES of one component of a job, while room is sought for the others. */
+void limits_count_trial(Limits *limits, const Client *client, const JobSize *size, const guint32 *nodes,
+                        int sign);
 
 /* The limit on submitted jobs that one more would break, or NULL; and counting such a job in or out. */
 const Check *limits_check_submission(const Limits *limits, const Client *client);

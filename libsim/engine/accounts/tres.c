@@ -32,6 +32,12 @@ JobSize size_of_shape(const GpusimSchedule *schedule, const Shape *shape)
     return size;
 }
 
+JobSize size_of_totals(const GpusimSchedule *schedule, const Shape *shape, const Totals *totals)
+{
+    return (JobSize){
+        schedule, shape, NULL, totals->nodes, totals->cpus, totals->mem_mb, totals->gpus[0].count};
+}
+
 JobSize size_of_run(const GpusimSchedule *schedule, const Shape *shape, const Run *run)
 {
     return (JobSize){schedule, shape, run, run->nodes, run->cpus, run->mem_mb, run->gpus};

@@ -33,6 +33,7 @@ typedef struct {
 Tres tres_named(const GpusimCluster *cluster, const char *name);
 
 JobSize size_of_shape(const GpusimSchedule *schedule, const Shape *shape);
+JobSize size_of_totals(const GpusimSchedule *schedule, const Shape *shape, const Totals *totals);
 JobSize size_of_run(const GpusimSchedule *schedule, const Shape *shape, const Run *run);
 
 typedef struct {

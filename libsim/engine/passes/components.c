@@ -17,12 +17,21 @@ static gboolean same_job(const Simulation *simulation, const Ticket *a, const Ti
     return strncmp(id, simulation_job(simulation, b)->id, strcspn(id, "+") + 1) == 0;
 }
 
+static void count_against_limits(Simulation *simulation, const Component *component, int sign)
+{
+    JobSize size =
+        size_of_totals(simulation->schedule, component->ticket->shape, &component->placement.totals);
+    limits_count_trial(&simulation->admission.limits, simulation_client(simulation, component->ticket), &size,
+                       component->placement.nodes, sign);
+}
+
 /* Takes the room that was just found, on trial, so that the next component cannot have it too. */
 static void hold_room(Simulation *simulation, Component *component)
 {
     Placement *placement = &component->placement;
     *placement = simulation->plan.found;
     simulation->plan.found = (Placement){0};
+    count_against_limits(simulation, component, 1);
     component->devices = g_array_new(FALSE, FALSE, sizeof(guint32));
     for (guint i = 0; i < placement->count; i++) {
         const Amount *amounts = placement_amounts(placement, &simulation->layout, i);
@@ -45,6 +54,7 @@ static void let_go(Simulation *simulation, Component *component)
                             devices[0]);
     }
     g_array_unref(component->devices);
+    count_against_limits(simulation, component, -1);
 }
 
 static gboolean find_room_for(GpusimPass *pass, Ticket *first, GArray *components)
@@ -56,7 +66,8 @@ static gboolean find_room_for(GpusimPass *pass, Ticket *first, GArray *component
             continue;
         Component component = {ticket, .hold = {ticket->shape, ticket->job, ALREADY,
                                                 simulation->now + planned_length_s(ticket->batch->limit_s)}};
-        if (plan_find_room(&simulation->plan, ticket->shape, component.hold.until, &deadline) != ROOM_FOUND)
+        if (plan_find_room(&simulation->plan, ticket->shape, component.hold.until, &deadline) != ROOM_FOUND ||
+            !pass_keeps_to_limits(pass, ticket))
             continue;
         plan_settle(&simulation->plan, TRUE);
         hold_room(simulation, &component);

@@ -79,6 +79,9 @@ void hopes_doubt(GpusimPass *pass, const Bitset *nodes, gint64 time);
 gboolean pass_learn(GpusimPass *pass, const Batch *batch, gint64 length_s, RoomResult result,
                     gint64 deadline);
 
+/* Whether the room that was just found is within the job's limits. If it is not, it is given up. */
+gboolean pass_keeps_to_limits(GpusimPass *pass, const Ticket *ticket);
+
 /* Starts all the components of a heterogeneous job, or none. */
 gboolean start_components(GpusimPass *pass, Ticket *ticket);
 

@@ -57,9 +57,7 @@ static gboolean find_room(GpusimPass *pass, const Batch *batch)
 static const Check *check_placement(const Simulation *simulation, const Ticket *ticket)
 {
     const Placement *found = &simulation->plan.found;
-    JobSize size = {simulation->schedule,       ticket->shape,      NULL,
-                    found->totals.nodes,        found->totals.cpus, found->totals.mem_mb,
-                    found->totals.gpus[0].count};
+    JobSize size = size_of_totals(simulation->schedule, ticket->shape, &found->totals);
     return limits_check_start(&simulation->admission.limits, simulation_client(simulation, ticket), &size,
                               found->nodes, ticket->batch->limit_s, simulation->now);
 }
@@ -85,7 +83,7 @@ static gboolean find_room_on_counted_nodes(Simulation *simulation, const Ticket 
     return result == ROOM_FOUND;
 }
 
-static gboolean keeps_to_limits(GpusimPass *pass, const Ticket *ticket)
+gboolean pass_keeps_to_limits(GpusimPass *pass, const Ticket *ticket)
 {
     Simulation *simulation = pass->simulation;
     const Check *check = simulation->admission.limits.any ? check_placement(simulation, ticket) : NULL;
@@ -124,7 +122,7 @@ gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job)
         hopes_doubt(pass, NULL, simulation->now);
         return start_components(pass, ticket);
     }
-    if (!find_room(pass, ticket->batch) || !keeps_to_limits(pass, ticket))
+    if (!find_room(pass, ticket->batch) || !pass_keeps_to_limits(pass, ticket))
         return FALSE;
     plan_settle(&simulation->plan, TRUE);
     if (has_claim_elsewhere(pass, ticket)) {

@@ -30,6 +30,9 @@ void closures_init(Closures *closures, const Layout *layout)
     for (guint i = 0; i < cluster->reservations->len; i++)
         for (guint word = 0; word < bitset_words(count); word++)
             closures->affected[word] |= g_array_index(cluster->reservations, Reservation, i).nodes[word];
+    for (guint i = 0; i < cluster->reservations->len; i++)
+        closures->last_to_begin =
+            MAX(closures->last_to_begin, g_array_index(cluster->reservations, Reservation, i).start);
     for (guint i = 0; i < cluster->outages->len; i++) {
         const Outage *outage = &g_array_index(cluster->outages, Outage, i);
         bitset_add(closures->affected, outage->node);

@@ -15,6 +15,7 @@ typedef struct {
     Bitset *up;        /* now */
     guint *outages_on; /* each node, now */
     Heap outage_changes;
+    gint64 last_to_begin; /* the start of the latest reservation, repeats aside */
     gint64 next_change;
 } Closures;
 

@@ -21,6 +21,7 @@ typedef struct {
     guint unmet;    /* terms that must still hold */
     guint possible; /* terms that have not failed */
     gboolean any;
+    gboolean is_open;   /* one of its alternatives holds from the start */
     GPtrArray *waiting; /* of Ticket */
     GPtrArray *parents; /* of Ticket */
 } Gate;
@@ -33,10 +34,11 @@ typedef struct {
     gboolean failed;
     gint64 delay_s;
     guint32 index;
+    gint64 last_start; /* among its jobs */
 } Term;
 
 typedef struct {
-    guint free_slots;
+    gint32 free_slots; /* below 0 if more than its share were running when the replay began */
     GQueue waiting;
     GPtrArray *tasks;
 } Throttle;
@@ -89,7 +91,7 @@ static char *namesake_key(const Job *job)
 static Term *add_term(Dependencies *own, Gate *gate, Condition condition, const GPtrArray *parents)
 {
     Term *term = g_new(Term, 1);
-    *term = (Term){gate, condition, parents->len, FALSE, 0, own->terms->len};
+    *term = (Term){gate, condition, parents->len, FALSE, 0, own->terms->len, ALREADY};
     g_ptr_array_add(own->terms, term);
     gate->unmet = gate->any ? 1 : gate->unmet + 1;
     gate->possible++;
@@ -100,20 +102,29 @@ static Term *add_term(Dependencies *own, Gate *gate, Condition condition, const 
     return term;
 }
 
+static void add_singleton(Dependencies *own, const Job *job, Gate *gate)
+{
+    g_autofree char *key = namesake_key(job);
+    GPtrArray *namesakes = list_in(own->by_id, key, TRUE);
+    if (namesakes->len > 0)
+        add_term(own, gate, AFTER_ANY, namesakes);
+    else
+        gate->is_open = gate->any;
+
+    /* If this job is sure to outlast them, the next need only wait for it. */
+    if (!gate->any && job->fate != FATE_CANCELLED)
+        g_ptr_array_set_size(namesakes, 0);
+}
+
 /* Reads one clause, such as afterok:12:13. With no `gate` it only tells whether all its jobs are known. */
 static gboolean read_clause(Dependencies *own, const Job *job, const char *clause, Gate *gate)
 {
     g_auto(GStrv) parts = g_strsplit(clause, ":", -1);
     int condition = parts[0] != NULL ? word_index(CONDITIONS, '|', parts[0]) : -1;
-    if (condition == SINGLETON) {
-        g_autofree char *key = namesake_key(job);
-        GPtrArray *namesakes = list_in(own->by_id, key, TRUE);
-        if (gate != NULL && namesakes->len > 0)
-            add_term(own, gate, AFTER_ANY, namesakes);
-        g_ptr_array_set_size(
-            namesakes, gate != NULL ? 0 : (gint)namesakes->len); /* the next need only wait for this one */
+    if (condition == SINGLETON && gate != NULL)
+        add_singleton(own, job, gate);
+    if (condition == SINGLETON)
         return TRUE;
-    }
     for (char **part = parts + 1; condition >= 0 && *part != NULL; part++) {
         const char *task = condition == AFTER_SAME_TASK ? strchr(job->id, '_') : NULL;
         g_autofree char *id =
@@ -141,10 +152,12 @@ static Gate *make_gate(Dependencies *own, const Job *job, const char *text)
         if (!read_clause(own, job, *clause, NULL))
             return NULL;
     Gate *gate = g_new(Gate, 1);
-    *gate = (Gate){0, 0, strchr(text, '?') != NULL, g_ptr_array_new(), g_ptr_array_new()};
+    *gate =
+        (Gate){.any = strchr(text, '?') != NULL, .waiting = g_ptr_array_new(), .parents = g_ptr_array_new()};
     g_ptr_array_add(own->gates, gate);
     for (char **clause = clauses; *clause != NULL; clause++)
         read_clause(own, job, *clause, gate);
+    gate->unmet = gate->is_open ? 0 : gate->unmet;
     return gate;
 }
 
@@ -170,7 +183,7 @@ static void attach_throttle(Dependencies *own, Ticket *ticket, const Job *job, g
     Throttle *throttle = g_hash_table_lookup(own->shared, family);
     if (throttle == NULL) {
         throttle = g_new(Throttle, 1);
-        *throttle = (Throttle){(guint)slots, G_QUEUE_INIT, g_ptr_array_new()};
+        *throttle = (Throttle){slots, G_QUEUE_INIT, g_ptr_array_new()};
         g_ptr_array_add(own->throttles, throttle);
     }
     g_hash_table_insert(own->shared, family, throttle);
@@ -277,17 +290,19 @@ void dependencies_end_delay(Simulation *simulation, guint32 subject)
 static void tell_watchers(Simulation *simulation, Ticket *ticket, gboolean has_ended, gboolean succeeded)
 {
     const GPtrArray *terms = g_hash_table_lookup(simulation->dependencies->watchers, ticket);
+    const Run *run = simulation_run(simulation, ticket);
     for (guint i = 0; terms != NULL && i < terms->len; i++) {
         Term *term = g_ptr_array_index(terms, i);
         if (term->failed || has_ended == (term->condition == AFTER_START))
             continue;
+        term->last_start = MAX(term->last_start, run_started(run) ? run->start : simulation->now);
         if (term->condition == (succeeded ? AFTER_NOT_OK : AFTER_OK)) {
             term->failed = TRUE;
             term->gate->possible = term->gate->any ? term->gate->possible - 1 : 0;
         } else if (--term->unmet == 0 && term->condition == AFTER_START) {
             /* Even with no delay, the pass that starts a job is too early for those that wait for that. */
-            heap_push(&simulation->events,
-                      (Event){simulation->now + term->delay_s, EVENT_DELAY_OVER, term->index});
+            heap_push(&simulation->events, (Event){MAX(simulation->now, term->last_start + term->delay_s),
+                                                   EVENT_DELAY_OVER, term->index});
         } else if (term->unmet == 0) {
             meet_term(simulation, term);
         }
@@ -317,6 +332,13 @@ void dependencies_ask_for_slot(Simulation *simulation, Ticket *ticket)
     Throttle *throttle = g_hash_table_lookup(simulation->dependencies->throttle_of, ticket);
     g_queue_push_tail(&throttle->waiting, ticket);
     fill_slots(simulation, throttle);
+}
+
+void dependencies_take_slot(Simulation *simulation, Ticket *ticket)
+{
+    Throttle *throttle = g_hash_table_lookup(simulation->dependencies->throttle_of, ticket);
+    throttle->free_slots--;
+    ticket->holds_slot = TRUE;
 }
 
 void dependencies_note_end(Simulation *simulation, Ticket *ticket, gboolean succeeded)

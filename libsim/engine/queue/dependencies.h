@@ -13,6 +13,9 @@ void dependencies_note_start(Simulation *simulation, Ticket *ticket);
 void dependencies_note_end(Simulation *simulation, Ticket *ticket, gboolean succeeded);
 void dependencies_ask_for_slot(Simulation *simulation, Ticket *ticket);
 
+/* For a throttled task that was running when the replay began. */
+void dependencies_take_slot(Simulation *simulation, Ticket *ticket);
+
 /* For EVENT_DELAY_OVER. */
 void dependencies_end_delay(Simulation *simulation, guint32 subject);
 

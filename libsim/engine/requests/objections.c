@@ -10,6 +10,27 @@ static gboolean may_use(const AccessList *list, const GpusimTrace *trace, Name n
             (list->deny == NULL || word_index(list->deny, ',', trace_text(trace, name)) < 0));
 }
 
+/* 1 if a reservation's list has the name, -1 if it bars it, or else 0. */
+static int standing_in(const char *list, const char *name)
+{
+    g_autofree char *barred = g_strconcat("-", name, NULL);
+    return word_index(list, ',', name) >= 0 ? 1 : -(word_index(list, ',', barred) >= 0);
+}
+
+/* A job must satisfy both lists. An account's standing passes down to those below it. */
+static gboolean is_member(const Clients *clients, const Reservation *reservation, const Job *job,
+                          const Client *client)
+{
+    int user = standing_in(reservation->users, trace_text(clients->trace, job->user));
+    int account = standing_in(reservation->accounts, trace_text(clients->trace, job->account));
+    for (int at = (int)client->association; at >= 0 && account == 0;
+         at = clients_association(clients, (guint)at)->parent)
+        account = standing_in(reservation->accounts, clients_association(clients, (guint)at)->account);
+    return (job->user == 0 || *reservation->users == '\0' || user > (*reservation->users == '-' ? -1 : 0)) &&
+           (job->account == 0 || *reservation->accounts == '\0' ||
+            account > (*reservation->accounts == '-' ? -1 : 0));
+}
+
 char *find_objection(const Admission *admission, const GpusimSchedule *schedule, const Job *job,
                      const Client *client, const Shape *shape)
 {
@@ -28,6 +49,13 @@ char *find_objection(const Admission *admission, const GpusimSchedule *schedule,
     if (!may_use(&partition->qos, trace, job->qos))
         return g_strdup_printf("partition %s does not allow QOS %s", partition->name,
                                trace_text(trace, job->qos));
+    const Reservation *reservation =
+        shape->reservation != 0
+            ? &g_array_index(schedule->cluster->reservations, Reservation, shape->reservation - 1)
+            : NULL;
+    if (reservation != NULL && !is_member(&admission->clients, reservation, job, client))
+        return g_strdup_printf("reservation %s is not for user %s in account %s", reservation->name,
+                               trace_text(trace, job->user), trace_text(trace, job->account));
     if (!admission->limits.any)
         return NULL;
 

@@ -37,21 +37,35 @@ static gint64 standing_of(const Simulation *simulation, const Ticket *ticket)
                                     : 0;
 }
 
+static gint64 exempt_time_s(const Simulation *simulation, const Ticket *victim)
+{
+    const GpusimCluster *cluster = simulation->cluster;
+    int own_qos = partition_of(simulation, victim)->own_qos;
+    const Qos *of_partition = own_qos >= 0 ? &g_array_index(cluster->accounting.qos, Qos, own_qos) : NULL;
+    const Qos *of_job = simulation_client(simulation, victim)->qos;
+    gboolean swap = of_job != NULL && (of_job->flags & QOS_OVER_PART_QOS);
+    const Qos *levels[] = {swap ? of_job : of_partition, swap ? of_partition : of_job};
+    for (gsize i = 0; i < G_N_ELEMENTS(levels); i++)
+        if (levels[i] != NULL && levels[i]->preempt_exempt_s >= 0)
+            return levels[i]->preempt_exempt_s;
+    return cluster->preemption.exempt_s;
+}
+
 static gboolean may_preempt(const Simulation *simulation, const Ticket *ticket, const Running *victim)
 {
     const Qos *own = simulation_client(simulation, ticket)->qos;
     const Qos *other = simulation_client(simulation, victim->ticket)->qos;
-    gboolean outranks = goes_by_qos(simulation)
-                            ? own != NULL && other != NULL && word_index(own->preempts, ',', other->name) >= 0
-                            : standing_of(simulation, ticket) > standing_of(simulation, victim->ticket);
-    if (!outranks || victim->lent != NULL)
+    gboolean outranks =
+        goes_by_qos(simulation)
+            ? own != NULL && other != NULL && own != other && word_index(own->preempts, ',', other->name) >= 0
+            : standing_of(simulation, ticket) > standing_of(simulation, victim->ticket);
+    if (!outranks)
         return FALSE;
     PreemptMode mode = mode_of(simulation, victim->ticket);
-    gint64 exempt_s = other != NULL && other->preempt_exempt_s >= 0
-                          ? other->preempt_exempt_s
-                          : simulation->cluster->preemption.exempt_s;
-    return mode == PREEMPT_SUSPEND ||
-           (mode != PREEMPT_OFF && simulation->now - victim->run->start >= exempt_s);
+    if (mode == PREEMPT_SUSPEND)
+        return victim->lent != NULL || victim->run->end > simulation->now;
+    return mode != PREEMPT_OFF &&
+           simulation->now - victim->run->start >= exempt_time_s(simulation, victim->ticket);
 }
 
 static gboolean may_preempt_anyone(const Simulation *simulation, const Ticket *ticket)
@@ -103,6 +117,23 @@ static void evict(Simulation *simulation, Running *victim)
     expect_end(simulation, victim, simulation->now + grace_s);
 }
 
+/* Whether its limits would let the job start on the nodes that were chosen, once they are cleared. */
+static gboolean is_worth_preempting(const Simulation *simulation, const Ticket *ticket)
+{
+    const Offers *chosen = &simulation->plan.chosen;
+    g_autofree guint32 *nodes = g_new(guint32, chosen->count);
+    Totals totals = {0};
+    for (guint i = 0; i < chosen->count; i++) {
+        Amount taken[MAX_WIDTH];
+        nodes[i] = chosen->items[i].node;
+        take_offer(&simulation->layout, ticket->shape, &chosen->items[i],
+                   layout_capacity(&simulation->layout, nodes[i]), NULL, taken, &totals);
+    }
+    JobSize size = size_of_totals(simulation->schedule, ticket->shape, &totals);
+    return limits_check_start(&simulation->admission.limits, simulation_client(simulation, ticket), &size,
+                              nodes, ticket->batch->limit_s, simulation->now) == NULL;
+}
+
 /* The job that tipped the balance goes first in the next round, then those on the nodes that were chosen. */
 static gboolean evict_for(Simulation *simulation, const Ticket *ticket, GPtrArray *victims, gint64 until)
 {
@@ -117,6 +148,8 @@ static gboolean evict_for(Simulation *simulation, const Ticket *ticket, GPtrArra
         if ((count = clear_until_fits(simulation, ticket->shape, until, victims, FALSE)) <= 0)
             return FALSE;
     }
+    if (!is_worth_preempting(simulation, ticket))
+        return FALSE;
     for (int i = 0; i < count; i++)
         if (count_chosen_nodes(simulation, g_ptr_array_index(victims, i)) > 0)
             evict(simulation, g_ptr_array_index(victims, i));
@@ -141,7 +174,8 @@ gboolean preempt_for(Simulation *simulation, Ticket *ticket)
     g_ptr_array_sort_with_data(to_suspend, compare_victims, simulation);
 
     gint64 until = simulation->now + MAX(1, ticket->batch->limit_s);
-    if (to_suspend->len > 0 && clear_until_fits(simulation, ticket->shape, until, to_suspend, TRUE) > 0) {
+    if (to_suspend->len > 0 && clear_until_fits(simulation, ticket->shape, until, to_suspend, TRUE) > 0 &&
+        is_worth_preempting(simulation, ticket)) {
         start_by_suspending(simulation, ticket, to_suspend);
         return TRUE;
     }

@@ -13,17 +13,23 @@ static void change_share(Simulation *simulation, const Running *running, guint n
     occupancy_change(&simulation->occupancy, node, cpus, sign);
 }
 
+/* A job that is suspended already gives up the cores that were being kept for it. */
 static void suspend(Simulation *simulation, Running *running)
 {
     guint width = simulation->layout.width;
-    Amount *lent = running->lent = g_new(Amount, (gsize)running->run->nodes * width);
+    if (running->lent == NULL) {
+        running->lent = g_new0(Amount, (gsize)running->run->nodes * width);
+        running->since = simulation->now;
+        g_ptr_array_add(simulation->suspended, running);
+    }
+    Amount *lent = running->lent;
     FOREACH_SITE (site, simulation->schedule, running->run) {
-        amounts_held(simulation, running, site->node, TRUE, lent);
-        change_share(simulation, running, site->node, lent, 1);
+        Amount cpus[MAX_WIDTH];
+        amounts_held(simulation, running, site->node, TRUE, cpus);
+        change_share(simulation, running, site->node, cpus, 1);
+        amounts_add(lent, cpus, width);
         lent += width;
     }
-    running->since = simulation->now;
-    g_ptr_array_add(simulation->suspended, running);
 }
 
 static gboolean has_room_for(const Simulation *simulation, const Shape *shape, const Offer *wanted)
@@ -48,32 +54,36 @@ void start_by_suspending(Simulation *simulation, Ticket *ticket, const GPtrArray
     for (const Offer *offer = plan->chosen.items; offer < plan->chosen.items + plan->chosen.count; offer++)
         for (guint i = victims->len; i-- > 0 && !has_room_for(simulation, ticket->shape, offer);) {
             Running *victim = g_ptr_array_index(victims, i);
-            if (victim->lent == NULL && runs_on(simulation, victim, offer->node))
+            if (runs_on(simulation, victim, offer->node))
                 suspend(simulation, victim);
         }
     plan_fill_placement(plan, ticket->shape, simulation->now, simulation->now + 1, 0, &plan->found);
     start_job(simulation, ticket, ticket->batch->limit_s, &plan->found, simulation->now);
+    resume_jobs(simulation);
 }
 
-static gboolean can_resume(const Simulation *simulation, const Running *running)
+/* Takes back those of its cores that are free, so that only a job that may suspend it can have them. Returns
+ * whether it has them all. */
+static gboolean reclaim(Simulation *simulation, Running *running)
 {
-    const Amount *lent = running->lent;
-    FOREACH_SITE (site, simulation->schedule, running->run)
-        for (guint i = 0; i < simulation->layout.width; i++)
-            if (occupancy_free(&simulation->occupancy, site->node)[i] < *lent++)
-                return FALSE;
-    return TRUE;
+    gboolean has_all = TRUE;
+    Amount *lent = running->lent;
+    FOREACH_SITE (site, simulation->schedule, running->run) {
+        Amount cpus[MAX_WIDTH];
+        for (guint i = 0; i < simulation->layout.width; i++, lent++) {
+            cpus[i] = MIN(*lent, occupancy_free(&simulation->occupancy, site->node)[i]);
+            *lent -= cpus[i];
+            has_all &= *lent == 0;
+        }
+        change_share(simulation, running, site->node, cpus, -1);
+    }
+    return has_all;
 }
 
 /* Time spent suspended counts neither as work nor against the limit. */
 static void resume(Simulation *simulation, Running *running)
 {
     gint64 stood_s = simulation->now - running->since;
-    const Amount *lent = running->lent;
-    FOREACH_SITE (site, simulation->schedule, running->run) {
-        change_share(simulation, running, site->node, lent, -1);
-        lent += simulation->layout.width;
-    }
     g_clear_pointer(&running->lent, g_free);
     move_hold(simulation, running, running->hold.until + stood_s);
     expect_end(simulation, running,
@@ -84,6 +94,6 @@ void resume_jobs(Simulation *simulation)
 {
     /* The last to be suspended outranks those that it had suspended in its time. */
     for (guint i = simulation->suspended->len; i-- > 0;)
-        if (can_resume(simulation, g_ptr_array_index(simulation->suspended, i)))
+        if (reclaim(simulation, g_ptr_array_index(simulation->suspended, i)))
             resume(simulation, g_ptr_array_remove_index(simulation->suspended, i));
 }
