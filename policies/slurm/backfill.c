@@ -119,6 +119,7 @@ static gboolean consider_plan(Cycle *cycle, const GpusimJob *job)
         cycle->last_trial = cycle->now;
         cycle->plans_alike = 0;
     }
+    gboolean is_full = map_count_slices(cycle->slurm->map) >= parameters->bf_node_space_size;
     gboolean planned = may_get_plan(cycle, job) &&
                        (!gpusim_pass_can_start_near(cycle->pass, job) || plan_job(cycle, job, length_s));
     if (fact(cycle, job, GPUSIM_JOB_ARRAY_TASK) &&
@@ -126,7 +127,7 @@ static gboolean consider_plan(Cycle *cycle, const GpusimJob *job)
         gpusim_pass_skip_alike(cycle->pass);
         cycle->plans_alike = 0;
     }
-    return map_count_slices(cycle->slurm->map) <= parameters->bf_node_space_size;
+    return !(planned && is_full);
 }
 
 /* Jobs over a cap are not tested, so with caps there is no telling how far the cycle will get. */

@@ -14,14 +14,14 @@ Test(shards, come_from_one_gpu_and_keep_whole_gpu_jobs_off_it)
     expect_text(gpu_indices(replay_set(jobs, SHARDS, "backfill")), "n1:0 n1:1 n1:0 n1:0 -");
 }
 
-Test(shards, stay_apart_from_shared_whole_gpus)
+Test(shards, gpu_that_offers_them_is_never_oversubscribed)
 {
     const char *jobs = SBATCH_JOBS "1|0|100|100|sbatch --gres=shard:1\n"
                                    "2|0|10|60|sbatch --gres=gpu:1\n"
                                    "3|0|10|60|sbatch --gres=gpu:1\n"
                                    "4|0|10|60|sbatch --gres=shard:4\n";
     const GpusimSchedule *schedule = replay_set(jobs, SHARDS, "oversubscribe");
-    expect_text(timetable(schedule), "0-100 0-20 0-20 20-30");
+    expect_text(timetable(schedule), "0-100 0-10 10-20 20-30");
     expect_text(gpu_indices(schedule), "n1:0 n1:1 n1:1 n1:1");
 }
 
