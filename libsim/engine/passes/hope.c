@@ -2,12 +2,17 @@
  * one could, and since room only shrinks within a pass, the search never has to go back. */
 #include "engine/passes/pass.h"
 
-static void mark_island(GpusimPass *pass, guint partition)
+static void mark_island(GpusimPass *pass, guint first)
 {
-    pass->island_of[partition] = pass->hope_count;
-    for (guint i = 0; i < pass->rivals[partition]->len; i++)
-        if (pass->island_of[g_array_index(pass->rivals[partition], guint, i)] == 0)
-            mark_island(pass, g_array_index(pass->rivals[partition], guint, i));
+    GQueue reached = G_QUEUE_INIT;
+    pass->island_of[first] = pass->hope_count;
+    for (const GArray *rivals = pass->rivals[first]; rivals != NULL; rivals = g_queue_pop_head(&reached))
+        for (guint i = 0; i < rivals->len; i++) {
+            guint partition = g_array_index(rivals, guint, i);
+            if (pass->island_of[partition] == 0)
+                g_queue_push_tail(&reached, pass->rivals[partition]);
+            pass->island_of[partition] = pass->hope_count;
+        }
 }
 
 void hopes_init(GpusimPass *pass)

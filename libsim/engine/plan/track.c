@@ -19,7 +19,7 @@ static void make_room_on_both_sides(Track *track)
 {
     gsize size = (gsize)track->count * track->stride;
     gsize offset = (gsize)(track->steps - track->block);
-    if (track->capacity < 2 * track->count + 4) {
+    if (track->block == NULL || track->capacity < 2 * track->count + 4) {
         track->capacity = 4 * track->count + 4;
         track->block = g_realloc_n(track->block, track->capacity, track->stride);
     }

@@ -33,7 +33,7 @@ typedef enum {
     GPUSIM_CHANGE_OPENING = 1 << 7, /* of those: a node came up or a reservation began */
 } GpusimChanges;
 
-/* What happened since the last pass. */
+/* What happened since the last pass. Submissions are told only to a policy that uses timers. */
 GPUSIM_API GpusimChanges gpusim_pass_get_changes(const GpusimPass *pass);
 GPUSIM_API gboolean gpusim_pass_is_queue_empty(const GpusimPass *pass);
 
