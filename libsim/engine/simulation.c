@@ -73,12 +73,13 @@ static gint64 next_instant(const Simulation *simulation, const Ticket *next, gin
         next->job != NO_JOB ? MAX(simulation->now, simulation_run(simulation, next)->submit) : NEVER;
     if (simulation->events.count > 0)
         time = MIN(time, simulation->events.items[0].time);
-    gboolean is_alive = time != NEVER;
+    gint64 last_hope =
+        time != NEVER ? NEVER : MAX(last_change + CLOSURE_PATIENCE_S, simulation->closures.last_to_begin);
     gint64 easing = MIN(simulation->closures.next_change, next_recount(simulation));
-    if (simulation->queue.first != NULL &&
-        (is_alive || easing <= MAX(last_change + CLOSURE_PATIENCE_S, simulation->closures.last_to_begin)))
+    if (simulation->queue.first != NULL && easing <= last_hope)
         time = MIN(time, easing);
-    if (simulation->occupancy.busy_cpus > 0 || simulation->wake <= last_stir + TIMER_PATIENCE_S)
+    if (simulation->occupancy.busy_cpus > 0 ||
+        simulation->wake <= MIN(last_stir, last_hope) + TIMER_PATIENCE_S)
         time = MIN(time, simulation->wake);
     return time;
 }
