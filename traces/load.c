@@ -142,6 +142,8 @@ static void cut_to_window(Reading *reading, gint64 from, gint64 to)
 {
     GpusimTrace *trace = reading->trace;
     gboolean has_from = reading->options.from != NULL;
+    if (!has_from && to == G_MAXINT64 && !reading->has_job_ids)
+        return;
     gint64 dump_start = has_from || !reading->has_job_ids ? GPUSIM_NO_TIME : find_dump_start(trace);
     mark_unwanted(reading, to);
     if (has_from)

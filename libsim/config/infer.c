@@ -41,7 +41,7 @@ gboolean infer_cluster(Draft *draft, const GpusimTrace *trace, GError **error)
     gsize ran = 0;
     gsize started = 0;
     gsize placed = 0;
-    for (guint i = 0; i < trace->jobs->len; i++) {
+    for (guint i = 0; i < trace->jobs->len && trace->machine_cpus == 0; i++) {
         const Job *job = trace_job(trace, i);
         ran += job_ran(job);
         started += job->start != GPUSIM_NO_TIME;

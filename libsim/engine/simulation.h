@@ -15,6 +15,10 @@ typedef enum {
     EVENT_DELAY_OVER,
 } EventKind;
 
+enum {
+    ROSTER_GUESSES = 251
+};
+
 typedef struct Sharing Sharing;
 typedef struct Dependencies Dependencies;
 typedef struct Story Story;
@@ -33,7 +37,8 @@ typedef struct {
     Priorities priorities;
     Queue queue;
     Pool running;
-    GPtrArray *suspended; /* of Running */
+    GPtrArray *suspended;                 /* of Running */
+    guint roster_guesses[ROSTER_GUESSES]; /* where times were last found in the roster; they recur */
 
     /* Each of these is NULL unless the replay needs it. */
     GArray *roster; /* of RosterEntry: the running jobs by when they reach their limits */

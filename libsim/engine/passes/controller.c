@@ -107,7 +107,12 @@ gint64 gpusim_pass_get_earliest(GpusimPass *pass, const GpusimJob *job, const gu
 
 guint gpusim_pass_count_ends(const GpusimPass *pass, gint64 time)
 {
-    return roster_find(pass->simulation->roster, time);
+    const GArray *roster = pass->simulation->roster;
+    guint *guess = &pass->simulation->roster_guesses[(guint64)time % ROSTER_GUESSES];
+    if (*guess > roster->len || gpusim_pass_get_end(pass, *guess) <= time ||
+        (*guess > 0 && gpusim_pass_get_end(pass, *guess - 1) > time))
+        *guess = roster_find(roster, time);
+    return *guess;
 }
 
 gint64 gpusim_pass_get_end(const GpusimPass *pass, guint number)

@@ -45,10 +45,11 @@ static inline gboolean is_at_least(Quad size, Quad bound)
 
 static inline gboolean outlook_is_hopeless(const Outlook *outlook, const Batch *batch)
 {
+    /* One branch for both bounds: that one of them holds is easy to predict, and which is not. */
     const FamilyOutlook *family = &outlook->families[batch->family];
     if (family->pass == outlook->pass &&
-        (is_at_least(batch->size, family->too_large) ||
-         (batch->limit_s > family->longest_s && is_at_least(batch->size, family->too_large_for_long))))
+        (is_at_least(batch->size, family->too_large) |
+         ((batch->limit_s > family->longest_s) & is_at_least(batch->size, family->too_large_for_long))))
         return TRUE;
     if (outlook->shapes[batch->shape_index].pass != outlook->pass)
         outlook_renew(outlook, batch);

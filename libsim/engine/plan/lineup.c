@@ -74,8 +74,10 @@ static Lineup *current_lineup(Lineups *lineups, const Shape *shape)
 
 gint64 lineups_earliest(Lineups *lineups, const Shape *shape, const Bitset *nodes, gint64 latest)
 {
-    const Lineup *lineup = current_lineup(lineups, shape);
     gint32 missing = shape->nodes_needed;
+    if (!bitset_overlaps(nodes, shape->nodes, lineups->forecaster->timelines->layout->node_count))
+        return NEVER;
+    const Lineup *lineup = current_lineup(lineups, shape);
     for (const Place *place = lineup->places, *end = place + lineup->count;
          place < end && place->ready <= latest; place++)
         if ((missing -= bitset_has(nodes, place->node)) == 0)

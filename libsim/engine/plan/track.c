@@ -4,15 +4,16 @@
 
 guint track_locate(const Track *track, gint64 time, guint64 order)
 {
-    guint low = 0;
-    for (guint span = track->count; span > 0;) {
-        guint half = span / 2;
-        const Step *step = track_step(track, low + half);
-        guint is_before = (step->time < time) | ((step->time == time) & (step->order < order));
-        low += is_before * (span - half);
-        span = half;
+    /* Without branches, which could not be predicted, and with no product that waits for a load. */
+    gsize low = 0;
+    const char *first = track->steps;
+    for (gsize span = track->count; span > 0; span /= 2) {
+        const Step *step = (const Step *)(first + span / 2 * track->stride);
+        gsize if_before = -(gsize)(step->time - (step->order < order) < time);
+        low += if_before & (span - span / 2);
+        first += if_before & ((span - span / 2) * track->stride);
     }
-    return low;
+    return (guint)low;
 }
 
 static void make_room_on_both_sides(Track *track)
