@@ -121,3 +121,11 @@ Test(slurm_backfill, estimate_is_the_end_of_a_batch_of_running_jobs)
     cr_expect_eq(start_of("7", text_of("%s7,2,10,1419,1\n", jobs), lines, "bf_resolution=1"), 30);
     cr_expect_eq(start_of("7", text_of("%s7,2,10,1420,1\n", jobs), lines, "bf_resolution=1"), 1310);
 }
+
+Test(slurm_main, replay_in_which_no_job_competes_ends)
+{
+    const char *lines = TWO_NODES "; PriorityWeightFairshare=9; QOS=normal GrpTRESRunMins=cpu=9;"
+                                  "ReservationName=r StartTime=0 EndTime=60 Nodes=n1 Flags=DAILY";
+    expect_under_both(CPU_JOBS "1,0,10,60,3\n", lines, "rejected");
+    expect_under_both(CPU_JOBS, lines, "");
+}

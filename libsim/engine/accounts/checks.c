@@ -181,7 +181,8 @@ static void add_accounting_limits(Limits *limits, const Client *client, GArray *
     gboolean swap = client->qos != NULL && (client->qos->flags & QOS_OVER_PART_QOS);
     for (int i = 0; i < 2; i++)
         if (levels[i ^ swap] != NULL && (i == 0 || levels[0] != levels[1]))
-            add_level(limits, client, checks, 0, levels[i ^ swap], NULL);
+            add_level(limits, client, checks, 0, levels[i ^ swap],
+                      clients_association(limits->clients, client->association));
 
     guint qos_checks = checks->len;
     for (int at = (int)client->association; at >= 0;

@@ -144,27 +144,42 @@ static void sort_children(FairShare *fair_share, const Standing *account)
 }
 
 typedef struct {
-    guint next, last; /* ranks, counting down */
-} Ranking;
+    Standing *standing;
+    gboolean tied; /* with the user that was ranked last */
+} Visit;
 
-/* Fair Tree: users are ranked in a walk that takes the best-off child of each account first. */
-static void rank_users(FairShare *fair_share, const Standing *account, Ranking *ranking, gboolean tied)
+/* Stacks an account's children so that the best comes off first. That one inherits the account's tie. */
+static void stack_children(FairShare *fair_share, Visit account, Visit *stack, guint *height)
 {
-    sort_children(fair_share, account);
-    const Standing *previous = NULL;
-    for (guint i = 0; i < account->children; i++) {
-        Standing *child = &fair_share->standings[fair_share->order[account->first_child + i]];
+    sort_children(fair_share, account.standing);
+    guint base = *height;
+    for (guint i = account.standing->children; i-- > 0;) {
+        Standing *child = &fair_share->standings[fair_share->order[account.standing->first_child + i]];
         if (!child->is_user && child->children == 0)
             continue;
-        tied = previous != NULL ? child->level == previous->level : tied;
-        previous = child;
-        if (!child->is_user) {
-            rank_users(fair_share, child, ranking, tied);
+        if (*height > base)
+            stack[*height - 1].tied = stack[*height - 1].standing->level == child->level;
+        stack[(*height)++] = (Visit){child, account.tied};
+    }
+}
+
+/* Fair Tree: users are ranked in a walk that takes the best-off child of each account first. */
+static void rank_users(FairShare *fair_share)
+{
+    g_autofree Visit *stack = g_new(Visit, fair_share->count);
+    guint height = 0;
+    guint next = fair_share->users;
+    guint last = next;
+    stack_children(fair_share, (Visit){fair_share->standings, FALSE}, stack, &height);
+    while (height > 0) {
+        Visit visit = stack[--height];
+        if (!visit.standing->is_user) {
+            stack_children(fair_share, visit, stack, &height);
             continue;
         }
-        ranking->last = tied ? ranking->last : ranking->next;
-        ranking->next--;
-        child->factor = (double)ranking->last / fair_share->users;
+        last = visit.tied ? last : next;
+        next--;
+        visit.standing->factor = (double)last / fair_share->users;
     }
 }
 
@@ -209,5 +224,5 @@ void fair_share_rank(FairShare *fair_share)
     if (fair_share->rules->flags & (PRIORITY_NO_FAIR_TREE | PRIORITY_DEPTH_OBLIVIOUS))
         weigh_users(fair_share);
     else
-        rank_users(fair_share, all, &(Ranking){fair_share->users, fair_share->users}, FALSE);
+        rank_users(fair_share);
 }

@@ -57,7 +57,7 @@ void occupancy_give_back(Occupancy *occupancy, guint node, guint32 holder, const
                          const guint32 *devices, guint count);
 
 /* Gives back CPUs alone with a sign of 1, and takes them with -1. */
-void occupancy_change(Occupancy *occupancy, guint node, const Amount *cpus, gint32 sign);
+void occupancy_change(Occupancy *occupancy, guint node, const Amount *amounts, gint32 sign);
 
 /* The offers of the shape's nodes as they are now, in order of node, until there are `enough`. */
 void occupancy_gather(const Occupancy *occupancy, const Shape *shape, guint enough, Offers *offers);

@@ -40,8 +40,8 @@ static void try_to_accept(Simulation *simulation, Ticket *ticket)
     }
     if (limits->any)
         limits_count_submission(limits, simulation_client(simulation, ticket), 1);
-    gboolean interactive =
-        trace_request(simulation->trace, simulation_job(simulation, ticket))->flags & REQUEST_INTERACTIVE;
+    gboolean interactive = (trace_request(simulation->trace, simulation_job(simulation, ticket))->flags &
+                            REQUEST_INTERACTIVE) != 0;
     simulation->changes |= interactive ? GPUSIM_CHANGE_INTERACTIVE : GPUSIM_CHANGE_SUBMISSION;
     release_job(simulation, ticket, AWAITS_SUBMISSION);
 }

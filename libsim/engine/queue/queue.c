@@ -112,7 +112,8 @@ void queue_remove(Queue *queue, Ticket *ticket)
     Batch *batch = ticket->batch;
     ticket->phase = TICKET_IDLE;
     queue->disturbed = TRUE;
-    if (--batch->waiting == 0) {
+    batch->waiting -= 1;
+    if (batch->waiting == 0) {
         g_ptr_array_add(queue->emptied, batch);
         queue->newest = queue->newest == batch ? NULL : queue->newest;
         return;
