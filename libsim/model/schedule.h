@@ -108,7 +108,7 @@ static inline const Site *site_after(const Site *site, gint32 count)
 }
 
 #define FOREACH_SITE(site, schedule, run)                         \
-    for (const Site *site = schedule_first_site(schedule, run),   \
+    for (const Site *(site) = schedule_first_site(schedule, run), \
                     *site##_end = site_after(site, (run)->nodes); \
          (site) < site##_end; (site) = site_next(site))
 

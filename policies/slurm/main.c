@@ -2,6 +2,8 @@
  * resources stops its partition and closes that partition's nodes to all others. */
 #include "slurm.h"
 
+#include <string.h>
+
 enum {
     BY_PARTITION,
     BLOCKED_RESERVATIONS /* by the address of their nodes */
@@ -84,9 +86,7 @@ void run_main_scheduler(Slurm *slurm, GpusimPass *pass, gboolean full)
     const Parameters *parameters = &slurm->parameters;
     guint words = gpusim_pass_count_set_words(pass);
     guint64 open[words];
-    const guint64 *up = gpusim_pass_get_nodes(pass, NULL, GPUSIM_NODES_UP);
-    for (guint word = 0; word < words; word++)
-        open[word] = up[word];
+    memcpy(open, gpusim_pass_get_nodes(pass, NULL, GPUSIM_NODES_UP), sizeof open);
 
     gpusim_pass_rewind(pass, full ? G_MAXUINT : (guint)parameters->default_queue_depth + 1);
     g_hash_table_remove_all(slurm->tally.counts);

@@ -18,8 +18,8 @@ typedef struct {
     gboolean suspends;
 } Record;
 
-#define FOREACH_ROW(row, record)                             \
-    for (const Row *row = (const Row *)(record)->rows->data; \
+#define FOREACH_ROW(row, record)                               \
+    for (const Row *(row) = (const Row *)(record)->rows->data; \
          (row) < (const Row *)(record)->rows->data + (record)->rows->len; (row)++)
 
 static Row read_row(const Site *site, const GpusimSchedule *schedule, gsize index)
