@@ -84,7 +84,8 @@ static gboolean try_job(Slurm *slurm, GpusimPass *pass, const GpusimJob *job, gu
 void run_main_scheduler(Slurm *slurm, GpusimPass *pass, gboolean full)
 {
     const Parameters *parameters = &slurm->parameters;
-    guint64 open[gpusim_pass_count_set_words(pass)];
+    guint words = gpusim_pass_count_set_words(pass);
+    guint64 open[words];
     memcpy(open, gpusim_pass_get_nodes(pass, NULL, GPUSIM_NODES_UP), sizeof open);
 
     gpusim_pass_rewind(pass, full ? G_MAXUINT : (guint)parameters->default_queue_depth + 1);
