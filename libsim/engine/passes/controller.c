@@ -93,9 +93,7 @@ gboolean gpusim_pass_place_at(GpusimPass *pass, const GpusimJob *job, gint64 tim
     lineups_offers(&plan->lineups, job->shape, nodes, time, &plan->offers);
     if (!plan_choose(plan, job->shape, &plan->offers))
         return FALSE;
-    memset(nodes, 0, gpusim_pass_count_set_words(pass) * sizeof *nodes);
-    for (guint i = 0; i < plan->chosen.count; i++)
-        bitset_add(nodes, plan->chosen.items[i].node);
+    plan_get_chosen_nodes(plan, nodes);
     return TRUE;
 }
 

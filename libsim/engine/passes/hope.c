@@ -65,9 +65,7 @@ static gboolean could_start(GpusimPass *pass, Hope *hope)
     RoomResult result = plan_probe_room(plan, batch->first->shape, hope->until, &deadline);
     if (pass_learn(pass, batch, batch->limit_s, result, deadline))
         return FALSE;
-    memset(hope->nodes, 0, bitset_words(plan->layout->node_count) * sizeof(Bitset));
-    for (guint i = 0; i < plan->chosen.count; i++)
-        bitset_add(hope->nodes, plan->chosen.items[i].node);
+    plan_get_chosen_nodes(plan, hope->nodes);
     hope->holds = plan->chosen.count > 0;
     return TRUE;
 }

@@ -209,3 +209,10 @@ gboolean plan_settle(Plan *plan, gboolean room_is_taken)
     }
     return moved;
 }
+
+void plan_get_chosen_nodes(const Plan *plan, Bitset *nodes)
+{
+    memset(nodes, 0, bitset_words(plan->layout->node_count) * sizeof *nodes);
+    for (guint i = 0; i < plan->chosen.count; i++)
+        bitset_add(nodes, plan->chosen.items[i].node);
+}

@@ -71,6 +71,7 @@ gboolean plan_fits_if_empty(Plan *plan, const Shape *shape, gint64 until);
 
 /* Picks among offers as for a job that starts, into `plan->chosen`. */
 gboolean plan_choose(Plan *plan, const Shape *shape, Offers *offers);
+void plan_get_chosen_nodes(const Plan *plan, Bitset *nodes);
 
 void placement_clear(Placement *placement);
 
