@@ -9,7 +9,7 @@ static const char *files_here(void)
 Test(output, a_full_disk_is_an_error)
 {
     static const char *const outputs[] = {">/dev/full", "--format json >/dev/full", "--jobs - >/dev/full",
-                                          "--jobs /dev/full"};
+                                          "--jobs /dev/full", "--help >/dev/full"};
     const char *site = write_small_site();
     cr_assert_eq(run_shell("test -c /dev/full").status, 0);
     for (gsize i = 0; i < G_N_ELEMENTS(outputs); i++) {

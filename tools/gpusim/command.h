@@ -17,11 +17,11 @@ typedef struct {
     char *policy;
     char *job_id;
     char **by;
-    char *jobs_file, *output_file, *job_count;
-    char *days, *load;
+    char *jobs_file, *output_file;
     Format format;
     guint32 seed;
     guint threads;
+    gboolean wants_help;
 } Options;
 
 /* The sets of options that a command takes. */
@@ -30,7 +30,7 @@ typedef enum {
     TAKES_CLUSTER = 1 << 1,
     TAKES_REPLAY = 1 << 2,
     TAKES_FORMAT = 1 << 3,
-    TAKES_WORKLOAD = 1 << 4,
+    TAKES_OUTPUT = 1 << 4,
     TAKES_SEED = 1 << 5,
     TAKES_BREAKDOWN = 1 << 6,
     TAKES_JOB = 1 << 7,
@@ -41,11 +41,24 @@ typedef struct {
     const char *summary;
     const char *examples;
     OptionSets takes;
+    const GOptionEntry *entries; /* the options that it alone takes, ended by an empty one; may be NULL */
     gboolean (*run)(const Options *options, GError **error);
 } Command;
 
-extern const Command run_command, validate_command, explain_command, inspect_command, generate_command,
-    policies_command;
+/* Kinds of option. Text is taken as file names are, byte for byte, so that the locale plays no part. */
+#define TEXT G_OPTION_ARG_FILENAME
+#define TEXTS G_OPTION_ARG_FILENAME_ARRAY
+
+extern const Command explain_command;
+extern const Command generate_command;
+extern const Command inspect_command;
+extern const Command policies_command;
+extern const Command run_command;
+extern const Command validate_command;
 
 /* Sets an error that makes the program exit with 2, and returns FALSE. */
 gboolean usage_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Reads the whole number that was given to `option`. If `text` is NULL, `number` stays as it is. */
+gboolean check_number(const char *option, const char *text, guint64 min, guint64 max, guint32 *number,
+                      GError **error);

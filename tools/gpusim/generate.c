@@ -4,6 +4,17 @@
 
 #include <string.h>
 
+static struct {
+    char *load, *days, *jobs;
+} own;
+
+static const GOptionEntry entries[] = {
+    {"load", 0, 0, TEXT, &own.load, "The share of the cluster's GPU time to ask for (default: 0.8)", "SHARE"},
+    {"days", 0, 0, TEXT, &own.days, "The time over which jobs arrive (default: 14)", "N"},
+    {"jobs", 0, 0, TEXT, &own.jobs, "The number of jobs, in place of --days", "N"},
+    {0},
+};
+
 static gboolean read_number(const char *option, const char *text, double *number, GError **error)
 {
     char *end = NULL;
@@ -24,18 +35,17 @@ static gboolean generate(const Options *options, GError **error)
         return usage_error(
             error,
             "no cluster was given; try --cluster slurm.conf, or --set 'NodeName=g[1-8] CPUs=64 Gres=gpu:4'");
-    if (options->days != NULL && options->job_count != NULL)
+    if (own.days != NULL && own.jobs != NULL)
         return usage_error(error, "give --days or --jobs, not both: with --load, one settles the other");
-    if (options->job_count != NULL &&
-        !g_ascii_string_to_signed(options->job_count, 10, 1, G_MAXINT64, &workload.jobs, NULL))
+    if (own.jobs != NULL && !g_ascii_string_to_signed(own.jobs, 10, 1, G_MAXINT64, &workload.jobs, NULL))
         return usage_error(error,
                            "--jobs: cannot read \"%s\" (expected a number of jobs; --output names the file)",
-                           options->job_count);
+                           own.jobs);
 
     g_auto(Inputs) inputs = {0};
     g_auto(Output) output = {0};
-    if (!read_number("--days", options->days, &workload.days, error) ||
-        !read_number("--load", options->load, &workload.load, error) ||
+    if (!read_number("--days", own.days, &workload.days, error) ||
+        !read_number("--load", own.load, &workload.load, error) ||
         !spares_inputs(options, "--output", options->output_file, error) ||
         !inputs_load(&inputs, options, error) || !output_open(&output, options->output_file, error))
         return FALSE;
@@ -52,6 +62,7 @@ const Command generate_command = {
     .examples = "Examples:\n"
                 "  gpusim generate --cluster slurm.conf --load 0.9 --days 30 --output jobs.csv\n"
                 "  gpusim generate --set 'NodeName=g[1-8] CPUs=64 Gres=gpu:a100:4' --jobs 1000 --seed 7\n",
-    .takes = TAKES_CLUSTER | TAKES_WORKLOAD | TAKES_SEED,
+    .takes = TAKES_CLUSTER | TAKES_OUTPUT | TAKES_SEED,
+    .entries = entries,
     .run = generate,
 };

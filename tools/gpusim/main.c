@@ -10,8 +10,9 @@ enum {
     EXIT_BAD_INPUT = 2
 };
 
-static const Command *const commands[] = {&run_command,     &validate_command, &explain_command,
-                                          &inspect_command, &generate_command, &policies_command};
+static const Command *const commands[] = {
+    &run_command, &validate_command, &explain_command, &inspect_command, &generate_command, &policies_command,
+};
 
 static char *describe_program(void)
 {
@@ -55,7 +56,7 @@ static gboolean dispatch(char **arguments, GError **error)
     g_auto(Options) options = {0};
     g_set_prgname(name);
     return options_parse(&options, command, heading, arguments + is_named, error) &&
-           command->run(&options, error);
+           (options.wants_help || command->run(&options, error));
 }
 
 int main(G_GNUC_UNUSED int argc, char **argv)

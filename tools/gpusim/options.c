@@ -1,5 +1,7 @@
 #include "options.h"
 
+#include <stdio.h>
+
 gboolean usage_error(GError **error, const char *format, ...)
 {
     va_list arguments;
@@ -24,10 +26,6 @@ static void unchecked_clear(Unchecked *unchecked)
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Unchecked, unchecked_clear)
-
-/* Text is taken as file names are, byte for byte, so that the locale plays no part. */
-#define TEXT G_OPTION_ARG_FILENAME
-#define TEXTS G_OPTION_ARG_FILENAME_ARRAY
 
 static void add_entries(GOptionContext *context, OptionSets takes, Options *to, Unchecked *raw,
                         const char *by_help)
@@ -64,25 +62,20 @@ static void add_entries(GOptionContext *context, OptionSets takes, Options *to, 
         {TAKES_TRACE,
          {"skip-bad-rows", 0, 0, G_OPTION_ARG_NONE, &to->skip_bad_rows,
           "Go on without rows that cannot be read, and count them", NULL}},
-        {TAKES_WORKLOAD,
-         {"load", 0, 0, TEXT, &to->load, "The share of the cluster's GPU time to ask for (default: 0.8)",
-          "SHARE"}},
-        {TAKES_WORKLOAD,
-         {"days", 0, 0, TEXT, &to->days, "The time over which jobs arrive (default: 14)", "N"}},
-        {TAKES_WORKLOAD, {"jobs", 0, 0, TEXT, &to->job_count, "The number of jobs, in place of --days", "N"}},
-        {TAKES_WORKLOAD,
+        {TAKES_OUTPUT,
          {"output", 'o', 0, TEXT, &to->output_file, "Write here and not to standard output", "FILE"}},
         {TAKES_SEED, {"seed", 0, 0, TEXT, &raw->seed, "The seed of anything random (default: 1)", "N"}},
         {TAKES_REPLAY,
          {"threads", 0, 0, TEXT, &raw->threads, "The most threads to use; one replay needs only one", "N"}},
+        {0, {"help", 'h', 0, G_OPTION_ARG_NONE, &to->wants_help, "Show this help", NULL}},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(rows); i++)
-        if (takes & rows[i].set)
+        if ((takes & rows[i].set) == rows[i].set)
             g_option_context_add_main_entries(context, (GOptionEntry[]){rows[i].entry, {0}}, NULL);
 }
 
-static gboolean check_number(const char *option, const char *text, guint64 min, guint64 max, guint32 *number,
-                             GError **error)
+gboolean check_number(const char *option, const char *text, guint64 min, guint64 max, guint32 *number,
+                      GError **error)
 {
     guint64 value = *number;
     if (text != NULL && !g_ascii_string_to_unsigned(text, 10, min, max, &value, NULL))
@@ -137,12 +130,20 @@ gboolean options_parse(Options *options, const Command *command, const char *hea
     g_autoptr(GOptionContext) context = g_option_context_new(command->takes & TAKES_JOB ? "JOB" : NULL);
     g_option_context_set_summary(context, heading);
     g_option_context_set_description(context, command->examples);
+    g_option_context_set_help_enabled(context, FALSE); /* GLib's would exit with 0 after a failed write */
+    if (command->entries != NULL)
+        g_option_context_add_main_entries(context, command->entries, NULL);
     add_entries(context, command->takes, options, &raw, by_help->str);
 
     g_auto(GStrv) rest = g_strdupv(arguments);
     g_autoptr(GError) cause = NULL;
     if (!g_option_context_parse_strv(context, &rest, &cause))
         return usage_error(error, "%s; see gpusim %s --help", cause->message, command->name);
+    if (options->wants_help) {
+        g_autofree char *help = g_option_context_get_help(context, TRUE, NULL);
+        printf("%s", help);
+        return TRUE;
+    }
     char **extra = rest + 1;
     if (command->takes & TAKES_JOB && *extra != NULL)
         options->job_id = g_strdup(*extra++);
@@ -163,8 +164,7 @@ void options_clear(Options *options)
 {
     char **lists[] = {options->traces, options->clusters, options->changes, options->by};
     char *texts[] = {options->timezone, options->date_order, options->from,        options->to,
-                     options->policy,   options->jobs_file,  options->output_file, options->job_count,
-                     options->days,     options->load,       options->job_id};
+                     options->policy,   options->jobs_file,  options->output_file, options->job_id};
     for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
         g_strfreev(lists[i]);
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)

@@ -3,7 +3,7 @@
 
 #include "command.h"
 
-/* `arguments` begins with the program's name. `heading` goes above the options in --help, which exits. */
+/* `arguments` begins with the program's name. With --help it prints `heading` and the options. */
 gboolean options_parse(Options *options, const Command *command, const char *heading, char **arguments,
                        GError **error);
 void options_clear(Options *options);

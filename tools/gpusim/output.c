@@ -9,13 +9,26 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The one output in progress, for the signal handler. */
-static const char *volatile unfinished;
+enum {
+    MAX_DRAFTS = 16
+};
+
+/* The paths of the drafts in progress, for the signal handler. */
+static gpointer unfinished[MAX_DRAFTS];
+
+static gboolean replace_unfinished(gpointer old_path, gpointer new_path)
+{
+    for (gsize i = 0; i < MAX_DRAFTS; i++)
+        if (g_atomic_pointer_compare_and_exchange(&unfinished[i], old_path, new_path))
+            return TRUE;
+    return FALSE;
+}
 
 static void remove_unfinished_and_die(int signal_number)
 {
-    if (unfinished != NULL)
-        unlink(unfinished);
+    for (gsize i = 0; i < MAX_DRAFTS; i++)
+        if (unfinished[i] != NULL)
+            unlink(unfinished[i]);
     (void)signal(signal_number, SIG_DFL);
     (void)raise(signal_number);
 }
@@ -35,10 +48,18 @@ static FILE *open_draft(Output *output, int mode)
             (void)signal(fatal[i], SIG_IGN);
     output->draft_path = g_strconcat(output->path, ".XXXXXX", NULL);
     int descriptor = g_mkstemp_full(output->draft_path, O_WRONLY, mode);
-    if (descriptor < 0)
+    if (descriptor < 0) {
+        g_clear_pointer(&output->draft_path, g_free);
         return NULL;
-    unfinished = output->draft_path;
+    }
+    replace_unfinished(NULL, output->draft_path);
     return fdopen(descriptor, "w");
+}
+
+static void forget_draft(Output *output)
+{
+    replace_unfinished(output->draft_path, NULL);
+    g_clear_pointer(&output->draft_path, g_free);
 }
 
 gboolean output_open(Output *output, const char *path, GError **error)
@@ -66,11 +87,11 @@ void output_write(Output *output, const char *text, gsize length)
 gboolean output_finish(Output *output, GError **error)
 {
     if (fflush(output->stream) != 0 || ferror(output->stream) ||
+        (output->draft_path != NULL && fsync(fileno(output->stream)) != 0) ||
         (output->stream != stdout && fclose(g_steal_pointer(&output->stream)) != 0) ||
         (output->draft_path != NULL && g_rename(output->draft_path, output->path) != 0))
         return cannot_write(output, error);
-    if (output->draft_path != NULL)
-        unfinished = NULL;
+    forget_draft(output);
     return TRUE;
 }
 
@@ -78,10 +99,8 @@ void output_clear(Output *output)
 {
     if (output->stream != NULL && output->stream != stdout)
         (void)fclose(output->stream);
-    if (output->draft_path != NULL && unfinished == output->draft_path) {
+    if (output->draft_path != NULL)
         g_unlink(output->draft_path);
-        unfinished = NULL;
-    }
+    forget_draft(output);
     g_free(output->path);
-    g_free(output->draft_path);
 }
