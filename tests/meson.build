@@ -58,6 +58,7 @@ test_sources = files(
   'tools/validate.c',
   'traces/conditions.c',
   'traces/generate.c',
+  'traces/gpu-use.c',
   'traces/load.c',
   'traces/plain.c',
   'traces/resources.c',

@@ -2,8 +2,8 @@
 #include "base/quantity.h"
 #include "base/sized.h"
 #include "base/words.h"
-#include "traces/conditions.h"
 #include "traces/reading.h"
+#include "traces/records/conditions.h"
 #include "traces/window.h"
 
 enum {

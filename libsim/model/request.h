@@ -73,7 +73,7 @@ typedef struct {
     Name dependency;       /* as given to --dependency */
     Name licenses;         /* "matlab:2,ansys:1", in lower case and always with counts */
     Name reservation;
-    guint32 unused;
+    gint32 gpu_milli; /* the thousandths of its one GPU that it needs; 0 if it asks for whole GPUs */
 } Request;
 
 static inline gint64 count_gpus(const GpuCount gpus[MAX_GPU_TYPES])

@@ -37,8 +37,10 @@ typedef struct {
     double priority;
     guint32 request; /* an index into the trace's requests */
     Name name, user, account, qos, node_list;
-    guint8 fate;   /* a Fate */
-    guint8 failed; /* it ended in any state but COMPLETED */
+    guint32 gpu_mem_mb; /* the most that it was measured to use on one GPU; 0 if unknown */
+    guint8 gpu_use;     /* how busy it was measured to keep each of its GPUs, in percent; 0 if unknown */
+    guint8 fate;        /* a Fate */
+    guint8 failed;      /* it ended in any state but COMPLETED */
 } Job;
 
 static inline gboolean job_ended(const Job *job)

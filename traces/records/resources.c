@@ -1,11 +1,11 @@
 /* The columns have the true totals. The submit line lacks the script's #SBATCH lines and later changes, so
  * it is believed only about what the columns lose, and only where it agrees with them. */
-#include "traces/resources.h"
+#include "traces/records/resources.h"
 
 #include "base/quantity.h"
 #include "base/words.h"
-#include "traces/conditions.h"
-#include "traces/totals.h"
+#include "traces/records/conditions.h"
+#include "traces/records/totals.h"
 
 typedef struct {
     GpusimTrace *trace;
@@ -241,6 +241,8 @@ gboolean read_request(GpusimTrace *trace, const Fields *fields, guint component,
     choose_nodes(&sources);
     choose_cpus(&sources);
     choose_gpus(&sources);
+    if (count_gpus(request_totals(request).gpus) == 1)
+        request->gpu_milli = sources.totals.gpu_milli;
     choose_memory(&sources);
     choose_placement(&sources, fields);
     read_conditions(trace, fields, &line, request);

@@ -1,4 +1,4 @@
-#include "traces/conditions.h"
+#include "traces/records/conditions.h"
 
 #include "base/duration.h"
 #include "base/quantity.h"

@@ -1,8 +1,8 @@
 /* Delimited text with a header: sacct -P or -p, and CSV. */
 #include "base/words.h"
-#include "traces/commas.h"
-#include "traces/header.h"
-#include "traces/record.h"
+#include "traces/formats/commas.h"
+#include "traces/formats/header.h"
+#include "traces/records/record.h"
 
 enum {
     MOST_LINES_PER_ROW = 1000

@@ -1,4 +1,4 @@
-#include "traces/totals.h"
+#include "traces/records/totals.h"
 
 #include "base/quantity.h"
 #include "base/tres.h"
@@ -109,15 +109,31 @@ static gboolean read_gres(GpusimTrace *trace, const Fields *fields, Field field,
     return TRUE;
 }
 
-static gboolean read_plain_gpus(GpusimTrace *trace, const Fields *fields, Totals *asked, GError **error)
+/* The thousandths of a GPU that the text stands for, if it is a number between 0 and 1; or else 0. */
+static gint32 thousandths_in(const char *text)
+{
+    double share = 0;
+    return parse_number(text, &share) && share > 0 && share < 1 ? (gint32)CLAMP(round(1000 * share), 1, 999)
+                                                                : 0;
+}
+
+static gboolean read_plain_gpus(GpusimTrace *trace, const Fields *fields, RecordedTotals *totals,
+                                GError **error)
 {
     const char *type = is_absent(fields->text[FIELD_GPU_TYPE]) ? "" : fields->text[FIELD_GPU_TYPE];
-    gint32 count = fields->column[FIELD_GPUS] == NULL && *type != '\0';
-    if (asked->gpus[0].count > 0)
+    const char *fraction = fields->text[FIELD_GPU_FRACTION];
+    double share = 0;
+    if (!is_absent(fraction) && (!parse_number(fraction, &share) || share < 0 || share > 1))
+        return fields_refuse(fields, FIELD_GPU_FRACTION, "a share of one GPU, from 0 to 1", error);
+    totals->gpu_milli = MAX(thousandths_in(fraction), thousandths_in(fields->text[FIELD_GPUS]));
+    if (totals->asked.gpus[0].count > 0)
         return TRUE;
+
+    gint32 count = thousandths_in(fields->text[FIELD_GPUS]) > 0 ||
+                   (fields->column[FIELD_GPUS] == NULL && (*type != '\0' || share > 0));
     if (!read_count(fields, FIELD_GPUS, &count, error))
         return FALSE;
-    add_gpus(trace, asked->gpus, same_word(type, "any") ? "" : type, count);
+    add_gpus(trace, totals->asked.gpus, same_word(type, "any") ? "" : type, count);
     return TRUE;
 }
 
@@ -161,7 +177,7 @@ gboolean read_totals(GpusimTrace *trace, const Fields *fields, RecordedTotals *t
         read_count(fields, FIELD_ALLOC_CPUS, &held->cpus, error) &&
         read_gres(trace, fields, FIELD_ALLOC_GRES, held, error) &&
         (held->gpus[0].count > 0 || read_gres(trace, fields, FIELD_REQ_GRES, asked, error)) &&
-        read_plain_gpus(trace, fields, asked, error) && read_memory(fields, FIELD_MEM, totals, error) &&
+        read_plain_gpus(trace, fields, totals, error) && read_memory(fields, FIELD_MEM, totals, error) &&
         read_memory(fields, FIELD_MEM_GB, totals, error) && read_memory(fields, FIELD_REQ_MEM, totals, error);
     totals->asked_gpus_known |= asked->gpus[0].count > 0;
     return ok;

@@ -1,7 +1,7 @@
-#include "traces/header.h"
+#include "traces/formats/header.h"
 
 #include "base/words.h"
-#include "traces/record.h"
+#include "traces/records/record.h"
 
 enum {
     MOST_TITLE_LINES = 50,

@@ -1,8 +1,8 @@
 /* The step that all formats with named fields share: from one record's fields to a job. */
 #pragma once
 
-#include "traces/fields.h"
 #include "traces/reading.h"
+#include "traces/records/fields.h"
 
 typedef struct RecordReader RecordReader;
 

@@ -22,6 +22,11 @@ typedef enum {
     FIELD_LIMIT_RAW,
     FIELD_LIMIT_SECONDS,
     FIELD_NODE_LIST,
+    FIELD_GPU_USE,
+    FIELD_GPU_MEM,
+    FIELD_USAGE_MEAN,
+    FIELD_USAGE_PEAK,
+    FIELD_TASKS,
 
     /* What a job asked for and held. */
     FIELD_PARTITION,
@@ -31,6 +36,7 @@ typedef enum {
     FIELD_MEM,
     FIELD_MEM_GB,
     FIELD_GPUS,
+    FIELD_GPU_FRACTION,
     FIELD_GPU_TYPE,
     FIELD_REQ_MEM,
     FIELD_REQ_TRES,

@@ -1,4 +1,4 @@
-#include "traces/commas.h"
+#include "traces/formats/commas.h"
 
 #include "base/quantity.h"
 

@@ -1,7 +1,7 @@
 /* Cutting a row of text into cells. */
 #pragma once
 
-#include "traces/fields.h"
+#include "traces/records/fields.h"
 
 typedef struct {
     char delimiter[8];

@@ -1,4 +1,4 @@
-#include "traces/submit-line.h"
+#include "traces/records/submit-line.h"
 
 #include "base/quantity.h"
 #include "base/words.h"

@@ -1,4 +1,4 @@
-#include "traces/cells.h"
+#include "traces/formats/cells.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "traces/fields.h"
+#include "traces/records/fields.h"
 
 #include "base/diagnostics.h"
 #include "base/quantity.h"
@@ -37,6 +37,11 @@ static const struct {
     [FIELD_LIMIT_RAW] = {"TimelimitRaw", LOOK_NUMBER},
     [FIELD_LIMIT_SECONDS] = {"time_limit|time_limit_s|wallclock_req", LOOK_NUMBER},
     [FIELD_NODE_LIST] = {"NodeList", LOOK_ANY},
+    [FIELD_GPU_USE] = {"gpuutil|gpuuse|gpuutilization", LOOK_NUMBER},
+    [FIELD_GPU_MEM] = {"gpumem|gpumemmb|gpumemory", LOOK_NUMBER},
+    [FIELD_USAGE_MEAN] = {"TRESUsageInAve", LOOK_ASSIGNMENTS},
+    [FIELD_USAGE_PEAK] = {"TRESUsageInMax", LOOK_ASSIGNMENTS},
+    [FIELD_TASKS] = {"NTasks", LOOK_NUMBER},
     [FIELD_PARTITION] = {"Partition|queue", LOOK_ANY},
     [FIELD_RESERVATION] = {"Reservation", LOOK_ANY},
     [FIELD_NODES] = {"ReqNodes|nodes|numnodes|nodesreq", LOOK_NUMBER},
@@ -44,6 +49,7 @@ static const struct {
     [FIELD_MEM] = {"mem|memory|memmb|memreq", LOOK_NUMBER},
     [FIELD_MEM_GB] = {"memgb", LOOK_NUMBER},
     [FIELD_GPUS] = {"gpus|gpu|numgpus|ngpus|gpucount|gpusreq|reqgpus", LOOK_NUMBER},
+    [FIELD_GPU_FRACTION] = {"gpufraction", LOOK_NUMBER},
     [FIELD_GPU_TYPE] = {"gputype", LOOK_ANY},
     [FIELD_REQ_MEM] = {"ReqMem", LOOK_NUMBER},
     [FIELD_REQ_TRES] = {"ReqTRES", LOOK_ASSIGNMENTS},
@@ -61,7 +67,7 @@ static const struct {
                           LOOK_FREE_TEXT},
     [FIELD_OTHER_NUMBER] =
         {"ExitCode|DerivedExitCode|CPUTime|CPUTimeRAW|ConsumedEnergy|ConsumedEnergyRaw|Suspended|"
-         "TotalCPU|UserCPU|SystemCPU|NTasks|MaxRSS|UID|GID|AssocID|DBIndex",
+         "TotalCPU|UserCPU|SystemCPU|MaxRSS|UID|GID|AssocID|DBIndex",
          LOOK_NUMBER},
 };
 

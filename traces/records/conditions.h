@@ -3,8 +3,8 @@
 
 #include "base/timestamp.h"
 #include "model/trace.h"
-#include "traces/fields.h"
-#include "traces/submit-line.h"
+#include "traces/records/fields.h"
+#include "traces/records/submit-line.h"
 
 /* Adds them to a request whose nodes are known. */
 void read_conditions(GpusimTrace *trace, const Fields *fields, const SubmitLine *line, Request *request);

@@ -1,10 +1,11 @@
-#include "traces/record.h"
+#include "traces/records/record.h"
 
 #include "base/duration.h"
 #include "base/quantity.h"
 #include "base/words.h"
-#include "traces/conditions.h"
-#include "traces/resources.h"
+#include "traces/records/conditions.h"
+#include "traces/records/gpu-use.h"
+#include "traces/records/resources.h"
 
 enum {
     REMEMBERED_REQUESTS = 1 << 16
@@ -260,7 +261,7 @@ static gboolean read_job(RecordReader *reader, Job *job, GError **error)
         !read_time(reader, FIELD_ELIGIBLE, &job->eligible, error) ||
         !read_time(reader, FIELD_START, &job->start, error) ||
         !read_time(reader, FIELD_END, &job->end, error) || !read_outcome(reader, job, error) ||
-        !read_limit(reader, job, error) ||
+        !read_limit(reader, job, error) || !read_gpu_use(fields, job, error) ||
         !intern_request(reader, plus != NULL ? (guint)g_ascii_strtoull(plus + 1, NULL, 10) : 0, job, error))
         return FALSE;
     if (!is_absent(fields->text[FIELD_PRIORITY]) &&
@@ -281,6 +282,7 @@ static gboolean read_job(RecordReader *reader, Job *job, GError **error)
         (trace_request(reader->reading->trace, job)->flags & REQUEST_HELD))
         job->eligible = read_begin(&reader->reading->calendar, fields->text[FIELD_SUBMIT_LINE], job->submit);
     reader->saw_range |= job->fate > FATE_RUNNING && strchr(job->id, '[') != NULL;
+    add_step_gpu_use(reader->reading->trace, fields, job);
     reader->previous = *job;
     return TRUE;
 }
@@ -293,6 +295,16 @@ static gboolean is_step(const RecordReader *reader, const char *id)
         return FALSE;
     return is_one_of(dot + 1, "batch|extern|interactive") ||
            (is_digit(dot[1]) && is_one_of(reader->fields->column[reader->id_field], "JobID|JobIDRaw"));
+}
+
+/* Steps follow their job's row. */
+static void read_step(RecordReader *reader, const char *id)
+{
+    GpusimTrace *trace = reader->reading->trace;
+    Job *last = trace->jobs->len > 0 ? &g_array_index(trace->jobs, Job, trace->jobs->len - 1) : NULL;
+    trace->steps++;
+    if (last != NULL && g_str_has_prefix(id, last->id) && id[strlen(last->id)] == '.')
+        add_step_gpu_use(trace, reader->fields, last);
 }
 
 /* Looks through the rest of the file for a date that shows whether days or months come first. */
@@ -316,7 +328,7 @@ gboolean record_read(RecordReader *reader, guint64 line, GError **error)
     Reading *reading = reader->reading;
     Job job = {.id = reader->fields->text[reader->id_field]};
     if (is_step(reader, job.id)) {
-        reading->trace->steps++;
+        read_step(reader, job.id);
         return TRUE;
     }
     g_autofree char *made_id = NULL;

@@ -1,7 +1,7 @@
 /* A table's header: how its rows are delimited, and what its columns are. */
 #pragma once
 
-#include "traces/cells.h"
+#include "traces/formats/cells.h"
 #include "traces/reading.h"
 
 typedef struct {

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "model/trace.h"
-#include "traces/fields.h"
+#include "traces/records/fields.h"
 
 typedef struct {
     Totals asked, held;
-    MemoryScope mem_scope;     /* of asked.mem_mb */
+    MemoryScope mem_scope; /* of asked.mem_mb */
+    gint32 gpu_milli;
     gboolean asked_gpus_known; /* if not, only what was held tells */
 } RecordedTotals;
 
