@@ -30,6 +30,7 @@ subdir('policies')
 subdir('traces')
 subdir('libsim')
 subdir('tools/gpusim')
-if criterion.found()
+subdir('tools/package')
+if criterion.found() and not meson.is_subproject()
   subdir('tests')
 endif

@@ -116,8 +116,25 @@ libgpusim = shared_library('gpusim',
   link_whole: libsim_internal,
   dependencies: libsim_dependencies,
   version: meson.project_version(),
+  soversion: 0,
   install: true,
 )
+
+# An archive hides nothing by itself, so the static library is one object whose private names are made local.
+joined = custom_target('joined',
+  input: libsim_internal,
+  output: 'joined.o',
+  command: [cc.cmd_array(), '-r', '-nostdlib', '-o', '@OUTPUT@', '-Wl,--whole-archive', '@INPUT@',
+    get_option('b_lto') ? ['-flto', cc.get_supported_link_arguments('-flinker-output=nolto-rel')] : []],
+)
+sealed = custom_target('sealed',
+  input: joined,
+  output: 'gpusim.o',
+  command: [find_program('objcopy'), '--localize-hidden', '@INPUT@', '@OUTPUT@'],
+)
+static_library('gpusim', sealed, link_language: 'c', install: true)
+
 install_subdir('include/gpusim', install_dir: get_option('includedir'))
 
 gpusim_dep = declare_dependency(link_with: libgpusim, include_directories: public_include, dependencies: glib)
+meson.override_dependency('gpusim', gpusim_dep)
