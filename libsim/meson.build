@@ -3,6 +3,7 @@ libsim_sources = files(
   'analysis/causes/inputs.c',
   'analysis/causes/inquiry.c',
   'analysis/causes/limits.c',
+  'analysis/census.c',
   'analysis/groups.c',
   'analysis/summary.c',
   'analysis/validation.c',
@@ -53,6 +54,8 @@ libsim_sources = files(
   'engine/accounts/limits.c',
   'engine/accounts/tres.c',
   'engine/caveats.c',
+  'engine/census/census.c',
+  'engine/census/idle.c',
   'engine/passes/components.c',
   'engine/passes/controller.c',
   'engine/passes/hope.c',
@@ -98,6 +101,7 @@ libsim_sources = files(
   'model/record.c',
   'model/request.c',
   'model/schedule.c',
+  'model/tallies.c',
   'model/trace.c',
 )
 

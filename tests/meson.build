@@ -1,4 +1,5 @@
 test_sources = files(
+  'analysis/census.c',
   'analysis/summary.c',
   'base/constraint.c',
   'base/duration.c',

@@ -4,6 +4,7 @@
 #include "base/duration.h"
 #include "base/sized.h"
 #include "engine/caveats.h"
+#include "engine/census/census.h"
 #include "engine/queue/arrivals.h"
 #include "engine/queue/dependencies.h"
 #include "engine/recorded.h"
@@ -93,6 +94,7 @@ static void skip_pass(Simulation *simulation)
 static void run_events(Simulation *simulation, gpointer policy_state, const GpusimSimulateOptions *options)
 {
     g_autoptr(GpusimPass) pass = pass_new(simulation);
+    g_autoptr(Census) census = options->census ? census_new(pass) : NULL;
     Heap *events = &simulation->events;
     Ticket *next = simulation->admission.tickets;
     gboolean has_timers = simulation->setup.timers_start != GPUSIM_NO_TIME;
@@ -101,6 +103,8 @@ static void run_events(Simulation *simulation, gpointer policy_state, const Gpus
 
     guint64 instants = 0;
     for (gint64 time; (time = next_instant(simulation, next, last_change, last_stir)) != NEVER; instants++) {
+        if (census != NULL)
+            census_observe(census, time);
         advance(simulation, time);
         while (events->count > 0 && events->items[0].time == time)
             handle(simulation, heap_pop(events));

@@ -37,6 +37,7 @@ void gpusim_schedule_free(GpusimSchedule *schedule)
     g_clear_pointer(&schedule->rows, g_array_unref);
     g_array_unref(schedule->waits);
     g_array_unref(schedule->sites);
+    tallies_free(schedule->tallies);
     names_free(schedule->reasons);
     g_ptr_array_unref(schedule->warnings);
     g_ptr_array_unref(schedule->notes);

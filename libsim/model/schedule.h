@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/cluster.h"
+#include "model/tallies.h"
 #include "model/trace.h"
 
 #include <gpusim/schedule.h>
@@ -66,6 +67,7 @@ struct GpusimSchedule {
     GArray *waits;        /* of Wait, for the job that was to be explained */
     GArray *sites;        /* of guint32 */
     Usage busy;           /* what was in use, counting once what jobs shared */
+    Tallies *tallies;     /* NULL without a census */
     Names *reasons;
     Warnings *warnings, *notes;
 };

@@ -10,6 +10,7 @@ command_sources = files(
   'replay.c',
   'report/csv.c',
   'report/describe.c',
+  'report/idle.c',
   'report/jobs.c',
   'report/json.c',
   'report/page.c',

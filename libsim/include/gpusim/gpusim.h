@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <gpusim/census.h>
 #include <gpusim/cluster.h>
 #include <gpusim/controller.h>
 #include <gpusim/core.h>

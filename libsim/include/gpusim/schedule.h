@@ -16,6 +16,7 @@ typedef struct {
     gpointer progress_data;
     guint32 seed;        /* of whatever a policy leaves to chance */
     const char *explain; /* the id of a job whose waits are to be told */
+    gboolean census;     /* find out why GPUs stand idle and jobs wait, for gpusim_census_new() */
 } GpusimSimulateOptions;
 
 /* Replays the trace. Any number of simulations may run at once on different threads, over the same

@@ -1,0 +1,38 @@
+#include "model/tallies.h"
+
+Tallies *tallies_new(void)
+{
+    Tallies *tallies = g_new0(Tallies, 1);
+    for (int cause = 0; cause < IDLE_CAUSES; cause++)
+        tallies->idle[cause] = g_array_new(FALSE, FALSE, sizeof(Spell));
+    tallies->pending = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    return tallies;
+}
+
+void tallies_free(Tallies *tallies)
+{
+    if (tallies == NULL)
+        return;
+    for (int cause = 0; cause < IDLE_CAUSES; cause++)
+        g_array_unref(tallies->idle[cause]);
+    g_hash_table_unref(tallies->pending);
+    g_free(tallies);
+}
+
+GArray *tallies_pending(Tallies *tallies, const char *reason)
+{
+    GArray *spells = g_hash_table_lookup(tallies->pending, reason);
+    if (spells == NULL) {
+        spells = g_array_new(FALSE, FALSE, sizeof(Spell));
+        g_hash_table_insert(tallies->pending, g_strdup(reason), spells);
+    }
+    return spells;
+}
+
+void spells_add(GArray *spells, Spell spell)
+{
+    if (spells->len > 0 && g_array_index(spells, Spell, spells->len - 1).from == spell.from)
+        g_array_index(spells, Spell, spells->len - 1).count += spell.count;
+    else if (spell.count > 0)
+        g_array_append_val(spells, spell);
+}
