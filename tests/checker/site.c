@@ -92,11 +92,12 @@ char *site_write_lines(const Site *site)
         site->down_from, site->down_until);
 }
 
-char *site_write_trace(const Site *site)
+char *site_write_trace(const Site *site, const int *order)
 {
     GString *out =
         g_string_new("JobID|User|Partition|Submit|Eligible|State|Start|End|Timelimit|SubmitLine\n");
-    for (const SiteJob *job = site->jobs; job < site->jobs + site->job_count; job++) {
+    for (int row = 0; row < site->job_count; row++) {
+        const SiteJob *job = &site->jobs[order != NULL ? order[row] : row];
         g_string_append_printf(out, "%s|u%d|%s|%d|%d|", job->id, job->user, job->partitions, job->submit,
                                job->eligible);
         if (job->cancel >= 0)

@@ -35,6 +35,7 @@ typedef struct {
 
 void site_draw(Site *site, guint32 seed);
 
-/* As --set lines and as sacct's output. The caller frees the text. */
+/* As --set lines and as sacct's output, whose rows are in `order` unless that is NULL. The caller frees the
+ * text. */
 char *site_write_lines(const Site *site);
-char *site_write_trace(const Site *site);
+char *site_write_trace(const Site *site, const int *order);

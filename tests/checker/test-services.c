@@ -1,8 +1,8 @@
 /* What must hold on random sites, whatever the policy decides. */
+#include "load.h"
 #include "site.h"
 
 #include <criterion/criterion.h>
-#include <glib/gstdio.h>
 #include <gpusim/gpusim.h>
 #include <string.h>
 
@@ -176,28 +176,13 @@ static gboolean adds_up(const Site *site, const GpusimSchedule *schedule)
     return sum == site->job_count && gpusim_summary_get(summary, "jobs.read") == sum;
 }
 
-static GpusimTrace *load_trace(const char *text)
-{
-    g_autoptr(GError) error = NULL;
-    g_autofree char *path = NULL;
-    g_close(g_file_open_tmp("gpusim-checker-XXXXXX", &path, NULL), NULL);
-    cr_assert(g_file_set_contents(path, text, -1, NULL));
-    GpusimTrace *trace = gpusim_trace_load((const char *[]){path, NULL}, NULL, &error);
-    cr_assert_eq(g_remove(path), 0);
-    cr_assert_not_null(trace, "%s", error->message);
-    return trace;
-}
-
 /* Returns how many runs were preempted. */
 static int check_site(const Site *site, const char *spec)
 {
-    g_autoptr(GError) error = NULL;
     g_autofree char *lines = site_write_lines(site);
-    g_autofree char *jobs = site_write_trace(site);
+    g_autofree char *jobs = site_write_trace(site, NULL);
     g_autoptr(GpusimTrace) trace = load_trace(jobs);
-    g_autoptr(GpusimCluster) cluster =
-        gpusim_cluster_load(NULL, (const char *[]){lines, NULL}, trace, &error);
-    cr_assert_not_null(cluster, "%s", error->message);
+    g_autoptr(GpusimCluster) cluster = load_cluster(lines, trace);
     g_autoptr(GpusimPolicy) policy = gpusim_policy_new_builtin(spec, NULL);
     GpusimSimulateOptions options = {.size = sizeof options, .seed = site->seed};
     g_autoptr(GpusimSchedule) schedule = gpusim_simulate(cluster, trace, policy, &options, NULL);
