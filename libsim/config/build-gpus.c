@@ -35,6 +35,22 @@ static gint32 split_over_gpus(GpusimCluster *cluster, const Node *node, Values v
     return node->gpus > 0 ? (gint32)(MIN(total, MAX_COUNT) / node->gpus) : 0;
 }
 
+/* They are dropped if a change has given the node another number of GPUs. */
+static void read_gpu_sockets(Node *node, Values values)
+{
+    g_auto(GStrv) sockets = g_strsplit(value_text(values, "GpuSockets", ""), ",", -1);
+    if (node->gpus == 0 || g_strv_length(sockets) != (guint)node->gpus)
+        return;
+    node->gpu_sockets = g_new0(gint32, node->gpus);
+    for (gint32 i = 0; i < node->gpus; i++) {
+        gint64 socket = 0;
+        if (g_ascii_string_to_signed(sockets[i], 10, 0, node->sockets - 1, &socket, NULL))
+            node->gpu_sockets[i] = (gint32)socket;
+        else
+            values_refuse(values, "GpuSockets", "one of the node's sockets for each GPU, such as 0,0,1,1");
+    }
+}
+
 static void read_node_gres(GpusimCluster *cluster, Node *node, Values values)
 {
     g_autofree char *text = g_strdup(value_text(values, "Gres", ""));
@@ -56,6 +72,7 @@ static void read_node_gres(GpusimCluster *cluster, Node *node, Values values)
         values_refuse(values, "Gres", "shard or mps, not both");
     node->shards = split_over_gpus(cluster, node, values, shards);
     node->mps = split_over_gpus(cluster, node, values, mps);
+    read_gpu_sockets(node, values);
 }
 
 /* The socket that holds all the cores of a list such as 0-7,9, or -1. */
@@ -131,7 +148,7 @@ gboolean build_gpus(GpusimCluster *cluster, const Draft *draft, GError **error)
     for (guint i = 0; i < cluster->node_count; i++) {
         Node *node = &cluster->nodes[i];
         const Item *gres = entry_get(g_hash_table_lookup(draft->nodes, node->name), "Gres");
-        if (agree(node, &listed[i]) && has_all_sockets(&listed[i]))
+        if (node->gpu_sockets == NULL && agree(node, &listed[i]) && has_all_sockets(&listed[i]))
             node->gpu_sockets = g_steal_pointer(&listed[i].gpu_sockets);
         if (agree(node, &listed[i]) && is_typed(&listed[i])) {
             g_free(node->groups);

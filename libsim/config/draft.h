@@ -37,7 +37,7 @@ typedef struct {
     GHashTable *association_index;                         /* by account, user and partition */
     const GpusimTrace *trace;                              /* may be NULL */
     Entry *node_default, *partition_default;
-    gboolean from_slurm_conf;
+    gboolean from_slurm_conf, inferred;
 
     GPtrArray *entries; /* owns them all */
     GStringChunk *text;

@@ -90,6 +90,8 @@ const Key slurm_conf_keys[] = {
     {"Weight", NODE, MODELLED("Lighter nodes are taken first")},
     {"Features", NODE | SCOPE_NODE_SET, MODELLED("Matched with `--constraint`"), .aliases = "Feature"},
     {"Gres", NODE, MODELLED("`gpu`, `shard` and `mps`; the last two are split evenly over the GPUs")},
+    {"GpuSockets", NODE,
+     APPROXIMATED("Not Slurm's: the socket of each GPU, in place of `Cores` in gres.conf")},
     {"State", NODE | PARTITION | SCOPE_DOWN_NODES, MODELLED("Holds for the whole replay")},
     {"RestrictedCoresPerGPU", NODE, IGNORED("No cores are kept for GPU jobs"), .harmless = "0"},
     {"Topology", NODE | PARTITION, IGNORED("Nodes are chosen without regard to switches")},

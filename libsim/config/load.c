@@ -9,7 +9,7 @@
 #include "config/slurm-conf.h"
 
 enum {
-    LARGEST_YAML = 16 << 20
+    TELLING_LENGTH = 1 << 20
 };
 
 /* The first line that is neither blank nor a comment. The caller frees it. */
@@ -41,7 +41,7 @@ static gboolean read_file(Draft *draft, const char *path, GError **error)
 {
     g_autoptr(Lines) lines = lines_open(path, error);
     gsize length = 0;
-    const char *text = lines != NULL ? lines_peek(lines, LARGEST_YAML, &length, error) : NULL;
+    const char *text = lines != NULL ? lines_peek(lines, TELLING_LENGTH, &length, error) : NULL;
     if (text == NULL)
         return FALSE;
     ListingReader read = listing_reader_for(text);
@@ -55,9 +55,7 @@ static gboolean read_file(Draft *draft, const char *path, GError **error)
                     foreign);
     if (!looks_like_yaml(name, first))
         return (strcmp(name, "gres.conf") == 0 ? read_gres_conf : read_slurm_conf)(draft, path, lines, error);
-    if (length >= LARGEST_YAML)
-        return fail(error, "%s: larger than 16 MiB; name alike nodes together, as in gpu[001-512]", path);
-    return read_cluster_yaml(draft, lines_name(lines), text, length, error);
+    return read_cluster_yaml(draft, lines, error);
 }
 
 /* A command that had nothing to list may have left an empty file. */
@@ -65,7 +63,7 @@ static gboolean read_listing(Draft *draft, const char *path, GError **error)
 {
     g_autoptr(Lines) lines = lines_open(path, error);
     gsize length = 0;
-    const char *text = lines != NULL ? lines_peek(lines, LARGEST_YAML, &length, error) : NULL;
+    const char *text = lines != NULL ? lines_peek(lines, TELLING_LENGTH, &length, error) : NULL;
     if (text == NULL)
         return FALSE;
     ListingReader read = listing_reader_for(text);
@@ -113,9 +111,10 @@ static gboolean read_all(GpusimCluster *cluster, Draft *draft, const char *const
     for (const char *const *path = paths; path != NULL && *path != NULL; path++)
         if (!(g_file_test(*path, G_FILE_TEST_IS_DIR) ? read_folder : read_file)(draft, *path, error))
             return FALSE;
-    cluster->inferred = g_hash_table_size(draft->nodes) == 0 && draft->partitions->len == 0 &&
-                        !draft->from_slurm_conf && !defines_nodes(changes) && trace != NULL;
-    if ((cluster->inferred && !infer_cluster(draft, trace, error)) || !draft_merge_shares(draft, error))
+    gboolean infers = g_hash_table_size(draft->nodes) == 0 && draft->partitions->len == 0 &&
+                      !draft->from_slurm_conf && !defines_nodes(changes) && trace != NULL;
+    cluster->inferred = infers || draft->inferred;
+    if ((infers && !infer_cluster(draft, trace, error)) || !draft_merge_shares(draft, error))
         return FALSE;
     for (; changes != NULL && *changes != NULL; changes++) {
         g_autofree char *place = g_strdup_printf("--set '%.80s'", *changes);

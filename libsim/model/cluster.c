@@ -63,6 +63,12 @@ void gpusim_cluster_free(GpusimCluster *cluster)
     g_free(cluster);
 }
 
+const char *cluster_setting(const GpusimCluster *cluster, const char *key)
+{
+    const char *text = g_hash_table_lookup(cluster->settings, key);
+    return text != NULL ? text : "";
+}
+
 int cluster_find_node(const GpusimCluster *cluster, const char *name)
 {
     const Node *node = g_hash_table_lookup(cluster->node_index, name);

@@ -117,6 +117,9 @@ struct GpusimCluster {
 
 GpusimCluster *cluster_new(void);
 
+/* The text of a global setting, or "". */
+const char *cluster_setting(const GpusimCluster *cluster, const char *key);
+
 /* Indices by name, or -1. */
 int cluster_find_node(const GpusimCluster *cluster, const char *name);
 int cluster_find_partition(const GpusimCluster *cluster, const char *name);

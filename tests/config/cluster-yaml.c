@@ -52,5 +52,6 @@ Test(cluster_yaml, errors_name_the_line_and_the_cause)
 
 Test(cluster_yaml, a_value_that_holds_itself_is_refused)
 {
-    assert_contains(cluster_refusal("nodes: [{name: a, gpus: &x {b: *x}}]"), "expected a word, a number");
+    assert_contains(cluster_refusal("nodes: [{name: a, gpus: &x {b: *x}}]"),
+                    "names no value that ends before it");
 }

@@ -4,7 +4,7 @@
 
 static const char introduction[] =
     "# Settings\n\n"
-    "Every setting of Slurm that affects scheduling, and what a replay does with it. [Inputs](inputs.md) "
+    "Every setting of Slurm that affects scheduling, and what a replay does with it. [Clusters](clusters.md) "
     "says\n"
     "how to give them. One that is ignored is named in a warning, unless its value changes nothing. Other "
     "valid\n"

@@ -56,3 +56,18 @@ const char *gpu_index_of(const GpusimSchedule *schedule, const char *job_id)
     gpusim_schedule_append_gpu_index(schedule, find_run(schedule, job_id, &run), text);
     return keep(g_string_free(text, FALSE), g_free);
 }
+
+const char *outline_of(const GpusimSchedule *schedule)
+{
+    GString *text = g_string_new(NULL);
+    for (gsize i = 0; i < gpusim_schedule_count_runs(schedule); i++) {
+        GpusimRun run = {.size = sizeof run};
+        gpusim_schedule_get_run(schedule, i, &run);
+        g_string_append_printf(text, "%s %s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " ",
+                               run.job_id, run.state, run.eligible, run.start, run.end);
+        gpusim_schedule_append_node_list(schedule, i, text);
+        gpusim_schedule_append_gpu_index(schedule, i, g_string_append_c(text, ' '));
+        g_string_append_c(text, '\n');
+    }
+    return keep(g_string_free(text, FALSE), g_free);
+}

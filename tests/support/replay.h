@@ -14,3 +14,7 @@ GpusimRun run_of(const GpusimSchedule *schedule, const char *job_id);
 /* Its placement, as "n[1-2]" and as "n1:0,1;n2:3". */
 const char *node_list_of(const GpusimSchedule *schedule, const char *job_id);
 const char *gpu_index_of(const GpusimSchedule *schedule, const char *job_id);
+
+/* The state, times and placement of every run, a line each, for telling whether two schedules are the same.
+ */
+const char *outline_of(const GpusimSchedule *schedule);

@@ -36,6 +36,11 @@ GPUSIM_API const char *gpusim_cluster_get_gpu_type(const GpusimCluster *cluster,
 /* The nodes and partitions as slurm.conf lines. The caller frees the result with g_strfreev(). */
 GPUSIM_API char **gpusim_cluster_describe(const GpusimCluster *cluster);
 
+/* All that a replay uses of the cluster, as YAML that gpusim_cluster_load() reads back to the same schedule.
+ * It names no file that was read, and each entry has a line of its own, so two texts can be compared.
+ * The caller frees the result with g_free(). */
+GPUSIM_API char *gpusim_cluster_to_yaml(const GpusimCluster *cluster);
+
 /* What loading assumed, and the settings that are not modelled, as NULL-terminated sentences. */
 GPUSIM_API const char *const *gpusim_cluster_get_warnings(const GpusimCluster *cluster);
 
