@@ -77,9 +77,8 @@ void add_caveats(GpusimSchedule *schedule, const GpusimSetup *setup)
     if (!setup->preempts && schedule->cluster->preemption.type != PREEMPT_NOBODY)
         warn(warnings, "The configuration has preemption (PreemptType), which this policy does not model; "
                        "the policy slurm does.");
-    if (setup->timers_start == GPUSIM_NO_TIME &&
-        (*gpusim_setup_get_setting(setup, "SchedulerType") != '\0' ||
-         *gpusim_setup_get_setting(setup, "SchedulerParameters") != '\0'))
+    if (!setup_has_timers(setup) && (*gpusim_setup_get_setting(setup, "SchedulerType") != '\0' ||
+                                     *gpusim_setup_get_setting(setup, "SchedulerParameters") != '\0'))
         warn(warnings, "SchedulerType and SchedulerParameters have no effect under this policy; the policy "
                        "slurm follows them.");
     if (tally.unlimited > 0)

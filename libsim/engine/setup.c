@@ -1,7 +1,6 @@
 #include "engine/setup.h"
 
 #include "base/quantity.h"
-#include "base/sized.h"
 #include "base/words.h"
 
 #include <math.h>
@@ -20,77 +19,40 @@ const GpusimOption gpusim_option_order = {
     .choices = "configured|submit|trace|shortest",
 };
 
-static const GpusimOption *find_option(const GpusimPolicyClass *kind, const char *name, GError **error)
+static gpointer begin_kind(GpusimSetup *setup, const GpusimPolicyClass *kind)
 {
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (const GpusimOption *const *option = kind->options; option != NULL && *option != NULL; option++) {
-        if (same_word((*option)->name, name))
-            return *option;
-        g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "", (*option)->name);
-    }
-    set_input_error(error, "policy %s has no option \"%s\"; it has %s", kind->name, name,
-                    names->len > 0 ? names->str : "none");
-    return NULL;
+    gpointer state = g_malloc0(MAX(1, kind->state_size));
+    if (kind->begin != NULL)
+        kind->begin(setup, state);
+    return state;
 }
 
-static gboolean check_value(const GpusimPolicyClass *kind, const GpusimOption *option, const char *value,
-                            GError **error)
-{
-    double number = 0;
-    if (option->choices != NULL)
-        return is_one_of(value, option->choices) || fail(error, "%s:%s: cannot read \"%s\" (expected %s)",
-                                                         kind->name, option->name, value, option->choices);
-    if (parse_number(value, &number) && number >= option->min && number <= option->max &&
-        (!option->whole || number == floor(number)))
-        return TRUE;
-    return fail(error, "%s:%s: cannot read \"%s\" (expected a %snumber from %.10g to %.10g)", kind->name,
-                option->name, value, option->whole ? "whole " : "", option->min, option->max);
-}
-
-GpusimPolicy *gpusim_policy_new(const GpusimPolicyClass *kind, const char *options, GError **error)
-{
-    g_autoptr(GpusimPolicy) policy = g_new0(GpusimPolicy, 1);
-    policy->kind.size = sizeof policy->kind;
-    sized_copy(&policy->kind, kind);
-    policy->values = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    policy->spec = g_strjoin(":", kind->name, options != NULL && *options != '\0' ? options : NULL, NULL);
-
-    g_auto(GStrv) items = g_strsplit(options != NULL ? options : "", ":", -1);
-    for (char **item = items; *item != NULL; item++) {
-        g_auto(GStrv) parts = g_strsplit(*item, "=", 2);
-        const GpusimOption *option =
-            find_option(&policy->kind, parts[0] != NULL ? g_strstrip(parts[0]) : "", error);
-        const char *value = option != NULL && parts[1] != NULL ? g_strstrip(parts[1]) : "";
-        if (option == NULL || !check_value(kind, option, value, error))
-            return NULL;
-        g_hash_table_insert(policy->values, (gpointer)option, g_ascii_strdown(value, -1));
-    }
-    return g_steal_pointer(&policy);
-}
-
-void gpusim_policy_free(GpusimPolicy *policy)
-{
-    if (policy == NULL)
-        return;
-    g_hash_table_unref(policy->values);
-    g_free(policy->spec);
-    g_free(policy);
-}
-
-const char *gpusim_policy_get_spec(const GpusimPolicy *policy)
-{
-    return policy->spec;
-}
-
-void setup_begin(GpusimSetup *setup, gpointer state)
+void setup_begin(GpusimSetup *setup)
 {
     const GpusimPolicy *policy = setup->policy;
     setup->jobs_per_gpu = 1;
     setup->timers_start = GPUSIM_NO_TIME;
     setup->order = (Order)word_index(gpusim_option_order.choices, '|',
                                      gpusim_setup_get_choice(setup, &gpusim_option_order));
-    if (policy->kind.begin != NULL)
-        policy->kind.begin(setup, state);
+    if (policy->base != NULL)
+        setup->base_state = begin_kind(setup, policy->base);
+    setup->state = begin_kind(setup, &policy->kind);
+    if (policy->kind.rank_job != NULL || policy->kind.rank_node != NULL || policy->kind.predict_s != NULL)
+        setup->resumes = FALSE; /* they may answer differently next time */
+}
+
+static void end_kind(const GpusimPolicyClass *kind, gpointer state)
+{
+    if (kind->end != NULL)
+        kind->end(state);
+    g_free(state);
+}
+
+void setup_end(GpusimSetup *setup)
+{
+    end_kind(&setup->policy->kind, setup->state);
+    if (setup->policy->base != NULL)
+        end_kind(setup->policy->base, setup->base_state);
 }
 
 const char *gpusim_setup_get_choice(const GpusimSetup *setup, const GpusimOption *option)

@@ -7,6 +7,7 @@
 
 struct GpusimPolicy {
     GpusimPolicyClass kind;
+    const GpusimPolicyClass *base; /* that makes the passes, if `kind` does not */
     char *spec;
     GHashTable *values; /* option -> text, for those given */
 };
@@ -25,6 +26,7 @@ struct GpusimSetup {
     Warnings *notes;
     guint32 seed;
     gint64 first_submit;
+    gpointer state, base_state; /* the policy's */
 
     /* What the policy asks for. */
     Order order;
@@ -37,5 +39,11 @@ struct GpusimSetup {
     gboolean follow_record;
 };
 
-/* Lets the policy begin. */
-void setup_begin(GpusimSetup *setup, gpointer state);
+/* Let the policy begin, and end. */
+void setup_begin(GpusimSetup *setup);
+void setup_end(GpusimSetup *setup);
+
+static inline gboolean setup_has_timers(const GpusimSetup *setup)
+{
+    return setup->timers_start != GPUSIM_NO_TIME;
+}

@@ -5,6 +5,8 @@
 #include "base/sized.h"
 #include "engine/caveats.h"
 #include "engine/census/census.h"
+#include "engine/hooks/faults.h"
+#include "engine/hooks/hooks.h"
 #include "engine/queue/arrivals.h"
 #include "engine/queue/dependencies.h"
 #include "engine/recorded.h"
@@ -34,6 +36,8 @@ static void handle(Simulation *simulation, Event event)
         cancel_job(simulation, ticket);
     else if (event.kind == EVENT_ELIGIBLE)
         release_job(simulation, ticket, AWAITS_TIME);
+    else if (event.kind == EVENT_OVERRUN)
+        hooks_check_overrun(simulation, ticket);
     else if (ticket->phase == TICKET_RUNNING &&
              ticket->running->run->end + ticket->running->lag_s == event.time &&
              ticket->running->lent == NULL)
@@ -66,73 +70,65 @@ static void advance(Simulation *simulation, gint64 time)
     }
 }
 
-/* `last_change` is when a job last came or went; `last_stir` counts closures too. */
-static gint64 next_instant(const Simulation *simulation, const Ticket *next, gint64 last_change,
-                           gint64 last_stir)
+gint64 simulation_next_instant(const Simulation *simulation)
 {
+    const Ticket *next = simulation->next_arrival;
     gint64 time =
         next->job != NO_JOB ? MAX(simulation->now, simulation_run(simulation, next)->submit) : NEVER;
     if (simulation->events.count > 0)
         time = MIN(time, simulation->events.items[0].time);
     gint64 last_hope =
-        time != NEVER ? NEVER : MAX(last_change + CLOSURE_PATIENCE_S, simulation->closures.last_to_begin);
+        time != NEVER ? NEVER
+                      : MAX(simulation->last_change + CLOSURE_PATIENCE_S, simulation->closures.last_to_begin);
     gint64 easing = MIN(simulation->closures.next_change, next_recount(simulation));
     if (simulation->queue.first != NULL && easing <= last_hope)
         time = MIN(time, easing);
     if (simulation->occupancy.busy_cpus > 0 ||
-        simulation->wake <= MIN(last_stir, last_hope) + TIMER_PATIENCE_S)
+        simulation->wake <= MIN(simulation->last_stir, last_hope) + TIMER_PATIENCE_S)
         time = MIN(time, simulation->wake);
     return time;
 }
 
-static void skip_pass(Simulation *simulation)
+gboolean simulation_enter(Simulation *simulation, gint64 time)
 {
-    simulation->changes = 0;
-    simulation->wake = simulation->wake > simulation->now ? simulation->wake : NEVER;
-}
-
-static void run_events(Simulation *simulation, gpointer policy_state, const GpusimSimulateOptions *options)
-{
-    g_autoptr(GpusimPass) pass = pass_new(simulation);
-    g_autoptr(Census) census = options->census ? census_new(pass) : NULL;
     Heap *events = &simulation->events;
-    Ticket *next = simulation->admission.tickets;
-    gboolean has_timers = simulation->setup.timers_start != GPUSIM_NO_TIME;
-    gint64 last_change = simulation->now;
-    gint64 last_stir = simulation->now;
+    if (simulation->census != NULL)
+        census_observe(simulation->census, time);
+    advance(simulation, time);
+    while (events->count > 0 && events->items[0].time == time)
+        handle(simulation, heap_pop(events));
+    if (simulation->suspended->len > 0)
+        resume_jobs(simulation);
+    for (Ticket *next = simulation->next_arrival;
+         next->job < simulation->known_jobs && simulation_run(simulation, next)->submit <= time;
+         next = simulation->next_arrival = next_job_ticket(next))
+        submit_job(simulation, next);
+    if (simulation->changes & (GPUSIM_CHANGE_QUEUE | GPUSIM_CHANGE_END))
+        simulation->last_change = time;
+    if (simulation->changes != 0)
+        simulation->last_stir = time;
 
-    guint64 instants = 0;
-    for (gint64 time; (time = next_instant(simulation, next, last_change, last_stir)) != NEVER; instants++) {
-        if (census != NULL)
-            census_observe(census, time);
-        advance(simulation, time);
-        while (events->count > 0 && events->items[0].time == time)
-            handle(simulation, heap_pop(events));
-        if (simulation->suspended->len > 0)
-            resume_jobs(simulation);
-        for (; next->job != NO_JOB && simulation_run(simulation, next)->submit <= time;
-             next = next_job_ticket(next))
-            submit_job(simulation, next);
-        last_change = simulation->changes & (GPUSIM_CHANGE_QUEUE | GPUSIM_CHANGE_END) ? time : last_change;
-        last_stir = simulation->changes != 0 ? time : last_stir;
-
-        queue_sweep(&simulation->queue);
-        if ((simulation->changes != 0 || simulation->wake <= time) &&
-            (simulation->queue.first != NULL || has_timers))
-            pass_run(pass, policy_state);
-        else
-            skip_pass(simulation);
-        if (simulation->story != NULL)
-            story_observe(simulation->story, pass);
-        if (options->progress != NULL && instants % INSTANTS_PER_REPORT == 0)
-            options->progress((double)(next - simulation->admission.tickets) /
-                                  simulation->admission.ticket_count,
-                              options->progress_data);
-    }
-    explain_leftovers(pass);
+    queue_sweep(&simulation->queue);
+    if ((simulation->changes != 0 || simulation->wake <= time) &&
+        (simulation->queue.first != NULL || setup_has_timers(&simulation->setup)))
+        return TRUE;
+    simulation->changes = 0;
+    simulation->wake = simulation->wake > time ? simulation->wake : NEVER;
+    return FALSE;
 }
 
-static void set_up(Simulation *simulation, const GpusimSimulateOptions *options)
+void simulation_leave(Simulation *simulation)
+{
+    const GpusimSimulateOptions *options = &simulation->options;
+    if (simulation->story != NULL)
+        story_observe(simulation->story, simulation->pass);
+    if (options->progress != NULL && simulation->instants++ % INSTANTS_PER_REPORT == 0)
+        options->progress((double)(simulation->next_arrival - simulation->admission.tickets) /
+                              MAX(1, simulation->admission.ticket_count),
+                          options->progress_data);
+}
+
+static void set_up(Simulation *simulation)
 {
     const GpusimSetup *setup = &simulation->setup;
     admit_jobs(&simulation->admission, &simulation->layout, simulation->schedule, setup);
@@ -147,23 +143,32 @@ static void set_up(Simulation *simulation, const GpusimSimulateOptions *options)
                     simulation->now);
     simulation->priorities.tickets = simulation->admission.tickets;
     queue_init(&simulation->queue);
+    simulation->queue.keeps_apart = hooks_tell_jobs_apart(setup);
     simulation->suspended = g_ptr_array_new();
     simulation->dependencies = dependencies_new(simulation);
-    simulation->story = story_new(simulation, options->explain);
+    simulation->story = story_new(simulation, simulation->options.explain);
     if (setup->jobs_per_gpu > 1)
         simulation->sharing = sharing_new(&simulation->layout);
-    if (setup->timers_start != GPUSIM_NO_TIME || setup->preempts || simulation->story != NULL)
+    if (setup_has_timers(setup) || setup->preempts || simulation->story != NULL)
         simulation->roster = g_array_new(FALSE, FALSE, sizeof(RosterEntry));
     advance(simulation, simulation->now);
     warm_start(simulation);
+    simulation->pass = pass_new(simulation);
+    simulation->census = simulation->options.census ? census_new(simulation->pass) : NULL;
+    simulation->next_arrival = simulation->admission.tickets;
+    simulation->last_change = simulation->last_stir = simulation->now;
 }
 
 static void tear_down(Simulation *simulation)
 {
+    g_clear_pointer(&simulation->census, census_free);
+    g_clear_pointer(&simulation->pass, pass_free);
     story_finish(simulation->story);
     dependencies_free(simulation->dependencies);
     sharing_free(simulation->sharing);
     g_clear_pointer(&simulation->roster, g_array_unref);
+    for (guint i = 0; i < simulation->suspended->len; i++)
+        g_free(((Running *)g_ptr_array_index(simulation->suspended, i))->lent);
     g_ptr_array_unref(simulation->suspended);
     heap_clear(&simulation->events);
     pool_clear(&simulation->running);
@@ -176,52 +181,82 @@ static void tear_down(Simulation *simulation)
     layout_clear(&simulation->layout);
 }
 
-static gboolean replay(Simulation *simulation, gpointer policy_state, const GpusimSimulateOptions *options,
-                       GError **error)
+static gboolean prepare(Simulation *simulation, GError **error)
 {
     const GpusimSetup *setup = &simulation->setup;
-    if (setup->policy->kind.schedule == NULL)
-        return fail(error, "policy %s has no schedule callback", setup->policy->kind.name);
+    if (setup->policy->kind.schedule == NULL && setup->policy->base == NULL)
+        return fail(error, "policy %s has no schedule callback and no base", setup->policy->kind.name);
     if (setup->order == ORDER_TRACE && !simulation->trace->has_priorities)
         return fail(error,
                     "order=trace needs a Priority column, which the trace does not have; try order=submit");
     if (!layout_init(&simulation->layout, simulation->cluster,
                      count_cpu_rows(simulation->cluster, simulation->trace), setup->jobs_per_gpu, error))
         return FALSE;
-    set_up(simulation, options);
-    run_events(simulation, policy_state, options);
+    set_up(simulation);
+    return TRUE;
+}
+
+Simulation *simulation_new(const GpusimCluster *cluster, const GpusimTrace *trace, const GpusimPolicy *policy,
+                           const GpusimSimulateOptions *options, GError **error)
+{
+    g_autoptr(Simulation) simulation = g_new0(Simulation, 1);
+    simulation->options.size = sizeof simulation->options;
+    sized_copy(&simulation->options, options);
+    simulation->cluster = cluster;
+    simulation->trace = trace;
+    simulation->schedule = schedule_new(cluster, trace);
+    simulation->known_jobs = trace->jobs->len;
+    simulation->now = find_replay_start(trace);
+    simulation->wake = NEVER;
+    simulation->setup = (GpusimSetup){.policy = policy,
+                                      .cluster = cluster,
+                                      .notes = simulation->schedule->notes,
+                                      .seed = simulation->options.seed,
+                                      .first_submit = simulation->now};
+    setup_begin(&simulation->setup);
+    return simulation->setup.follow_record || prepare(simulation, error) ? g_steal_pointer(&simulation)
+                                                                         : NULL;
+}
+
+void simulation_free(Simulation *simulation)
+{
+    if (simulation == NULL)
+        return;
+    if (simulation->pass != NULL)
+        tear_down(simulation);
+    setup_end(&simulation->setup);
+    gpusim_schedule_free(simulation->schedule);
+    g_clear_error(&simulation->fault);
+    g_free(simulation);
+}
+
+GpusimSchedule *simulation_finish(Simulation *simulation, GError **error)
+{
+    for (gint64 time; simulation->fault == NULL && (time = simulation_next_instant(simulation)) != NEVER;) {
+        if (simulation_enter(simulation, time))
+            pass_run(simulation->pass);
+        simulation_leave(simulation);
+    }
+    if (!faults_check_end(simulation, error))
+        return NULL;
+    explain_leftovers(simulation->pass);
     tear_down(simulation);
     list_rows(simulation->schedule);
-    add_caveats(simulation->schedule, setup);
-    return TRUE;
+    add_caveats(simulation->schedule, &simulation->setup);
+    return g_steal_pointer(&simulation->schedule);
 }
 
 GpusimSchedule *gpusim_simulate(const GpusimCluster *cluster, const GpusimTrace *trace,
                                 const GpusimPolicy *policy, const GpusimSimulateOptions *options,
                                 GError **error)
 {
-    GpusimSimulateOptions all_options = {.size = sizeof all_options};
-    sized_copy(&all_options, options);
-    g_autoptr(GpusimSchedule) schedule = schedule_new(cluster, trace);
-    g_autofree gpointer policy_state = g_malloc0(MAX(1, policy->kind.state_size));
-    g_autofree Simulation *simulation = g_new0(Simulation, 1);
-    simulation->cluster = cluster;
-    simulation->trace = trace;
-    simulation->schedule = schedule;
-    simulation->now = find_replay_start(trace);
-    simulation->wake = NEVER;
-    simulation->setup = (GpusimSetup){.policy = policy,
-                                      .cluster = cluster,
-                                      .notes = schedule->notes,
-                                      .seed = all_options.seed,
-                                      .first_submit = simulation->now};
-
-    setup_begin(&simulation->setup, policy_state);
-    gboolean ok = simulation->setup.follow_record ? follow_record(schedule, error)
-                                                  : replay(simulation, policy_state, &all_options, error);
-    if (ok && simulation->setup.follow_record)
-        explain_record(schedule, all_options.explain);
-    if (policy->kind.end != NULL)
-        policy->kind.end(policy_state);
-    return ok ? g_steal_pointer(&schedule) : NULL;
+    g_autoptr(Simulation) simulation = simulation_new(cluster, trace, policy, options, error);
+    if (simulation == NULL)
+        return NULL;
+    if (!simulation->setup.follow_record)
+        return simulation_finish(simulation, error);
+    if (!follow_record(simulation->schedule, error))
+        return NULL;
+    explain_record(simulation->schedule, simulation->options.explain);
+    return g_steal_pointer(&simulation->schedule);
 }

@@ -98,12 +98,17 @@ static Row row_at(const GpusimSchedule *schedule, gsize index)
                                   : (Row){(guint32)index, &schedule->runs[index]};
 }
 
-void gpusim_schedule_get_run(const GpusimSchedule *schedule, gsize index, GpusimRun *run)
+const char *run_state_name(RunState state)
 {
     static const char *const states[] = {
         [RUN_NEVER_STARTED] = "never_started", [RUN_COMPLETED] = "completed", [RUN_TIMEOUT] = "timeout",
         [RUN_PREEMPTED] = "preempted",         [RUN_CANCELLED] = "cancelled", [RUN_REJECTED] = "rejected",
     };
+    return states[state];
+}
+
+void gpusim_schedule_get_run(const GpusimSchedule *schedule, gsize index, GpusimRun *run)
+{
     g_return_if_fail(index < gpusim_schedule_count_runs(schedule));
     const GpusimTrace *trace = schedule->trace;
     Row row = row_at(schedule, index);
@@ -117,7 +122,7 @@ void gpusim_schedule_get_run(const GpusimSchedule *schedule, gsize index, Gpusim
         .account = trace_text(trace, job->account),
         .partition = schedule_partition_name(schedule, row.job),
         .qos = trace_text(trace, job->qos),
-        .state = states[own->state],
+        .state = run_state_name(own->state),
         .reason = names_text(schedule->reasons, own->reason),
         .submit = own->submit,
         .eligible = own->eligible,

@@ -79,6 +79,7 @@ void schedule_init_run(GpusimSchedule *schedule, gsize index, const Totals *tota
 
 /* The state of a job that ran as it did on the real cluster, or that did not run. */
 RunState run_state_of(Fate fate);
+const char *run_state_name(RunState state);
 
 static inline gboolean run_started(const Run *run)
 {

@@ -112,7 +112,7 @@ static gboolean plan_job(Cycle *cycle, const GpusimJob *job, gint64 length_s)
 static gboolean consider_plan(Cycle *cycle, const GpusimJob *job)
 {
     const Parameters *parameters = &cycle->slurm->parameters;
-    gint64 length_s = MIN(gpusim_job_get_limit_s(job), LONGEST_S);
+    gint64 length_s = MIN(gpusim_job_get_planned_s(job), LONGEST_S);
     if (fact(cycle, job, GPUSIM_JOB_SHAPE) != cycle->last_shape || length_s != cycle->last_length_s) {
         cycle->last_shape = fact(cycle, job, GPUSIM_JOB_SHAPE);
         cycle->last_length_s = length_s;

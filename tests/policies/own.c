@@ -1,16 +1,6 @@
 /* Policies of one's own, written against the public headers. */
+#include "tests/support/own.h"
 #include "tests/engine/timetable.h"
-
-static const GpusimSchedule *replay_own(const char *jobs, const char *cluster, const GpusimPolicyClass *kind,
-                                        const char *options)
-{
-    g_autoptr(GpusimPolicy) policy = gpusim_policy_new(kind, options, NULL);
-    cr_assert_not_null(policy);
-    GpusimSchedule *schedule =
-        gpusim_simulate(cluster_from_text(cluster), trace_from_text(jobs), policy, NULL, NULL);
-    cr_assert_not_null(schedule);
-    return keep(schedule, (GDestroyNotify)gpusim_schedule_free);
-}
 
 static const GpusimOption most_cpus = {
     .size = sizeof(GpusimOption),
@@ -44,7 +34,10 @@ Test(own_policy, reads_its_option_and_what_it_leaves_is_never_started)
     };
     const char *jobs = CPU_JOBS "1,0,10,10,2\n"
                                 "2,0,10,10,1\n";
-    expect_text(timetable(replay_own(jobs, "NodeName=n1 CPUs=4", &kind, NULL)), "never_started 0-10");
+    const GpusimSchedule *schedule = replay_own(jobs, "NodeName=n1 CPUs=4", &kind, NULL);
+    expect_text(timetable(schedule), "never_started 0-10");
+    assert_contains(joined(gpusim_schedule_get_warnings(schedule)),
+                    "left jobs waiting for good on an empty cluster, such as job 1.");
     expect_text(timetable(replay_own(jobs, "NodeName=n1 CPUs=4", &kind, "most-cpus=2")), "0-10 0-10");
 }
 

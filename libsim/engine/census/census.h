@@ -3,8 +3,6 @@
 
 #include "engine/passes/pass.h"
 
-typedef struct Census Census;
-
 /* Gives the schedule its tallies. */
 Census *census_new(const GpusimPass *pass);
 void census_free(Census *census);

@@ -1,5 +1,5 @@
 /* Heterogeneous jobs, whose components start together. */
-#include "engine/passes/pass.h"
+#include "engine/hooks/hooks.h"
 #include "engine/running/running.h"
 
 typedef struct {
@@ -66,8 +66,12 @@ static gboolean find_room_for(GpusimPass *pass, Ticket *first, GArray *component
             continue;
         Component component = {ticket, .hold = {ticket->shape, ticket->job, ALREADY,
                                                 simulation->now + planned_length_s(ticket->batch->limit_s)}};
-        if (plan_find_room(&simulation->plan, ticket->shape, component.hold.until, &deadline) != ROOM_FOUND ||
-            !pass_keeps_to_limits(pass, ticket))
+        hooks_place(pass, ticket);
+        gboolean fits =
+            plan_find_room(&simulation->plan, ticket->shape, component.hold.until, &deadline) == ROOM_FOUND &&
+            pass_keeps_to_limits(pass, ticket);
+        hooks_place(pass, NULL);
+        if (!fits)
             continue;
         plan_settle(&simulation->plan, TRUE);
         hold_room(simulation, &component);

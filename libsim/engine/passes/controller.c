@@ -1,5 +1,5 @@
 /* The engine's side of <gpusim/controller.h>. */
-#include "engine/passes/pass.h"
+#include "engine/hooks/hooks.h"
 #include "engine/placement/choice.h"
 #include "engine/running/preemption.h"
 
@@ -91,10 +91,12 @@ gboolean gpusim_pass_place_at(GpusimPass *pass, const GpusimJob *job, gint64 tim
 {
     Plan *plan = &pass->simulation->plan;
     lineups_offers(&plan->lineups, job->shape, nodes, time, &plan->offers);
-    if (!plan_choose(plan, job->shape, &plan->offers))
-        return FALSE;
-    plan_get_chosen_nodes(plan, nodes);
-    return TRUE;
+    hooks_place(pass, job);
+    gboolean fits = plan_choose(plan, job->shape, &plan->offers);
+    hooks_place(pass, NULL);
+    if (fits)
+        plan_get_chosen_nodes(plan, nodes);
+    return fits;
 }
 
 gint64 gpusim_pass_get_earliest(GpusimPass *pass, const GpusimJob *job, const guint64 *nodes, gint64 latest)

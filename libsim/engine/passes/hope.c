@@ -20,8 +20,7 @@ void hopes_init(GpusimPass *pass)
     const Simulation *simulation = pass->simulation;
     pass->island_of = g_new0(guint, simulation->cluster->partition_count);
     pass->hope_count = 1;
-    for (guint i = 0;
-         i < simulation->cluster->partition_count && simulation->setup.timers_start != GPUSIM_NO_TIME; i++)
+    for (guint i = 0; i < simulation->cluster->partition_count && setup_has_timers(&simulation->setup); i++)
         if (pass->island_of[i] == 0) {
             mark_island(pass, i);
             pass->hope_count++;

@@ -1,6 +1,8 @@
 /* Going through the queue. */
 #include "engine/passes/pass.h"
 
+#include "engine/hooks/hooks.h"
+
 GpusimPass *pass_new(Simulation *simulation)
 {
     const GpusimCluster *cluster = simulation->cluster;
@@ -72,11 +74,14 @@ static void resume(GpusimPass *pass)
     pass->hopes[0].batch = first_new->batch;
 }
 
-void pass_run(GpusimPass *pass, gpointer policy_state)
+void pass_run(GpusimPass *pass)
 {
     Simulation *simulation = pass->simulation;
     Queue *queue = &simulation->queue;
+    const GpusimSetup *setup = &simulation->setup;
     priorities_sort(&simulation->priorities, queue);
+    if (queue->keeps_apart)
+        hooks_review_queue(pass);
     if (can_resume(pass))
         resume(pass);
     else
@@ -86,7 +91,10 @@ void pass_run(GpusimPass *pass, gpointer policy_state)
     simulation->wake = NEVER;
     queue->first_new = NULL;
 
-    simulation->setup.policy->kind.schedule(pass, policy_state);
+    if (setup->policy->base != NULL)
+        setup->policy->base->schedule(pass, setup->base_state);
+    else
+        setup->policy->kind.schedule(pass, setup->state);
     queue_sweep(queue);
     queue->disturbed = (pass->hopes[0].holds && pass->ticket != NULL) || simulation->changes != 0;
     if (simulation->changes != 0)
@@ -105,7 +113,7 @@ const Check *pass_find_limit(const GpusimPass *pass, const Batch *batch)
         return batch->broken_limit;
     JobSize size = size_of_shape(simulation->schedule, batch->first->shape);
     return limits_check_start(&simulation->admission.limits, simulation_client(simulation, batch->first),
-                              &size, NULL, batch->limit_s, simulation->now);
+                              &size, NULL, batch->asked_s, simulation->now);
 }
 
 static void close_lane(GpusimPass *pass, guint partition)

@@ -36,6 +36,9 @@ struct GpusimPass {
     gboolean repeats_ticket; /* it has yet to return that one */
     gint64 entries_left;
 
+    const Ticket *placing;  /* the job that the policy has a say in placing */
+    const Bitset *confined; /* the nodes that it must choose from, or NULL */
+
     guint64 freed_seen;
     gint64 first_promise;
 
@@ -45,11 +48,10 @@ struct GpusimPass {
     Batch *horizon;   /* the first batch that hopes do not reach, or NULL */
 };
 
-/* One serves all the passes of a simulation. */
 GpusimPass *pass_new(Simulation *simulation);
 void pass_free(GpusimPass *pass);
 
-void pass_run(GpusimPass *pass, gpointer policy_state);
+void pass_run(GpusimPass *pass);
 
 /* The limit that keeps a batch's jobs from starting now, or NULL. */
 const Check *pass_find_limit(const GpusimPass *pass, const Batch *batch);
@@ -84,5 +86,3 @@ gboolean pass_keeps_to_limits(GpusimPass *pass, const Ticket *ticket);
 
 /* Starts all the components of a heterogeneous job, or none. */
 gboolean start_components(GpusimPass *pass, Ticket *ticket);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpusimPass, pass_free)

@@ -1,5 +1,6 @@
 /* Starting and reserving jobs. */
-#include "engine/passes/pass.h"
+#include "engine/hooks/faults.h"
+#include "engine/hooks/hooks.h"
 #include "engine/queue/arrivals.h"
 #include "engine/running/sharing.h"
 
@@ -17,6 +18,8 @@ gboolean pass_learn(GpusimPass *pass, const Batch *batch, gint64 length_s, RoomR
 {
     if (result == ROOM_FOUND)
         return FALSE;
+    if (pass->confined != NULL)
+        return TRUE; /* other nodes may do */
     gint64 now = pass->simulation->now;
     gint64 longest_s = -1;
     if (result == ROOM_RESERVED)
@@ -59,7 +62,7 @@ static const Check *check_placement(const Simulation *simulation, const Ticket *
     const Placement *found = &simulation->plan.found;
     JobSize size = size_of_totals(simulation->schedule, ticket->shape, &found->totals);
     return limits_check_start(&simulation->admission.limits, simulation_client(simulation, ticket), &size,
-                              found->nodes, ticket->batch->limit_s, simulation->now);
+                              found->nodes, ticket->batch->asked_s, simulation->now);
 }
 
 /* Under a limit on distinct nodes, a job may still fit on those that are already counted. */
@@ -95,6 +98,8 @@ gboolean pass_keeps_to_limits(GpusimPass *pass, const Ticket *ticket)
         check_placement(simulation, ticket) == NULL)
         return TRUE;
     plan_settle(&simulation->plan, FALSE);
+    if (pass->confined != NULL)
+        return FALSE; /* other nodes may do */
     ticket->batch->broken_limit = check;
     ticket->batch->limited_in = pass->outlook.pass;
     return FALSE;
@@ -115,14 +120,20 @@ gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job)
 {
     Simulation *simulation = pass->simulation;
     Ticket *ticket = (Ticket *)job;
-    if (ticket->phase != TICKET_WAITING || outlook_is_hopeless(&pass->outlook, ticket->batch) ||
-        pass_is_held(pass, ticket->batch))
+    if (G_UNLIKELY(ticket == NULL || ticket->phase != TICKET_WAITING)) {
+        faults_check_start(simulation, ticket);
+        return FALSE;
+    }
+    if (outlook_is_hopeless(&pass->outlook, ticket->batch) || pass_is_held(pass, ticket->batch))
         return FALSE;
     if (ticket->is_component) {
         hopes_doubt(pass, NULL, simulation->now);
         return start_components(pass, ticket);
     }
-    if (!find_room(pass, ticket->batch) || !pass_keeps_to_limits(pass, ticket))
+    hooks_place(pass, ticket);
+    gboolean fits = find_room(pass, ticket->batch) && pass_keeps_to_limits(pass, ticket);
+    hooks_place(pass, NULL);
+    if (!fits)
         return FALSE;
     plan_settle(&simulation->plan, TRUE);
     if (has_claim_elsewhere(pass, ticket)) {
@@ -136,7 +147,7 @@ gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job)
 
 gint64 gpusim_pass_reserve(GpusimPass *pass, const GpusimJob *job)
 {
-    if (job->phase != TICKET_WAITING || pass_is_held(pass, job->batch))
+    if (job == NULL || job->phase != TICKET_WAITING || pass_is_held(pass, job->batch))
         return GPUSIM_NO_TIME;
     guint partition = job->shape->partition;
     const Placement *placement = NULL;

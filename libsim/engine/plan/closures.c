@@ -108,6 +108,20 @@ gboolean closures_is_open_for(const Closures *closures, const Shape *shape, gint
     return own == NULL || own->flexible || occurrence_after(own, time) <= time;
 }
 
+gboolean closures_begin_within(const Closures *closures, const Bitset *nodes, gint64 after, gint64 until)
+{
+    for (guint i = 0; i < closures->reservations->len; i++) {
+        const Reservation *reservation = reservation_at(closures, i);
+        gint64 start = occurrence_after(reservation, after);
+        if (start <= after && reservation->end != NEVER)
+            start = occurrence_after(reservation, end_of(reservation, start));
+        if (start > after && start < until &&
+            bitset_overlaps(reservation->nodes, nodes, closures->layout->node_count))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static gboolean keeps_off(const Closures *closures, guint index, guint node, const Shape *shape)
 {
     return bitset_has(reservation_at(closures, index)->nodes, node) &&

@@ -28,6 +28,9 @@ gboolean closures_advance(Closures *closures, gint64 now);
 /* Whether a job of this shape may start at a time, going by the reservation that it names. */
 gboolean closures_is_open_for(const Closures *closures, const Shape *shape, gint64 time);
 
+/* Whether a reservation on any of these nodes begins after one time and before another. */
+gboolean closures_begin_within(const Closures *closures, const Bitset *nodes, gint64 after, gint64 until);
+
 /* The first reservation that keeps the shape off all or part of the node in [from, until), or NULL. */
 const Reservation *closures_find(const Closures *closures, guint node, const Shape *shape, gint64 from,
                                  gint64 until, gint64 *start, gint64 *end);

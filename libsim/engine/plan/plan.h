@@ -30,6 +30,11 @@ typedef struct {
     guint32 reservation_count;
     Placement reserved; /* of the latest reservation that is no head */
     Placement found;    /* by plan_find_room() */
+
+    /* If set, plan_choose() shows it all the offers first. It may drop some, and returns whether it ranked
+     * the rest. */
+    gboolean (*review)(Offers *offers, gpointer data);
+    gpointer review_data;
 } Plan;
 
 void plan_init(Plan *plan, const Occupancy *occupancy, const Closures *closures, gboolean has_house_rules);

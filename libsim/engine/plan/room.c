@@ -48,6 +48,8 @@ static void rank_offers(const Plan *plan, const Shape *shape, Offers *offers)
 
 gboolean plan_choose(Plan *plan, const Shape *shape, Offers *offers)
 {
+    if (plan->review != NULL && plan->review(offers, plan->review_data))
+        return choose_nodes(plan->layout, shape, CHOOSE_BY_RANK, offers, &plan->chosen);
     rank_offers(plan, shape, offers);
     return choose_nodes(plan->layout, shape, shape->least_loaded ? CHOOSE_BY_RANK : CHOOSE_BEST_FIT, offers,
                         &plan->chosen);

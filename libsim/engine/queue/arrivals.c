@@ -42,7 +42,7 @@ static void try_to_accept(Simulation *simulation, Ticket *ticket)
         limits_count_submission(limits, simulation_client(simulation, ticket), 1);
     gboolean interactive = (trace_request(simulation->trace, simulation_job(simulation, ticket))->flags &
                             REQUEST_INTERACTIVE) != 0;
-    if (simulation->setup.timers_start != GPUSIM_NO_TIME) /* other policies hear only of eligible jobs */
+    if (setup_has_timers(&simulation->setup)) /* other policies hear only of eligible jobs */
         simulation->changes |= interactive ? GPUSIM_CHANGE_INTERACTIVE : GPUSIM_CHANGE_SUBMISSION;
     release_job(simulation, ticket, AWAITS_SUBMISSION);
 }

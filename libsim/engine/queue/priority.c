@@ -40,7 +40,7 @@ void priorities_init(Priorities *priorities, const GpusimSetup *setup, const Gpu
 {
     const PriorityRules *rules = &schedule->cluster->priority;
     gboolean multifactor = setup->order == ORDER_CONFIGURED && rules->multifactor;
-    gint64 origin = setup->timers_start != GPUSIM_NO_TIME ? setup->timers_start : now;
+    gint64 origin = setup_has_timers(setup) ? setup->timers_start : now;
     *priorities = (Priorities){
         .setup = setup,
         .schedule = schedule,

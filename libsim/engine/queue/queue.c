@@ -20,6 +20,8 @@ gboolean queue_goes_before(const Batch *a, const Batch *b)
 {
     if (a->precedence.tier != b->precedence.tier)
         return a->precedence.tier > b->precedence.tier;
+    if (a->precedence.rank != b->precedence.rank)
+        return a->precedence.rank > b->precedence.rank;
     if (a->precedence.priority != b->precedence.priority)
         return a->precedence.priority > b->precedence.priority;
     return a->first < b->first;
@@ -52,7 +54,7 @@ static gboolean belongs_to(const Batch *batch, const Ticket *ticket, gint64 limi
 void queue_add(Queue *queue, Ticket *ticket, gint64 limit_s, Precedence precedence)
 {
     Batch *batch = queue->newest;
-    if (!belongs_to(batch, ticket, limit_s, &precedence)) {
+    if (queue->keeps_apart || !belongs_to(batch, ticket, limit_s, &precedence)) {
         batch = queue->newest = pool_take(&queue->batches, sizeof(Batch));
         *batch = (Batch){
             .size = shape_size(ticket->shape),
@@ -63,6 +65,7 @@ void queue_add(Queue *queue, Ticket *ticket, gint64 limit_s, Precedence preceden
             .limit_s = limit_s,
             .first = ticket,
             .precedence = precedence,
+            .asked_s = limit_s,
         };
         link_in_order(queue, batch);
     }

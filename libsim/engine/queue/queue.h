@@ -57,6 +57,7 @@ static inline Ticket *next_job_ticket(Ticket *ticket)
 /* Higher goes first; the order of submission settles the rest. */
 typedef struct {
     gint64 tier;
+    double rank; /* by the policy's rank_job */
     double priority;
 
     /* What a multifactor priority is worked out from. */
@@ -72,9 +73,10 @@ struct Batch {
     guint32 family, shape_index, partition;
     guint waiting : 31;
     guint is_array : 1;
-    gint64 limit_s;
+    gint64 limit_s;      /* to plan with, which is less than `asked_s` if the policy predicts so */
     Ticket *first, *end; /* some between these may have left */
     Precedence precedence;
+    gint64 asked_s;
 
     guint64 claimed_in; /* the last pass in which one of them got a reservation or held up others */
 
@@ -86,8 +88,9 @@ struct Batch {
 typedef struct {
     Batch *first, *last;
     Batch *newest;
-    Ticket *first_new;  /* since these two were last reset */
-    gboolean disturbed; /* a job has left or moved, or joined anywhere but at the end */
+    Ticket *first_new;    /* since these two were last reset */
+    gboolean disturbed;   /* a job has left or moved, or joined anywhere but at the end */
+    gboolean keeps_apart; /* each ticket is a batch of its own */
     GPtrArray *emptied;
     Pool batches;
 } Queue;

@@ -264,7 +264,7 @@ void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *sche
         .shapes = g_ptr_array_new_with_free_func(g_free),
         .knows_run_times = !trace->has_limits && trace->jobs->len > 0,
     };
-    clients_init(&admission->clients, schedule->cluster, trace, setup->timers_start != GPUSIM_NO_TIME);
+    clients_init(&admission->clients, schedule->cluster, trace, setup_has_timers(setup));
     limits_init(&admission->limits, &admission->clients);
     g_autoptr(GHashTable) known_shapes = g_hash_table_new(hash_shape, same_shape);
     g_autoptr(GHashTable) families = g_hash_table_new(hash_family, same_family);

@@ -131,7 +131,7 @@ static gboolean is_worth_preempting(const Simulation *simulation, const Ticket *
     }
     JobSize size = size_of_totals(simulation->schedule, ticket->shape, &totals);
     return limits_check_start(&simulation->admission.limits, simulation_client(simulation, ticket), &size,
-                              nodes, ticket->batch->limit_s, simulation->now) == NULL;
+                              nodes, ticket->batch->asked_s, simulation->now) == NULL;
 }
 
 /* The job that tipped the balance goes first in the next round, then those on the nodes that were chosen. */

@@ -1,5 +1,6 @@
 #include "engine/running/running.h"
 
+#include "engine/hooks/hooks.h"
 #include "engine/queue/arrivals.h"
 #include "engine/queue/dependencies.h"
 #include "engine/running/preemption.h"
@@ -123,10 +124,11 @@ static gboolean shares_gpus(const Simulation *simulation, const Running *running
     return simulation->sharing != NULL && running->hold.shape->shards.count == 0;
 }
 
-void start_job(Simulation *simulation, Ticket *ticket, gint64 limit_s, const Placement *placement,
+void start_job(Simulation *simulation, Ticket *ticket, gint64 planned_s, const Placement *placement,
                gint64 start)
 {
     const Job *job = simulation_job(simulation, ticket);
+    gint64 limit_s = ticket->phase == TICKET_WAITING ? ticket->batch->asked_s : planned_s;
     gint64 run_s = run_time_s(simulation, job, limit_s, start);
     gint64 deadline = deadline_of(simulation, job, limit_s, start);
     Run *run = simulation_run(simulation, ticket);
@@ -146,11 +148,12 @@ void start_job(Simulation *simulation, Ticket *ticket, gint64 limit_s, const Pla
     *running = (Running){
         .ticket = ticket,
         .run = run,
-        .hold = {ticket->shape, ticket->job, ALREADY, start + limit_s},
+        .hold = {ticket->shape, ticket->job, ALREADY, start + planned_s},
         .slowdown = 1,
         .since = start,
         .work_left_s = (double)run_s,
-        .limit_left_s = (double)limit_s,
+        .limit_left_s = (double)planned_s,
+        .unplanned_s = limit_s - planned_s,
         .deadline = deadline,
         .lag_s = simulation->starts_late,
     };
@@ -160,6 +163,8 @@ void start_job(Simulation *simulation, Ticket *ticket, gint64 limit_s, const Pla
     roster_add(simulation, running);
     account_for(simulation, running, 1);
     expect_end(simulation, running, run->end);
+    if (planned_s < limit_s)
+        simulation_expect(simulation, EVENT_OVERRUN, running->hold.until, ticket);
     if (shares_gpus(simulation, running))
         sharing_join(simulation, running);
     if (simulation->dependencies != NULL)
@@ -189,6 +194,8 @@ void end_job(Simulation *simulation, Ticket *ticket)
 
     gboolean killed = running->preempted != 0 || run->state == RUN_TIMEOUT || run->state == RUN_PREEMPTED;
     simulation->changes |= GPUSIM_CHANGE_END | (killed ? GPUSIM_CHANGE_KILL : 0);
+    if (simulation->setup.policy->kind.job_ended != NULL)
+        hooks_tell_of_end(simulation->pass, running);
     if (running->preempted == 0 || !settle_preempted(simulation, running))
         retire_job(simulation, first_ticket(simulation, ticket), !killed && !job->failed);
     pool_return(&simulation->running, running);

@@ -14,6 +14,7 @@ struct Running {
     double work_left_s, limit_left_s; /* at `since`, in seconds at full speed */
     gint64 deadline;                  /* it ends by then, however far it has got */
 
+    gint64 unplanned_s;    /* the part of its limit that `hold` leaves out, as long as a prediction stands */
     gint32 lag_s;          /* from its end until its nodes are free */
     PreemptMode preempted; /* how, or 0 */
     Amount *lent;          /* while suspended: for each node, the CPUs that it gave up */
@@ -26,8 +27,9 @@ typedef struct {
     gboolean has_more_nodes;
 } RosterEntry;
 
-/* `start` is now, or earlier for a job that was running when the replay began. */
-void start_job(Simulation *simulation, Ticket *ticket, gint64 limit_s, const Placement *placement,
+/* `start` is now, or earlier for a job that was running when the replay began. `planned_s` is its limit, or
+ * the prediction that it was queued with. */
+void start_job(Simulation *simulation, Ticket *ticket, gint64 planned_s, const Placement *placement,
                gint64 start);
 void end_job(Simulation *simulation, Ticket *ticket);
 

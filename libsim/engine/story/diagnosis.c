@@ -142,7 +142,7 @@ static void diagnose_in_queue(GpusimPass *pass, const Ticket *ticket, Diagnosis 
     for (int i = 0; i < count; i++)
         if (count_chosen_nodes(simulation, g_ptr_array_index(running, i)) > 0)
             add_blocker(diagnosis, ((const Running *)g_ptr_array_index(running, i))->ticket);
-    if (fits && !ticket->is_component && simulation->setup.timers_start != GPUSIM_NO_TIME)
+    if (fits && !ticket->is_component && setup_has_timers(&simulation->setup))
         conclude(diagnosis, "None", "there was room for it, and it waited for the scheduler's next pass");
     else
         conclude(diagnosis, "Resources", "it was first in line, and running jobs held what it needs");

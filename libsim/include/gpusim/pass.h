@@ -25,6 +25,10 @@ GPUSIM_API const GpusimJob *gpusim_pass_next(GpusimPass *pass);
  * again: gpusim_pass_next() returns NULL, and `schedule` is called once more. */
 GPUSIM_API gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job);
 
+/* The same, choosing only among `nodes`, a host list such as "g[1-2]". It is a fault to name a node that
+ * could not hold its part of the job even if it were empty, or too few nodes. */
+GPUSIM_API gboolean gpusim_pass_try_start_on(GpusimPass *pass, const GpusimJob *job, const char *nodes);
+
 /* Reserves room for the job at the earliest time at which it fits, going by time limits and the
  * reservations made so far. Returns that time, or GPUSIM_NO_TIME if the job no longer waits.
  * The first reservation on a partition's nodes holds a time and not a place: it moves to other nodes if
@@ -45,7 +49,41 @@ GPUSIM_API void gpusim_pass_skip_unstartable(GpusimPass *pass, const GpusimJob *
 /* Whether any job still to come in this pass could start. If not, more reservations would change nothing. */
 GPUSIM_API gboolean gpusim_pass_can_start_more(GpusimPass *pass);
 
-/* What the job asks for, in all. A policy never learns how long a job will really run. */
+/* What a policy may know of a job. It never learns how long the job will really run. Text is never NULL, and
+ * lasts as long as the policy's state. */
+typedef struct {
+    gsize size;
+    gint64 number; /* its place in the trace, from 0 */
+    const char *job_id, *name, *user, *account, *partition, *qos;
+    const char *gpu_type; /* that it asks for; empty if any will do */
+    const char *state;    /* waiting or running; once it has ended, as in GpusimRun */
+    gint64 submit, eligible;
+    gint64 start, end;                /* GPUSIM_NO_TIME until they have come */
+    gint64 limit_s;                   /* may be GPUSIM_UNLIMITED */
+    gint64 nodes, cpus, mem_mb, gpus; /* in all: asked for while it waits, and held from then on */
+    double priority;                  /* while it waits: by the configuration or `order`; higher goes first */
+} GpusimJobInfo;
+
+GPUSIM_API void gpusim_pass_get_job(const GpusimPass *pass, const GpusimJob *job, GpusimJobInfo *info);
+
+/* A node as it is now. Its name belongs to the cluster. */
+typedef struct {
+    gsize size;
+    gint64 number;
+    const char *name;
+    const char *features; /* separated by commas */
+    gboolean up;
+    gint64 cpus, mem_mb, gpus;                /* that jobs can have; no memory means that it is not checked */
+    gint64 idle_cpus, idle_mem_mb, idle_gpus; /* of those, what no job holds any part of */
+} GpusimNodeInfo;
+
+/* Nodes are numbered from 0, in order of name. Returns FALSE past the last. */
+GPUSIM_API gboolean gpusim_pass_get_node(const GpusimPass *pass, gsize number, GpusimNodeInfo *info);
+
+/* How long plans take a waiting job to run: its time limit, or what the policy predicts. */
+GPUSIM_API gint64 gpusim_job_get_planned_s(const GpusimJob *job);
+
+/* What the job asks for, in all. */
 GPUSIM_API gint64 gpusim_job_get_limit_s(const GpusimJob *job);
 GPUSIM_API gint64 gpusim_job_get_nodes(const GpusimJob *job);
 GPUSIM_API gint64 gpusim_job_get_cpus(const GpusimJob *job);

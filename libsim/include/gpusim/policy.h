@@ -35,6 +35,25 @@ typedef struct {
     void (*schedule)(GpusimPass *pass, gpointer state);
     /* Called once, last, to free what `state` points to. May be NULL. */
     void (*end)(gpointer state);
+
+    /* In place of `schedule`: the built-in policy that makes the passes, such as "backfill". Its options are
+     * then this policy's too, and `base=NAME` among them picks another. */
+    const char *base;
+
+    /* Each of these replaces one decision, and may be NULL. What they are given lasts until they return. */
+
+    /* Queue order, asked of each waiting job before each pass. Within a partition tier a higher rank goes
+     * first, and equal ranks keep their usual order. */
+    double (*rank_job)(const GpusimPass *pass, const GpusimJobInfo *job, gpointer state);
+    /* Node choice, asked of each node that has room for a part of a job that is being tried. Those with the
+     * highest rank are taken, and of equal ones the first. */
+    double (*rank_node)(const GpusimPass *pass, const GpusimJobInfo *job, const GpusimNodeInfo *node,
+                        gpointer state);
+    /* The run time to plan with, asked of each waiting job before each pass, and kept between 1 s and its
+     * limit. A job that outlives the prediction is not stopped; plans then go by its limit. */
+    gint64 (*predict_s)(const GpusimPass *pass, const GpusimJobInfo *job, gpointer state);
+    /* Called when a run ends, which is the first that a policy learns of its length. */
+    void (*job_ended)(const GpusimPass *pass, const GpusimJobInfo *job, gpointer state);
 } GpusimPolicyClass;
 
 /* A kind of policy with values for its options. It is read-only, so threads may share it. */

@@ -1,0 +1,82 @@
+#include "engine/hooks/faults.h"
+
+#include "engine/queue/arrivals.h"
+
+void blame_policy(Simulation *simulation, const char *format, ...)
+{
+    if (simulation->fault != NULL)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    simulation->fault = g_error_new_valist(GPUSIM_ERROR, GPUSIM_ERROR_POLICY, format, arguments);
+    va_end(arguments);
+}
+
+/* The policy cannot know that a start in another partition, or of another component, took this one along. */
+void faults_check_start(Simulation *simulation, const Ticket *ticket)
+{
+    if (ticket == NULL) {
+        blame_policy(simulation, "tried to start NULL, which gpusim_pass_next() returns after the last job");
+        return;
+    }
+    const Run *run = simulation_run(simulation, ticket);
+    gboolean went_along = run->start == simulation->now &&
+                          (ticket->phase != TICKET_RUNNING || ticket->is_component) &&
+                          !(first_ticket(simulation, ticket)->awaits & AWAITS_NOTHING_MORE);
+    if (run_started(run) && !went_along)
+        blame_policy(simulation, "tried to start job %s twice; it started at %" G_GINT64_FORMAT,
+                     simulation_job(simulation, ticket)->id, run->start);
+}
+
+const Ticket *find_neglected(Simulation *simulation)
+{
+    if (simulation->queue.first == NULL)
+        return NULL;
+    gpusim_pass_rewind(simulation->pass, G_MAXUINT);
+    const Ticket *ticket = gpusim_pass_next(simulation->pass);
+    gint64 deadline = 0;
+    gboolean fits =
+        ticket != NULL && !ticket->is_component &&
+        plan_find_room(&simulation->plan, ticket->shape,
+                       simulation->now + planned_length_s(ticket->batch->asked_s), &deadline) == ROOM_FOUND &&
+        pass_keeps_to_limits(simulation->pass, ticket);
+    return fits ? ticket : NULL;
+}
+
+static gboolean has_started_any(const Simulation *simulation)
+{
+    for (const Ticket *ticket = simulation->admission.tickets; ticket->job != NO_JOB; ticket++)
+        if (run_started(simulation_run(simulation, ticket)) &&
+            simulation_run(simulation, ticket)->start >= simulation->setup.first_submit)
+            return TRUE;
+    return FALSE;
+}
+
+/* A limit that only a job's placement shows it to break is forgotten when the pass is rewound, and is what
+ * explains the job's wait. */
+static gboolean ended_on_limit(const Simulation *simulation)
+{
+    for (const Batch *batch = simulation->queue.first; batch != NULL; batch = batch->next)
+        if (batch->limited_in == simulation->pass->outlook.pass && batch->broken_limit != NULL)
+            return TRUE;
+    return FALSE;
+}
+
+gboolean faults_check_end(Simulation *simulation, GError **error)
+{
+    const char *name = simulation->setup.policy->kind.name;
+    const Ticket *left =
+        simulation->fault == NULL && !ended_on_limit(simulation) ? find_neglected(simulation) : NULL;
+    if (left != NULL && !has_started_any(simulation))
+        blame_policy(simulation, "never started a job, though there was room for job %s",
+                     simulation_job(simulation, left)->id);
+    else if (left != NULL)
+        warn(simulation->schedule->warnings,
+             "The policy %s left jobs waiting for good on an empty cluster, such as job %s. They count as "
+             "never started and are not in the wait statistics, which therefore flatter the policy.",
+             name, simulation_job(simulation, left)->id);
+    if (simulation->fault != NULL)
+        g_set_error(error, GPUSIM_ERROR, GPUSIM_ERROR_POLICY, "policy %s %s", name,
+                    simulation->fault->message);
+    return simulation->fault == NULL;
+}
