@@ -62,6 +62,24 @@ static inline guint bitset_next(const Bitset *set, guint size, guint from)
     return size;
 }
 
+/* Appends the members of the word at an index to a list, and returns its new end. It may write up to
+ * BITSET_LIST_SLACK places past that: working in fours spares most of the branches that cannot be predicted.
+ */
+enum {
+    BITSET_LIST_SLACK = 4
+};
+
+static inline guint32 *bitset_list_word(Bitset word, guint index, guint32 *end)
+{
+    while (word != 0)
+        for (int i = 0; i < BITSET_LIST_SLACK; i++) {
+            *end = 64 * index + (guint)__builtin_ctzll(word | (Bitset)1 << 63);
+            end += word != 0;
+            word &= word - 1;
+        }
+    return end;
+}
+
 #define BITSET_FOREACH(member, set, size)                             \
     for (guint member = bitset_next(set, size, 0); (member) < (size); \
          (member) = bitset_next(set, size, (member) + 1))

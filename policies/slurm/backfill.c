@@ -38,6 +38,13 @@ static gint64 fact(const Cycle *cycle, const GpusimJob *job, GpusimJobFact which
     return gpusim_pass_get_fact(cycle->pass, job, which);
 }
 
+static gboolean has_caps(const Parameters *caps)
+{
+    return caps->bf_max_job_user + caps->bf_max_job_user_part + caps->bf_max_job_assoc +
+               caps->bf_max_job_part >
+           0;
+}
+
 static gboolean is_over_cap(const Cycle *cycle, const GpusimJob *job)
 {
     const Parameters *caps = &cycle->slurm->parameters;
@@ -96,11 +103,10 @@ static gboolean plan_job(Cycle *cycle, const GpusimJob *job, gint64 length_s)
         gint64 from = round_down(cycle, start);
         gint64 until =
             MAX(round_down(cycle, start + length_s), from + cycle->slurm->parameters.bf_resolution);
-        if (start > trial && !map_is_free(cycle->slurm->map, cycle->nodes, from, until)) {
+        if (!map_promise(cycle->slurm->map, cycle->nodes, from, until, start > trial)) {
             cycle->last_trial = start;
             continue;
         }
-        map_promise(cycle->slurm->map, cycle->nodes, from, until);
         gpusim_pass_fence(cycle->pass, cycle->nodes,
                           from - 1); /* a job must end strictly before a plan begins */
         return TRUE;
@@ -134,8 +140,7 @@ static gboolean consider_plan(Cycle *cycle, const GpusimJob *job)
 static void look_ahead(const Cycle *cycle, gint64 tested)
 {
     const Parameters *caps = &cycle->slurm->parameters;
-    if (caps->bf_max_job_user + caps->bf_max_job_user_part + caps->bf_max_job_assoc + caps->bf_max_job_part ==
-        0)
+    if (!has_caps(caps))
         gpusim_pass_look_ahead(cycle->pass, (guint)(caps->bf_max_job_test - tested));
 }
 
@@ -158,7 +163,7 @@ void run_backfill(Slurm *slurm, GpusimPass *pass)
     look_ahead(&cycle, tested);
     for (const GpusimJob *job;
          tested < parameters->bf_max_job_test && (job = gpusim_pass_next(pass)) != NULL;) {
-        if (is_over_cap(&cycle, job)) {
+        if (has_caps(parameters) && is_over_cap(&cycle, job)) {
             gpusim_pass_skip_alike(pass);
             continue;
         }

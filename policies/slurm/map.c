@@ -2,19 +2,19 @@
 
 #include <string.h>
 
-enum {
-    BLOCK_WORDS = 4
-};
+/* Every processor has registers for two words, and enough of them to hold a block. */
+typedef guint64 Pair __attribute__((vector_size(2 * sizeof(guint64)), aligned(sizeof(guint64)), may_alias));
 
-typedef guint64 Block
-    __attribute__((vector_size(BLOCK_WORDS * sizeof(guint64)), aligned(sizeof(guint64)), may_alias));
+enum {
+    BLOCK_PAIRS = 8,
+    BLOCK_WORDS = 2 * BLOCK_PAIRS
+};
 
 struct Map {
     guint words;
     guint count, capacity;
     gint64 *begins; /* of each slice, and then the end of the last */
     guint64 *free;  /* a node set for each slice */
-    guint64 *wanted;
 };
 
 Map *map_new(void)
@@ -26,7 +26,6 @@ void map_free(Map *map)
 {
     g_free(map->begins);
     g_free(map->free);
-    g_free(map->wanted);
     g_free(map);
 }
 
@@ -42,7 +41,6 @@ static void make_room(Map *map)
     map->capacity = 2 * map->capacity + 16;
     map->begins = g_renew(gint64, map->begins, map->capacity + 1);
     map->free = g_renew(guint64, map->free, (gsize)map->capacity * map->words + BLOCK_WORDS);
-    map->wanted = g_renew(guint64, map->wanted, map->words);
 }
 
 void map_reset(Map *map, const guint64 *nodes, guint words, gint64 from, gint64 until)
@@ -61,14 +59,37 @@ guint map_count_slices(const Map *map)
     return map->count;
 }
 
-/* The first slice that ends after a time; past the last if there is none. */
-static guint slice_at(const Map *map, gint64 time)
+/* The first slices that end after two times; past the last if there is none. */
+typedef struct {
+    guint first, last;
+} Slices;
+
+/* The two searches run side by side and without branches, which makes them as quick as one. */
+static Slices slices_at(const Map *map, gint64 from, gint64 to)
 {
-    guint low = 0;
-    for (guint span = map->count; span > 0; span /= 2)
-        if (map->begins[low + span / 2 + 1] <= time)
-            low += span - span / 2;
-    return low;
+    Slices slices = {0};
+    for (guint span = map->count; span > 0; span /= 2) {
+        slices.first += -(guint)(map->begins[slices.first + span / 2 + 1] <= from) & (span - span / 2);
+        slices.last += -(guint)(map->begins[slices.last + span / 2 + 1] <= to) & (span - span / 2);
+    }
+    return slices;
+}
+
+/* Keeps in words [low, high) of `nodes` those that are free in all the slices [first, end). */
+static void keep_free_in(const Map *map, guint64 *nodes, guint low, guint high, guint first, guint end)
+{
+    for (guint word = low; word < high; word += BLOCK_WORDS) {
+        Pair all[BLOCK_PAIRS];
+        for (guint i = 0; i < BLOCK_PAIRS; i++)
+            all[i] = ~(Pair){0};
+        for (guint slice = first; slice < end; slice++)
+            for (guint i = 0; i < BLOCK_PAIRS; i++)
+                all[i] &= ((const Pair *)(free_in(map, slice) + word))[i];
+        guint64 words[BLOCK_WORDS];
+        memcpy(words, all, sizeof words);
+        for (guint i = 0; i < MIN(BLOCK_WORDS, high - word); i++)
+            nodes[word + i] &= words[i];
+    }
 }
 
 gint64 map_keep_free(const Map *map, guint64 *restrict nodes, gint64 from, gint64 until)
@@ -80,63 +101,56 @@ gint64 map_keep_free(const Map *map, guint64 *restrict nodes, gint64 from, gint6
         low++;
     while (low < high && nodes[high - 1] == 0)
         high--;
-    memcpy(map->wanted, nodes, map->words * sizeof *nodes);
 
+    /* A node that comes free at the end of a slice was not free in it, and so is dropped. */
     gint64 next_chance = G_MAXINT64;
-    guint slice = slice_at(map, from);
-    guint end = MIN(map->count, slice_at(map, until) + 1);
-    for (; slice < end && slice + 1 < map->count && next_chance == G_MAXINT64; slice++) {
+    Slices slices = slices_at(map, from, until);
+    guint end = MIN(map->count, slices.last + 1);
+    for (guint slice = slices.first; slice < end && slice + 1 < map->count && next_chance == G_MAXINT64;
+         slice++) {
         const guint64 *restrict free = free_in(map, slice);
         guint64 freed = 0;
-        for (gsize word = low; word < high; word++) {
-            nodes[word] &= free[word];
-            freed |= map->wanted[word] & ~nodes[word] & free[map->words + word];
-        }
+        for (gsize word = low; word < high; word++)
+            freed |= nodes[word] & ~free[word] & free[map->words + word];
         next_chance = freed != 0 ? map->begins[slice + 1] : next_chance;
     }
-
-    /* A block of words at a time stays in registers. */
-    for (guint word = low; word < high && slice < end; word += BLOCK_WORDS) {
-        Block all = ~(Block){0};
-        for (guint later = slice; later < end; later++)
-            all &= *(const Block *)(free_in(map, later) + word);
-        for (guint i = 0; i < BLOCK_WORDS && word + i < high; i++)
-            nodes[word + i] &= all[i];
-    }
+    keep_free_in(map, nodes, low, high, slices.first, end);
     return next_chance;
 }
 
-gboolean map_is_free(const Map *map, const guint64 *nodes, gint64 from, gint64 until)
+static gboolean is_free(const Map *map, const guint64 *nodes, Slices slices, gint64 until)
 {
-    guint first = slice_at(map, from);
-    guint end = MIN(map->count, slice_at(map, until - 1) + 1);
+    guint end = MIN(map->count, slices.last + (map->begins[slices.last] < until));
+    guint64 taken = 0;
     for (guint word = 0; word < map->words; word++)
-        for (guint slice = first; slice < end && nodes[word] != 0; slice++)
-            if (nodes[word] & ~free_in(map, slice)[word])
-                return FALSE;
-    return TRUE;
+        for (guint slice = slices.first; nodes[word] != 0 && slice < end; slice++)
+            taken |= nodes[word] & ~free_in(map, slice)[word];
+    return taken == 0;
 }
 
-/* Makes a slice begin at a time, and returns it. */
-static guint split_at(Map *map, gint64 time)
+/* Makes a slice begin at a time that lies in the given one. Returns whether that took a new slice. */
+static gboolean split(Map *map, guint slice, gint64 time)
 {
-    guint slice = slice_at(map, time);
     if (slice == map->count || time <= map->begins[slice])
-        return slice;
+        return FALSE;
     make_room(map);
     memmove(free_in(map, slice + 1), free_in(map, slice),
             (gsize)(map->count - slice) * map->words * sizeof(guint64));
     memmove(map->begins + slice + 2, map->begins + slice + 1, (map->count - slice) * sizeof(gint64));
     map->begins[slice + 1] = time;
     map->count++;
-    return slice + 1;
+    return TRUE;
 }
 
-void map_promise(Map *map, const guint64 *nodes, gint64 from, gint64 until)
+gboolean map_promise(Map *map, const guint64 *nodes, gint64 from, gint64 until, gboolean only_if_free)
 {
-    guint first = split_at(map, from);
-    guint end = split_at(map, until);
+    Slices slices = slices_at(map, from, until);
+    if (only_if_free && !is_free(map, nodes, slices, until))
+        return FALSE;
+    guint end = slices.last + (guint)split(map, slices.last, until);
+    guint added = (guint)split(map, slices.first, from);
     for (guint word = 0; word < map->words; word++)
-        for (guint slice = first; slice < end && nodes[word] != 0; slice++)
+        for (guint slice = slices.first + added; nodes[word] != 0 && slice < end + added; slice++)
             free_in(map, slice)[word] &= ~nodes[word];
+    return TRUE;
 }

@@ -16,6 +16,6 @@ void map_reset(Map *map, const guint64 *nodes, guint words, gint64 from, gint64 
  * the first boundary in that time at which one that was dropped is free again, or G_MAXINT64. */
 gint64 map_keep_free(const Map *map, guint64 *nodes, gint64 from, gint64 until);
 
-gboolean map_is_free(const Map *map, const guint64 *nodes, gint64 from, gint64 until);
-void map_promise(Map *map, const guint64 *nodes, gint64 from, gint64 until);
+/* Returns FALSE, and does nothing, if it is to be `only_if_free` and one of the nodes is promised then. */
+gboolean map_promise(Map *map, const guint64 *nodes, gint64 from, gint64 until, gboolean only_if_free);
 guint map_count_slices(const Map *map);

@@ -75,50 +75,73 @@ static void pick_in_order(Need *need, Offer *first, const Offer *end)
 /* Neighbouring nodes of equal rank. */
 typedef struct {
     Offer *first, *end;
-    gint64 spare_cpus;
-    gboolean suffices;
 } Stretch;
 
-static Stretch stretch_from(const Need *need, Offer *first, const Offer *end)
+static inline gboolean continues(const Offer *offer)
 {
-    Stretch stretch = {first, first, 0, FALSE};
-    gint64 cpus = 0;
-    gint64 gpus = 0;
-    do {
-        stretch.spare_cpus += stretch.end->spare_cpus;
-        cpus += stretch.end->cpus;
-        gpus += stretch.end->gpus;
-    } while (++stretch.end < end && is_open(stretch.end) && stretch.end->rank == first->rank &&
-             stretch.end->node == stretch.end[-1].node + 1);
-    stretch.suffices = stretch.end - first >= need->nodes && cpus >= need->cpus && gpus >= need->gpus;
-    return stretch;
+    return (offer->node == offer[-1].node + 1) & (offer->rank == offer[-1].rank);
 }
 
-/* The best rank, even if it is too small; within a rank the smallest that suffices, or else the largest. */
-static gboolean is_better(const Stretch *a, const Stretch *b)
-{
-    if (a->first->rank != b->first->rank)
-        return a->first->rank < b->first->rank;
-    if (a->suffices != b->suffices)
-        return a->suffices;
-    return a->suffices ? a->spare_cpus < b->spare_cpus : a->spare_cpus > b->spare_cpus;
-}
-
+/* The best rank, even if it is too small; within a rank the smallest that suffices, or else the largest.
+ * Where stretches begin cannot be predicted, so sums are cleared by masks and not by branches. */
 static Stretch best_stretch(const Need *need, Offers *offers)
 {
     Stretch best = {0};
-    const Offer *end = offers->items + offers->count;
-    for (Offer *offer = offers->items; offer < end;) {
-        if (!is_open(offer)) {
-            offer++;
-            continue;
+    gint64 best_rank = G_MAXINT64;
+    gint64 best_cost = G_MAXINT64;
+    gint64 nodes = 0;
+    gint64 cpus = 0;
+    gint64 gpus = 0;
+    gint64 spare_cpus = 0;
+    for (Offer *offer = offers->items, *last = offer + offers->count - 1; offer <= last; offer++) {
+        nodes++;
+        cpus += offer->cpus;
+        gpus += offer->gpus;
+        spare_cpus += offer->spare_cpus;
+        gboolean goes_on = offer < last && (is_open(offer) & is_open(offer + 1) & continues(offer + 1));
+        gboolean suffices = (nodes >= need->nodes) & (cpus >= need->cpus) & (gpus >= need->gpus);
+        gint64 cost = spare_cpus ^ (-(gint64)!suffices & G_MAXINT64 / 2);
+        if (G_UNLIKELY(is_open(offer) & !goes_on &
+                       ((offer->rank < best_rank) | ((offer->rank == best_rank) & (cost < best_cost))))) {
+            best = (Stretch){offer + 1 - nodes, offer + 1};
+            best_rank = offer->rank;
+            best_cost = cost;
         }
-        Stretch stretch = stretch_from(need, offer, end);
-        if (best.first == NULL || is_better(&stretch, &best))
-            best = stretch;
-        offer = stretch.end;
+        nodes &= -(gint64)goes_on;
+        cpus &= -(gint64)goes_on;
+        gpus &= -(gint64)goes_on;
+        spare_cpus &= -(gint64)goes_on;
     }
     return best;
+}
+
+/* The same for the commonest case, in which any one offer suffices, followed by the choice of the tightest.
+ * A stretch is one number, its spare CPUs and then its place, so that the least is the best. */
+static const Offer *best_single(const Offers *offers)
+{
+    guint64 best = G_MAXUINT64;
+    guint64 stretch = G_MAXUINT64;
+    gint64 rank = offers->items[0].rank;
+    guint32 next_node = G_MAXUINT32;
+    for (guint i = 0; i < offers->count; i++) {
+        const Offer *offer = &offers->items[i];
+        if (offer->rank > rank)
+            continue;
+        if (G_UNLIKELY(offer->rank < rank)) {
+            rank = offer->rank;
+            best = stretch = G_MAXUINT64;
+            next_node = G_MAXUINT32;
+        }
+        guint64 goes_on = -(guint64)(offer->node == next_node);
+        best = MIN(best, stretch | goes_on);
+        stretch = (stretch & goes_on) + (i & ~goes_on) + (guint64)offer->spare_cpus * MAX_NODES;
+        next_node = offer->node + 1;
+    }
+    const Offer *tightest = &offers->items[MIN(best, stretch) % MAX_NODES];
+    for (const Offer *offer = tightest + 1; offer < offers->items + offers->count && continues(offer);
+         offer++)
+        tightest = offer->spare_cpus < tightest->spare_cpus ? offer : tightest;
+    return tightest;
 }
 
 static void pick_best_fit(Need *need, Offers *offers)
@@ -223,8 +246,9 @@ static void share_out(const Shape *shape, Offers *chosen)
 gboolean choose_nodes(const Layout *layout, const Shape *shape, Strategy strategy, Offers *offers,
                       Offers *chosen)
 {
-    if (offers->count == 1 && shape->simple && shape->nodes_max == 1 && shape->required == NULL) {
-        chosen->items[0] = offers->items[0];
+    if (shape->nodes_max == 1 && shape_is_uniform(shape) && shape->gpu_step_cpus == 0 &&
+        (offers->count == 1 || (offers->count > 1 && strategy == CHOOSE_BEST_FIT))) {
+        chosen->items[0] = *best_single(offers);
         chosen->count = 1;
         return TRUE;
     }

@@ -20,6 +20,12 @@ static inline void node_log_add(NodeLog *log, guint node)
     log->nodes[log->count++ % LOG_LENGTH] = node;
 }
 
+/* Whether it still has all that came after a position. */
+static inline gboolean node_log_reaches(const NodeLog *log, guint64 position)
+{
+    return log->count - position <= LOG_LENGTH;
+}
+
 static inline guint node_log_get(const NodeLog *log, guint64 position)
 {
     return log->nodes[position % LOG_LENGTH];

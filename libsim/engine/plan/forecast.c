@@ -203,8 +203,3 @@ void forecast_offers(Forecaster *forecaster, const Shape *shape, gint64 from, gi
     fits_at(forecaster, forecast, from <= forecast->horizon ? forecast->soon : shape->nodes, from, duration_s,
             offers);
 }
-
-const gint64 *forecast_ready_times(Forecaster *forecaster, const Shape *shape)
-{
-    return current_forecast(forecaster, shape, 0)->ready;
-}

@@ -40,7 +40,3 @@ gint64 forecast_start(Forecaster *forecaster, const Shape *shape, gint64 duratio
 /* What the nodes offer the shape from a given time. */
 void forecast_offers(Forecaster *forecaster, const Shape *shape, gint64 from, gint64 duration_s,
                      Offers *offers);
-
-/* When each of the shape's nodes is ready for it, going by the running jobs. The plan must have no
- * reservations. */
-const gint64 *forecast_ready_times(Forecaster *forecaster, const Shape *shape);

@@ -4,71 +4,106 @@
 
 void lineups_init(Lineups *lineups, Forecaster *forecaster)
 {
-    *lineups = (Lineups){.forecaster = forecaster};
+    const Layout *layout = forecaster->timelines->layout;
+    *lineups = (Lineups){
+        .forecaster = forecaster,
+        .rooms = g_new(Amount, (gsize)layout->node_count * layout->width),
+        .periods = g_new0(Period, layout->node_count),
+        .listed = g_new(guint32, layout->node_count + BITSET_LIST_SLACK),
+        .stale = g_new(guint32, layout->node_count + 1),
+    };
 }
 
 void lineups_clear(Lineups *lineups)
 {
     for (guint i = 0; i < FORECASTS; i++) {
+        g_free(lineups->lineups[i].ready);
         g_free(lineups->lineups[i].places);
-        g_free(lineups->lineups[i].offers);
-        g_free(lineups->lineups[i].ready_by_then);
-        g_free(lineups->lineups[i].known);
+        g_free(lineups->lineups[i].reached_nodes);
     }
+    g_free(lineups->rooms);
+    g_free(lineups->periods);
+    g_free(lineups->listed);
+    g_free(lineups->stale);
 }
 
 static int compare_places(const void *a, const void *b)
 {
-    return COMPARE(((const Place *)a)->ready, ((const Place *)b)->ready);
+    const Place *x = a;
+    const Place *y = b;
+    return x->ready != y->ready ? COMPARE(x->ready, y->ready) : COMPARE(x->node, y->node);
 }
 
-static void line_up(Lineup *lineup, const Shape *shape, guint node_count)
+/* How many places go before this one. */
+static guint locate(const Lineup *lineup, Place place)
 {
-    if (lineup->places == NULL) {
-        lineup->places = g_new(Place, (gsize)2 * node_count);
-        lineup->offers = g_new(Offer, node_count);
-        lineup->ready_by_then = bitset_new(node_count);
-        lineup->known = bitset_new(node_count);
+    gsize low = 0;
+    for (gsize span = lineup->count; span > 0; span /= 2) {
+        const Place *other = &lineup->places[low + span / 2];
+        gsize is_before =
+            (other->ready < place.ready) | ((other->ready == place.ready) & (other->node < place.node));
+        low += -is_before & (span - span / 2);
     }
-    lineup->shape = shape;
-    lineup->count = 0;
-    BITSET_FOREACH (node, shape->nodes, node_count)
-        lineup->places[lineup->count++] = (Place){NEVER, node};
+    return (guint)low;
 }
 
-/* Few nodes change between two looks, so those are taken out, sorted, and merged back in. */
-static void reorder(Lineup *lineup, const gint64 *ready)
+static void move_node(Lineup *lineup, guint32 node, gint64 ready)
 {
     Place *places = lineup->places;
-    Place *changed = places + lineup->count;
-    guint kept = 0;
-    guint moved = 0;
-    for (guint i = 0; i < lineup->count; i++) {
-        if (ready[places[i].node] == places[i].ready)
-            places[kept++] = places[i];
-        else
-            changed[moved++] = (Place){ready[places[i].node], places[i].node};
+    guint from = locate(lineup, (Place){lineup->ready[node], node});
+    guint to = locate(lineup, (Place){ready, node});
+    if (from < lineup->reached) {
+        bitset_remove(lineup->reached_nodes, node);
+        lineup->reached--;
     }
-    if (moved > 1)
-        qsort(changed, moved, sizeof *changed, compare_places);
-    while (moved > 0) {
-        Place *last = &places[kept + moved - 1];
-        *last =
-            kept > 0 && places[kept - 1].ready > changed[moved - 1].ready ? places[--kept] : changed[--moved];
+    if (from < to)
+        memmove(places + from, places + from + 1, (--to - from) * sizeof(Place));
+    else
+        memmove(places + to + 1, places + to, (from - to) * sizeof(Place));
+    if (to < lineup->reached) {
+        bitset_add(lineup->reached_nodes, node);
+        lineup->reached++;
     }
+    places[to] = (Place){ready, node};
+    lineup->ready[node] = ready;
 }
 
+static void line_up(Lineup *lineup, const Shape *shape, const Timelines *timelines)
+{
+    guint node_count = timelines->layout->node_count;
+    if (lineup->places == NULL) {
+        lineup->ready = g_new(gint64, node_count);
+        lineup->places = g_new(Place, node_count);
+        lineup->reached_nodes = bitset_new(node_count);
+    }
+    lineup->shape = shape;
+    lineup->count = lineup->reached = 0;
+    memset(lineup->reached_nodes, 0, bitset_words(node_count) * sizeof(Bitset));
+    BITSET_FOREACH (node, shape->nodes, node_count) {
+        lineup->ready[node] = timeline_ready(timelines, node, shape, 0);
+        lineup->places[lineup->count++] = (Place){lineup->ready[node], node};
+    }
+    qsort(lineup->places, lineup->count, sizeof(Place), compare_places);
+}
+
+/* Few nodes change between two looks, so only those are moved. */
 static Lineup *current_lineup(Lineups *lineups, const Shape *shape)
 {
     const Timelines *timelines = lineups->forecaster->timelines;
+    const NodeLog *log = &timelines->running_changed;
     Lineup *lineup = &lineups->lineups[shape->index % lineups->forecaster->forecast_count];
-    if (lineup->shape == shape && lineup->version == timelines->running_changed.count)
-        return lineup;
-    if (lineup->shape != shape)
-        line_up(lineup, shape, timelines->layout->node_count);
-    reorder(lineup, forecast_ready_times(lineups->forecaster, shape));
-    lineup->version = timelines->running_changed.count;
-    lineup->time = NEVER;
+    if (lineup->shape != shape || !node_log_reaches(log, lineup->version)) {
+        line_up(lineup, shape, timelines);
+        lineup->version = log->count;
+    }
+    for (; lineup->version < log->count; lineup->version++) {
+        guint node = node_log_get(log, lineup->version);
+        if (!bitset_has(shape->nodes, node))
+            continue;
+        gint64 ready = timeline_ready(timelines, node, shape, 0);
+        if (ready != lineup->ready[node])
+            move_node(lineup, node, ready);
+    }
     return lineup;
 }
 
@@ -85,40 +120,66 @@ gint64 lineups_earliest(Lineups *lineups, const Shape *shape, const Bitset *node
     return NEVER;
 }
 
-static void work_out_offer(const Timelines *timelines, Lineup *lineup, guint node)
+/* Returns the nodes that are ready by a time. */
+static const Bitset *reach(Lineup *lineup, gint64 time)
 {
-    Amount room[MAX_WIDTH];
-    timeline_room(timelines, node, lineup->time, lineup->time, room);
-    if (timelines->closures->any)
-        closures_apply(timelines->closures, node, lineup->shape, lineup->time, lineup->time + 1, room);
-    if (!make_offer(timelines->layout, lineup->shape, node, room, &lineup->offers[node]))
-        lineup->offers[node].cpus = 0;
-    bitset_add(lineup->known, node);
+    const Place *places = lineup->places;
+    guint reached = lineup->reached;
+    for (; reached < lineup->count && places[reached].ready <= time; reached++)
+        bitset_add(lineup->reached_nodes, places[reached].node);
+    for (; reached > 0 && places[reached - 1].ready > time; reached--)
+        bitset_remove(lineup->reached_nodes, places[reached - 1].node);
+    lineup->reached = reached;
+    return lineup->reached_nodes;
+}
+
+/* Makes `rooms` hold at a time after now for the listed nodes. */
+static void foresee_rooms(Lineups *lineups, guint count, gint64 time)
+{
+    const Timelines *timelines = lineups->forecaster->timelines;
+    const NodeLog *log = &timelines->running_changed;
+    guint width = timelines->layout->width;
+    if (!node_log_reaches(log, lineups->version)) {
+        memset(lineups->periods, 0, timelines->layout->node_count * sizeof(Period));
+        lineups->version = log->count;
+    }
+    for (; lineups->version < log->count; lineups->version++)
+        lineups->periods[node_log_get(log, lineups->version)] = (Period){0};
+
+    guint32 *end = lineups->stale;
+    for (const guint32 *node = lineups->listed; node < lineups->listed + count; node++) {
+        *end = *node;
+        end += (time < lineups->periods[*node].from) | (time >= lineups->periods[*node].until);
+    }
+    for (const guint32 *node = lineups->stale; node < end; node++)
+        lineups->periods[*node] =
+            timeline_left_at(timelines, *node, time, lineups->rooms + (gsize)*node * width);
 }
 
 void lineups_offers(Lineups *lineups, const Shape *shape, const Bitset *nodes, gint64 time, Offers *offers)
 {
     const Timelines *timelines = lineups->forecaster->timelines;
-    guint words = bitset_words(timelines->layout->node_count);
-    Lineup *lineup = current_lineup(lineups, shape);
-    if (lineup->time != time || timelines->closures->any || time == timelines->now) {
-        gint64 bound = time > timelines->now ? time : ALREADY;
-        lineup->time = time;
-        memset(lineup->known, 0, words * sizeof(Bitset));
-        memset(lineup->ready_by_then, 0, words * sizeof(Bitset));
-        for (const Place *place = lineup->places, *end = place + lineup->count;
-             place < end && place->ready <= bound; place++)
-            bitset_add(lineup->ready_by_then, place->node);
-    }
+    const Layout layout = *timelines->layout; /* a copy, which writing an offer cannot alter */
+    gboolean is_later = time > timelines->now;
+    const Bitset *ready = reach(current_lineup(lineups, shape), is_later ? time : ALREADY);
+    guint32 *end = lineups->listed;
+    for (guint word = 0; word < bitset_words(layout.node_count); word++)
+        end = bitset_list_word(ready[word] & nodes[word], word, end);
+    if (is_later)
+        foresee_rooms(lineups, (guint)(end - lineups->listed), time);
 
-    guint count = 0;
-    for (guint word = 0; word < words; word++)
-        for (Bitset rest = lineup->ready_by_then[word] & nodes[word]; rest != 0; rest &= rest - 1) {
-            guint node = 64 * word + (guint)__builtin_ctzll(rest);
-            if (!bitset_has(lineup->known, node))
-                work_out_offer(timelines, lineup, node);
-            offers->items[count] = lineup->offers[node];
-            count += lineup->offers[node].cpus > 0;
+    const Amount *rooms = is_later ? lineups->rooms : timelines->occupancy->free;
+    gboolean has_closures = timelines->closures->any;
+    Offer *offer = offers->items;
+    for (const guint32 *node = lineups->listed; node < end; node++) {
+        const Amount *room = rooms + (gsize)*node * layout.width;
+        Amount open[MAX_WIDTH];
+        if (has_closures) {
+            amounts_copy(open, room, layout.width);
+            closures_apply(timelines->closures, *node, shape, time, time + 1, open);
+            room = open;
         }
-    offers->count = count;
+        offer += make_offer(&layout, shape, *node, room, offer);
+    }
+    offers->count = (guint)(offer - offers->items);
 }

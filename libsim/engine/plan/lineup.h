@@ -12,19 +12,24 @@ typedef struct {
 typedef struct {
     const Shape *shape;
     guint64 version; /* of the running jobs */
-    Place *places;
+    gint64 *ready;   /* by node, as of that version */
+    Place *places;   /* by time, then node */
     guint count;
 
-    /* What the nodes in `known` offer at `time`; no CPUs if nothing. */
-    gint64 time;
-    Offer *offers;
-    Bitset *ready_by_then, *known;
+    /* The first so many places, which is as far as the last question reached. */
+    guint reached;
+    Bitset *reached_nodes;
 } Lineup;
 
 typedef struct {
     Forecaster *forecaster;
     Lineup lineups[FORECASTS];
 
+    /* For each node, what the running jobs leave of it at the time last asked about, and for how long. */
+    Amount *rooms;
+    Period *periods;
+    guint64 version;
+    guint32 *listed, *stale;
 } Lineups;
 
 void lineups_init(Lineups *lineups, Forecaster *forecaster);

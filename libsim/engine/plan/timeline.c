@@ -92,14 +92,18 @@ const Amount *timeline_held(const Timelines *timelines, guint node, const Hold *
 void timelines_fence(Timelines *timelines, const Bitset *nodes, gint64 time)
 {
     timelines->has_fences = TRUE;
-    for (guint word = 0; word < bitset_words(timelines->layout->node_count) && time <= timelines->now; word++)
-        timelines->closed[word] |= nodes[word];
-    if (time > timelines->now)
-        BITSET_FOREACH (node, nodes, timelines->layout->node_count) {
-            timelines->fences[node] =
-                bitset_has(timelines->fenced, node) ? MIN(time, timelines->fences[node]) : time;
+    for (guint word = 0, words = bitset_words(timelines->layout->node_count); word < words; word++) {
+        if (time <= timelines->now) {
+            timelines->closed[word] |= nodes[word];
+            continue;
+        }
+        for (Bitset rest = nodes[word]; rest != 0; rest &= rest - 1) {
+            guint node = 64 * word + (guint)__builtin_ctzll(rest);
+            gint64 before = bitset_has(timelines->fenced, node) ? timelines->fences[node] : NEVER;
+            timelines->fences[node] = MIN(time, before);
             bitset_add(timelines->fenced, node);
         }
+    }
 }
 
 void timelines_drop_fences(Timelines *timelines)
@@ -140,6 +144,15 @@ gint64 timeline_room(const Timelines *timelines, guint node, gint64 from, gint64
         last_promise = step->time;
     }
     return last_promise;
+}
+
+Period timeline_left_at(const Timelines *timelines, guint node, gint64 time, Amount *room)
+{
+    Track *running = &timelines->of_node[node].running;
+    track_seek(running, time);
+    amounts_copy(room, running->level, running->width);
+    return (Period){running->mark > 0 ? track_step(running, running->mark - 1)->time : ALREADY,
+                    running->mark < running->count ? track_step(running, running->mark)->time : NEVER};
 }
 
 static gboolean track_admits(const Track *track, const Shape *shape, gint64 now, gint64 from, gint64 until)

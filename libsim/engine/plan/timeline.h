@@ -71,6 +71,14 @@ static inline gboolean timeline_is_promised(const Timelines *timelines, guint no
  * Returns the start of the last promise that begins within that time, or ALREADY. */
 gint64 timeline_room(const Timelines *timelines, guint node, gint64 from, gint64 until, Amount *room);
 
+typedef struct {
+    gint64 from, until;
+} Period;
+
+/* Sets `room` to what the running jobs leave at a time after now, and returns the period in which that holds.
+ */
+Period timeline_left_at(const Timelines *timelines, guint node, gint64 time, Amount *room);
+
 /* Takes from `room` what the shape may not use in that time, because of closures, fences, or the rules of
  * OverSubscribe and --exclusive=user. Returns when the last closure or fence in its way begins, or ALREADY.
  */
