@@ -33,6 +33,20 @@ static const char *gpu_count_of(const GpusimSchedule *schedule, gsize index, GSt
     return scratch->str;
 }
 
+/* "1 GPU", "2 GPUs", "3-4 GPUs", "5-8 GPUs" and so on; by CPUs for a job without GPUs. */
+static const char *size_of(const GpusimSchedule *schedule, gsize index, GString *scratch)
+{
+    const Run *run = &schedule->runs[index];
+    guint count = (guint)MAX(1, run->gpus > 0 ? run->gpus : run->cpus);
+    guint most = count > 2 ? 1U << g_bit_storage(count - 1) : count;
+    const char *unit = run->gpus > 0 ? "GPU" : "CPU";
+    if (count > 2)
+        g_string_printf(scratch, "%u-%u %ss", most / 2 + 1, most, unit);
+    else
+        g_string_printf(scratch, "%u %s%s", count, unit, plural(count));
+    return scratch->str;
+}
+
 static const char *type_placed_on(const GpusimSchedule *schedule, const Run *run)
 {
     const char *type = NULL;
@@ -48,8 +62,7 @@ static const char *type_placed_on(const GpusimSchedule *schedule, const Run *run
     return type != NULL ? type : "";
 }
 
-/* The type that it ran on or, where that is unknown, the one that it asked for. */
-static const char *gpu_type_of(const GpusimSchedule *schedule, gsize index, G_GNUC_UNUSED GString *scratch)
+const char *run_gpu_type(const GpusimSchedule *schedule, gsize index)
 {
     const Run *run = &schedule->runs[index];
     if (run->gpus == 0)
@@ -64,6 +77,11 @@ static const char *gpu_type_of(const GpusimSchedule *schedule, gsize index, G_GN
         type = in_cluster != 0 ? names_text(schedule->cluster->gpu_types, in_cluster) : type;
     }
     return *type != '\0' ? type : "untyped";
+}
+
+static const char *gpu_type_of(const GpusimSchedule *schedule, gsize index, G_GNUC_UNUSED GString *scratch)
+{
+    return run_gpu_type(schedule, index);
 }
 
 /* The Monday of the week of its submission, in UTC; or the week's number, on a clock without dates. */
@@ -96,6 +114,7 @@ static const GroupKey keys[] = {
     {"user", "users", user_of},
     {"gpu-type", "gpu_type|gputype", gpu_type_of},
     {"gpu-count", "gpu_count|gpucount|gpus", gpu_count_of},
+    {"size", "sizes|job-size|job_size|jobsize", size_of},
     {"week", "weeks", week_of},
 };
 

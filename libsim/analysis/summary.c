@@ -6,23 +6,18 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-/* A job counts as running at least this long when its slowdown is worked out. */
-enum {
-    SLOWDOWN_BOUND_S = 10
-};
-
 struct GpusimSummary {
     char *name;
     struct {
         double read, ran, cancelled, rejected, never_started, skipped;
-        double measured, timed_out, cut_off, rejected_but_ran;
+        double measured, timed_out, cut_off, rejected_but_ran, preempted;
     } jobs;
     Distribution wait, turnaround, bounded_slowdown;
     Usage utilization;
     struct {
-        double cpu, memory, gpu;
+        double cpu, memory, gpu, gpu_lost;
     } hours;
-    double makespan;
+    double makespan, fairness;
 };
 
 #define METRIC(member)                           \
@@ -36,25 +31,17 @@ static const struct {
     const char *name;
     gsize offset;
 } metrics[] = {
-    METRIC(jobs.read),
-    METRIC(jobs.ran),
-    METRIC(jobs.cancelled),
-    METRIC(jobs.rejected),
-    METRIC(jobs.never_started),
-    METRIC(jobs.skipped),
-    METRIC(jobs.measured),
-    METRIC(jobs.timed_out),
-    METRIC(jobs.cut_off),
-    METRIC(jobs.rejected_but_ran),
-    DISTRIBUTION(wait),
-    DISTRIBUTION(turnaround),
-    DISTRIBUTION(bounded_slowdown),
-    METRIC(utilization.cpu),
-    METRIC(utilization.memory),
-    METRIC(utilization.gpu),
-    METRIC(hours.cpu),
-    METRIC(hours.gpu),
-    METRIC(makespan),
+    METRIC(jobs.read),          METRIC(jobs.ran),
+    METRIC(jobs.cancelled),     METRIC(jobs.rejected),
+    METRIC(jobs.never_started), METRIC(jobs.skipped),
+    METRIC(jobs.measured),      METRIC(jobs.timed_out),
+    METRIC(jobs.cut_off),       METRIC(jobs.rejected_but_ran),
+    METRIC(jobs.preempted),     DISTRIBUTION(wait),
+    DISTRIBUTION(turnaround),   DISTRIBUTION(bounded_slowdown),
+    METRIC(utilization.cpu),    METRIC(utilization.memory),
+    METRIC(utilization.gpu),    METRIC(hours.cpu),
+    METRIC(hours.gpu),          METRIC(hours.gpu_lost),
+    METRIC(makespan),           METRIC(fairness),
 };
 
 const char *gpusim_metric_name(guint index)
@@ -122,8 +109,33 @@ static void count_run(GpusimSummary *summary, const Run *run, const Job *job)
     summary->jobs.ran +=
         run->state == RUN_COMPLETED || run->state == RUN_TIMEOUT || run->state == RUN_PREEMPTED;
     summary->jobs.timed_out += run->state == RUN_TIMEOUT;
+    summary->jobs.preempted += run_was_preempted(run);
     summary->jobs.cut_off += run->cut_off;
     summary->jobs.rejected_but_ran += run->state == RUN_REJECTED && job_ran(job);
+}
+
+double fairness_of(const Service *users, gsize count)
+{
+    double sum = 0;
+    double squares = 0;
+    double active = 0;
+    for (gsize i = 0; i < count; i++) {
+        const Service *user = &users[i];
+        double share = user->turnaround_s > 0 ? user->run_s / user->turnaround_s : 0;
+        sum += share;
+        squares += share * share;
+        active += user->turnaround_s > 0;
+    }
+    return squares > 0 ? MIN(1, sum * sum / (active * squares)) : NAN;
+}
+
+static void add_hours(GpusimSummary *summary, const Run *run, gboolean is_lost)
+{
+    double length_s = (double)(run->end - run->start);
+    summary->hours.cpu += run->cpus * length_s;
+    summary->hours.memory += (double)run->mem_mb * length_s;
+    summary->hours.gpu += run->gpus * length_s;
+    summary->hours.gpu_lost += is_lost ? run->gpus * length_s : 0;
 }
 
 static double share_of(double part, double whole)
@@ -152,6 +164,8 @@ GpusimSummary *summarize_runs(const GpusimSchedule *schedule, const guint32 *ind
     g_autofree double *waits = prefer_huge_pages(g_new(double, 3 * count + 1));
     double *turnarounds = waits + count;
     double *slowdowns = turnarounds + count;
+    gsize user_count = whole == NULL ? names_count(schedule->trace->names) : 0;
+    g_autofree Service *users = g_new0(Service, user_count);
     gsize measured = 0;
     gint64 first_submit = G_MAXINT64;
     gint64 last_end = G_MININT64;
@@ -162,24 +176,19 @@ GpusimSummary *summarize_runs(const GpusimSchedule *schedule, const guint32 *ind
         count_run(summary, run, job);
         if (!run_started(run))
             continue;
-        double run_s = 0;
-        double wait_s = 0;
         for (const Run *each = run; each != NULL; each = schedule_earlier_run(schedule, each)) {
-            double length_s = (double)(each->end - each->start);
-            summary->hours.cpu += each->cpus * length_s;
-            summary->hours.memory += (double)each->mem_mb * length_s;
-            summary->hours.gpu += each->gpus * length_s;
+            add_hours(summary, each, each != run || run->state == RUN_TIMEOUT || run->state == RUN_PREEMPTED);
             first_submit = MIN(first_submit, MAX(each->submit, schedule->trace->window_start));
-            run_s += length_s;
-            wait_s += (double)MAX(0, each->start - each->eligible);
         }
         last_end = MAX(last_end, run->end);
         if (!run_is_measured(schedule->trace, run, job))
             continue;
-        /* Slowdown is against the time that the job takes alone, so that running slowly counts against it. */
-        waits[measured] = wait_s;
-        turnarounds[measured] = waits[measured] + run_s;
-        slowdowns[measured] = MAX(1, turnarounds[measured] / (double)MAX(job->run_s, SLOWDOWN_BOUND_S));
+        Service service = service_of(schedule, run);
+        waits[measured] = service.turnaround_s - service.run_s;
+        turnarounds[measured] = service.turnaround_s;
+        slowdowns[measured] = slowdown_of(job, service.turnaround_s);
+        if (users != NULL)
+            service_add(&users[job->user], service);
         measured++;
     }
 
@@ -192,6 +201,8 @@ GpusimSummary *summarize_runs(const GpusimSchedule *schedule, const guint32 *ind
     summary->hours.cpu /= HOUR_S;
     summary->hours.memory /= HOUR_S;
     summary->hours.gpu /= HOUR_S;
+    summary->hours.gpu_lost /= HOUR_S;
+    summary->fairness = fairness_of(users, user_count);
     if (whole == NULL)
         summary->utilization = utilization_of(schedule, summary->makespan);
     else

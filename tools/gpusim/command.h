@@ -32,8 +32,10 @@ typedef enum {
     TAKES_FORMAT = 1 << 3,
     TAKES_OUTPUT = 1 << 4,
     TAKES_SEED = 1 << 5,
-    TAKES_BREAKDOWN = 1 << 6,
+    TAKES_JOBS_FILE = 1 << 6,
     TAKES_JOB = 1 << 7,
+    TAKES_GROUPS = 1 << 8,
+    TAKES_BREAKDOWN = TAKES_GROUPS | TAKES_JOBS_FILE,
 } OptionSets;
 
 typedef struct {
@@ -49,6 +51,7 @@ typedef struct {
 #define TEXT G_OPTION_ARG_FILENAME
 #define TEXTS G_OPTION_ARG_FILENAME_ARRAY
 
+extern const Command compare_command;
 extern const Command explain_command;
 extern const Command generate_command;
 extern const Command inspect_command;

@@ -15,7 +15,7 @@ static gboolean choose_policy(Replay *replay, const char *spec, GError **error)
     return replay->policy != NULL;
 }
 
-static const char *default_policy(const GpusimCluster *cluster)
+const char *default_policy(const GpusimCluster *cluster)
 {
     GpusimClusterInfo info = {.size = sizeof info};
     gpusim_cluster_get_info(cluster, &info);

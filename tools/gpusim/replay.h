@@ -16,6 +16,9 @@ typedef struct {
 gboolean replay_run(Replay *replay, const Options *options, GError **error);
 void replay_clear(Replay *replay);
 
+/* The policy that suits a cluster, for when none is named. */
+const char *default_policy(const GpusimCluster *cluster);
+
 /* Writes the file of --jobs, if one was asked for. */
 gboolean replay_write_jobs(Replay *replay, GError **error);
 

@@ -6,11 +6,13 @@
 
 #include <gpusim/census.h>
 #include <gpusim/cluster.h>
+#include <gpusim/compare.h>
 #include <gpusim/controller.h>
 #include <gpusim/core.h>
 #include <gpusim/generate.h>
 #include <gpusim/pass.h>
 #include <gpusim/policy.h>
+#include <gpusim/requirement.h>
 #include <gpusim/schedule.h>
 #include <gpusim/summary.h>
 #include <gpusim/trace.h>

@@ -99,6 +99,11 @@ void page_fact(Page *page, const char *label, const char *format, ...)
     g_string_append_c(page->out, '\n');
 }
 
+void page_end_facts(Page *page)
+{
+    page->in_facts = FALSE;
+}
+
 static void put_block(Page *page, const char *text, const char *style)
 {
     begin_block(page);

@@ -12,6 +12,9 @@ void page_print(Page *page);
 /* A labelled line. An empty label goes on with the fact above. */
 void page_fact(Page *page, const char *label, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* Makes the next fact begin a list of its own. */
+void page_end_facts(Page *page);
+
 /* A line that must not be missed. */
 void page_alert(Page *page, const char *text);
 

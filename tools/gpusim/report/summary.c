@@ -155,9 +155,9 @@ static json_t *groups_json(const Result *result)
     return groups;
 }
 
-static void print_document(const Result *result)
+json_t *result_json(const Result *result)
 {
-    json_auto_t *document =
+    json_t *document =
         json_pack("{si ss}", "schema", SCHEMA, "policy", gpusim_policy_get_spec(result->policy));
     add_metrics_json(document, result->summary);
     json_object_set_new(document, "groups", groups_json(result));
@@ -172,6 +172,12 @@ static void print_document(const Result *result)
     json_object_set_new(document, "rejections", rejections);
     json_object_set_new(document, "warnings",
                         strings_json((const char *const *)result->warnings->pdata, result->warnings->len));
+    return document;
+}
+
+static void print_document(const Result *result)
+{
+    json_auto_t *document = result_json(result);
     print_json(document);
 }
 

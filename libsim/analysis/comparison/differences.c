@@ -1,0 +1,199 @@
+#include "analysis/comparison/differences.h"
+
+#include "base/hostlist.h"
+#include "config/writing/statements.h"
+
+#include <string.h>
+
+enum {
+    MOST_LINES = 200
+};
+
+typedef struct {
+    Warnings *lines;
+    guint left_out;
+    DifferenceFunc func;
+    gpointer data;
+} Listener;
+
+/* A cluster's statements, each under what its line begins with, such as "PartitionName=gpu". */
+typedef struct {
+    GPtrArray *statements, *subjects;
+    GHashTable *by_subject;
+    GHashTable *by_node; /* the statements of nodes, by each node's name */
+} Index;
+
+static const char *value_of(const Statement *statement, const char *key)
+{
+    for (guint i = 0; statement != NULL && i < statement->words->len; i += 2)
+        if (strcmp(statement->words->pdata[i], key) == 0)
+            return statement->words->pdata[i + 1];
+    return NULL;
+}
+
+static char *subject_of(const Statement *statement, const char *account)
+{
+    const char *partition = value_of(statement, "Partition");
+    switch (statement->scope) {
+    case SCOPE_PARTITION:
+        return g_strconcat("PartitionName=", statement->name, NULL);
+    case SCOPE_QOS:
+        return g_strconcat("QOS=", statement->name, NULL);
+    case SCOPE_RESERVATION:
+        return g_strconcat("ReservationName=", statement->name, NULL);
+    case SCOPE_DOWN_NODES:
+        return g_strconcat("DownNodes=", statement->name,
+                           value_of(statement, "StartTime") ? " StartTime=" : NULL,
+                           value_of(statement, "StartTime"), NULL);
+    default:
+        return !statement->is_user ? g_strconcat("Account=", statement->name, NULL)
+                                   : g_strconcat("User=", statement->name, " Account=", account,
+                                                 partition != NULL ? " Partition=" : NULL, partition, NULL);
+    }
+}
+
+static void index_init(Index *index, const GpusimCluster *cluster)
+{
+    *index = (Index){statements_new(), g_ptr_array_new_with_free_func(g_free),
+                     g_hash_table_new(g_str_hash, g_str_equal),
+                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    state_nodes(cluster, index->statements);
+    state_partitions(cluster, cluster->settings, index->statements);
+    state_qos(cluster, index->statements);
+    state_associations(cluster, index->statements);
+    state_reservations(cluster, index->statements);
+    state_outages(cluster, index->statements);
+    const char *account = "";
+    for (guint i = 0; i < index->statements->len; i++) {
+        Statement *statement = index->statements->pdata[i];
+        if (statement->scope == SCOPE_NODE) {
+            g_autoptr(GPtrArray) names = hostlist_expand(statement->name, NULL);
+            for (guint node = 0; names != NULL && node < names->len; node++)
+                g_hash_table_insert(index->by_node, g_strdup(names->pdata[node]), statement);
+            continue;
+        }
+        account = statement->is_user ? account : statement->name;
+        g_autofree char *subject = subject_of(statement, account);
+        if (g_hash_table_contains(index->by_subject, subject))
+            continue; /* an account that is named again for more users */
+        g_hash_table_insert(index->by_subject, subject, statement);
+        g_ptr_array_add(index->subjects, g_steal_pointer(&subject));
+    }
+}
+
+static void index_clear(Index *index)
+{
+    g_hash_table_unref(index->by_node);
+    g_hash_table_unref(index->by_subject);
+    g_ptr_array_unref(index->subjects);
+    g_ptr_array_unref(index->statements);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Index, index_clear)
+
+static void add_line(Listener *listener, const char *subject, const char *now, const char *was)
+{
+    g_autofree char *line = g_strchug(g_strdup_printf("%s%s (%s)", subject, now, was));
+    if (listener->lines->len < MOST_LINES)
+        warn(listener->lines, "%s", line);
+    else
+        listener->left_out++;
+}
+
+static void compare_values(Listener *listener, Scope scope, const char *key, const char *before,
+                           const char *after, GString *now, GString *was)
+{
+    if (g_strcmp0(before, after) == 0)
+        return;
+    g_string_append_printf(now, after != NULL ? " %s=%s" : " without %s%s", key, after != NULL ? after : "");
+    if (before != NULL)
+        g_string_append_printf(was, "%s %s=%s", was->len == 0 ? "was" : "", key, before);
+    listener->func(scope, key, after, listener->data);
+}
+
+/* Either statement may be NULL. */
+static void compare_statements(Listener *listener, const char *subject, const Statement *before,
+                               const Statement *after)
+{
+    if (after == NULL) {
+        add_line(listener, subject, "", "removed");
+        return;
+    }
+    g_autoptr(GString) now = g_string_new(NULL);
+    g_autoptr(GString) was = g_string_new(NULL);
+    for (guint i = 0; i < after->words->len; i += 2)
+        compare_values(listener, after->scope, after->words->pdata[i],
+                       value_of(before, after->words->pdata[i]), after->words->pdata[i + 1], now, was);
+    for (guint i = 0; before != NULL && i < before->words->len; i += 2)
+        if (value_of(after, before->words->pdata[i]) == NULL)
+            compare_values(listener, after->scope, before->words->pdata[i], before->words->pdata[i + 1], NULL,
+                           now, was);
+    if (before == NULL || now->len > 0)
+        add_line(listener, subject, now->str,
+                 before == NULL ? "new"
+                 : was->len > 0 ? was->str
+                                : "was not set");
+}
+
+static void compare_settings(Listener *listener, const GpusimCluster *before, const GpusimCluster *after)
+{
+    const Key *key = NULL;
+    for (guint i = 0; (key = key_at(i)) != NULL; i++) {
+        g_autoptr(GString) now = g_string_new(NULL);
+        g_autoptr(GString) was = g_string_new(NULL);
+        if (key->scopes & SCOPE_GLOBAL)
+            compare_values(listener, SCOPE_GLOBAL, key->name,
+                           g_hash_table_lookup(before->settings, key->name),
+                           g_hash_table_lookup(after->settings, key->name), now, was);
+        if (now->len > 0)
+            add_line(listener, "", now->str, was->len > 0 ? was->str : "was not set");
+    }
+}
+
+/* Nodes that were alike and still are share a line. With `only_removed`, `cluster` is the earlier one. */
+static void compare_nodes(Listener *listener, const GpusimCluster *cluster, const Index *before,
+                          const Index *after, gboolean only_removed)
+{
+    g_autoptr(Names) pairs = names_new();
+    g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < cluster->node_count; i++) {
+        const char *name = cluster->nodes[i].name;
+        gconstpointer now = g_hash_table_lookup(after->by_node, name);
+        if (only_removed && now != NULL)
+            continue;
+        g_autofree char *pair = g_strdup_printf("%p %p", g_hash_table_lookup(before->by_node, name), now);
+        guint kind = names_intern(pairs, pair) - 1;
+        if (kind == members->len)
+            g_ptr_array_add(members, g_ptr_array_new());
+        g_ptr_array_add(members->pdata[kind], (gpointer)name);
+    }
+    for (guint kind = 0; kind < members->len; kind++) {
+        const GPtrArray *names = members->pdata[kind];
+        g_autoptr(GString) subject = g_string_new("NodeName=");
+        hostlist_append(subject, (const char *const *)names->pdata, names->len);
+        compare_statements(listener, subject->str, g_hash_table_lookup(before->by_node, names->pdata[0]),
+                           g_hash_table_lookup(after->by_node, names->pdata[0]));
+    }
+}
+
+void find_differences(const GpusimCluster *before, const GpusimCluster *after, Warnings *lines,
+                      DifferenceFunc func, gpointer data)
+{
+    Listener listener = {.lines = lines, .func = func, .data = data};
+    g_auto(Index) old;
+    index_init(&old, before);
+    g_auto(Index) new;
+    index_init(&new, after);
+    compare_settings(&listener, before, after);
+    compare_nodes(&listener, after, &old, &new, FALSE);
+    compare_nodes(&listener, before, &old, &new, TRUE);
+    for (guint i = 0; i < new.subjects->len; i++)
+        compare_statements(&listener, new.subjects->pdata[i],
+                           g_hash_table_lookup(old.by_subject, new.subjects->pdata[i]),
+                           g_hash_table_lookup(new.by_subject, new.subjects->pdata[i]));
+    for (guint i = 0; i < old.subjects->len; i++)
+        if (!g_hash_table_contains(new.by_subject, old.subjects->pdata[i]))
+            compare_statements(&listener, old.subjects->pdata[i], NULL, NULL);
+    if (listener.left_out > 0)
+        warn(lines, "... and %u more", listener.left_out);
+}

@@ -1,0 +1,135 @@
+/* Who wins and who loses: changes in the mean wait of groups of jobs, and in fairness among users. */
+#include "analysis/comparison/pairing.h"
+#include "analysis/groups.h"
+
+#include <math.h>
+
+static const char *const keys[] = {"user", "account", "partition", "qos", "gpu-type", "size"};
+
+typedef struct {
+    double jobs;
+    Service service[SIDES];
+} Tally;
+
+/* Adds the jobs of a group that ran in both scenarios to a tally for each replicate and each block. */
+static void tally_group(const Pairing *pairing, const Group *group, Tally *of_replicate, Tally *of_block)
+{
+    for (guint replicate = 0; replicate < pairing->replicates; replicate++)
+        for (guint i = 0; i < group->runs->len; i++) {
+            guint job = g_array_index(group->runs, guint32, i);
+            if (!ran_in_both(pairing, replicate, job))
+                continue;
+            Tally *block = &of_block[pairing->blocks.of_job[job]];
+            of_replicate[replicate].jobs++;
+            block->jobs++;
+            for (int side = 0; side < SIDES; side++) {
+                Service service = outcome_service(pairing_outcome(pairing, side, replicate, job));
+                service_add(&of_replicate[replicate].service[side], service);
+                service_add(&block->service[side], service);
+            }
+        }
+}
+
+static Tally tally_without(const Tally *of_block, guint blocks, guint left_out)
+{
+    Tally rest = {0};
+    for (guint block = 0; block < blocks; block++) {
+        if (block == left_out)
+            continue;
+        rest.jobs += of_block[block].jobs;
+        for (int side = 0; side < SIDES; side++)
+            service_add(&rest.service[side], of_block[block].service[side]);
+    }
+    return rest;
+}
+
+/* A tally for each replicate, and then one without each block. The caller frees them. */
+static Tally *resample_group(const Pairing *pairing, const Group *group, gboolean *has_jobs_in)
+{
+    Tally *tallies = g_new0(Tally, pairing->replicates + pairing->blocks.count);
+    Tally of_block[MOST_BLOCKS] = {0};
+    tally_group(pairing, group, tallies, of_block);
+    for (guint block = 0; block < pairing->blocks.count; block++) {
+        tallies[pairing->replicates + block] = tally_without(of_block, pairing->blocks.count, block);
+        has_jobs_in[block] = of_block[block].jobs > 0;
+    }
+    return tallies;
+}
+
+/* Where the figures of such a tally belong. */
+static double *place_in(Sample *sample, guint tally)
+{
+    return tally < sample->replicates ? sample->in_replicate[tally]
+                                      : sample->without[tally - sample->replicates];
+}
+
+static double mean_wait_of(const Tally *tally, int side)
+{
+    return (tally->service[side].turnaround_s - tally->service[side].run_s) / tally->jobs;
+}
+
+void compare_users(Pairing *pairing)
+{
+    g_autoptr(GArray) users = group_runs(pairing->sides[BEFORE]->schedule, "user", NULL);
+    g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(g_free);
+    gboolean has_jobs_in[MOST_BLOCKS];
+    for (guint user = 0; user < users->len; user++)
+        g_ptr_array_add(tallies, resample_group(pairing, &g_array_index(users, Group, user), has_jobs_in));
+
+    Sample waits = {.replicates = pairing->replicates, .blocks = pairing->blocks.count};
+    Sample fairness = waits;
+    fairness.more_is_better = TRUE;
+    g_autofree Service *services = g_new(Service, users->len + 1);
+    for (guint i = 0; i < waits.replicates + waits.blocks; i++)
+        for (int side = 0; side < SIDES; side++) {
+            double sum_s = 0;
+            double active = 0;
+            for (guint user = 0; user < users->len; user++) {
+                const Tally *tally = (const Tally *)g_ptr_array_index(tallies, user) + i;
+                services[user] = tally->service[side];
+                sum_s += tally->jobs > 0 ? mean_wait_of(tally, side) : 0;
+                active += tally->jobs > 0;
+            }
+            place_in(&waits, i)[side] = active > 0 ? sum_s / active : NAN;
+            place_in(&fairness, i)[side] = fairness_of(services, users->len);
+        }
+    add_change(pairing, "wait.user_mean", &waits);
+    add_change(pairing, "fairness", &fairness);
+}
+
+static GpusimChange change_of_group(const Pairing *pairing, const Group *group, double risk)
+{
+    gboolean has_jobs_in[MOST_BLOCKS] = {0};
+    g_autofree Tally *tallies = resample_group(pairing, group, has_jobs_in);
+    Sample sample = {.replicates = pairing->replicates, .blocks = pairing->blocks.count};
+    for (guint i = 0; i < sample.replicates + sample.blocks; i++)
+        for (int side = 0; side < SIDES; side++) {
+            gboolean says_nothing =
+                tallies[i].jobs == 0 || (i >= sample.replicates && !has_jobs_in[i - sample.replicates]);
+            place_in(&sample, i)[side] = says_nothing ? NAN : mean_wait_of(&tallies[i], side);
+        }
+
+    GpusimChange change = {.size = sizeof change, .metric = "wait.mean", .jobs = (gint64)tallies[0].jobs};
+    for (guint i = 0; i < group->runs->len; i++)
+        change.dropped += is_dropped(pairing, g_array_index(group->runs, guint32, i));
+    estimate_change(&change, &sample, risk);
+    return change;
+}
+
+/* Bonferroni's correction: each key gets an equal part of the risk, and shares it among its groups. */
+void compare_groups(Pairing *pairing)
+{
+    GpusimComparison *comparison = pairing->comparison;
+    gsize key_count = G_N_ELEMENTS(keys);
+    for (gsize key = 0; key < key_count; key++) {
+        g_autoptr(GArray) groups = group_runs(pairing->sides[BEFORE]->schedule, keys[key], NULL);
+        for (guint i = 0; i < groups->len; i++) {
+            const Group *group = &g_array_index(groups, Group, i);
+            GpusimChange change = change_of_group(pairing, group, RISK / (double)key_count / groups->len);
+            change.key = keys[key];
+            change.group = g_string_chunk_insert(comparison->text, group->name);
+            if (change.jobs + change.dropped > 0)
+                g_array_append_val(comparison->changes, change);
+        }
+    }
+}

@@ -1,0 +1,23 @@
+/* From a metric's values in replicates and in resampled blocks to an interval and a verdict. */
+#pragma once
+
+#include "analysis/comparison/blocks.h"
+#include "analysis/comparison/replicates.h"
+
+enum {
+    BEFORE,
+    AFTER,
+    SIDES
+};
+
+/* The values of one metric, which is never negative, in both scenarios. Pairs with a NAN are passed over. */
+typedef struct {
+    guint replicates;
+    double in_replicate[MAX_REPLICATES][SIDES];
+    guint blocks;                       /* 0 if the verdict is to cover this trace only */
+    double without[MOST_BLOCKS][SIDES]; /* over all replicates, with one block left out */
+    gboolean more_is_better;
+} Sample;
+
+/* Fills in the figures and the verdict. `risk` is the chance that the interval misses, such as 0.05. */
+void estimate_change(GpusimChange *change, const Sample *sample, double risk);

@@ -1,0 +1,149 @@
+/* Why a changed setting has no effect, where that is known. */
+#include "analysis/comparison/differences.h"
+#include "analysis/comparison/pairing.h"
+#include "base/words.h"
+
+/* One changed setting, in the changed scenario. */
+typedef struct {
+    const Pairing *pairing;
+    const GpusimCluster *cluster;
+    const char *key, *value;
+    gboolean is_limit;
+} Setting;
+
+static gboolean has_key(const Setting *setting, const char *pattern)
+{
+    return g_regex_match_simple(pattern, setting->key, G_REGEX_ANCHORED | G_REGEX_RAW, 0);
+}
+
+static gboolean is_under_policy(const Setting *setting, const char *name)
+{
+    const char *spec = setting->pairing->sides[AFTER]->policy;
+    return strcspn(spec, ":") == strlen(name) && g_str_has_prefix(spec, name);
+}
+
+static gboolean changes_nothing(const Setting *setting)
+{
+    return setting->pairing->comparison->figures.identical > 0;
+}
+
+static gboolean is_recorded(const Setting *setting)
+{
+    return is_under_policy(setting, "recorded");
+}
+
+static gboolean is_not_modelled(const Setting *setting)
+{
+    const Key *key = key_find(SCOPE_GLOBAL, setting->key);
+    return key != NULL && key->support == SUPPORT_IGNORED;
+}
+
+static gboolean is_not_enforced(const Setting *setting)
+{
+    return setting->is_limit && !setting->cluster->accounting.enforces_limits;
+}
+
+static gboolean is_not_tracked(const Setting *setting)
+{
+    const char *tracked = setting->cluster->accounting.tracked_tres;
+    if (tracked == NULL || !has_key(setting, "(?!Accounting).*TRES") || *setting->value == '\0')
+        return FALSE;
+    g_auto(GStrv) amounts = g_strsplit(setting->value, ",", -1);
+    for (char **amount = amounts; *amount != NULL; amount++)
+        if (word_index(tracked, ',', g_strdelimit(*amount, "=", '\0')) >= 0)
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean needs_multifactor(const Setting *setting)
+{
+    return has_key(setting, "Priority(Weight|JobFactor|MaxAge|FavorSmall|Flags)|Fair[sS]hare") &&
+           !setting->cluster->priority.multifactor;
+}
+
+static gboolean needs_fair_share(const Setting *setting)
+{
+    return has_key(setting, "Priority(Decay|UsageReset)|Fair[sS]hare|TRESBillingWeights") &&
+           setting->cluster->priority.fair_share == 0 && changes_nothing(setting);
+}
+
+static gboolean needs_slurm(const Setting *setting)
+{
+    return has_key(setting, "Scheduler|Preempt|GraceTime") && !is_under_policy(setting, "slurm") &&
+           changes_nothing(setting);
+}
+
+static gboolean needs_backfill(const Setting *setting)
+{
+    return has_key(setting, "SchedulerParameters") && strstr(setting->value, "bf_") != NULL &&
+           same_word(cluster_setting(setting->cluster, "SchedulerType"), "sched/builtin") &&
+           changes_nothing(setting);
+}
+
+static gboolean needs_preemption(const Setting *setting)
+{
+    return has_key(setting, "Preempt(?!Type)|GraceTime") &&
+           setting->cluster->preemption.type == PREEMPT_NOBODY && changes_nothing(setting);
+}
+
+static gboolean is_default_in_requests(const Setting *setting)
+{
+    return has_key(setting, "Def(Mem|Cpu|aultTime)") && changes_nothing(setting);
+}
+
+static gboolean is_never_reached(const Setting *setting)
+{
+    return (setting->is_limit || has_key(setting, "Max")) && *setting->value != '\0' &&
+           changes_nothing(setting);
+}
+
+/* The first that applies is given. */
+static const struct {
+    gboolean (*applies)(const Setting *setting);
+    const char *reason;
+} reasons[] = {
+    {is_recorded, "the policy recorded takes every start from the trace"},
+    {is_not_modelled, "gpusim does not model it, so this says nothing about the real cluster"},
+    {is_not_enforced, "Slurm enforces no limits without AccountingStorageEnforce=limits"},
+    {is_not_tracked, "Slurm counts only what AccountingStorageTRES lists"},
+    {needs_multifactor, "under priority/basic, jobs go in order of submission; it needs "
+                        "PriorityType=priority/multifactor"},
+    {needs_fair_share, "it acts through fair-share, and PriorityWeightFairshare is 0"},
+    {needs_slurm, "this policy does not follow it; --policy slurm does"},
+    {needs_backfill, "the bf_ parameters need SchedulerType=sched/backfill"},
+    {needs_preemption, "nothing is preempted without a PreemptType"},
+    {is_default_in_requests,
+     "a default applies only to jobs that state no value, and the recorded requests already contain theirs. "
+     "On the real cluster, jobs that relied on the old default would change"},
+    {is_never_reached, "no job that it applies to is held back by it"},
+};
+
+static void explain(Scope scope, const char *name, const char *value, gpointer data)
+{
+    const Pairing *pairing = data;
+    const Key *key = key_find(scope, name);
+    Setting setting = {pairing, pairing->sides[AFTER]->schedule->cluster, name, value != NULL ? value : "",
+                       key != NULL && key->measure != MEASURE_NONE};
+    for (gsize i = 0; i < G_N_ELEMENTS(reasons); i++)
+        if (reasons[i].applies(&setting)) {
+            warn(pairing->comparison->notes, "%s has no effect: %s.", name, reasons[i].reason);
+            return;
+        }
+}
+
+void compare_configurations(Pairing *pairing)
+{
+    GpusimComparison *comparison = pairing->comparison;
+    const GpusimReplicates *before = pairing->sides[BEFORE];
+    const GpusimReplicates *after = pairing->sides[AFTER];
+    if (strcmp(before->policy, after->policy) != 0)
+        warn(comparison->differences, "policy %s (was %s)", after->policy, before->policy);
+    find_differences(before->schedule->cluster, after->schedule->cluster, comparison->differences, explain,
+                     pairing);
+    if (comparison->figures.identical == 0 || comparison->notes->pdata[0] != NULL)
+        return;
+    if (comparison->differences->pdata[0] == NULL)
+        warn(comparison->notes, "The two set-ups are the same in all that bears on scheduling.");
+    else if (gpusim_summary_get(before->each[0].summary, "wait.max") == 0)
+        warn(comparison->notes, "No job waits in the baseline, so there is nothing to gain.");
+}

@@ -1,0 +1,167 @@
+/* Replaying scenarios several times each, on a pool of threads. */
+#include "analysis/comparison/replicates.h"
+
+#include "analysis/comparison/jitter.h"
+#include "base/sized.h"
+
+enum {
+    /* Unless told, a scenario gets as many replays as make up this many jobs, within these bounds. */
+    JOBS_TO_REPLAY = 400000,
+    FEWEST_BY_DEFAULT = 3,
+    MOST_BY_DEFAULT = 20,
+
+    LONGEST_RUN_S = (1 << 28) - 1,
+};
+
+typedef struct {
+    GpusimReplicateOptions options;
+    GMutex lock; /* for reports of progress */
+    double done;
+    guint task_count;
+} Work;
+
+/* One replay. */
+typedef struct {
+    Work *work;
+    GpusimScenario scenario;
+    GpusimReplicates *replicates;
+    guint number;
+    double done;
+    GError *error;
+} Task;
+
+static void report_progress(double done, gpointer data)
+{
+    Task *task = data;
+    Work *work = task->work;
+    if (work->options.progress == NULL || (done < task->done + 0.01 && done < 1))
+        return;
+    g_mutex_lock(&work->lock);
+    work->done += (done - task->done) / work->task_count;
+    task->done = done;
+    work->options.progress(MIN(1, work->done), work->options.progress_data);
+    g_mutex_unlock(&work->lock);
+}
+
+static Outcome *outcomes_of(const GpusimSchedule *schedule)
+{
+    const GpusimTrace *trace = schedule->trace;
+    Outcome *outcomes = g_new0(Outcome, trace->jobs->len + 1);
+    for (guint i = 0; i < trace->jobs->len; i++) {
+        const Run *run = &schedule->runs[i];
+        if (!run_is_measured(trace, run, trace_job(trace, i)))
+            continue;
+        Service service = service_of(schedule, run);
+        outcomes[i] = (Outcome){.wait_s = (guint32)MIN(service.turnaround_s - service.run_s, G_MAXUINT32),
+                                .run_s = (guint32)MIN(service.run_s, LONGEST_RUN_S),
+                                .state = run->state,
+                                .is_measured = TRUE};
+    }
+    return outcomes;
+}
+
+static void run_task(gpointer data, G_GNUC_UNUSED gpointer unused)
+{
+    Task *task = data;
+    const GpusimReplicateOptions *options = &task->work->options;
+    if (options->deadline != 0 && g_get_monotonic_time() > options->deadline)
+        return;
+    gboolean is_plain = task->number == 0;
+    GpusimSimulateOptions how = {.size = sizeof how,
+                                 .progress = report_progress,
+                                 .progress_data = task,
+                                 .census = is_plain,
+                                 .seed = is_plain ? options->seed : derive_seed(options->seed, task->number)};
+    GpusimTrace jittered = *task->scenario.trace; /* shares all but its jobs */
+    g_autoptr(GArray) jobs = is_plain ? NULL : jitter_jobs(task->scenario.trace, how.seed);
+    jittered.jobs = jobs;
+
+    g_autoptr(GpusimSchedule) schedule =
+        gpusim_simulate(task->scenario.cluster, is_plain ? task->scenario.trace : &jittered,
+                        task->scenario.policy, &how, &task->error);
+    if (schedule == NULL)
+        return;
+    task->replicates->each[task->number] = (Replicate){outcomes_of(schedule), gpusim_summarize(schedule)};
+    if (is_plain)
+        task->replicates->schedule = g_steal_pointer(&schedule);
+    report_progress(1, task);
+}
+
+static GpusimReplicates *add_tasks(GArray *tasks, Work *work, const GpusimScenario *given)
+{
+    Task task = {
+        .work = work, .scenario.size = sizeof task.scenario, .replicates = g_new0(GpusimReplicates, 1)};
+    sized_copy(&task.scenario, given);
+    guint count = work->options.replicates;
+    if (count == 0)
+        count = CLAMP(JOBS_TO_REPLAY / MAX(1, task.scenario.trace->jobs->len), FEWEST_BY_DEFAULT,
+                      MOST_BY_DEFAULT);
+    *task.replicates = (GpusimReplicates){.count = count,
+                                          .seed = work->options.seed,
+                                          .policy = g_strdup(gpusim_policy_get_spec(task.scenario.policy)),
+                                          .each = g_new0(Replicate, count)};
+    for (; task.number < count; task.number++)
+        g_array_append_val(tasks, task);
+    return task.replicates;
+}
+
+/* Plain replays take the longest, so they go first. */
+static void run_tasks(GArray *tasks, guint threads)
+{
+    threads = MIN(threads > 0 ? threads : g_get_num_processors(), MAX(1, tasks->len));
+    GThreadPool *pool = g_thread_pool_new(run_task, NULL, (gint)threads, FALSE, NULL);
+    for (int plain = TRUE; plain >= FALSE; plain--)
+        for (guint i = 0; i < tasks->len; i++)
+            if ((g_array_index(tasks, Task, i).number == 0) == plain)
+                g_thread_pool_push(pool, &g_array_index(tasks, Task, i), NULL);
+    g_thread_pool_free(pool, FALSE, TRUE);
+}
+
+GPtrArray *gpusim_replicate(const GpusimScenario *const *scenarios, const GpusimReplicateOptions *options,
+                            GError **error)
+{
+    Work work = {.options.size = sizeof work.options};
+    sized_copy(&work.options, options);
+    if (work.options.replicates > MAX_REPLICATES) {
+        set_input_error(error, "%u replicates are too many; the most is %d", work.options.replicates,
+                        MAX_REPLICATES);
+        return NULL;
+    }
+    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func((GDestroyNotify)gpusim_replicates_free);
+    g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
+    for (; *scenarios != NULL; scenarios++)
+        g_ptr_array_add(results, add_tasks(tasks, &work, *scenarios));
+    work.task_count = tasks->len;
+    g_mutex_init(&work.lock);
+    run_tasks(tasks, work.options.threads);
+    g_mutex_clear(&work.lock);
+
+    gboolean is_whole = TRUE;
+    for (guint i = 0; i < tasks->len; i++) {
+        Task *task = &g_array_index(tasks, Task, i);
+        if (is_whole && task->error != NULL)
+            g_propagate_error(error, g_steal_pointer(&task->error));
+        g_clear_error(&task->error);
+        is_whole &= task->replicates->each[task->number].outcomes != NULL;
+    }
+    return is_whole ? g_steal_pointer(&results) : NULL;
+}
+
+void gpusim_replicates_free(GpusimReplicates *replicates)
+{
+    if (replicates == NULL)
+        return;
+    for (guint i = 0; i < replicates->count; i++) {
+        g_free(replicates->each[i].outcomes);
+        gpusim_summary_free(replicates->each[i].summary);
+    }
+    gpusim_schedule_free(replicates->schedule);
+    g_free(replicates->each);
+    g_free(replicates->policy);
+    g_free(replicates);
+}
+
+const GpusimSchedule *gpusim_replicates_get_schedule(const GpusimReplicates *replicates)
+{
+    return replicates->schedule;
+}

@@ -1,0 +1,35 @@
+/* What is kept of the replays of one scenario: the whole of the plain one, and 8 bytes a job of each. */
+#pragma once
+
+#include "analysis/summary.h"
+
+#include <gpusim/compare.h>
+
+enum {
+    MAX_REPLICATES = 1000
+};
+
+typedef struct {
+    guint32 wait_s;
+    guint32 run_s : 28;
+    guint8 state : 3; /* a RunState */
+    guint8 is_measured : 1;
+} Outcome;
+
+typedef struct {
+    Outcome *outcomes; /* one for each job */
+    GpusimSummary *summary;
+} Replicate;
+
+struct GpusimReplicates {
+    guint count;
+    guint32 seed;
+    char *policy; /* its spec */
+    GpusimSchedule *schedule;
+    Replicate *each;
+};
+
+static inline Service outcome_service(Outcome outcome)
+{
+    return (Service){outcome.run_s, (double)outcome.wait_s + outcome.run_s};
+}

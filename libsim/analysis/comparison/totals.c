@@ -1,0 +1,93 @@
+/* Changes in what a whole replay adds up to: use of the cluster, and jobs and work that are lost. */
+#include "analysis/comparison/pairing.h"
+
+#include <math.h>
+
+static void sample_summaries(const Pairing *pairing, const char *metric, Sample *sample)
+{
+    *sample = (Sample){.replicates = pairing->replicates};
+    for (guint replicate = 0; replicate < pairing->replicates; replicate++)
+        for (int side = 0; side < SIDES; side++)
+            sample->in_replicate[replicate][side] =
+                gpusim_summary_get(pairing->sides[side]->each[replicate].summary, metric);
+}
+
+/* How long each block lasts in a replay, and what is held meanwhile. The last goes on to the replay's end. */
+typedef struct {
+    double length_s[MOST_BLOCKS];
+    Usage held[MOST_BLOCKS];
+} Timetable;
+
+static void add_run(Timetable *timetable, const Blocks *blocks, const Run *run)
+{
+    for (guint block = 0; block < blocks->count && blocks->starts[block] < run->end; block++) {
+        gint64 end = block + 1 < blocks->count ? MIN(run->end, blocks->starts[block + 1]) : run->end;
+        if (end <= run->start)
+            continue;
+        double seconds = (double)(end - MAX(run->start, blocks->starts[block]));
+        timetable->held[block].cpu += seconds * run->cpus;
+        timetable->held[block].memory += seconds * (double)run->mem_mb;
+        timetable->held[block].gpu += seconds * run->gpus;
+        timetable->length_s[block] = MAX(timetable->length_s[block], (double)(end - blocks->starts[block]));
+    }
+}
+
+static void fill_timetable(Timetable *timetable, const Blocks *blocks, const GpusimSchedule *schedule)
+{
+    for (guint job = 0; job < schedule->trace->jobs->len; job++)
+        for (const Run *run = &schedule->runs[job]; run != NULL; run = schedule_earlier_run(schedule, run))
+            if (run_started(run))
+                add_run(timetable, blocks, run);
+}
+
+/* What utilisation is multiplied by when a block is left out. */
+static double factor_without(const Timetable *timetable, guint blocks, gsize offset, guint left_out)
+{
+    double held = 0;
+    double length_s = 0;
+    for (guint block = 0; block < blocks; block++) {
+        held += G_STRUCT_MEMBER(double, &timetable->held[block], offset);
+        length_s += timetable->length_s[block];
+    }
+    return (1 - G_STRUCT_MEMBER(double, &timetable->held[left_out], offset) / held) /
+           (1 - timetable->length_s[left_out] / length_s);
+}
+
+void compare_utilization(Pairing *pairing)
+{
+    static const struct {
+        const char *metric;
+        gsize offset;
+    } resources[] = {{"utilization.cpu", offsetof(Usage, cpu)},
+                     {"utilization.memory", offsetof(Usage, memory)},
+                     {"utilization.gpu", offsetof(Usage, gpu)}};
+    Timetable timetables[SIDES] = {0};
+    for (int side = 0; side < SIDES; side++)
+        fill_timetable(&timetables[side], &pairing->blocks, pairing->sides[side]->schedule);
+    for (gsize i = 0; i < G_N_ELEMENTS(resources); i++) {
+        Sample sample;
+        sample_summaries(pairing, resources[i].metric, &sample);
+        sample.more_is_better = TRUE;
+        sample.blocks = pairing->blocks.count;
+        for (guint block = 0; block < sample.blocks; block++)
+            for (int side = 0; side < SIDES; side++)
+                sample.without[block][side] =
+                    sample.in_replicate[0][side] == 0
+                        ? 0
+                        : sample.in_replicate[0][side] *
+                              factor_without(&timetables[side], sample.blocks, resources[i].offset, block);
+        add_change(pairing, resources[i].metric, &sample);
+    }
+}
+
+/* No blocks are resampled here: a job that is refused on one day only is refused all the same. */
+void compare_losses(Pairing *pairing)
+{
+    static const char *const metrics[] = {"jobs.rejected", "jobs.never_started", "jobs.timed_out",
+                                          "jobs.preempted", "hours.gpu_lost"};
+    for (gsize i = 0; i < G_N_ELEMENTS(metrics); i++) {
+        Sample sample;
+        sample_summaries(pairing, metrics[i], &sample);
+        add_change(pairing, metrics[i], &sample);
+    }
+}

@@ -1,0 +1,155 @@
+/* Service levels such as "partition=gpu: wait.p90 <= 2h". */
+#include "base/diagnostics.h"
+#include "base/duration.h"
+#include "base/quantity.h"
+#include "base/sized.h"
+#include "base/words.h"
+
+#include <gpusim/requirement.h>
+#include <math.h>
+
+struct GpusimRequirement {
+    char *text;
+    const char *key; /* NULL for all jobs */
+    char *group;
+    const char *metric;
+    gboolean allows_less, allows_equal, allows_more;
+    double bound;
+};
+
+/* The group may stand before the metric, after it in brackets, or at the end. */
+#define GROUP "(?<key>[\\w-]+)\\s*=\\s*(?<group>.*?)"
+#define METRIC "(?<metric>[\\w.]+)"
+#define BOUND "\\s*(?<sign><=|>=|==|<|>|=)\\s*(?<bound>[^<>=]+?)"
+static const char syntax[] = "^\\s*(?:" METRIC BOUND "|" GROUP "[\\s:]+" METRIC BOUND "|" METRIC
+                             "\\s*\\[" GROUP "\\]" BOUND "|" METRIC BOUND "\\s+for\\s+" GROUP ")\\s*$";
+
+static gboolean read_metric(GpusimRequirement *requirement, const char *word, GError **error)
+{
+    Suggestion suggestion = {.typed = word};
+    for (guint i = 0; gpusim_metric_name(i) != NULL; i++) {
+        suggestion_consider(&suggestion, gpusim_metric_name(i));
+        if (same_word(word, gpusim_metric_name(i)))
+            requirement->metric = gpusim_metric_name(i);
+    }
+    if (requirement->metric != NULL)
+        return TRUE;
+    if (suggestion.best != NULL)
+        return fail(error, "there is no metric %s; did you mean %s?", word, suggestion.best);
+    return fail(
+        error,
+        "there is no metric %s; they are named as in --format json, such as wait.p90, jobs.rejected or "
+        "utilization.gpu",
+        word);
+}
+
+static gboolean read_bound(GpusimRequirement *requirement, char *text, GError **error)
+{
+    const char *metric = requirement->metric;
+    gint64 seconds = 0;
+    if (g_str_has_prefix(metric, "wait.") || g_str_has_prefix(metric, "turnaround.") ||
+        strcmp(metric, "makespan") == 0) {
+        if (parse_number(text, &requirement->bound) && requirement->bound >= 0)
+            return TRUE;
+        gboolean ok = parse_duration(text, 1, &seconds);
+        requirement->bound = (double)seconds;
+        return ok || fail(error, "cannot read \"%s\" (expected a time such as 2h, 90m or 1-00:00:00)", text);
+    }
+    if (!g_str_has_prefix(metric, "utilization.") && strcmp(metric, "fairness") != 0)
+        return parse_number(text, &requirement->bound) ||
+               fail(error, "cannot read \"%s\" (expected a number)", text);
+
+    gboolean is_percent = g_str_has_suffix(text, "%");
+    g_autofree char *number = g_strchomp(g_strndup(text, strlen(text) - is_percent));
+    gboolean ok = parse_number(number, &requirement->bound);
+    requirement->bound /= is_percent ? 100 : 1;
+    return (ok && requirement->bound >= 0 && requirement->bound <= 1) ||
+           fail(error, "cannot read \"%s\" (expected a share such as 70%% or 0.7)", text);
+}
+
+static gboolean read_parts(GpusimRequirement *requirement, GError **error)
+{
+    g_autoptr(GRegex) regex = g_regex_new(syntax, G_REGEX_RAW | G_REGEX_DUPNAMES, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (strlen(requirement->text) > 500 || !g_regex_match(regex, requirement->text, 0, &match))
+        return fail(error, "expected a form such as 'wait.p90 <= 2h' or 'partition=gpu: wait.p90 <= 2h'");
+    g_autofree char *key = g_match_info_fetch_named(match, "key");
+    g_autofree char *metric = g_match_info_fetch_named(match, "metric");
+    g_autofree char *sign = g_match_info_fetch_named(match, "sign");
+    g_autofree char *bound = g_match_info_fetch_named(match, "bound");
+    requirement->group = g_match_info_fetch_named(match, "group");
+    requirement->allows_less = strchr(sign, '<') != NULL;
+    requirement->allows_equal = strchr(sign, '=') != NULL;
+    requirement->allows_more = strchr(sign, '>') != NULL;
+    if (key != NULL && *key != '\0' && (requirement->key = gpusim_find_group_key(key, error)) == NULL)
+        return FALSE;
+    return read_metric(requirement, metric, error) && read_bound(requirement, bound, error);
+}
+
+GpusimRequirement *gpusim_requirement_parse(const char *text, GError **error)
+{
+    g_autoptr(GpusimRequirement) requirement = g_new0(GpusimRequirement, 1);
+    requirement->text = g_strdup(text);
+    if (read_parts(requirement, error))
+        return g_steal_pointer(&requirement);
+    g_prefix_error(error, "--require '%.80s': ", text);
+    return NULL;
+}
+
+void gpusim_requirement_free(GpusimRequirement *requirement)
+{
+    if (requirement == NULL)
+        return;
+    g_free(requirement->text);
+    g_free(requirement->group);
+    g_free(requirement);
+}
+
+/* How far a summary is on the wrong side of the bound; below 0 on the right one. */
+static double excess_of(const GpusimRequirement *requirement, const GpusimSummary *summary)
+{
+    double above = gpusim_summary_get(summary, requirement->metric) - requirement->bound;
+    return requirement->allows_less ? above : requirement->allows_more ? -above : fabs(above);
+}
+
+static const GpusimSummary *find_worst(const GpusimRequirement *requirement, const GPtrArray *groups,
+                                       GError **error)
+{
+    const GpusimSummary *worst = NULL;
+    Suggestion suggestion = {.typed = requirement->group};
+    for (guint i = 0; i < groups->len; i++) {
+        const GpusimSummary *group = g_ptr_array_index(groups, i);
+        if (strcmp(requirement->group, gpusim_summary_get_name(group)) == 0)
+            return group;
+        suggestion_consider(&suggestion, gpusim_summary_get_name(group));
+        if (strcmp(requirement->group, "*") == 0 &&
+            (worst == NULL || isnan(excess_of(requirement, worst)) ||
+             excess_of(requirement, group) > excess_of(requirement, worst)))
+            worst = group;
+    }
+    if (worst == NULL)
+        set_input_error(error, "--require '%.80s': no job has the %s %s; %s%s%s", requirement->text,
+                        requirement->key, requirement->group,
+                        suggestion.best != NULL ? "did you mean " : "gpusim run lists them with --by ",
+                        suggestion.best != NULL ? suggestion.best : requirement->key,
+                        suggestion.best != NULL ? "?" : "");
+    return worst;
+}
+
+gboolean gpusim_requirement_test(const GpusimRequirement *requirement, const GpusimSchedule *schedule,
+                                 GpusimFinding *finding, GError **error)
+{
+    g_autoptr(GpusimSummary) whole = requirement->key == NULL ? gpusim_summarize(schedule) : NULL;
+    g_autoptr(GPtrArray) groups =
+        whole == NULL ? gpusim_summarize_by(schedule, requirement->key, NULL) : NULL;
+    const GpusimSummary *worst = whole != NULL ? whole : find_worst(requirement, groups, error);
+    if (worst == NULL)
+        return FALSE;
+    double excess = excess_of(requirement, worst);
+    sized_copy(finding, &(GpusimFinding){.size = sizeof(GpusimFinding),
+                                         .metric = requirement->metric,
+                                         .value = gpusim_summary_get(worst, requirement->metric),
+                                         .holds = excess < 0 || (excess == 0 && requirement->allows_equal),
+                                         .group = g_strdup(gpusim_summary_get_name(worst))});
+    return TRUE;
+}

@@ -1,0 +1,100 @@
+/* Whether a change makes a real difference: scenarios are replayed several times, and compared job by job. */
+#pragma once
+
+#include <gpusim/summary.h>
+
+G_BEGIN_DECLS
+
+/* One way to run the jobs. Scenarios that are to be compared have the same jobs in the same order, though
+ * their traces may differ in requests, run times and arrivals. */
+typedef struct {
+    gsize size;
+    const GpusimCluster *cluster;
+    const GpusimTrace *trace;
+    const GpusimPolicy *policy;
+} GpusimScenario;
+
+/* Every member but `size` may be left zero. */
+typedef struct {
+    gsize size;
+    guint replicates; /* replays of each scenario; 0 for 3 to 20, the more the fewer jobs there are */
+    guint32 seed;
+    guint threads;               /* 0 for one on each core. Results do not depend on it */
+    GpusimProgressFunc progress; /* called from one thread at a time */
+    gpointer progress_data;
+    gint64 deadline; /* by g_get_monotonic_time(): if a replay has not begun by then, the call gives up */
+} GpusimReplicateOptions;
+
+/* The replays of one scenario. The first is the plain one that gpusim_simulate() makes with the same seed.
+ * The others have seeds of their own, and their arrivals are up to a minute later, in the same order. It is
+ * read-only, so threads may share it. The scenario's cluster and trace must outlive it. */
+typedef struct GpusimReplicates GpusimReplicates;
+
+/* Replays the NULL-terminated `scenarios` side by side, and returns a GpusimReplicates for each, which does
+ * not depend on the others. `options` may be NULL. The caller frees the array, which owns them.
+ * Having given up, it returns NULL and sets no error. */
+GPUSIM_API GPtrArray *gpusim_replicate(const GpusimScenario *const *scenarios,
+                                       const GpusimReplicateOptions *options, GError **error);
+GPUSIM_API void gpusim_replicates_free(GpusimReplicates *replicates);
+
+/* The plain replay, which is simulated with `census` set. */
+GPUSIM_API const GpusimSchedule *gpusim_replicates_get_schedule(const GpusimReplicates *replicates);
+
+/* One scenario against a baseline. It is read-only, and depends on neither. */
+typedef struct GpusimComparison GpusimComparison;
+
+/* Fails unless both have the same number of jobs and were made with the same seed and number of replicates.
+ * The caller frees the result. */
+GPUSIM_API GpusimComparison *gpusim_compare(const GpusimReplicates *baseline, const GpusimReplicates *changed,
+                                            GError **error);
+GPUSIM_API void gpusim_comparison_free(GpusimComparison *comparison);
+
+/* How one metric changes. Waits, turnarounds and slowdowns are those of the jobs that ran in both scenarios.
+ * A figure that cannot be had is NAN. */
+typedef struct {
+    gsize size;
+    const char *metric;
+    const char *key, *group;        /* such as "user" and "ann"; empty for all jobs */
+    gint64 jobs;                    /* of the group, that ran in both scenarios */
+    gint64 dropped;                 /* of the group, that ran only in the baseline */
+    double before, after, delta;    /* in the plain replays */
+    double low, high;               /* a 95% interval for the change, which always holds `delta` */
+    const char *verdict;            /* "better" or "worse" if the interval leaves out 0; else "unclear" */
+    double mean_before, mean_after; /* over all replicates */
+    double deviation;               /* the standard deviation of `after` among them */
+} GpusimChange;
+
+/* Changes are numbered from 0: first each metric for all jobs, then the mean wait of each group by user,
+ * account, partition, qos, gpu-type and size. A job's group is the one that it has in the baseline, and the
+ * groups' intervals hold all together. Returns FALSE past the last. */
+GPUSIM_API gboolean gpusim_comparison_get_change(const GpusimComparison *comparison, gsize index,
+                                                 GpusimChange *change);
+
+/* The change of a metric for all jobs, or FALSE if it is not compared. Those compared are wait.*,
+ * turnaround.*, bounded_slowdown.*, utilization.*, fairness, jobs.rejected, jobs.never_started,
+ * jobs.timed_out, jobs.preempted, hours.gpu_lost, and wait.user_mean: the mean of the users' mean waits. */
+GPUSIM_API gboolean gpusim_comparison_find_change(const GpusimComparison *comparison, const char *metric,
+                                                  GpusimChange *change);
+
+/* One of these figures, or NAN:
+ *   replicates
+ *   blocks            how many stretches of time were resampled. With 0, verdicts cover this trace only
+ *   block_days        their usual length
+ *   identical         1 if every job fares the same in both scenarios, in every replicate; else 0
+ *   jobs.compared     jobs that ran in both plain replays
+ *   jobs.sooner, jobs.later      those of them that waited less, and more
+ *   jobs.other_gpu_type          those that ran on another type of GPU, for just as long
+ *   newly.rejected, newly.never_started, newly.timed_out, newly.preempted
+ *                     jobs to which that happens in the changed scenario, and not in the baseline */
+GPUSIM_API double gpusim_comparison_get(const GpusimComparison *comparison, const char *figure);
+
+/* NULL-terminated sentences: what differs between the two clusters, in slurm.conf's words; why a difference
+ * has no effect, where that is known; and what could make the comparison mislead. */
+GPUSIM_API const char *const *gpusim_comparison_get_differences(const GpusimComparison *comparison);
+GPUSIM_API const char *const *gpusim_comparison_get_notes(const GpusimComparison *comparison);
+GPUSIM_API const char *const *gpusim_comparison_get_warnings(const GpusimComparison *comparison);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpusimReplicates, gpusim_replicates_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpusimComparison, gpusim_comparison_free)
+
+G_END_DECLS

@@ -1,0 +1,32 @@
+/* A service level that a schedule keeps or breaks. */
+#pragma once
+
+#include <gpusim/summary.h>
+
+G_BEGIN_DECLS
+
+/* It is read-only, so threads may share it. */
+typedef struct GpusimRequirement GpusimRequirement;
+
+/* Reads a metric, one of < <= > >= ==, and a value: "wait.p90 <= 2h", "utilization.gpu >= 70%". For a group
+ * of jobs it is "partition=gpu: wait.p90 <= 2h", and for each group of a kind "user=*: wait.max < 1d". The
+ * caller frees the result. */
+GPUSIM_API GpusimRequirement *gpusim_requirement_parse(const char *text, GError **error);
+GPUSIM_API void gpusim_requirement_free(GpusimRequirement *requirement);
+
+typedef struct {
+    gsize size;
+    const char *metric;
+    double value; /* of the group that does worst. NAN if there is nothing to measure, which does not hold */
+    gboolean holds;
+    char *group; /* that group's name, or empty for all jobs. The caller frees it with g_free() */
+} GpusimFinding;
+
+/* Fails if no job is in the group that the requirement names. */
+GPUSIM_API gboolean gpusim_requirement_test(const GpusimRequirement *requirement,
+                                            const GpusimSchedule *schedule, GpusimFinding *finding,
+                                            GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpusimRequirement, gpusim_requirement_free)
+
+G_END_DECLS

@@ -1,0 +1,118 @@
+/* gpusim compare: one trace under several set-ups, and whether the differences are real. */
+#include "replay.h"
+#include "report/comparison.h"
+#include "scenario.h"
+
+#include <string.h>
+
+static struct {
+    char **against, **tries;
+    char *replicates;
+} own;
+
+static const GOptionEntry entries[] = {
+    {"try", 0, 0, TEXTS, &own.tries,
+     "A scenario made of a slurm.conf line, or of several joined by ; (repeatable)", "LINE"},
+    {"against", 0, 0, TEXTS, &own.against, "A scenario made of another configuration (repeatable)", "PATH"},
+    {"replicates", 0, 0, TEXT, &own.replicates,
+     "Replays of each scenario: more take longer and say more (default: 3 to 20, by the trace's size)", "N"},
+    {0},
+};
+
+typedef struct {
+    const Options *options;
+    const GpusimTrace *trace;
+    gboolean has_policies; /* more than one */
+    GPtrArray *scenarios;
+} Lineup;
+
+/* `path` and `line` may be NULL. */
+static gboolean add_scenario(Lineup *lineup, const char *policy, const char *path, const char *line,
+                             GError **error)
+{
+    const char *change = path != NULL ? path : line;
+    g_autofree char *name = lineup->has_policies ? g_strjoin(" with ", policy, change, NULL)
+                                                 : g_strdup(change != NULL ? change : "baseline");
+    Recipe recipe = {name, policy, (const char *[]){path, NULL}, (const char *[]){line, NULL}};
+    Scenario *scenario = scenario_new(lineup->options, lineup->trace, &recipe, error);
+    if (scenario != NULL)
+        g_ptr_array_add(lineup->scenarios, scenario);
+    return scenario != NULL;
+}
+
+/* Each policy, with the configuration as it is and with each change. */
+static gboolean add_scenarios(Lineup *lineup, char **policies, GError **error)
+{
+    gboolean ok = TRUE;
+    for (char **policy = policies; ok && *policy != NULL; policy++) {
+        ok = add_scenario(lineup, *policy, NULL, NULL, error);
+        for (char **path = own.against; ok && path != NULL && *path != NULL; path++)
+            ok = add_scenario(lineup, *policy, *path, NULL, error);
+        for (char **line = own.tries; ok && line != NULL && *line != NULL; line++)
+            ok = add_scenario(lineup, *policy, NULL, *line, error);
+    }
+    return ok;
+}
+
+/* What can be checked without the inputs, since reading them may take a while. */
+static gboolean check_options(const Options *options, char **policies, GError **error)
+{
+    if (options->traces == NULL)
+        return usage_error(error, "no trace was given; try gpusim compare --trace jobs.csv --policy "
+                                  "priority,backfill, or see gpusim compare --help");
+    if (g_strv_length(policies) < 2 && own.against == NULL && own.tries == NULL)
+        return usage_error(error,
+                           "there is nothing to compare; give --policy A,B, --against PATH or --try LINE "
+                           "(--set changes the baseline too)");
+    for (char **spec = policies; *spec != NULL; spec++) {
+        g_autoptr(GpusimPolicy) policy = gpusim_policy_new_builtin(g_strstrip(*spec), error);
+        if (policy == NULL)
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean replay_all(const Options *options, GPtrArray *scenarios, GError **error)
+{
+    g_auto(ProgressBar) bar = {.label = "Replaying"};
+    GpusimReplicateOptions how;
+    return replicate_options_init(&how, options, own.replicates, &bar, error) &&
+           scenarios_replay(scenarios, &how, error) &&
+           scenarios_compare(scenarios->pdata[0], scenarios, options->threads, error);
+}
+
+static gboolean compare(const Options *options, GError **error)
+{
+    g_auto(GStrv) policies = g_strsplit(options->policy != NULL ? options->policy : "", ",", -1);
+    g_auto(Inputs) inputs = {0};
+    if (!check_options(options, policies, error) || !inputs_load(&inputs, options, error))
+        return FALSE;
+
+    g_autoptr(GPtrArray) scenarios = g_ptr_array_new_with_free_func((GDestroyNotify)scenario_free);
+    Lineup lineup = {options, inputs.trace, g_strv_length(policies) > 1, scenarios};
+    char *by_default[] = {(char *)default_policy(inputs.cluster), NULL};
+    if (!add_scenarios(&lineup, policies[0] != NULL ? policies : by_default, error) ||
+        !replay_all(options, scenarios, error))
+        return FALSE;
+
+    json_t *list = json_array();
+    for (guint i = 0; i < scenarios->len; i++)
+        json_array_append_new(list, scenario_json(scenarios->pdata[i], scenarios->pdata[0], options->by));
+    json_auto_t *document = comparison_json(list);
+    print_comparison(document, options->format);
+    return TRUE;
+}
+
+const Command compare_command = {
+    .name = "compare",
+    .summary = "Replay a trace under several set-ups, and say who waits less, who more, and if that is real.",
+    .examples = "The first policy, with the configuration as it is, is the baseline.\n\n"
+                "Examples:\n"
+                "  gpusim compare --trace jobs.csv --policy priority,backfill,oversubscribe\n"
+                "  gpusim compare --trace jobs.sacct --cluster slurm.conf --against new/slurm.conf\n"
+                "  gpusim compare --trace jobs.sacct --cluster site --try 'QOS=normal "
+                "MaxTRESPerUser=gres/gpu=4'\n",
+    .takes = TAKES_TRACE | TAKES_CLUSTER | TAKES_REPLAY | TAKES_GROUPS | TAKES_FORMAT | TAKES_SEED,
+    .entries = entries,
+    .run = compare,
+};

@@ -1,0 +1,185 @@
+#include "report/comparison.h"
+
+#include "report/headline.h"
+#include "report/idle.h"
+#include "report/json.h"
+#include "report/metrics.h"
+#include "report/summary.h"
+
+#include <string.h>
+
+static json_t *add_change(json_t *object, const GpusimChange *change)
+{
+    const struct {
+        const char *name;
+        double value;
+    } figures[] = {{"before", change->before},
+                   {"after", change->after},
+                   {"delta", change->delta},
+                   {"low", change->low},
+                   {"high", change->high}};
+    for (gsize i = 0; i < G_N_ELEMENTS(figures); i++)
+        json_object_set_new(object, figures[i].name, number_json(figures[i].value));
+    json_object_set_new(object, "verdict", json_string(change->verdict));
+    return object;
+}
+
+json_t *change_json(const GpusimComparison *comparison)
+{
+    json_t *changes = json_object();
+    GpusimChange change = {.size = sizeof change};
+    for (gsize i = 0; gpusim_comparison_get_change(comparison, i, &change) && *change.key == '\0'; i++)
+        json_object_set_new(changes, change.metric, add_change(json_object(), &change));
+    return changes;
+}
+
+static json_t *group_changes_json(const GpusimComparison *comparison)
+{
+    json_t *keys = json_object();
+    GpusimChange change = {.size = sizeof change};
+    for (gsize i = 0; gpusim_comparison_get_change(comparison, i, &change); i++) {
+        if (*change.key == '\0')
+            continue;
+        if (json_object_get(keys, change.key) == NULL)
+            json_object_set_new(keys, change.key, json_array());
+        json_t *group = json_pack("{ss sI sI ss}", "name", change.group, "jobs", (json_int_t)change.jobs,
+                                  "dropped", (json_int_t)change.dropped, "metric", change.metric);
+        json_array_append_new(json_object_get(keys, change.key), add_change(group, &change));
+    }
+    return keys;
+}
+
+static json_t *figures_json(const GpusimComparison *comparison)
+{
+    static const char *const figures[] = {"replicates",          "blocks",         "block_days",
+                                          "jobs.compared",       "jobs.sooner",    "jobs.later",
+                                          "jobs.other_gpu_type", "newly.rejected", "newly.never_started",
+                                          "newly.timed_out",     "newly.preempted"};
+    json_t *object = json_pack("{sb}", "identical", gpusim_comparison_get(comparison, "identical") > 0);
+    for (gsize i = 0; i < G_N_ELEMENTS(figures); i++)
+        add_metric_json(object, figures[i], gpusim_comparison_get(comparison, figures[i]));
+    return object;
+}
+
+static json_t *as_run_json(const Scenario *scenario, const Scenario *baseline, char **by)
+{
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new();
+    if (scenario != baseline)
+        add_sentences(warnings, gpusim_comparison_get_warnings(scenario->comparison));
+    add_sentences(warnings, gpusim_schedule_get_warnings(scenario->schedule));
+    add_sentences(warnings, gpusim_cluster_get_warnings(scenario->cluster));
+    add_sentences(warnings, gpusim_trace_get_warnings(scenario->trace));
+    add_sentences(warnings, gpusim_schedule_get_notes(scenario->schedule));
+    Replay replay = {.inputs = {.trace = (GpusimTrace *)scenario->trace, .cluster = scenario->cluster},
+                     .policy = scenario->policy,
+                     .schedule = (GpusimSchedule *)scenario->schedule,
+                     .warnings = warnings};
+    g_auto(Result) result = {0};
+    result_init(&result, &replay, by, NULL);
+    json_t *object = result_json(&result);
+    g_autoptr(GpusimCensus) census = gpusim_census_new(scenario->schedule);
+    add_idle_json(object, census);
+    json_object_del(object, "schema");
+    return object;
+}
+
+json_t *scenario_json(const Scenario *scenario, const Scenario *baseline, char **by)
+{
+    const GpusimComparison *comparison = scenario->comparison;
+    json_t *object = json_pack("{ss}", "name", scenario->name);
+    json_auto_t *as_run = as_run_json(scenario, baseline, by);
+    json_object_update(object, as_run);
+    if (comparison == NULL)
+        return object;
+    json_object_set_new(object, "change", change_json(comparison));
+    if (scenario == baseline)
+        return object;
+    json_object_set_new(object, "group_changes", group_changes_json(comparison));
+    json_object_set_new(object, "comparison", figures_json(comparison));
+    json_object_set_new(object, "differences",
+                        strings_json(gpusim_comparison_get_differences(comparison), G_MAXSIZE));
+    json_object_set_new(object, "notes", strings_json(gpusim_comparison_get_notes(comparison), G_MAXSIZE));
+    g_autofree char *headline = headline_of(object, baseline->name);
+    json_object_set_new(object, "headline", json_string(headline));
+    return object;
+}
+
+static gboolean has_warning(const json_t *scenario, const json_t *warning)
+{
+    const json_t *warnings = json_object_get(scenario, "warnings");
+    for (gsize i = 0; i < json_array_size(warnings); i++)
+        if (json_equal(json_array_get(warnings, i), warning))
+            return TRUE;
+    return FALSE;
+}
+
+/* The baseline's, and under its name those that only another scenario has. That such a scenario rejects jobs
+ * which really ran is no sign of a wrong configuration, and is among its results. */
+static void add_warnings(json_t *warnings, const json_t *scenario, const json_t *baseline)
+{
+    const json_t *own = json_object_get(scenario, "warnings");
+    for (gsize i = 0; i < json_array_size(own); i++) {
+        json_t *warning = json_array_get(own, i);
+        g_autofree char *named =
+            g_strconcat(text_at(scenario, "name"), ": ", json_string_value(warning), NULL);
+        if (scenario == baseline)
+            json_array_append(warnings, warning);
+        else if (!has_warning(baseline, warning) && strstr(named, "does not match the trace") == NULL)
+            json_array_append_new(warnings, json_string(named));
+    }
+}
+
+json_t *comparison_json(json_t *scenarios)
+{
+    json_t *warnings = json_array();
+    if (number_at(json_array_get(scenarios, 1), "comparison.blocks") == 0)
+        json_array_append_new(warnings,
+                              json_string("The trace has too few days of jobs to show how much days "
+                                          "differ (it takes 5), so each verdict covers this trace only."));
+    for (gsize i = 0; i < json_array_size(scenarios); i++)
+        add_warnings(warnings, json_array_get(scenarios, i), json_array_get(scenarios, 0));
+    return json_pack("{si so so}", "schema", SCHEMA, "scenarios", scenarios, "warnings", warnings);
+}
+
+static void add_row(json_t *rows, const json_t *scenario, const char *key, const char *metric, json_t *change)
+{
+    static const char *const columns[] = {"before", "after", "delta", "low", "high", "verdict"};
+    json_t *row = json_pack("{ss ss ss ss}", "scenario", text_at(scenario, "name"), "by", key, "group",
+                            text_at(change, "name"), "metric", metric);
+    for (gsize i = 0; i < G_N_ELEMENTS(columns); i++)
+        json_object_set(row, columns[i], json_object_get(change, columns[i]));
+    json_array_append_new(rows, row);
+}
+
+static void print_rows(const json_t *scenarios)
+{
+    json_auto_t *rows = json_array();
+    for (gsize i = 0; i < json_array_size(scenarios); i++) {
+        const json_t *scenario = json_array_get(scenarios, i);
+        const char *key = NULL;
+        json_t *value = NULL;
+        json_object_foreach(json_object_get(scenario, "change"), key, value)
+            add_row(rows, scenario, "all", key, value);
+        json_object_foreach(json_object_get(scenario, "group_changes"), key,
+                            value) for (gsize group = 0; group < json_array_size(value); group++)
+            add_row(rows, scenario, key, "wait.mean", json_array_get(value, group));
+    }
+    print_json_as_csv(rows);
+}
+
+void print_comparison(const json_t *document, Format format)
+{
+    g_autoptr(GPtrArray) warnings = texts_at(document, "warnings");
+    say_warnings(warnings);
+    if (format == FORMAT_JSON) {
+        print_json(document);
+    } else if (format == FORMAT_CSV) {
+        print_rows(json_object_get(document, "scenarios"));
+    } else {
+        g_autoptr(Page) page = page_new(format == FORMAT_MARKDOWN);
+        put_comparison(page, document);
+        if (format == FORMAT_MARKDOWN)
+            page_list(page, "Warnings", (const char *const *)warnings->pdata, warnings->len);
+        page_print(page);
+    }
+}

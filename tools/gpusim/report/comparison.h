@@ -1,0 +1,23 @@
+/* A comparison as JSON, from which every other format is made. */
+#pragma once
+
+#include "report/page.h"
+#include "scenario.h"
+
+#include <jansson.h>
+
+/* The change of each metric for all jobs, by its name. */
+json_t *change_json(const GpusimComparison *comparison);
+
+/* One element of "scenarios". It does not depend on what other scenarios there are. Both have been replayed
+ * and `scenario` has been compared; they may be the same. `by` is as in Options. */
+json_t *scenario_json(const Scenario *scenario, const Scenario *baseline, char **by);
+
+/* The whole document. It takes over the array of scenarios, of which the baseline is the first. */
+json_t *comparison_json(json_t *scenarios);
+
+/* All but the warnings. */
+void put_comparison(Page *page, const json_t *document);
+
+/* Its warnings go to standard error. */
+void print_comparison(const json_t *document, Format format);

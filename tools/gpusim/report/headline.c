@@ -1,0 +1,107 @@
+#include "report/headline.h"
+
+#include "report/describe.h"
+#include "report/metrics.h"
+
+#include <math.h>
+#include <string.h>
+
+static gboolean has_verdict(const json_t *change, const char *verdict)
+{
+    return strcmp(text_at(change, "verdict"), verdict) == 0;
+}
+
+static void tell_mean_wait(GString *out, Page *page, const json_t *change)
+{
+    const char *before = page_metric(page, "wait.mean", number_at(change, "before"));
+    const char *after = page_metric(page, "wait.mean", number_at(change, "after"));
+    if (isnan(number_at(change, "delta"))) {
+        g_string_append(out, "no job runs that also runs in the baseline, so waits cannot be compared.");
+        return;
+    }
+    if (has_verdict(change, "unclear"))
+        g_string_append_printf(out, "it is unclear whether the mean wait changes: it goes from %s to %s",
+                               before, after);
+    else
+        g_string_append_printf(out, "the mean wait is %s: it %s from %s to %s", text_at(change, "verdict"),
+                               has_verdict(change, "better") ? "falls" : "rises", before, after);
+    g_string_append_printf(out, ", a change of %s with a 95%% interval of %s.",
+                           page_change(page, "wait.mean", change), page_interval(page, "wait.mean", change));
+}
+
+static void tell_losses(GString *out, Page *page, const json_t *scenario, const char *opening)
+{
+    static const char *const losses[][2] = {{"comparison.newly.rejected", "rejected"},
+                                            {"comparison.newly.never_started", "never started"},
+                                            {"comparison.newly.timed_out", "timed out"},
+                                            {"comparison.newly.preempted", "preempted"}};
+    gsize length = out->len;
+    for (gsize i = 0; i < G_N_ELEMENTS(losses); i++) {
+        double jobs = number_at(scenario, losses[i][0]);
+        if (jobs > 0)
+            g_string_append_printf(out, "%s%s %s newly %s", out->len == length ? opening : ", ",
+                                   page_counted(page, jobs, "job"), jobs == 1 ? "is" : "are", losses[i][1]);
+    }
+    const json_t *lost = json_object_get(json_object_get(scenario, "change"), "hours.gpu_lost");
+    if (out->len > length && has_verdict(lost, "worse"))
+        g_string_append_printf(out, ", and %s more GPU-hours of work are lost",
+                               page_amount(page, number_at(lost, "delta")));
+    if (out->len > length)
+        g_string_append_c(out, '.');
+}
+
+/* The group that gains or loses most against the trend of the whole. */
+static void tell_exception(GString *out, Page *page, const json_t *scenario, const char *verdict)
+{
+    const char *key = NULL;
+    json_t *groups = NULL;
+    const char *name = NULL;
+    double most_s = 0;
+    json_object_foreach(json_object_get(scenario, "group_changes"), key,
+                        groups) for (gsize i = 0; json_array_size(groups) > 1 && i < json_array_size(groups);
+                                     i++)
+    {
+        const json_t *group = json_array_get(groups, i);
+        if (has_verdict(group, verdict) && fabs(number_at(group, "delta")) > most_s) {
+            most_s = fabs(number_at(group, "delta"));
+            name = page_group(page, key, text_at(group, "name"));
+        }
+    }
+    if (name != NULL)
+        g_string_append_printf(out, " Jobs of %s wait %s %s.", name, page_metric(page, "wait.mean", most_s),
+                               strcmp(verdict, "worse") == 0 ? "longer" : "less");
+}
+
+char *headline_of(const json_t *scenario, const char *baseline_name)
+{
+    g_autoptr(Page) page = page_new(FALSE); /* for its figures in words */
+    const json_t *wait = json_object_get(json_object_get(scenario, "change"), "wait.mean");
+    GString *out = g_string_new(NULL);
+    g_string_printf(out, "With %s", text_at(scenario, "name"));
+    if (strcmp(baseline_name, "baseline") != 0)
+        g_string_append_printf(out, " in place of %s", baseline_name);
+    g_string_append(out, ", ");
+
+    if (json_is_true(json_object_get(json_object_get(scenario, "comparison"), "identical"))) {
+        g_autoptr(GPtrArray) notes = texts_at(scenario, "notes");
+        g_string_append(out, "nothing changes: every job waits and runs as long as before.");
+        if (notes->len > 0)
+            g_string_append_printf(out, " %s", (const char *)notes->pdata[0]);
+        return g_string_free(out, FALSE);
+    }
+    tell_mean_wait(out, page, wait);
+    tell_losses(out, page, scenario, has_verdict(wait, "better") ? " But " : " ");
+    if (!has_verdict(wait, "worse"))
+        tell_exception(out, page, scenario, "worse");
+    if (!has_verdict(wait, "better"))
+        tell_exception(out, page, scenario, "better");
+    const json_t *turnaround = json_object_get(json_object_get(scenario, "change"), "turnaround.mean");
+    if (!has_verdict(turnaround, text_at(wait, "verdict")) &&
+        fabs(number_at(turnaround, "delta") - number_at(wait, "delta")) > fabs(number_at(wait, "delta")) / 10)
+        g_string_append_printf(out, " Run times change too, and the mean turnaround is %s: %s.",
+                               text_at(turnaround, "verdict"),
+                               page_change(page, "turnaround.mean", turnaround));
+    if (number_at(scenario, "comparison.blocks") == 0)
+        g_string_append(out, " The verdict covers this trace only.");
+    return g_string_free(out, FALSE);
+}
