@@ -96,6 +96,7 @@ libsim_sources = files(
   'engine/plan/room.c',
   'engine/plan/timeline.c',
   'engine/plan/track.c',
+  'engine/policy-load.c',
   'engine/policy.c',
   'engine/queue/arrivals.c',
   'engine/queue/dependencies.c',
@@ -127,7 +128,7 @@ libsim_sources = files(
   'model/trace.c',
 )
 
-libsim_dependencies = [glib, gsl, yaml, archive, libm]
+libsim_dependencies = [glib, gmodule, gsl, yaml, archive, libm]
 
 # The tests link this, to reach what the shared library hides.
 libsim_internal = static_library('gpusim-internal', libsim_sources, trace_sources,

@@ -58,6 +58,7 @@ test_sources = files(
   'tools/formats.c',
   'tools/names.c',
   'tools/output.c',
+  'tools/plugins.c',
   'tools/shell.c',
   'tools/terminal.c',
   'tools/usage.c',
@@ -74,16 +75,19 @@ test_sources = files(
   'traces/window.c',
 )
 
+subdir('plugins')
+
 tests = executable('gpusim-tests', test_sources,
   c_args: [
     '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
     '-DGPUSIM_PROGRAM="@0@"'.format(gpusim.full_path()),
+    '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
   ],
   include_directories: private_include,
   link_with: libsim_internal,
   dependencies: [criterion, jansson, libsim_dependencies, cc.find_library('util', required: false)],
 )
 
-test('gpusim', tests, depends: gpusim, timeout: 1800)
+test('gpusim', tests, depends: [gpusim, examples, plugins], timeout: 1800)
 
 subdir('checker')

@@ -38,8 +38,12 @@ static gboolean check_value(const GpusimPolicyClass *kind, const GpusimOption *o
                 option->name, value, option->whole ? "whole " : "", option->min, option->max);
 }
 
-static gboolean check_kind(const GpusimPolicyClass *kind, GError **error)
+static gboolean check_kind(const GpusimPolicyClass *kind, gsize given_size, GError **error)
 {
+    if (given_size > sizeof *kind)
+        return fail(error,
+                    "policy %s was built for a later release of gpusim than this one, %s; build it again",
+                    kind->name, gpusim_version());
     if (kind->name == NULL)
         return fail(error, "the policy has no name; set `name` and `size` in its GpusimPolicyClass");
     if (kind->schedule != NULL && kind->base != NULL)
@@ -94,7 +98,7 @@ GpusimPolicy *gpusim_policy_new(const GpusimPolicyClass *kind, const char *optio
     sized_copy(&policy->kind, kind);
     policy->values = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     options = options != NULL ? options : "";
-    if (!check_kind(&policy->kind, error) ||
+    if (!check_kind(&policy->kind, kind->size, error) ||
         (policy->kind.base != NULL && !choose_base(policy, policy->kind.base, error)) ||
         !read_options(policy, options, TRUE, error) || !read_options(policy, options, FALSE, error))
         return NULL;
@@ -108,6 +112,8 @@ void gpusim_policy_free(GpusimPolicy *policy)
         return;
     g_hash_table_unref(policy->values);
     g_free(policy->spec);
+    if (policy->plugin != NULL)
+        g_module_close(policy->plugin);
     g_free(policy);
 }
 

@@ -3,11 +3,13 @@
 
 #include "model/cluster.h"
 
+#include <gmodule.h>
 #include <gpusim/controller.h>
 
 struct GpusimPolicy {
     GpusimPolicyClass kind;
     const GpusimPolicyClass *base; /* that makes the passes, if `kind` does not */
+    GModule *plugin;               /* that `kind` comes from, or NULL */
     char *spec;
     GHashTable *values; /* option -> text, for those given */
 };

@@ -8,7 +8,7 @@
 static const GpusimSchedule *counted(const GpusimTrace *trace, const char *lines, const char *policy_name)
 {
     g_auto(GStrv) changes = g_strsplit(lines, ";", -1);
-    g_autoptr(GpusimPolicy) policy = gpusim_policy_new_builtin(policy_name, NULL);
+    g_autoptr(GpusimPolicy) policy = gpusim_policy_load(policy_name, NULL);
     GpusimSimulateOptions options = {.size = sizeof options, .census = TRUE};
     GpusimSchedule *schedule = gpusim_simulate(cluster_from(NULL, (const char *const *)changes, trace), trace,
                                                policy, &options, NULL);

@@ -114,7 +114,7 @@ void loaded_replay(const Loaded *loaded, Rules rules, Outcome *outcome)
     static const char *const orders[] = {"submit", "trace", "shortest"};
     g_autoptr(GError) error = NULL;
     g_autofree char *spec = g_strdup_printf("%s:order=%s", rules.spec, orders[rules.order]);
-    g_autoptr(GpusimPolicy) policy = gpusim_policy_new_builtin(spec, &error);
+    g_autoptr(GpusimPolicy) policy = gpusim_policy_load(spec, &error);
     g_autoptr(GpusimSchedule) schedule =
         policy != NULL ? gpusim_simulate(loaded->cluster, loaded->trace, policy, NULL, &error) : NULL;
     if (schedule == NULL)

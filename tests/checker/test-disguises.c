@@ -74,7 +74,7 @@ static char *list_waits(guint32 seed, const char *spec, Disguise disguise)
     g_autofree char *jobs = site_write_trace(&site, order);
     g_autoptr(GpusimTrace) trace = load_trace(jobs);
     g_autoptr(GpusimCluster) cluster = load_cluster(lines, trace);
-    g_autoptr(GpusimPolicy) policy = gpusim_policy_new_builtin(spec, NULL);
+    g_autoptr(GpusimPolicy) policy = gpusim_policy_load(spec, NULL);
     g_autoptr(GpusimSchedule) schedule = gpusim_simulate(cluster, trace, policy, NULL, NULL);
     cr_assert_not_null(schedule);
 

@@ -183,7 +183,7 @@ static int check_site(const Site *site, const char *spec)
     g_autofree char *jobs = site_write_trace(site, NULL);
     g_autoptr(GpusimTrace) trace = load_trace(jobs);
     g_autoptr(GpusimCluster) cluster = load_cluster(lines, trace);
-    g_autoptr(GpusimPolicy) policy = gpusim_policy_new_builtin(spec, NULL);
+    g_autoptr(GpusimPolicy) policy = gpusim_policy_load(spec, NULL);
     GpusimSimulateOptions options = {.size = sizeof options, .seed = site->seed};
     g_autoptr(GpusimSchedule) schedule = gpusim_simulate(cluster, trace, policy, &options, NULL);
     options.explain = site->jobs[site->seed % (guint)site->job_count].id;

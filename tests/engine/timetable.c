@@ -76,7 +76,7 @@ const GpusimSchedule *replay_slurm(const char *trace_text, const char *lines, co
 const char *story_of(const char *trace_text, const char *lines, const char *policy, const char *job_id)
 {
     const GpusimTrace *trace = trace_from_text(trace_text);
-    g_autoptr(GpusimPolicy) chosen = gpusim_policy_new_builtin(policy, NULL);
+    g_autoptr(GpusimPolicy) chosen = gpusim_policy_load(policy, NULL);
     GpusimSimulateOptions options = {.size = sizeof options, .explain = job_id};
     g_autoptr(GpusimSchedule) schedule =
         gpusim_simulate(cluster_from(NULL, LIST(lines), trace), trace, chosen, &options, NULL);

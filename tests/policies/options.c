@@ -4,7 +4,7 @@
 static const char *refusal(const char *spec)
 {
     g_autoptr(GError) error = NULL;
-    cr_assert_null(gpusim_policy_new_builtin(spec, &error), "%s was accepted", spec);
+    cr_assert_null(gpusim_policy_load(spec, &error), "%s was accepted", spec);
     return text_of("%s", error->message);
 }
 
@@ -28,6 +28,6 @@ Test(policy_options, bad_values_are_refused_with_what_is_expected)
 
 Test(policy_options, spec_repeats_the_options_given)
 {
-    g_autoptr(GpusimPolicy) policy = gpusim_policy_new_builtin("oversubscribe:jobs-per-gpu=3:busy=0.7", NULL);
+    g_autoptr(GpusimPolicy) policy = gpusim_policy_load("oversubscribe:jobs-per-gpu=3:busy=0.7", NULL);
     expect_text(gpusim_policy_get_spec(policy), "oversubscribe:jobs-per-gpu=3:busy=0.7");
 }

@@ -81,7 +81,7 @@ Test(order, job_number_breaks_a_tie_in_submit_time)
 Test(order, trace_order_needs_a_priority_column)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GpusimPolicy) policy = gpusim_policy_new_builtin("priority:order=trace", NULL);
+    g_autoptr(GpusimPolicy) policy = gpusim_policy_load("priority:order=trace", NULL);
     cr_assert_null(gpusim_simulate(cluster_from_text("NodeName=n1 CPUs=1"),
                                    trace_from_text(CPU_JOBS "1,0,10,10,1\n"), policy, NULL, &error));
     assert_contains(error->message, "Priority column");

@@ -27,7 +27,7 @@ Test(recorded, jobs_that_never_ran_do_not_start)
 Test(recorded, needs_start_times)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GpusimPolicy) policy = gpusim_policy_new_builtin("recorded", NULL);
+    g_autoptr(GpusimPolicy) policy = gpusim_policy_load("recorded", NULL);
     cr_assert_null(gpusim_simulate(cluster_from_text("NodeName=n1 CPUs=1"),
                                    trace_from_text(CPU_JOBS "1,0,10,10,1\n"), policy, NULL, &error));
     assert_contains(error->message, "needs start times");

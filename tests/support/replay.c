@@ -6,8 +6,7 @@ const GpusimSchedule *replay_loaded(const GpusimTrace *trace, const GpusimCluste
                                     const char *policy)
 {
     g_autoptr(GError) error = NULL;
-    GpusimPolicy *chosen =
-        keep(gpusim_policy_new_builtin(policy, &error), (GDestroyNotify)gpusim_policy_free);
+    GpusimPolicy *chosen = keep(gpusim_policy_load(policy, &error), (GDestroyNotify)gpusim_policy_free);
     cr_assert_not_null(chosen, "%s", error->message);
     GpusimSchedule *schedule = gpusim_simulate(cluster, trace, chosen, NULL, &error);
     cr_assert_not_null(schedule, "%s", error->message);

@@ -65,7 +65,7 @@ static gboolean check_options(const Options *options, char **policies, GError **
                            "there is nothing to compare; give --policy A,B, --against PATH or --try LINE "
                            "(--set changes the baseline too)");
     for (char **spec = policies; *spec != NULL; spec++) {
-        g_autoptr(GpusimPolicy) policy = gpusim_policy_new_builtin(g_strstrip(*spec), error);
+        g_autoptr(GpusimPolicy) policy = gpusim_policy_load(g_strstrip(*spec), error);
         if (policy == NULL)
             return FALSE;
     }

@@ -11,7 +11,7 @@ static gboolean choose_policy(Replay *replay, const char *spec, GError **error)
         return usage_error(
             error, "--policy %s: a run takes one policy, whose options follow colons, as in backfill:depth=4",
             spec);
-    replay->policy = gpusim_policy_new_builtin(spec, error);
+    replay->policy = gpusim_policy_load(spec, error);
     return replay->policy != NULL;
 }
 

@@ -72,7 +72,7 @@ Scenario *scenario_new(const Options *options, const GpusimTrace *trace, const R
     scenario->trace = trace;
     if (!load_cluster(scenario, options, error))
         return NULL;
-    scenario->policy = gpusim_policy_new_builtin(
+    scenario->policy = gpusim_policy_load(
         recipe->policy != NULL ? recipe->policy : default_policy(scenario->cluster), error);
     if (scenario->policy == NULL)
         return NULL;

@@ -23,3 +23,4 @@ install_data('completion.bash', rename: 'gpusim', install_dir: datadir / 'bash-c
 install_data('../../README.md', '../../LICENSE', install_dir: datadir / 'doc/gpusim')
 install_subdir('../../docs', install_dir: datadir / 'doc/gpusim')
 install_subdir('../../traces/examples', install_dir: datadir / 'gpusim')
+install_subdir('../../examples', exclude_files: 'meson.build', install_dir: datadir / 'gpusim')

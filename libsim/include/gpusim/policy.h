@@ -62,12 +62,27 @@ typedef struct GpusimPolicy GpusimPolicy;
 /* `options` is "name=value:name=value", or NULL. The caller frees the result. */
 GPUSIM_API GpusimPolicy *gpusim_policy_new(const GpusimPolicyClass *kind, const char *options,
                                            GError **error);
-/* A built-in policy, such as "backfill:depth=4". The caller frees the result. */
-GPUSIM_API GpusimPolicy *gpusim_policy_new_builtin(const char *spec, GError **error);
+/* A policy as the command line names it: a built-in one such as "backfill:depth=4", or a plug-in such as
+ * "./mine.so:weight=2", which is told by a slash or by ".so". Loading a plug-in runs its code. The caller
+ * frees the result. */
+GPUSIM_API GpusimPolicy *gpusim_policy_load(const char *spec, GError **error);
 GPUSIM_API void gpusim_policy_free(GpusimPolicy *policy);
 
-/* Its name followed by the options that were given. */
+/* Its name, or a plug-in's path, followed by the options that were given. */
 GPUSIM_API const char *gpusim_policy_get_spec(const GpusimPolicy *policy);
+
+/* A plug-in is a shared library that names its class, once, with GPUSIM_PLUGIN(my_class). It is refused
+ * unless it was built for this version of the interface. */
+#define GPUSIM_PLUGIN_VERSION 1
+
+typedef struct {
+    guint32 version;
+    const GpusimPolicyClass *kind;
+} GpusimPlugin;
+
+GPUSIM_API extern const GpusimPlugin gpusim_plugin; /* defined by each plug-in, and not by the library */
+
+#define GPUSIM_PLUGIN(kind) const GpusimPlugin gpusim_plugin = {GPUSIM_PLUGIN_VERSION, &(kind)}
 
 /* The built-in kinds, NULL-terminated. */
 GPUSIM_API const GpusimPolicyClass *const *gpusim_builtin_policies(void);
