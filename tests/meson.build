@@ -1,6 +1,7 @@
 test_sources = files(
   'analysis/census.c',
   'analysis/summary.c',
+  'base/aliases.c',
   'base/constraint.c',
   'base/duration.c',
   'base/heap.c',
@@ -53,6 +54,7 @@ test_sources = files(
   'support/program.c',
   'support/replay.c',
   'support/tsv.c',
+  'tools/anonymize.c',
   'tools/examples.c',
   'tools/explain.c',
   'tools/formats.c',

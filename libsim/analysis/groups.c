@@ -19,12 +19,12 @@ static const char *qos_of(const GpusimSchedule *schedule, gsize index, G_GNUC_UN
 
 static const char *account_of(const GpusimSchedule *schedule, gsize index, G_GNUC_UNUSED GString *scratch)
 {
-    return trace_text(schedule->trace, trace_job(schedule->trace, index)->account);
+    return trace_show(schedule->trace, ALIAS_ACCOUNT, trace_job(schedule->trace, index)->account);
 }
 
 static const char *user_of(const GpusimSchedule *schedule, gsize index, G_GNUC_UNUSED GString *scratch)
 {
-    return trace_text(schedule->trace, trace_job(schedule->trace, index)->user);
+    return trace_show(schedule->trace, ALIAS_USER, trace_job(schedule->trace, index)->user);
 }
 
 static const char *gpu_count_of(const GpusimSchedule *schedule, gsize index, GString *scratch)

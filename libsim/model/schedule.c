@@ -117,9 +117,9 @@ void gpusim_schedule_get_run(const GpusimSchedule *schedule, gsize index, Gpusim
     GpusimRun whole = {
         .size = sizeof whole,
         .job_id = job->id,
-        .name = trace_text(trace, job->name),
-        .user = trace_text(trace, job->user),
-        .account = trace_text(trace, job->account),
+        .name = trace_show(trace, ALIAS_JOB, job->name),
+        .user = trace_show(trace, ALIAS_USER, job->user),
+        .account = trace_show(trace, ALIAS_ACCOUNT, job->account),
         .partition = schedule_partition_name(schedule, row.job),
         .qos = trace_text(trace, job->qos),
         .state = run_state_name(own->state),

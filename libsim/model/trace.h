@@ -1,6 +1,7 @@
 /* The jobs of a trace, in a flat array. */
 #pragma once
 
+#include "base/aliases.h"
 #include "base/diagnostics.h"
 #include "model/request.h"
 
@@ -60,6 +61,7 @@ struct GpusimTrace {
     GHashTable *request_index;
     Names *names;
     GStringChunk *ids;
+    GpusimAliases *aliases; /* borrowed; NULL unless names are to be hidden */
 
     /* A replay may begin on a cluster that is already busy. Jobs submitted before then are its warm-up. */
     gint64 window_start; /* GPUSIM_NO_TIME if it begins empty */
@@ -93,4 +95,11 @@ static inline const Request *trace_request(const GpusimTrace *trace, const Job *
 static inline const char *trace_text(const GpusimTrace *trace, Name name)
 {
     return names_text(trace->names, name);
+}
+
+/* A user, an account or a job's name as output is to show it. */
+static inline const char *trace_show(const GpusimTrace *trace, AliasKind kind, Name name)
+{
+    return trace->aliases != NULL ? aliases_meet(trace->aliases, kind, trace_text(trace, name))
+                                  : trace_text(trace, name);
 }

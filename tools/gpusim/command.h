@@ -21,6 +21,7 @@ typedef struct {
     Format format;
     guint32 seed;
     guint threads;
+    gboolean anonymize;
     gboolean wants_help;
 } Options;
 

@@ -1,5 +1,6 @@
 #include "inputs.h"
 
+#include "anonymize.h"
 #include "terminal.h"
 
 #include <glib/gstdio.h>
@@ -23,7 +24,9 @@ static GpusimTrace *load_trace(const Options *options, GError **error)
         .progress = progress_bar_update,
         .progress_data = &bar,
     };
-    return gpusim_trace_load((const char *const *)options->traces, &how, error);
+    GpusimTrace *trace = gpusim_trace_load((const char *const *)options->traces, &how, error);
+    anonymize_trace(trace);
+    return trace;
 }
 
 gboolean inputs_load(Inputs *inputs, const Options *options, GError **error)
@@ -35,6 +38,7 @@ gboolean inputs_load(Inputs *inputs, const Options *options, GError **error)
                                           (const char *const *)options->changes, inputs->trace, error);
     if (inputs->cluster == NULL)
         return FALSE;
+    anonymize_cluster(inputs->cluster);
     add_sentences(inputs->warnings, gpusim_cluster_get_warnings(inputs->cluster));
     if (inputs->trace != NULL)
         add_sentences(inputs->warnings, gpusim_trace_get_warnings(inputs->trace));

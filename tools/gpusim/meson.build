@@ -1,4 +1,5 @@
 command_sources = files(
+  'anonymize.c',
   'compare.c',
   'explain.c',
   'generate.c',

@@ -1,5 +1,7 @@
 #include "options.h"
 
+#include "anonymize.h"
+
 #include <stdio.h>
 
 gboolean usage_error(GError **error, const char *format, ...)
@@ -62,6 +64,9 @@ static void add_entries(GOptionContext *context, OptionSets takes, Options *to, 
         {TAKES_TRACE,
          {"skip-bad-rows", 0, 0, G_OPTION_ARG_NONE, &to->skip_bad_rows,
           "Go on without rows that cannot be read, and count them", NULL}},
+        {TAKES_TRACE,
+         {"anonymize", 0, 0, G_OPTION_ARG_NONE, &to->anonymize,
+          "Replace the names of users, accounts and jobs in all output", NULL}},
         {TAKES_OUTPUT,
          {"output", 'o', 0, TEXT, &to->output_file, "Write here and not to standard output", "FILE"}},
         {TAKES_SEED, {"seed", 0, 0, TEXT, &raw->seed, "The seed of anything random (default: 1)", "N"}},
@@ -144,6 +149,8 @@ gboolean options_parse(Options *options, const Command *command, const char *hea
         printf("%s", help);
         return TRUE;
     }
+    if (options->anonymize)
+        anonymize_begin(arguments);
     char **extra = rest + 1;
     if (command->takes & TAKES_JOB && *extra != NULL)
         options->job_id = g_strdup(*extra++);

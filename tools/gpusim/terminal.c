@@ -1,5 +1,7 @@
 #include "terminal.h"
 
+#include "anonymize.h"
+
 #include <unistd.h>
 
 enum {
@@ -27,7 +29,8 @@ static gboolean steers(gunichar c)
 
 char *printable(const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *shown = anonymized(text);
+    g_autofree char *valid = g_utf8_make_valid(shown, -1);
     GString *safe = g_string_new(NULL);
     for (const char *at = valid; *at != '\0'; at = g_utf8_next_char(at))
         g_string_append_unichar(safe, steers(g_utf8_get_char(at)) ? ' ' : g_utf8_get_char(at));
@@ -46,10 +49,15 @@ void say_error(const char *message)
     say("gpusim", "\033[1;31m", message);
 }
 
+void say_warning(const char *message)
+{
+    say("warning", "\033[33m", message);
+}
+
 void say_warnings(const GPtrArray *warnings)
 {
     for (guint i = 0; i < warnings->len; i++)
-        say("warning", "\033[33m", g_ptr_array_index(warnings, i));
+        say_warning(g_ptr_array_index(warnings, i));
 }
 
 void progress_bar_update(double done, gpointer bar)

@@ -7,10 +7,12 @@
 /* Whether the stream is a terminal on which colour is welcome. */
 gboolean wants_colour(FILE *stream);
 
-/* A copy in which nothing can steer a terminal or break a line. The caller frees it. */
+/* A copy in which nothing can steer a terminal or break a line, with aliases under --anonymize. The caller
+ * frees it. */
 char *printable(const char *text);
 
 void say_error(const char *message);
+void say_warning(const char *message);
 void say_warnings(const GPtrArray *warnings);
 
 /* A bar that appears on a terminal once work has taken a while. Zeroed but for its label, it is ready. */

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <gpusim/aliases.h>
 #include <gpusim/census.h>
 #include <gpusim/cluster.h>
 #include <gpusim/compare.h>

@@ -1,5 +1,6 @@
 #include "report/jobs.h"
 
+#include "anonymize.h"
 #include "report/csv.h"
 
 enum {
@@ -30,8 +31,9 @@ static void append_row(GString *out, const GpusimSchedule *schedule, gsize index
     gpusim_schedule_get_run(schedule, index, &run);
     gint64 wait = run.start != GPUSIM_NO_TIME ? MAX(0, run.start - run.eligible) : GPUSIM_NO_TIME;
     gint64 limit = run.limit_s < GPUSIM_UNLIMITED ? run.limit_s : GPUSIM_NO_TIME;
+    g_autofree char *reason = *run.reason != '\0' ? anonymized(run.reason) : NULL;
     const char *texts[] = {run.job_id,    run.name, run.user,  run.account,
-                           run.partition, run.qos,  run.state, run.reason};
+                           run.partition, run.qos,  run.state, reason != NULL ? reason : ""};
     const gint64 numbers[] = {run.submit, run.eligible, run.start, run.end,    wait,
                               limit,      run.nodes,    run.cpus,  run.mem_mb, run.gpus};
 

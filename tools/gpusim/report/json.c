@@ -1,5 +1,6 @@
 #include "report/json.h"
 
+#include "anonymize.h"
 #include "report/csv.h"
 
 #include <math.h>
@@ -53,8 +54,25 @@ void add_metrics_json(json_t *object, const GpusimSummary *summary)
         add_metric_json(object, gpusim_metric_name(i), gpusim_summary_get(summary, gpusim_metric_name(i)));
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): only as deep as our own documents. */
+void anonymize_json(json_t *value)
+{
+    if (anonymize_aliases() == NULL)
+        return;
+    if (json_is_string(value)) {
+        g_autofree char *shown = anonymized(json_string_value(value));
+        json_string_set(value, shown);
+    }
+    for (gsize i = 0; i < json_array_size(value); i++)
+        anonymize_json(json_array_get(value, i));
+    for (void *member = json_object_iter(value); member != NULL;
+         member = json_object_iter_next(value, member))
+        anonymize_json(json_object_iter_value(member));
+}
+
 void print_json(const json_t *document)
 {
+    anonymize_json((json_t *)document);
     json_dumpf(document, stdout, JSON_INDENT(2) | JSON_PRESERVE_ORDER | PRECISION);
     (void)fputc('\n', stdout);
 }
@@ -84,6 +102,7 @@ static void flatten(const json_t *value, const char *name, GString *header, GStr
 
 void print_json_as_csv(const json_t *rows)
 {
+    anonymize_json((json_t *)rows);
     for (gsize i = 0; i < json_array_size(rows); i++) {
         g_autoptr(GString) header = g_string_new(NULL);
         g_autoptr(GString) row = g_string_new(NULL);

@@ -21,6 +21,9 @@ json_t *cluster_json(const GpusimCluster *cluster, gboolean with_lines);
 void add_metric_json(json_t *object, const char *name, double value);
 void add_metrics_json(json_t *object, const GpusimSummary *summary);
 
+/* Under --anonymize, puts aliases into all its text. Printing does that too. */
+void anonymize_json(json_t *value);
+
 void print_json(const json_t *document);
 
 /* Prints an array of alike objects as a header and rows. Names are joined by dots, and arrays are left out.

@@ -1,0 +1,129 @@
+/* Finds names in free text by where they stand. A name alone proves nothing: "slurm" and "gpu" are names too.
+ */
+#include "base/aliases.h"
+#include "base/words.h"
+
+enum {
+    LONGEST_NAME = 256
+};
+
+static const struct {
+    const char *keys, *noun;
+} contexts[ALIAS_KINDS] = {
+    [ALIAS_USER] = {"User|Users|MailUser|SlurmUser|SlurmdUser|AccountingStorageUser", "user"},
+    [ALIAS_ACCOUNT] =
+        {"Account|Accounts|AllowAccounts|DenyAccounts|DefaultAccount|SetAccount|Parent|ParentName|"
+         "Group|Groups|AllowGroups",
+         "account"},
+    [ALIAS_JOB] = {"Name|JobName", NULL},
+};
+
+/* Values that are words of Slurm's; the last three are what Name= holds in gres.conf. */
+#define KEYWORDS "ALL|(null)|gpu|mps|shard"
+
+typedef struct {
+    GpusimAliases *aliases;
+    const char *at;
+    GString *out;
+} Rewrite;
+
+static gboolean ends_name(const char *at)
+{
+    return *at == '\0' || strchr(" \t\r\n,;'\"", *at) != NULL ||
+           (strchr(".:)", *at) != NULL && (at[1] == '\0' || strchr(" \r\n.,;'\"", at[1]) != NULL));
+}
+
+static void copy(Rewrite *rewrite, gsize length)
+{
+    g_string_append_len(rewrite->out, rewrite->at, (gssize)length);
+    rewrite->at += length;
+}
+
+/* Slurm keeps accounts in lower case, however they were typed. */
+static gboolean replace_if_met(Rewrite *rewrite, AliasKind kind, gsize length)
+{
+    g_autofree char *name = g_strndup(rewrite->at, length);
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    const char *alias = aliases_find(rewrite->aliases, kind, name);
+    if (alias == NULL && (alias = aliases_find(rewrite->aliases, kind, lower)) == NULL)
+        return FALSE;
+    g_string_append(rewrite->out, alias);
+    rewrite->at += length;
+    return TRUE;
+}
+
+/* A name may hold spaces and punctuation, so the longest that has been met is taken. */
+static gboolean replace_longest_met(Rewrite *rewrite, AliasKind kind)
+{
+    for (gsize length = strnlen(rewrite->at, LONGEST_NAME); length > 0; length--)
+        if (ends_name(rewrite->at + length) && replace_if_met(rewrite, kind, length))
+            return TRUE;
+    return FALSE;
+}
+
+static void replace_value(Rewrite *rewrite, AliasKind kind)
+{
+    gsize length = 0;
+    while (!ends_name(rewrite->at + length))
+        length++;
+    g_autofree char *name = g_strndup(rewrite->at, length);
+    if (is_one_of(name, kind == ALIAS_JOB ? KEYWORDS : "ALL|(null)") || replace_longest_met(rewrite, kind))
+        return;
+    g_string_append(rewrite->out, aliases_meet(rewrite->aliases, kind, name));
+    rewrite->at += length;
+}
+
+/* Such as "ann,-bob". */
+static void replace_list(Rewrite *rewrite, AliasKind kind)
+{
+    for (;; copy(rewrite, 1)) {
+        copy(rewrite, strspn(rewrite->at, "\"'+-"));
+        replace_value(rewrite, kind);
+        if (*rewrite->at != ',')
+            return;
+    }
+}
+
+static void rewrite_word(Rewrite *rewrite)
+{
+    gsize length = 0;
+    while (g_ascii_isalnum(rewrite->at[length]))
+        length++;
+    g_autofree char *word = g_strndup(rewrite->at, length);
+    copy(rewrite, length);
+    gsize sign = strspn(rewrite->at, "!+-");
+    for (int kind = 0; kind < ALIAS_KINDS; kind++) {
+        if (rewrite->at[sign] == '=' && is_one_of(word, contexts[kind].keys)) {
+            copy(rewrite, sign + 1);
+            replace_list(rewrite, (AliasKind)kind);
+            return;
+        }
+        if (*rewrite->at == ' ' && contexts[kind].noun != NULL && same_word(word, contexts[kind].noun)) {
+            copy(rewrite, 1 + strspn(rewrite->at + 1, "\"'"));
+            replace_longest_met(rewrite, (AliasKind)kind);
+            return;
+        }
+    }
+}
+
+static void rewrite_folder(Rewrite *rewrite)
+{
+    copy(rewrite, 1);
+    gsize length = strcspn(rewrite->at, "/ ");
+    if (rewrite->at[length] == '/' && !replace_if_met(rewrite, ALIAS_USER, length))
+        replace_if_met(rewrite, ALIAS_ACCOUNT, length);
+}
+
+char *gpusim_aliases_apply(GpusimAliases *aliases, const char *text)
+{
+    Rewrite rewrite = {aliases, text, g_string_new(NULL)};
+    while (*rewrite.at != '\0') {
+        if (g_ascii_isalnum(*rewrite.at))
+            rewrite_word(&rewrite);
+        else if (*rewrite.at == '/')
+            rewrite_folder(&rewrite);
+        else
+            copy(&rewrite, 1);
+    }
+    return g_string_free(rewrite.out, FALSE);
+}
