@@ -44,22 +44,28 @@ libsim_sources = files(
   'config/cluster-yaml.c',
   'config/draft-associations.c',
   'config/draft.c',
+  'config/files.c',
   'config/idle-rules.c',
   'config/infer-demand.c',
   'config/infer-nodes.c',
   'config/infer.c',
+  'config/inventory.c',
   'config/keys-accounting.c',
   'config/keys-irrelevant.c',
   'config/keys-slurm-conf.c',
   'config/keys-words.c',
   'config/keys.c',
-  'config/listings.c',
+  'config/listings/headerless.c',
+  'config/listings/listings.c',
+  'config/listings/node-table.c',
+  'config/listings/sacctmgr-dump.c',
+  'config/listings/sacctmgr-tables.c',
+  'config/listings/scontrol.c',
+  'config/listings/sinfo-json.c',
+  'config/listings/text-table.c',
+  'config/listings/torque-nodes.c',
   'config/load.c',
-  'config/sacctmgr-dump.c',
-  'config/sacctmgr-tables.c',
-  'config/scontrol-reservations.c',
   'config/slurm-conf.c',
-  'config/text-table.c',
   'config/tres-values.c',
   'config/values.c',
   'config/writing/accounting.c',
@@ -131,7 +137,7 @@ libsim_sources = files(
   'model/trace.c',
 )
 
-libsim_dependencies = [glib, gmodule, gsl, yaml, archive, libm]
+libsim_dependencies = [glib, gmodule, gsl, yaml, archive, jansson, libm]
 
 # The tests link this, to reach what the shared library hides.
 libsim_internal = static_library('gpusim-internal', libsim_sources, trace_sources,

@@ -30,8 +30,14 @@ static gint64 read_time(const Draft *draft, Values values, const char *key, cons
         return replay_start(draft->trace);
     g_auto(Calendar) calendar = {0};
     calendar_init(&calendar, draft->trace != NULL ? draft->trace->timezone : NULL, NULL, NULL);
-    if (parse_timestamp(&calendar, text, &time) != TIMESTAMP_OK)
-        values_refuse(values, key, "a date such as 2025-03-01T08:00:00, seconds, or now");
+    calendar.order = draft->date_order;
+    TimestampResult result = parse_timestamp(&calendar, text, &time);
+    if (result != TIMESTAMP_OK)
+        values_refuse(
+            values, key,
+            result == TIMESTAMP_AMBIGUOUS
+                ? "2025-03-01T08:00:00, since day and month are ambiguous; or give --date-order and a trace"
+                : "a date such as 2025-03-01T08:00:00, seconds, or now");
     return time;
 }
 
@@ -48,12 +54,11 @@ static void read_period(const Draft *draft, Values values, gint64 *start, gint64
 }
 
 /* Listings may name nodes that have since been removed. In what a user wrote, that is a mistake. */
-static void add_named_nodes(GpusimCluster *cluster, const char *list, Origin origin, Bitset *nodes,
-                            GError **error)
+static void add_named_nodes(GpusimCluster *cluster, Values values, const char *list, Origin origin,
+                            Bitset *nodes)
 {
-    g_autoptr(GPtrArray) names = *error == NULL ? hostlist_expand(list, error) : g_ptr_array_new();
-    if (names == NULL)
-        g_prefix_error(error, "%s: ", origin.place);
+    GError **error = values.error;
+    g_autoptr(GPtrArray) names = *error == NULL ? entry_expand(values.entry, list, origin, error) : NULL;
     for (guint i = 0; *error == NULL && names != NULL && i < names->len; i++) {
         const char *name = g_ptr_array_index(names, i);
         int node = cluster_find_node(cluster, name);
@@ -74,7 +79,7 @@ static void choose_nodes(GpusimCluster *cluster, Values values, Bitset *nodes)
 {
     const Item *listed = entry_get(values.entry, "Nodes");
     if (listed != NULL && !same_word(listed->value, "ALL")) {
-        add_named_nodes(cluster, listed->value, listed->origin, nodes, values.error);
+        add_named_nodes(cluster, values, listed->value, listed->origin, nodes);
         return;
     }
     const char *name = value_text(values, "PartitionName", NULL);
@@ -131,6 +136,7 @@ static void read_core_ids(GpusimCluster *cluster, Values values, const Item *ite
         values_refuse(values, "CoreIDs", "core numbers such as 0-3,8");
         return;
     }
+    values_spend(values, ids->len / 8);
     BITSET_FOREACH (node, reservation->nodes, cluster->node_count)
         if (colon == NULL || strcmp(name, cluster->nodes[node].name) == 0)
             hold_cores(cluster, reservation, node, ids->len);
@@ -147,6 +153,7 @@ static Reservation read_reservation(GpusimCluster *cluster, const Draft *draft, 
         .users = g_string_chunk_insert(cluster->text, entry_text(values.entry, "Users")),
         .accounts = keep_in_lower_case(cluster, entry_text(values.entry, "Accounts")),
     };
+    values_spend(values, (gint64)cluster->node_count * values.entry->items->len / 128);
     choose_nodes(cluster, values, reservation.nodes);
     read_period(draft, values, &reservation.start, &reservation.end);
     reservation.end = MIN(reservation.end, MAX_TIME);
@@ -154,7 +161,7 @@ static Reservation read_reservation(GpusimCluster *cluster, const Draft *draft, 
     reservation.repeat = (Repeat)MIN(flags % RESERVATION_FLEXIBLE, REPEAT_WEEKLY);
     reservation.flexible = (flags & RESERVATION_FLEXIBLE) != 0;
 
-    for (guint i = 0; i < values.entry->items->len; i++) {
+    for (guint i = 0; i < values.entry->items->len && values_ok(values); i++) {
         const Item *item = &g_array_index(values.entry->items, Item, i);
         if (strcmp(item->key->name, "CoreIDs") == 0)
             read_core_ids(cluster, values, item, &reservation);
@@ -189,7 +196,8 @@ gboolean build_outages(GpusimCluster *cluster, const Draft *draft, GError **erro
         Outage outage = {0};
         g_autofree Bitset *nodes = bitset_new(cluster->node_count);
         read_period(draft, (Values){entry, error}, &outage.from, &outage.until);
-        add_named_nodes(cluster, entry->name, entry->origin, nodes, error);
+        add_named_nodes(cluster, (Values){entry, error}, entry->name, entry->origin, nodes);
+        values_spend((Values){entry, error}, cluster->node_count / 1024);
         BITSET_FOREACH (node, nodes, cluster->node_count) {
             outage.node = node;
             if (outage.until > outage.from)

@@ -114,6 +114,8 @@ static void read_gres_line(GpusimCluster *cluster, Node *listed, Values values)
     g_autoptr(GPtrArray) hosts = value_hosts(values, "NodeName");
     gint64 count = value_count(values, "Count", MAX_NODE_GPUS, MAX(1, files->len));
     Name type = intern_type(cluster, value_text(values, "Type", ""));
+    if (!values_spend(values, (gint64)(hosts->len > 0 ? hosts->len : cluster->node_count) * (1 + count / 16)))
+        return;
     for (guint i = 0; i < (hosts->len > 0 ? hosts->len : cluster->node_count); i++) {
         int node = hosts->len > 0 ? cluster_find_node(cluster, g_ptr_array_index(hosts, i)) : (int)i;
         if (node >= 0)

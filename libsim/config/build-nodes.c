@@ -61,7 +61,9 @@ static gint64 count_system_cpus(const Node *node, Values values)
     g_autoptr(GPtrArray) each = hostlist_expand(ranges, NULL);
     if (each == NULL)
         values_refuse(values, "CPUSpecList", "CPU numbers such as 0-1,32");
-    return each != NULL ? divide_up(each->len, node->threads) * node->threads : 0;
+    return each != NULL && values_spend(values, each->len / 8)
+               ? divide_up(each->len, node->threads) * node->threads
+               : 0;
 }
 
 static void read_node(GpusimCluster *cluster, Node *node, Values values)
@@ -82,11 +84,9 @@ static gboolean mark_down_nodes(GpusimCluster *cluster, const Entry *entry, GErr
 {
     if (is_outage(entry))
         return TRUE;
-    g_autoptr(GPtrArray) names = hostlist_expand(entry->name, error);
-    if (names == NULL) {
-        g_prefix_error(error, "%s: ", entry->origin.place);
+    g_autoptr(GPtrArray) names = entry_expand(entry, entry->name, entry->origin, error);
+    if (names == NULL)
         return FALSE;
-    }
     for (guint i = 0; i < names->len; i++) {
         const char *name = g_ptr_array_index(names, i);
         int node = cluster_find_node(cluster, name);

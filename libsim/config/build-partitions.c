@@ -21,7 +21,8 @@ static void add_members(const GpusimCluster *cluster, const Draft *draft, Values
 {
     const char *feature = value_text(values, "Features", NULL);
     gboolean all = same_word(value_text(values, "Nodes", ""), "ALL");
-    for (guint i = 0; i < cluster->node_count && (all || feature != NULL); i++)
+    gboolean scans = (all || feature != NULL) && values_spend(values, cluster->node_count / (all ? 64 : 8));
+    for (guint i = 0; i < cluster->node_count && scans; i++)
         if (all || word_index(cluster->nodes[i].features, ',', feature) >= 0)
             bitset_add(members, i);
 

@@ -22,25 +22,40 @@ static Qos read_qos(GpusimCluster *cluster, Values values)
     return qos;
 }
 
-/* Takes away, for as long as there is one, a QOS that preempts none of the rest. Any that stay lead into a
- * loop. */
-static const Qos *find_preemption_loop(const GArray *all)
+typedef enum {
+    UNSEEN,
+    ON_PATH,
+    CLEARED
+} Mark;
+
+/* Whether following Preempt= from a QOS comes back to one on the way. */
+/* NOLINTNEXTLINE(misc-no-recursion): each QOS is entered once, and their number is limited */
+static gboolean leads_into_loop(const Qos *all, GHashTable *by_name, Mark *marks, const Qos *qos)
 {
-    g_autoptr(GPtrArray) rest = g_ptr_array_new();
-    for (guint i = 0; i < all->len; i++)
-        if (*g_array_index(all, Qos, i).preempts != '\0')
-            g_ptr_array_add(rest, &g_array_index(all, Qos, i));
-    for (guint i = 0; i < rest->len;) {
-        const Qos *qos = g_ptr_array_index(rest, i);
-        gboolean preempts = FALSE;
-        for (guint j = 0; j < rest->len && !preempts; j++)
-            preempts = j != i &&
-                       word_index(qos->preempts, ',', ((const Qos *)g_ptr_array_index(rest, j))->name) >= 0;
-        if (!preempts)
-            g_ptr_array_remove_index(rest, i);
-        i = preempts ? i + 1 : 0;
+    if (marks[qos - all] != UNSEEN)
+        return marks[qos - all] == ON_PATH;
+    marks[qos - all] = ON_PATH;
+    g_auto(GStrv) names = g_strsplit(qos->preempts, ",", -1);
+    for (char **name = names; *name != NULL; name++) {
+        const Qos *victim = g_hash_table_lookup(by_name, *name);
+        if (victim != NULL && victim != qos && leads_into_loop(all, by_name, marks, victim))
+            return TRUE;
     }
-    return rest->len > 0 ? g_ptr_array_index(rest, 0) : NULL;
+    marks[qos - all] = CLEARED;
+    return FALSE;
+}
+
+static const Qos *find_preemption_loop(const GArray *list)
+{
+    const Qos *all = (const Qos *)list->data;
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autofree Mark *marks = g_new0(Mark, list->len);
+    for (guint i = 0; i < list->len; i++)
+        g_hash_table_insert(by_name, (gpointer)all[i].name, (gpointer)&all[i]);
+    for (guint i = 0; i < list->len; i++)
+        if (leads_into_loop(all, by_name, marks, &all[i]))
+            return &all[i];
+    return NULL;
 }
 
 gboolean build_qos(GpusimCluster *cluster, const Draft *draft, GError **error)

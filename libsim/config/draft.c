@@ -3,7 +3,17 @@
 #include "base/hostlist.h"
 #include "base/words.h"
 #include "config/draft-associations.h"
+#include "config/inventory.h"
 #include "model/cluster.h"
+
+enum {
+    MOST_ITEMS = 3000000,
+    MOST_ITEMS_OF_ENTRY = 20000,
+    MOST_UNKNOWN_KEYS = 1000,
+    MOST_DEFAULT_LINES = 2000,
+    MOST_HOSTS = 5000000,
+    MOST_NAMED_ENTRIES = 10000, /* of QOS, of reservations, and of node sets */
+};
 
 static void entry_free(gpointer data)
 {
@@ -21,6 +31,7 @@ static Origin keep_origin(Draft *draft, Origin origin)
 Entry *draft_new_entry(Draft *draft, Scope scope, const char *name, Origin origin)
 {
     Entry *entry = g_new0(Entry, 1);
+    entry->draft = draft;
     entry->scope = scope;
     entry->name = name != NULL ? g_string_chunk_insert(draft->text, name) : NULL;
     entry->origin = keep_origin(draft, origin);
@@ -49,6 +60,7 @@ Draft *draft_new(Warnings *warnings)
     draft->reservations = g_ptr_array_new();
     draft->shares = g_ptr_array_new();
     draft->association_index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    draft->inventory = inventory_new();
     return draft;
 }
 
@@ -64,6 +76,7 @@ void draft_free(Draft *draft)
     g_ptr_array_unref(draft->reservations);
     g_ptr_array_unref(draft->shares);
     g_hash_table_unref(draft->association_index);
+    inventory_free(draft->inventory);
     g_ptr_array_unref(draft->entries);
     g_string_chunk_free(draft->text);
     g_free(draft);
@@ -86,8 +99,26 @@ const char *entry_text(const Entry *entry, const char *key)
     return item != NULL ? item->value : "";
 }
 
+gboolean entry_spend(const Entry *entry, gint64 hosts, Origin origin, GError **error)
+{
+    return (entry->draft->hosts += hosts) <= MOST_HOSTS ||
+           fail(error, "%s: the cluster's lines together name more than %d hosts; is a range mistyped?",
+                origin.place, MOST_HOSTS);
+}
+
+GPtrArray *entry_expand(const Entry *entry, const char *list, Origin origin, GError **error)
+{
+    g_autoptr(GPtrArray) names = hostlist_expand(list, error);
+    if (names == NULL)
+        g_prefix_error(error, "%s: ", origin.place);
+    return names != NULL && entry_spend(entry, names->len, origin, error) ? g_steal_pointer(&names) : NULL;
+}
+
 static gboolean unknown_key(Draft *draft, Scope scope, const char *name, Origin origin, GError **error)
 {
+    if (++draft->unknown_keys > MOST_UNKNOWN_KEYS)
+        return fail(error, "%s: %.60s is one of more than %d unknown keys; is this the right file?",
+                    origin.place, name, MOST_UNKNOWN_KEYS);
     const char *likely = key_suggest(scope, name);
     g_autofree char *hint = NULL;
     if (scope == SCOPE_GLOBAL && key_find(SCOPE_NODE | SCOPE_PARTITION, name) != NULL)
@@ -102,11 +133,59 @@ static gboolean unknown_key(Draft *draft, Scope scope, const char *name, Origin 
     return TRUE;
 }
 
+static Entry *find_named(const GPtrArray *entries, const char *name)
+{
+    for (guint i = 0; i < entries->len; i++)
+        if (same_word(((const Entry *)entries->pdata[i])->name, name))
+            return entries->pdata[i];
+    return NULL;
+}
+
+/* The list as it stands: on this line, or else in the entry that the line will change. */
+static const char *current_list(const Draft *draft, const Entry *entry, const char *key)
+{
+    const GPtrArray *entries = entry->scope == SCOPE_QOS           ? draft->qos
+                               : entry->scope == SCOPE_RESERVATION ? draft->reservations
+                                                                   : draft->partitions;
+    gboolean is_own = entry_get(entry, key) != NULL || entry->name == NULL;
+    return entry_text(is_own ? entry : find_named(entries, entry->name), key);
+}
+
+/* A word such as bf_window=60 stands in for any other bf_window. The caller frees the result. */
+static char *edit_list(const char *list, const char *words, gboolean adds)
+{
+    g_auto(GStrv) old = g_strsplit(list, ",", -1);
+    g_autofree char *names = g_strdup(words);
+    g_strdelimit(names, "=", ',');
+    GString *edited = g_string_new(NULL);
+    for (char **word = old; *word != NULL; word++) {
+        g_autofree char *name = g_strndup(*word, strcspn(*word, "="));
+        if (word_index(names, ',', name) < 0)
+            g_string_append_printf(edited, "%s%s", edited->len > 0 ? "," : "", *word);
+    }
+    if (adds)
+        g_string_append_printf(edited, "%s%s", edited->len > 0 ? "," : "", words);
+    return g_string_free(edited, FALSE);
+}
+
 gboolean draft_set(Draft *draft, Entry *entry, const char *key, const char *value, Origin origin,
                    GError **error)
 {
-    Item item = {key_find(entry->scope, key), g_string_chunk_insert_const(draft->text, value),
-                 keep_origin(draft, origin)};
+    if (++draft->items > MOST_ITEMS || entry->items->len > MOST_ITEMS_OF_ENTRY)
+        return fail(error, "%s: more than %d settings of one thing, or %d in all; is this the right file?",
+                    origin.place, MOST_ITEMS_OF_ENTRY, MOST_ITEMS);
+    gboolean edits = g_str_has_suffix(key, "+") || g_str_has_suffix(key, "-");
+    g_autofree char *name = g_strndup(key, strlen(key) - edits);
+    Item item = {key_find(entry->scope, name), NULL, keep_origin(draft, origin)};
+    if (edits && item.key != NULL && (!is_one_of(item.key->name, EDITABLE_LISTS) || strlen(value) > 1 << 12))
+        return fail(error,
+                    "%s: %.60s= works only on a short list of words, such as Flags; give the whole value",
+                    origin.place, key);
+    g_autofree char *edited =
+        edits && item.key != NULL
+            ? edit_list(current_list(draft, entry, item.key->name), value, g_str_has_suffix(key, "+"))
+            : NULL;
+    item.value = g_string_chunk_insert_const(draft->text, edited != NULL ? edited : value);
     if (item.key == NULL)
         return key_is_irrelevant(entry->scope, key) || unknown_key(draft, entry->scope, key, origin, error);
     g_array_append_val(entry->items, item);
@@ -137,11 +216,9 @@ static gboolean add_nodes(Draft *draft, Entry *entry, GError **error)
         return fail(error,
                     "%s: NodeName: cannot read \"%.60s\" (expected a host list such as g[1-4], then a blank)",
                     entry->origin.place, entry->name);
-    g_autoptr(GPtrArray) names = hostlist_expand(entry->name, error);
-    if (names == NULL) {
-        g_prefix_error(error, "%s: ", entry->origin.place);
+    g_autoptr(GPtrArray) names = entry_expand(entry, entry->name, entry->origin, error);
+    if (names == NULL)
         return FALSE;
-    }
     entry->inherited = draft->node_default;
     Entry *changed = NULL;
     for (guint i = 0; i < names->len; i++) {
@@ -189,17 +266,19 @@ static gboolean add_partition(Draft *draft, Entry *entry, GError **error)
 }
 
 /* A QOS or reservation that is named again is changed. */
-static void add_or_change(GPtrArray *entries, Entry *entry)
+static gboolean add_named(GPtrArray *entries, Entry *entry, GError **error)
 {
-    for (guint i = 0; i < entries->len; i++) {
-        Entry *old = g_ptr_array_index(entries, i);
-        if (same_word(old->name, entry->name)) {
-            entry_copy_items(old, entry);
-            g_array_set_size(entry->items, 0);
-            return;
-        }
+    Entry *old = entry->scope != SCOPE_NODE_SET ? find_named(entries, entry->name) : NULL;
+    if (old == NULL) {
+        g_ptr_array_add(entries, entry);
+    } else {
+        entry_copy_items(old, entry);
+        g_array_set_size(entry->items, 0);
     }
-    g_ptr_array_add(entries, entry);
+    return (entries->len <= MOST_NAMED_ENTRIES && (old == NULL || old->items->len <= MOST_ITEMS_OF_ENTRY)) ||
+           fail(error,
+                "%s: more than %d QOS, reservations or node sets, or changes to one; is this the right file?",
+                entry->origin.place, MOST_NAMED_ENTRIES);
 }
 
 gboolean draft_add(Draft *draft, Entry *entry, GError **error)
@@ -210,10 +289,11 @@ gboolean draft_add(Draft *draft, Entry *entry, GError **error)
         if (!same_word(entry->name, "DEFAULT"))
             return (entry->scope == SCOPE_NODE ? add_nodes : add_partition)(draft, entry, error);
         add_default(entry->scope == SCOPE_NODE ? &draft->node_default : &draft->partition_default, entry);
-        break;
+        return ++draft->default_lines <= MOST_DEFAULT_LINES ||
+               fail(error, "%s: more than %d DEFAULT lines; join some of them", entry->origin.place,
+                    MOST_DEFAULT_LINES);
     case SCOPE_NODE_SET:
-        g_ptr_array_add(draft->node_sets, entry);
-        break;
+        return add_named(draft->node_sets, entry, error);
     case SCOPE_DOWN_NODES:
         g_ptr_array_add(draft->down_nodes, entry);
         break;
@@ -222,8 +302,7 @@ gboolean draft_add(Draft *draft, Entry *entry, GError **error)
         break;
     case SCOPE_QOS:
     case SCOPE_RESERVATION:
-        add_or_change(entry->scope == SCOPE_QOS ? draft->qos : draft->reservations, entry);
-        break;
+        return add_named(entry->scope == SCOPE_QOS ? draft->qos : draft->reservations, entry, error);
     case SCOPE_ASSOCIATION:
         return draft_add_association(draft, entry, error);
     default:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/diagnostics.h"
+#include "base/timestamp.h"
 #include "config/keys.h"
 
 #include <gpusim/trace.h>
@@ -19,8 +20,12 @@ typedef struct {
     Origin origin;
 } Item;
 
+typedef struct Draft Draft;
+typedef struct Inventory Inventory;
+
 /* The items of one line, over those that it inherits. */
 typedef struct Entry {
+    Draft *draft;
     Scope scope;
     const char *name; /* what the line's first key names; NULL for the global settings */
     Origin origin;
@@ -28,21 +33,24 @@ typedef struct Entry {
     struct Entry *inherited;
 } Entry;
 
-typedef struct {
+struct Draft {
     Entry *global;
     GHashTable *nodes;                                     /* name -> Entry */
     GPtrArray *partitions, *node_sets, *down_nodes, *gres; /* of Entry, in the order read */
     GPtrArray *qos, *associations, *reservations;          /* likewise */
     GPtrArray *shares;                                     /* the rows of sshare, as associations */
     GHashTable *association_index;                         /* by account, user and partition */
-    const GpusimTrace *trace;                              /* may be NULL */
+    Inventory *inventory;
+    const GpusimTrace *trace; /* may be NULL */
+    DateOrder date_order;     /* as a file shows it, or else as the trace was read */
     Entry *node_default, *partition_default;
     gboolean from_slurm_conf, inferred;
 
-    GPtrArray *entries; /* owns them all */
+    GPtrArray *entries;                               /* owns them all */
+    gint64 items, unknown_keys, default_lines, hosts; /* how many so far, since each is limited */
     GStringChunk *text;
     Warnings *warnings;
-} Draft;
+};
 
 /* Warnings go to `warnings`, which must outlive the draft. */
 Draft *draft_new(Warnings *warnings);
@@ -50,6 +58,7 @@ void draft_free(Draft *draft);
 
 /* An entry to fill with draft_set() and hand to draft_add(). The draft owns it. */
 Entry *draft_new_entry(Draft *draft, Scope scope, const char *name, Origin origin);
+/* A key that ends in + or - adds to a list or takes from it. */
 gboolean draft_set(Draft *draft, Entry *entry, const char *key, const char *value, Origin origin,
                    GError **error);
 gboolean draft_add(Draft *draft, Entry *entry, GError **error);
@@ -59,6 +68,13 @@ const Item *entry_get(const Entry *entry, const char *key);
 
 /* Its value, or "". */
 const char *entry_text(const Entry *entry, const char *key);
+
+/* The names in a host list, which the caller frees, or NULL. They count as by entry_spend(). */
+GPtrArray *entry_expand(const Entry *entry, const char *list, Origin origin, GError **error);
+
+/* Counts work that grows with the number of hosts. A few lines can ask for any amount, so the sum is limited.
+ */
+gboolean entry_spend(const Entry *entry, gint64 hosts, Origin origin, GError **error);
 
 /* Appends the items of `from`, which then win over those of `to`. */
 void entry_copy_items(Entry *to, const Entry *from);

@@ -43,8 +43,8 @@ const IrrelevantKeys irrelevant_keys[] = {
      "TCPTimeout|TLSParameters|TLSType|TmpFS|TrackWCKey|TreeWidth|UnkillableStepProgram|"
      "UnkillableStepTimeout|UrlParserType|UsePAM|VSizeFactor|WaitTime|X11Parameters"},
     {SCOPE_QOS, "ID|Description"},
-    {SCOPE_ASSOCIATION, "Cluster|ID|ParentID|Par "
-                        "ID|LFT|RGT|Lineage|Description|Organization|Comment|AdminLevel|Coordinator|"
+    {SCOPE_ASSOCIATION, "Cluster|ID|ParentID|ParID|"
+                        "LFT|RGT|Lineage|Description|Organization|Comment|AdminLevel|Coordinator|"
                         "DefaultWCKey|WCKeys|Classification|Flags"},
     {SCOPE_RESERVATION, "State|Watts|BurstBuffer|Comment|Features|Feature"},
     {SCOPE_SCHEDULER_WORD,

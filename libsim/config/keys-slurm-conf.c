@@ -54,7 +54,7 @@ const Key slurm_conf_keys[] = {
     {"ResvOverRun", GLOBAL, IGNORED("Jobs are not killed when their reservation ends"), .harmless = "0"},
     {"KillWait", GLOBAL, IGNORED("Jobs end at once"), .harmless = "30"},
     {"CompleteWait", GLOBAL, IGNORED("Jobs end at once"), .harmless = "0"},
-    {"MaxJobCount", GLOBAL, IGNORED("The queue has no cap")},
+    {"MaxJobCount", GLOBAL, IGNORED("The queue has no cap"), .harmless = "10000"},
     {"DependencyParameters", GLOBAL, IGNORED("A job whose dependency cannot be met never starts")},
     {"TopologyPlugin", GLOBAL, IGNORED("Nodes are chosen without regard to switches"),
      .harmless = "topology/none|topology/flat|topology/default"},

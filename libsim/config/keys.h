@@ -62,6 +62,11 @@ typedef struct {
 /* The keys that begin a line of their own kind. */
 #define LINE_OPENERS "NodeName|PartitionName|NodeSet|DownNodes|QOS|ReservationName|Account|User"
 
+/* The keys that take += and -=. */
+#define EDITABLE_LISTS                                                                               \
+    "Flags|Users|Accounts|Preempt|SchedulerParameters|PriorityFlags|PreemptParameters|DenyAccounts|" \
+    "DenyQos|AccountingStorageEnforce|AccountingStorageTRES"
+
 /* Every key and word in turn; NULL past the last. */
 const Key *key_at(guint index);
 

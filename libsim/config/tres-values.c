@@ -43,7 +43,8 @@ static gboolean parse_tres(GpusimCluster *cluster, char *text, gboolean is_weigh
         out->amount = ldexp(out->amount, is_weight ? -bits : bits);
         end++;
     }
-    return *end == '\0' && (is_weight || out->amount >= 0 || out->amount == -1);
+    return *end == '\0' && fabs(out->amount) <= LARGEST_NUMBER &&
+           (is_weight || out->amount >= 0 || out->amount == -1);
 }
 
 void value_tres_weights(GpusimCluster *cluster, Values values, const char *key, GArray *weights)

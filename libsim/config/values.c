@@ -1,7 +1,6 @@
 #include "config/values.h"
 
 #include "base/duration.h"
-#include "base/hostlist.h"
 #include "base/quantity.h"
 #include "base/words.h"
 
@@ -90,9 +89,9 @@ double value_number(Values values, const char *key, double fallback)
     double number = 0;
     if (strcmp(text, "-1") == 0)
         return fallback;
-    if (parse_number(text, &number) && number >= 0)
+    if (parse_number(text, &number) && number >= 0 && number <= LARGEST_NUMBER)
         return number;
-    values_refuse(values, key, "a number that is not negative");
+    values_refuse(values, key, "a number from 0 to 1e20");
     return fallback;
 }
 
@@ -128,10 +127,13 @@ guint value_words(Values values, const char *key, Scope scope, Warnings *warning
 
 GPtrArray *value_hosts(Values values, const char *key)
 {
+    const Item *item = values_ok(values) ? entry_get(values.entry, key) : NULL;
     GPtrArray *hosts =
-        values_ok(values) ? hostlist_expand(value_text(values, key, ""), values.error) : g_ptr_array_new();
-    if (hosts != NULL)
-        return hosts;
-    g_prefix_error(values.error, "%s: ", entry_get(values.entry, key)->origin.place);
-    return g_ptr_array_new();
+        item != NULL ? entry_expand(values.entry, item->value, item->origin, values.error) : NULL;
+    return hosts != NULL ? hosts : g_ptr_array_new();
+}
+
+gboolean values_spend(Values values, gint64 hosts)
+{
+    return values_ok(values) && entry_spend(values.entry, hosts, values.entry->origin, values.error);
 }

@@ -3,6 +3,9 @@
 
 #include "config/draft.h"
 
+/* The largest weight, factor or usage. Products of a few of them stay far from the end of a double. */
+#define LARGEST_NUMBER 1e20
+
 typedef struct {
     const Entry *entry;
     GError **error; /* not NULL */
@@ -43,3 +46,6 @@ guint value_words(Values values, const char *key, Scope scope, Warnings *warning
 
 /* The names in a host list, which the caller frees. Empty if it is missing or bad. */
 GPtrArray *value_hosts(Values values, const char *key);
+
+/* As entry_spend(). FALSE after any error. */
+gboolean values_spend(Values values, gint64 hosts);

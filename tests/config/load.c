@@ -58,9 +58,3 @@ Test(cluster_load, a_folder_stands_for_its_slurm_conf)
     temp_file("site/slurm.conf", two_nodes);
     cr_assert_eq(cluster_from(LIST(temp_path("site")), NULL, NULL)->node_count, 2);
 }
-
-Test(cluster_load, formats_that_are_not_read_are_named)
-{
-    assert_contains(cluster_refusal("NodeName=a CoresPerSocket=8\n   CPUAlloc=0 CPUTot=16\n"), "scontrol");
-    assert_contains(cluster_refusal("kite01 np=16 gpus=2\n"), "Torque");
-}

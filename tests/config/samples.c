@@ -43,10 +43,33 @@ Test(cluster_samples, real_sites_give_the_counted_totals)
     int sites = 0;
     for (guint i = 0; i < rows->len; i++) {
         char **row = rows->pdata[i];
-        if (g_str_equal(row[1], "slurm.conf")) {
+        if (g_strv_contains(LIST("slurm.conf", "scontrol-node", "torque-nodes", "sinfo-json"), row[1]) ||
+            (g_str_equal(row[1], "sinfo") && !g_str_equal(row[6], "-"))) {
             assert_totals(reference_path(text_of("field-data/%s", row[0])), row + 6);
             sites++;
         }
     }
     cr_assert_gt(sites, 0);
+}
+
+Test(cluster_samples, real_listings_without_hardware_are_read_or_refused_for_that)
+{
+    const GPtrArray *rows = tsv_rows(reference_path("field-data/facts.tsv"));
+    for (guint i = 0; i < rows->len; i++) {
+        char **row = rows->pdata[i];
+        if (g_str_equal(row[1], "scontrol-partition")) {
+            const char *path = reference_path(text_of("field-data/%s", row[0]));
+            assert_contains(cluster_refusal(file_text(path)),
+                            text_of("lists %s nodes, but not the CPUs", row[6]));
+            GpusimClusterInfo info =
+                cluster_info(cluster_from(LIST(path), LIST("NodeName=DEFAULT CPUs=1 Gres=gpu:0"), NULL));
+            assert_cell(row[6], (double)info.nodes, path);
+            assert_cell(row[9], (double)info.partitions, path);
+        } else if (g_strv_contains(LIST("scontrol-config", "scontrol-reservation"), row[1])) {
+            const GpusimCluster *cluster = cluster_from(
+                LIST(reference_path(text_of("field-data/%s", row[0]))), LIST("NodeName=n1"), NULL);
+            cr_assert_not(contains(joined(gpusim_cluster_get_warnings(cluster)), "unknown key"), "%s",
+                          row[0]);
+        }
+    }
 }

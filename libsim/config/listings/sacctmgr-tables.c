@@ -1,12 +1,11 @@
 /* The tables of sacctmgr show qos, assoc and event, and of sshare. */
-#include "config/listings.h"
+#include "config/listings/listings.h"
 
 #include "base/words.h"
-#include "config/text-table.h"
 
-#define NODE_COLUMN "NodeName|Node Name"
-#define START_COLUMN "TimeStart|Time Start|Start"
-#define PARENT_COLUMN "ParentName|Par Name|Parent"
+#define NODE_COLUMN "NodeName"
+#define START_COLUMN "TimeStart|Start"
+#define PARENT_COLUMN "ParentName|ParName|Parent"
 
 typedef struct {
     Draft *draft;
@@ -54,6 +53,8 @@ static Entry *read_row(const TableReader *reader, const TableRow *row, Scope sco
 static gboolean read_qos(const TableReader *reader, const TableRow *row)
 {
     Entry *entry = read_row(reader, row, SCOPE_QOS, "Name");
+    if (entry != NULL && *entry->name == '\0')
+        return fail(reader->error, "%s: the QOS has no name; fill it in, or remove the row", row->place);
     return entry != NULL && draft_add(reader->draft, entry, reader->error);
 }
 
@@ -70,15 +71,22 @@ static gboolean read_event(const TableReader *reader, const TableRow *row)
     return entry != NULL && draft_add(reader->draft, entry, reader->error);
 }
 
+/* The blanks that someone has put before every cell. */
+static gsize padding_of(const TextTable *table)
+{
+    const char *first = text_table_row(table, 0)->cells[text_table_column(table, "Account")];
+    return table->rule == NULL ? strspn(first, " ") : 0;
+}
+
 /* In a tree, each level is indented by one blank more, from a root that has none. */
 static Entry *read_tree_row(const TableReader *reader, const TableRow *row)
 {
     Entry *entry = read_row(reader, row, SCOPE_ASSOCIATION, "Account");
     const char *cell = row->cells[text_table_column(reader->table, "Account")];
-    guint depth = (guint)strspn(cell, " ");
+    guint depth = (guint)(strspn(cell, " ") - MIN(strspn(cell, " "), padding_of(reader->table)));
     GPtrArray *lineage = reader->lineage;
     if (entry == NULL || entry_get(entry, "User") != NULL || depth > lineage->len ||
-        (depth == 0 && !same_word(cell, "root")))
+        (depth == 0 && !same_word(entry->name, "root")))
         return entry;
     if (depth > 0 && entry_get(entry, "Parent") == NULL)
         draft_set(reader->draft, entry, "Parent", lineage->pdata[depth - 1], entry->origin, NULL);
@@ -107,7 +115,7 @@ static const char *choose_cluster(Draft *draft, const TextTable *table)
     const char *first = NULL;
     gboolean several = FALSE;
     for (guint i = 0; i < table->rows->len; i++) {
-        const char *name = text_table_cell(table, &g_array_index(table->rows, TableRow, i), "Cluster");
+        const char *name = text_table_cell(table, text_table_row(table, i), "Cluster");
         if (*name != '\0' && same_word(name, entry_text(draft->global, "ClusterName")))
             return name;
         first = first != NULL ? first : name;
@@ -126,8 +134,9 @@ static void warn_of_lost_tree(Draft *draft, const TextTable *table)
 {
     guint without_users = 0;
     for (guint i = 0; i < table->rows->len && text_table_column(table, PARENT_COLUMN) < 0; i++) {
-        const TableRow *row = &g_array_index(table->rows, TableRow, i);
-        if (table->rule == NULL && *row->cells[text_table_column(table, "Account")] == ' ')
+        const TableRow *row = text_table_row(table, i);
+        if (table->rule == NULL &&
+            strspn(row->cells[text_table_column(table, "Account")], " ") > padding_of(table))
             return;
         gboolean is_account = *text_table_cell(table, row, "User") == '\0' &&
                               !same_word(text_table_cell(table, row, "Account"), "root");
@@ -141,40 +150,55 @@ static void warn_of_lost_tree(Draft *draft, const TextTable *table)
     }
 }
 
-gboolean read_sacctmgr_table(Draft *draft, Lines *lines, GError **error)
+static const struct {
+    const char *name_column, *telling_column, *used;
+    gboolean (*read)(const TableReader *reader, const TableRow *row);
+} kinds[] = {
+    {"Account", "RawUsage|RawShares", "Account|User|Partition|RawShares|RawUsage", read_share},
+    {NODE_COLUMN, START_COLUMN, START_COLUMN "|TimeEnd|End", read_event},
+    {"Account", "User|Share|Fairshare|" PARENT_COLUMN, NULL, read_association},
+    {"Name", "Name", NULL, read_qos},
+};
+
+static gsize kind_of(const TextTable *table)
 {
-    static const struct {
-        const char *name_column, *telling_column, *used;
-        gboolean (*read)(const TableReader *reader, const TableRow *row);
-    } kinds[] = {
-        {"Account", "RawUsage|RawShares", "Account|User|Partition|RawShares|RawUsage", read_share},
-        {NODE_COLUMN, START_COLUMN, START_COLUMN "|TimeEnd|Time End|End", read_event},
-        {"Account", "User|Share|Fairshare|" PARENT_COLUMN, NULL, read_association},
-        {"Name", "Name", NULL, read_qos},
-    };
-    g_auto(TextTable) table = {0};
-    if (!text_table_read(&table, lines, error))
-        return FALSE;
     gsize kind = 0;
-    while (kind < G_N_ELEMENTS(kinds) && (text_table_column(&table, kinds[kind].name_column) < 0 ||
-                                          text_table_column(&table, kinds[kind].telling_column) < 0))
+    while (kind < G_N_ELEMENTS(kinds) && (text_table_column(table, kinds[kind].name_column) < 0 ||
+                                          text_table_column(table, kinds[kind].telling_column) < 0))
         kind++;
-    if (kind == G_N_ELEMENTS(kinds) || text_table_column(&table, "JobID|Submit|Type") >= 0)
+    return kind;
+}
+
+gboolean is_sacctmgr_column(const char *name)
+{
+    return key_find(SCOPE_QOS | SCOPE_ASSOCIATION | SCOPE_DOWN_NODES, name) != NULL ||
+           key_is_irrelevant(SCOPE_ASSOCIATION, name) ||
+           is_one_of(name, "Name|Type|NormShares|NormUsage|EffectvUsage|LevelFS|TRESRunMins|JobID|Submit");
+}
+
+gboolean is_sacctmgr_table(const TextTable *table)
+{
+    return kind_of(table) < G_N_ELEMENTS(kinds) && text_table_column(table, "CPUs|Gres|gpus") < 0;
+}
+
+gboolean read_sacctmgr_table(Draft *draft, const TextTable *table, GError **error)
+{
+    gsize kind = kind_of(table);
+    if (text_table_column(table, "Type") >= 0)
         return fail(
             error,
-            "%s:1: not a table of QOS, associations, events or shares; give the output of "
-            "sacctmgr -P show qos, assoc or event, or of sshare -a -P, with its header. Jobs go to --trace",
-            lines_name(lines));
-
+            "%s: not a table of QOS, associations, events or shares, but of TRES; AccountingStorageTRES in "
+            "slurm.conf or scontrol show config gives those",
+            table->name);
     g_autoptr(GPtrArray) lineage = g_ptr_array_new();
-    TableReader reader = {draft, &table, kinds[kind].used, lineage, error};
-    const char *cluster = choose_cluster(draft, &table);
-    for (guint i = 0; i < table.rows->len; i++) {
-        const TableRow *row = &g_array_index(table.rows, TableRow, i);
-        if (same_word(text_table_cell(&table, row, "Cluster"), cluster) && !kinds[kind].read(&reader, row))
+    TableReader reader = {draft, table, kinds[kind].used, lineage, error};
+    const char *cluster = choose_cluster(draft, table);
+    for (guint i = 0; i < table->rows->len; i++) {
+        const TableRow *row = text_table_row(table, i);
+        if (same_word(text_table_cell(table, row, "Cluster"), cluster) && !kinds[kind].read(&reader, row))
             return FALSE;
     }
     if (kinds[kind].read == read_association && lineage->len <= 1)
-        warn_of_lost_tree(draft, &table);
+        warn_of_lost_tree(draft, table);
     return TRUE;
 }

@@ -1,5 +1,5 @@
 /* The file of sacctmgr dump: lines such as Account - 'physics':Fairshare=2:GrpTRES=gres/gpu=16. */
-#include "config/listings.h"
+#include "config/listings/listings.h"
 
 #include "base/words.h"
 
