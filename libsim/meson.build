@@ -15,6 +15,7 @@ libsim_sources = files(
   'analysis/comparison/no-effect.c',
   'analysis/comparison/replicates.c',
   'analysis/comparison/totals.c',
+  'analysis/digest.c',
   'analysis/groups.c',
   'analysis/requirement.c',
   'analysis/summary.c',

@@ -57,6 +57,7 @@ test_sources = files(
   'support/replay.c',
   'support/tsv.c',
   'tools/anonymize.c',
+  'tools/check.c',
   'tools/examples.c',
   'tools/explain.c',
   'tools/formats.c',

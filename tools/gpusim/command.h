@@ -52,6 +52,7 @@ typedef struct {
 #define TEXT G_OPTION_ARG_FILENAME
 #define TEXTS G_OPTION_ARG_FILENAME_ARRAY
 
+extern const Command check_command;
 extern const Command compare_command;
 extern const Command explain_command;
 extern const Command generate_command;
@@ -59,6 +60,9 @@ extern const Command inspect_command;
 extern const Command policies_command;
 extern const Command run_command;
 extern const Command validate_command;
+
+/* The domain of an error that makes the program exit with 1. */
+#define CHECK_FAILED g_quark_from_static_string("gpusim-check-failed")
 
 /* Sets an error that makes the program exit with 2, and returns FALSE. */
 gboolean usage_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -7,12 +7,13 @@
 #include <string.h>
 
 enum {
-    EXIT_BAD_INPUT = 2
+    EXIT_CHECK_FAILED = 1,
+    EXIT_BAD_INPUT = 2,
 };
 
 static const Command *const commands[] = {
-    &run_command,     &compare_command,  &validate_command, &explain_command,
-    &inspect_command, &generate_command, &policies_command,
+    &run_command,     &compare_command, &check_command,    &validate_command,
+    &explain_command, &inspect_command, &generate_command, &policies_command,
 };
 
 static char *describe_program(void)
@@ -67,6 +68,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     g_autoptr(GError) error = NULL;
     if (dispatch(argv, &error) && output_finish(&(Output){.stream = stdout}, &error))
         return EXIT_SUCCESS;
+    (void)fflush(stdout);
     say_error(error->message);
-    return EXIT_BAD_INPUT;
+    return error->domain == CHECK_FAILED ? EXIT_CHECK_FAILED : EXIT_BAD_INPUT;
 }

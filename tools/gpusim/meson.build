@@ -1,5 +1,10 @@
 command_sources = files(
   'anonymize.c',
+  'check.c',
+  'check/baseline.c',
+  'check/checks.c',
+  'check/junit.c',
+  'check/outcome.c',
   'compare.c',
   'explain.c',
   'generate.c',
@@ -31,7 +36,7 @@ command_sources = files(
 )
 
 gpusim = executable('gpusim', command_sources,
-  dependencies: [gpusim_dep, jansson, libm],
+  dependencies: [gpusim_dep, gsl, jansson, libm],
   # $ORIGIN needs /proc, which a chroot may lack.
   build_rpath: meson.project_build_root() / 'libsim',
   install_rpath: '$ORIGIN/..' / get_option('libdir'),

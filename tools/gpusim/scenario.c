@@ -1,5 +1,6 @@
 #include "scenario.h"
 
+#include "anonymize.h"
 #include "replay.h"
 
 #include <glib/gstdio.h>
@@ -51,6 +52,8 @@ static gboolean load_cluster(Scenario *scenario, const Options *options, GError 
         (const char *const *)lines->pdata, scenario->trace, error);
     if (scenario->cluster == NULL)
         name_the_option(error, scenario->lines);
+    else
+        anonymize_cluster(scenario->cluster);
     return scenario->cluster != NULL;
 }
 
@@ -94,6 +97,18 @@ void scenario_free(Scenario *scenario)
     g_strfreev(scenario->paths);
     g_free(scenario->name);
     g_free(scenario);
+}
+
+GPtrArray *scenario_warnings(const Scenario *scenario)
+{
+    GPtrArray *warnings = g_ptr_array_new();
+    if (scenario->comparison != NULL)
+        add_sentences(warnings, gpusim_comparison_get_warnings(scenario->comparison));
+    add_sentences(warnings, gpusim_schedule_get_warnings(scenario->schedule));
+    add_sentences(warnings, gpusim_cluster_get_warnings(scenario->cluster));
+    add_sentences(warnings, gpusim_trace_get_warnings(scenario->trace));
+    add_sentences(warnings, gpusim_schedule_get_notes(scenario->schedule));
+    return warnings;
 }
 
 gboolean replicate_options_init(GpusimReplicateOptions *how, const Options *options, const char *replicates,

@@ -41,6 +41,9 @@ gboolean scenarios_replay(const GPtrArray *scenarios, const GpusimReplicateOptio
 gboolean scenarios_compare(const Scenario *baseline, const GPtrArray *scenarios, guint threads,
                            GError **error);
 
+/* All that a replayed scenario assumes or warns of. The caller frees the array, but not its sentences. */
+GPtrArray *scenario_warnings(const Scenario *scenario);
+
 /* Reads --replicates, which may be NULL, and fills in the rest from the options and for a progress bar. */
 gboolean replicate_options_init(GpusimReplicateOptions *how, const Options *options, const char *replicates,
                                 ProgressBar *bar, GError **error);

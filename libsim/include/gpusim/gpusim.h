@@ -10,6 +10,7 @@
 #include <gpusim/compare.h>
 #include <gpusim/controller.h>
 #include <gpusim/core.h>
+#include <gpusim/digest.h>
 #include <gpusim/generate.h>
 #include <gpusim/pass.h>
 #include <gpusim/policy.h>

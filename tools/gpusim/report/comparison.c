@@ -61,15 +61,9 @@ static json_t *figures_json(const GpusimComparison *comparison)
     return object;
 }
 
-static json_t *as_run_json(const Scenario *scenario, const Scenario *baseline, char **by)
+static json_t *as_run_json(const Scenario *scenario, char **by)
 {
-    g_autoptr(GPtrArray) warnings = g_ptr_array_new();
-    if (scenario != baseline)
-        add_sentences(warnings, gpusim_comparison_get_warnings(scenario->comparison));
-    add_sentences(warnings, gpusim_schedule_get_warnings(scenario->schedule));
-    add_sentences(warnings, gpusim_cluster_get_warnings(scenario->cluster));
-    add_sentences(warnings, gpusim_trace_get_warnings(scenario->trace));
-    add_sentences(warnings, gpusim_schedule_get_notes(scenario->schedule));
+    g_autoptr(GPtrArray) warnings = scenario_warnings(scenario);
     Replay replay = {.inputs = {.trace = (GpusimTrace *)scenario->trace, .cluster = scenario->cluster},
                      .policy = scenario->policy,
                      .schedule = (GpusimSchedule *)scenario->schedule,
@@ -87,7 +81,7 @@ json_t *scenario_json(const Scenario *scenario, const Scenario *baseline, char *
 {
     const GpusimComparison *comparison = scenario->comparison;
     json_t *object = json_pack("{ss}", "name", scenario->name);
-    json_auto_t *as_run = as_run_json(scenario, baseline, by);
+    json_auto_t *as_run = as_run_json(scenario, by);
     json_object_update(object, as_run);
     if (comparison == NULL)
         return object;

@@ -32,6 +32,12 @@ GPtrArray *texts_at(const json_t *object, const char *path)
     return texts;
 }
 
+gboolean is_duration(const char *metric)
+{
+    return g_str_has_prefix(metric, "wait.") || g_str_has_prefix(metric, "turnaround.") ||
+           strcmp(metric, "makespan") == 0;
+}
+
 static gboolean is_share(const char *metric)
 {
     return g_str_has_prefix(metric, "utilization.");
@@ -41,8 +47,7 @@ const char *page_metric(Page *page, const char *metric, double value)
 {
     if (isnan(value))
         return "-";
-    if (g_str_has_prefix(metric, "wait.") || g_str_has_prefix(metric, "turnaround.") ||
-        strcmp(metric, "makespan") == 0)
+    if (is_duration(metric))
         return value < 9.95 && value != floor(value) ? page_text(page, "%.1fs", value)
                                                      : page_duration(page, value);
     if (is_share(metric))

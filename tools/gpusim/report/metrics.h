@@ -10,6 +10,8 @@ double number_at(const json_t *object, const char *path);
 const char *text_at(const json_t *object, const char *path);
 GPtrArray *texts_at(const json_t *object, const char *path);
 
+gboolean is_duration(const char *metric);
+
 /* A value in the metric's unit: "2h 14m", "83.1%", "1,204". */
 const char *page_metric(Page *page, const char *metric, double value);
 
