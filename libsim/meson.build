@@ -18,6 +18,7 @@ libsim_sources = files(
   'analysis/digest.c',
   'analysis/groups.c',
   'analysis/requirement.c',
+  'analysis/series.c',
   'analysis/summary.c',
   'analysis/validation.c',
   'base/aliases-in-text.c',

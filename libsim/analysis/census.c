@@ -1,114 +1,9 @@
-/* Sums up the tallies of a replay, and spreads them and the runs over time. */
+/* Sums up the tallies of a replay. */
 #include "base/duration.h"
 #include "model/schedule.h"
 
 #include <gpusim/census.h>
 #include <math.h>
-
-static const char *const idle_names[IDLE_CAUSES] = {
-    [IDLE_NO_DEMAND] = "idle.no_demand", [IDLE_HELD] = "idle.held",
-    [IDLE_LIMIT] = "idle.limit",         [IDLE_STRANDED] = "idle.stranded",
-    [IDLE_MISMATCH] = "idle.mismatch",   [IDLE_UNAVAILABLE] = "idle.unavailable",
-};
-
-/* A stretch of time in equal parts, each with the mean of some quantity. */
-typedef struct {
-    gint64 from, to;
-    double *means;
-    guint count;
-} Series;
-
-static void series_add(const Series *series, gint64 from, gint64 to, double amount)
-{
-    if (MAX(from, series->from) >= MIN(to, series->to))
-        return;
-    double parts_per_s = series->count / (double)(series->to - series->from);
-    double first = (double)(MAX(from, series->from) - series->from) * parts_per_s;
-    double end = (double)(MIN(to, series->to) - series->from) * parts_per_s;
-    for (guint part = (guint)first; part < series->count && part < end; part++)
-        series->means[part] += amount * (MIN(end, part + 1) - MAX(first, part));
-}
-
-static void series_add_spells(const Series *series, const GArray *spells, double sign)
-{
-    for (guint i = 0; i < spells->len; i++) {
-        const Spell *spell = &g_array_index(spells, Spell, i);
-        series_add(series, spell->from, spell->to, sign * (double)spell->count);
-    }
-}
-
-static double count_gpus_of(const GpusimCluster *cluster)
-{
-    double gpus = 0;
-    for (guint node = 0; node < cluster->node_count; node++)
-        gpus += cluster->nodes[node].gpus;
-    return gpus;
-}
-
-static void add_gpus(const Series *series, const Run *run, G_GNUC_UNUSED const Job *job)
-{
-    if (run_started(run))
-        series_add(series, run->start, run->end, run->gpus);
-}
-
-static void add_cpus(const Series *series, const Run *run, G_GNUC_UNUSED const Job *job)
-{
-    if (run_started(run))
-        series_add(series, run->start, run->end, run->cpus);
-}
-
-static void add_waiting(const Series *series, const Run *run, const Job *job)
-{
-    gint64 until = run_started(run)                  ? run->start
-                   : run->state == RUN_CANCELLED     ? job->end
-                   : run->state == RUN_NEVER_STARTED ? series->to
-                                                     : GPUSIM_NO_TIME;
-    if (run->eligible != GPUSIM_NO_TIME)
-        series_add(series, run->eligible, until, 1);
-}
-
-static gboolean add_runs(const Series *series, const GpusimSchedule *schedule, const char *quantity)
-{
-    static const struct {
-        const char *name;
-        void (*add)(const Series *series, const Run *run, const Job *job);
-    } quantities[] = {{"gpus", add_gpus}, {"cpus", add_cpus}, {"waiting", add_waiting}};
-    for (gsize row = 0; row < G_N_ELEMENTS(quantities); row++) {
-        if (strcmp(quantities[row].name, quantity) != 0)
-            continue;
-        for (guint i = 0; i < schedule->trace->jobs->len; i++)
-            for (const Run *run = &schedule->runs[i]; run != NULL; run = schedule_earlier_run(schedule, run))
-                quantities[row].add(series, run, trace_job(schedule->trace, i));
-        return TRUE;
-    }
-    return FALSE;
-}
-
-/* Unlike the runs, the tallies count a shared GPU once. */
-static void add_gpus_not_idle(const Series *series, const GpusimSchedule *schedule)
-{
-    series_add(series, schedule->tallies->from, schedule->tallies->to, count_gpus_of(schedule->cluster));
-    for (int cause = 0; cause < IDLE_CAUSES; cause++)
-        series_add_spells(series, schedule->tallies->idle[cause], -1);
-    for (guint part = 0; part < series->count; part++)
-        series->means[part] = MAX(0, series->means[part]);
-}
-
-gboolean gpusim_schedule_get_series(const GpusimSchedule *schedule, const char *quantity, gint64 from,
-                                    gint64 to, double *means, guint count)
-{
-    Series series = {from, to, memset(means, 0, count * sizeof *means), count};
-    if (schedule->tallies != NULL && strcmp(quantity, "gpus") == 0) {
-        add_gpus_not_idle(&series, schedule);
-        return TRUE;
-    }
-    for (int cause = 0; cause < IDLE_CAUSES && schedule->tallies != NULL; cause++)
-        if (strcmp(quantity, idle_names[cause]) == 0) {
-            series_add_spells(&series, schedule->tallies->idle[cause], 1);
-            return TRUE;
-        }
-    return add_runs(&series, schedule, quantity);
-}
 
 typedef struct {
     char *name;
@@ -156,7 +51,9 @@ static double hours_of(const GpusimCensus *census, const GArray *spells)
  * sampled or jobs took a moment to leave their nodes. */
 static void add_idle(GpusimCensus *census, const GpusimSchedule *schedule)
 {
-    double all_s = count_gpus_of(schedule->cluster) * (double)(census->end - census->start);
+    GpusimClusterInfo cluster = {.size = sizeof cluster};
+    gpusim_cluster_get_info(schedule->cluster, &cluster);
+    double all_s = (double)cluster.gpus * (double)(census->end - census->start);
     double total = MAX(0, all_s - schedule->busy.gpu) / HOUR_S;
     double hours[IDLE_CAUSES] = {0};
     double seen = 0;
@@ -167,7 +64,7 @@ static void add_idle(GpusimCensus *census, const GpusimSchedule *schedule)
 
     add_figure(census, "", "idle.total", total);
     for (int cause = 0; cause < IDLE_CAUSES; cause++)
-        add_figure(census, "", idle_names[cause],
+        add_figure(census, "", idle_cause_names[cause],
                    schedule->tallies != NULL ? hours[cause] / seen * total : NAN);
 }
 

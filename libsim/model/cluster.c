@@ -75,6 +75,14 @@ int cluster_find_node(const GpusimCluster *cluster, const char *name)
     return node != NULL ? (int)(node - cluster->nodes) : -1;
 }
 
+const char *gpusim_cluster_get_node(const GpusimCluster *cluster, gsize index, gint64 *gpus)
+{
+    if (index >= cluster->node_count)
+        return NULL;
+    *gpus = cluster->nodes[index].gpus;
+    return cluster->nodes[index].name;
+}
+
 const char *gpusim_cluster_get_gpu_type(const GpusimCluster *cluster, const char *node, gint64 index)
 {
     const Node *found = g_hash_table_lookup(cluster->node_index, node);

@@ -1,5 +1,11 @@
 #include "model/tallies.h"
 
+const char *const idle_cause_names[IDLE_CAUSES] = {
+    [IDLE_NO_DEMAND] = "idle.no_demand", [IDLE_HELD] = "idle.held",
+    [IDLE_LIMIT] = "idle.limit",         [IDLE_STRANDED] = "idle.stranded",
+    [IDLE_MISMATCH] = "idle.mismatch",   [IDLE_UNAVAILABLE] = "idle.unavailable",
+};
+
 Tallies *tallies_new(void)
 {
     Tallies *tallies = g_new0(Tallies, 1);

@@ -13,6 +13,8 @@ typedef enum {
     IDLE_CAUSES,
 } IdleCause;
 
+extern const char *const idle_cause_names[IDLE_CAUSES];
+
 typedef struct {
     gint64 from, to;
     gint64 count;

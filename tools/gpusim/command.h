@@ -11,13 +11,15 @@ typedef enum {
 } Format;
 
 typedef struct {
+    const char *command_name;
+    char **arguments; /* those after the command's name, as they were given; borrowed */
     char **traces, **clusters, **changes;
     char *timezone, *date_order, *from, *to;
     gboolean skip_bad_rows;
     char *policy;
     char *job_id;
     char **by;
-    char *jobs_file, *output_file;
+    char *jobs_file, *output_file, *report_file;
     Format format;
     guint32 seed;
     guint threads;
@@ -36,6 +38,7 @@ typedef enum {
     TAKES_JOBS_FILE = 1 << 6,
     TAKES_JOB = 1 << 7,
     TAKES_GROUPS = 1 << 8,
+    TAKES_REPORT = 1 << 9,
     TAKES_BREAKDOWN = TAKES_GROUPS | TAKES_JOBS_FILE,
 } OptionSets;
 

@@ -1,6 +1,8 @@
 /* gpusim compare: one trace under several set-ups, and whether the differences are real. */
 #include "replay.h"
 #include "report/comparison.h"
+#include "report/html/comparison.h"
+#include "report/html/document.h"
 #include "scenario.h"
 
 #include <string.h>
@@ -85,7 +87,9 @@ static gboolean compare(const Options *options, GError **error)
 {
     g_auto(GStrv) policies = g_strsplit(options->policy != NULL ? options->policy : "", ",", -1);
     g_auto(Inputs) inputs = {0};
-    if (!check_options(options, policies, error) || !inputs_load(&inputs, options, error))
+    g_auto(Output) report = {0};
+    if (!check_options(options, policies, error) || !report_open(&report, options, error) ||
+        !inputs_load(&inputs, options, error))
         return FALSE;
 
     g_autoptr(GPtrArray) scenarios = g_ptr_array_new_with_free_func((GDestroyNotify)scenario_free);
@@ -99,7 +103,10 @@ static gboolean compare(const Options *options, GError **error)
     for (guint i = 0; i < scenarios->len; i++)
         json_array_append_new(list, scenario_json(scenarios->pdata[i], scenarios->pdata[0], options->by));
     json_auto_t *document = comparison_json(list);
-    print_comparison(document, options->format);
+    if (options->report_file != NULL && !report_comparison(document, scenarios, options, &report, error))
+        return FALSE;
+    if (report.stream != stdout)
+        print_comparison(document, options->format);
     return TRUE;
 }
 
@@ -112,7 +119,8 @@ const Command compare_command = {
                 "  gpusim compare --trace jobs.sacct --cluster slurm.conf --against new/slurm.conf\n"
                 "  gpusim compare --trace jobs.sacct --cluster site --try 'QOS=normal "
                 "MaxTRESPerUser=gres/gpu=4'\n",
-    .takes = TAKES_TRACE | TAKES_CLUSTER | TAKES_REPLAY | TAKES_GROUPS | TAKES_FORMAT | TAKES_SEED,
+    .takes =
+        TAKES_TRACE | TAKES_CLUSTER | TAKES_REPLAY | TAKES_GROUPS | TAKES_FORMAT | TAKES_SEED | TAKES_REPORT,
     .entries = entries,
     .run = compare,
 };

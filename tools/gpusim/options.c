@@ -51,6 +51,9 @@ static void add_entries(GOptionContext *context, OptionSets takes, Options *to, 
         {TAKES_JOBS_FILE,
          {"jobs", 0, 0, TEXT, &to->jobs_file,
           "Write a CSV row for each job; - prints them in place of the summary", "FILE"}},
+        {TAKES_REPORT,
+         {"report", 0, 0, TEXT, &to->report_file, "Also write the result as one HTML page with charts",
+          "FILE"}},
         {TAKES_FORMAT,
          {"format", 0, 0, TEXT, &raw->format, "table (the default), json, csv or markdown", "FORMAT"}},
         {TAKES_TRACE, {"from", 0, 0, TEXT, &to->from, "Leave out jobs submitted before this time", "TIME"}},
@@ -122,7 +125,7 @@ static gboolean check_keys(char ***by, GError **error)
 gboolean options_parse(Options *options, const Command *command, const char *heading, char **arguments,
                        GError **error)
 {
-    *options = (Options){.seed = 1};
+    *options = (Options){.command_name = command->name, .arguments = arguments + 1, .seed = 1};
     g_autoptr(GString) by_help = g_string_new("Also give the figures for each");
     for (guint i = 0; gpusim_group_key(i) != NULL; i++)
         g_string_append_printf(by_help, "%s %s",
@@ -170,8 +173,9 @@ gboolean options_parse(Options *options, const Command *command, const char *hea
 void options_clear(Options *options)
 {
     char **lists[] = {options->traces, options->clusters, options->changes, options->by};
-    char *texts[] = {options->timezone, options->date_order, options->from,        options->to,
-                     options->policy,   options->jobs_file,  options->output_file, options->job_id};
+    char *texts[] = {options->timezone,    options->date_order, options->from,
+                     options->to,          options->policy,     options->jobs_file,
+                     options->output_file, options->job_id,     options->report_file};
     for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
         g_strfreev(lists[i]);
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)

@@ -1,5 +1,6 @@
 #include "replay.h"
 
+#include "report/html/document.h"
 #include "report/jobs.h"
 #include "terminal.h"
 
@@ -31,6 +32,7 @@ static gboolean simulate(Replay *replay, const Options *options, GError **error)
         .progress_data = &bar,
         .seed = options->seed,
         .explain = options->job_id,
+        .census = options->report_file != NULL,
     };
     replay->schedule =
         gpusim_simulate(replay->inputs.cluster, replay->inputs.trace, replay->policy, &how, error);
@@ -46,7 +48,7 @@ gboolean replay_run(Replay *replay, const Options *options, GError **error)
     if (!spares_inputs(options, "--jobs", options->jobs_file, error) ||
         (options->policy != NULL && !choose_policy(replay, options->policy, error)) ||
         (options->jobs_file != NULL && !output_open(&replay->jobs, options->jobs_file, error)) ||
-        !inputs_load(&replay->inputs, options, error) ||
+        !report_open(&replay->report, options, error) || !inputs_load(&replay->inputs, options, error) ||
         (options->policy == NULL && !choose_policy(replay, default_policy(replay->inputs.cluster), error)) ||
         !simulate(replay, options, error))
         return FALSE;
@@ -56,6 +58,11 @@ gboolean replay_run(Replay *replay, const Options *options, GError **error)
     for (guint i = 0; i < replay->inputs.warnings->len; i++)
         g_ptr_array_add(replay->warnings, g_ptr_array_index(replay->inputs.warnings, i));
     return TRUE;
+}
+
+gboolean replay_prints_summary(const Replay *replay)
+{
+    return replay->jobs.stream != stdout && replay->report.stream != stdout;
 }
 
 gboolean replay_write_jobs(Replay *replay, GError **error)
@@ -73,4 +80,5 @@ void replay_clear(Replay *replay)
     gpusim_policy_free(replay->policy);
     inputs_clear(&replay->inputs);
     output_clear(&replay->jobs);
+    output_clear(&replay->report);
 }

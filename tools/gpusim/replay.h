@@ -10,6 +10,7 @@ typedef struct {
     GpusimSchedule *schedule;
     GPtrArray *warnings; /* of the schedule, then of the inputs */
     Output jobs;         /* its stream is NULL without --jobs */
+    Output report;       /* likewise for --report */
 } Replay;
 
 /* `replay` must be zeroed, and is to be cleared even after a failure. */
@@ -18,6 +19,9 @@ void replay_clear(Replay *replay);
 
 /* The policy that suits a cluster, for when none is named. */
 const char *default_policy(const GpusimCluster *cluster);
+
+/* Whether standard output is left for the summary. */
+gboolean replay_prints_summary(const Replay *replay);
 
 /* Writes the file of --jobs, if one was asked for. */
 gboolean replay_write_jobs(Replay *replay, GError **error);

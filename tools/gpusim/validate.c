@@ -1,5 +1,5 @@
 /* gpusim validate: set a replay beside what the real cluster did. */
-#include "report/validation.h"
+#include "report/html/run.h"
 #include "terminal.h"
 
 #include <string.h>
@@ -54,8 +54,10 @@ static gboolean validate(const Options *options, GError **error)
         !replay_write_jobs(&replay, error))
         return FALSE;
     add_sentences(replay.warnings, gpusim_schedule_get_notes(replay.schedule));
+    if (options->report_file != NULL && !report_validation(&findings, options, &replay.report, error))
+        return FALSE;
     say_warnings(replay.warnings);
-    if (replay.jobs.stream != stdout)
+    if (replay_prints_summary(&replay))
         print_validation(&findings, options->format);
     return TRUE;
 }
@@ -66,6 +68,7 @@ const Command validate_command = {
     .examples = "Examples:\n"
                 "  gpusim validate --trace jobs.sacct --cluster /etc/slurm/slurm.conf\n"
                 "  gpusim validate --trace jobs.sacct --cluster site/ --by qos,user --jobs starts.csv\n",
-    .takes = TAKES_TRACE | TAKES_CLUSTER | TAKES_REPLAY | TAKES_BREAKDOWN | TAKES_FORMAT | TAKES_SEED,
+    .takes = TAKES_TRACE | TAKES_CLUSTER | TAKES_REPLAY | TAKES_BREAKDOWN | TAKES_FORMAT | TAKES_SEED |
+             TAKES_REPORT,
     .run = validate,
 };

@@ -36,6 +36,13 @@ GPUSIM_API const char *gpusim_census_name(const GpusimCensus *census, guint inde
 GPUSIM_API gboolean gpusim_schedule_get_series(const GpusimSchedule *schedule, const char *quantity,
                                                gint64 from, gint64 to, double *means, guint count);
 
+/* For each of `count` rising bounds in seconds, writes the share of jobs that waited no longer. It covers the
+ * jobs whose waits count in this schedule and in all of the NULL-terminated `others`, which are of the same
+ * jobs, and returns their number. */
+GPUSIM_API gsize gpusim_schedule_get_wait_shares(const GpusimSchedule *schedule,
+                                                 const GpusimSchedule *const *others, const double *bounds,
+                                                 double *shares, guint count);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpusimCensus, gpusim_census_free)
 
 G_END_DECLS

@@ -29,6 +29,9 @@ typedef struct {
 
 GPUSIM_API void gpusim_cluster_get_info(const GpusimCluster *cluster, GpusimClusterInfo *info);
 
+/* The name of a node, from 0 until NULL, and in `gpus` how many GPUs it has. */
+GPUSIM_API const char *gpusim_cluster_get_node(const GpusimCluster *cluster, gsize index, gint64 *gpus);
+
 /* The type of a node's GPU, such as "a100". It is empty if the GPU has no type or does not exist. */
 GPUSIM_API const char *gpusim_cluster_get_gpu_type(const GpusimCluster *cluster, const char *node,
                                                    gint64 index);

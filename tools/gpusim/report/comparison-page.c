@@ -253,20 +253,32 @@ static void put_baseline(Page *page, const json_t *scenarios)
                              : "; the trace is too short to resample its days");
 }
 
-void put_comparison(Page *page, const json_t *document)
+void put_baseline_misfits(Page *page, const json_t *document)
 {
     const json_t *scenarios = json_object_get(document, "scenarios");
-    for (gsize i = 1; i < json_array_size(scenarios); i++)
-        page_paragraph(page, text_at(json_array_get(scenarios, i), "headline"));
     double misfits = number_at(json_array_get(scenarios, 0), "jobs.rejected_but_ran");
     if (misfits > 0)
         page_alert(page,
                    page_text(page, "The baseline does not match the trace: it rejects %s that really ran.",
                              page_counted(page, misfits, "job")));
+}
+
+void put_comparison_details(Page *page, const json_t *document)
+{
+    const json_t *scenarios = json_object_get(document, "scenarios");
     put_baseline(page, scenarios);
     if (json_array_size(scenarios) != 2)
         put_side_by_side(page, scenarios);
     for (gsize i = 1; i < json_array_size(scenarios); i++)
         put_scenario(page, scenarios, i);
+}
+
+void put_comparison(Page *page, const json_t *document)
+{
+    const json_t *scenarios = json_object_get(document, "scenarios");
+    for (gsize i = 1; i < json_array_size(scenarios); i++)
+        page_paragraph(page, text_at(json_array_get(scenarios, i), "headline"));
+    put_baseline_misfits(page, document);
+    put_comparison_details(page, document);
     put_idle_gpus(page, scenarios);
 }

@@ -19,5 +19,9 @@ json_t *comparison_json(json_t *scenarios);
 /* All but the warnings. */
 void put_comparison(Page *page, const json_t *document);
 
+/* Two of its parts. */
+void put_baseline_misfits(Page *page, const json_t *document);
+void put_comparison_details(Page *page, const json_t *document);
+
 /* Its warnings go to standard error. */
 void print_comparison(const json_t *document, Format format);

@@ -1,4 +1,4 @@
-/* A page for people to read, as aligned text or as Markdown. Whatever is put on it stays text. */
+/* A page for people to read, as aligned text, Markdown or HTML. Whatever is put on it stays text. */
 #pragma once
 
 #include <glib.h>

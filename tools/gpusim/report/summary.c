@@ -110,27 +110,40 @@ static void tabulate_groups(Page *page, const Grouping *grouping)
     page_end_table(page);
 }
 
-static void print_page(const Result *result, gboolean markdown)
+void put_misfits(Page *page, const Result *result)
 {
-    g_autoptr(Page) page = page_new(markdown);
-    GpusimClusterInfo info = {.size = sizeof info};
-    gpusim_cluster_get_info(result->inputs->cluster, &info);
     double misfits = gpusim_summary_get(result->summary, "jobs.rejected_but_ran");
     if (misfits > 0)
         page_alert(page,
                    page_text(page,
                              "The configuration does not match the trace: it rejects %s that really ran.",
                              page_counted(page, misfits, "job")));
+}
 
+void put_summary_facts(Page *page, const Result *result)
+{
+    GpusimClusterInfo info = {.size = sizeof info};
+    gpusim_cluster_get_info(result->inputs->cluster, &info);
     page_fact(page, "Policy", "%s", gpusim_policy_get_spec(result->policy));
     describe_trace(page, result->inputs->trace);
     describe_cluster(page, result->inputs->cluster, info.inferred ? INFERRED_LINES_SHOWN : 0);
     describe_jobs(page, result);
     describe_use(page, result);
+}
+
+void put_summary_tables(Page *page, const Result *result)
+{
     tabulate_distributions(page, result->summary);
     for (guint i = 0; i < result->groupings->len; i++)
         tabulate_groups(page, &g_array_index(result->groupings, Grouping, i));
+}
 
+static void print_page(const Result *result, gboolean markdown)
+{
+    g_autoptr(Page) page = page_new(markdown);
+    put_misfits(page, result);
+    put_summary_facts(page, result);
+    put_summary_tables(page, result);
     const char *const *notes = gpusim_schedule_get_notes(result->schedule);
     page_list(page, "Bear in mind", notes, g_strv_length((char **)notes));
     if (markdown)

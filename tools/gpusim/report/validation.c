@@ -16,7 +16,7 @@ static const char *share_or_dash(Page *page, double share)
     return share < 1 && share >= 0.995 ? ">99%" : page_share(page, share);
 }
 
-static void describe_match(Page *page, const Findings *findings)
+static void describe_verdict(Page *page, const Findings *findings)
 {
     const GpusimValidation *whole = findings->whole;
     g_autofree char *verdict = gpusim_validation_describe(whole);
@@ -24,6 +24,11 @@ static void describe_match(Page *page, const Findings *findings)
     page_fact(page, "Verdict", "%s. %s", gpusim_validation_get_verdict(whole), lines[0]);
     for (char **line = lines + 1; *line != NULL; line++)
         page_fact(page, "", "%s", *line);
+}
+
+void put_validation_facts(Page *page, const Findings *findings)
+{
+    const GpusimValidation *whole = findings->whole;
     page_fact(page, "Policy", "%s", gpusim_policy_get_spec(findings->replay->policy));
     describe_trace(page, findings->replay->inputs.trace);
     describe_cluster(page, findings->replay->inputs.cluster, 0);
@@ -89,7 +94,7 @@ static void tabulate_groups(Page *page, const char *key, const GPtrArray *groups
     page_end_table(page);
 }
 
-static void list_causes(Page *page, const GPtrArray *causes)
+void put_causes(Page *page, const GPtrArray *causes)
 {
     gboolean makes_files = FALSE;
     for (guint i = 0; i < causes->len; i++) {
@@ -109,10 +114,8 @@ static void list_causes(Page *page, const GPtrArray *causes)
                        "Put such files in a folder with slurm.conf, and give that folder to --cluster.");
 }
 
-static void print_page(const Findings *findings, gboolean markdown)
+void put_validation_tables(Page *page, const Findings *findings)
 {
-    g_autoptr(Page) page = page_new(markdown);
-    describe_match(page, findings);
     tabulate_waits(page, findings->whole);
     for (guint i = 0; i < findings->keys->len; i++) {
         const char *key = g_ptr_array_index(findings->keys, i);
@@ -121,7 +124,15 @@ static void print_page(const Findings *findings, gboolean markdown)
             (findings->asked_by != NULL && g_strv_contains((const char *const *)findings->asked_by, key)))
             tabulate_groups(page, key, groups);
     }
-    list_causes(page, findings->causes);
+}
+
+static void print_page(const Findings *findings, gboolean markdown)
+{
+    g_autoptr(Page) page = page_new(markdown);
+    describe_verdict(page, findings);
+    put_validation_facts(page, findings);
+    put_validation_tables(page, findings);
+    put_causes(page, findings->causes);
     const GPtrArray *warnings = findings->replay->warnings;
     if (markdown)
         page_list(page, "Warnings", (const char *const *)warnings->pdata, warnings->len);
@@ -154,14 +165,14 @@ static json_t *groups_json(const Findings *findings)
     return object;
 }
 
-static void print_document(const Findings *findings)
+json_t *validation_json(const Findings *findings)
 {
     const Replay *replay = findings->replay;
     g_autofree char *verdict = gpusim_validation_describe(findings->whole);
-    json_auto_t *document = with_figures(json_pack("{si ss ss}", "schema", SCHEMA, "policy",
-                                                   gpusim_policy_get_spec(replay->policy), "summary",
-                                                   g_strdelimit(verdict, "\n", ' ')),
-                                         findings->whole);
+    json_t *document = with_figures(json_pack("{si ss ss}", "schema", SCHEMA, "policy",
+                                              gpusim_policy_get_spec(replay->policy), "summary",
+                                              g_strdelimit(verdict, "\n", ' ')),
+                                    findings->whole);
     json_object_set_new(document, "groups", groups_json(findings));
     json_t *causes = json_array();
     for (guint i = 0; i < findings->causes->len; i++) {
@@ -173,6 +184,12 @@ static void print_document(const Findings *findings)
     json_object_set_new(document, "causes", causes);
     json_object_set_new(document, "warnings",
                         strings_json((const char *const *)replay->warnings->pdata, replay->warnings->len));
+    return document;
+}
+
+static void print_document(const Findings *findings)
+{
+    json_auto_t *document = validation_json(findings);
     print_json(document);
 }
 

@@ -2,6 +2,9 @@
 #pragma once
 
 #include "replay.h"
+#include "report/page.h"
+
+#include <jansson.h>
 
 typedef struct {
     const Replay *replay;
@@ -12,4 +15,10 @@ typedef struct {
     char **asked_by;   /* the keys that --by named, or NULL */
 } Findings;
 
+json_t *validation_json(const Findings *findings);
 void print_validation(const Findings *findings, Format format);
+
+/* The parts of its page. */
+void put_validation_facts(Page *page, const Findings *findings);
+void put_validation_tables(Page *page, const Findings *findings);
+void put_causes(Page *page, const GPtrArray *causes);

@@ -1,0 +1,26 @@
+/* The file of --report: one HTML page that needs nothing else. */
+#pragma once
+
+#include "command.h"
+#include "output.h"
+#include "report/html/markup.h"
+
+#include <jansson.h>
+
+/* Opens the file if one was asked for, and otherwise leaves the output's stream NULL. */
+gboolean report_open(Output *output, const Options *options, GError **error);
+
+/* Begins a page with its verdict. `kind` is such as "Comparison", and `verdict` one word or NULL. Whatever
+ * can be put on a Page can be put on this one. The caller frees it. */
+Page *report_begin(const char *kind, const char *headline, const char *verdict);
+
+/* A line under the verdict that leads to the warnings, if there are any. */
+void report_point_to_warnings(Page *page, guint count);
+
+/* The last section, which begins with what every replay assumes. */
+void report_begin_assumptions(Page *page);
+void report_put_warnings(Page *page, const GPtrArray *warnings);
+
+/* Ends it with the command that makes it again and the figures of `document`, and writes it. */
+gboolean report_finish(Page *page, const Options *options, const json_t *document, Output *output,
+                       GError **error);
