@@ -120,6 +120,7 @@ libsim_sources = files(
   'engine/requests/reruns.c',
   'engine/requests/resolve.c',
   'engine/running/clearing.c',
+  'engine/running/pace.c',
   'engine/running/preemption.c',
   'engine/running/running.c',
   'engine/running/sharing.c',

@@ -106,6 +106,12 @@ gboolean parse_slurm_limit(const char *text, gint64 *seconds)
     return TRUE;
 }
 
+gint64 slowed_seconds(double work_s, double slowdown)
+{
+    double seconds = ceil(work_s * slowdown - 1e-6);
+    return (gint64)CLAMP(seconds, 0, (double)GPUSIM_UNLIMITED);
+}
+
 char *format_slurm_duration(gint64 seconds)
 {
     if (seconds >= GPUSIM_UNLIMITED)

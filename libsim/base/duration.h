@@ -20,5 +20,8 @@ gboolean parse_duration(const char *text, gint64 bare_unit_s, gint64 *seconds);
  * and UNLIMITED, INFINITE and -1 are GPUSIM_UNLIMITED. */
 gboolean parse_slurm_limit(const char *text, gint64 *seconds);
 
+/* The first whole second by which work is done at a slowdown, and at most GPUSIM_UNLIMITED. */
+gint64 slowed_seconds(double work_s, double slowdown);
+
 /* [D-]HH:MM:SS or UNLIMITED. The caller frees it. */
 char *format_slurm_duration(gint64 seconds);

@@ -4,15 +4,25 @@ struct Names {
     GStringChunk *storage;
     GHashTable *by_text;
     GPtrArray *texts;
+    const Names *base; /* or NULL */
 };
 
 Names *names_new(void)
 {
-    Names *names = g_new(Names, 1);
+    Names *names = g_new0(Names, 1);
     names->storage = g_string_chunk_new(1 << 14);
     names->by_text = g_hash_table_new(g_str_hash, g_str_equal);
     names->texts = g_ptr_array_new();
     g_ptr_array_add(names->texts, "");
+    return names;
+}
+
+Names *names_new_over(const Names *base)
+{
+    Names *names = names_new();
+    names->base = base;
+    for (Name name = 1; name < names_count(base); name++)
+        g_ptr_array_add(names->texts, g_ptr_array_index(base->texts, name));
     return names;
 }
 
@@ -26,7 +36,10 @@ void names_free(Names *names)
 
 Name names_find(const Names *names, const char *text)
 {
-    return GPOINTER_TO_UINT(g_hash_table_lookup(names->by_text, text));
+    Name name = 0;
+    for (; names != NULL && name == 0; names = names->base)
+        name = GPOINTER_TO_UINT(g_hash_table_lookup(names->by_text, text));
+    return name;
 }
 
 Name names_intern(Names *names, const char *text)

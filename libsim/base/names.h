@@ -9,6 +9,8 @@ typedef guint32 Name;
 typedef struct Names Names;
 
 Names *names_new(void);
+/* Begins with all the names of `base`, which must outlive it and take no more. */
+Names *names_new_over(const Names *base);
 void names_free(Names *names);
 
 /* Bytes that are not UTF-8 are replaced in what names_text() returns. */

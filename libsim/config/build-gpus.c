@@ -19,7 +19,7 @@ static void add_devices(Node *node, Name type, gint64 count)
         return;
     if (node->group_count == 0 || node->groups[node->group_count - 1].type != type) {
         node->groups = g_renew(GpuGroup, node->groups, node->group_count + 1);
-        node->groups[node->group_count++] = (GpuGroup){type, 0};
+        node->groups[node->group_count++] = (GpuGroup){.type = type};
     }
     node->groups[node->group_count - 1].count += (gint32)count;
     node->gpus += (gint32)count;

@@ -147,8 +147,7 @@ static void set_up(Simulation *simulation)
     simulation->suspended = g_ptr_array_new();
     simulation->dependencies = dependencies_new(simulation);
     simulation->story = story_new(simulation, simulation->options.explain);
-    if (setup->jobs_per_gpu > 1)
-        simulation->sharing = sharing_new(&simulation->layout);
+    simulation->sharing = sharing_new(simulation);
     if (setup_has_timers(setup) || setup->preempts || simulation->story != NULL)
         simulation->roster = g_array_new(FALSE, FALSE, sizeof(RosterEntry));
     advance(simulation, simulation->now);

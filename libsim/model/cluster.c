@@ -11,6 +11,7 @@ GpusimCluster *cluster_new(void)
     cluster->node_index = g_hash_table_new(g_str_hash, g_str_equal);
     cluster->text = g_string_chunk_new(1 << 12);
     cluster->warnings = warnings_new();
+    cluster->what_if_lines = warnings_new();
     cluster->priority =
         (PriorityRules){.tres = g_array_new(FALSE, FALSE, sizeof(TresAmount)), .period_s = 300};
     cluster->accounting.qos = g_array_new(FALSE, FALSE, sizeof(Qos));
@@ -39,6 +40,8 @@ static void free_rules(GpusimCluster *cluster)
     g_array_unref(cluster->outages);
     g_array_unref(cluster->licenses);
     g_hash_table_unref(cluster->settings);
+    g_clear_pointer(&cluster->what_ifs, g_ptr_array_unref);
+    g_ptr_array_unref(cluster->what_if_lines);
 }
 
 void gpusim_cluster_free(GpusimCluster *cluster)
@@ -121,12 +124,17 @@ gint32 node_count_gpus(const Node *node, Name type)
     return count;
 }
 
-Name node_gpu_type(const Node *node, guint32 device)
+const GpuGroup *node_gpu_group(const Node *node, guint32 device)
 {
     const GpuGroup *group = node->groups;
     for (; device >= (guint32)group->count; group++)
         device -= (guint32)group->count;
-    return group->type;
+    return group;
+}
+
+Name node_gpu_type(const Node *node, guint32 device)
+{
+    return node_gpu_group(node, device)->type;
 }
 
 void cluster_append_nodes(const GpusimCluster *cluster, const Bitset *nodes, GString *out)

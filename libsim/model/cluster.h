@@ -20,7 +20,19 @@ enum {
 typedef struct {
     Name type; /* in the cluster's gpu_types; 0 if it has none */
     gint32 count;
+
+    /* What-ifs set the rest. */
+    double speed;     /* of jobs here, against their recorded speed; 0 if it is that */
+    gint64 mem_mb;    /* of one device; 0 if it was not stated */
+    guint divided_by; /* 1 + the index of the what-if that split or shared it, or 0 */
+    gboolean by_name; /* only a job that names its type gets one */
 } GpuGroup;
+
+/* Whether a job that asks for a type, or for any with 0, may have these devices. */
+static inline gboolean group_suits(const GpuGroup *group, Name type)
+{
+    return type != 0 ? group->type == type : !group->by_name;
+}
 
 typedef struct {
     const char *name;
@@ -102,12 +114,15 @@ struct GpusimCluster {
 
     PriorityRules priority;
     PreemptRules preemption;
+    SharingRules sharing;
     Accounting accounting;
     GArray *reservations; /* of Reservation */
     GArray *outages;      /* of Outage */
     GArray *licenses;     /* of TresAmount */
     GHashTable *settings; /* the text of each global setting by its proper name, for policies */
     gboolean from_slurm_conf;
+    GPtrArray *what_ifs;     /* of WhatIf; NULL if there are none. The hardware shows them already */
+    Warnings *what_if_lines; /* the same as they were written */
 
     Names *gpu_types;
     GHashTable *node_index;
@@ -130,6 +145,7 @@ Name cluster_find_gpu_type(const GpusimCluster *cluster, const char *type);
 /* The node's GPUs of a type; of all types, for 0. */
 gint32 node_count_gpus(const Node *node, Name type);
 
+const GpuGroup *node_gpu_group(const Node *node, guint32 device);
 Name node_gpu_type(const Node *node, guint32 device);
 
 /* Appends a set of nodes as a host list. */

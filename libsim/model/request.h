@@ -51,6 +51,7 @@ typedef enum {
     REQUEST_INTERACTIVE = 1 << 12, /* by srun or salloc */
     REQUEST_HELD = 1 << 13,        /* by --hold or --begin, so its recorded Eligible stands */
     REQUEST_CONTIGUOUS = 1 << 14,
+    REQUEST_TIME_SLICED = 1 << 15, /* a what-if gave it shards, so its neighbours slow it down */
 } RequestFlags;
 
 /* Jobs that ask alike share one. It has no padding, so requests compare as bytes. */
@@ -73,7 +74,8 @@ typedef struct {
     Name dependency;       /* as given to --dependency */
     Name licenses;         /* "matlab:2,ansys:1", in lower case and always with counts */
     Name reservation;
-    gint32 gpu_milli; /* the thousandths of its one GPU that it needs; 0 if it asks for whole GPUs */
+    gint16 gpu_milli;  /* the thousandths of its one GPU that it needs; 0 if it asks for whole GPUs */
+    gint16 gpu_places; /* what it takes of the places on a GPU that a policy shares, if more than one */
 } Request;
 
 static inline gint64 count_gpus(const GpuCount gpus[MAX_GPU_TYPES])

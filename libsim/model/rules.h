@@ -1,4 +1,4 @@
-/* What the configuration says about queue order, preemption, and when nodes may be used. */
+/* What the configuration says about queue order, preemption, sharing, and when nodes may be used. */
 #pragma once
 
 #include "base/bitset.h"
@@ -51,6 +51,27 @@ typedef struct {
     gboolean youngest_first;
     gboolean requeues; /* JobRequeue: whether jobs may be requeued unless they say otherwise */
 } PreemptRules;
+
+/* The cost of sharing a GPU is uncertain, so each figure for it comes in three. */
+typedef enum {
+    SPEEDS_CAUTIOUS,
+    SPEEDS_TYPICAL,
+    SPEEDS_HOPEFUL,
+    SPEEDS_COUNT,
+} Speeds;
+
+#define SPEEDS_NAMES "cautious|typical|hopeful"
+
+typedef struct {
+    gboolean is_stated;
+    Speeds speeds; /* if it is */
+    double speed;  /* that every job keeps on a slice or beside another, in place of those; or 0 */
+} SharingRules;
+
+static inline Speeds sharing_speeds(const SharingRules *rules)
+{
+    return rules->is_stated ? rules->speeds : SPEEDS_TYPICAL;
+}
 
 typedef enum {
     REPEAT_NEVER,

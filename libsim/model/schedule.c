@@ -39,6 +39,7 @@ void gpusim_schedule_free(GpusimSchedule *schedule)
     g_array_unref(schedule->sites);
     tallies_free(schedule->tallies);
     names_free(schedule->reasons);
+    trace_variant_free(schedule->variant);
     g_ptr_array_unref(schedule->warnings);
     g_ptr_array_unref(schedule->notes);
     g_free(schedule);

@@ -59,7 +59,8 @@ typedef struct {
 
 struct GpusimSchedule {
     const GpusimCluster *cluster;
-    const GpusimTrace *trace;
+    const GpusimTrace *trace; /* as the cluster's what-ifs leave it */
+    GpusimTrace *variant;     /* that trace, if they changed it */
     Run *runs;            /* one for each of the trace's jobs */
     GArray *earlier_runs; /* of Run */
     guint merged;         /* how many runs are RUN_MERGED */
@@ -68,6 +69,8 @@ struct GpusimSchedule {
     GArray *sites;        /* of guint32 */
     Usage busy;           /* what was in use, counting once what jobs shared */
     Tallies *tallies;     /* NULL without a census */
+    double shared_s;      /* the time that jobs spent on the slices of a what-if or beside others on a GPU */
+    double shared_work_s; /* how long that work takes at full speed */
     Names *reasons;
     Warnings *warnings, *notes;
 };

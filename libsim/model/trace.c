@@ -44,6 +44,35 @@ void gpusim_trace_free(GpusimTrace *trace)
     g_free(trace);
 }
 
+GpusimTrace *trace_variant_new(const GpusimTrace *original)
+{
+    GpusimTrace *variant = g_new(GpusimTrace, 1);
+    *variant = *original;
+    variant->jobs = g_array_sized_new(FALSE, FALSE, sizeof(Job), original->jobs->len);
+    g_array_append_vals(variant->jobs, original->jobs->data, original->jobs->len);
+    variant->names = names_new_over(original->names);
+    variant->requests = g_ptr_array_new_with_free_func(g_free);
+    variant->request_index = g_hash_table_new(hash_request, same_request);
+    for (guint i = 0; i < original->requests->len; i++)
+        trace_intern_request(variant, g_ptr_array_index(original->requests, i));
+    variant->paces = g_new(Pace, original->jobs->len + 1);
+    for (guint i = 0; i < original->jobs->len; i++)
+        variant->paces[i] = (Pace){.slowdown = 1, .stretch = 1};
+    return variant;
+}
+
+void trace_variant_free(GpusimTrace *variant)
+{
+    if (variant == NULL)
+        return;
+    g_array_unref(variant->jobs);
+    names_free(variant->names);
+    g_hash_table_unref(variant->request_index);
+    g_ptr_array_unref(variant->requests);
+    g_free(variant->paces);
+    g_free(variant);
+}
+
 guint32 trace_intern_request(GpusimTrace *trace, const Request *request)
 {
     gpointer index = NULL;

@@ -54,6 +54,15 @@ static inline gboolean job_ran(const Job *job)
     return job->fate <= FATE_RUNNING;
 }
 
+/* What what-ifs do to the length of a job and of its time limit. */
+typedef struct {
+    double slowdown;       /* wherever it runs */
+    double stretch;        /* of its limit, as far as its partition and QOS allow */
+    double crowded_speed;  /* beside another job on its GPU; 0 if that follows from their use of it */
+    guint8 is_uncertain;   /* its slowdown depends on the cost of sharing */
+    guint8 limit_is_short; /* it was lowered, so the job gets no more than that */
+} Pace;
+
 struct GpusimTrace {
     GArray *jobs;        /* of Job, in the order read */
     guint32 *by_submit;  /* their indices by submit time, then job number */
@@ -62,6 +71,7 @@ struct GpusimTrace {
     Names *names;
     GStringChunk *ids;
     GpusimAliases *aliases; /* borrowed; NULL unless names are to be hidden */
+    Pace *paces; /* one for each job in a variant; else NULL */
 
     /* A replay may begin on a cluster that is already busy. Jobs submitted before then are its warm-up. */
     gint64 window_start; /* GPUSIM_NO_TIME if it begins empty */
@@ -79,6 +89,11 @@ struct GpusimTrace {
 
 GpusimTrace *trace_new(void);
 
+/* A trace with the same jobs in the same order, whose jobs, requests and paces may be changed. `original`
+ * must outlive it. */
+GpusimTrace *trace_variant_new(const GpusimTrace *original);
+void trace_variant_free(GpusimTrace *variant);
+
 /* The index of a request equal to this one, which is copied if it is new. */
 guint32 trace_intern_request(GpusimTrace *trace, const Request *request);
 
@@ -90,6 +105,19 @@ static inline const Job *trace_job(const GpusimTrace *trace, gsize index)
 static inline const Request *trace_request(const GpusimTrace *trace, const Job *job)
 {
     return g_ptr_array_index(trace->requests, job->request);
+}
+
+/* The share of its time that a job keeps a GPU busy: as measured, or else the fraction that it asked for. 0 if
+ * the trace has neither. */
+static inline double job_gpu_use(const GpusimTrace *trace, const Job *job)
+{
+    return job->gpu_use > 0 ? job->gpu_use / 100.0 : trace_request(trace, job)->gpu_milli / 1000.0;
+}
+
+/* NULL unless the trace is a variant. */
+static inline const Pace *trace_pace(const GpusimTrace *trace, const Job *job)
+{
+    return trace->paces != NULL ? &trace->paces[job - trace_job(trace, 0)] : NULL;
 }
 
 static inline const char *trace_text(const GpusimTrace *trace, Name name)

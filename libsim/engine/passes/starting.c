@@ -32,8 +32,9 @@ gboolean pass_learn(GpusimPass *pass, const Batch *batch, gint64 length_s, RoomR
 }
 
 /* Leaves the room in the plan's `found`, to be settled. */
-static gboolean find_room(GpusimPass *pass, const Batch *batch)
+static gboolean find_room(GpusimPass *pass, const Ticket *ticket)
 {
+    const Batch *batch = ticket->batch;
     Simulation *simulation = pass->simulation;
     Plan *plan = &simulation->plan;
     gint64 deadline = 0;
@@ -42,13 +43,13 @@ static gboolean find_room(GpusimPass *pass, const Batch *batch)
         RoomResult result = plan_find_room(plan, batch->first->shape, until, &deadline);
         if (pass_learn(pass, batch, length_s, result, deadline))
             return FALSE;
-        if (simulation->sharing == NULL || batch->first->shape->shards.count > 0 ||
+        if (simulation->setup.jobs_per_gpu == 1 || batch->first->shape->shards.count > 0 ||
             plan->reservation_count == 0)
             return TRUE;
 
         /* On shared GPUs it would run slower, and so would its neighbours. */
-        stretched_s = sharing_stretch(simulation, &plan->found, batch->limit_s);
-        if (stretched_s <= length_s && sharing_keeps_promises(simulation, &plan->found, until))
+        stretched_s = sharing_stretch(simulation, ticket, &plan->found, batch->limit_s);
+        if (stretched_s <= length_s && sharing_keeps_promises(simulation, ticket, &plan->found, until))
             return TRUE;
         plan_settle(plan, FALSE);
         if (stretched_s <= length_s)
@@ -131,7 +132,7 @@ gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job)
         return start_components(pass, ticket);
     }
     hooks_place(pass, ticket);
-    gboolean fits = find_room(pass, ticket->batch) && pass_keeps_to_limits(pass, ticket);
+    gboolean fits = find_room(pass, ticket) && pass_keeps_to_limits(pass, ticket);
     hooks_place(pass, NULL);
     if (!fits)
         return FALSE;

@@ -38,6 +38,28 @@ static inline gboolean allow_for_memory(const Layout *layout, const Shape *shape
     }
 }
 
+/* What a job takes from a bin for each GPU. */
+static inline Amount gpu_price(const Shape *shape, const Bin *bin)
+{
+    return shape->gpu_places > 1 && bin->unit == 1 ? MIN(shape->gpu_places, bin->capacity) : bin->unit;
+}
+
+/* The GPUs of a type, or of any for 0, that a job can get from a bin. */
+static inline gint32 gpus_in(const Shape *shape, Name type, const Bin *bin, Amount room)
+{
+    gboolean suits = type != 0 ? bin->type == type : !bin->by_name;
+    return suits && room >= gpu_price(shape, bin) ? whole_gpus_in(bin, room) : 0;
+}
+
+static inline gint32 gpus_on(const Layout *layout, const NodeLayout *node, const Shape *shape, Name type,
+                             const Amount *room)
+{
+    gint32 count = 0;
+    for (guint i = 0; i < node->bin_count; i++)
+        count += gpus_in(shape, type, &node->bins[i], room[layout->first_bin + i]);
+    return count;
+}
+
 /* The first GPU that has the shards, or -1. Only one GPU of a node serves mps at a time. */
 static int find_shards(const Layout *layout, const Shape *shape, guint node, const Amount *room)
 {
@@ -60,7 +82,7 @@ gboolean make_offer_slowly(const Layout *layout, const Shape *shape, guint node,
 {
     const NodeLayout *own = &layout->nodes[node];
     gint32 cpus = shape->rows > 1 ? shareable_cpus(room, shape->rows) : idle_cpus(layout, room);
-    gint32 gpus = shape->gpus.node_max > 0 ? available_gpus(layout, own, room, shape->gpu_type) : 0;
+    gint32 gpus = shape->gpus.node_max > 0 ? gpus_on(layout, own, shape, shape->gpu_type, room) : 0;
     for (int i = 0; i < 2 && shape->tallies[i] != 0; i++)
         cpus = MIN(cpus, room[shape->tallies[i]]);
     if ((shape->exclusive && cpus != own->cpus) ||
@@ -70,7 +92,7 @@ gboolean make_offer_slowly(const Layout *layout, const Shape *shape, guint node,
         cpus /= own->threads;
     for (const GpuCount *more = shape->more_gpus;
          more < shape->more_gpus + MAX_GPU_TYPES - 1 && more->count > 0; more++) {
-        if (available_gpus(layout, own, room, more->type) < more->count)
+        if (gpus_on(layout, own, shape, more->type, room) < more->count)
             return FALSE;
         gpus -= shape->gpu_type == 0 ? more->count : 0;
     }
@@ -112,11 +134,11 @@ static gint32 bin_cost(const Bin *bin, Amount left, Amount free_now, const Court
     return left > free_now ? 0 : 1 + (bin->type == courtesy->wanted_type);
 }
 
-static void take_gpus(const Layout *layout, const NodeLayout *node, GpuCount gpus, const Amount *room,
+static void take_gpus(const Layout *layout, const NodeLayout *node, const Shape *shape, GpuCount gpus, const Amount *room,
                       const Courtesy *courtesy, Amount *amounts)
 {
     if (node->bin_count == 1) {
-        amounts[layout->first_bin] += gpus.count * node->bins[0].unit;
+        amounts[layout->first_bin] += gpus.count * gpu_price(shape, node->bins);
         return;
     }
     for (gint32 taken = 0; taken < gpus.count; taken++) {
@@ -124,8 +146,7 @@ static void take_gpus(const Layout *layout, const NodeLayout *node, GpuCount gpu
         gint32 least = G_MAXINT32;
         for (guint i = 0, at = layout->first_bin; i < node->bin_count; i++, at++) {
             const Bin *bin = &node->bins[i];
-            if ((gpus.type != 0 && bin->type != gpus.type) ||
-                amounts[at] == whole_gpus_in(bin, room[at]) * bin->unit)
+            if (amounts[at] >= gpus_in(shape, gpus.type, bin, room[at]) * gpu_price(shape, bin))
                 continue;
             gint32 cost = bin_cost(bin, room[at] - amounts[at], courtesy != NULL ? courtesy->free_now[at] : 0,
                                    courtesy);
@@ -134,7 +155,7 @@ static void take_gpus(const Layout *layout, const NodeLayout *node, GpuCount gpu
                 best = at;
             }
         }
-        amounts[best] += node->bins[best - layout->first_bin].unit;
+        amounts[best] += gpu_price(shape, &node->bins[best - layout->first_bin]);
     }
 }
 
@@ -191,10 +212,10 @@ void take_offer(const Layout *layout, const Shape *shape, const Offer *offer, co
             shape->shards.count;
     } else if (gpus > 0) {
         for (int i = 0; i < MAX_GPU_TYPES - 1 && shape->more_gpus[i].count > 0; i++) {
-            take_gpus(layout, node, shape->more_gpus[i], room, courtesy, amounts);
+            take_gpus(layout, node, shape, shape->more_gpus[i], room, courtesy, amounts);
             gpus += shape->more_gpus[i].count;
         }
-        take_gpus(layout, node, (GpuCount){shape->gpu_type, offer->gpus}, room, courtesy, amounts);
+        take_gpus(layout, node, shape, (GpuCount){shape->gpu_type, offer->gpus}, room, courtesy, amounts);
     }
     totals->nodes++;
     totals->cpus = (gint32)MIN((gint64)totals->cpus + charged, G_MAXINT32);

@@ -39,7 +39,8 @@ typedef struct {
     guint8 no_best_fit; /* all nodes that can hold it fit equally well */
     guint8 least_loaded;
     guint8 simple; /* it takes set amounts of each node, and one counter tells each of them */
-    guint8 unused[3];
+    guint8 gpu_places; /* that it takes on each GPU, of the policy's jobs per GPU, if more than one */
+    guint8 unused[2];
 
     /* These are not compared. */
     guint32 index;  /* among the simulation's shapes */

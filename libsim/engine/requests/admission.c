@@ -1,5 +1,6 @@
 #include "engine/requests/admission.h"
 
+#include "base/duration.h"
 #include "base/hash.h"
 #include "base/huge-pages.h"
 #include "engine/requests/objections.h"
@@ -131,7 +132,7 @@ const Client *admission_client(Admission *admission, const Job *job, guint parti
     return client;
 }
 
-gint64 admission_limit(const Admission *admission, const Job *job, const Client *client)
+gint64 admission_own_limit(const Admission *admission, const Job *job, const Client *client)
 {
     const Partition *partition = &admission->clients.cluster->partitions[client->partition];
     if (job->limit_s >= 0)
@@ -146,6 +147,17 @@ gint64 admission_limit(const Admission *admission, const Job *job, const Client 
                          ? partition->default_limit_s
                          : partition->max_limit_s;
     return MIN(limit_s, limits_longest_s(&admission->limits, client));
+}
+
+gint64 admission_limit(const Admission *admission, const Job *job, const Client *client)
+{
+    gint64 own_s = admission_own_limit(admission, job, client);
+    const Pace *pace = trace_pace(admission->clients.trace, job);
+    if (pace == NULL || pace->stretch <= 1 || own_s >= GPUSIM_UNLIMITED)
+        return own_s;
+    gint64 longest_s = MIN(admission->clients.cluster->partitions[client->partition].max_limit_s,
+                           limits_longest_s(&admission->limits, client));
+    return MAX(own_s, MIN(slowed_seconds((double)own_s, pace->stretch), longest_s));
 }
 
 static const Shape *shape_for_user(Judge *judge, const Shape *shape, Name user)

@@ -28,5 +28,6 @@ void admission_clear(Admission *admission);
 
 const Client *admission_client(Admission *admission, const Job *job, guint partition);
 
-/* The time limit that a job has in its client's partition. */
+/* The time limit that a job has in its client's partition, before and after a what-if stretches it. */
+gint64 admission_own_limit(const Admission *admission, const Job *job, const Client *client);
 gint64 admission_limit(const Admission *admission, const Job *job, const Client *client);

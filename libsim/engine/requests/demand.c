@@ -142,7 +142,8 @@ char *apply_partition_rules(const Layout *layout, const GpusimTrace *trace, cons
         !(request->flags & REQUEST_PLAIN_CPUS))
         request->gpu_cpus = (gint32)partition->default_gpu_cpus;
 
-    if (request->shards.count > 0 && (cluster->inferred || request->gpus[0].count > 0)) {
+    if (request->shards.count > 0 && !(request->flags & REQUEST_TIME_SLICED) &&
+        (cluster->inferred || request->gpus[0].count > 0)) {
         request->shards = (GpuCount){0};
         *assumed |= ASSUMED_NO_SHARDS;
     }

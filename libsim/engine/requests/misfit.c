@@ -16,7 +16,10 @@ static Largest survey(const Layout *layout, const Shape *shape, const Bitset *no
         gint64 cpus = node->cpus / (shape->one_thread ? node->threads : 1);
         if (shape->tallies[0] != 0)
             cpus = MIN(cpus, layout_capacity(layout, index)[shape->tallies[0]]);
-        gint64 gpus = node_count_gpus(&layout->cluster->nodes[index], type);
+        const Node *hardware = &layout->cluster->nodes[index];
+        gint64 gpus = 0;
+        for (guint i = 0; i < hardware->group_count; i++)
+            gpus += group_suits(&hardware->groups[i], type) ? hardware->groups[i].count : 0;
         largest.cpus = MAX(largest.cpus, cpus);
         largest.mem_mb = MAX(largest.mem_mb, node->mem_mb > 0 ? node->mem_mb : MAX_MEM_MB);
         largest.gpus = MAX(largest.gpus, gpus);

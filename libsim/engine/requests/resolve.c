@@ -258,6 +258,7 @@ char *resolve_request(Resolver *resolver, const Request *request, guint partitio
         .shards = demand.shards,
         .mps = (demand.flags & REQUEST_MPS) != 0,
         .contiguous = (demand.flags & REQUEST_CONTIGUOUS) != 0,
+        .gpu_places = (guint8)demand.gpu_places,
         .licenses = demand.licenses,
         .tallies = {(guint16)resolver->layout->partition_tallies[partition]},
     };

@@ -3,6 +3,7 @@
 #include "engine/hooks/hooks.h"
 #include "engine/queue/arrivals.h"
 #include "engine/queue/dependencies.h"
+#include "engine/running/pace.h"
 #include "engine/running/preemption.h"
 #include "engine/running/sharing.h"
 
@@ -85,7 +86,7 @@ static gint64 run_time_s(const Simulation *simulation, const Job *job, gint64 li
 static gint64 deadline_of(const Simulation *simulation, const Job *job, gint64 limit_s, gint64 start)
 {
     gint64 deadline = job->fate == FATE_CANCELLED ? job->end : NEVER;
-    if (simulation->sharing != NULL && !simulation->setup.stretch_limits &&
+    if (simulation->setup.jobs_per_gpu > 1 && !simulation->setup.stretch_limits &&
         !simulation->admission.knows_run_times)
         deadline = MIN(deadline, start + MAX(limit_s, job->run_s));
     return deadline;
@@ -117,11 +118,6 @@ static void account_for(Simulation *simulation, const Running *running, int sign
     JobSize size = size_of_run(simulation->schedule, running->hold.shape, running->run);
     limits_count_run(limits, client, &size, simulation->now, sign);
     priorities_count_run(&simulation->priorities, client, &size, simulation->now, sign);
-}
-
-static gboolean shares_gpus(const Simulation *simulation, const Running *running)
-{
-    return simulation->sharing != NULL && running->hold.shape->shards.count == 0;
 }
 
 void start_job(Simulation *simulation, Ticket *ticket, gint64 planned_s, const Placement *placement,
@@ -160,12 +156,14 @@ void start_job(Simulation *simulation, Ticket *ticket, gint64 planned_s, const P
     ticket->running = running;
     ticket->phase = TICKET_RUNNING;
     occupy(simulation, running, placement);
+    if (simulation->trace->paces != NULL)
+        pace_start(simulation, running);
     roster_add(simulation, running);
     account_for(simulation, running, 1);
     expect_end(simulation, running, run->end);
     if (planned_s < limit_s)
         simulation_expect(simulation, EVENT_OVERRUN, running->hold.until, ticket);
-    if (shares_gpus(simulation, running))
+    if (simulation->sharing != NULL)
         sharing_join(simulation, running);
     if (simulation->dependencies != NULL)
         dependencies_note_start(simulation, first_ticket(simulation, ticket));
@@ -188,8 +186,10 @@ void end_job(Simulation *simulation, Ticket *ticket)
     simulation->schedule->busy.gpu -= (double)run->gpus * running->lag_s;
     simulation->schedule->busy.memory +=
         (double)run->mem_mb * (double)MAX(0, run->end - MAX(run->start, simulation->trace->window_start));
-    if (shares_gpus(simulation, running))
+    if (simulation->sharing != NULL)
         sharing_leave(simulation, running);
+    if (simulation->sharing != NULL || simulation->trace->paces != NULL)
+        pace_end(simulation, running);
     ticket->phase = TICKET_IDLE;
 
     gboolean killed = running->preempted != 0 || run->state == RUN_TIMEOUT || run->state == RUN_PREEMPTED;

@@ -13,11 +13,15 @@ struct Running {
     gint64 since;
     double work_left_s, limit_left_s; /* at `since`, in seconds at full speed */
     gint64 deadline;                  /* it ends by then, however far it has got */
+    double busy;                      /* the share of its time that it keeps a GPU busy */
+    gboolean is_crowded;              /* since `since`, another job is on one of its GPUs */
+    gboolean is_cut_short;            /* a what-if leaves it too little time even on its own */
 
     gint64 unplanned_s;    /* the part of its limit that `hold` leaves out, as long as a prediction stands */
     gint32 lag_s;          /* from its end until its nodes are free */
     PreemptMode preempted; /* how, or 0 */
     Amount *lent;          /* while suspended: for each node, the CPUs that it gave up */
+    gint64 suspended_at;
 };
 
 typedef struct {

@@ -1,6 +1,10 @@
 #include "engine/running/sharing.h"
 
-#include <math.h>
+#include "base/duration.h"
+
+/* The share of its time that a job keeps a GPU busy. Two such jobs keep 50%, 68% and all of their speed: plain
+ * time slicing, and the median and 90th percentile of pairs on a V100 in Gavel (Narayanan et al., OSDI 2020). */
+static const double usual_busy[SPEEDS_COUNT] = {1, 0.74, 0.5};
 
 /* A hold that has been lengthened on trial, and where it ended before. */
 typedef struct {
@@ -9,15 +13,38 @@ typedef struct {
 } Extension;
 
 struct Sharing {
-    Running **holders; /* jobs_per_gpu places for each device */
+    GPtrArray *holders; /* for each device, an array of Running */
     GArray *extensions;
+    double assumed_busy;   /* of a job whose use was not measured */
+    double measured_scale; /* a measured use is a sample, so it has the same range */
 };
 
-Sharing *sharing_new(const Layout *layout)
+static gboolean is_time_sliced(const GpusimTrace *trace, const Job *job)
 {
+    return (trace_request(trace, job)->flags & REQUEST_TIME_SLICED) != 0;
+}
+
+Sharing *sharing_new(const Simulation *simulation)
+{
+    const GpusimTrace *trace = simulation->trace;
+    gboolean by_policy = simulation->setup.jobs_per_gpu > 1;
+    gboolean by_what_if = FALSE;
+    for (guint i = 0; trace->paces != NULL && i < trace->jobs->len && !by_what_if; i++)
+        by_what_if = is_time_sliced(trace, trace_job(trace, i));
+    if (!by_policy && !by_what_if)
+        return NULL;
+
+    const SharingRules *rules = &simulation->cluster->sharing;
     Sharing *sharing = g_new(Sharing, 1);
-    sharing->holders = g_new0(Running *, layout->device_count * layout->jobs_per_gpu + 1);
-    sharing->extensions = g_array_new(FALSE, FALSE, sizeof(Extension));
+    *sharing = (Sharing){
+        .holders = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+        .extensions = g_array_new(FALSE, FALSE, sizeof(Extension)),
+        .assumed_busy =
+            by_policy && !rules->is_stated ? simulation->setup.busy : usual_busy[sharing_speeds(rules)],
+        .measured_scale = usual_busy[sharing_speeds(rules)] / usual_busy[SPEEDS_TYPICAL],
+    };
+    for (gsize i = 0; i < simulation->layout.device_count; i++)
+        g_ptr_array_add(sharing->holders, g_ptr_array_new());
     return sharing;
 }
 
@@ -25,30 +52,38 @@ void sharing_free(Sharing *sharing)
 {
     if (sharing == NULL)
         return;
-    g_free(sharing->holders);
+    g_ptr_array_unref(sharing->holders);
     g_array_unref(sharing->extensions);
     g_free(sharing);
 }
 
-static gsize device_number(const Simulation *simulation, guint node, guint32 device)
+static GPtrArray *holders_of(const Simulation *simulation, guint node, guint32 device)
 {
-    return simulation->layout.nodes[node].first_device + device;
+    return g_ptr_array_index(simulation->sharing->holders, simulation->layout.nodes[node].first_device + device);
 }
 
-static Running **holders_of(const Simulation *simulation, gsize device)
+static double busy_of(const Simulation *simulation, const Job *job)
 {
-    return simulation->sharing->holders + device * simulation->layout.jobs_per_gpu;
+    double use = job_gpu_use(simulation->trace, job);
+    return use > 0 ? MIN(1, use * simulation->sharing->measured_scale) : simulation->sharing->assumed_busy;
 }
 
-static double slowdown_among(const Simulation *simulation, guint jobs)
+static double sum_busy(const GPtrArray *holders)
 {
-    return MAX(1, jobs * simulation->setup.busy);
+    double busy = 0;
+    for (guint i = 0; i < holders->len; i++)
+        busy += ((const Running *)g_ptr_array_index(holders, i))->busy;
+    return busy;
 }
 
-/* A job ends at the first whole second by which its work is done. */
-static gint64 whole_seconds(double work_s, double slowdown)
+/* Of a job on a GPU that it shares with others, all of whom together keep it so busy. */
+static double crowded_slowdown(const Simulation *simulation, const Job *job, double busy)
 {
-    return (gint64)MAX(0, ceil(work_s * slowdown - 1e-6));
+    const Pace *pace = trace_pace(simulation->trace, job);
+    double speed = simulation->cluster->sharing.speed;
+    if (speed == 0 && pace != NULL)
+        speed = pace->crowded_speed;
+    return speed > 0 ? 1 / speed : MAX(1, busy);
 }
 
 static double work_done_s(const Simulation *simulation, const Running *running)
@@ -56,126 +91,168 @@ static double work_done_s(const Simulation *simulation, const Running *running)
     return (double)(simulation->now - running->since) / running->slowdown;
 }
 
-/* When it would reach its limit at another speed. */
+static gboolean limits_stretch(const Simulation *simulation)
+{
+    return simulation->setup.stretch_limits || simulation->admission.knows_run_times;
+}
+
+/* When it would reach its limit at another speed. That of a job with shards stays, as in Slurm. */
 static gint64 limit_end(const Simulation *simulation, const Running *running, double slowdown)
 {
     double left_s = running->limit_left_s - work_done_s(simulation, running);
-    if (left_s <= 0 || running->run->limit_s >= GPUSIM_UNLIMITED ||
-        (!simulation->setup.stretch_limits && !simulation->admission.knows_run_times))
+    if (left_s <= 0 || running->run->limit_s >= GPUSIM_UNLIMITED || !limits_stretch(simulation) ||
+        running->hold.shape->shards.count > 0)
         return running->hold.until;
-    return simulation->now + whole_seconds(left_s, slowdown);
+    return simulation->now + slowed_seconds(left_s, slowdown);
 }
 
-static guint busiest_gpu(const Simulation *simulation, const Run *run)
+/* How busy the busiest GPU is that the job shares with others; below 0 if it shares none. */
+static double busiest_gpu(const Simulation *simulation, const Run *run)
 {
-    guint most = 0;
-    const Site *site = schedule_first_site(simulation->schedule, run);
-    for (gint32 i = 0; i < run->nodes; i++, site = site_next(site))
-        for (guint32 gpu = 0; gpu < site->gpus; gpu++)
-            most = MAX(
-                most,
-                simulation->occupancy.device_held[device_number(simulation, site->node, site->devices[gpu])]);
+    double most = -1;
+    FOREACH_SITE (site, simulation->schedule, run)
+        for (guint32 gpu = 0; gpu < site->gpus; gpu++) {
+            const GPtrArray *holders = holders_of(simulation, site->node, site->devices[gpu]);
+            double busy = holders->len > 1 ? sum_busy(holders) : -1;
+            most = MAX(most, busy);
+        }
     return most;
 }
 
-static void retime(Simulation *simulation, Running *running)
+/* Books the work done at the present speed. */
+static void catch_up(Simulation *simulation, Running *running)
+{
+    double done_s = work_done_s(simulation, running);
+    if (running->is_crowded) {
+        simulation->schedule->shared_s += (double)(simulation->now - running->since);
+        simulation->schedule->shared_work_s += done_s;
+    }
+    running->work_left_s -= done_s;
+    running->limit_left_s -= done_s;
+    running->since = simulation->now;
+}
+
+/* A job with shards gets its limit, or longer if it really took longer. */
+static gint64 last_moment(const Running *running, const Job *job)
+{
+    if (running->hold.shape->shards.count == 0)
+        return running->deadline;
+    return MIN(running->deadline, running->hold.until + MAX(0, job->run_s - running->run->limit_s));
+}
+
+void sharing_retime(Simulation *simulation, Running *running)
 {
     Run *run = running->run;
-    double slowdown = slowdown_among(simulation, busiest_gpu(simulation, run));
-    if (slowdown == running->slowdown)
-        return;
-    move_hold(simulation, running, limit_end(simulation, running, slowdown));
-    running->work_left_s -= work_done_s(simulation, running);
-    running->limit_left_s -= work_done_s(simulation, running);
-    running->since = simulation->now;
-    running->slowdown = slowdown;
+    const Job *job = simulation_job(simulation, running->ticket);
 
-    gint64 finish = simulation->now + whole_seconds(running->work_left_s, slowdown);
-    gint64 end = MIN(finish, running->deadline);
-    run->cut_off = finish > end && trace_job(simulation->trace, running->ticket->job)->fate <= FATE_PREEMPTED;
+    /* The run time of a job that really had shards shows what its neighbours cost it. */
+    if (running->lent != NULL || running->preempted != 0 ||
+        (running->hold.shape->shards.count > 0 && !is_time_sliced(simulation->trace, job)))
+        return;
+    double busy = busiest_gpu(simulation, run);
+    double slowdown = busy >= 0 ? crowded_slowdown(simulation, job, busy) : 1;
+    gboolean keeps_speed = slowdown == running->slowdown;
+    if (!keeps_speed)
+        move_hold(simulation, running, limit_end(simulation, running, slowdown));
+    catch_up(simulation, running);
+    running->is_crowded = busy >= 0;
+    running->slowdown = slowdown;
+    if (keeps_speed)
+        return;
+
+    gint64 finish = simulation->now + slowed_seconds(running->work_left_s, slowdown);
+    gint64 end = MAX(simulation->now, MIN(finish, last_moment(running, job)));
+    run->cut_off = running->is_cut_short || (finish > end && job_ended(job) && job->fate != FATE_TIMEOUT);
     if (end != run->end)
         expect_end(simulation, running, end);
 }
 
-/* Puts `to` in the place of `from` on each of a job's GPUs, and retimes all that are there. */
-static void swap_holder(Simulation *simulation, const Run *run, const Running *from, Running *to)
+static void retime_neighbours(Simulation *simulation, const Run *run)
 {
-    const Site *site = schedule_first_site(simulation->schedule, run);
-    for (gint32 i = 0; i < run->nodes; i++, site = site_next(site))
+    FOREACH_SITE (site, simulation->schedule, run)
         for (guint32 gpu = 0; gpu < site->gpus; gpu++) {
-            Running **holders =
-                holders_of(simulation, device_number(simulation, site->node, site->devices[gpu]));
-            Running **place = holders;
-            while (*place != from)
-                place++;
-            *place = to;
-            for (guint other = 0; other < simulation->layout.jobs_per_gpu; other++)
-                if (holders[other] != NULL && holders[other] != to)
-                    retime(simulation, holders[other]);
+            const GPtrArray *holders = holders_of(simulation, site->node, site->devices[gpu]);
+            for (guint i = 0; i < holders->len; i++)
+                sharing_retime(simulation, g_ptr_array_index(holders, i));
         }
 }
 
 void sharing_join(Simulation *simulation, Running *running)
 {
-    swap_holder(simulation, running->run, NULL, running);
-    retime(simulation, running);
+    running->busy = busy_of(simulation, simulation_job(simulation, running->ticket));
+    FOREACH_SITE (site, simulation->schedule, running->run)
+        for (guint32 gpu = 0; gpu < site->gpus; gpu++)
+            g_ptr_array_add(holders_of(simulation, site->node, site->devices[gpu]), running);
+    retime_neighbours(simulation, running->run);
 }
 
 void sharing_leave(Simulation *simulation, Running *running)
 {
-    swap_holder(simulation, running->run, running, NULL);
-    if (running->run->cut_off) {
-        running->run->state = RUN_TIMEOUT;
-        running->run->reason =
-            names_intern(simulation->schedule->reasons, "slowed by sharing GPUs, it reached its time limit");
-    }
+    catch_up(simulation, running);
+    FOREACH_SITE (site, simulation->schedule, running->run)
+        for (guint32 gpu = 0; gpu < site->gpus; gpu++)
+            g_ptr_array_remove(holders_of(simulation, site->node, site->devices[gpu]), running);
+    retime_neighbours(simulation, running->run);
+}
+
+/* A job that is about to be placed. */
+typedef struct {
+    const Job *job;
+    double busy, slowdown;
+} Newcomer;
+
+static Newcomer newcomer_of(const Simulation *simulation, const Ticket *ticket)
+{
+    const Job *job = simulation_job(simulation, ticket);
+    return (Newcomer){job, busy_of(simulation, job), 1};
 }
 
 /* Calls `visit` for each GPU of a placement that has a job already, until that returns FALSE. */
 static gboolean each_shared_gpu(Simulation *simulation, const Placement *placement,
-                                gboolean (*visit)(Simulation *, gsize device, double *), double *data)
+                                gboolean (*visit)(Simulation *, const GPtrArray *holders, Newcomer *),
+                                Newcomer *newcomer)
 {
     const Layout *layout = &simulation->layout;
     for (guint i = 0; i < placement->count; i++) {
         const Amount *bins = placement_amounts(placement, layout, i) + layout->first_bin;
         for (guint32 gpu = 0; gpu < layout->nodes[placement->nodes[i]].bin_count; gpu++) {
-            gsize device = device_number(simulation, placement->nodes[i], gpu);
-            if (bins[gpu] > 0 && simulation->occupancy.device_held[device] > 0 &&
-                !visit(simulation, device, data))
+            const GPtrArray *holders = holders_of(simulation, placement->nodes[i], gpu);
+            if (bins[gpu] > 0 && holders->len > 0 && !visit(simulation, holders, newcomer))
                 return FALSE;
         }
     }
     return TRUE;
 }
 
-static gboolean raise_slowdown(Simulation *simulation, gsize device, double *slowdown)
+static gboolean raise_slowdown(Simulation *simulation, const GPtrArray *holders, Newcomer *newcomer)
 {
-    *slowdown = MAX(*slowdown, slowdown_among(simulation, simulation->occupancy.device_held[device] + 1));
+    double slowdown = crowded_slowdown(simulation, newcomer->job, sum_busy(holders) + newcomer->busy);
+    newcomer->slowdown = MAX(newcomer->slowdown, slowdown);
     return TRUE;
 }
 
-gint64 sharing_stretch(Simulation *simulation, const Placement *placement, gint64 limit_s)
+gint64 sharing_stretch(Simulation *simulation, const Ticket *ticket, const Placement *placement,
+                       gint64 limit_s)
 {
-    double slowdown = 1;
-    if (limit_s < GPUSIM_UNLIMITED &&
-        (simulation->setup.stretch_limits || simulation->admission.knows_run_times))
-        each_shared_gpu(simulation, placement, raise_slowdown, &slowdown);
-    return whole_seconds((double)limit_s, slowdown);
+    Newcomer newcomer = newcomer_of(simulation, ticket);
+    if (limit_s < GPUSIM_UNLIMITED && limits_stretch(simulation))
+        each_shared_gpu(simulation, placement, raise_slowdown, &newcomer);
+    return slowed_seconds((double)limit_s, newcomer.slowdown);
 }
 
 /* Lengthens on trial the holds of the jobs on a GPU that gets one more. FALSE if that breaks a promise. */
-static gboolean extend_holders(Simulation *simulation, gsize device, double *slowdown)
+static gboolean extend_holders(Simulation *simulation, const GPtrArray *holders, Newcomer *newcomer)
 {
-    *slowdown = slowdown_among(simulation, simulation->occupancy.device_held[device] + 1);
-    for (guint place = 0; place < simulation->layout.jobs_per_gpu; place++) {
-        Running *holder = holders_of(simulation, device)[place];
-        if (holder == NULL || holder->slowdown >= *slowdown)
+    double busy = sum_busy(holders) + newcomer->busy;
+    for (guint i = 0; i < holders->len; i++) {
+        Running *holder = g_ptr_array_index(holders, i);
+        double slowdown = crowded_slowdown(simulation, simulation_job(simulation, holder->ticket), busy);
+        if (holder->slowdown >= slowdown)
             continue;
-        gint64 until = limit_end(simulation, holder, *slowdown);
+        gint64 until = limit_end(simulation, holder, slowdown);
         if (until <= holder->hold.until)
             continue;
-        const Site *site = schedule_first_site(simulation->schedule, holder->run);
-        for (gint32 i = 0; i < holder->run->nodes; i++, site = site_next(site))
+        FOREACH_SITE (site, simulation->schedule, holder->run)
             if (!timeline_allows_stay(&simulation->plan.timelines, site->node, &holder->hold, until))
                 return FALSE;
         Extension extension = {holder, holder->hold.until};
@@ -200,11 +277,11 @@ static gboolean still_has_room(const Simulation *simulation, const Placement *pl
 }
 
 /* Stays that are harmless one by one may not be so together, so each is tried with those before it. */
-gboolean sharing_keeps_promises(Simulation *simulation, const Placement *placement, gint64 until)
+gboolean sharing_keeps_promises(Simulation *simulation, const Ticket *ticket, const Placement *placement, gint64 until)
 {
     GArray *extensions = simulation->sharing->extensions;
-    double slowdown = 1;
-    gboolean keeps = each_shared_gpu(simulation, placement, extend_holders, &slowdown) &&
+    Newcomer newcomer = newcomer_of(simulation, ticket);
+    gboolean keeps = each_shared_gpu(simulation, placement, extend_holders, &newcomer) &&
                      (extensions->len == 0 || still_has_room(simulation, placement, until));
     for (guint i = extensions->len; i-- > 0;) {
         const Extension *extension = &g_array_index(extensions, Extension, i);

@@ -3,15 +3,21 @@
 
 #include "engine/running/running.h"
 
-Sharing *sharing_new(const Layout *layout);
+/* NULL unless the policy shares GPUs or a what-if has given jobs shards. */
+Sharing *sharing_new(const Simulation *simulation);
 void sharing_free(Sharing *sharing);
 
 /* Called once a job has taken, or given back, its GPUs. */
 void sharing_join(Simulation *simulation, Running *running);
 void sharing_leave(Simulation *simulation, Running *running);
 
-/* How long a limit would last with this placement, if no neighbour came or went. */
-gint64 sharing_stretch(Simulation *simulation, const Placement *placement, gint64 limit_s);
+/* Brings a job's speed and end in line with its neighbours. */
+void sharing_retime(Simulation *simulation, Running *running);
+
+/* How long a job's limit would last with this placement, if no neighbour came or went. */
+gint64 sharing_stretch(Simulation *simulation, const Ticket *ticket, const Placement *placement,
+                       gint64 limit_s);
 
 /* Whether a job placed so until a time, and the neighbours that it slows, keep clear of all reservations. */
-gboolean sharing_keeps_promises(Simulation *simulation, const Placement *placement, gint64 until);
+gboolean sharing_keeps_promises(Simulation *simulation, const Ticket *ticket, const Placement *placement,
+                                gint64 until);

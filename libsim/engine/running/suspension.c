@@ -1,6 +1,7 @@
 /* Suspension: a job lends its cores to another and stands still. It keeps its memory and its GPUs. */
 #include "engine/running/clearing.h"
 #include "engine/running/preemption.h"
+#include "engine/running/sharing.h"
 
 /* Hands CPUs back to a node with a sign of 1, and takes them again with -1. */
 static void change_share(Simulation *simulation, const Running *running, guint node, const Amount *cpus,
@@ -19,7 +20,7 @@ static void suspend(Simulation *simulation, Running *running)
     guint width = simulation->layout.width;
     if (running->lent == NULL) {
         running->lent = g_new0(Amount, (gsize)running->run->nodes * width);
-        running->since = simulation->now;
+        running->suspended_at = simulation->now;
         g_ptr_array_add(simulation->suspended, running);
     }
     Amount *lent = running->lent;
@@ -83,11 +84,14 @@ static gboolean reclaim(Simulation *simulation, Running *running)
 /* Time spent suspended counts neither as work nor against the limit. */
 static void resume(Simulation *simulation, Running *running)
 {
-    gint64 stood_s = simulation->now - running->since;
+    gint64 stood_s = simulation->now - running->suspended_at;
+    running->since += stood_s;
     g_clear_pointer(&running->lent, g_free);
     move_hold(simulation, running, running->hold.until + stood_s);
     expect_end(simulation, running,
                MAX(simulation->now, MIN(running->run->end + stood_s, running->deadline)));
+    if (simulation->sharing != NULL)
+        sharing_retime(simulation, running);
 }
 
 void resume_jobs(Simulation *simulation)

@@ -94,9 +94,9 @@ static void find_idle_gpus(Story *story, const Ticket *first)
                  device < (guint32)simulation->cluster->nodes[node].gpus && is_open(simulation, ticket, node);
                  device++) {
                 guint number = (guint)simulation->layout.nodes[node].first_device + device;
-                Name type = node_gpu_type(&simulation->cluster->nodes[node], device);
+                const GpuGroup *group = node_gpu_group(&simulation->cluster->nodes[node], device);
                 if (simulation->occupancy.device_held[number] == 0 &&
-                    (any_type == 0 || any_type == type || shape_count_gpus(shape, type) > 0)) {
+                    (group_suits(group, any_type) || shape_count_gpus(shape, group->type) > 0)) {
                     bitset_add(story->idle_now, number);
                 }
             }

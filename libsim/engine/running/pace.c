@@ -1,0 +1,68 @@
+#include "engine/running/pace.h"
+
+#include "base/duration.h"
+
+/* The slowest of its GPUs sets the pace. */
+static double gpu_speed(const Simulation *simulation, const Run *run)
+{
+    double slowest = G_MAXDOUBLE;
+    FOREACH_SITE (site, simulation->schedule, run)
+        for (guint32 gpu = 0; gpu < site->gpus; gpu++) {
+            double speed = node_gpu_group(&simulation->cluster->nodes[site->node], site->devices[gpu])->speed;
+            slowest = MIN(slowest, speed > 0 ? speed : 1);
+        }
+    return slowest < G_MAXDOUBLE ? slowest : 1;
+}
+
+/* A job that really ran past its limit may do so again, in proportion, unless the limit was lowered. */
+static gint64 time_allowed_s(const Simulation *simulation, const Running *running, const Job *job)
+{
+    gint64 limit_s = running->run->limit_s;
+    if (trace_pace(simulation->trace, job)->limit_is_short)
+        return limit_s;
+    if (job->limit_s < 0 && simulation->admission.knows_run_times)
+        return GPUSIM_UNLIMITED;
+    gint64 own_s =
+        admission_own_limit(&simulation->admission, job, simulation_client(simulation, running->ticket));
+    if (job->run_s <= own_s)
+        return limit_s;
+    return own_s > 0 ? slowed_seconds((double)job->run_s, (double)limit_s / (double)own_s) : job->run_s;
+}
+
+void pace_start(Simulation *simulation, Running *running)
+{
+    const Job *job = simulation_job(simulation, running->ticket);
+    Run *run = running->run;
+    double slowdown = trace_pace(simulation->trace, job)->slowdown / gpu_speed(simulation, run);
+
+    /* How much a job had left to do is known only if it came to an end of its own. */
+    if (!job_ended(job))
+        slowdown = 1;
+    else if (job->fate != FATE_COMPLETED)
+        slowdown = MAX(1, slowdown);
+    gint64 needed_s = slowed_seconds(running->work_left_s, slowdown);
+    gint64 allowed_s = time_allowed_s(simulation, running, job);
+    running->work_left_s = (double)MIN(needed_s, allowed_s);
+    running->is_cut_short = needed_s > allowed_s && job_ended(job) && job->fate != FATE_TIMEOUT;
+    run->cut_off = (guint8)running->is_cut_short;
+    run->end = MAX(simulation->now, MIN(run->start + MIN(needed_s, allowed_s), running->deadline));
+}
+
+void pace_end(Simulation *simulation, Running *running)
+{
+    GpusimSchedule *schedule = simulation->schedule;
+    Run *run = running->run;
+    const Pace *pace = trace_pace(simulation->trace, simulation_job(simulation, running->ticket));
+    if (pace != NULL && pace->is_uncertain) {
+        schedule->shared_s += (double)(run->end - run->start);
+        schedule->shared_work_s += (double)(run->end - run->start) / pace->slowdown;
+    }
+    run->cut_off = run->cut_off && running->preempted == 0;
+    if (!run->cut_off)
+        return;
+    run->state = RUN_TIMEOUT;
+    run->reason = names_intern(schedule->reasons,
+                               !running->is_cut_short ? "slowed by sharing GPUs, it reached its time limit"
+                               : pace != NULL && pace->limit_is_short ? "it reached its lowered time limit"
+                                                                      : "running slower, it reached its time limit");
+}
