@@ -43,6 +43,7 @@ libsim_sources = files(
   'config/build-qos.c',
   'config/build-rules.c',
   'config/build-selection.c',
+  'config/build-what-ifs.c',
   'config/cluster-yaml.c',
   'config/draft-associations.c',
   'config/draft.c',
@@ -138,6 +139,19 @@ libsim_sources = files(
   'model/schedule.c',
   'model/tallies.c',
   'model/trace.c',
+  'whatif/cards.c',
+  'whatif/change.c',
+  'whatif/hardware.c',
+  'whatif/jobs.c',
+  'whatif/line.c',
+  'whatif/mig.c',
+  'whatif/moves.c',
+  'whatif/nodes.c',
+  'whatif/places.c',
+  'whatif/selection.c',
+  'whatif/speed.c',
+  'whatif/subject.c',
+  'whatif/term.c',
 )
 
 libsim_dependencies = [glib, gmodule, gsl, yaml, archive, jansson, libm]

@@ -16,7 +16,8 @@ static const GpusimOption jobs_per_gpu = {
 static const GpusimOption busy = {
     .size = sizeof(GpusimOption),
     .name = "busy",
-    .help = "the share of its time that a job keeps its GPU busy; 1 is plain time slicing",
+    .help = "the share of its time that a job keeps its GPU busy, unless the trace has it; 1 is plain time "
+            "slicing",
     .fallback = "1",
     .min = 0,
     .max = 1,
@@ -37,8 +38,6 @@ static void begin(GpusimSetup *setup, gpointer state)
                             gpusim_setup_get_number(setup, &busy),
                             strcmp(gpusim_setup_get_choice(setup, &limits), "stretch") == 0);
     gpusim_setup_note(setup, "Sharing slows jobs down, so compare turnaround as well as wait.");
-    gpusim_setup_note(setup,
-                      "GPU memory is not checked: jobs that share a GPU here might not fit on it together.");
     gpusim_setup_note(setup,
                       "Slurm shares GPUs through shard or mps, not OverSubscribe, which shares only CPUs.");
 }

@@ -13,6 +13,7 @@ gboolean build_associations(GpusimCluster *cluster, const Draft *draft, GError *
 gboolean build_partitions(GpusimCluster *cluster, const Draft *draft, GError **error);
 gboolean build_reservations(GpusimCluster *cluster, const Draft *draft, GError **error);
 gboolean build_outages(GpusimCluster *cluster, const Draft *draft, GError **error);
+gboolean build_what_ifs(GpusimCluster *cluster, const Draft *draft, GError **error);
 
 /* Warns of limits and weights that other settings leave without effect. It needs the whole cluster. */
 void warn_of_idle_rules(GpusimCluster *cluster);

@@ -139,6 +139,36 @@ static gboolean read_entries(const YamlReader *reader, const YamlNode *list, con
     return TRUE;
 }
 
+/* A what-if is a line as --set takes it, or a map of the same keys. */
+static gboolean read_what_if(const YamlReader *reader, const YamlNode *node)
+{
+    if (node->kind == YAML_LIST)
+        return expected(reader, node, "a line such as Load=120%");
+    g_autoptr(GString) line = g_string_new(node->text);
+    for (guint i = 0; i < node->count; i++) {
+        g_autoptr(GString) value = g_string_new(NULL);
+        if (!flatten(reader, node->items[i], value, 0))
+            return FALSE;
+        g_string_append_printf(line, "%s%s%s ", node->keys[i]->text, strspn(value->str, "<>!") > 0 ? "" : "=",
+                               value->str);
+    }
+    g_auto(GStrv) lines = g_strsplit_set(line->str, ";\n", -1);
+    for (char **each = lines; *each != NULL; each++)
+        if (*g_strstrip(*each) != '\0')
+            draft_new_entry(reader->draft, SCOPE_WHAT_IF, *each, origin_of(reader, node));
+    return TRUE;
+}
+
+static gboolean read_what_ifs(const YamlReader *reader, const YamlNode *list)
+{
+    if (list->kind != YAML_LIST)
+        return read_what_if(reader, list);
+    for (guint i = 0; i < list->count; i++)
+        if (!read_what_if(reader, list->items[i]))
+            return FALSE;
+    return TRUE;
+}
+
 /* What decides how the rest is read, wherever it stands. */
 static gboolean read_preamble(const YamlReader *reader, const YamlNode *root)
 {
@@ -160,7 +190,7 @@ static gboolean read_preamble(const YamlReader *reader, const YamlNode *root)
 static gboolean read_root(const YamlReader *reader, const YamlNode *root)
 {
     static const char titles[] =
-        "version, nodes, partitions, settings, qos, accounts, reservations or outages";
+        "version, nodes, partitions, settings, qos, accounts, reservations, outages or what_if";
     if (root->kind != YAML_MAP)
         return expected(reader, root, titles);
     gboolean ok = read_preamble(reader, root);
@@ -173,6 +203,8 @@ static gboolean read_root(const YamlReader *reader, const YamlNode *root)
             ok = read_entries(reader, root->items[i], section);
         else if (same_word(title, "settings"))
             ok = read_items(reader, root->items[i], reader->draft->global);
+        else if (is_one_of(title, "what_if|what-if|whatif|what_ifs"))
+            ok = read_what_ifs(reader, root->items[i]);
         else if (!is_one_of(title, "version|source"))
             ok = expected(reader, root->keys[i], titles);
     }

@@ -64,6 +64,11 @@ static gboolean is_mentioned(const Draft *draft, const char *name)
             for (gsize key = 0; key < G_N_ELEMENTS(keys); key++)
                 if (same_word(entry_text(lists[list]->pdata[i], keys[key]), name))
                     return TRUE;
+    for (guint i = 0; i < draft->entries->len; i++) {
+        const Entry *entry = g_ptr_array_index(draft->entries, i);
+        if (entry->scope == SCOPE_WHAT_IF && strstr(entry->name, name) != NULL)
+            return TRUE;
+    }
     return is_one_of(name, "root|normal");
 }
 

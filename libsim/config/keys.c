@@ -37,8 +37,11 @@ gboolean key_is_irrelevant(Scope scope, const char *name)
 
 const char *key_suggest(Scope scope, const char *name)
 {
-    static const char *const openers[] = {"NodeName",        "PartitionName", "DownNodes", "QOS",
-                                          "ReservationName", "Account",       "User"};
+    static const char *const openers[] = {
+        "NodeName",    "PartitionName", "DownNodes", "QOS",         "ReservationName",
+        "Account",     "User",          "Jobs",      "MIG",         "Shard",
+        "MPS",         "GPUs",          "AddNodes",  "RemoveNodes", "Load",
+        "SharingSpeed"};
     Suggestion suggestion = {.typed = name};
     FOREACH_KEY (key)
         if (key->scopes & scope)

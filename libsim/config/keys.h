@@ -22,6 +22,8 @@ typedef enum {
     SCOPE_ENFORCE_WORD = 1 << 13,
     SCOPE_QOS_FLAG = 1 << 14,
     SCOPE_RESERVATION_FLAG = 1 << 15,
+
+    SCOPE_WHAT_IF = 1 << 16, /* a line that whatif/ reads; its entry's name is the whole line */
 } Scope;
 
 typedef enum {

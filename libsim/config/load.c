@@ -53,7 +53,8 @@ GpusimCluster *gpusim_cluster_load(const char *const *paths, const char *const *
         !build_gpus(cluster, draft, &cause) || !build_selection(cluster, draft, &cause) ||
         !build_rules(cluster, draft, &cause) || !build_qos(cluster, draft, &cause) ||
         !build_associations(cluster, draft, &cause) || !build_partitions(cluster, draft, &cause) ||
-        !build_reservations(cluster, draft, &cause) || !build_outages(cluster, draft, &cause)) {
+        !build_reservations(cluster, draft, &cause) || !build_outages(cluster, draft, &cause) ||
+        !build_what_ifs(cluster, draft, &cause)) {
         g_propagate_error(error, cause);
         return NULL;
     }

@@ -1,6 +1,7 @@
 #include "config/slurm-conf.h"
 
 #include "base/words.h"
+#include "whatif/what-if.h"
 
 enum {
     DEEPEST_INCLUDE = 16,
@@ -51,6 +52,10 @@ static Scope scope_opened_by(const char *key)
 static gboolean read_line(const ConfReader *reader, char *line, Origin origin, GError **error)
 {
     Draft *draft = reader->draft;
+    if (!reader->is_gres && is_what_if(line)) {
+        draft_new_entry(draft, SCOPE_WHAT_IF, line, origin);
+        return TRUE;
+    }
     Entry *entry = reader->is_gres ? draft_new_entry(draft, SCOPE_GRES, NULL, origin) : draft->global;
     for (char *at = line, *key = NULL, *value = NULL; *at != '\0';) {
         if (!scan_item(&at, &key, &value, origin, error))

@@ -67,7 +67,8 @@ void add_caveats(GpusimSchedule *schedule, const GpusimSetup *setup)
              names_text(schedule->reasons, schedule->runs[tally.first_misfit].reason));
     if (tally.cut_off > 0)
         warn(warnings,
-             "Slowed down or given a shorter limit, %" G_GINT64_FORMAT " job%s timed out, which shortens the turnaround shown.",
+             "Slowed down or given a shorter limit, %" G_GINT64_FORMAT
+             " job%s timed out, which shortens the turnaround shown.",
              tally.cut_off, plural(tally.cut_off));
     warn_of_overload(schedule);
     for (const char *const *sentence = warnings_get(earlier); *sentence != NULL; sentence++)

@@ -15,6 +15,7 @@
 #include "engine/running/sharing.h"
 #include "engine/story/story.h"
 #include "engine/warm-start.h"
+#include "whatif/what-if.h"
 
 enum {
     INSTANTS_PER_REPORT = 256,
@@ -188,6 +189,9 @@ static gboolean prepare(Simulation *simulation, GError **error)
     if (setup->order == ORDER_TRACE && !simulation->trace->has_priorities)
         return fail(error,
                     "order=trace needs a Priority column, which the trace does not have; try order=submit");
+    if (!what_if_change_jobs(simulation->schedule, setup->seed, setup->jobs_per_gpu, error))
+        return FALSE;
+    simulation->trace = simulation->schedule->trace;
     if (!layout_init(&simulation->layout, simulation->cluster,
                      count_cpu_rows(simulation->cluster, simulation->trace), setup->jobs_per_gpu, error))
         return FALSE;

@@ -42,6 +42,7 @@ static void free_rules(GpusimCluster *cluster)
     g_hash_table_unref(cluster->settings);
     g_clear_pointer(&cluster->what_ifs, g_ptr_array_unref);
     g_ptr_array_unref(cluster->what_if_lines);
+    g_free(cluster->as_yaml);
 }
 
 void gpusim_cluster_free(GpusimCluster *cluster)

@@ -83,6 +83,7 @@ typedef struct {
     gint64 tier;
     gint64 default_limit_s; /* 0 if there is none */
     gint64 max_limit_s;
+    gboolean has_new_limit; /* a change set one of those two, so jobs that rely on it may be cut off */
     gint64 min_nodes, max_nodes;
     MemoryRule default_mem, max_mem;
     gint64 default_gpu_mem_mb, default_gpu_cpus;
@@ -123,6 +124,7 @@ struct GpusimCluster {
     gboolean from_slurm_conf;
     GPtrArray *what_ifs;     /* of WhatIf; NULL if there are none. The hardware shows them already */
     Warnings *what_if_lines; /* the same as they were written */
+    char *as_yaml;           /* with what-ifs: those lines, and the cluster as it was before them */
 
     Names *gpu_types;
     GHashTable *node_index;

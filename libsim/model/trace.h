@@ -71,7 +71,7 @@ struct GpusimTrace {
     Names *names;
     GStringChunk *ids;
     GpusimAliases *aliases; /* borrowed; NULL unless names are to be hidden */
-    Pace *paces; /* one for each job in a variant; else NULL */
+    Pace *paces;            /* one for each job in a variant; else NULL */
 
     /* A replay may begin on a cluster that is already busy. Jobs submitted before then are its warm-up. */
     gint64 window_start; /* GPUSIM_NO_TIME if it begins empty */
@@ -107,8 +107,8 @@ static inline const Request *trace_request(const GpusimTrace *trace, const Job *
     return g_ptr_array_index(trace->requests, job->request);
 }
 
-/* The share of its time that a job keeps a GPU busy: as measured, or else the fraction that it asked for. 0 if
- * the trace has neither. */
+/* The share of its time that a job keeps a GPU busy: as measured, or else the fraction that it asked for. 0
+ * if the trace has neither. */
 static inline double job_gpu_use(const GpusimTrace *trace, const Job *job)
 {
     return job->gpu_use > 0 ? job->gpu_use / 100.0 : trace_request(trace, job)->gpu_milli / 1000.0;

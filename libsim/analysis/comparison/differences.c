@@ -176,6 +176,14 @@ static void compare_nodes(Listener *listener, const GpusimCluster *cluster, cons
     }
 }
 
+static void list_what_ifs(Listener *listener, const GpusimCluster *of, const GpusimCluster *not_of,
+                          const char *remark)
+{
+    for (const char *const *line = warnings_get(of->what_if_lines); *line != NULL; line++)
+        if (!g_strv_contains(warnings_get(not_of->what_if_lines), *line))
+            add_line(listener, *line, "", remark);
+}
+
 void find_differences(const GpusimCluster *before, const GpusimCluster *after, Warnings *lines,
                       DifferenceFunc func, gpointer data)
 {
@@ -194,6 +202,8 @@ void find_differences(const GpusimCluster *before, const GpusimCluster *after, W
     for (guint i = 0; i < old.subjects->len; i++)
         if (!g_hash_table_contains(new.by_subject, old.subjects->pdata[i]))
             compare_statements(&listener, old.subjects->pdata[i], NULL, NULL);
+    list_what_ifs(&listener, after, before, "what-if");
+    list_what_ifs(&listener, before, after, "removed");
     if (listener.left_out > 0)
         warn(lines, "... and %u more", listener.left_out);
 }

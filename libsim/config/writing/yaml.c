@@ -87,6 +87,10 @@ static void fill_document(yaml_document_t *document, const GpusimCluster *cluste
     state_outages(cluster, statements);
     for (const YamlSection *section = cluster_yaml_sections; section->title != NULL; section++)
         add_section(document, root, section, statements);
+
+    const char *const *lines = warnings_get(cluster->what_if_lines);
+    for (int list = *lines != NULL ? add_list(document, root, "what_if") : 0; *lines != NULL; lines++)
+        yaml_document_append_sequence_item(document, list, add_text(document, *lines));
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): libyaml sets the type */
@@ -98,6 +102,8 @@ static int append_output(void *text, unsigned char *bytes, size_t count)
 
 char *gpusim_cluster_to_yaml(const GpusimCluster *cluster)
 {
+    if (cluster->as_yaml != NULL)
+        return g_strdup(cluster->as_yaml);
     yaml_document_t document;
     yaml_document_initialize(&document, NULL, NULL, NULL, TRUE, TRUE);
     fill_document(&document, cluster);

@@ -108,10 +108,10 @@ static Obstacle find_obstacle(const IdleGpus *idle, const Demand *demand, guint 
                : OBSTACLE_COMING_RESERVATION;
 }
 
-static gboolean takes_type(const Shape *shape, Name type)
+static gboolean takes_type(const Shape *shape, const GpuGroup *group)
 {
     Name asked = shape->shards.count > 0 ? shape->shards.type : shape->gpu_type;
-    return asked == 0 || asked == type || (type != 0 && shape_count_gpus(shape, type) > 0);
+    return group_suits(group, asked) || (group->type != 0 && shape_count_gpus(shape, group->type) > 0);
 }
 
 static void claim_on_node(IdleGpus *idle, const Shape *shape, guint node, gint64 *wanted)
@@ -123,7 +123,7 @@ static void claim_on_node(IdleGpus *idle, const Shape *shape, guint node, gint64
     for (guint32 device = 0; device < (guint32)hardware->gpus; device++) {
         if (!bitset_has(idle->devices, first + device))
             continue;
-        if (*wanted == 0 || !takes_type(shape, node_gpu_type(hardware, device))) {
+        if (*wanted == 0 || !takes_type(shape, node_gpu_group(hardware, device))) {
             bitset_add(idle->nodes, node);
             continue;
         }

@@ -14,9 +14,10 @@ static void fill_bins(const Node *node, gint32 jobs_per_gpu, Bin *bin)
     for (guint i = 0; i < node->group_count; i++) {
         const GpuGroup *group = &node->groups[i];
         for (gint32 end = device + group->count; device < end; device += bin++->devices)
-            *bin = parts > 0          ? (Bin){group->type, device, 1, parts, parts, group->by_name}
-                   : jobs_per_gpu > 1 ? (Bin){group->type, device, 1, jobs_per_gpu, 1, group->by_name}
-                                      : (Bin){group->type, device, group->count, group->count, 1, group->by_name};
+            *bin = parts > 0 ? (Bin){group->type, device, 1, parts, parts, group->by_name}
+                   : jobs_per_gpu > 1
+                       ? (Bin){group->type, device, 1, jobs_per_gpu, 1, group->by_name}
+                       : (Bin){group->type, device, group->count, group->count, 1, group->by_name};
     }
 }
 

@@ -118,11 +118,13 @@ static inline gint32 whole_gpus_in(const Bin *bin, Amount room)
     return bin->unit == 1 ? MIN(bin->devices, room) : room >= bin->unit;
 }
 
-/* The most GPUs that any one job can get. */
-static inline gint32 available_gpus(const Layout *layout, const NodeLayout *node, const Amount *room)
+/* The GPUs of a type, or of any for 0, that one job can get. */
+static inline gint32 available_gpus(const Layout *layout, const NodeLayout *node, const Amount *room,
+                                    Name type)
 {
     gint32 count = 0;
     for (guint i = 0; i < node->bin_count; i++)
-        count += whole_gpus_in(&node->bins[i], room[layout->first_bin + i]);
+        if (type == 0 || node->bins[i].type == type)
+            count += whole_gpus_in(&node->bins[i], room[layout->first_bin + i]);
     return count;
 }

@@ -20,7 +20,7 @@ static void index_node(Occupancy *occupancy, guint node)
     const Amount *room = occupancy_free(occupancy, node);
     index_set(&occupancy->by_cpus, occupancy->words, node, shareable_cpus(room, layout->rows));
     index_set(&occupancy->by_gpus, occupancy->words, node,
-              available_gpus(layout, &layout->nodes[node], room));
+              available_gpus(layout, &layout->nodes[node], room, 0));
 }
 
 void occupancy_init(Occupancy *occupancy, const Layout *layout)

@@ -134,8 +134,8 @@ static gint32 bin_cost(const Bin *bin, Amount left, Amount free_now, const Court
     return left > free_now ? 0 : 1 + (bin->type == courtesy->wanted_type);
 }
 
-static void take_gpus(const Layout *layout, const NodeLayout *node, const Shape *shape, GpuCount gpus, const Amount *room,
-                      const Courtesy *courtesy, Amount *amounts)
+static void take_gpus(const Layout *layout, const NodeLayout *node, const Shape *shape, GpuCount gpus,
+                      const Amount *room, const Courtesy *courtesy, Amount *amounts)
 {
     if (node->bin_count == 1) {
         amounts[layout->first_bin] += gpus.count * gpu_price(shape, node->bins);

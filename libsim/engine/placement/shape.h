@@ -38,7 +38,7 @@ typedef struct {
     guint8 one_thread;  /* uses one thread of each core */
     guint8 no_best_fit; /* all nodes that can hold it fit equally well */
     guint8 least_loaded;
-    guint8 simple; /* it takes set amounts of each node, and one counter tells each of them */
+    guint8 simple;     /* it takes set amounts of each node, and one counter tells each of them */
     guint8 gpu_places; /* that it takes on each GPU, of the policy's jobs per GPU, if more than one */
     guint8 unused[2];
 

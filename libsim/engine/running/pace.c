@@ -24,7 +24,8 @@ static gint64 time_allowed_s(const Simulation *simulation, const Running *runnin
         return GPUSIM_UNLIMITED;
     gint64 own_s =
         admission_own_limit(&simulation->admission, job, simulation_client(simulation, running->ticket));
-    if (job->run_s <= own_s)
+    if (job->run_s <= own_s ||
+        (job->limit_s < 0 && simulation->cluster->partitions[running->run->partition].has_new_limit))
         return limit_s;
     return own_s > 0 ? slowed_seconds((double)job->run_s, (double)limit_s / (double)own_s) : job->run_s;
 }
@@ -52,7 +53,8 @@ void pace_end(Simulation *simulation, Running *running)
 {
     GpusimSchedule *schedule = simulation->schedule;
     Run *run = running->run;
-    const Pace *pace = trace_pace(simulation->trace, simulation_job(simulation, running->ticket));
+    const Job *job = simulation_job(simulation, running->ticket);
+    const Pace *pace = trace_pace(simulation->trace, job);
     if (pace != NULL && pace->is_uncertain) {
         schedule->shared_s += (double)(run->end - run->start);
         schedule->shared_work_s += (double)(run->end - run->start) / pace->slowdown;
@@ -63,6 +65,6 @@ void pace_end(Simulation *simulation, Running *running)
     run->state = RUN_TIMEOUT;
     run->reason = names_intern(schedule->reasons,
                                !running->is_cut_short ? "slowed by sharing GPUs, it reached its time limit"
-                               : pace != NULL && pace->limit_is_short ? "it reached its lowered time limit"
-                                                                      : "running slower, it reached its time limit");
+                               : job->run_s > run->limit_s ? "it reached its lowered time limit"
+                                                           : "running slower, it reached its time limit");
 }

@@ -2,8 +2,9 @@
 
 #include "base/duration.h"
 
-/* The share of its time that a job keeps a GPU busy. Two such jobs keep 50%, 68% and all of their speed: plain
- * time slicing, and the median and 90th percentile of pairs on a V100 in Gavel (Narayanan et al., OSDI 2020). */
+/* The share of its time that a job keeps a GPU busy. Two such jobs keep 50%, 68% and all of their speed:
+ * plain time slicing, and the median and 90th percentile of pairs on a V100 in Gavel (Narayanan et al., OSDI
+ * 2020). */
 static const double usual_busy[SPEEDS_COUNT] = {1, 0.74, 0.5};
 
 /* A hold that has been lengthened on trial, and where it ended before. */
@@ -59,7 +60,8 @@ void sharing_free(Sharing *sharing)
 
 static GPtrArray *holders_of(const Simulation *simulation, guint node, guint32 device)
 {
-    return g_ptr_array_index(simulation->sharing->holders, simulation->layout.nodes[node].first_device + device);
+    return g_ptr_array_index(simulation->sharing->holders,
+                             simulation->layout.nodes[node].first_device + device);
 }
 
 static double busy_of(const Simulation *simulation, const Job *job)
@@ -137,7 +139,8 @@ static gint64 last_moment(const Running *running, const Job *job)
 {
     if (running->hold.shape->shards.count == 0)
         return running->deadline;
-    return MIN(running->deadline, running->hold.until + MAX(0, job->run_s - running->run->limit_s));
+    return MIN(running->deadline,
+               running->hold.until + running->unplanned_s + MAX(0, job->run_s - running->run->limit_s));
 }
 
 void sharing_retime(Simulation *simulation, Running *running)
@@ -277,7 +280,8 @@ static gboolean still_has_room(const Simulation *simulation, const Placement *pl
 }
 
 /* Stays that are harmless one by one may not be so together, so each is tried with those before it. */
-gboolean sharing_keeps_promises(Simulation *simulation, const Ticket *ticket, const Placement *placement, gint64 until)
+gboolean sharing_keeps_promises(Simulation *simulation, const Ticket *ticket, const Placement *placement,
+                                gint64 until)
 {
     GArray *extensions = simulation->sharing->extensions;
     Newcomer newcomer = newcomer_of(simulation, ticket);

@@ -95,8 +95,9 @@ GPUSIM_API const char *gpusim_setup_get_choice(const GpusimSetup *setup, const G
 GPUSIM_API double gpusim_setup_get_number(const GpusimSetup *setup, const GpusimOption *option);
 
 /* Lets up to `jobs_per_gpu` jobs (1 to 64) hold one GPU. Each keeps it busy for the share `busy` of its
- * time, and runs at 1 / max(1, the sum of those shares on its busiest GPU) of its speed. With
- * `stretch_limits` its time limit slows down with it; without, it may time out. */
+ * time (or for as much as the trace says, where it has the job's own use), and runs at 1 / max(1, the sum of
+ * those shares on its busiest GPU) of its speed. With `stretch_limits` its time limit slows down with it;
+ * without, it may time out. */
 GPUSIM_API void gpusim_setup_share_gpus(GpusimSetup *setup, guint jobs_per_gpu, double busy,
                                         gboolean stretch_limits);
 

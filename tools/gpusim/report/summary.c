@@ -31,7 +31,8 @@ static void describe_jobs(Page *page, const Result *result)
                   page_count(page, unmeasured));
     double cut_off = gpusim_summary_get(summary, "jobs.cut_off");
     if (cut_off > 0)
-        page_fact(page, "", "%s timed out because they ran slower or had a shorter limit", page_count(page, cut_off));
+        page_fact(page, "", "%s timed out because they ran slower or had a shorter limit",
+                  page_count(page, cut_off));
     for (guint i = 0; i < MIN(result->rejections->len, REJECTIONS_SHOWN); i++) {
         const Rejection *rejection = &g_array_index(result->rejections, Rejection, i);
         page_fact(page, "", "%s rejected: %s", page_count(page, (double)rejection->jobs), rejection->reason);

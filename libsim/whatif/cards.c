@@ -1,0 +1,86 @@
+#include "whatif/cards.h"
+
+#include "base/quantity.h"
+
+#include <string.h>
+
+static const CardModel models[] = {
+    {"a100", {40, 80}, 8}, {"a30", {24}, 4},      {"h100", {80, 94}, 8}, {"gh200", {96, 144}, 8},
+    {"h200", {141}, 8},    {"a800", {40, 80}, 8}, {"h800", {80}, 8},     {"a10", {24}, 0},
+    {"a40", {48}, 0},      {"a5000", {24}, 0},    {"a6000", {48}, 0},    {"l4", {24}, 0},
+    {"l40", {48}, 0},      {"t4", {16}, 0},       {"v100", {16, 32}, 0}, {"p100", {12, 16}, 0},
+    {"k80", {12}, 0},
+};
+
+const CardModel *card_model_at(guint index)
+{
+    return index < G_N_ELEMENTS(models) ? &models[index] : NULL;
+}
+
+/* Whether the text holds the word, and not as part of a longer number. */
+static gboolean mentions(const char *text, const char *word)
+{
+    g_autofree char *lower = g_ascii_strdown(text, -1);
+    for (const char *at = lower; (at = strstr(at, word)) != NULL; at++)
+        if (!is_digit(at[strlen(word)]) && (at == lower || !is_digit(*word) || !is_digit(at[-1])))
+            return TRUE;
+    return FALSE;
+}
+
+const CardModel *card_model_of(const GpusimCluster *cluster, const Node *node, const GpuGroup *group)
+{
+    const char *texts[] = {names_text(cluster->gpu_types, group->type), node->features};
+    for (gsize text = 0; text < G_N_ELEMENTS(texts); text++)
+        for (gsize i = 0; i < G_N_ELEMENTS(models); i++)
+            if (mentions(texts[text], models[i].name))
+                return &models[i];
+    return NULL;
+}
+
+/* The size in a name such as a100-sxm4-80gb or 1g.10gb, or 0. */
+static gint64 size_in_name_gb(const char *type)
+{
+    for (const char *at = type; *at != '\0';) {
+        gint64 gb = 0;
+        if (scan_digits(&at, &gb) == 0)
+            at++;
+        else if (g_ascii_strncasecmp(at, "gb", 2) == 0 && gb <= MAX_NODE_MEM_MB / 1024)
+            return gb;
+    }
+    return 0;
+}
+
+gint64 card_memory_mb(const GpusimCluster *cluster, const Node *node, const GpuGroup *group,
+                      gboolean *is_guess)
+{
+    const char *type = names_text(cluster->gpu_types, group->type);
+    *is_guess = FALSE;
+    if (group->mem_mb > 0 || size_in_name_gb(type) > 0)
+        return group->mem_mb > 0 ? group->mem_mb : size_in_name_gb(type) * 1024;
+    const CardModel *model = card_model_of(cluster, node, group);
+    if (model == NULL)
+        return 0;
+    for (const int *gb = model->sizes_gb; gb<model->sizes_gb + MOST_CARD_SIZES && * gb> 0; gb++) {
+        g_autofree char *size = g_strdup_printf("%dg", *gb);
+        if (mentions(type, size) || mentions(node->features, size))
+            return (gint64)*gb * 1024;
+    }
+    *is_guess = model->sizes_gb[1] > 0;
+    return (gint64)model->sizes_gb[0] * 1024;
+}
+
+gboolean is_mig_type(const char *type)
+{
+    for (const char *at = type; *at != '\0'; at++)
+        if (is_digit(*at) && g_ascii_strncasecmp(at + 1, "g.", 2) == 0 && is_digit(at[3]))
+            return TRUE;
+    return FALSE;
+}
+
+void warn_of_guessed_memory(Warnings *warnings, const char *type, gint64 mem_mb)
+{
+    warn(warnings,
+         "The GPUs%s%s are taken to have %" G_GINT64_FORMAT " GB each; if they have more, say so with a line "
+         "'GPUs=%s Memory=...'.",
+         *type != '\0' ? " of type " : "", type, mem_mb / 1024, *type != '\0' ? type : "ALL");
+}

@@ -1,0 +1,20 @@
+/* What a line does to the jobs that it selects: the keys that begin with Set. */
+#pragma once
+
+#include "whatif/subject.h"
+#include "whatif/term.h"
+
+GArray *changes_new(void);
+gboolean is_change(const Term *term);
+gboolean changes_add(GArray *changes, const Term *term, const GpusimCluster *cluster, GError **error);
+
+/* The keys of changes, from 0 until NULL. */
+const char *change_name(guint index);
+
+void apply_changes(const GArray *changes, Subject *subject);
+
+/* Whether they give jobs other GPUs, on which they would hardly run just as long. */
+gboolean changes_gpus(const GArray *changes);
+
+/* Makes a job ask for these GPUs in all, or for none, and leaves the rest of its request as it was. */
+void replace_gpus(Request *request, GpuCount gpus);

@@ -1,0 +1,101 @@
+/* What the lines do to the jobs, one line after another. */
+#include "whatif/what-if.h"
+
+#include "whatif/change.h"
+#include "whatif/moves.h"
+#include "whatif/places.h"
+#include "whatif/selection.h"
+#include "whatif/speed.h"
+
+#include <math.h>
+
+static void change_selected(GpusimSchedule *schedule, const WhatIf *what_if, guint32 seed, GArray *jobs)
+{
+    keep_share(schedule, what_if, seed, jobs);
+    for (guint i = 0; i < jobs->len; i++) {
+        Subject subject = subject_of(schedule->cluster, schedule->variant, g_array_index(jobs, guint32, i));
+        apply_changes(what_if->changes, &subject);
+        slow_as_stated(&subject, what_if);
+        subject_keep(&subject);
+    }
+    if (jobs->len == 0)
+        return;
+    warn(schedule->notes, "'%.120s' selects %u job%s.", what_if->text, jobs->len, plural(jobs->len));
+    if (changes_gpus(what_if->changes) && what_if->speeds[0] == 0)
+        warn(schedule->warnings, "'%.120s' gives jobs other GPUs at unchanged speed; Speed= states another.",
+             what_if->text);
+}
+
+static gint64 shifted(gint64 time, gint64 by_s)
+{
+    return time != GPUSIM_NO_TIME ? time + by_s : time;
+}
+
+static gint64 sooner_by_load(gint64 time, gint64 origin, double load)
+{
+    double since_s = round((double)(time - origin) / load);
+    return time > origin ? origin + (gint64)MIN(since_s, (double)GPUSIM_UNLIMITED) : time;
+}
+
+/* The same jobs arrive closer together. Each takes its other times along, and the warm-up stays. */
+static void scale_load(GpusimSchedule *schedule, const WhatIf *what_if)
+{
+    GpusimTrace *trace = schedule->variant;
+    gint64 origin = MAX(trace->window_start, trace_job(trace, trace->by_submit[0])->submit);
+    for (guint i = 0; i < trace->jobs->len; i++) {
+        Job *job = &g_array_index(trace->jobs, Job, i);
+        gint64 by_s = sooner_by_load(job->submit, origin, what_if->load) - job->submit;
+        job->submit += by_s;
+        job->eligible = shifted(job->eligible, by_s);
+        job->start = shifted(job->start, by_s);
+        job->end = shifted(job->end, by_s);
+    }
+    trace->last_time = sooner_by_load(trace->last_time, origin, what_if->load);
+    if (what_if->load != 1 && schedule->cluster->reservations->len + schedule->cluster->outages->len > 0)
+        warn(schedule->warnings,
+             "'%.120s' moves the arrivals, while reservations and outages keep their dates.", what_if->text);
+}
+
+static gboolean follow_line(GpusimSchedule *schedule, const WhatIf *what_if, guint32 seed, GError **error)
+{
+    if (what_if->kind == WHAT_IF_LOAD)
+        scale_load(schedule, what_if);
+    if (!(what_if->kind & WHAT_IF_SELECTS))
+        return TRUE;
+    g_autoptr(GArray) jobs = select_jobs(schedule, what_if, error);
+    if (jobs == NULL || jobs->len == 0)
+        return jobs != NULL;
+    if (what_if->kind != WHAT_IF_JOBS)
+        return move_jobs(schedule, what_if, seed, jobs, error);
+    change_selected(schedule, what_if, seed, jobs);
+    return TRUE;
+}
+
+static gboolean needs_variant(const GpusimCluster *cluster, const GpusimTrace *trace, guint jobs_per_gpu)
+{
+    gboolean has_new_limit = FALSE;
+    for (guint i = 0; i < cluster->partition_count; i++)
+        has_new_limit |= cluster->partitions[i].has_new_limit;
+    return trace->jobs->len > 0 &&
+           (cluster->what_ifs != NULL || has_new_limit || (jobs_per_gpu > 1 && knows_gpu_memory(trace)));
+}
+
+gboolean what_if_change_jobs(GpusimSchedule *schedule, guint32 seed, guint jobs_per_gpu, GError **error)
+{
+    const GPtrArray *what_ifs = schedule->cluster->what_ifs;
+    if (needs_variant(schedule->cluster, schedule->trace, jobs_per_gpu))
+        schedule->trace = schedule->variant = trace_variant_new(schedule->trace);
+    for (guint i = 0; schedule->variant != NULL && what_ifs != NULL && i < what_ifs->len; i++) {
+        const WhatIf *what_if = g_ptr_array_index(what_ifs, i);
+        if (!follow_line(schedule, what_if, seed, error)) {
+            g_prefix_error(error, "%s: ", what_if->place);
+            return FALSE;
+        }
+    }
+    if (jobs_per_gpu > 1 && knows_gpu_memory(schedule->trace))
+        count_gpu_places(schedule, jobs_per_gpu);
+    else if (jobs_per_gpu > 1)
+        warn(schedule->notes,
+             "GPU memory is not checked: jobs that share a GPU here might not fit on it together.");
+    return TRUE;
+}

@@ -1,0 +1,307 @@
+#include "whatif/moves.h"
+
+#include "base/constraint.h"
+#include "base/quantity.h"
+#include "base/words.h"
+#include "whatif/cards.h"
+#include "whatif/change.h"
+#include "whatif/places.h"
+#include "whatif/selection.h"
+#include "whatif/speed.h"
+
+#include <math.h>
+
+/* A piece as the cluster has it in the end. */
+typedef struct {
+    const Piece *piece;
+    Bitset *nodes;
+    gint64 count;
+    gint64 mem_mb;     /* of one, at the least; 0 if unknown */
+    gint64 parts;      /* the shards or mps of one; 1 for a MIG instance */
+    gboolean is_guess; /* its memory */
+    GByteArray *open;  /* by request: 0 until known, then 1 + whether such a job could run there */
+} Berth;
+
+/* Why a job keeps its GPU, in the order of `reasons`. */
+typedef enum {
+    STAYS_WIDE,
+    STAYS_AWAY,
+    STAYS_UNMEASURED,
+    STAYS_LARGE,
+    MOVES,
+} Verdict;
+
+static const char *const reasons[MOVES] = {
+    "need several GPUs or a whole node, or have a share already",
+    "cannot run there",
+    "have no measured GPU memory",
+    "need too much of a GPU",
+};
+
+typedef struct {
+    GpusimSchedule *schedule;
+    const WhatIf *what_if;
+    guint32 seed;
+    GArray *berths;
+    gboolean knows_memory; /* of some job in the trace */
+    gint64 verdicts[MOVES + 1];
+    gint64 unchecked;    /* moved jobs whose memory is unknown */
+    double cpus, mem_mb; /* of the moved jobs, summed */
+} Mover;
+
+static void berth_clear(gpointer data)
+{
+    Berth *berth = data;
+    g_free(berth->nodes);
+    g_byte_array_unref(berth->open);
+}
+
+static Berth find_berth(const GpusimCluster *cluster, const WhatIf *what_if, const Piece *piece)
+{
+    Berth berth = {piece, bitset_new(cluster->node_count), .parts = 1, .open = g_byte_array_new()};
+    for (guint index = 0; index < cluster->node_count; index++) {
+        const Node *node = &cluster->nodes[index];
+        for (const GpuGroup *group = node->groups; group < node->groups + node->group_count; group++) {
+            if (group->divided_by != what_if->number || group->type != piece->type || node->down)
+                continue;
+            gboolean is_guess = FALSE;
+            gint64 mem_mb = card_memory_mb(cluster, node, group, &is_guess);
+            berth.mem_mb = berth.count == 0 ? mem_mb : MIN(berth.mem_mb, mem_mb);
+            berth.is_guess |= is_guess;
+            berth.parts = MAX(1, node->shards + node->mps);
+            berth.count += group->count;
+            bitset_add(berth.nodes, index);
+        }
+    }
+    return berth;
+}
+
+static gboolean node_suits(const Subject *subject, const Node *node)
+{
+    Totals held = request_held(&subject->request);
+    return held.cpus <= node->cpus - node->system_cpus &&
+           (node->mem_mb == 0 || held.mem_mb <= node->mem_mb - node->system_mem_mb) &&
+           (subject->cluster->inferred ||
+            constraint_matches(trace_text(subject->trace, subject->request.constraint), node->features));
+}
+
+/* Whether the job asks for that card, and one of its partitions has a suitable node with the piece. */
+static gboolean could_run(const Subject *subject, const Berth *berth)
+{
+    const GpusimCluster *cluster = subject->cluster;
+    const Request *request = &subject->request;
+    Name type = cluster_find_gpu_type(cluster, trace_text(subject->trace, request->gpus[0].type));
+    gboolean takes_any =
+        request->gpus[0].type == 0 || (request->flags & REQUEST_TYPE_OBSERVED) || cluster->inferred;
+    if ((type != 0 ? type != berth->piece->card : !takes_any) || request->required_nodes != 0 ||
+        request->reservation != 0)
+        return FALSE;
+    for (const Partition *partition = cluster->partitions;
+         partition < cluster->partitions + cluster->partition_count; partition++) {
+        if (!cluster->takes_any_partition &&
+            word_index(subject_partitions(subject), ',', partition->name) < 0)
+            continue;
+        BITSET_FOREACH (node, berth->nodes, cluster->node_count)
+            if (bitset_has(partition->nodes, node) && node_suits(subject, &cluster->nodes[node]))
+                return TRUE;
+    }
+    return FALSE;
+}
+
+/* The line changes jobs with the same request alike, so the answer is kept by the request that they had. */
+static gboolean is_open_to(Berth *berth, const Subject *subject)
+{
+    while (berth->open->len <= subject->job.request)
+        g_byte_array_append(berth->open, &(guint8){0}, 1);
+    guint8 *answer = &berth->open->data[subject->job.request];
+    if (*answer == 0)
+        *answer = could_run(subject, berth) ? 2 : 1;
+    return *answer == 2;
+}
+
+/* The share of one piece that a job needs, by its memory and by the fraction that it asks for. */
+static double share_needed(const Subject *subject, const Berth *berth)
+{
+    double of_memory = berth->mem_mb > 0 ? subject->job.gpu_mem_mb / (double)berth->mem_mb : 0;
+    return MAX(of_memory, subject->request.gpu_milli / 1000.0 / berth->piece->share);
+}
+
+static gint64 least_parts(const Mover *mover, const Berth *berth)
+{
+    return berth->parts / MAX(1, mover->what_if->per_gpu);
+}
+
+static gint64 parts_needed(const Mover *mover, const Subject *subject, const Berth *berth)
+{
+    gint64 parts = (gint64)ceil(share_needed(subject, berth) * (double)berth->parts - 1e-9);
+    return MAX(parts, least_parts(mover, berth));
+}
+
+/* A job that would leave no room for another gains nothing from shards. */
+static gboolean fits(const Mover *mover, const Subject *subject, const Berth *berth)
+{
+    gint64 for_others = mover->what_if->kind == WHAT_IF_MIG ? 0 : least_parts(mover, berth);
+    return parts_needed(mover, subject, berth) + for_others <= berth->parts;
+}
+
+static gboolean is_measured(const Job *job, const Request *request)
+{
+    return job->gpu_mem_mb > 0 || request->gpu_milli > 0;
+}
+
+/* A job takes the smallest MIG instance that it is known to fit. Among equals it draws lots, in proportion to
+ * how many there are of each. */
+static Verdict choose_berth(Mover *mover, const Subject *subject, const Berth **chosen)
+{
+    const Request *request = &subject->request;
+    Totals held = request_held(request);
+    if (count_gpus(held.gpus) != 1 || held.nodes > 1 || (request->flags & REQUEST_EXCLUSIVE) ||
+        (mover->what_if->kind == WHAT_IF_MIG && is_mig_type(trace_text(subject->trace, held.gpus[0].type))))
+        return STAYS_WIDE;
+    gboolean measured = is_measured(&subject->job, request);
+    Verdict verdict = STAYS_AWAY;
+    double smallest = G_MAXDOUBLE;
+    gint64 among = 0;
+    for (guint i = 0; i < mover->berths->len; i++) {
+        Berth *berth = &g_array_index(mover->berths, Berth, i);
+        if (!is_open_to(berth, subject))
+            continue;
+        if (!measured && mover->knows_memory)
+            return STAYS_UNMEASURED;
+        verdict = MAX(verdict, STAYS_LARGE);
+        double size = measured ? berth->piece->share : 1;
+        if (!fits(mover, subject, berth) || size > smallest)
+            continue;
+        among = (size < smallest ? 0 : among) + berth->count;
+        smallest = size;
+        if (job_lot(&subject->job, ~((guint64)i << 32 | mover->seed)) * (double)among < (double)berth->count)
+            *chosen = berth;
+        verdict = MOVES;
+    }
+    return verdict;
+}
+
+static void move(Mover *mover, Subject *subject, const Berth *berth)
+{
+    Request *request = &subject->request;
+    Totals held = request_held(request);
+    Name type =
+        names_intern(subject->trace->names, names_text(subject->cluster->gpu_types, berth->piece->type));
+    mover->cpus += held.cpus;
+    mover->mem_mb += (double)held.mem_mb;
+    mover->unchecked += !is_measured(&subject->job, request);
+    if (subject->job.gpu_mem_mb > 0 && berth->is_guess)
+        warn_of_guessed_memory(mover->schedule->warnings, trace_text(subject->trace, type), berth->mem_mb);
+    if (mover->what_if->kind == WHAT_IF_MIG) {
+        slow_on_instance(subject, mover->what_if, berth->piece);
+        replace_gpus(request, (GpuCount){type, 1});
+    } else {
+        gint64 parts = parts_needed(mover, subject, berth);
+        slow_beside_others(subject, mover->what_if, 1 + (berth->parts - parts) / least_parts(mover, berth));
+        replace_gpus(request, (GpuCount){0});
+        request->shards = (GpuCount){type, (gint32)parts};
+        request->flags |= REQUEST_TIME_SLICED | (mover->what_if->kind == WHAT_IF_MPS ? REQUEST_MPS : 0);
+    }
+    subject_keep(subject);
+}
+
+static Subject changed_job(const Mover *mover, guint32 index)
+{
+    Subject subject = subject_of(mover->schedule->cluster, mover->schedule->variant, index);
+    apply_changes(mover->what_if->changes, &subject);
+    return subject;
+}
+
+static gboolean keep_movable(Mover *mover, GArray *jobs, GError **error)
+{
+    guint32 *indices = (guint32 *)jobs->data;
+    guint kept = 0;
+    for (guint i = 0; i < jobs->len; i++) {
+        Subject subject = changed_job(mover, indices[i]);
+        Totals held = request_held(&subject.request);
+        const Berth *berth = NULL;
+        if (count_gpus(held.gpus) == 0)
+            continue;
+        mover->verdicts[choose_berth(mover, &subject, &berth)]++;
+        if (berth != NULL && berth->mem_mb == 0 && subject.job.gpu_mem_mb > 0)
+            return fail(error,
+                        "the trace has each job's GPU memory, but that of these GPUs is unknown; add it, "
+                        "as in Memory=48G");
+        if (berth != NULL)
+            indices[kept++] = indices[i];
+    }
+    g_array_set_size(jobs, kept);
+    return TRUE;
+}
+
+static void report(const Mover *mover, guint moved)
+{
+    g_autoptr(GString) stay = g_string_new(NULL);
+    for (Verdict verdict = 0; verdict < MOVES; verdict++)
+        if (mover->verdicts[verdict] > 0)
+            g_string_append_printf(stay, "%s%" G_GINT64_FORMAT " %s",
+                                   stay->len > 0 ? "; " : " Of the other GPU jobs, ",
+                                   mover->verdicts[verdict], reasons[verdict]);
+    g_string_append(stay, stay->len > 0 ? "." : "");
+    if (moved > 0)
+        warn(mover->schedule->notes, "'%.120s' moves %u job%s.%s", mover->what_if->text, moved, plural(moved),
+             stay->str);
+    else
+        warn(mover->schedule->warnings, "'%.120s' moves no job.%s", mover->what_if->text, stay->str);
+    if (mover->unchecked > 0)
+        warn(mover->schedule->warnings,
+             "The trace has no GPU memory, so the %" G_GINT64_FORMAT
+             " job%s that '%.120s' moves %s taken to fit.",
+             mover->unchecked, plural(mover->unchecked), mover->what_if->text,
+             mover->unchecked == 1 ? "is" : "are");
+}
+
+/* Jobs keep the CPUs and memory that they asked for with a whole GPU, and a node may run out of those first.
+ */
+static void warn_of_full_nodes(const Mover *mover, guint moved)
+{
+    const GpusimCluster *cluster = mover->schedule->cluster;
+    guint first = bitset_next(g_array_index(mover->berths, Berth, 0).nodes, cluster->node_count, 0);
+    if (moved == 0 || first == cluster->node_count)
+        return;
+    const Node *node = &cluster->nodes[first];
+    gint64 places = (gint64)(node->mps > 0 ? 1 : node->gpus) * MAX(1, mover->what_if->per_gpu);
+    double by_cpus = node->cpus / MAX(1, mover->cpus / moved);
+    double by_memory =
+        node->mem_mb > 0 && cluster->tracks_memory ? node->mem_mb / MAX(1, mover->mem_mb / moved) : by_cpus;
+    if (ceil(MIN(by_cpus, by_memory)) < (double)places)
+        warn(mover->schedule->warnings,
+             "Node %s has %" G_GINT64_FORMAT
+             " places on its GPUs, but %s for only about %.0f of the jobs that move; %s on that line "
+             "makes them ask for less.",
+             node->name, places, by_cpus <= by_memory ? "CPUs" : "memory", MIN(by_cpus, by_memory),
+             by_cpus <= by_memory ? "SetCPUs=" : "SetMem=");
+}
+
+gboolean move_jobs(GpusimSchedule *schedule, const WhatIf *what_if, guint32 seed, GArray *jobs,
+                   GError **error)
+{
+    g_autoptr(GArray) berths = g_array_new(FALSE, FALSE, sizeof(Berth));
+    g_array_set_clear_func(berths, berth_clear);
+    for (guint i = 0; i < what_if->pieces->len; i++) {
+        Berth berth = find_berth(schedule->cluster, what_if, &g_array_index(what_if->pieces, Piece, i));
+        g_array_append_val(berths, berth);
+    }
+    Mover mover = {.schedule = schedule,
+                   .what_if = what_if,
+                   .seed = seed,
+                   .berths = berths,
+                   .knows_memory = knows_gpu_memory(schedule->trace)};
+    if (!keep_movable(&mover, jobs, error))
+        return FALSE;
+    keep_share(schedule, what_if, seed, jobs);
+    for (guint i = 0; i < jobs->len; i++) {
+        Subject subject = changed_job(&mover, g_array_index(jobs, guint32, i));
+        const Berth *berth = NULL;
+        if (choose_berth(&mover, &subject, &berth) == MOVES && berth != NULL)
+            move(&mover, &subject, berth);
+    }
+    report(&mover, jobs->len);
+    warn_of_full_nodes(&mover, jobs->len);
+    return TRUE;
+}
