@@ -80,9 +80,10 @@ test_sources = files(
   'traces/window.c',
 )
 
+subdir('fuzz')
 subdir('plugins')
 
-tests = executable('gpusim-tests', test_sources,
+tests = executable('gpusim-tests', test_sources, fuzz_tests,
   c_args: [
     '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
     '-DGPUSIM_PROGRAM="@0@"'.format(gpusim.full_path()),
