@@ -1,5 +1,8 @@
 # Built here so that they are checked and tested. Each file says how to build it on its own.
-examples = [
-  executable('replay', 'replay.c', dependencies: gpusim_dep, build_rpath: meson.project_build_root() / 'libsim'),
-  shared_module('sjbf', 'sjbf.c', dependencies: gpusim_dep, name_prefix: ''),
-]
+examples = [shared_module('sjbf', 'sjbf.c', dependencies: gpusim_dep, name_prefix: '')]
+foreach name : ['replay', 'stepping']
+  examples += executable(name, name + '.c',
+    dependencies: gpusim_dep,
+    build_rpath: meson.project_build_root() / 'libsim',
+  )
+endforeach

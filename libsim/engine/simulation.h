@@ -59,15 +59,16 @@ typedef struct {
     gint64 wake; /* when the policy wants its next */
 
     Ticket *next_arrival;
+    gboolean is_driven;
     guint known_jobs;   /* those from this index on have yet to be handed in by a caller who drives */
     gint64 last_change; /* when a job last came or went */
     gint64 last_stir;   /* the same, counting closures too */
     guint64 instants;
 } Simulation;
 
-/* A replay that has yet to reach its first instant. */
+/* A replay that has yet to reach its first instant. If it is driven, the policy may miss passes. */
 Simulation *simulation_new(const GpusimCluster *cluster, const GpusimTrace *trace, const GpusimPolicy *policy,
-                           const GpusimSimulateOptions *options, GError **error);
+                           const GpusimSimulateOptions *options, gboolean is_driven, GError **error);
 void simulation_free(Simulation *simulation);
 
 /* When something next happens, or NEVER. */

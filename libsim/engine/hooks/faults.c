@@ -12,6 +12,14 @@ void blame_policy(Simulation *simulation, const char *format, ...)
     va_end(arguments);
 }
 
+gboolean faults_check(const Simulation *simulation, GError **error)
+{
+    if (simulation->fault != NULL)
+        g_set_error(error, GPUSIM_ERROR, GPUSIM_ERROR_POLICY, "policy %s %s", simulation->setup.policy->kind.name,
+                    simulation->fault->message);
+    return simulation->fault == NULL;
+}
+
 /* The policy cannot know that a start in another partition, or of another component, took this one along. */
 void faults_check_start(Simulation *simulation, const Ticket *ticket)
 {
@@ -75,8 +83,5 @@ gboolean faults_check_end(Simulation *simulation, GError **error)
              "The policy %s left jobs waiting for good on an empty cluster, such as job %s. They count as "
              "never started and are not in the wait statistics, which therefore flatter the policy.",
              name, simulation_job(simulation, left)->id);
-    if (simulation->fault != NULL)
-        g_set_error(error, GPUSIM_ERROR, GPUSIM_ERROR_POLICY, "policy %s %s", name,
-                    simulation->fault->message);
-    return simulation->fault == NULL;
+    return faults_check(simulation, error);
 }

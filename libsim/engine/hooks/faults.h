@@ -7,6 +7,9 @@
 /* Keeps the first fault, whose text goes on from "policy NAME ". The replay ends with this instant. */
 void blame_policy(Simulation *simulation, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Fails if there has been one. */
+gboolean faults_check(const Simulation *simulation, GError **error);
+
 /* For a job that the policy tries to start though it does not wait. */
 void faults_check_start(Simulation *simulation, const Ticket *ticket);
 

@@ -17,6 +17,9 @@ void hooks_check_overrun(Simulation *simulation, Ticket *ticket);
 
 void hooks_tell_of_end(GpusimPass *pass, const Running *running);
 
+/* As gpusim_pass_try_start_on(), with an error in place of the fault. */
+gboolean start_on_named_nodes(GpusimPass *pass, const Ticket *ticket, const char *nodes, GError **error);
+
 gboolean hooks_review_offers(Offers *offers, gpointer pass);
 
 /* Gives the policy its say in the nodes that are chosen for a job, until this is called with NULL. */

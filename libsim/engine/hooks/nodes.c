@@ -99,19 +99,28 @@ static char *read_nodes(const GpusimPass *pass, const Ticket *ticket, const char
                : g_strdup("those nodes are too few or too small for it, even when they are empty");
 }
 
-gboolean gpusim_pass_try_start_on(GpusimPass *pass, const GpusimJob *job, const char *nodes)
+gboolean start_on_named_nodes(GpusimPass *pass, const Ticket *ticket, const char *nodes, GError **error)
 {
-    if (nodes == NULL || job == NULL || job->phase != TICKET_WAITING)
-        return gpusim_pass_try_start(pass, job);
+    if (nodes == NULL || ticket == NULL || ticket->phase != TICKET_WAITING)
+        return gpusim_pass_try_start(pass, ticket);
     g_autofree Bitset *named = bitset_new(pass->simulation->layout.node_count);
-    g_autofree char *objection = read_nodes(pass, job, nodes, named);
+    g_autofree char *objection = read_nodes(pass, ticket, nodes, named);
     if (objection != NULL) {
-        blame_policy(pass->simulation, "tried to start job %s on \"%.80s\", but %s",
-                     simulation_job(pass->simulation, job)->id, nodes, objection);
+        g_set_error(error, GPUSIM_ERROR, GPUSIM_ERROR_POLICY, "job %s cannot start on \"%.80s\": %s",
+                    simulation_job(pass->simulation, ticket)->id, nodes, objection);
         return FALSE;
     }
     pass->confined = named;
-    gboolean started = gpusim_pass_try_start(pass, job);
+    gboolean started = gpusim_pass_try_start(pass, ticket);
     pass->confined = NULL;
+    return started;
+}
+
+gboolean gpusim_pass_try_start_on(GpusimPass *pass, const GpusimJob *job, const char *nodes)
+{
+    g_autoptr(GError) error = NULL;
+    gboolean started = start_on_named_nodes(pass, job, nodes, &error);
+    if (error != NULL)
+        blame_policy(pass->simulation, "named the wrong nodes: %s", error->message);
     return started;
 }

@@ -1,6 +1,7 @@
 /* What a policy may know of a job and of a node. */
 #include "base/sized.h"
 #include "engine/passes/pass.h"
+#include "engine/queue/arrivals.h"
 #include "engine/running/running.h"
 
 gint64 gpusim_job_get_planned_s(const GpusimJob *job)
@@ -30,40 +31,61 @@ gint64 gpusim_job_get_gpus(const GpusimJob *job)
     return shape_count_gpus(job->shape, 0);
 }
 
-void gpusim_pass_get_job(const GpusimPass *pass, const GpusimJob *job, GpusimJobInfo *info)
+/* What depends on the partition that a ticket is for. */
+static void describe_ticket(const Simulation *simulation, const Ticket *ticket, GpusimJobInfo *info)
 {
-    const Simulation *simulation = pass->simulation;
+    const GpusimCluster *cluster = simulation->cluster;
+    if (!cluster->takes_any_partition)
+        info->partition = cluster->partitions[ticket->shape->partition].name;
+    info->gpu_type = names_text(cluster->gpu_types, ticket->shape->gpu_type);
+    if (ticket->phase == TICKET_WAITING) {
+        info->limit_s = ticket->batch->asked_s;
+        info->priority = ticket->batch->precedence.priority;
+    }
+    if (info->start == GPUSIM_NO_TIME) {
+        JobSize size = size_of_shape(simulation->schedule, ticket->shape);
+        info->nodes = size.nodes;
+        info->cpus = size.cpus;
+        info->mem_mb = size.mem_mb;
+        info->gpus = size.gpus;
+    }
+}
+
+void describe_job(const Simulation *simulation, guint32 job, const Ticket *ticket, GpusimJobInfo *info)
+{
     const GpusimTrace *trace = simulation->trace;
-    const Job *record = simulation_job(simulation, job);
-    const Run *run = simulation_run(simulation, job);
-    gboolean waits = job->phase == TICKET_WAITING;
-    JobSize size = run_started(run) ? size_of_run(simulation->schedule, job->shape, run)
-                                    : size_of_shape(simulation->schedule, job->shape);
+    const Job *record = trace_job(trace, job);
+    const Run *run = &simulation->schedule->runs[job];
+    gboolean is_over = ticket == NULL || (first_ticket(simulation, ticket)->awaits & AWAITS_NOTHING_MORE);
     GpusimJobInfo whole = {
         .size = sizeof whole,
-        .number = job->job,
+        .number = job,
         .job_id = record->id,
         .name = trace_text(trace, record->name),
         .user = trace_text(trace, record->user),
         .account = trace_text(trace, record->account),
-        .partition = simulation->cluster->takes_any_partition
-                         ? schedule_partition_name(simulation->schedule, job->job)
-                         : simulation->cluster->partitions[job->shape->partition].name,
+        .partition = schedule_partition_name(simulation->schedule, job),
         .qos = trace_text(trace, record->qos),
-        .gpu_type = names_text(simulation->cluster->gpu_types, job->shape->gpu_type),
-        .state = run_started(run) ? "running" : "waiting",
+        .gpu_type = "",
+        .state = is_over ? run_state_name(run->state == RUN_MERGED ? RUN_PREEMPTED : run->state) : run_started(run) ? "running" : "waiting",
         .submit = run->submit,
         .eligible = run->eligible,
         .start = run->start,
-        .end = GPUSIM_NO_TIME,
-        .limit_s = waits ? job->batch->asked_s : run->limit_s,
-        .nodes = size.nodes,
-        .cpus = size.cpus,
-        .mem_mb = size.mem_mb,
-        .gpus = size.gpus,
-        .priority = waits ? job->batch->precedence.priority : 0,
+        .end = is_over ? run->end : GPUSIM_NO_TIME,
+        .limit_s = run->limit_s,
+        .nodes = run->nodes,
+        .cpus = run->cpus,
+        .mem_mb = run->mem_mb,
+        .gpus = run->gpus,
     };
+    if (ticket != NULL)
+        describe_ticket(simulation, ticket, &whole);
     sized_copy(info, &whole);
+}
+
+void gpusim_pass_get_job(const GpusimPass *pass, const GpusimJob *job, GpusimJobInfo *info)
+{
+    describe_job(pass->simulation, job->job, job, info);
 }
 
 gboolean gpusim_pass_get_node(const GpusimPass *pass, gsize number, GpusimNodeInfo *info)

@@ -74,14 +74,19 @@ static void resume(GpusimPass *pass)
     pass->hopes[0].batch = first_new->batch;
 }
 
+void pass_order_queue(GpusimPass *pass)
+{
+    priorities_sort(&pass->simulation->priorities, &pass->simulation->queue);
+    if (pass->simulation->queue.keeps_apart)
+        hooks_review_queue(pass);
+}
+
 void pass_run(GpusimPass *pass)
 {
     Simulation *simulation = pass->simulation;
     Queue *queue = &simulation->queue;
     const GpusimSetup *setup = &simulation->setup;
-    priorities_sort(&simulation->priorities, queue);
-    if (queue->keeps_apart)
-        hooks_review_queue(pass);
+    pass_order_queue(pass);
     if (can_resume(pass))
         resume(pass);
     else

@@ -51,7 +51,12 @@ struct GpusimPass {
 GpusimPass *pass_new(Simulation *simulation);
 void pass_free(GpusimPass *pass);
 
+/* Brings priorities, and the policy's ranks and predictions, up to date. */
+void pass_order_queue(GpusimPass *pass);
 void pass_run(GpusimPass *pass);
+
+/* `ticket` is NULL for a job that has none. */
+void describe_job(const Simulation *simulation, guint32 job, const Ticket *ticket, GpusimJobInfo *info);
 
 /* The limit that keeps a batch's jobs from starting now, or NULL. */
 const Check *pass_find_limit(const GpusimPass *pass, const Batch *batch);

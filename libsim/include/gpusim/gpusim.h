@@ -16,6 +16,7 @@
 #include <gpusim/policy.h>
 #include <gpusim/requirement.h>
 #include <gpusim/schedule.h>
+#include <gpusim/simulation.h>
 #include <gpusim/summary.h>
 #include <gpusim/trace.h>
 #include <gpusim/validation.h>

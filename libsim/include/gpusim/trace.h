@@ -23,6 +23,21 @@ typedef struct {
  * from the content. `options` may be NULL. The caller frees the result. */
 GPUSIM_API GpusimTrace *gpusim_trace_load(const char *const *paths, const GpusimTraceOptions *options,
                                           GError **error);
+
+/* A job for a trace that is built in memory. Every member but `size` may be left zero. */
+typedef struct {
+    gsize size;
+    gint64 submit, run_s;
+    gint64 limit_s;                   /* or GPUSIM_UNLIMITED; 0 for its partition's default */
+    gint64 nodes, cpus, mem_mb, gpus; /* in all */
+    double priority;                  /* for order=trace */
+    const char *job_id;               /* by default its place in the trace, from 1 */
+    const char *name, *user, *account, *partition, *qos, *gpu_type;
+    const char *sbatch_options; /* for the rest of its request, such as "--exclusive --dependency=afterok:7" */
+} GpusimJobSpec;
+
+/* A trace of an array of jobs, which are copied. `count` may be 0. The caller frees the result. */
+GPUSIM_API GpusimTrace *gpusim_trace_new(const GpusimJobSpec *jobs, gsize count, GError **error);
 GPUSIM_API void gpusim_trace_free(GpusimTrace *trace);
 
 typedef struct {

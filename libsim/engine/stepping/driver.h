@@ -1,0 +1,28 @@
+/* A simulation that the caller drives. */
+#pragma once
+
+#include "engine/stepping/journal.h"
+
+#include <gpusim/simulation.h>
+
+struct GpusimSimulation {
+    const GpusimCluster *cluster;
+    const GpusimTrace *trace; /* as it was given */
+    const GpusimPolicy *policy;
+    GpusimSimulateOptions options;
+
+    GArray *submitted;     /* of GpusimJobSpec */
+    GStringChunk *text;    /* theirs, and that of the options */
+    GpusimTrace *extended; /* the trace with those jobs, or NULL if there are none */
+    Journal *journal;
+    gint64 wake;
+    GpusimSchedule *schedule; /* once it is finished */
+};
+
+static inline gboolean driver_has_begun(const GpusimSimulation *driver)
+{
+    return driver->journal->moves->len > 0;
+}
+
+/* Fails if it is finished, or its policy has committed a fault. */
+gboolean driver_can_go_on(const GpusimSimulation *driver, GError **error);

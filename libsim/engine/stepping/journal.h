@@ -1,0 +1,48 @@
+/* A replay together with the moves that its driver has made.
+ *
+ * The engine is deterministic, so making the same moves on a new replay gives the same state. That is how a
+ * state is copied, and how jobs are added to a trace that the engine takes as fixed. No part of the engine has
+ * to know how to copy or grow itself. */
+#pragma once
+
+#include "engine/simulation.h"
+
+typedef enum {
+    MOVE_ENTER,  /* on to an instant */
+    MOVE_START,  /* an attempt, whether or not it succeeds */
+    MOVE_POLICY, /* a pass */
+} MoveKind;
+
+typedef struct {
+    MoveKind kind;
+    guint32 job; /* to start; on entering, how many jobs are known */
+    union {
+        gint64 time;
+        const char *nodes;
+    };
+} Move;
+
+typedef struct {
+    Simulation *simulation;
+    GArray *moves;
+    GStringChunk *text;
+    guint32 *ticket_of;   /* each job: 1 + the index of its first, or 0 if it never competes */
+    gboolean owes_pass;   /* one was due that the policy has not made */
+    GpusimChanges untold; /* to the policy, since its last */
+} Journal;
+
+/* Takes over the simulation. */
+Journal *journal_new(Simulation *simulation);
+void journal_free(Journal *journal);
+
+/* Makes a move and records it. Returns whether a pass is due, or the job started. `error` is for a start that
+ * can never be made. */
+gboolean journal_make(Journal *journal, Move move, GError **error);
+
+/* Makes the moves of another journal. Returns whether they led to the same past. */
+gboolean journal_repeat(Journal *journal, const Journal *original);
+
+/* Of a job's tickets, the one that runs or ran, or else that stands furthest ahead; NULL if it has none. */
+const Ticket *journal_find_ticket(const Journal *journal, guint32 job);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Journal, journal_free)

@@ -1,0 +1,84 @@
+/* What the caller does to a simulation that it drives. */
+#include "base/timestamp.h"
+#include "engine/hooks/faults.h"
+#include "engine/stepping/driver.h"
+
+#define blame_caller(error, ...) (g_set_error(error, GPUSIM_ERROR, GPUSIM_ERROR_POLICY, __VA_ARGS__), FALSE)
+
+gboolean driver_can_go_on(const GpusimSimulation *driver, GError **error)
+{
+    if (driver->schedule != NULL)
+        return blame_caller(error, "the simulation is finished");
+    return faults_check(driver->journal->simulation, error);
+}
+
+static gboolean check_end(const Journal *journal, GError **error)
+{
+    const Ticket *left = journal->owes_pass ? find_neglected(journal->simulation) : NULL;
+    return left != NULL && blame_caller(error,
+                                        "job %s has room and was not started, and nothing else is left to happen; "
+                                        "start it, or ask for a later decision",
+                                        simulation_job(journal->simulation, left)->id);
+}
+
+gboolean gpusim_simulation_step(GpusimSimulation *simulation, GError **error)
+{
+    Journal *journal = simulation->journal;
+    const Simulation *engine = journal->simulation;
+    while (driver_can_go_on(simulation, error) && engine->trace->jobs->len > 0) {
+        gint64 time = MIN(simulation_next_instant(engine), MAX(engine->now, simulation->wake));
+        if (time == NEVER)
+            return check_end(journal, error);
+        gboolean due = journal_make(journal, (Move){MOVE_ENTER, engine->known_jobs, .time = time}, NULL);
+        gboolean has_jobs = engine->queue.first != NULL;
+        if (due && !has_jobs) /* the policy's timers go on, with nothing to decide */
+            journal_make(journal, (Move){.kind = MOVE_POLICY}, NULL);
+        gboolean was_asked_for = time >= simulation->wake;
+        simulation->wake = was_asked_for ? NEVER : simulation->wake;
+        if (was_asked_for || (due && has_jobs))
+            return driver_can_go_on(simulation, error);
+    }
+    return FALSE;
+}
+
+void gpusim_simulation_wake_at(GpusimSimulation *simulation, gint64 time)
+{
+    simulation->wake = time > gpusim_simulation_get_time(simulation) && time <= MAX_TIME ? time : NEVER;
+}
+
+gboolean gpusim_simulation_start(GpusimSimulation *simulation, gint64 job, const char *nodes, GError **error)
+{
+    GpusimJobInfo info = {.size = sizeof info};
+    if (!driver_can_go_on(simulation, error))
+        return FALSE;
+    if (!gpusim_simulation_get_job(simulation, job, &info))
+        return blame_caller(error, "no job with the number %" G_GINT64_FORMAT " has arrived", job);
+    if (info.start != GPUSIM_NO_TIME)
+        return blame_caller(error, "job %s cannot start twice; it started at %" G_GINT64_FORMAT, info.job_id, info.start);
+    if (strcmp(info.state, "waiting") != 0)
+        return blame_caller(error, "job %s cannot start; its state is %s", info.job_id, info.state);
+    if (journal_find_ticket(simulation->journal, (guint32)job)->phase != TICKET_WAITING)
+        return FALSE;
+
+    gboolean started = journal_make(simulation->journal, (Move){MOVE_START, (guint32)job, .nodes = nodes}, error);
+    return simulation->journal->simulation->fault == NULL ? started : driver_can_go_on(simulation, error);
+}
+
+gboolean gpusim_simulation_run_policy(GpusimSimulation *simulation, GError **error)
+{
+    if (driver_can_go_on(simulation, NULL) && driver_has_begun(simulation))
+        journal_make(simulation->journal, (Move){.kind = MOVE_POLICY}, NULL);
+    return driver_can_go_on(simulation, error);
+}
+
+const GpusimSchedule *gpusim_simulation_finish(GpusimSimulation *simulation, GError **error)
+{
+    Journal *journal = simulation->journal;
+    if (simulation->schedule != NULL)
+        return simulation->schedule;
+    if (!driver_can_go_on(simulation, error) || (journal->owes_pass && !gpusim_simulation_run_policy(simulation, error)))
+        return NULL;
+    if (driver_has_begun(simulation))
+        simulation_leave(journal->simulation);
+    return simulation->schedule = simulation_finish(journal->simulation, error);
+}
