@@ -9,12 +9,12 @@ import ctypes as c
 import math
 import subprocess
 import sys
-from typing import Any
+from typing import Any, List, Tuple
 
 WINDOW = 16  # how many waiting jobs are looked at
 
 
-def members(kind: Any, names: str) -> list[tuple[str, Any]]:
+def members(kind: Any, names: str) -> List[Tuple[str, Any]]:
     return [(name, kind) for name in names.split()]
 
 
@@ -96,7 +96,7 @@ def main() -> None:
     trace = attempt("trace_new", c.c_void_p, jobs, c.c_size_t(len(jobs)))
     lines = (c.c_char_p * 2)(b"NodeName=g1 CPUs=16 Gres=gpu:4", None)
     cluster = attempt("cluster_load", c.c_void_p, None, lines, None)
-    policy = attempt("policy_load", c.c_void_p, b"backfill")
+    policy = attempt("policy_load", c.c_void_p, b"backfill:order=shortest")
     simulation = attempt("simulation_new", c.c_void_p, cluster, trace, policy, None)
 
     while attempt("simulation_step", c.c_int, simulation):

@@ -33,20 +33,24 @@ static gboolean check_ranges(const GpusimJobSpec *spec, GError **error)
         const char *name;
         gint64 value, most;
     } numbers[] = {
-        {"submit", spec->submit, MAX_TIME}, {"run_s", spec->run_s, MAX_DURATION_S},
+        {"submit", spec->submit, MAX_TIME},
+        {"run_s", spec->run_s, MAX_DURATION_S},
         {"limit_s", spec->limit_s == GPUSIM_UNLIMITED ? 0 : spec->limit_s, MAX_DURATION_S},
-        {"nodes", spec->nodes, MAX_COUNT},  {"cpus", spec->cpus, MAX_COUNT},
-        {"gpus", spec->gpus, MAX_COUNT},    {"mem_mb", spec->mem_mb, MAX_MEM_MB},
+        {"nodes", spec->nodes, MAX_COUNT},
+        {"cpus", spec->cpus, MAX_COUNT},
+        {"gpus", spec->gpus, MAX_COUNT},
+        {"mem_mb", spec->mem_mb, MAX_MEM_MB},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(numbers); i++)
         if (numbers[i].value < 0 || numbers[i].value > numbers[i].most)
-            return fail(error, "%s is %" G_GINT64_FORMAT " (expected 0 to %" G_GINT64_FORMAT ")", numbers[i].name,
-                        numbers[i].value, numbers[i].most);
+            return fail(error, "%s is %" G_GINT64_FORMAT " (expected 0 to %" G_GINT64_FORMAT ")",
+                        numbers[i].name, numbers[i].value, numbers[i].most);
     return isfinite(spec->priority) || fail(error, "priority is not a number");
 }
 
 /* It goes the way of a row of a file, so that the two mean the same. */
-static gboolean read_spec_request(GpusimTrace *trace, const GpusimJobSpec *spec, Request *request, GError **error)
+static gboolean read_spec_request(GpusimTrace *trace, const GpusimJobSpec *spec, Request *request,
+                                  GError **error)
 {
     Fields fields = {0};
     for (Field field = 0; field < FIELD_COUNT; field++)
@@ -55,15 +59,18 @@ static gboolean read_spec_request(GpusimTrace *trace, const GpusimJobSpec *spec,
         Field field;
         const char *name;
         gint64 value;
-    } amounts[] = {{FIELD_NODES, "nodes", spec->nodes}, {FIELD_CPUS, "cpus", spec->cpus},
-                   {FIELD_MEM, "mem", spec->mem_mb}, {FIELD_GPUS, "gpus", spec->gpus}};
+    } amounts[] = {{FIELD_NODES, "nodes", spec->nodes},
+                   {FIELD_CPUS, "cpus", spec->cpus},
+                   {FIELD_MEM, "mem", spec->mem_mb},
+                   {FIELD_GPUS, "gpus", spec->gpus}};
     char digits[G_N_ELEMENTS(amounts)][24];
     for (gsize i = 0; i < G_N_ELEMENTS(amounts); i++) {
         g_snprintf(digits[i], sizeof digits[i], "%" G_GINT64_FORMAT, amounts[i].value);
         fields.text[amounts[i].field] = amounts[i].value > 0 ? digits[i] : "";
         fields.column[amounts[i].field] = amounts[i].value > 0 ? amounts[i].name : NULL;
     }
-    g_autofree char *line = spec->sbatch_options != NULL ? g_strconcat("sbatch ", spec->sbatch_options, NULL) : NULL;
+    g_autofree char *line =
+        spec->sbatch_options != NULL ? g_strconcat("sbatch ", spec->sbatch_options, NULL) : NULL;
     fields.text[FIELD_SUBMIT_LINE] = or_empty(line);
     fields.column[FIELD_SUBMIT_LINE] = "sbatch_options";
     fields.text[FIELD_PARTITION] = or_empty(spec->partition);
@@ -109,7 +116,8 @@ static gboolean add_job(GpusimTrace *trace, const GpusimJobSpec *spec, GError **
 
 static int compare_submit_times(gconstpointer a, gconstpointer b, gpointer trace)
 {
-    return COMPARE(trace_job(trace, *(const guint32 *)a)->submit, trace_job(trace, *(const guint32 *)b)->submit);
+    return COMPARE(trace_job(trace, *(const guint32 *)a)->submit,
+                   trace_job(trace, *(const guint32 *)b)->submit);
 }
 
 /* Of jobs that are submitted at the same time, those that were there before stay ahead. */
@@ -134,10 +142,13 @@ GpusimTrace *gpusim_trace_new(const GpusimJobSpec *jobs, gsize count, GError **e
 {
     g_autoptr(GpusimTrace) trace = trace_new();
     trace->format = "memory";
-    return job_specs_check_size(jobs, count, error) && add_jobs(trace, jobs, count, error) ? g_steal_pointer(&trace) : NULL;
+    return job_specs_check_size(jobs, count, error) && add_jobs(trace, jobs, count, error)
+               ? g_steal_pointer(&trace)
+               : NULL;
 }
 
-GpusimTrace *trace_extension_new(const GpusimTrace *original, const GpusimJobSpec *jobs, gsize count, GError **error)
+GpusimTrace *trace_extension_new(const GpusimTrace *original, const GpusimJobSpec *jobs, gsize count,
+                                 GError **error)
 {
     GpusimTrace *extension = trace_variant_new(original);
     g_clear_pointer(&extension->paces, g_free);

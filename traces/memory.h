@@ -9,6 +9,8 @@ gboolean job_specs_check_size(const GpusimJobSpec *jobs, gsize count, GError **e
 /* A whole copy of one of an array that may have been built for an older release. */
 GpusimJobSpec job_spec_at(const GpusimJobSpec *jobs, gsize index);
 
-/* A trace with the jobs of `original`, which must outlive it, and then these. Its warnings are only theirs. */
-GpusimTrace *trace_extension_new(const GpusimTrace *original, const GpusimJobSpec *jobs, gsize count, GError **error);
+/* A trace with the jobs of `original`, which must outlive it, and then these. Its warnings are only theirs.
+ */
+GpusimTrace *trace_extension_new(const GpusimTrace *original, const GpusimJobSpec *jobs, gsize count,
+                                 GError **error);
 void trace_extension_free(GpusimTrace *extension);

@@ -6,6 +6,7 @@ trace_sources = files(
   'formats/table.c',
   'generate.c',
   'load.c',
+  'memory.c',
   'reading.c',
   'records/conditions.c',
   'records/fields.c',

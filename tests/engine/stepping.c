@@ -19,7 +19,8 @@ static GpusimSimulation *kept(GpusimSimulation *simulation)
     return keep(simulation, (GDestroyNotify)gpusim_simulation_free);
 }
 
-static GpusimSimulation *drive_loaded(const GpusimTrace *trace, const GpusimCluster *cluster, const char *spec)
+static GpusimSimulation *drive_loaded(const GpusimTrace *trace, const GpusimCluster *cluster,
+                                      const char *spec)
 {
     const GpusimPolicy *policy = keep(gpusim_policy_load(spec, NULL), (GDestroyNotify)gpusim_policy_free);
     return kept(gpusim_simulation_new(cluster, trace, policy, NULL, &error));
@@ -82,7 +83,8 @@ Test(stepping, caller_chooses_jobs_and_nodes)
     expect_text(step(simulation), "10: 0 2 | 1");
     GpusimNodeInfo node = {.size = sizeof node};
     cr_assert(gpusim_simulation_get_node(simulation, 1, &node));
-    expect_text(text_of("%s %d/%d %d/%d", node.name, (int)node.idle_cpus, (int)node.cpus, (int)node.idle_gpus, (int)node.gpus),
+    expect_text(text_of("%s %d/%d %d/%d", node.name, (int)node.idle_cpus, (int)node.cpus, (int)node.idle_gpus,
+                        (int)node.gpus),
                 "n2 3/4 0/2");
     cr_expect_not(gpusim_simulation_get_node(simulation, 2, &node));
     cr_expect(gpusim_simulation_start(simulation, 2, NULL, NULL));
@@ -134,8 +136,9 @@ Test(stepping, mistakes_are_errors_after_which_it_goes_on)
 
 Test(stepping, job_of_two_partitions_is_listed_once_and_starts_in_either)
 {
-    GpusimSimulation *simulation = drive(SBATCH_JOBS "1|0|10|10|sbatch -p a,b\n2|0|10|10|sbatch -p a -d afterok:1\n",
-                                         TWO_NODES "; PartitionName=a Nodes=n1; PartitionName=b Nodes=n2");
+    GpusimSimulation *simulation =
+        drive(SBATCH_JOBS "1|0|10|10|sbatch -p a,b\n2|0|10|10|sbatch -p a -d afterok:1\n",
+              TWO_NODES "; PartitionName=a Nodes=n1; PartitionName=b Nodes=n2");
     expect_text(step(simulation), "0: 0 |");
     cr_expect_not(gpusim_simulation_start(simulation, 1, NULL, &error));
     cr_expect(gpusim_simulation_start(simulation, 0, "n2", &error));
@@ -149,7 +152,8 @@ Test(stepping, jobs_are_submitted_to_an_empty_trace_as_time_goes_on)
     const GpusimTrace *empty = keep(gpusim_trace_new(NULL, 0, NULL), (GDestroyNotify)gpusim_trace_free);
     GpusimSimulation *simulation = drive_loaded(empty, cluster_from(NULL, LIST(TWO_NODES), NULL), "backfill");
     cr_expect_not(gpusim_simulation_step(simulation, NULL));
-    GpusimJobSpec job = {.size = sizeof job, .submit = 100, .run_s = 50, .limit_s = 60, .nodes = 2, .gpus = 4};
+    GpusimJobSpec job = {
+        .size = sizeof job, .submit = 100, .run_s = 50, .limit_s = 60, .nodes = 2, .gpus = 4};
     cr_assert(gpusim_simulation_submit(simulation, &job, 1, NULL));
     expect_text(step(simulation), "100: 0 |");
     gpusim_simulation_run_policy(simulation, NULL);
@@ -161,7 +165,8 @@ Test(stepping, jobs_are_submitted_to_an_empty_trace_as_time_goes_on)
     expect_text(step(simulation), "120: 1 | 0");
     cr_expect_not(gpusim_simulation_submit(simulation, &job, 1, &error));
     expect_text(complaint(), "a job cannot be submitted at 100, since it is already 120");
-    GpusimJobSpec pair[] = {{sizeof job, .submit = 130, .run_s = 5, .limit_s = 5}, {sizeof job, .submit = 130, .run_s = -1}};
+    GpusimJobSpec pair[] = {{sizeof job, .submit = 130, .run_s = 5, .limit_s = 5},
+                            {sizeof job, .submit = 130, .run_s = -1}};
     cr_expect_not(gpusim_simulation_submit(simulation, pair, 2, &error));
     assert_contains(complaint(), "job 4: run_s is -1");
     cr_assert(gpusim_simulation_submit(simulation, pair, 1, NULL));
@@ -173,10 +178,11 @@ static void load_example(const GpusimTrace **trace, const GpusimCluster **cluste
 {
     *trace = trace_from_file(source_path("traces/examples/jobs.csv"),
                              &(GpusimTraceOptions){.size = sizeof(GpusimTraceOptions), .to = "2025-01-09"});
-    *cluster = cluster_from(LIST(source_path("traces/examples/slurm.conf")),
-                            LIST("PriorityType=priority/multifactor PriorityWeightFairshare=1000 PriorityWeightAge=500",
-                                 "AccountingStorageEnforce=qos,limits", "QOS=normal MaxJobsPerUser=4"),
-                            *trace);
+    *cluster = cluster_from(
+        LIST(source_path("traces/examples/slurm.conf")),
+        LIST("PriorityType=priority/multifactor PriorityWeightFairshare=1000 PriorityWeightAge=500",
+             "AccountingStorageEnforce=qos,limits", "QOS=normal MaxJobsPerUser=4"),
+        *trace);
 }
 
 static void follow_policy(GpusimSimulation *simulation, int decisions)
@@ -190,7 +196,8 @@ Test(stepping, asking_the_policy_at_each_decision_is_a_plain_replay)
     const GpusimTrace *trace = NULL;
     const GpusimCluster *cluster = NULL;
     load_example(&trace, &cluster);
-    for (const char *const *spec = LIST("priority", "backfill", "conservative", "oversubscribe", "slurm"); *spec != NULL; spec++) {
+    for (const char *const *spec = LIST("priority", "backfill", "conservative", "oversubscribe", "slurm");
+         *spec != NULL; spec++) {
         GpusimSimulation *simulation = drive_loaded(trace, cluster, *spec);
         follow_policy(simulation, 200);
         GpusimSimulation *copy = kept(gpusim_simulation_copy(simulation, &error));
@@ -201,7 +208,8 @@ Test(stepping, asking_the_policy_at_each_decision_is_a_plain_replay)
     }
 }
 
-/* At each decision it starts the last job of the queue, if it can, and on every other it then asks the policy. */
+/* At each decision it starts the last job of the queue, if it can, and on every other it then asks the
+ * policy. */
 static void meddle(GpusimSimulation *simulation, int decisions)
 {
     for (int i = 0; i < decisions && gpusim_simulation_step(simulation, NULL); i++) {
@@ -228,7 +236,8 @@ Test(stepping, copy_and_original_go_on_alike_and_independently)
         meddle(original, 200);
         GpusimSimulation *stray = gpusim_simulation_copy(original, NULL);
         GpusimSimulation *twin = kept(gpusim_simulation_copy(stray, &error));
-        GpusimJobSpec job = {sizeof job, .submit = gpusim_simulation_get_time(stray), .run_s = 9999, .gpus = 4,
+        GpusimJobSpec job = {sizeof job,       .submit = gpusim_simulation_get_time(stray),
+                             .run_s = 9999,    .gpus = 4,
                              .user = "user01", .account = "lab1"};
         cr_assert(gpusim_simulation_submit(stray, &job, 1, &error), "%s", error->message);
         cr_expect_not(g_str_has_prefix(expected, timetable(finish(stray))));
@@ -245,8 +254,8 @@ Test(stepping, submitting_on_time_is_like_having_the_jobs_from_the_start)
 {
     GpusimJobSpec jobs[40];
     for (int i = 0; i < 40; i++)
-        jobs[i] = (GpusimJobSpec){sizeof *jobs, .submit = (gint64)20 * i, .run_s = 30 + i * 37 % 90, .limit_s = 150,
-                                  .gpus = 1 + i * 7 % 5 / 3, .user = i % 3 ? "ann" : "bob"};
+        jobs[i] = (GpusimJobSpec){sizeof *jobs,   .submit = (gint64)20 * i,  .run_s = 30 + i * 37 % 90,
+                                  .limit_s = 150, .gpus = 1 + i * 7 % 5 / 3, .user = i % 3 ? "ann" : "bob"};
     const GpusimCluster *cluster = cluster_from(NULL, LIST(TWO_NODES), NULL);
     const GpusimTrace *all = keep(gpusim_trace_new(jobs, 40, NULL), (GDestroyNotify)gpusim_trace_free);
     const GpusimTrace *first = keep(gpusim_trace_new(jobs, 1, NULL), (GDestroyNotify)gpusim_trace_free);
@@ -270,9 +279,10 @@ static double by_whim(G_GNUC_UNUSED const GpusimPass *pass, G_GNUC_UNUSED const 
 
 Test(stepping, policy_that_decides_differently_the_second_time_cannot_be_copied)
 {
-    const GpusimPolicy *policy = own_policy(&(GpusimPolicyClass){.base = "backfill", .rank_node = by_whim}, NULL);
-    GpusimSimulation *simulation = kept(gpusim_simulation_new(cluster_from(NULL, LIST(TWO_NODES), NULL),
-                                                              trace_from_text(THREE_JOBS), policy, NULL, &error));
+    const GpusimPolicy *policy =
+        own_policy(&(GpusimPolicyClass){.base = "backfill", .rank_node = by_whim}, NULL);
+    GpusimSimulation *simulation = kept(gpusim_simulation_new(
+        cluster_from(NULL, LIST(TWO_NODES), NULL), trace_from_text(THREE_JOBS), policy, NULL, &error));
     follow_policy(simulation, 1);
     cr_expect_null(gpusim_simulation_copy(simulation, &error));
     assert_contains(complaint(), "policy mine must go by its own state alone");

@@ -69,8 +69,9 @@ static void start_on_named(GpusimPass *pass, STATE)
 Test(faults, naming_nodes_that_can_never_do)
 {
     named = "small";
-    assert_contains(fault_of(start_on_named),
-                    "job 1 cannot start on \"small\": small is too small or of the wrong kind: it has cpus=2");
+    assert_contains(
+        fault_of(start_on_named),
+        "job 1 cannot start on \"small\": small is too small or of the wrong kind: it has cpus=2");
     named = "big3";
     assert_contains(fault_of(start_on_named), "the cluster has no node big3");
     named = "big[1-";

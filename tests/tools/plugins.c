@@ -39,6 +39,24 @@ Test(plugins, explain_takes_one)
                  200);
 }
 
+Test(plugins, compare_takes_one_beside_a_built_in_policy)
+{
+    json_t *root = outcome_json(
+        run_shell(text_of("gpusim compare %s --threads 2 --policy backfill," SJBF, small_site())));
+    json_t *scenario = json_array_get(json_object_get(root, "scenarios"), 1);
+    cr_expect_float_eq(json_number_at(scenario, "wait.mean"), 99 / 5.0, 1e-6);
+}
+
+Test(plugins, check_holds_one_to_a_service_level_and_a_baseline)
+{
+    const char *check = text_of("gpusim check %s", small_site());
+    cr_expect_eq(run_shell(text_of("%s --require 'wait.max <= 100s' --policy backfill", check)).status, 1);
+    cr_expect_eq(run_shell(text_of("%s --require 'wait.max <= 100s' --policy " SJBF, check)).status, 0);
+    cr_expect_eq(run_shell(text_of("%s --baseline b.json --update --policy " SJBF, check)).status, 0);
+    cr_expect_eq(run_shell(text_of("%s --baseline b.json --exact --policy " SJBF, check)).status, 0);
+    cr_expect_eq(run_shell(text_of("%s --baseline b.json --exact --policy backfill", check)).status, 1);
+}
+
 Test(plugins, example_lowers_the_slowdown_of_easy_on_kth_sp2)
 {
     const char *log = reference_path("swf/KTH-SP2.swf.gz");

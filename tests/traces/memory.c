@@ -4,12 +4,14 @@
 Test(memory_trace, replays_like_the_same_jobs_in_a_file)
 {
     const GpusimJobSpec jobs[] = {
-        {sizeof *jobs, .submit = 5, .run_s = 10, .limit_s = 20, .nodes = 2, .cpus = 4, .mem_mb = 2048, .gpus = 2,
-         .gpu_type = "v100", .job_id = "late", .name = "fit", .user = "ann", .account = "lab", .qos = "high"},
+        {sizeof *jobs, .submit = 5, .run_s = 10, .limit_s = 20, .nodes = 2, .cpus = 4, .mem_mb = 2048,
+         .gpus = 2, .gpu_type = "v100", .job_id = "late", .name = "fit", .user = "ann", .account = "lab",
+         .qos = "high"},
         {sizeof *jobs, .run_s = 30, .sbatch_options = "--exclusive -w v2"},
     };
-    const char *lines = "NodeName=a1 CPUs=4 RealMemory=4096 Gres=gpu:a100:2; NodeName=v[1-2] CPUs=4 RealMemory=4096 "
-                        "Gres=gpu:v100:2; PartitionName=p Nodes=ALL DefaultTime=7";
+    const char *lines =
+        "NodeName=a1 CPUs=4 RealMemory=4096 Gres=gpu:a100:2; NodeName=v[1-2] CPUs=4 RealMemory=4096 "
+        "Gres=gpu:v100:2; PartitionName=p Nodes=ALL DefaultTime=7";
     const GpusimTrace *trace = keep(gpusim_trace_new(jobs, 2, NULL), (GDestroyNotify)gpusim_trace_free);
     const GpusimSchedule *schedule = replay_loaded(trace, cluster_from(NULL, LIST(lines), NULL), "backfill");
     expect_text(timetable(schedule), "30-40 0-30");

@@ -15,8 +15,8 @@ void blame_policy(Simulation *simulation, const char *format, ...)
 gboolean faults_check(const Simulation *simulation, GError **error)
 {
     if (simulation->fault != NULL)
-        g_set_error(error, GPUSIM_ERROR, GPUSIM_ERROR_POLICY, "policy %s %s", simulation->setup.policy->kind.name,
-                    simulation->fault->message);
+        g_set_error(error, GPUSIM_ERROR, GPUSIM_ERROR_POLICY, "policy %s %s",
+                    simulation->setup.policy->kind.name, simulation->fault->message);
     return simulation->fault == NULL;
 }
 

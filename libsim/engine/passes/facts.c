@@ -67,7 +67,9 @@ void describe_job(const Simulation *simulation, guint32 job, const Ticket *ticke
         .partition = schedule_partition_name(simulation->schedule, job),
         .qos = trace_text(trace, record->qos),
         .gpu_type = "",
-        .state = is_over ? run_state_name(run->state == RUN_MERGED ? RUN_PREEMPTED : run->state) : run_started(run) ? "running" : "waiting",
+        .state = is_over            ? run_state_name(run->state == RUN_MERGED ? RUN_PREEMPTED : run->state)
+                 : run_started(run) ? "running"
+                                    : "waiting",
         .submit = run->submit,
         .eligible = run->eligible,
         .start = run->start,

@@ -13,16 +13,16 @@ static void add_jobs(GpusimSimulation *driver, const GpusimJobSpec *jobs, gsize 
 {
     for (gsize i = 0; i < count; i++) {
         GpusimJobSpec job = job_spec_at(jobs, i);
-        const char **texts[] = {&job.job_id, &job.name, &job.user, &job.account, &job.partition, &job.qos,
-                                &job.gpu_type, &job.sbatch_options};
+        const char **texts[] = {&job.job_id,    &job.name, &job.user,     &job.account,
+                                &job.partition, &job.qos,  &job.gpu_type, &job.sbatch_options};
         for (gsize j = 0; j < G_N_ELEMENTS(texts); j++)
             *texts[j] = keep_text(driver, *texts[j]);
         g_array_append_val(driver->submitted, job);
     }
 }
 
-static GpusimSimulation *allocate(const GpusimCluster *cluster, const GpusimTrace *trace, const GpusimPolicy *policy,
-                                  const GpusimSimulateOptions *options)
+static GpusimSimulation *allocate(const GpusimCluster *cluster, const GpusimTrace *trace,
+                                  const GpusimPolicy *policy, const GpusimSimulateOptions *options)
 {
     GpusimSimulation *driver = g_new(GpusimSimulation, 1);
     *driver = (GpusimSimulation){
@@ -43,19 +43,23 @@ static gboolean set_up(GpusimSimulation *driver, GError **error)
 {
     const GArray *jobs = driver->submitted;
     if (jobs->len > 0) {
-        driver->extended = trace_extension_new(driver->trace, (const GpusimJobSpec *)jobs->data, jobs->len, error);
+        driver->extended =
+            trace_extension_new(driver->trace, (const GpusimJobSpec *)jobs->data, jobs->len, error);
         if (driver->extended == NULL)
             return FALSE;
     }
-    g_autoptr(Simulation) simulation = simulation_new(driver->cluster, jobs->len > 0 ? driver->extended : driver->trace,
-                                                      driver->policy, &driver->options, TRUE, error);
+    g_autoptr(Simulation) simulation =
+        simulation_new(driver->cluster, jobs->len > 0 ? driver->extended : driver->trace, driver->policy,
+                       &driver->options, TRUE, error);
     if (simulation == NULL)
         return FALSE;
     if (simulation->setup.follow_record)
-        return fail(error, "policy %s makes no decisions, so it cannot be driven; take another, such as backfill",
+        return fail(error,
+                    "policy %s makes no decisions, so it cannot be driven; take another, such as backfill",
                     driver->policy->kind.name);
     if (jobs->len > 0)
-        for (const char *const *sentence = warnings_get(driver->extended->warnings); *sentence != NULL; sentence++)
+        for (const char *const *sentence = warnings_get(driver->extended->warnings); *sentence != NULL;
+             sentence++)
             warn(simulation->schedule->warnings, "%s", *sentence);
     driver->journal = journal_new(g_steal_pointer(&simulation));
     return TRUE;
@@ -84,7 +88,8 @@ void gpusim_simulation_free(GpusimSimulation *simulation)
 static GpusimSimulation *make_anew(const GpusimSimulation *original, const GpusimJobSpec *more, gsize count,
                                    GError **error)
 {
-    g_autoptr(GpusimSimulation) driver = allocate(original->cluster, original->trace, original->policy, &original->options);
+    g_autoptr(GpusimSimulation) driver =
+        allocate(original->cluster, original->trace, original->policy, &original->options);
     driver->wake = original->wake;
     add_jobs(driver, (const GpusimJobSpec *)original->submitted->data, original->submitted->len);
     add_jobs(driver, more, count);
@@ -97,13 +102,14 @@ static GpusimSimulation *make_anew(const GpusimSimulation *original, const Gpusi
     options->progress = driver->options.progress;
     if (is_alike)
         return g_steal_pointer(&driver);
-    g_set_error(error, GPUSIM_ERROR, GPUSIM_ERROR_POLICY,
-                "the steps so far gave another schedule when they were made again: policy %s must go by its own "
-                "state alone, and draw random numbers from the seed%s",
-                original->policy->kind.name,
-                count > 0 ? "; and under fair-share, a submitted job's user and account must be in the cluster's "
-                            "associations or in the trace"
-                          : "");
+    g_set_error(
+        error, GPUSIM_ERROR, GPUSIM_ERROR_POLICY,
+        "the steps so far gave another schedule when they were made again: policy %s must go by its own "
+        "state alone, and draw random numbers from the seed%s",
+        original->policy->kind.name,
+        count > 0 ? "; and under fair-share, a submitted job's user and account must be in the cluster's "
+                    "associations or in the trace"
+                  : "");
     return NULL;
 }
 
@@ -112,14 +118,17 @@ GpusimSimulation *gpusim_simulation_copy(const GpusimSimulation *simulation, GEr
     return driver_can_go_on(simulation, error) ? make_anew(simulation, NULL, 0, error) : NULL;
 }
 
-gboolean gpusim_simulation_submit(GpusimSimulation *simulation, const GpusimJobSpec *jobs, gsize count, GError **error)
+gboolean gpusim_simulation_submit(GpusimSimulation *simulation, const GpusimJobSpec *jobs, gsize count,
+                                  GError **error)
 {
     if (!driver_can_go_on(simulation, error) || !job_specs_check_size(jobs, count, error))
         return FALSE;
     gint64 now = gpusim_simulation_get_time(simulation);
     for (gsize i = 0; i < count; i++)
         if (job_spec_at(jobs, i).submit < now)
-            return fail(error, "a job cannot be submitted at %" G_GINT64_FORMAT ", since it is already %" G_GINT64_FORMAT,
+            return fail(error,
+                        "a job cannot be submitted at %" G_GINT64_FORMAT
+                        ", since it is already %" G_GINT64_FORMAT,
                         job_spec_at(jobs, i).submit, now);
     if (count == 0)
         return TRUE;

@@ -9,7 +9,8 @@ Journal *journal_new(Simulation *simulation)
     journal->moves = g_array_new(FALSE, FALSE, sizeof(Move));
     journal->text = g_string_chunk_new(1024);
     journal->ticket_of = g_new0(guint32, simulation->trace->jobs->len + 1);
-    for (Ticket *ticket = simulation->admission.tickets; ticket->job != NO_JOB; ticket = next_job_ticket(ticket))
+    for (Ticket *ticket = simulation->admission.tickets; ticket->job != NO_JOB;
+         ticket = next_job_ticket(ticket))
         journal->ticket_of[ticket->job] = (guint32)(ticket - simulation->admission.tickets) + 1;
     return journal;
 }
@@ -27,7 +28,8 @@ void journal_free(Journal *journal)
 
 static Ticket *tickets_of(const Journal *journal, guint32 job)
 {
-    return journal->ticket_of[job] != 0 ? &journal->simulation->admission.tickets[journal->ticket_of[job] - 1] : NULL;
+    return journal->ticket_of[job] != 0 ? &journal->simulation->admission.tickets[journal->ticket_of[job] - 1]
+                                        : NULL;
 }
 
 const Ticket *journal_find_ticket(const Journal *journal, guint32 job)
@@ -35,8 +37,9 @@ const Ticket *journal_find_ticket(const Journal *journal, guint32 job)
     const Run *run = &journal->simulation->schedule->runs[job];
     const Ticket *best = tickets_of(journal, job);
     for (const Ticket *ticket = best; ticket != NULL && ticket->job == job; ticket++)
-        if (ticket->phase == TICKET_WAITING ? queue_goes_before(ticket->batch, best->batch) && ticket != best
-                                            : run_started(run) && (int)ticket->shape->partition == run->partition)
+        if (ticket->phase == TICKET_WAITING
+                ? queue_goes_before(ticket->batch, best->batch) && ticket != best
+                : run_started(run) && (int)ticket->shape->partition == run->partition)
             best = ticket;
     return best;
 }
@@ -63,7 +66,8 @@ static int compare_places(gconstpointer a, gconstpointer b)
     return queue_goes_before((*(const Ticket *const *)a)->batch, (*(const Ticket *const *)b)->batch) ? -1 : 1;
 }
 
-/* Tries each of the job's partitions in queue order. The nodes are at fault only if none of those has them. */
+/* Tries each of the job's partitions in queue order. The nodes are at fault only if none of those has them.
+ */
 static gboolean start(Journal *journal, const Move *move, GError **error)
 {
     Simulation *simulation = journal->simulation;
@@ -115,7 +119,8 @@ static gboolean is_possible(const Journal *journal, const Move *move)
 {
     const Heap *events = &journal->simulation->events;
     if (move->kind == MOVE_ENTER)
-        return move->time >= journal->simulation->now && (events->count == 0 || events->items[0].time >= move->time);
+        return move->time >= journal->simulation->now &&
+               (events->count == 0 || events->items[0].time >= move->time);
     const Ticket *ticket = move->kind == MOVE_START ? tickets_of(journal, move->job) : NULL;
     return move->kind == MOVE_POLICY || (ticket != NULL && ticket->phase == TICKET_WAITING);
 }
@@ -132,7 +137,8 @@ static gboolean has_same_past(const GpusimSchedule *schedule, const GpusimSchedu
             return FALSE;
         const Site *own = schedule_first_site(schedule, run);
         FOREACH_SITE (site, original, run) {
-            if (own->gpus != site->gpus || memcmp(own, site, sizeof *site + site->gpus * sizeof *site->devices) != 0)
+            if (own->gpus != site->gpus ||
+                memcmp(own, site, sizeof *site + site->gpus * sizeof *site->devices) != 0)
                 return FALSE;
             own = site_next(own);
         }
@@ -148,5 +154,6 @@ gboolean journal_repeat(Journal *journal, const Journal *original)
             return FALSE;
         journal_make(journal, *move, NULL);
     }
-    return original->moves->len == 0 || has_same_past(journal->simulation->schedule, original->simulation->schedule);
+    return original->moves->len == 0 ||
+           has_same_past(journal->simulation->schedule, original->simulation->schedule);
 }

@@ -1,8 +1,8 @@
 /* A replay together with the moves that its driver has made.
  *
  * The engine is deterministic, so making the same moves on a new replay gives the same state. That is how a
- * state is copied, and how jobs are added to a trace that the engine takes as fixed. No part of the engine has
- * to know how to copy or grow itself. */
+ * state is copied, and how jobs are added to a trace that the engine takes as fixed. No part of the engine
+ * has to know how to copy or grow itself. */
 #pragma once
 
 #include "engine/simulation.h"

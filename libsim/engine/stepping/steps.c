@@ -15,10 +15,11 @@ gboolean driver_can_go_on(const GpusimSimulation *driver, GError **error)
 static gboolean check_end(const Journal *journal, GError **error)
 {
     const Ticket *left = journal->owes_pass ? find_neglected(journal->simulation) : NULL;
-    return left != NULL && blame_caller(error,
-                                        "job %s has room and was not started, and nothing else is left to happen; "
-                                        "start it, or ask for a later decision",
-                                        simulation_job(journal->simulation, left)->id);
+    return left != NULL &&
+           blame_caller(error,
+                        "job %s has room and was not started, and nothing else is left to happen; "
+                        "start it, or ask for a later decision",
+                        simulation_job(journal->simulation, left)->id);
 }
 
 gboolean gpusim_simulation_step(GpusimSimulation *simulation, GError **error)
@@ -54,13 +55,15 @@ gboolean gpusim_simulation_start(GpusimSimulation *simulation, gint64 job, const
     if (!gpusim_simulation_get_job(simulation, job, &info))
         return blame_caller(error, "no job with the number %" G_GINT64_FORMAT " has arrived", job);
     if (info.start != GPUSIM_NO_TIME)
-        return blame_caller(error, "job %s cannot start twice; it started at %" G_GINT64_FORMAT, info.job_id, info.start);
+        return blame_caller(error, "job %s cannot start twice; it started at %" G_GINT64_FORMAT, info.job_id,
+                            info.start);
     if (strcmp(info.state, "waiting") != 0)
         return blame_caller(error, "job %s cannot start; its state is %s", info.job_id, info.state);
     if (journal_find_ticket(simulation->journal, (guint32)job)->phase != TICKET_WAITING)
         return FALSE;
 
-    gboolean started = journal_make(simulation->journal, (Move){MOVE_START, (guint32)job, .nodes = nodes}, error);
+    gboolean started =
+        journal_make(simulation->journal, (Move){MOVE_START, (guint32)job, .nodes = nodes}, error);
     return simulation->journal->simulation->fault == NULL ? started : driver_can_go_on(simulation, error);
 }
 
@@ -76,7 +79,8 @@ const GpusimSchedule *gpusim_simulation_finish(GpusimSimulation *simulation, GEr
     Journal *journal = simulation->journal;
     if (simulation->schedule != NULL)
         return simulation->schedule;
-    if (!driver_can_go_on(simulation, error) || (journal->owes_pass && !gpusim_simulation_run_policy(simulation, error)))
+    if (!driver_can_go_on(simulation, error) ||
+        (journal->owes_pass && !gpusim_simulation_run_policy(simulation, error)))
         return NULL;
     if (driver_has_begun(simulation))
         simulation_leave(journal->simulation);

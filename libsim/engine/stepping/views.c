@@ -46,7 +46,8 @@ gsize gpusim_simulation_list_running(const GpusimSimulation *simulation, gint64 
 gboolean gpusim_simulation_get_job(const GpusimSimulation *simulation, gint64 job, GpusimJobInfo *info)
 {
     const Simulation *engine = engine_of(simulation);
-    if (engine == NULL || job < 0 || job >= engine->trace->jobs->len || engine->schedule->runs[job].submit > engine->now)
+    if (engine == NULL || job < 0 || job >= engine->trace->jobs->len ||
+        engine->schedule->runs[job].submit > engine->now)
         return FALSE;
     describe_job(engine, (guint32)job, journal_find_ticket(simulation->journal, (guint32)job), info);
     return TRUE;
@@ -54,5 +55,6 @@ gboolean gpusim_simulation_get_job(const GpusimSimulation *simulation, gint64 jo
 
 gboolean gpusim_simulation_get_node(const GpusimSimulation *simulation, gsize node, GpusimNodeInfo *info)
 {
-    return simulation->schedule == NULL && gpusim_pass_get_node(simulation->journal->simulation->pass, node, info);
+    return simulation->schedule == NULL &&
+           gpusim_pass_get_node(simulation->journal->simulation->pass, node, info);
 }

@@ -1,7 +1,8 @@
 /* A simulation that the caller drives from one decision to the next.
  *
  * Only one thread may use a simulation at a time; a copy is a simulation of its own. Jobs are told by number,
- * which is their place in the trace, from 0. Submitted jobs follow in the order in which they were handed in. */
+ * which is their place in the trace, from 0. Submitted jobs follow in the order in which they were handed in.
+ */
 #pragma once
 
 #include <gpusim/schedule.h>
@@ -10,17 +11,17 @@ G_BEGIN_DECLS
 
 typedef struct GpusimSimulation GpusimSimulation;
 
-/* Takes what gpusim_simulate() takes. The policy sets the order of the queue and how GPUs are shared, but starts
- * jobs only when it is asked to. Cluster, trace and policy must outlive the simulation and its copies. The
- * caller frees the result. */
+/* Takes what gpusim_simulate() takes. The policy sets the order of the queue and how GPUs are shared, but
+ * starts jobs only when it is asked to. Cluster, trace and policy must outlive the simulation and its copies.
+ * The caller frees the result. */
 GPUSIM_API GpusimSimulation *gpusim_simulation_new(const GpusimCluster *cluster, const GpusimTrace *trace,
                                                    const GpusimPolicy *policy,
                                                    const GpusimSimulateOptions *options, GError **error);
 GPUSIM_API void gpusim_simulation_free(GpusimSimulation *simulation);
 
-/* Runs on to the next decision: an instant at which jobs wait and something has changed. Returns FALSE if there
- * is none, with an error if that leaves a job waiting that could start. The simulation may then still go on,
- * after a start or a submission. */
+/* Runs on to the next decision: an instant at which jobs wait and something has changed. Returns FALSE if
+ * there is none, with an error if that leaves a job waiting that could start. The simulation may then still
+ * go on, after a start or a submission. */
 GPUSIM_API gboolean gpusim_simulation_step(GpusimSimulation *simulation, GError **error);
 
 /* Asks for a decision at a later time, whether or not jobs wait. It replaces an earlier request. */
@@ -29,41 +30,44 @@ GPUSIM_API void gpusim_simulation_wake_at(GpusimSimulation *simulation, gint64 t
 /* GPUSIM_NO_TIME before the first step. */
 GPUSIM_API gint64 gpusim_simulation_get_time(const GpusimSimulation *simulation);
 
-/* Write the numbers of the first `most` jobs to `jobs`, and return how many they wrote; or, if `jobs` is NULL,
- * how many there are. Waiting jobs are in queue order, and running ones in the order of their planned ends. */
+/* Write the numbers of the first `most` jobs to `jobs`, and return how many they wrote; or, if `jobs` is
+ * NULL, how many there are. Waiting jobs are in queue order, and running ones in the order of their planned
+ * ends. */
 GPUSIM_API gsize gpusim_simulation_list_waiting(const GpusimSimulation *simulation, gint64 *jobs, gsize most);
 GPUSIM_API gsize gpusim_simulation_list_running(const GpusimSimulation *simulation, gint64 *jobs, gsize most);
 
 /* Returns FALSE for a job whose submit time has not come. The text lasts until the next submission. */
-GPUSIM_API gboolean gpusim_simulation_get_job(const GpusimSimulation *simulation, gint64 job, GpusimJobInfo *info);
+GPUSIM_API gboolean gpusim_simulation_get_job(const GpusimSimulation *simulation, gint64 job,
+                                              GpusimJobInfo *info);
 
 /* Returns FALSE past the last node. */
-GPUSIM_API gboolean gpusim_simulation_get_node(const GpusimSimulation *simulation, gsize node, GpusimNodeInfo *info);
+GPUSIM_API gboolean gpusim_simulation_get_node(const GpusimSimulation *simulation, gsize node,
+                                               GpusimNodeInfo *info);
 
-/* Starts a job now, on some of the host list `nodes` or, with NULL, wherever it fits. Returns FALSE without an
- * error if it has to wait: for room, a limit or a dependency. It is an error if the job has not arrived or has
- * started already, or if those nodes could never hold it; the simulation is then as it was. */
+/* Starts a job now, on some of the host list `nodes` or, with NULL, wherever it fits. Returns FALSE without
+ * an error if it has to wait: for room, a limit or a dependency. It is an error if the job has not arrived or
+ * has started already, or if those nodes could never hold it; the simulation is then as it was. */
 GPUSIM_API gboolean gpusim_simulation_start(GpusimSimulation *simulation, gint64 job, const char *nodes,
                                             GError **error);
 
 /* Lets the policy make a pass now. If the policy commits a fault, this and all later calls fail. */
 GPUSIM_API gboolean gpusim_simulation_run_policy(GpusimSimulation *simulation, GError **error);
 
-/* Returns a simulation in the same state, the policy's included, which goes on independently. The caller frees
- * it.
+/* Returns a simulation in the same state, the policy's included, which goes on independently. The caller
+ * frees it.
  *
- * Cost: the copy is made by going through all the steps so far again, policy and callbacks included, which takes
- * about as long as they took, after a set-up in proportion to the whole trace. The policy must therefore decide
- * alike when given the same; it is an error if it does not. */
+ * Cost: the copy is made by going through all the steps so far again, policy and callbacks included, which
+ * takes about as long as they took, after a set-up in proportion to the whole trace. The policy must
+ * therefore decide alike when given the same; it is an error if it does not. */
 GPUSIM_API GpusimSimulation *gpusim_simulation_copy(const GpusimSimulation *simulation, GError **error);
 
-/* Adds an array of jobs, all or none. Their submit times must not be earlier than now; those of now arrive with
- * the next step. Each call costs as much as a copy, so hand in together what is known together. */
-GPUSIM_API gboolean gpusim_simulation_submit(GpusimSimulation *simulation, const GpusimJobSpec *jobs, gsize count,
-                                             GError **error);
+/* Adds an array of jobs, all or none. Their submit times must not be earlier than now; those of now arrive
+ * with the next step. Each call costs as much as a copy, so hand in together what is known together. */
+GPUSIM_API gboolean gpusim_simulation_submit(GpusimSimulation *simulation, const GpusimJobSpec *jobs,
+                                             gsize count, GError **error);
 
-/* Leaves all remaining decisions to the policy, and returns the schedule, which belongs to the simulation. The
- * simulation then has no jobs or nodes to show, and cannot go on. */
+/* Leaves all remaining decisions to the policy, and returns the schedule, which belongs to the simulation.
+ * The simulation then has no jobs or nodes to show, and cannot go on. */
 GPUSIM_API const GpusimSchedule *gpusim_simulation_finish(GpusimSimulation *simulation, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpusimSimulation, gpusim_simulation_free)
