@@ -1,5 +1,7 @@
 test_sources = files(
   'analysis/census.c',
+  'analysis/comparison.c',
+  'analysis/requirement.c',
   'analysis/summary.c',
   'base/aliases.c',
   'base/constraint.c',
@@ -61,6 +63,7 @@ test_sources = files(
   'tools/anonymize.c',
   'tools/c-examples.c',
   'tools/check.c',
+  'tools/compare.c',
   'tools/examples.c',
   'tools/explain.c',
   'tools/formats.c',

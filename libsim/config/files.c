@@ -4,6 +4,8 @@
 #include "config/listings/listings.h"
 #include "config/slurm-conf.h"
 
+#include <glib/gstdio.h>
+#include <gpusim/cluster.h>
 #include <string.h>
 
 enum {
@@ -124,20 +126,25 @@ static gboolean read_caveats(Draft *draft, const char *folder, GError **error)
     return *error == NULL;
 }
 
+static const char node_listings[] = "nodes.txt partitions.txt sinfo.txt nodes";
+static const char other_listings[] = "maui.cfg qos.txt assoc.txt sshare.txt reservations.txt events.txt";
+
+static const char *main_files(const char *folder)
+{
+    return holds(folder, "slurm.conf")     ? "slurm.conf"
+           : holds(folder, "cluster.yaml") ? "cluster.yaml"
+                                           : "config.txt gres.conf";
+}
+
 static gboolean read_folder(Draft *draft, const char *folder, GError **error)
 {
-    const char *main_file = holds(folder, "slurm.conf")     ? "slurm.conf"
-                            : holds(folder, "cluster.yaml") ? "cluster.yaml"
-                                                            : "config.txt gres.conf";
     guint entries = draft->entries->len;
     guint settings = draft->global->items->len;
-    if (!read_caveats(draft, folder, error) || !read_named(draft, folder, main_file, error))
+    if (!read_caveats(draft, folder, error) || !read_named(draft, folder, main_files(folder), error))
         return FALSE;
-    if (g_hash_table_size(draft->nodes) == 0 &&
-        !read_named(draft, folder, "nodes.txt partitions.txt sinfo.txt nodes", error))
+    if (g_hash_table_size(draft->nodes) == 0 && !read_named(draft, folder, node_listings, error))
         return FALSE;
-    if (!read_named(draft, folder, "maui.cfg qos.txt assoc.txt sshare.txt reservations.txt events.txt",
-                    error))
+    if (!read_named(draft, folder, other_listings, error))
         return FALSE;
     return draft->entries->len > entries || draft->global->items->len > settings ||
            holds(folder, "caveats.txt") ||
@@ -150,4 +157,21 @@ gboolean read_cluster_path(Draft *draft, const char *path, GError **error)
 {
     return g_file_test(path, G_FILE_TEST_IS_DIR) ? read_folder(draft, path, error)
                                                  : read_file(draft, path, FALSE, error);
+}
+
+char **gpusim_cluster_list_files(const char *folder)
+{
+    gboolean lists_nodes = !holds(folder, "slurm.conf") && !holds(folder, "cluster.yaml");
+    g_autofree char *all =
+        g_strjoin(" ", main_files(folder), lists_nodes ? node_listings : "", other_listings, NULL);
+    g_auto(GStrv) names = g_strsplit(all, " ", -1);
+    GPtrArray *paths = g_ptr_array_new();
+    for (char **name = names; *name != NULL; name++) {
+        g_autofree char *path = g_build_filename(folder, *name, NULL);
+        GStatBuf file;
+        if (g_stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_size > 0)
+            g_ptr_array_add(paths, g_steal_pointer(&path));
+    }
+    g_ptr_array_add(paths, NULL);
+    return (char **)g_ptr_array_free(paths, FALSE);
 }

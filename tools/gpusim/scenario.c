@@ -39,6 +39,46 @@ static gboolean can_be_read_again(char *const *paths, GError **error)
     return TRUE;
 }
 
+static gboolean has_same_name(gconstpointer a, gconstpointer b)
+{
+    g_autofree char *first = g_path_get_basename(a);
+    g_autofree char *second = g_path_get_basename(b);
+    return strcmp(first, second) == 0 || (strstr(first, "maui") != NULL && strstr(second, "maui") != NULL);
+}
+
+static gboolean is_listing(const char *path)
+{
+    return g_str_has_suffix(path, ".txt") || has_same_name(path, "gres.conf") ||
+           has_same_name(path, "maui.cfg");
+}
+
+/* A file stands in for the one of its name, or else for the main one, so that a new slurm.conf keeps the
+ * site's QOS and accounts. A folder stands in for everything, and a YAML file for a whole folder. */
+static GPtrArray *paths_with(char **usual, char **others)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    if (others[0] == NULL || others[1] != NULL || g_file_test(others[0], G_FILE_TEST_IS_DIR)) {
+        add_copies(paths, others[0] != NULL ? others : usual);
+        return paths;
+    }
+    gboolean is_yaml = g_str_has_suffix(others[0], ".yaml") || g_str_has_suffix(others[0], ".yml");
+    for (; usual != NULL && *usual != NULL; usual++) {
+        gboolean expands = !is_yaml && g_file_test(*usual, G_FILE_TEST_IS_DIR);
+        g_auto(GStrv) files = expands ? gpusim_cluster_list_files(*usual) : NULL;
+        add_copies(paths, expands ? files : (char *[]){*usual, NULL});
+    }
+    guint place = 0;
+    if (!g_ptr_array_find_with_equal_func(paths, others[0], has_same_name, &place))
+        for (place = 0; place < paths->len && (is_listing(others[0]) || is_listing(paths->pdata[place]));)
+            place++;
+    if (place < paths->len)
+        g_ptr_array_remove_index(paths, place);
+    else if (!is_listing(others[0]))
+        place = 0;
+    g_ptr_array_insert(paths, (gint)place, g_strdup(others[0]));
+    return paths;
+}
+
 static gboolean load_cluster(Scenario *scenario, const Options *options, GError **error)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
@@ -47,9 +87,10 @@ static gboolean load_cluster(Scenario *scenario, const Options *options, GError 
     g_ptr_array_add(lines, NULL);
     if (!can_be_read_again(options->clusters, error))
         return FALSE;
-    scenario->cluster = gpusim_cluster_load(
-        (const char *const *)(scenario->paths[0] != NULL ? scenario->paths : options->clusters),
-        (const char *const *)lines->pdata, scenario->trace, error);
+    g_autoptr(GPtrArray) paths = paths_with(options->clusters, scenario->paths);
+    g_ptr_array_add(paths, NULL);
+    scenario->cluster = gpusim_cluster_load((const char *const *)paths->pdata,
+                                            (const char *const *)lines->pdata, scenario->trace, error);
     if (scenario->cluster == NULL)
         name_the_option(error, scenario->lines);
     else

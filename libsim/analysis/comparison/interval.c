@@ -1,9 +1,24 @@
 /* Two things are left to chance: the order of events, which replicates vary, and which days the trace holds,
- * which the jackknife varies by leaving out one block at a time. The interval covers both. */
+ * which a bootstrap of its blocks varies. The interval covers both. */
 #include "analysis/comparison/interval.h"
 
 #include <gsl/gsl_cdf.h>
+#include <gsl/gsl_rng.h>
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
+
+enum {
+    RESAMPLES = 1000,
+    FEWEST_RUNS = 8, /* that a resample is made of, if it is drawn in runs */
+};
+
+/* So many resamples show a tail out to this many standard deviations. Beyond, it is extended in proportion.
+ */
+static const double farthest_tail = 2.4;
+
+/* Replicates of one trace share its accidents, so however many there are, they say no more than this many
+ * independent ones would. It is set so that a mere shift of Slurm's timers stays unclear on short traces. */
+static const double most_independent = 6;
 
 typedef struct {
     guint count;
@@ -38,9 +53,9 @@ static double deviation_of(const Values *values)
     return values->count > 1 ? sqrt(comoment(values, 0) / (values->count - 1)) : NAN;
 }
 
-static double student(double risk, guint count)
+static double student(double risk, guint freedom)
 {
-    return count > 1 ? gsl_cdf_tdist_Qinv(risk / 2, count - 1) : NAN;
+    return freedom > 0 ? gsl_cdf_tdist_Qinv(risk / 2, freedom) : NAN;
 }
 
 static gboolean is_known(const double pair[SIDES])
@@ -48,45 +63,89 @@ static gboolean is_known(const double pair[SIDES])
     return !isnan(pair[BEFORE]) && !isnan(pair[AFTER]);
 }
 
-/* A queue outlasts midnight, so neighbouring blocks are somewhat alike, and say less than their number
- * suggests. The factor is that of a first-order autoregression. */
-static double jackknife_error(const Values *values)
+/* What each block adds to a metric, as the jackknife's pseudo-values: for a mean, about the block's own. */
+static void find_parts(const Sample *sample, int side, double whole, Values *parts)
 {
-    double squares = comoment(values, 0);
-    double likeness = squares > 0 ? CLAMP(comoment(values, 1) / squares, 0, 0.8) : 0;
-    return sqrt(squares * (values->count - 1) / values->count * (1 + likeness) / (1 - likeness));
+    parts->count = 0;
+    for (guint i = 0; i < sample->blocks; i++)
+        if (is_known(sample->without[i]))
+            parts->values[parts->count++] = sample->without[i][side];
+    double mean = mean_of(parts);
+    for (guint i = 0; i < parts->count; i++)
+        parts->values[i] = whole + (parts->count - 1) * (mean - parts->values[i]);
+}
+
+/* A queue outlasts midnight, so neighbouring blocks may be alike. They are then drawn in runs, as long as a
+ * first-order autoregression needs to make one independent value. */
+static guint find_run_length(const Values parts[SIDES])
+{
+    Values deltas = {.count = parts[BEFORE].count};
+    for (guint i = 0; i < deltas.count; i++)
+        deltas.values[i] = parts[AFTER].values[i] - parts[BEFORE].values[i];
+    double squares = comoment(&deltas, 0);
+    double likeness = squares > 0 ? CLAMP(comoment(&deltas, 1) / squares, 0, 0.9) : 0;
+    return MIN((guint)round((1 + likeness) / (1 - likeness)), MAX(1, deltas.count / FEWEST_RUNS));
+}
+
+static void draw_ratios(const Values parts[SIDES], guint run_length, double pad, double *ratios)
+{
+    gsl_rng *random = gsl_rng_alloc(gsl_rng_taus2);
+    gsl_rng_set(random, 1);
+    guint count = parts[BEFORE].count;
+    for (guint resample = 0; resample < RESAMPLES; resample++) {
+        double sums[SIDES] = {0};
+        for (guint drawn = 0; drawn < count;) {
+            guint block = (guint)(gsl_rng_uniform(random) * count);
+            for (guint i = 0; i < run_length && drawn < count; i++, drawn++) {
+                sums[BEFORE] += parts[BEFORE].values[block];
+                sums[AFTER] += parts[AFTER].values[block];
+                block = block + 1 < count ? block + 1 : 0;
+            }
+        }
+        ratios[resample] = (MAX(0, sums[AFTER] / count) + pad) / (MAX(0, sums[BEFORE] / count) + pad);
+    }
+    gsl_rng_free(random);
 }
 
 /* Busy days have long waits and large differences alike, so it is the ratio of after to before that is
- * resampled. A tenth of the larger is added to both, since either may be 0. */
+ * resampled; a tenth of the larger is added to both, since either may be 0. The percentiles are moved out as
+ * Student's t would have it, since a bootstrap of few blocks is too sure of itself. */
 static Interval resample_blocks(const Sample *sample, double before, double after, double risk)
 {
-    double pad = MAX(MAX(before, after) / 10, 1e-9);
-    Values ratios = {0};
-    for (guint i = 0; i < sample->blocks; i++)
-        if (is_known(sample->without[i]))
-            ratios.values[ratios.count++] =
-                log((sample->without[i][AFTER] + pad) / (sample->without[i][BEFORE] + pad));
-    if (ratios.count < 2)
+    Values parts[SIDES];
+    find_parts(sample, BEFORE, before, &parts[BEFORE]);
+    find_parts(sample, AFTER, after, &parts[AFTER]);
+    if (parts[BEFORE].count < 3)
         return (Interval){-INFINITY, INFINITY};
-    double ratio = log((after + pad) / (before + pad));
-    double reach = student(risk, ratios.count) * jackknife_error(&ratios);
-    return (Interval){(before + pad) * expm1(ratio - reach),
-                      reach < log(1000) ? (before + pad) * expm1(ratio + reach) : INFINITY};
+    double pad = MAX(MAX(before, after) / 10, 1e-9);
+    double ratios[RESAMPLES];
+    guint run_length = find_run_length(parts);
+    draw_ratios(parts, run_length, pad, ratios);
+
+    guint runs = (parts[BEFORE].count + run_length - 1) / run_length;
+    guint freedom = MIN(runs - 1, parts[BEFORE].count - 2); /* a ratio is of two means */
+    double reach = student(risk, freedom) * sqrt((double)runs / freedom);
+    gsize rank = (gsize)(RESAMPLES * gsl_cdf_ugaussian_Q(MIN(reach, farthest_tail)));
+    double stretch = MAX(1, reach / farthest_tail);
+    double ratio = (after + pad) / (before + pad);
+    double least = ratio * pow(gsl_stats_select(ratios, 1, RESAMPLES, rank) / ratio, stretch);
+    double most = ratio * pow(gsl_stats_select(ratios, 1, RESAMPLES, RESAMPLES - 1 - rank) / ratio, stretch);
+    return (Interval){(before + pad) * (least - 1), most < 1000 ? (before + pad) * (most - 1) : INFINITY};
 }
 
 static Interval find_interval(const GpusimChange *change, const Sample *sample, const Values *deltas,
                               double risk)
 {
-    /* With blocks, which hold the replicates' noise too, the replicates only set a least width. */
-    double reach =
-        student(risk, MAX(deltas->count, sample->blocks)) * deviation_of(deltas) / sqrt(deltas->count);
     double mean = mean_of(deltas);
-    Interval interval = {mean - reach, mean + reach};
-    if (sample->blocks == 0)
-        return isnan(reach) ? (Interval){-INFINITY, INFINITY} : interval;
-    Interval of_blocks = resample_blocks(sample, change->mean_before, change->mean_after, risk);
-    return (Interval){fmin(interval.low, of_blocks.low), fmax(interval.high, of_blocks.high)};
+    if (sample->blocks == 0) {
+        double reach = student(risk, deltas->count - 1) * deviation_of(deltas) *
+                       sqrt(1.0 / deltas->count + 1 / most_independent);
+        return isnan(reach) ? (Interval){-INFINITY, INFINITY} : (Interval){mean - reach, mean + reach};
+    }
+    /* The blocks hold the replicates' noise too, so here the replicates only set a least width. */
+    double reach = student(risk, sample->blocks - 1) * deviation_of(deltas) / sqrt(deltas->count);
+    Interval interval = resample_blocks(sample, change->mean_before, change->mean_after, risk);
+    return (Interval){fmin(interval.low, mean - reach), fmax(interval.high, mean + reach)};
 }
 
 void estimate_change(GpusimChange *change, const Sample *sample, double risk)

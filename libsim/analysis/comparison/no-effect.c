@@ -131,6 +131,14 @@ static void explain(Scope scope, const char *name, const char *value, gpointer d
         }
 }
 
+/* Loading and replaying know further reasons, and give them as warnings. */
+static void repeat_new_warnings(Warnings *notes, const Warnings *before, const Warnings *after)
+{
+    for (const char *const *sentence = warnings_get(after); *sentence != NULL; sentence++)
+        if (!g_strv_contains(warnings_get(before), *sentence))
+            warn(notes, "%s", *sentence);
+}
+
 void compare_configurations(Pairing *pairing)
 {
     GpusimComparison *comparison = pairing->comparison;
@@ -141,6 +149,11 @@ void compare_configurations(Pairing *pairing)
     find_differences(before->schedule->cluster, after->schedule->cluster, comparison->differences, explain,
                      pairing);
     if (comparison->figures.identical == 0 || comparison->notes->pdata[0] != NULL)
+        return;
+    repeat_new_warnings(comparison->notes, before->schedule->cluster->warnings,
+                        after->schedule->cluster->warnings);
+    repeat_new_warnings(comparison->notes, before->schedule->warnings, after->schedule->warnings);
+    if (comparison->notes->pdata[0] != NULL)
         return;
     if (comparison->differences->pdata[0] == NULL)
         warn(comparison->notes, "The two set-ups are the same in all that bears on scheduling.");

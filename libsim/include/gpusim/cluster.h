@@ -16,6 +16,10 @@ GPUSIM_API GpusimCluster *gpusim_cluster_load(const char *const *paths, const ch
                                               const GpusimTrace *trace, GError **error);
 GPUSIM_API void gpusim_cluster_free(GpusimCluster *cluster);
 
+/* The paths of the files that stand for a folder, the main one first, so that one of them can be exchanged.
+ * The caller frees the result with g_strfreev(). */
+GPUSIM_API char **gpusim_cluster_list_files(const char *folder);
+
 typedef struct {
     gsize size;
     gboolean inferred; /* whether it was guessed from a trace */

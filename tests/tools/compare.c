@@ -1,0 +1,150 @@
+/* gpusim compare: its scenarios, its words and its formats. */
+#include "tests/tools/shell.h"
+
+static const char *on_recording(const char *options)
+{
+    const char *site = source_path("tests/recordings/mixed-a-backfill");
+    return text_of("gpusim compare --trace '%s/jobs.sacct' --cluster '%s' %s", site, site, options);
+}
+
+static const char *on_small_site(const char *options)
+{
+    return text_of("gpusim compare %s --replicates 4 %s", write_small_site(), options);
+}
+
+static json_t *scenario_of(const char *command, gsize index)
+{
+    json_t *document = outcome_json(run_shell(text_of("%s --format json", command)));
+    return json_array_get(json_object_get(document, "scenarios"), index);
+}
+
+static json_t *change_of(const json_t *scenario, const char *metric)
+{
+    return json_object_get(json_object_get(scenario, "change"), metric);
+}
+
+static const char *text_in(const json_t *object, const char *field)
+{
+    return json_string_value(json_object_get(object, field));
+}
+
+static const char *as_text(const json_t *value)
+{
+    return keep(json_dumps(value, JSON_ENCODE_ANY), free);
+}
+
+Test(compare, turning_backfill_off_is_worse)
+{
+    json_t *scenario = scenario_of(on_recording("--try SchedulerType=sched/builtin"), 1);
+    cr_assert_str_eq(text_in(change_of(scenario, "wait.mean"), "verdict"), "worse");
+    assert_contains(text_in(scenario, "headline"),
+                    "With SchedulerType=sched/builtin, the mean wait is worse");
+    assert_contains(text_in(scenario, "headline"), "covers this trace only");
+    cr_assert_str_eq(as_text(json_object_get(scenario, "differences")),
+                     "[\"SchedulerType=sched/builtin (was SchedulerType=sched/backfill)\"]");
+}
+
+Test(compare, a_configuration_against_itself_differs_by_nothing)
+{
+    const char *conf = source_path("tests/recordings/mixed-a-backfill/slurm.conf");
+    json_t *scenario = scenario_of(on_recording(text_of("--replicates 3 --against '%s'", conf)), 1);
+    const char *metric = NULL;
+    json_t *change = NULL;
+    cr_assert_gt(json_object_size(json_object_get(scenario, "change")), 20);
+    json_object_foreach(json_object_get(scenario, "change"), metric, change)
+    {
+        cr_assert_str_eq(text_in(change, "verdict"), "unclear", "%s", metric);
+        cr_assert(json_number_at(change, "delta") == 0 && json_number_at(change, "low") == 0 &&
+                  json_number_at(change, "high") == 0);
+    }
+    /* So the QOS and accounts beside the baseline's slurm.conf have been kept. */
+    cr_assert_eq(json_array_size(json_object_get(scenario, "differences")), 0);
+}
+
+Test(compare, each_scenario_has_the_figures_that_run_gives)
+{
+    json_t *scenario = scenario_of(on_recording("--replicates 2 --seed 5 --policy priority,slurm"), 1);
+    const char *site = source_path("tests/recordings/mixed-a-backfill");
+    json_t *run = outcome_json(run_gpusim("--trace", text_of("%s/jobs.sacct", site), "--cluster", site,
+                                          "--seed", "5", "--format", "json"));
+    cr_assert(json_equal(json_object_get(scenario, "wait"), json_object_get(run, "wait")));
+    cr_assert_eq(json_number_at(change_of(scenario, "wait.p90"), "after"), json_number_at(run, "wait.p90"));
+}
+
+Test(compare, threads_and_other_scenarios_change_no_byte)
+{
+    const char *command = on_recording("--replicates 5 --policy slurm,backfill,priority");
+    cr_assert_str_eq(run_shell(text_of("%s --format json --threads 1", command)).out,
+                     run_shell(text_of("%s --format json --threads 8", command)).out);
+    cr_assert(json_equal(scenario_of(command, 2),
+                         scenario_of(on_recording("--replicates 5 --policy slurm,priority"), 1)));
+}
+
+Test(compare, each_policy_meets_each_change)
+{
+    const char *out =
+        run_shell(on_small_site("--policy priority,backfill --try 'NodeName=n1 Gres=gpu:a100:3'")).out;
+    assert_contains(out,
+                    "With priority with NodeName=n1 Gres=gpu:a100:3 in place of priority, the mean wait is "
+                    "better: it falls from 1h 40m to 0s");
+    assert_contains(out, "With backfill in place of priority, nothing changes");
+    assert_contains(out, "3: backfill with NodeName=n1 Gres=gpu:a100:3");
+    assert_contains(out, "NodeName=n1 Gres=gpu:a100:3 (was Gres=gpu:a100:1)");
+    assert_contains(out, "Idle GPU-hours");
+}
+
+Test(compare, a_file_stands_in_for_the_one_of_its_name)
+{
+    write_small_site();
+    temp_file("qos.txt", "Name|MaxJobsPU\nnormal|5\n");
+    temp_file("new/qos.txt", "Name|Priority\nnormal|7\n");
+    json_t *scenario = scenario_of("gpusim compare --trace jobs.csv --cluster . --against new/qos.txt", 1);
+    cr_assert_str_eq(as_text(json_object_get(scenario, "differences")),
+                     "[\"QOS=normal Priority=7 without MaxJobsPerUser (was MaxJobsPerUser=5)\"]");
+}
+
+Test(compare, slips_are_errors_with_a_suggestion)
+{
+    static const char *const cases[][2] = {
+        {"--try SchedulerTyp=sched/builtin",
+         "--try 'SchedulerTyp=sched/builtin': unknown key SchedulerTyp; did you mean SchedulerType?"},
+        {"--try 'PartitionName=mian MaxTime=1'", "did you mean main?"},
+        {"--policy priority,backfill --set 'PartitionName=main MaxTim=1'", "did you mean MaxTime?"},
+        {"--set SchedulerType=sched/builtin", "nothing to compare"},
+        {"--policy priority,", "policy"},
+        {"--against none.conf", "none.conf"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        Outcome outcome = run_shell(on_small_site(cases[i][0]));
+        cr_assert_eq(outcome.status, 2, "%s", cases[i][0]);
+        assert_contains(outcome.err, cases[i][1]);
+    }
+}
+
+Test(compare, a_change_without_effect_says_why)
+{
+    static const char *const cases[][2] = {
+        {"--try 'QOS=normal MaxJobsPerUser=1'", "without AccountingStorageEnforce=limits"},
+        {"--set PriorityType=priority/basic --try PriorityWeightJobSize=100", "under priority/basic"},
+        {"--try DefMemPerCPU=4000", "the recorded requests already contain"},
+        {"--try 'PartitionName=main DefaultTime=5'", "the recorded requests already contain"},
+        {"--policy backfill --try SchedulerType=sched/builtin", "--policy slurm does"},
+        {"--try 'PartitionName=main MaxTime=1-0'", "held back"},
+        {"--try TopologyPlugin=topology/tree", "does not model"},
+        {"--try SlurmctldPort=7000", "the same in all that bears on scheduling"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_contains(text_in(scenario_of(on_small_site(cases[i][0]), 1), "headline"), cases[i][1]);
+}
+
+Test(compare, names_stay_text_in_markdown_and_csv)
+{
+    const char *command = on_small_site("--try 'NodeName=n1 Gres=gpu:a100:3' --by user");
+    run_shell("sed -i 's/u1/<script>|x/; s/u2/=cmd()/' jobs.csv");
+    const char *markdown = run_shell(text_of("%s --format markdown", command)).out;
+    assert_contains(markdown, "| user &lt;script&gt;\\|x |");
+    assert_lacks(markdown, "<script>");
+    const char *csv = run_shell(text_of("%s --format csv", command)).out;
+    assert_contains(csv, "scenario,by,group,metric,before,after,delta,low,high,verdict\n");
+    assert_contains(csv, ",user,'=cmd(),wait.mean,");
+}
