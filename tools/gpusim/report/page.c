@@ -34,7 +34,7 @@ void page_print(Page *page)
 static void begin_block(Page *page)
 {
     if (page->out->len > 0)
-        g_string_append_c(page->out, '\n');
+        g_string_append(page->out, page->style->between_blocks);
     page->in_facts = FALSE;
 }
 

@@ -45,4 +45,4 @@ static void put_table(GString *out, const char *const *cells, guint count, guint
     }
 }
 
-const Style markdown_style = {put_fact, put_paragraph, put_list, put_table};
+const Style markdown_style = {"\n", put_fact, put_paragraph, put_list, put_table};

@@ -77,4 +77,4 @@ static void put_table(GString *out, const char *const *cells, guint count, guint
     }
 }
 
-const Style text_style = {put_fact, put_paragraph, put_list, put_table};
+const Style text_style = {"\n", put_fact, put_paragraph, put_list, put_table};

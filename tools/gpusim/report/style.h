@@ -4,6 +4,7 @@
 #include "report/page.h"
 
 typedef struct {
+    const char *between_blocks;
     void (*fact)(GString *out, const char *label, const char *text);
     void (*paragraph)(GString *out, const char *text, gboolean is_alert);
     void (*list)(GString *out, const char *title, const char *const *items, gsize count);

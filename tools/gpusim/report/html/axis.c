@@ -39,9 +39,10 @@ static const char *spell_number(Page *page, double number)
                      size >= 100 ? page_count(page, size) : page_text(page, "%.3g", size));
 }
 
-/* Ticks at round numbers of a unit. With `widens` the scale begins and ends on one. */
-static void tick_evenly(Page *page, Scale *scale, double room, double unit, gboolean widens)
+/* Ticks at round numbers of a unit. An upright scale is widened to begin and end on one. */
+static void tick_evenly(Page *page, Scale *scale, double room, double unit)
 {
+    gboolean widens = scale->from > scale->to;
     double step = round_step((scale->high - scale->low) / unit / room) * unit;
     gint64 first = (gint64)(widens ? floor(scale->low / step + 1e-9) : ceil(scale->low / step));
     gint64 last = (gint64)(widens ? ceil(scale->high / step - 1e-9) : floor(scale->high / step));
@@ -56,14 +57,14 @@ static void tick_evenly(Page *page, Scale *scale, double room, double unit, gboo
 static void tick_seconds(Page *page, Scale *scale, double room)
 {
     static const struct {
-        double seconds;
+        double seconds, least_span;
         const char *name;
-    } units[] = {{DAY, "days"}, {HOUR, "hours"}, {MINUTE, "minutes"}, {1, "seconds"}};
+    } units[] = {{DAY, 10 * DAY, "days"}, {HOUR, 3 * HOUR, "hours"}, {MINUTE, 5 * MINUTE, "minutes"}, {1, 0, "seconds"}};
     gsize i = 0;
-    while (i + 1 < G_N_ELEMENTS(units) && scale->high - scale->low < 3 * units[i].seconds)
+    while (i + 1 < G_N_ELEMENTS(units) && scale->high - scale->low < units[i].least_span)
         i++;
     scale->title = page_text(page, "%s (%s)", scale->title, units[i].name);
-    tick_evenly(page, scale, room, units[i].seconds, scale->axis.unit != UNIT_CLOCK);
+    tick_evenly(page, scale, room, units[i].seconds);
 }
 
 static void tick_logarithmically(Page *page, Scale *scale)
@@ -71,7 +72,7 @@ static void tick_logarithmically(Page *page, Scale *scale)
     static const struct {
         double seconds;
         const char *label;
-    } ticks[] = {{0, "0"},
+    } ticks[] = {{0, "0"}, {1, "1 s"},
                  {10, "10 s"},
                  {MINUTE, "1 min"},
                  {10 * MINUTE, "10 min"},
@@ -138,7 +139,7 @@ Scale scale_new(Page *page, Axis axis, double low, double high, double from, dou
     else if (axis.unit == UNIT_SECONDS || axis.unit == UNIT_CLOCK)
         tick_seconds(page, &scale, room);
     else
-        tick_evenly(page, &scale, room, axis.unit == UNIT_SHARE ? 0.01 : 1, TRUE);
+        tick_evenly(page, &scale, room, axis.unit == UNIT_SHARE ? 0.01 : 1);
     return scale;
 }
 

@@ -35,45 +35,53 @@ static double count_harmed(const json_t *scenario)
     return count;
 }
 
-static const char *tell_one(Page *words, const json_t *scenario)
+static const char *tell_wait(Page *words, const json_t *scenario)
 {
     const json_t *wait = change_of(scenario, "wait.mean");
-    const char *what = json_is_true(json_object_get(json_object_get(scenario, "comparison"), "identical"))
-                           ? "nothing changes"
-                       : isnan(number_at(wait, "delta")) ? "waits cannot be compared"
-                       : g_str_equal(verdict_of(scenario), "unclear")
-                           ? "there is no clear change in the mean wait"
-                           : page_text(words, "the mean wait %s from %s to %s",
-                                       number_at(wait, "delta") < 0 ? "falls" : "rises",
-                                       page_metric(words, "wait.mean", number_at(wait, "before")),
-                                       page_metric(words, "wait.mean", number_at(wait, "after")));
-    return page_text(words, "With %s, %s%s.", text_at(scenario, "name"), what,
-                     count_harmed(scenario) == 0
-                         ? ""
-                         : page_text(words, ", %s some jobs no longer run to their end",
-                                     g_str_equal(verdict_of(scenario), "worse") ? "and" : "but"));
+    if (json_is_true(json_object_get(json_object_get(scenario, "comparison"), "identical")))
+        return "nothing changes";
+    if (isnan(number_at(wait, "delta")))
+        return "waits cannot be compared";
+    if (g_str_equal(verdict_of(scenario), "unclear"))
+        return "there is no clear change in the mean wait";
+    return page_text(words, "the mean wait %s from %s to %s", number_at(wait, "delta") < 0 ? "falls" : "rises",
+                     page_metric(words, "wait.mean", number_at(wait, "before")),
+                     page_metric(words, "wait.mean", number_at(wait, "after")));
+}
+
+/* What the mean wait would hide. */
+static const char *tell_price(const json_t *scenario)
+{
+    gboolean is_worse = g_str_equal(verdict_of(scenario), "worse");
+    if (count_harmed(scenario) > 0)
+        return is_worse ? ", and more jobs are refused or cut short" : ", but more jobs are refused or cut short";
+    return !is_worse && g_str_equal(text_at(change_of(scenario, "turnaround.mean"), "verdict"), "worse")
+               ? ", but jobs finish later"
+               : "";
+}
+
+static const char *tell_one(Page *words, const json_t *scenario)
+{
+    return page_text(words, "With %s, %s%s.", text_at(scenario, "name"), tell_wait(words, scenario), tell_price(scenario));
 }
 
 static const char *tell_many(Page *words, const json_t *scenarios)
 {
-    static const char *const verdicts[][2] = {
-        {"better", "shorter"}, {"worse", "longer"}, {"unclear", "not clearly different"}};
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (gsize kind = 0; kind < G_N_ELEMENTS(verdicts); kind++) {
-        guint count = 0;
-        for (gsize i = 1; i < json_array_size(scenarios); i++)
-            count += g_str_equal(verdict_of(json_array_get(scenarios, i)), verdicts[kind][0]);
-        if (count > 0)
-            g_string_append_printf(text, "%s%s in %u", text->len > 0 ? ", " : "", verdicts[kind][1], count);
+    const json_t *best = NULL;
+    guint better = 0;
+    guint worse = 0;
+    for (gsize i = 1; i < json_array_size(scenarios); i++) {
+        const json_t *scenario = json_array_get(scenarios, i);
+        worse += g_str_equal(verdict_of(scenario), "worse");
+        if (g_str_equal(verdict_of(scenario), "better") &&
+            (better++ == 0 || number_at(change_of(scenario, "wait.mean"), "delta") < number_at(change_of(best, "wait.mean"), "delta")))
+            best = scenario;
     }
-    guint harmful = 0;
-    for (gsize i = 1; i < json_array_size(scenarios); i++)
-        harmful += count_harmed(json_array_get(scenarios, i)) > 0;
-    return page_text(
-        words, "Of %zu alternatives to %s%s, the mean wait is %s.%s", json_array_size(scenarios) - 1,
-        g_str_equal(text_at(json_array_get(scenarios, 0), "name"), "baseline") ? "the " : "",
-        text_at(json_array_get(scenarios, 0), "name"), text->str,
-        harmful > 0 ? page_text(words, " In %u, some jobs no longer run to their end.", harmful) : "");
+    gsize count = json_array_size(scenarios) - 1;
+    if (best != NULL)
+        return page_text(words, "%u of %zu alternatives %s the wait. %s", better, count, better == 1 ? "shortens" : "shorten", tell_one(words, best));
+    return page_text(words, "None of the %zu alternatives clearly shortens the mean wait%s.", count,
+                     worse > 0 ? page_text(words, ", and %u %s it", worse, worse == 1 ? "lengthens" : "lengthen") : "");
 }
 
 static void put_tiles(Page *page, const json_t *scenario)

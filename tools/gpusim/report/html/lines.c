@@ -66,12 +66,23 @@ static void draw_line(const Plot *plot, const Line *line, guint colour)
                  scale_place(&plot->x, plot->chart->xs[i]), scale_place(&plot->y, line->values[i]));
 }
 
+static gboolean is_flat(const LineChart *chart, const Line *line)
+{
+    for (guint i = 0; i < chart->count; i++)
+        if (line->values[i] != 0)
+            return FALSE;
+    return TRUE;
+}
+
+/* The first is on top. */
 static void draw_stack(const Plot *plot)
 {
     const LineChart *chart = plot->chart;
     g_autofree double *low = g_new0(double, chart->count);
     g_autofree double *high = g_new0(double, chart->count);
-    for (guint line = 0; line < chart->line_count; line++) {
+    for (guint line = chart->line_count; line-- > 0;) {
+        if (is_flat(chart, &chart->lines[line]))
+            continue;
         for (guint i = 0; i < chart->count; i++) {
             low[i] = high[i];
             high[i] += chart->lines[line].values[i];
@@ -112,6 +123,7 @@ void draw_lines(Page *page, const LineChart *chart)
                  scale_values(page, chart)};
     chart_begin(page, chart->title, chart->is_half);
     for (guint i = 0; i < chart->line_count && chart->line_count > 1; i++)
+        if (!chart->stacks || !is_flat(chart, &chart->lines[i]))
         chart_add_key(page, chart->lines[i].name, chart->first_colour + i, !chart->stacks);
     chart_begin_picture(page, chart->title, width, BOTTOM + AXIS_HEIGHT);
     scale_draw_below(page, &plot.x, TOP, BOTTOM);

@@ -135,4 +135,4 @@ static void put_table(GString *out, const char *const *cells, guint count, guint
     put_omission(out, count / columns - 1);
 }
 
-const Style html_style = {put_fact, put_paragraph, put_list, put_table};
+const Style html_style = {"<div class=gap></div>", put_fact, put_paragraph, put_list, put_table};

@@ -71,7 +71,7 @@ static LineChart chart_of(const Replays *replays, const double *xs, double (*val
 
 void draw_waits(Page *page, const Replays *replays)
 {
-    double longest_s = 60;
+    double longest_s = 0;
     for (guint i = 0; i < replays->count; i++) {
         g_autoptr(GpusimSummary) summary = gpusim_summarize(replays->schedules[i]);
         longest_s = fmax(longest_s, gpusim_summary_get(summary, "wait.max"));
@@ -79,13 +79,15 @@ void draw_waits(Page *page, const Replays *replays)
     double bounds[POINTS];
     double shares[COLOURS][POINTS];
     for (guint i = 0; i < POINTS; i++)
-        bounds[i] = expm1(log1p(1.2 * longest_s) * i / (POINTS - 1));
+        bounds[i] = expm1(log1p(MAX(1.2 * longest_s, 70)) * i / (POINTS - 1));
     gsize jobs = 0;
     for (guint i = 0; i < replays->count; i++)
         jobs = gpusim_schedule_get_wait_shares(replays->schedules[i], replays->schedules, bounds, shares[i],
                                                POINTS);
-    if (jobs == 0)
+    if (jobs == 0 || longest_s == 0) {
+        page_paragraph(page, jobs > 0 ? "No job waits." : "There are no waits to show.");
         return;
+    }
 
     Line lines[COLOURS];
     LineChart chart = chart_of(replays, bounds, shares, lines);
@@ -94,8 +96,8 @@ void draw_waits(Page *page, const Replays *replays)
     chart.y = (Axis){"Jobs started (%)", UNIT_SHARE, NULL};
     chart.ceiling = 1;
     chart.caption = replays->count == 1
-                        ? "Higher is better. The curve begins at the share that did not wait at all."
-                        : page_text(page, "Higher is better. Every curve is of the same %s jobs.%s",
+                        ? "The higher the curve, the shorter the waits. It begins at the share that did not wait at all."
+                        : page_text(page, "The higher a curve, the shorter the waits. All are of the same %s jobs.%s",
                                     page_count(page, (double)jobs),
                                     replays->left_out > 0
                                         ? page_text(page, " Charts show the first %d scenarios.", COLOURS)
@@ -236,6 +238,21 @@ static void draw_idle_over_time(Page *page, const Replays *replays, guint replay
                      });
 }
 
+static const char *tell_idleness(Page *page, const Replays *replays)
+{
+    const GpusimCensus *census = replays->censuses[0];
+    const IdleCause *chief = &idle_causes[1];
+    for (int cause = 2; cause < IDLE_CAUSE_COUNT; cause++)
+        if (gpusim_census_get(census, idle_causes[cause].figure) > gpusim_census_get(census, chief->figure))
+            chief = &idle_causes[cause];
+    const char *method = "Each GPU that a waiting job asks for explains at most one idle GPU, and the rest had no demand.";
+    if (replays->count > 1)
+        return page_text(page, "%s Each scenario is counted until its last job ends.", method);
+    double share = gpusim_census_get(census, chief->figure) / gpusim_census_get(census, "idle.total");
+    return share > 0 ? page_text(page, "%s The chief other cause is “%s”, with %s of the idle time.", method, chief->title, page_share(page, share))
+                     : method;
+}
+
 void show_idle_gpus(Page *page, const Replays *replays)
 {
     const char *rows[COLOURS];
@@ -260,9 +277,7 @@ void show_idle_gpus(Page *page, const Replays *replays)
     }
     if (!any || chart.row_count == 0)
         return;
-    html_section(
-        page, "Why GPUs stood idle",
-        "Each GPU that a waiting job asks for explains at most one idle GPU. The rest had no demand.");
+    html_section(page, "Why GPUs stood idle", tell_idleness(page, replays));
     draw_bars(page, &chart);
     tabulate_idle(page, replays->names, (const GpusimCensus *const *)replays->censuses, replays->count);
     for (guint i = 0; i < replays->count && replays->count <= MOST_STACKS; i++)

@@ -30,6 +30,14 @@ static double sum_of(const BarChart *chart, guint row)
     return sum;
 }
 
+static gboolean has_part(const BarChart *chart, guint part)
+{
+    for (guint row = 0; row < chart->row_count; row++)
+        if (chart->values[row * chart->part_count + part] > 0)
+            return TRUE;
+    return FALSE;
+}
+
 static void draw_bar(Page *page, const BarChart *chart, const Scale *scale, guint row)
 {
     double y = (row + 0.5) * BAR_ROW_HEIGHT;
@@ -61,7 +69,8 @@ void draw_bars(Page *page, const BarChart *chart)
     double bottom = chart->row_count * BAR_ROW_HEIGHT;
     Scale scale = scale_new(page, chart->axis, 0, high, left, CHART_WIDTH - VALUE_WIDTH);
     chart_begin(page, chart->title, FALSE);
-    for (guint part = 0; part < chart->part_count && chart->part_count > 1; part++)
+    for (guint part = 0; part < chart->part_count; part++)
+        if (has_part(chart, part))
         chart_add_key(page, chart->parts[part], chart->first_colour + part, FALSE);
     chart_begin_picture(page, chart->title, CHART_WIDTH, bottom + AXIS_HEIGHT);
     scale_draw_below(page, &scale, 0, bottom);
@@ -112,8 +121,9 @@ void draw_intervals(Page *page, const IntervalChart *chart)
         low = fmin(low, fmin(row->low, row->value));
         high = fmax(high, fmax(row->high, row->value));
     }
+    double margin = high > low ? (high - low) / 30 : 1;
     double bottom = chart->count * ROW_HEIGHT;
-    Scale scale = scale_new(page, chart->axis, low, high, left, width - VALUE_WIDTH);
+    Scale scale = scale_new(page, chart->axis, low - margin, high + margin, left, width - VALUE_WIDTH);
     chart_begin(page, chart->title, chart->is_half);
     chart_begin_picture(page, chart->title, width, bottom + AXIS_HEIGHT);
     scale_draw_below(page, &scale, 0, bottom);

@@ -10,7 +10,7 @@ enum {
     MOST_BARS = 1500, /* in one timeline */
     MOST_LANES = 16,  /* jobs on one GPU at a time */
     QUEUE_POINTS = 500,
-    LEFT = 130,
+    LEFT = 150,
     RIGHT = 28,
 };
 
@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     gint64 from, to;
     const char *users[COLOURS];
+    gboolean has_others;
 } View;
 
 static void add_bars(Timeline *timeline, Bar bar, char *gpu_index)
@@ -143,6 +144,7 @@ static void choose_users(View *view, const Timeline *timeline)
         }
         g_hash_table_remove(held_s, view->users[colour]);
     }
+    view->has_others = g_hash_table_size(held_s) > 0;
 }
 
 static guint colour_of(const View *view, const char *user)
@@ -242,7 +244,7 @@ static void draw_timeline(Page *page, Timeline *timeline, const View *view, Axis
     chart_begin(page, title, FALSE);
     for (guint colour = 1; colour < COLOURS && view->users[colour] != NULL; colour++)
         chart_add_key(page, view->users[colour], colour, FALSE);
-    if (view->users[COLOURS - 1] != NULL)
+    if (view->has_others)
         chart_add_key(page, "others", 0, FALSE);
     chart_begin_picture(page, title, CHART_WIDTH, bottom + AXIS_HEIGHT);
     draw_rows(page, timeline, row_height);
