@@ -79,7 +79,8 @@ static const char *tell_many(Page *words, const json_t *scenarios)
     }
     gsize count = json_array_size(scenarios) - 1;
     if (best != NULL)
-        return page_text(words, "%u of %zu alternatives %s the wait. %s", better, count, better == 1 ? "shortens" : "shorten", tell_one(words, best));
+        return page_text(words, "%s Of the %zu alternatives, %s the wait.", tell_one(words, best), count,
+ better == 1 ? "only this one clearly shortens" : page_text(words, "%u shorten", better));
     return page_text(words, "None of the %zu alternatives clearly shortens the mean wait%s.", count,
                      worse > 0 ? page_text(words, ", and %u %s it", worse, worse == 1 ? "lengthens" : "lengthen") : "");
 }

@@ -32,12 +32,13 @@ const char report_style[] =
     ".tile{background:var(--card);border-radius:8px;padding:12px 14px;font-size:13px}\n"
     ".tile b{display:block;font-size:25px;line-height:1.3;font-weight:600}\n"
     ".tile small{display:block;font-size:12px;color:var(--soft)}.tile .badge{margin-top:6px}\n"
-    ".wide{overflow-x:auto}\n"
-    "table{border-collapse:collapse;margin:14px 0;min-width:50%;font-size:14px;"
+    ".wide{overflow-x:auto}.table{overflow:auto;max-height:620px;margin:14px 0}\n"
+    "table{border-collapse:collapse;min-width:50%;font-size:14px;"
     "font-variant-numeric:tabular-nums;overflow-wrap:normal}\n"
     "th,td{padding:5px 0 5px 22px;text-align:right;font-weight:400;border-bottom:1px solid var(--rule)}\n"
     "td{white-space:nowrap}th:first-child{text-align:left;padding-left:0}\n"
-    "thead th{font-weight:600;border-color:var(--soft);vertical-align:bottom}\n"
+    "thead th{font-weight:600;border-color:var(--soft);vertical-align:bottom;"
+    "position:sticky;top:0;background:var(--paper)}\n"
 
     /* Charts */
     "figure{margin:0 0 10px}.half{display:inline-block;vertical-align:top;width:48.7%}\n"
@@ -68,8 +69,9 @@ const char report_style[] =
     "h1{font-size:20px}h2{font-size:16px;margin-top:22px;padding-top:12px}h3{font-size:13px}"
     ".tile b{font-size:18px}.tiles{grid-auto-flow:column;grid-template-columns:none;grid-auto-columns:1fr}"
     "table,.tile,.legend,.note,figcaption,pre{font-size:11px}th,td{padding:3px 0 3px 12px}"
-    ".wide{overflow:visible}.chart{min-width:0;font-size:13px}details:not([open]),#tip{display:none}"
-    "figure,tr,.tiles,pre{break-inside:avoid}h2,h3,.lead{break-after:avoid}}\n";
+    ".wide,.table{overflow:visible;max-height:none}thead th{position:static}"
+    ".chart{min-width:0;font-size:13px}details:not([open]),#tip{display:none}"
+    "figure,table,.lead,.tiles,pre{break-inside:avoid}h2,h3,.lead{break-after:avoid}}\n";
 
 /* Shows a mark's title at once. Without scripts the browser shows it after a moment. */
 const char report_script[] = "const tip = document.getElementById('tip');\n"

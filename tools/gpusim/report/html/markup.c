@@ -123,7 +123,7 @@ static void put_list(GString *out, const char *title, const char *const *items, 
 
 static void put_table(GString *out, const char *const *cells, guint count, guint columns)
 {
-    g_string_append(out, "<div class=wide><table><thead>");
+    g_string_append(out, "<div class=table><table><thead>");
     for (guint i = 0; i < MIN(count, (MOST_ROWS + 1) * columns); i++) {
         g_string_append(out, i == columns ? "<tbody><tr>" : i % columns == 0 ? "\n<tr>" : "");
         if (i >= columns && i % columns > 0 && html_tone(cells[i]) != NULL)

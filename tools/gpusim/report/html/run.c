@@ -29,9 +29,9 @@ static const char *tell_waits(Page *words, const json_t *document)
                          page_duration(words, number_at(document, "wait.max")));
     if (number_at(document, "wait.p90") < 0.5)
         return page_text(words, "nine in ten of the %s start at once", jobs);
-    return page_text(words, "half of the %s start %s%s, and nine in ten within %s", jobs,
-                     number_at(document, "wait.p50") < 0.5 ? "at once" : "within ",
-                     number_at(document, "wait.p50") < 0.5 ? "" : median, most);
+    if (number_at(document, "wait.p50") < 0.5)
+        return page_text(words, "most of the %s start at once, and nine in ten within %s", jobs, most);
+    return page_text(words, "half of the %s start within %s, and nine in ten within %s", jobs, median, most);
 }
 
 static void put_run_tiles(Page *page, const json_t *document)

@@ -7,7 +7,7 @@
 enum {
     MOST_TIMELINES = 4,
     MOST_GPUS = 64,
-    MOST_BARS = 1500, /* in one timeline */
+    MOST_BARS = 4000, /* in all the timelines together */
     MOST_LANES = 16,  /* jobs on one GPU at a time */
     QUEUE_POINTS = 500,
     LEFT = 150,
@@ -102,9 +102,9 @@ static guint count_in_view(const Timeline *timeline, const View *view)
     return count;
 }
 
-static void narrow_view(View *view, const Timeline *timeline, gint64 centre)
+static void narrow_view(View *view, const Timeline *timeline, gint64 centre, guint most_bars)
 {
-    while (count_in_view(timeline, view) > MOST_BARS) {
+    while (count_in_view(timeline, view) > most_bars) {
         gint64 span = (view->to - view->from) * 2 / 3;
         view->from = CLAMP(centre - span / 2, view->from, view->to - span);
         view->to = view->from + span;
@@ -264,7 +264,7 @@ void show_timelines(Page *page, const Replays *replays)
     const Timeline *first = NULL;
     for (guint i = 0; i < count; i++) {
         timeline_init(&timelines[i], replays->clusters[i], replays->schedules[i]);
-        narrow_view(&view, &timelines[i], centre);
+        narrow_view(&view, &timelines[i], centre, MOST_BARS / count);
         first = first == NULL && timelines[i].bars->len > 0 ? &timelines[i] : first;
     }
     if (first != NULL) {
