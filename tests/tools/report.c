@@ -19,7 +19,7 @@ static const char *write_site(void)
 
 static const char *texts_of(Browser *browser, const char *selector)
 {
-    return browser_evaluate(browser, text_of("[...document.querySelectorAll('%s')].map(e => e.textContent).join('|')", selector));
+    return browser_evaluate(browser, text_of("[...document.querySelectorAll('%s')].map(e => e.textContent.trim()).join('|')", selector));
 }
 
 /* Returns how many of the numbers in `value` the page has in that column of its exact figures, or -1 if it
