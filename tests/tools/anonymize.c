@@ -53,8 +53,10 @@ Test(anonymize, no_name_is_left_in_any_output)
         "inspect",
         "run --by user,account --report -",
         "validate --report -",
-        "compare --try 'User=yusuf Account=quantum MaxJobs=1' --try 'PartitionName=closed AllowAccounts=quantum' --report -",
-        "compare --try 'Account=quantum Parent=optics' --try 'User=zelda Account=optics MaxJobs=2' --format json",
+        "compare --try 'User=yusuf Account=quantum MaxJobs=1' --try 'PartitionName=closed "
+        "AllowAccounts=quantum' --report -",
+        "compare --try 'Account=quantum Parent=optics' --try 'User=zelda Account=optics MaxJobs=2' --format "
+        "json",
         "run --set 'Account=optics Parent=quantum; Account=quantum Parent=optics'",
     };
     write_inputs();

@@ -14,11 +14,11 @@ struct Browser {
 };
 
 /* Chromium reads commands from descriptor 3 and answers on 4. It can look up no host. */
-#define LAUNCH                                                                                       \
-    "exec \"$0\" --headless --disable-gpu --disable-quic --no-first-run --disable-sync "             \
-    "--disable-background-networking --disable-component-update --disable-dev-shm-usage "            \
-    "--host-resolver-rules='MAP * ~NOTFOUND' --window-size=1040,800 --remote-debugging-pipe \"$@\" " \
-    "3<&0 4>&1 </dev/null >/dev/null 2>&1"
+static const char launch[] =
+    "exec \"$0\" --headless --disable-gpu --disable-quic --no-first-run --disable-sync "
+    "--disable-background-networking --disable-component-update --disable-dev-shm-usage "
+    "--host-resolver-rules='MAP * ~NOTFOUND' --window-size=1040,800 --remote-debugging-pipe \"$@\" "
+    "3<&0 4>&1 </dev/null >/dev/null 2>&1";
 
 static void free_json(gpointer value)
 {
@@ -34,9 +34,11 @@ static void note_event(Browser *browser, const char *method, json_t *details)
     else if (g_str_equal(method, "Network.requestWillBeSent") &&
              json_unpack(details, "{s{ss}}", "request", "url", &url) == 0 && !g_str_equal(url, browser->url))
         g_string_append_printf(browser->trouble, "request: %s\n", url);
-    else if (g_str_equal(method, "Runtime.exceptionThrown") || g_str_equal(method, "Runtime.consoleAPICalled"))
+    else if (g_str_equal(method, "Runtime.exceptionThrown") ||
+             g_str_equal(method, "Runtime.consoleAPICalled"))
         g_string_append_printf(browser->trouble, "script: %s\n", (char *)keep(json_dumps(details, 0), free));
-    else if (g_str_equal(method, "Log.entryAdded") && json_unpack(details, "{s{ss}}", "entry", "text", &text) == 0)
+    else if (g_str_equal(method, "Log.entryAdded") &&
+             json_unpack(details, "{s{ss}}", "entry", "text", &text) == 0)
         g_string_append_printf(browser->trouble, "log: %s\n", text);
 }
 
@@ -100,7 +102,7 @@ Browser *browser_start(void)
 {
     const char *arguments[] = {"/bin/sh",
                                "-c",
-                               LAUNCH,
+                               launch,
                                find_chromium(),
                                text_of("--user-data-dir=%s", temp_path("profile")),
                                geteuid() == 0 ? "--no-sandbox" : NULL, /* as root it starts no other way */
@@ -108,16 +110,20 @@ Browser *browser_start(void)
     int to = 0;
     int from = 0;
     GPid pid = 0;
-    cr_assert(g_spawn_async_with_pipes(NULL, (char **)arguments, NULL, G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, &pid, &to,
-                                       &from, NULL, NULL));
+    cr_assert(g_spawn_async_with_pipes(NULL, (char **)arguments, NULL, G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL,
+                                       &pid, &to, &from, NULL, NULL));
     Browser *browser = g_new(Browser, 1);
-    *browser = (Browser){.pid = pid, .commands = fdopen(to, "w"), .answers = fdopen(from, "r"), .url = "",
+    *browser = (Browser){.pid = pid,
+                         .commands = fdopen(to, "w"),
+                         .answers = fdopen(from, "r"),
+                         .url = "",
                          .trouble = g_string_new(NULL)};
     keep(browser, browser_free);
 
     json_t *tab = call(browser, "Target.createTarget", json_pack("{ss}", "url", "about:blank"));
-    json_t *session = call(browser, "Target.attachToTarget",
-                           json_pack("{sO sb}", "targetId", json_object_get(tab, "targetId"), "flatten", TRUE));
+    json_t *session =
+        call(browser, "Target.attachToTarget",
+             json_pack("{sO sb}", "targetId", json_object_get(tab, "targetId"), "flatten", TRUE));
     browser->session = json_string_value(json_object_get(session, "sessionId"));
     for (const char *const *domain = LIST("Page", "Runtime", "Network", "Log"); *domain != NULL; domain++)
         call(browser, text_of("%s.enable", *domain), NULL);
@@ -137,7 +143,8 @@ const char *browser_open(Browser *browser, const char *path)
 
 const char *browser_evaluate(Browser *browser, const char *expression)
 {
-    json_t *outcome = call(browser, "Runtime.evaluate", json_pack("{ss}", "expression", text_of("String(%s)", expression)));
+    json_t *outcome =
+        call(browser, "Runtime.evaluate", json_pack("{ss}", "expression", text_of("String(%s)", expression)));
     const char *value = json_string_value(json_object_get(json_object_get(outcome, "result"), "value"));
     cr_assert_not_null(value, "the page cannot evaluate %s", expression);
     return value;
@@ -146,11 +153,12 @@ const char *browser_evaluate(Browser *browser, const char *expression)
 void browser_hover(Browser *browser, const char *selector)
 {
     json_auto_t *event = json_loads(
-        browser_evaluate(browser, text_of("(mark => { mark.scrollIntoView({block: 'center'});"
-                                          " const box = mark.getBoundingClientRect();"
-                                          " return JSON.stringify({type: 'mouseMoved', x: box.x + box.width / 2,"
-                                          " y: box.y + box.height / 2}); })(document.querySelector('%s'))",
-                                          selector)),
+        browser_evaluate(browser,
+                         text_of("(mark => { mark.scrollIntoView({block: 'center'});"
+                                 " const box = mark.getBoundingClientRect();"
+                                 " return JSON.stringify({type: 'mouseMoved', x: box.x + box.width / 2,"
+                                 " y: box.y + box.height / 2}); })(document.querySelector('%s'))",
+                                 selector)),
         0, NULL);
     call(browser, "Input.dispatchMouseEvent", json_incref(event));
 }

@@ -19,7 +19,9 @@ static const char *write_site(void)
 
 static const char *texts_of(Browser *browser, const char *selector)
 {
-    return browser_evaluate(browser, text_of("[...document.querySelectorAll('%s')].map(e => e.textContent.trim()).join('|')", selector));
+    return browser_evaluate(
+        browser,
+        text_of("[...document.querySelectorAll('%s')].map(e => e.textContent.trim()).join('|')", selector));
 }
 
 /* Returns how many of the numbers in `value` the page has in that column of its exact figures, or -1 if it
@@ -36,7 +38,8 @@ static int count_figures(const json_t *shown, const json_t *value, const char *n
     int count = 0;
     json_object_foreach((json_t *)value, key, member)
     {
-        int own = count_figures(shown, member, text_of("%s%s%s", name, *name != '\0' ? "." : "", key), column);
+        int own =
+            count_figures(shown, member, text_of("%s%s%s", name, *name != '\0' ? "." : "", key), column);
         if (own < 0)
             return -1;
         count += own;
@@ -47,15 +50,18 @@ static int count_figures(const json_t *shown, const json_t *value, const char *n
 static int count_figures_on_page(Browser *browser, const json_t *document, gsize column)
 {
     json_auto_t *shown = json_loads(
-        browser_evaluate(browser, "JSON.stringify(Object.fromEntries([...document.querySelectorAll('details tbody tr')]"
-                                  ".map(row => [row.cells[0].textContent, [...row.cells].slice(1).map(c => +c.textContent)])))"),
+        browser_evaluate(
+            browser,
+            "JSON.stringify(Object.fromEntries([...document.querySelectorAll('details tbody tr')]"
+            ".map(row => [row.cells[0].textContent, [...row.cells].slice(1).map(c => +c.textContent)])))"),
         0, NULL);
     return count_figures(shown, document, "", column);
 }
 
 static json_t *open_report(Browser *browser, const char *command)
 {
-    json_t *document = outcome_json(run_shell(text_of("gpusim %s %s --format json --report r.html", command, write_site())));
+    json_t *document =
+        outcome_json(run_shell(text_of("gpusim %s %s --format json --report r.html", command, write_site())));
     expect_text(browser_open(browser, temp_path("r.html")), "");
     expect_text(browser_evaluate(browser, "document.scripts.length + ' ' + document.images.length"), "1 0");
     cr_expect(g_str_has_prefix(browser_evaluate(browser, "document.title"), "gpusim: "));
@@ -68,14 +74,16 @@ Test(report_in_browser, a_run_shows_its_figures_and_names_stay_text)
     json_t *document = open_report(browser, "run --policy priority --by user");
     cr_expect_geq(count_figures_on_page(browser, document, 0), 30);
     expect_text(texts_of(browser, ".tile b"), "1h 40m|2h 0m|2h 48m|50.0%|3");
-    expect_text(texts_of(browser, "h2"), "How long jobs wait|Use and queue over time|Why GPUs stood idle|Jobs on GPUs|Assumptions");
+    expect_text(texts_of(browser, "h2"),
+                "How long jobs wait|Use and queue over time|Why GPUs stood idle|Jobs on GPUs|Assumptions");
     assert_contains(texts_of(browser, "tbody th, td"), "Wrong type or partition|3.0|");
     assert_contains(texts_of(browser, "tbody th"), "|" SCRIPT "|");
     assert_contains(texts_of(browser, ".legend span"), SCRIPT "|" IMAGE "|cy");
 
     expect_text(browser_evaluate(browser, "tip.hidden"), "true");
     browser_hover(browser, ".job");
-    expect_text(browser_evaluate(browser, "!tip.hidden && tip.textContent"), "Job 1 =cmd()\n" SCRIPT "\nwaited 0s, ran 2h 0m");
+    expect_text(browser_evaluate(browser, "!tip.hidden && tip.textContent"),
+                "Job 1 =cmd()\n" SCRIPT "\nwaited 0s, ran 2h 0m");
 }
 
 Test(report_in_browser, a_comparison_and_a_validation_lead_with_their_verdicts)
@@ -83,9 +91,11 @@ Test(report_in_browser, a_comparison_and_a_validation_lead_with_their_verdicts)
     Browser *browser = browser_start();
     json_t *document = open_report(browser, "compare --policy priority,priority:order=shortest");
     for (gsize i = 0; i < 2; i++)
-        cr_expect_geq(count_figures_on_page(browser, json_array_get(json_object_get(document, "scenarios"), i), i), 60);
+        cr_expect_geq(
+            count_figures_on_page(browser, json_array_get(json_object_get(document, "scenarios"), i), i), 60);
     /* Shortest first, they wait 0, 10 and 70 minutes. */
-    expect_text(texts_of(browser, "h1"), "With priority:order=shortest, the mean wait falls from 1h 40m to 26m 40s.");
+    expect_text(texts_of(browser, "h1"),
+                "With priority:order=shortest, the mean wait falls from 1h 40m to 26m 40s.");
     expect_text(texts_of(browser, ".kind .badge"), "better");
     assert_contains(texts_of(browser, "h2"), "Winners and losers");
 
@@ -107,7 +117,8 @@ Test(report_in_browser, a_bad_page_is_noticed)
 
 static const char *command_in(const char *page)
 {
-    static const char *const escapes[][2] = {{"&apos;", "'"}, {"&quot;", "\""}, {"&lt;", "<"}, {"&gt;", ">"}, {"&amp;", "&"}};
+    static const char *const escapes[][2] = {
+        {"&apos;", "'"}, {"&quot;", "\""}, {"&lt;", "<"}, {"&gt;", ">"}, {"&amp;", "&"}};
     const char *start = strstr(page, "<pre id=command>") + strlen("<pre id=command>");
     const char *command = text_of("%.*s", (int)strcspn(start, "<"), start);
     for (gsize i = 0; i < G_N_ELEMENTS(escapes); i++) {
@@ -117,12 +128,23 @@ static const char *command_in(const char *page)
     return command;
 }
 
+Test(report, of_several_scenarios_none_leads_by_refusing_jobs)
+{
+    const char *page = run_shell(text_of("gpusim compare %s --report - --try 'NodeName=n1 Gres=gpu:a100:2' "
+                                         "--try 'PartitionName=p MaxTime=61; EnforcePartLimits=ALL'",
+                                         write_site()))
+                           .out;
+    assert_contains(page, "<h1>With NodeName=n1 Gres=gpu:a100:2, the mean wait falls");
+    assert_contains(page, "Of the 2 alternatives, 2 shorten the wait.</h1>");
+}
+
 Test(report, its_command_makes_the_same_page_whatever_the_threads)
 {
     write_site();
     temp_file("it's <$HOME> & `id`.csv", file_text(temp_path("jobs.csv")));
-    Outcome outcome = run_shell("gpusim compare --trace it*.csv --cluster slurm.conf --threads=8 --report first.html "
-                                "--try 'NodeName=n1 Gres=gpu:a100:2; PartitionName=p MaxTime=1-0'");
+    Outcome outcome =
+        run_shell("gpusim compare --trace it*.csv --cluster slurm.conf --threads=8 --report first.html "
+                  "--try 'NodeName=n1 Gres=gpu:a100:2; PartitionName=p MaxTime=1-0'");
     cr_assert_eq(outcome.status, 0, "%s", outcome.err);
     const char *page = file_text(temp_path("first.html"));
     cr_assert_eq(run_shell(text_of("%s --threads 1", command_in(page))).status, 0);
@@ -143,7 +165,9 @@ Test(report, stays_small_however_many_users_and_jobs_there_are)
     for (int i = 0; i < 30000; i++)
         g_string_append_printf(jobs, "%d,someone%d,%d,100,1\n", i + 1, i, 20 * i);
     temp_file("many.csv", jobs->str);
-    const char *page = run_shell("gpusim --trace many.csv --set 'NodeName=n[1-99] CPUs=8 Gres=gpu:4' --by user --report -").out;
+    const char *page =
+        run_shell("gpusim --trace many.csv --set 'NodeName=n[1-99] CPUs=8 Gres=gpu:4' --by user --report -")
+            .out;
     assert_contains(page, "29800 more are left out");
     assert_contains(page, "around the longest queue");
     cr_expect_lt(strlen(page), 1000000);
@@ -156,7 +180,9 @@ Test(report, has_no_missing_number_where_there_is_little_to_show)
     write_site();
     for (gsize i = 0; i < G_N_ELEMENTS(traces) * G_N_ELEMENTS(commands); i++) {
         temp_file("jobs.csv", text_of("submit,runtime,cpus,gpus\n%s\n", traces[i / 2]));
-        const char *page = run_shell(text_of("gpusim %s --trace jobs.csv --cluster slurm.conf --report -", commands[i % 2])).out;
+        const char *page =
+            run_shell(text_of("gpusim %s --trace jobs.csv --cluster slurm.conf --report -", commands[i % 2]))
+                .out;
         assert_contains(page, "</html>");
         cr_expect_not(g_regex_match_simple("(?<![a-z])(nan|inf)(?![a-z])", page, 0, 0), "case %zu", i);
     }
@@ -166,7 +192,8 @@ Test(report, spares_the_inputs_and_leaves_nothing_after_a_failure)
 {
     const char *site = write_site();
     assert_contains(run_shell(text_of("gpusim %s --report jobs.csv", site)).err, "would overwrite an input");
-    assert_contains(run_shell(text_of("gpusim %s --report out --jobs out", site)).err, "give each its own file");
+    assert_contains(run_shell(text_of("gpusim %s --report out --jobs out", site)).err,
+                    "give each its own file");
     cr_expect_eq(run_shell(text_of("gpusim %s --set Nonsense=1 --report r.html", site)).status, 2);
     assert_lacks(run_shell("ls").out, "r.html");
 }

@@ -59,7 +59,10 @@ static void tick_seconds(Page *page, Scale *scale, double room)
     static const struct {
         double seconds, least_span;
         const char *name;
-    } units[] = {{DAY, 10 * DAY, "days"}, {HOUR, 3 * HOUR, "hours"}, {MINUTE, 5 * MINUTE, "minutes"}, {1, 0, "seconds"}};
+    } units[] = {{DAY, 10 * DAY, "days"},
+                 {HOUR, 3 * HOUR, "hours"},
+                 {MINUTE, 5 * MINUTE, "minutes"},
+                 {1, 0, "seconds"}};
     gsize i = 0;
     while (i + 1 < G_N_ELEMENTS(units) && scale->high - scale->low < units[i].least_span)
         i++;
@@ -72,7 +75,8 @@ static void tick_logarithmically(Page *page, Scale *scale)
     static const struct {
         double seconds;
         const char *label;
-    } ticks[] = {{0, "0"}, {1, "1 s"},
+    } ticks[] = {{0, "0"},
+                 {1, "1 s"},
                  {10, "10 s"},
                  {MINUTE, "1 min"},
                  {10 * MINUTE, "10 min"},

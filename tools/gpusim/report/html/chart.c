@@ -16,8 +16,8 @@ void chart_add_key(Page *page, const char *name, guint colour, gboolean is_line)
 
 void chart_begin_picture(Page *page, const char *title, double width, double height)
 {
-    html(page, "</div><div class=wide><svg class=chart viewBox='0 0 %.0f %.0f' role=img aria-label='%s'>\n",
-         width, height, html_text(page, title));
+    html(page, "</div><div class=wide><svg class=chart viewBox='0 -4 %.0f %.0f' role=img aria-label='%s'>\n",
+         width, height + 4, html_text(page, title));
 }
 
 void chart_end(Page *page, const char *caption)

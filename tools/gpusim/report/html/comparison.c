@@ -44,7 +44,8 @@ static const char *tell_wait(Page *words, const json_t *scenario)
         return "waits cannot be compared";
     if (g_str_equal(verdict_of(scenario), "unclear"))
         return "there is no clear change in the mean wait";
-    return page_text(words, "the mean wait %s from %s to %s", number_at(wait, "delta") < 0 ? "falls" : "rises",
+    return page_text(words, "the mean wait %s from %s to %s",
+                     number_at(wait, "delta") < 0 ? "falls" : "rises",
                      page_metric(words, "wait.mean", number_at(wait, "before")),
                      page_metric(words, "wait.mean", number_at(wait, "after")));
 }
@@ -54,7 +55,8 @@ static const char *tell_price(const json_t *scenario)
 {
     gboolean is_worse = g_str_equal(verdict_of(scenario), "worse");
     if (count_harmed(scenario) > 0)
-        return is_worse ? ", and more jobs are refused or cut short" : ", but more jobs are refused or cut short";
+        return is_worse ? ", and more jobs are refused or cut short"
+                        : ", but more jobs are refused or cut short";
     return !is_worse && g_str_equal(text_at(change_of(scenario, "turnaround.mean"), "verdict"), "worse")
                ? ", but jobs finish later"
                : "";
@@ -62,7 +64,17 @@ static const char *tell_price(const json_t *scenario)
 
 static const char *tell_one(Page *words, const json_t *scenario)
 {
-    return page_text(words, "With %s, %s%s.", text_at(scenario, "name"), tell_wait(words, scenario), tell_price(scenario));
+    return page_text(words, "With %s, %s%s.", text_at(scenario, "name"), tell_wait(words, scenario),
+                     tell_price(scenario));
+}
+
+/* By turnaround, so that no scenario leads by slowing jobs down or by refusing them. */
+static gboolean beats(const json_t *scenario, const json_t *other)
+{
+    if ((count_harmed(scenario) > 0) != (count_harmed(other) > 0))
+        return count_harmed(other) > 0;
+    return number_at(change_of(scenario, "turnaround.mean"), "delta") <
+           number_at(change_of(other, "turnaround.mean"), "delta");
 }
 
 static const char *tell_many(Page *words, const json_t *scenarios)
@@ -73,16 +85,17 @@ static const char *tell_many(Page *words, const json_t *scenarios)
     for (gsize i = 1; i < json_array_size(scenarios); i++) {
         const json_t *scenario = json_array_get(scenarios, i);
         worse += g_str_equal(verdict_of(scenario), "worse");
-        if (g_str_equal(verdict_of(scenario), "better") &&
-            (better++ == 0 || number_at(change_of(scenario, "wait.mean"), "delta") < number_at(change_of(best, "wait.mean"), "delta")))
+        if (g_str_equal(verdict_of(scenario), "better") && (better++ == 0 || beats(scenario, best)))
             best = scenario;
     }
     gsize count = json_array_size(scenarios) - 1;
     if (best != NULL)
         return page_text(words, "%s Of the %zu alternatives, %s the wait.", tell_one(words, best), count,
- better == 1 ? "only this one clearly shortens" : page_text(words, "%u shorten", better));
-    return page_text(words, "None of the %zu alternatives clearly shortens the mean wait%s.", count,
-                     worse > 0 ? page_text(words, ", and %u %s it", worse, worse == 1 ? "lengthens" : "lengthen") : "");
+                         better == 1 ? "only this one clearly shortens"
+                                     : page_text(words, "%u shorten", better));
+    return page_text(
+        words, "None of the %zu alternatives clearly shortens the mean wait%s.", count,
+        worse > 0 ? page_text(words, ", and %u %s it", worse, worse == 1 ? "lengthens" : "lengthen") : "");
 }
 
 static void put_tiles(Page *page, const json_t *scenario)
@@ -252,7 +265,7 @@ gboolean report_comparison(const json_t *document, const GPtrArray *scenarios, c
                      only != NULL ? verdict_of(only) : NULL);
     put_baseline_misfits(page, document);
     put_verdicts(page, all);
-    report_point_to_warnings(page, warnings->len);
+    report_point_to_warnings(page, warnings);
     html_section(page, "How long jobs wait", NULL);
     draw_waits(page, &replays);
     show_use_over_time(page, &replays);

@@ -2,7 +2,6 @@
 
 #include "anonymize.h"
 #include "inputs.h"
-#include "report/describe.h"
 #include "report/html/look.h"
 #include "report/json.h"
 #include "report/style.h"
@@ -52,11 +51,14 @@ Page *report_begin(const char *kind, const char *headline, const char *verdict)
     return page;
 }
 
-void report_point_to_warnings(Page *page, guint count)
+void report_point_to_warnings(Page *page, const GPtrArray *warnings)
 {
-    html(page,
-         "<p class=note>This is a simulation. It rests on <a href=#assumptions>assumptions</a>%s.</p>\n",
-         count > 0 ? page_text(page, ", and comes with %s", page_counted(page, count, "warning")) : "");
+    html(page, "<p class=note>This is a simulation, which rests on <a href=#assumptions>assumptions</a>.");
+    if (warnings->len > 0)
+        html(page, " <b>%s:</b> %s",
+             warnings->len > 1 ? page_text(page, "The first of %u warnings", warnings->len) : "Warning",
+             html_text(page, warnings->pdata[0]));
+    html(page, "</p>\n");
 }
 
 void report_begin_assumptions(Page *page)

@@ -14,8 +14,8 @@ gboolean report_open(Output *output, const Options *options, GError **error);
  * can be put on a Page can be put on this one. The caller frees it. */
 Page *report_begin(const char *kind, const char *headline, const char *verdict);
 
-/* A line under the verdict that leads to the warnings, if there are any. */
-void report_point_to_warnings(Page *page, guint count);
+/* A line under the verdict that leads to the assumptions, and gives the gravest warning. */
+void report_point_to_warnings(Page *page, const GPtrArray *warnings);
 
 /* The last section, which begins with what every replay assumes. */
 void report_begin_assumptions(Page *page);

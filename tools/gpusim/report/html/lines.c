@@ -124,7 +124,7 @@ void draw_lines(Page *page, const LineChart *chart)
     chart_begin(page, chart->title, chart->is_half);
     for (guint i = 0; i < chart->line_count && chart->line_count > 1; i++)
         if (!chart->stacks || !is_flat(chart, &chart->lines[i]))
-        chart_add_key(page, chart->lines[i].name, chart->first_colour + i, !chart->stacks);
+            chart_add_key(page, chart->lines[i].name, chart->first_colour + i, !chart->stacks);
     chart_begin_picture(page, chart->title, width, BOTTOM + AXIS_HEIGHT);
     scale_draw_below(page, &plot.x, TOP, BOTTOM);
     scale_draw_left(page, &plot.y, LEFT, width - RIGHT);

@@ -5,9 +5,11 @@
 const char report_style[] =
     ":root{color-scheme:light dark;--paper:#fff;--ink:#1b2129;--soft:#57616e;--rule:#dfe3e8;--card:#f5f7f9;"
     "--good:#0068a5;--bad:#b84a00;"
-    "--c0:#7d8793;--rest:#ccd2d9;--c1:#0072b2;--c2:#e69f00;--c3:#009e73;--c4:#cc79a7;--c5:#56b4e9;--c6:#d55e00}\n"
+    "--c0:#7d8793;--rest:#ccd2d9;--c1:#0072b2;--c2:#e69f00;--c3:#009e73;--c4:#cc79a7;--c5:#56b4e9;--c6:#"
+    "d55e00}\n"
     "@media screen and (prefers-color-scheme:dark){:root{--paper:#14181d;--ink:#e6e9ed;--soft:#a0a9b5;"
-    "--rule:#2d343d;--card:#1d232a;--good:#6cbdf0;--bad:#ff9a52;--c0:#98a2ae;--rest:#454e59;--c1:#2f8fd0;--c5:#9fd6f7}}\n"
+    "--rule:#2d343d;--card:#1d232a;--good:#6cbdf0;--bad:#ff9a52;--c0:#98a2ae;--rest:#454e59;--c1:#2f8fd0;--"
+    "c5:#9fd6f7}}\n"
     ".c0{--c:var(--c0)}.c1{--c:var(--c1)}.c2{--c:var(--c2)}.c3{--c:var(--c3)}.c4{--c:var(--c4)}\n"
     ".c5{--c:var(--c5)}.c6{--c:var(--c6)}.good{--c:var(--good)}.bad{--c:var(--bad)}.open{--c:var(--soft)}\n"
 

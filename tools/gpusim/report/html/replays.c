@@ -8,6 +8,7 @@
 enum {
     POINTS = 180,
     MOST_STACKS = 2,
+    MOST_CPUS_PER_GPU = 64, /* past which a cluster is mainly one of CPUs */
     MOST_REASONS = COLOURS - 1
 };
 
@@ -95,13 +96,14 @@ void draw_waits(Page *page, const Replays *replays)
     chart.x = (Axis){"Wait", UNIT_LOG_SECONDS, NULL};
     chart.y = (Axis){"Jobs started (%)", UNIT_SHARE, NULL};
     chart.ceiling = 1;
-    chart.caption = replays->count == 1
-                        ? "The higher the curve, the shorter the waits. It begins at the share that did not wait at all."
-                        : page_text(page, "The higher a curve, the shorter the waits. All are of the same %s jobs.%s",
-                                    page_count(page, (double)jobs),
-                                    replays->left_out > 0
-                                        ? page_text(page, " Charts show the first %d scenarios.", COLOURS)
-                                        : "");
+    chart.caption =
+        replays->count == 1
+            ? "The higher the curve, the shorter the waits. It begins at the share that did not wait at all."
+            : page_text(page, "The higher a curve, the shorter the waits. All are of the same %s jobs.%s",
+                        page_count(page, (double)jobs),
+                        replays->left_out > 0
+                            ? page_text(page, " Charts show the first %d scenarios.", COLOURS)
+                            : "");
     draw_lines(page, &chart);
 }
 
@@ -205,7 +207,7 @@ void show_use_over_time(Page *page, const Replays *replays)
                             : NULL);
     if (replays_count_gpus(replays) > 0)
         draw_series(page, replays, "gpus", "GPUs in use", replays_count_gpus(replays));
-    else
+    if ((double)info_of(replays->clusters[0]).cpus > MOST_CPUS_PER_GPU * replays_count_gpus(replays))
         draw_series(page, replays, "cpus", "CPUs in use", (double)info_of(replays->clusters[0]).cpus);
     draw_series(page, replays, "waiting", "Jobs waiting", 0);
     draw_reasons(page, replays);
@@ -245,11 +247,13 @@ static const char *tell_idleness(Page *page, const Replays *replays)
     for (int cause = 2; cause < IDLE_CAUSE_COUNT; cause++)
         if (gpusim_census_get(census, idle_causes[cause].figure) > gpusim_census_get(census, chief->figure))
             chief = &idle_causes[cause];
-    const char *method = "Each GPU that a waiting job asks for explains at most one idle GPU, and the rest had no demand.";
+    const char *method =
+        "Each GPU that a waiting job asks for explains at most one idle GPU, and the rest had no demand.";
     if (replays->count > 1)
         return page_text(page, "%s Each scenario is counted until its last job ends.", method);
     double share = gpusim_census_get(census, chief->figure) / gpusim_census_get(census, "idle.total");
-    return share > 0 ? page_text(page, "%s The chief other cause is “%s”, with %s of the idle time.", method, chief->title, page_share(page, share))
+    return share > 0 ? page_text(page, "%s The chief other cause is “%s”, with %s of the idle time.", method,
+                                 chief->title, page_share(page, share))
                      : method;
 }
 

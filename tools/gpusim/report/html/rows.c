@@ -71,7 +71,7 @@ void draw_bars(Page *page, const BarChart *chart)
     chart_begin(page, chart->title, FALSE);
     for (guint part = 0; part < chart->part_count; part++)
         if (has_part(chart, part))
-        chart_add_key(page, chart->parts[part], chart->first_colour + part, FALSE);
+            chart_add_key(page, chart->parts[part], chart->first_colour + part, FALSE);
     chart_begin_picture(page, chart->title, CHART_WIDTH, bottom + AXIS_HEIGHT);
     scale_draw_below(page, &scale, 0, bottom);
     for (guint row = 0; row < chart->row_count; row++)

@@ -76,7 +76,7 @@ gboolean report_run(const Result *result, const Options *options, Output *output
     put_misfits(page, result);
     put_run_tiles(page, document);
     put_jobs_left_out(page, document);
-    report_point_to_warnings(page, result->warnings->len);
+    report_point_to_warnings(page, result->warnings);
 
     html_section(page, "How long jobs wait", NULL);
     draw_waits(page, &replays);
@@ -150,7 +150,7 @@ gboolean report_validation(const Findings *findings, const Options *options, Out
         report_begin("Validation", tell_match(words, document), text_at(document, "verdict"));
     page_paragraph(page, text_at(document, "summary"));
     put_validation_tiles(page, document);
-    report_point_to_warnings(page, replay->warnings->len);
+    report_point_to_warnings(page, replay->warnings);
     if (findings->causes->len > 0)
         html_section(page, "What the model may lack", NULL);
     put_causes(page, findings->causes);
