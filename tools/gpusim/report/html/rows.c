@@ -6,7 +6,7 @@
 enum {
     ROW_HEIGHT = 24,
     BAR_ROW_HEIGHT = 34,
-    VALUE_WIDTH = 78,
+    VALUE_WIDTH = 88,
     CHARACTER_WIDTH = 7
 };
 
@@ -106,7 +106,7 @@ static void draw_interval(Page *page, const Scale *scale, const Interval *row, d
     else
         html(page, "<path class=mark d='M%.1f %.0fl%d -5v10z'/>", x + copysign(5, row->value), y,
              row->value > 0 ? -9 : 9);
-    html(page, "<text class='end value' x=%.0f y=%.0f>%s</text></g>\n", width - 2, y + 4,
+    html(page, "<text class='end value' x=%.0f y=%.0f>%s</text></g>\n", width - 12, y + 4,
          spell_change(page, scale->axis, row->value));
 }
 

@@ -206,9 +206,9 @@ static void draw_rows(Page *page, const Timeline *timeline, double height)
 static void begin_job(Page *page, const GpusimRun *run, guint colour)
 {
     html(page, "<g class='job c%u'><title>Job %s %s\n", colour, html_short_text(page, run->job_id, 24),
-         html_short_text(page, run->name, 24));
+         html_short_text(page, run->name, 40));
     if (*run->user != '\0')
-        html(page, "%s\n", html_short_text(page, run->user, 24));
+        html(page, "%s\n", html_short_text(page, run->user, 40));
     html(page, "waited %s, ran %s</title>", page_duration(page, (double)MAX(0, run->start - run->eligible)),
          page_duration(page, (double)(run->end - run->start)));
 }
