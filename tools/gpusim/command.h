@@ -55,6 +55,7 @@ typedef struct {
 #define TEXT G_OPTION_ARG_FILENAME
 #define TEXTS G_OPTION_ARG_FILENAME_ARRAY
 
+extern const Command advise_command;
 extern const Command check_command;
 extern const Command compare_command;
 extern const Command explain_command;

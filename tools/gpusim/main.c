@@ -12,7 +12,7 @@ enum {
 };
 
 static const Command *const commands[] = {
-    &run_command,     &compare_command, &check_command,    &validate_command,
+    &run_command,     &compare_command, &advise_command,   &check_command,    &validate_command,
     &explain_command, &inspect_command, &generate_command, &policies_command,
 };
 

@@ -1,4 +1,5 @@
 command_sources = files(
+  'advise.c',
   'anonymize.c',
   'check.c',
   'check/baseline.c',
@@ -15,6 +16,8 @@ command_sources = files(
   'output.c',
   'policies.c',
   'replay.c',
+  'report/advice-page.c',
+  'report/advice.c',
   'report/comparison-page.c',
   'report/comparison.c',
   'report/csv.c',

@@ -7,6 +7,7 @@
 enum {
     FIRST_DRAW_US = 500000,
     REDRAW_US = 100000,
+    LOG_EVERY_US = 5000000,
     BAR_WIDTH = 30
 };
 
@@ -65,9 +66,14 @@ void progress_bar_update(double done, gpointer bar)
     ProgressBar *own = bar;
     gint64 now = g_get_monotonic_time();
     if (own->next_draw == 0)
-        own->next_draw = is_terminal(stderr) ? now + FIRST_DRAW_US : G_MAXINT64;
+        own->next_draw = is_terminal(stderr) || own->logs ? now + FIRST_DRAW_US : G_MAXINT64;
     if (now < own->next_draw)
         return;
+    if (!is_terminal(stderr)) {
+        own->next_draw = now + LOG_EVERY_US;
+        (void)fprintf(stderr, "%s: %.0f%%\n", own->label, 100 * CLAMP(done, 0, 1));
+        return;
+    }
     own->next_draw = now + REDRAW_US;
     own->shown = TRUE;
 

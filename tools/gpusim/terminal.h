@@ -18,6 +18,7 @@ void say_warnings(const GPtrArray *warnings);
 /* A bar that appears on a terminal once work has taken a while. Zeroed but for its label, it is ready. */
 typedef struct {
     const char *label;
+    gboolean logs; /* whether it also writes a line now and then where there is no terminal */
     gint64 next_draw;
     gboolean shown;
 } ProgressBar;

@@ -31,9 +31,14 @@ static void cut(Blocks *blocks, const GpusimTrace *trace, guint first, gint64 un
     }
 }
 
-void blocks_init(Blocks *blocks, const GpusimTrace *trace)
+void blocks_init_none(Blocks *blocks, const GpusimTrace *trace)
 {
     *blocks = (Blocks){.of_job = g_new0(guint8, trace->jobs->len + 1), .days = NAN};
+}
+
+void blocks_init(Blocks *blocks, const GpusimTrace *trace)
+{
+    blocks_init_none(blocks, trace);
     guint first = 0;
     while (first < trace->jobs->len &&
            trace_job(trace, trace->by_submit[first])->submit < trace->window_start)

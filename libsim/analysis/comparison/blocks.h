@@ -17,4 +17,5 @@ typedef struct {
 } Blocks;
 
 void blocks_init(Blocks *blocks, const GpusimTrace *trace);
+void blocks_init_none(Blocks *blocks, const GpusimTrace *trace);
 void blocks_clear(Blocks *blocks);

@@ -17,16 +17,10 @@ void add_change(Pairing *pairing, const char *metric, const Sample *sample)
     g_array_append_val(comparison->changes, change);
 }
 
-GpusimComparison *gpusim_compare(const GpusimReplicates *baseline, const GpusimReplicates *changed,
-                                 GError **error)
+GpusimComparison *compare_replicates(const GpusimReplicates *baseline, const GpusimReplicates *changed,
+                                     gboolean resamples)
 {
     const GpusimTrace *trace = baseline->schedule->trace;
-    if (trace->jobs->len != changed->schedule->trace->jobs->len || baseline->count != changed->count ||
-        baseline->seed != changed->seed) {
-        set_input_error(error, "scenarios can be compared only if they have the same jobs, and were replayed "
-                               "as many times with the same seed");
-        return NULL;
-    }
     GpusimComparison *comparison = g_new0(GpusimComparison, 1);
     comparison->changes = g_array_new(FALSE, FALSE, sizeof(GpusimChange));
     comparison->text = g_string_chunk_new(1 << 12);
@@ -35,7 +29,10 @@ GpusimComparison *gpusim_compare(const GpusimReplicates *baseline, const GpusimR
     comparison->warnings = warnings_new();
 
     Pairing pairing = {{baseline, changed}, trace->jobs->len, baseline->count, .comparison = comparison};
-    blocks_init(&pairing.blocks, trace);
+    if (resamples)
+        blocks_init(&pairing.blocks, trace);
+    else
+        blocks_init_none(&pairing.blocks, trace);
     comparison->figures = (Figures){
         .replicates = pairing.replicates, .blocks = pairing.blocks.count, .block_days = pairing.blocks.days};
     count_jobs(&pairing);
@@ -48,6 +45,19 @@ GpusimComparison *gpusim_compare(const GpusimReplicates *baseline, const GpusimR
     warn_of_misreadings(&pairing);
     blocks_clear(&pairing.blocks);
     return comparison;
+}
+
+GpusimComparison *gpusim_compare(const GpusimReplicates *baseline, const GpusimReplicates *changed,
+                                 GError **error)
+{
+    const GpusimTrace *trace = baseline->schedule->trace;
+    if (trace->jobs->len != changed->schedule->trace->jobs->len || baseline->count != changed->count ||
+        baseline->seed != changed->seed) {
+        set_input_error(error, "scenarios can be compared only if they have the same jobs, and were replayed "
+                               "as many times with the same seed");
+        return NULL;
+    }
+    return compare_replicates(baseline, changed, TRUE);
 }
 
 void gpusim_comparison_free(GpusimComparison *comparison)

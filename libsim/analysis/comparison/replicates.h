@@ -33,3 +33,7 @@ static inline Service outcome_service(Outcome outcome)
 {
     return (Service){outcome.run_s, (double)outcome.wait_s + outcome.run_s};
 }
+
+/* gpusim_compare() of replicates that match. Without `resamples`, verdicts cover these very jobs only. */
+GpusimComparison *compare_replicates(const GpusimReplicates *baseline, const GpusimReplicates *changed,
+                                     gboolean resamples);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <gpusim/advice.h>
 #include <gpusim/aliases.h>
 #include <gpusim/census.h>
 #include <gpusim/cluster.h>

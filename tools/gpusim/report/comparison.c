@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-static json_t *add_change(json_t *object, const GpusimChange *change)
+json_t *add_change_json(json_t *object, const GpusimChange *change)
 {
     const struct {
         const char *name;
@@ -24,12 +24,12 @@ static json_t *add_change(json_t *object, const GpusimChange *change)
     return object;
 }
 
-json_t *change_json(const GpusimComparison *comparison)
+static json_t *change_json(const GpusimComparison *comparison)
 {
     json_t *changes = json_object();
     GpusimChange change = {.size = sizeof change};
     for (gsize i = 0; gpusim_comparison_get_change(comparison, i, &change) && *change.key == '\0'; i++)
-        json_object_set_new(changes, change.metric, add_change(json_object(), &change));
+        json_object_set_new(changes, change.metric, add_change_json(json_object(), &change));
     return changes;
 }
 
@@ -44,7 +44,7 @@ static json_t *group_changes_json(const GpusimComparison *comparison)
             json_object_set_new(keys, change.key, json_array());
         json_t *group = json_pack("{ss sI sI ss}", "name", change.group, "jobs", (json_int_t)change.jobs,
                                   "dropped", (json_int_t)change.dropped, "metric", change.metric);
-        json_array_append_new(json_object_get(keys, change.key), add_change(group, &change));
+        json_array_append_new(json_object_get(keys, change.key), add_change_json(group, &change));
     }
     return keys;
 }
@@ -59,6 +59,13 @@ static json_t *figures_json(const GpusimComparison *comparison)
     for (gsize i = 0; i < G_N_ELEMENTS(figures); i++)
         add_metric_json(object, figures[i], gpusim_comparison_get(comparison, figures[i]));
     return object;
+}
+
+void add_comparison_json(json_t *object, const GpusimComparison *comparison)
+{
+    json_object_set_new(object, "change", change_json(comparison));
+    json_object_set_new(object, "group_changes", group_changes_json(comparison));
+    json_object_set_new(object, "comparison", figures_json(comparison));
 }
 
 static json_t *as_run_json(const Scenario *scenario, char **by)
@@ -85,11 +92,11 @@ json_t *scenario_json(const Scenario *scenario, const Scenario *baseline, char *
     json_object_update(object, as_run);
     if (comparison == NULL)
         return object;
-    json_object_set_new(object, "change", change_json(comparison));
-    if (scenario == baseline)
+    if (scenario == baseline) {
+        json_object_set_new(object, "change", change_json(comparison));
         return object;
-    json_object_set_new(object, "group_changes", group_changes_json(comparison));
-    json_object_set_new(object, "comparison", figures_json(comparison));
+    }
+    add_comparison_json(object, comparison);
     json_object_set_new(object, "differences",
                         strings_json(gpusim_comparison_get_differences(comparison), G_MAXSIZE));
     json_object_set_new(object, "notes", strings_json(gpusim_comparison_get_notes(comparison), G_MAXSIZE));

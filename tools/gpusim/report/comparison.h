@@ -6,8 +6,11 @@
 
 #include <jansson.h>
 
-/* The change of each metric for all jobs, by its name. */
-json_t *change_json(const GpusimComparison *comparison);
+/* Adds "before", "after", "delta", "low", "high" and "verdict" to the object, and returns it. */
+json_t *add_change_json(json_t *object, const GpusimChange *change);
+
+/* Adds "change", "group_changes" and "comparison". */
+void add_comparison_json(json_t *object, const GpusimComparison *comparison);
 
 /* One element of "scenarios". It does not depend on what other scenarios there are. Both have been replayed
  * and `scenario` has been compared; they may be the same. `by` is as in Options. */

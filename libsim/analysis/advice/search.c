@@ -1,0 +1,157 @@
+/* The search on the earlier part: every proposal alone, then the best with one more, and so on. */
+#include "analysis/advice/search.h"
+
+#include "base/words.h"
+
+enum {
+    MOST_SINGLES = 4, /* that are combined and go on to be confirmed; cures may come on top */
+};
+
+/* The aim's figure on the earlier part, as a share of today's. */
+static double search_score(const Search *search, const Trial *trial)
+{
+    GpusimChange change = aim_measure(&search->aim, trial->at[STAGE_SEARCH].comparison);
+    return trial->parent == NULL ? 1 : change.mean_after / change.mean_before;
+}
+
+static int compare_trials(gconstpointer a, gconstpointer b, gpointer search)
+{
+    const Trial *x = *(const Trial *const *)a;
+    const Trial *y = *(const Trial *const *)b;
+    int by_requirements = y->at[STAGE_SEARCH].meets_requirements - x->at[STAGE_SEARCH].meets_requirements;
+    return by_requirements != 0 ? by_requirements : COMPARE(search_score(search, x), search_score(search, y));
+}
+
+static const GPtrArray *proposals_for(const Search *search, Trial *trial)
+{
+    if (trial->proposals == NULL)
+        trial->proposals = propose_all(trial->cluster, &search->profile,
+                                       gpusim_policy_get_spec(search->trials.policy), search->losses);
+    return trial->proposals;
+}
+
+gboolean search_prefers(const Search *search, const Trial *trial, const Trial *other, double margin)
+{
+    return trial->at[STAGE_SEARCH].meets_requirements > other->at[STAGE_SEARCH].meets_requirements ||
+           search_score(search, trial) <= (1 - margin) * search_score(search, other);
+}
+
+static gboolean is_promising(const Search *search, const Trial *trial)
+{
+    const Showing *own = &trial->at[STAGE_SEARCH];
+    if (own->harm != NULL || !aim_gains(&search->aim, own->comparison))
+        return FALSE;
+    return trial->parent->parent == NULL || search_prefers(search, trial, trial->parent, MARGIN_OF_STEP);
+}
+
+static const Trial *find_by_remedy(const GPtrArray *trials, const Remedy *remedy)
+{
+    for (guint i = 0; i < trials->len; i++)
+        if (((const Trial *)trials->pdata[i])->step->remedy == remedy)
+            return trials->pdata[i];
+    return NULL;
+}
+
+/* Replays them, and leaves the best variant of each remedy that is promising, the best first. Only the whole
+ * trace shows which variant meets a requirement, so with one they all stay. */
+static void keep_promising(Search *search, GPtrArray *trials, double done)
+{
+    const GpusimRequirement *const *requirements = search->trials.options.requirements;
+    gboolean has_requirements = requirements != NULL && *requirements != NULL;
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    trials_run(&search->trials, STAGE_SEARCH, (Trial *const *)trials->pdata, trials->len, done);
+    for (guint i = 0; i < trials->len; i++) {
+        Trial *trial = trials->pdata[i];
+        if (trial->failure != NULL)
+            warn(search->notes, "Could not try to %s: %s", trial->step->title, trial->failure);
+        else if (is_promising(search, trial))
+            g_ptr_array_add(all, trial);
+    }
+    g_ptr_array_sort_with_data(all, compare_trials, search);
+    g_ptr_array_set_size(trials, 0);
+    for (guint i = 0; i < all->len; i++) {
+        const Proposal *step = ((Trial *)all->pdata[i])->step;
+        if (has_requirements || (find_by_remedy(trials, step->remedy) == NULL &&
+                                 (trials->len < MOST_SINGLES || step->kind != TUNING)))
+            g_ptr_array_add(trials, all->pdata[i]);
+    }
+}
+
+static GPtrArray *try_singles(Search *search, Trial *base, gboolean basic, double done)
+{
+    const GPtrArray *proposals = proposals_for(search, base);
+    GPtrArray *trials = g_ptr_array_new();
+    for (guint i = 0; i < proposals->len; i++) {
+        const Proposal *proposal = proposals->pdata[i];
+        if ((proposal->kind == BASIC) == basic)
+            g_ptr_array_add(trials, trials_extend(&search->trials, base, proposal));
+    }
+    keep_promising(search, trials, done);
+    return trials;
+}
+
+static gboolean is_offered(const GPtrArray *proposals, const Remedy *remedy)
+{
+    for (guint i = 0; i < proposals->len; i++)
+        if (((const Proposal *)proposals->pdata[i])->remedy == remedy)
+            return TRUE;
+    return FALSE;
+}
+
+/* On top of the best so far: what did well beside it, and what only it makes possible. */
+static GPtrArray *try_further(Search *search, Trial *best, const GPtrArray *rivals, double done)
+{
+    const GPtrArray *proposals = proposals_for(search, best);
+    GPtrArray *trials = g_ptr_array_new();
+    for (guint i = 0; i < proposals->len; i++) {
+        const Proposal *proposal = proposals->pdata[i];
+        const Trial *rival = find_by_remedy(rivals, proposal->remedy);
+        gboolean is_wanted =
+            rival != NULL
+                ? proposal->remedy != best->step->remedy && rival->step->variant == proposal->variant
+                : !is_offered(proposals_for(search, best->parent), proposal->remedy);
+        if (is_wanted && proposal->policy == NULL)
+            g_ptr_array_add(trials, trials_extend(&search->trials, best, proposal));
+    }
+    keep_promising(search, trials, done);
+    return trials;
+}
+
+/* The best cure, unless it does little beside the best of all. Another policy is no line of a configuration,
+ * so nothing is combined with it. May be NULL. */
+static Trial *choose_first_step(const Search *search, const Trial *base, const GPtrArray *singles)
+{
+    double start = search_score(search, base);
+    Trial *best = NULL;
+    for (guint i = 0; i < singles->len; i++) {
+        Trial *trial = singles->pdata[i];
+        if (trial->own_policy != NULL)
+            continue;
+        best = best != NULL ? best : trial;
+        if (trial->step->kind == CURE &&
+            start - search_score(search, trial) >= (start - search_score(search, best)) / 3)
+            return trial;
+    }
+    return best;
+}
+
+GPtrArray *find_finalists(Search *search)
+{
+    GPtrArray *finalists = try_singles(search, search->trials.today, TRUE, 0.03);
+    Trial *base = finalists->len > 0 ? finalists->pdata[0] : search->trials.today;
+    g_autoptr(GPtrArray) rivals = try_singles(search, base, FALSE, 0.45);
+    for (guint i = 0; i < rivals->len; i++)
+        g_ptr_array_add(finalists, rivals->pdata[i]);
+
+    Trial *best = choose_first_step(search, base, rivals);
+    for (guint steps = 2; steps <= MOST_STEPS && best != NULL; steps++) {
+        GPtrArray *further = try_further(search, best, rivals, 0.45 + 0.05 * steps);
+        g_ptr_array_unref(rivals);
+        rivals = further;
+        best = rivals->len > 0 ? rivals->pdata[0] : NULL;
+        if (best != NULL)
+            g_ptr_array_add(finalists, best);
+    }
+    g_ptr_array_sort_with_data(finalists, compare_trials, search);
+    return finalists;
+}

@@ -1,0 +1,315 @@
+#include "analysis/advice/trials.h"
+
+#include "analysis/comparison/jitter.h"
+#include "analysis/comparison/replicates.h"
+#include "base/duration.h"
+
+#include <math.h>
+
+enum {
+    /* A stage has as many replicates as make up this many jobs, within bounds. */
+    JOBS_TO_SEARCH = 6000,
+    JOBS_TO_CONFIRM = 60000,
+    BATCH_PER_THREAD = 4,
+};
+
+static void trial_free(gpointer data)
+{
+    Trial *trial = data;
+    for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
+        gpusim_replicates_free(trial->at[stage].replicates);
+        gpusim_comparison_free(trial->at[stage].comparison);
+    }
+    g_clear_pointer(&trial->proposals, g_ptr_array_unref);
+    g_ptr_array_unref(trial->lines);
+    gpusim_cluster_free(trial->cluster);
+    gpusim_policy_free(trial->own_policy);
+    g_free(trial->title);
+    g_free(trial->failure);
+    g_free(trial);
+}
+
+static GpusimCluster *load_cluster(const Trials *trials, const GPtrArray *lines, GError **error)
+{
+    g_autoptr(GPtrArray) changes = g_ptr_array_new();
+    for (const char *const *line = trials->options.changes; line != NULL && *line != NULL; line++)
+        g_ptr_array_add(changes, (gpointer)*line);
+    for (guint i = 0; i < lines->len; i++)
+        g_ptr_array_add(changes, lines->pdata[i]);
+    return gpusim_cluster_load(trials->options.paths, (const char *const *)changes->pdata, trials->trace,
+                               error);
+}
+
+/* A line of one setting is superseded by a later one with the same key. */
+static GPtrArray *merge_lines(const GPtrArray *earlier, const GPtrArray *later)
+{
+    GPtrArray *lines = g_ptr_array_new();
+    for (const char *const *line = (const char *const *)earlier->pdata; *line != NULL; line++) {
+        gboolean is_superseded = FALSE;
+        for (guint i = 0; i < later->len && strchr(*line, ' ') == NULL; i++)
+            is_superseded |= strncmp(*line, later->pdata[i], strcspn(*line, "=") + 1) == 0;
+        if (!is_superseded)
+            g_ptr_array_add(lines, (gpointer)*line);
+    }
+    for (guint i = 0; i < later->len; i++)
+        g_ptr_array_add(lines, later->pdata[i]);
+    g_ptr_array_add(lines, NULL);
+    return lines;
+}
+
+Trial *trials_extend(Trials *trials, Trial *parent, const Proposal *step)
+{
+    g_autoptr(GPtrArray) lines = merge_lines(parent->lines, step->lines);
+    g_autofree char *key = g_strjoinv(";", (char **)lines->pdata);
+    Trial *trial = g_hash_table_lookup(trials->by_lines, key);
+    if (trial != NULL)
+        return trial;
+    trial = g_new(Trial, 1);
+    *trial = (Trial){.parent = parent, .step = step, .lines = g_steal_pointer(&lines)};
+    trial->title =
+        parent->title != NULL ? g_strconcat(parent->title, "; ", step->title, NULL) : g_strdup(step->title);
+    if (step->policy != NULL)
+        trial->own_policy = gpusim_policy_load(step->policy, NULL);
+    g_ptr_array_add(trials->all, trial);
+    g_hash_table_insert(trials->by_lines, g_steal_pointer(&key), trial);
+    return trial;
+}
+
+static const GpusimTrace *trace_of(const Trials *trials, Stage stage)
+{
+    return stage == STAGE_WHOLE || trials->parts.split == GPUSIM_NO_TIME ? trials->trace
+           : stage == STAGE_SEARCH                                       ? &trials->parts.earlier
+                                                                         : &trials->parts.later;
+}
+
+guint trials_count_replicates(const Trials *trials, Stage stage)
+{
+    guint jobs = MAX(1, trace_of(trials, stage)->jobs->len);
+    if (stage == STAGE_SEARCH)
+        return CLAMP(JOBS_TO_SEARCH / jobs, 1, 8);
+    if (trials->options.replicates > 0)
+        return trials->options.replicates;
+    return CLAMP(JOBS_TO_CONFIRM / jobs, stage == STAGE_CONFIRM ? 4 : 3, 20);
+}
+
+/* What one scenario may be expected to take at a stage. */
+static double estimate_us(const Trials *trials, Stage stage, guint threads)
+{
+    return (double)trials->replay_us * trace_of(trials, stage)->jobs->len / MAX(1, trials->trace->jobs->len) *
+           ceil((double)trials_count_replicates(trials, stage) / threads);
+}
+
+/* When the last replay of a stage may begin, or 0. The search leaves time for two changes to be confirmed. */
+static gint64 find_deadline(const Trials *trials, Stage stage)
+{
+    double budget_us = trials->budget_us;
+    if (isinf(budget_us))
+        return 0;
+    guint threads = trials->options.threads;
+    double needed_us =
+        3 * (estimate_us(trials, STAGE_CONFIRM, threads) + estimate_us(trials, STAGE_WHOLE, threads));
+    double kept_us = stage == STAGE_SEARCH ? CLAMP(needed_us, 0.3 * budget_us, 0.6 * budget_us)
+                                           : 0.03 * budget_us + 2 * estimate_us(trials, stage, G_MAXUINT);
+    return MAX(1, trials->options.began + (gint64)(budget_us - kept_us));
+}
+
+/* A stretch of the bar, for one call of gpusim_replicate(). */
+typedef struct {
+    Trials *trials;
+    double from, to;
+} Stretch;
+
+static void report_progress(double done, gpointer data)
+{
+    const Stretch *stretch = data;
+    Trials *trials = stretch->trials;
+    double spent = (double)(g_get_monotonic_time() - trials->options.began) / trials->budget_us;
+    trials->done =
+        MAX(trials->done, MAX(stretch->from + done * (stretch->to - stretch->from), MIN(spent, 1)));
+    if (trials->options.progress != NULL)
+        trials->options.progress(trials->done, trials->options.progress_data);
+}
+
+/* In the plain replay it is the very jobs that count; in the others, their number. */
+static const char *find_harm(const GpusimComparison *comparison)
+{
+    static const struct {
+        const char *newly, *metric, *harm;
+    } harms[] = {
+        {"newly.rejected", "jobs.rejected", "it rejects jobs that run today"},
+        {"newly.never_started", "jobs.never_started", "some jobs that run today would never start"},
+        {"newly.timed_out", "jobs.timed_out", "more jobs time out"},
+        {NULL, "jobs.preempted", "more jobs are preempted"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(harms); i++) {
+        GpusimChange change = {.size = sizeof change};
+        gpusim_comparison_find_change(comparison, harms[i].metric, &change);
+        if (change.delta > 0 || change.mean_after > change.mean_before ||
+            (harms[i].newly != NULL && gpusim_comparison_get(comparison, harms[i].newly) > 0))
+            return harms[i].harm;
+    }
+    return NULL;
+}
+
+static gboolean test_requirements(const Trials *trials, const GpusimSchedule *schedule, GError **error)
+{
+    gboolean holds = TRUE;
+    for (const GpusimRequirement *const *each = trials->options.requirements; each != NULL && *each != NULL;
+         each++) {
+        GpusimFinding finding = {.size = sizeof finding};
+        if (!gpusim_requirement_test(*each, schedule, &finding, error))
+            return FALSE;
+        holds &= finding.holds;
+        g_free(finding.group);
+    }
+    return holds;
+}
+
+static void judge(Trials *trials, Stage stage, Trial *trial)
+{
+    Showing *showing = &trial->at[stage];
+    showing->meets_requirements =
+        test_requirements(trials, gpusim_replicates_get_schedule(showing->replicates), NULL);
+    if (trial == trials->today)
+        return;
+    showing->comparison =
+        compare_replicates(trials->today->at[stage].replicates, showing->replicates, stage == STAGE_WHOLE);
+    showing->harm = find_harm(showing->comparison);
+    trials->tried += stage == STAGE_SEARCH;
+    if (stage == STAGE_SEARCH)
+        g_clear_pointer(&showing->replicates, gpusim_replicates_free);
+}
+
+/* Returns FALSE with an error if one of them cannot be replayed. */
+static gboolean run_batch(Stretch stretch, Stage stage, Trial *const *batch, guint count, GError **error)
+{
+    Trials *trials = stretch.trials;
+    g_autofree GpusimScenario *scenarios = g_new(GpusimScenario, count);
+    g_autofree const GpusimScenario **list = g_new0(const GpusimScenario *, count + 1);
+    for (guint i = 0; i < count; i++) {
+        scenarios[i] = (GpusimScenario){sizeof(GpusimScenario), batch[i]->cluster, trace_of(trials, stage),
+                                        batch[i]->own_policy != NULL ? batch[i]->own_policy : trials->policy};
+        list[i] = &scenarios[i];
+    }
+    GpusimReplicateOptions how = {
+        .size = sizeof how,
+        .replicates = trials_count_replicates(trials, stage),
+        .seed = stage == STAGE_WHOLE ? trials->options.seed : derive_seed(~trials->options.seed, stage),
+        .threads = trials->options.threads,
+        .progress = report_progress,
+        .progress_data = &stretch,
+        .deadline = find_deadline(trials, stage),
+    };
+    g_autoptr(GPtrArray) results = gpusim_replicate(list, &how, error);
+    trials->budget_hit |= results == NULL && *error == NULL;
+    for (guint i = 0; results != NULL && i < count; i++) {
+        batch[i]->at[stage].replicates = g_steal_pointer(&results->pdata[i]);
+        judge(trials, stage, batch[i]);
+    }
+    return *error == NULL;
+}
+
+static gboolean is_due(Trials *trials, Stage stage, Trial *trial)
+{
+    g_autoptr(GError) error = NULL;
+    if (trial->failure != NULL || trial->at[stage].comparison != NULL || trial->at[stage].replicates != NULL)
+        return FALSE;
+    if (trial->cluster == NULL && (trial->cluster = load_cluster(trials, trial->lines, &error)) == NULL)
+        trial->failure = g_strdup(error->message);
+    return trial->failure == NULL;
+}
+
+/* After a failure, each is replayed alone, to tell which it was. */
+static void run_or_blame(Stretch stretch, Stage stage, const GPtrArray *batch)
+{
+    g_autoptr(GError) error = NULL;
+    Trial *const *list = (Trial *const *)batch->pdata;
+    if (batch->len == 0 || run_batch(stretch, stage, list, batch->len, &error))
+        return;
+    for (guint i = 0; i < batch->len && stretch.trials->today->failure == NULL; i++) {
+        g_clear_error(&error);
+        if (!run_batch(stretch, stage, list + i, 1, &error))
+            list[i]->failure = g_strdup(error->message);
+    }
+}
+
+void trials_run(Trials *trials, Stage stage, Trial *const *list, guint count, double done)
+{
+    gint64 deadline = find_deadline(trials, stage);
+    guint most = MAX(1, BATCH_PER_THREAD * trials->options.threads / trials_count_replicates(trials, stage));
+    double from = trials->done;
+    for (guint next = 0; next < count && trials->today->failure == NULL;) {
+        g_autoptr(GPtrArray) batch = g_ptr_array_new();
+        if (is_due(trials, stage, trials->today))
+            g_ptr_array_add(batch, trials->today);
+        for (guint size = batch->len + most; next < count && batch->len < size; next++)
+            if (!g_ptr_array_find(batch, list[next], NULL) && is_due(trials, stage, list[next]))
+                g_ptr_array_add(batch, list[next]);
+        if (batch->len > 0 && deadline != 0 && g_get_monotonic_time() > deadline) {
+            trials->budget_hit = TRUE;
+            return;
+        }
+        run_or_blame((Stretch){trials, trials->done, from + (done - from) * next / count}, stage, batch);
+    }
+}
+
+static gboolean complete_options(Trials *trials, GError **error)
+{
+    GpusimAdviseOptions *options = &trials->options;
+    gint64 budget_s = 0;
+    if (options->replicates == 1 || options->replicates > MAX_REPLICATES)
+        return fail(error, "a gain is confirmed on 2 to %d replicates, not %u", MAX_REPLICATES,
+                    options->replicates);
+    if (options->budget != NULL && (!parse_duration(options->budget, 1, &budget_s) || budget_s <= 0))
+        return fail(error,
+                    "cannot read the budget \"%.60s\" (expected a second or more, such as 90s, 10m or 1h)",
+                    options->budget);
+    trials->budget_us = options->budget != NULL ? (double)budget_s * G_USEC_PER_SEC : INFINITY;
+    options->began = options->began != 0 ? options->began : g_get_monotonic_time();
+    options->threads = options->threads != 0 ? options->threads : g_get_num_processors();
+    return TRUE;
+}
+
+gboolean trials_init(Trials *trials, const GpusimTrace *trace, const GpusimPolicy *policy,
+                     const GpusimAdviseOptions *options, GError **error)
+{
+    *trials = (Trials){
+        .options = *options,
+        .trace = trace,
+        .policy = policy,
+        .today = g_new0(Trial, 1),
+        .all = g_ptr_array_new_with_free_func(trial_free),
+        .by_lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    };
+    g_ptr_array_add(trials->all, trials->today);
+    trials->today->lines = g_ptr_array_new();
+    g_ptr_array_add(trials->today->lines, NULL);
+    if (!complete_options(trials, error) ||
+        (trials->today->cluster = load_cluster(trials, trials->today->lines, error)) == NULL)
+        return FALSE;
+
+    GpusimSimulateOptions how = {.size = sizeof how,
+                                 .progress = report_progress,
+                                 .progress_data = &(Stretch){trials, 0, 0.02},
+                                 .seed = trials->options.seed,
+                                 .census = TRUE};
+    gint64 before = g_get_monotonic_time();
+    if ((trials->plain = gpusim_simulate(trials->today->cluster, trace, policy, &how, error)) == NULL)
+        return FALSE;
+    trials->replay_us = g_get_monotonic_time() - before;
+    parts_init(&trials->parts, trace, trials->plain);
+
+    GError *cause = NULL;
+    trials->today->at[STAGE_WHOLE].meets_requirements = test_requirements(trials, trials->plain, &cause);
+    if (cause != NULL)
+        g_propagate_error(error, cause);
+    return cause == NULL;
+}
+
+void trials_clear(Trials *trials)
+{
+    gpusim_schedule_free(trials->plain);
+    g_clear_pointer(&trials->by_lines, g_hash_table_unref);
+    g_clear_pointer(&trials->all, g_ptr_array_unref);
+    parts_clear(&trials->parts);
+}

@@ -1,0 +1,97 @@
+#include "report/advice.h"
+
+#include "report/comparison.h"
+#include "report/json.h"
+#include "report/metrics.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Where each kind of line goes on a real cluster. The last row takes the rest. */
+static const struct {
+    const char *opener, *member, *entity;
+} homes[] = {
+    {"QOS=", "commands", "qos"},   {"User=", "commands", "user"}, {"Account=", "commands", "account"},
+    {"Jobs=", "job_submit", NULL}, {"", "slurm_conf", NULL},
+};
+
+/* Advice names only what a shell takes as it is. */
+static json_t *sacctmgr_command(const char *entity, const char *name_and_settings)
+{
+    g_auto(GStrv) parts = g_strsplit(name_and_settings, " ", 2);
+    g_autofree char *command =
+        g_strdup_printf("sacctmgr modify %s where name=%s set %s", entity, parts[0], parts[1]);
+    return json_string(command);
+}
+
+static void add_instructions(json_t *object, const char *const *lines)
+{
+    json_auto_t *lists = json_pack("{s[] s[] s[]}", "slurm_conf", "commands", "job_submit");
+    for (; *lines != NULL; lines++) {
+        gsize row = 0;
+        while (!g_str_has_prefix(*lines, homes[row].opener))
+            row++;
+        json_array_append_new(json_object_get(lists, homes[row].member),
+                              homes[row].entity != NULL
+                                  ? sacctmgr_command(homes[row].entity, *lines + strlen(homes[row].opener))
+                                  : json_string(*lines));
+    }
+    json_object_update(object, lists);
+}
+
+static json_t *aim_json(const GpusimChange *change)
+{
+    return add_change_json(
+        json_pack("{ss ss ss}", "metric", change->metric, "by", change->key, "group", change->group), change);
+}
+
+static json_t *suggestion_json(const GpusimSuggestion *suggestion)
+{
+    json_t *object =
+        json_pack("{ss so}", "title", suggestion->title, "set", strings_json(suggestion->steps, G_MAXSIZE));
+    if (*suggestion->policy != '\0')
+        json_object_set_new(object, "policy", json_string(suggestion->policy));
+    g_autofree char *joined = g_strjoinv("; ", (char **)suggestion->lines);
+    json_object_set_new(object, "try", json_string(joined));
+    add_instructions(object, suggestion->lines);
+    json_object_set_new(object, "gain", aim_json(suggestion->gain));
+    json_object_set_new(object, "confirmation", aim_json(suggestion->confirmation));
+    add_comparison_json(object, suggestion->comparison);
+    return object;
+}
+
+static json_t *search_json(const GpusimAdvice *advice)
+{
+    json_t *object = json_object();
+    for (const char *const *figure = (const char *[]){"tried", "replicates", "split", NULL}; *figure != NULL;
+         figure++)
+        json_object_set_new(object, *figure, number_json(gpusim_advice_get(advice, *figure)));
+    json_object_set_new(object, "budget_hit", json_boolean(gpusim_advice_get(advice, "budget_hit") > 0));
+    return object;
+}
+
+json_t *advice_json(const GpusimAdvice *advice, const Scenario *today)
+{
+    json_t *list = json_array();
+    GpusimSuggestion suggestion = {.size = sizeof suggestion};
+    for (gsize i = 0; gpusim_advice_get_suggestion(advice, i, &suggestion); i++)
+        json_array_append_new(list, suggestion_json(&suggestion));
+
+    json_t *baseline = scenario_json(today, today, NULL);
+    json_t *warnings = json_array();
+    if (gpusim_advice_get(advice, "budget_hit") > 0)
+        json_array_append_new(warnings,
+                              json_string("The budget ran out, so not every change was tried and another "
+                                          "run may advise otherwise; give a larger --budget."));
+    if (number_at(json_array_get(list, 0), "comparison.blocks") == 0)
+        json_array_append_new(warnings,
+                              json_string("The trace has too few days of jobs to show how much days "
+                                          "differ (it takes 5), so the advice covers this trace only."));
+    json_array_extend(warnings, json_object_get(baseline, "warnings"));
+    json_object_del(baseline, "warnings");
+    json_object_del(baseline, "name");
+    return json_pack("{si so so so so so so}", "schema", SCHEMA, "diagnosis",
+                     strings_json(gpusim_advice_get_findings(advice), G_MAXSIZE), "advice", list, "notes",
+                     strings_json(gpusim_advice_get_notes(advice), G_MAXSIZE), "search", search_json(advice),
+                     "baseline", baseline, "warnings", warnings);
+}
