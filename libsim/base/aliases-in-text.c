@@ -21,16 +21,19 @@ static const struct {
 /* Values that are words of Slurm's; the last three are what Name= holds in gres.conf. */
 #define KEYWORDS "ALL|(null)|gpu|mps|shard"
 
+#define SUGGESTION "did you mean "
+
 typedef struct {
     GpusimAliases *aliases;
     const char *at;
     GString *out;
+    AliasKind subject; /* of the last name, which a suggestion would replace; ALIAS_KINDS before any */
 } Rewrite;
 
 static gboolean ends_name(const char *at)
 {
     return *at == '\0' || strchr(" \t\r\n,;'\"", *at) != NULL ||
-           (strchr(".:)", *at) != NULL && (at[1] == '\0' || strchr(" \r\n.,;'\"", at[1]) != NULL));
+           (strchr(".:)?", *at) != NULL && (at[1] == '\0' || strchr(" \r\n.,;'\"", at[1]) != NULL));
 }
 
 static void copy(Rewrite *rewrite, gsize length)
@@ -95,15 +98,23 @@ static void rewrite_word(Rewrite *rewrite)
     for (int kind = 0; kind < ALIAS_KINDS; kind++) {
         if (rewrite->at[sign] == '=' && is_one_of(word, contexts[kind].keys)) {
             copy(rewrite, sign + 1);
-            replace_list(rewrite, (AliasKind)kind);
+            replace_list(rewrite, rewrite->subject = (AliasKind)kind);
             return;
         }
         if (*rewrite->at == ' ' && contexts[kind].noun != NULL && same_word(word, contexts[kind].noun)) {
             copy(rewrite, 1 + strspn(rewrite->at + 1, "\"'"));
-            replace_longest_met(rewrite, (AliasKind)kind);
+            if (replace_longest_met(rewrite, (AliasKind)kind))
+                rewrite->subject = (AliasKind)kind;
             return;
         }
     }
+}
+
+static void rewrite_suggestion(Rewrite *rewrite)
+{
+    copy(rewrite, strlen(SUGGESTION));
+    copy(rewrite, strspn(rewrite->at, "\"'"));
+    replace_longest_met(rewrite, rewrite->subject);
 }
 
 static void rewrite_folder(Rewrite *rewrite)
@@ -116,9 +127,11 @@ static void rewrite_folder(Rewrite *rewrite)
 
 char *gpusim_aliases_apply(GpusimAliases *aliases, const char *text)
 {
-    Rewrite rewrite = {aliases, text, g_string_new(NULL)};
+    Rewrite rewrite = {aliases, text, g_string_new(NULL), ALIAS_KINDS};
     while (*rewrite.at != '\0') {
-        if (g_ascii_isalnum(*rewrite.at))
+        if (rewrite.subject != ALIAS_KINDS && starts_with_word(rewrite.at, SUGGESTION))
+            rewrite_suggestion(&rewrite);
+        else if (g_ascii_isalnum(*rewrite.at))
             rewrite_word(&rewrite);
         else if (*rewrite.at == '/')
             rewrite_folder(&rewrite);

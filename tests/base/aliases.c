@@ -27,6 +27,8 @@ Test(aliases, replace_names_in_text_only_where_names_stand)
         {"user=bob: wait.p90 <= 2h", "user=user-3: wait.p90 <= 2h"},
         {"Jobs=ALL User!=bob Name=\"train*\"; Name=gpu", "Jobs=ALL User!=user-3 Name=\"job-1\"; Name=gpu"},
         {"/home/bob/jobs.csv has gres/gpu=4", "/home/user-3/jobs.csv has gres/gpu=4"},
+        {"none has User=bop; did you mean bob?", "none has User=user-4; did you mean user-3?"},
+        {"no partition gpv; did you mean gpu?", "no partition gpv; did you mean gpu?"},
         {"each user waits; add Account=", "each user waits; add Account="},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {

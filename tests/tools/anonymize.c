@@ -51,12 +51,13 @@ Test(anonymize, no_name_is_left_in_any_output)
         "run --by user,account --format csv",
         "validate --by user,account --format json",
         "inspect",
+        "run --set 'Jobs=ALL User=zelde SetGPUs=1' --set 'Jobs=ALL Name=hash SetGPUs=1'",
         "run --by user,account --report -",
         "validate --report -",
-        "compare --try 'User=yusuf Account=quantum MaxJobs=1' --try 'PartitionName=closed "
-        "AllowAccounts=quantum' --report -",
-        "compare --try 'Account=quantum Parent=optics' --try 'User=zelda Account=optics MaxJobs=2' --format "
-        "json",
+        "compare --try 'User=yusuf Account=quantum MaxJobs=1' --report -",
+        "compare --try 'PartitionName=closed AllowAccounts=quantum' --report -",
+        "compare --try 'Account=quantum Parent=optics' --format json",
+        "compare --try 'User=zelda Account=optics MaxJobs=2' --format csv",
         "run --set 'Account=optics Parent=quantum; Account=quantum Parent=optics'",
     };
     write_inputs();
