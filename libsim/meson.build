@@ -28,6 +28,7 @@ libsim_sources = files(
   'analysis/comparison/no-effect.c',
   'analysis/comparison/replicates.c',
   'analysis/comparison/totals.c',
+  'analysis/comparison/whole-gpus.c',
   'analysis/digest.c',
   'analysis/groups.c',
   'analysis/requirement.c',

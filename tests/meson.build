@@ -89,6 +89,10 @@ test_sources = files(
   'traces/samples.c',
   'traces/swf.c',
   'traces/window.c',
+  'whatif/mig.c',
+  'whatif/range.c',
+  'whatif/rules.c',
+  'whatif/shards.c',
 )
 
 subdir('fuzz')

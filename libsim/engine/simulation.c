@@ -189,7 +189,8 @@ static gboolean prepare(Simulation *simulation, GError **error)
     if (setup->order == ORDER_TRACE && !simulation->trace->has_priorities)
         return fail(error,
                     "order=trace needs a Priority column, which the trace does not have; try order=submit");
-    if (!what_if_change_jobs(simulation->schedule, setup->seed, setup->jobs_per_gpu, error))
+    simulation->schedule->jobs_per_gpu = setup->jobs_per_gpu;
+    if (!what_if_change_jobs(simulation->schedule, setup->seed, error))
         return FALSE;
     simulation->trace = simulation->schedule->trace;
     if (!layout_init(&simulation->layout, simulation->cluster,

@@ -71,6 +71,7 @@ struct GpusimSchedule {
     Tallies *tallies;         /* NULL without a census */
     double shared_s;      /* the time that jobs spent on the slices of a what-if or beside others on a GPU */
     double shared_work_s; /* how long that work takes at full speed */
+    guint jobs_per_gpu;   /* that the policy allows */
     Names *reasons;
     Warnings *warnings, *notes;
 };

@@ -80,8 +80,9 @@ static gboolean needs_variant(const GpusimCluster *cluster, const GpusimTrace *t
            (cluster->what_ifs != NULL || has_new_limit || (jobs_per_gpu > 1 && knows_gpu_memory(trace)));
 }
 
-gboolean what_if_change_jobs(GpusimSchedule *schedule, guint32 seed, guint jobs_per_gpu, GError **error)
+gboolean what_if_change_jobs(GpusimSchedule *schedule, guint32 seed, GError **error)
 {
+    guint jobs_per_gpu = schedule->jobs_per_gpu;
     const GPtrArray *what_ifs = schedule->cluster->what_ifs;
     if (needs_variant(schedule->cluster, schedule->trace, jobs_per_gpu))
         schedule->trace = schedule->variant = trace_variant_new(schedule->trace);

@@ -15,6 +15,6 @@ gboolean is_what_if(const char *line);
 /* Reads a line, changes the hardware of a cluster that is otherwise complete, and keeps the line there. */
 gboolean what_if_add(GpusimCluster *cluster, const char *line, const char *place, GError **error);
 
-/* Gives a new schedule the trace that its cluster's what-ifs make of its own, for a policy that lets so many
- * jobs hold one GPU. What they did and assumed goes to its notes and warnings. */
-gboolean what_if_change_jobs(GpusimSchedule *schedule, guint32 seed, guint jobs_per_gpu, GError **error);
+/* Gives a new schedule the trace that its cluster's what-ifs make of its own. What they did and assumed goes
+ * to its notes and warnings. */
+gboolean what_if_change_jobs(GpusimSchedule *schedule, guint32 seed, GError **error);

@@ -1,4 +1,5 @@
 /* gpusim compare: one trace under several set-ups, and whether the differences are real. */
+#include "range.h"
 #include "replay.h"
 #include "report/comparison.h"
 #include "report/html/comparison.h"
@@ -80,7 +81,8 @@ static gboolean replay_all(const Options *options, GPtrArray *scenarios, GError 
     GpusimReplicateOptions how;
     return replicate_options_init(&how, options, own.replicates, &bar, error) &&
            scenarios_replay(scenarios, &how, error) &&
-           scenarios_compare(scenarios->pdata[0], scenarios, options->threads, error);
+           scenarios_compare(scenarios->pdata[0], scenarios, options->threads, error) &&
+           scenarios_find_ranges(options, scenarios->pdata[0], scenarios, &how, error);
 }
 
 static gboolean compare(const Options *options, GError **error)

@@ -129,6 +129,7 @@ void scenario_free(Scenario *scenario)
 {
     if (scenario == NULL)
         return;
+    json_decref(scenario->range);
     gpusim_comparison_free(scenario->comparison);
     gpusim_summary_free(scenario->summary);
     gpusim_replicates_free(scenario->replicates);

@@ -4,6 +4,8 @@
 #include "command.h"
 #include "terminal.h"
 
+#include <jansson.h>
+
 /* How a scenario departs from what the options describe. Any member may be NULL. */
 typedef struct {
     const char *name;         /* by default, made from the others */
@@ -26,6 +28,7 @@ typedef struct {
 
     /* From scenarios_compare() on. */
     GpusimComparison *comparison;
+    json_t *range; /* from scenarios_find_ranges() on, if it has one */
 } Scenario;
 
 /* `trace` must outlive the result. */

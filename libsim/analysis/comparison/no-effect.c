@@ -139,6 +139,20 @@ static void repeat_new_warnings(Warnings *notes, const Warnings *before, const W
             warn(notes, "%s", *sentence);
 }
 
+/* What the changed scenario's own what-ifs did. Its notes on that begin by quoting them. */
+static void note_what_ifs(const Pairing *pairing)
+{
+    const Warnings *sentences = pairing->sides[AFTER]->schedule->notes;
+    const Warnings *common = pairing->sides[BEFORE]->schedule->cluster->what_if_lines;
+    const Warnings *lines = pairing->sides[AFTER]->schedule->cluster->what_if_lines;
+    for (const char *const *line = warnings_get(lines); *line != NULL; line++) {
+        g_autofree char *quoted = g_strdup_printf("'%.120s'", *line);
+        for (const char *const *sentence = warnings_get(sentences); *sentence != NULL; sentence++)
+            if (g_str_has_prefix(*sentence, quoted) && !g_strv_contains(warnings_get(common), *line))
+                warn(pairing->comparison->notes, "%s", *sentence);
+    }
+}
+
 void compare_configurations(Pairing *pairing)
 {
     GpusimComparison *comparison = pairing->comparison;
@@ -148,6 +162,8 @@ void compare_configurations(Pairing *pairing)
         warn(comparison->differences, "policy %s (was %s)", after->policy, before->policy);
     find_differences(before->schedule->cluster, after->schedule->cluster, comparison->differences, explain,
                      pairing);
+    if (comparison->figures.identical == 0)
+        note_what_ifs(pairing);
     if (comparison->figures.identical == 0 || comparison->notes->pdata[0] != NULL)
         return;
     repeat_new_warnings(comparison->notes, before->schedule->cluster->warnings,

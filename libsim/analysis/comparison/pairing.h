@@ -13,6 +13,9 @@ typedef struct {
     struct {
         double rejected, never_started, timed_out, preempted;
     } newly;
+    struct {
+        double speed, stated, by_policy;
+    } sharing;
 } Figures;
 
 struct GpusimComparison {
@@ -63,6 +66,7 @@ void compare_distributions(Pairing *pairing);
 void compare_utilization(Pairing *pairing);
 void compare_users(Pairing *pairing);
 void compare_losses(Pairing *pairing);
+void compare_sharing(Pairing *pairing);
 void compare_groups(Pairing *pairing);
 void compare_configurations(Pairing *pairing);
 void warn_of_misreadings(Pairing *pairing);

@@ -81,7 +81,8 @@ static void run_task(gpointer data, G_GNUC_UNUSED gpointer unused)
                         task->scenario.policy, &how, &task->error);
     if (schedule == NULL)
         return;
-    task->replicates->each[task->number] = (Replicate){outcomes_of(schedule), gpusim_summarize(schedule)};
+    task->replicates->each[task->number] =
+        (Replicate){outcomes_of(schedule), gpusim_summarize(schedule), find_whole_gpu_jobs(schedule)};
     if (is_plain)
         task->replicates->schedule = g_steal_pointer(&schedule);
     report_progress(1, task);
@@ -153,6 +154,7 @@ void gpusim_replicates_free(GpusimReplicates *replicates)
         return;
     for (guint i = 0; i < replicates->count; i++) {
         g_free(replicates->each[i].outcomes);
+        g_free(replicates->each[i].whole_gpu_jobs);
         gpusim_summary_free(replicates->each[i].summary);
     }
     gpusim_schedule_free(replicates->schedule);

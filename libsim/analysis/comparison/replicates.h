@@ -19,7 +19,11 @@ typedef struct {
 typedef struct {
     Outcome *outcomes; /* one for each job */
     GpusimSummary *summary;
+    Bitset *whole_gpu_jobs;
 } Replicate;
+
+/* The jobs that keep whole GPUs where others get slices or shares. The caller frees the set. */
+Bitset *find_whole_gpu_jobs(const GpusimSchedule *schedule);
 
 struct GpusimReplicates {
     guint count;

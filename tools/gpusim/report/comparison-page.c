@@ -3,6 +3,7 @@
 #include "report/describe.h"
 #include "report/idle.h"
 #include "report/metrics.h"
+#include "report/range.h"
 
 #include <math.h>
 #include <string.h>
@@ -230,6 +231,7 @@ static void put_scenario(Page *page, const json_t *scenarios, gsize index)
     if (json_is_true(json_object_get(json_object_get(scenario, "comparison"), "identical")))
         return;
     put_changes(page, scenarios, scenario);
+    put_range(page, scenario);
     put_groups(page, scenario);
 }
 

@@ -4,6 +4,7 @@
 #include "report/idle.h"
 #include "report/json.h"
 #include "report/metrics.h"
+#include "report/range.h"
 #include "report/summary.h"
 
 #include <string.h>
@@ -100,14 +101,16 @@ json_t *scenario_json(const Scenario *scenario, const Scenario *baseline, char *
     json_object_set_new(object, "differences",
                         strings_json(gpusim_comparison_get_differences(comparison), G_MAXSIZE));
     json_object_set_new(object, "notes", strings_json(gpusim_comparison_get_notes(comparison), G_MAXSIZE));
+    if (scenario->range != NULL)
+        json_object_set(object, "sharing", scenario->range);
     g_autofree char *headline = headline_of(object, baseline->name);
     json_object_set_new(object, "headline", json_string(headline));
     return object;
 }
 
-static gboolean has_warning(const json_t *scenario, const json_t *warning)
+static gboolean has_warning(const json_t *scenario, const char *list, const json_t *warning)
 {
-    const json_t *warnings = json_object_get(scenario, "warnings");
+    const json_t *warnings = json_object_get(scenario, list);
     for (gsize i = 0; i < json_array_size(warnings); i++)
         if (json_equal(json_array_get(warnings, i), warning))
             return TRUE;
@@ -125,7 +128,8 @@ static void add_warnings(json_t *warnings, const json_t *scenario, const json_t 
             g_strconcat(text_at(scenario, "name"), ": ", json_string_value(warning), NULL);
         if (scenario == baseline)
             json_array_append(warnings, warning);
-        else if (!has_warning(baseline, warning) && strstr(named, "does not match the trace") == NULL)
+        else if (!has_warning(baseline, "warnings", warning) && !has_warning(scenario, "notes", warning) &&
+                 strstr(named, "does not match the trace") == NULL)
             json_array_append_new(warnings, json_string(named));
     }
 }
@@ -148,8 +152,32 @@ static void add_row(json_t *rows, const json_t *scenario, const char *key, const
     json_t *row = json_pack("{ss ss ss ss}", "scenario", text_at(scenario, "name"), "by", key, "group",
                             text_at(change, "name"), "metric", metric);
     for (gsize i = 0; i < G_N_ELEMENTS(columns); i++)
-        json_object_set(row, columns[i], json_object_get(change, columns[i]));
+        json_object_set(row, columns[i],
+                        json_object_get(change, columns[i]) != NULL ? json_object_get(change, columns[i])
+                                                                    : json_null());
     json_array_append_new(rows, row);
+}
+
+/* The changes at each speed are rows by "sharing", as are the speeds themselves. */
+static void add_range_rows(json_t *rows, const json_t *scenario)
+{
+    const json_t *range = json_object_get(scenario, "sharing");
+    for (const char *const *speeds = sharing_speeds; range != NULL && *speeds != NULL; speeds++) {
+        const json_t *at = json_object_get(range, *speeds);
+        json_auto_t *speed = json_pack("{ss sO}", "name", *speeds, "after", json_object_get(at, "speed"));
+        add_row(rows, scenario, "sharing", "speed", speed);
+        const char *metric = NULL;
+        json_t *change = NULL;
+        json_object_foreach(json_object_get(at, "change"), metric, change)
+        {
+            json_auto_t *named = json_copy(change);
+            json_object_set_new(named, "name", json_string(*speeds));
+            add_row(rows, scenario, "sharing", metric, named);
+        }
+    }
+    json_auto_t *break_even = json_pack("{sO}", "after", json_object_get(range, "break_even"));
+    if (break_even != NULL)
+        add_row(rows, scenario, "sharing", "break_even", break_even);
 }
 
 static void print_rows(const json_t *scenarios)
@@ -164,6 +192,7 @@ static void print_rows(const json_t *scenarios)
         json_object_foreach(json_object_get(scenario, "group_changes"), key,
                             value) for (gsize group = 0; group < json_array_size(value); group++)
             add_row(rows, scenario, key, "wait.mean", json_array_get(value, group));
+        add_range_rows(rows, scenario);
     }
     print_json_as_csv(rows);
 }

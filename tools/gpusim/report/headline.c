@@ -2,6 +2,7 @@
 
 #include "report/describe.h"
 #include "report/metrics.h"
+#include "report/range.h"
 
 #include <math.h>
 #include <string.h>
@@ -101,6 +102,7 @@ char *headline_of(const json_t *scenario, const char *baseline_name)
         g_string_append_printf(out, " Run times change too, and the mean turnaround is %s: %s.",
                                text_at(turnaround, "verdict"),
                                page_change(page, "turnaround.mean", turnaround));
+    tell_range(out, page, scenario);
     if (number_at(scenario, "comparison.blocks") == 0)
         g_string_append(out, " The verdict covers this trace only.");
     return g_string_free(out, FALSE);
