@@ -30,6 +30,7 @@ libsim_sources = files(
   'analysis/comparison/totals.c',
   'analysis/comparison/whole-gpus.c',
   'analysis/digest.c',
+  'analysis/fitness.c',
   'analysis/groups.c',
   'analysis/requirement.c',
   'analysis/series.c',
@@ -47,6 +48,7 @@ libsim_sources = files(
   'base/quantity.c',
   'base/timestamp.c',
   'base/tres.c',
+  'base/unpack.c',
   'base/words.c',
   'base/yaml-tree.c',
   'config/build-associations.c',
@@ -172,7 +174,7 @@ libsim_sources = files(
   'whatif/term.c',
 )
 
-libsim_dependencies = [glib, gmodule, gsl, yaml, archive, jansson, libm]
+libsim_dependencies = [glib, gmodule, gsl, yaml, archive, zlib, jansson, libm]
 
 # The tests link this, to reach what the shared library hides.
 libsim_internal = static_library('gpusim-internal', libsim_sources, trace_sources,

@@ -1,17 +1,30 @@
 /* From files to a trace: picks each file's reader, then orders the jobs and drops those not wanted. */
-#include "base/quantity.h"
 #include "base/sized.h"
 #include "base/words.h"
-#include "traces/reading.h"
+#include "traces/formats/formats.h"
+#include "traces/listing.h"
 #include "traces/records/conditions.h"
+#include "traces/repeats.h"
 #include "traces/window.h"
 
 enum {
     SNIFFED_BYTES = 1 << 16,
-    FARTHEST_REPEAT = 256,
     /* The years 2009 to 2064, as a spreadsheet counts days. */
     FIRST_SERIAL_DAY = 40000,
     LAST_SERIAL_DAY = 60000,
+    /* Bare seconds from the year 2000 on are taken to count from the epoch. */
+    EARLIEST_EPOCH_TIME = 946684800,
+};
+
+static const struct {
+    gboolean (*suits)(const char *text);
+    gboolean (*read)(Reading *reading, GError **error);
+} formats[] = {
+    {looks_like_swf, read_swf},
+    {looks_like_sacct_json, read_sacct_json},
+    {looks_like_scontrol_jobs, read_scontrol_jobs},
+    {looks_like_pbs, read_pbs},
+    {NULL, read_table},
 };
 
 static gboolean read_file(Reading *reading, const char *path, GError **error)
@@ -22,14 +35,49 @@ static gboolean read_file(Reading *reading, const char *path, GError **error)
     if (text == NULL)
         return FALSE;
 
-    GpusimTrace *trace = reading->trace;
-    const char *earlier_format = trace->format;
+    gsize format = 0;
+    gboolean is_named_table = reading->mapping != NULL && reading->mapping->names->len > 0;
+    while (formats[format].suits != NULL &&
+           (!formats[format].suits(text) || (is_named_table && formats[format].read == read_swf)))
+        format++;
+    if (reading->mapping != NULL && formats[format].read != read_table)
+        warn(reading->trace->warnings, "%s is not a table, so --columns does not apply to it.",
+             lines_name(lines));
     reading->lines = lines;
-    gboolean ok = (looks_like_swf(text) ? read_swf : read_table)(reading, error);
+    reading->file = g_string_chunk_insert(reading->trace->ids, lines_name(lines));
+    gboolean ok = formats[format].read(reading, error);
     reading->lines = NULL;
-    if (ok && earlier_format != NULL && strcmp(earlier_format, trace->format) != 0)
-        trace->format = "mixed";
     return ok;
+}
+
+static int compare_paths(gconstpointer a, gconstpointer b)
+{
+    return compare_naturally(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* A folder that gpusim collect wrote has the cluster's files too. Any other holds nothing but dumps or logs.
+ */
+static gboolean read_folder(Reading *reading, const char *folder, GError **error)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) collected = g_ptr_array_new();
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name = NULL; listing != NULL && (name = g_dir_read_name(listing)) != NULL;) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (*name == '.' || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            continue;
+        if (g_regex_match_simple("^jobs\\.(sacct|csv)(\\.(gz|bz2|xz|zst))?$", name, G_REGEX_RAW, 0))
+            g_ptr_array_add(collected, path);
+        g_ptr_array_add(all, g_steal_pointer(&path));
+    }
+    GPtrArray *paths = collected->len > 0 ? collected : all;
+    if (paths->len == 0)
+        return fail(error, "%s: the folder has no files that can be read; name a trace", folder);
+    g_ptr_array_sort(paths, compare_paths);
+    for (guint i = 0; i < paths->len; i++)
+        if (!read_file(reading, paths->pdata[i], error))
+            return FALSE;
+    return TRUE;
 }
 
 static gboolean parse_bound(Reading *reading, const char *option, const char *text, gint64 *time,
@@ -55,8 +103,17 @@ static int compare_submissions(gconstpointer a, gconstpointer b, gpointer data)
         return COMPARE(x->submit, y->submit);
     if (strcmp(trace->format, "swf") == 0)
         return 0;
-    return is_digit(*x->id) && is_digit(*y->id) ? compare_naturally(x->id, y->id)
-                                                : COMPARE(is_digit(*y->id), is_digit(*x->id));
+    if (!is_digit(*x->id) || !is_digit(*y->id))
+        return COMPARE(is_digit(*y->id), is_digit(*x->id));
+
+    const char *x_rest = x->id;
+    const char *y_rest = y->id;
+    gint64 x_number = 0;
+    gint64 y_number = 0;
+    scan_digits(&x_rest, &x_number);
+    scan_digits(&y_rest, &y_number);
+    return x_number != y_number && !is_digit(*x_rest) && !is_digit(*y_rest) ? COMPARE(x_number, y_number)
+                                                                            : compare_naturally(x->id, y->id);
 }
 
 static void order_by_submission(GpusimTrace *trace)
@@ -73,50 +130,12 @@ static void order_by_submission(GpusimTrace *trace)
         g_qsort_with_data(trace->by_submit, (gint)count, sizeof(guint32), compare_submissions, trace);
 }
 
-static gboolean same_record(const Job *a, const Job *b)
+/* Marks the records from `to` on, by taking their ids. */
+static void mark_late(GpusimTrace *trace, gint64 to)
 {
-    return a->submit == b->submit && a->run_s == b->run_s && a->start == b->start && a->end == b->end &&
-           a->request == b->request && a->fate == b->fate && a->name == b->name && a->user == b->user;
-}
-
-/* Whether the job at this place in order of submission is the same as a kept one before it. */
-static gboolean repeats_earlier(const GpusimTrace *trace, guint place)
-{
-    const Job *job = trace_job(trace, trace->by_submit[place]);
-    for (guint back = 1; back <= MIN(place, FARTHEST_REPEAT); back++) {
-        const Job *earlier = trace_job(trace, trace->by_submit[place - back]);
-        if (earlier->submit != job->submit || (earlier->id != NULL && strcmp(earlier->id, job->id) != 0))
-            return FALSE;
-        if (earlier->id != NULL && same_record(job, earlier))
-            return TRUE;
-    }
-    return FALSE;
-}
-
-/* Marks the records from `to` on, and those that sacct dumps repeat where they overlap, by taking their ids.
- * Other files may give all tasks of an array one id, so their repeats stay. */
-static void mark_unwanted(Reading *reading, gint64 to)
-{
-    GpusimTrace *trace = reading->trace;
-    Job *jobs = (Job *)trace->jobs->data;
-    gint64 repeats = 0;
     gint64 late = 0;
-    for (guint i = 0; i < trace->jobs->len; i++) {
-        Job *job = &jobs[trace->by_submit[i]];
-        gboolean is_late = job->submit >= to;
-        gboolean is_repeat = !is_late && reading->has_job_ids && repeats_earlier(trace, i);
-        late += is_late;
-        repeats += is_repeat;
-        if (is_late || (is_repeat && reading->has_sacct_ids))
-            job->id = NULL;
-    }
-    if (repeats > 0 && !reading->has_sacct_ids)
-        warn(trace->warnings,
-             "Replayed %" G_GINT64_FORMAT
-             " record%s with the same id and times as another; remove any that are there by mistake.",
-             repeats, plural(repeats));
-    else if (repeats > 0)
-        warn(trace->warnings, "Skipped %" G_GINT64_FORMAT " repeated record%s.", repeats, plural(repeats));
+    for (guint i = trace->jobs->len; i-- > 0 && trace_job(trace, trace->by_submit[i])->submit >= to; late++)
+        g_array_index(trace->jobs, Job, trace->by_submit[i]).id = NULL;
     if (late > 0)
         warn(trace->warnings, "Skipped %" G_GINT64_FORMAT " job%s submitted at or after --to.", late,
              plural(late));
@@ -141,13 +160,17 @@ static void drop_marked(GpusimTrace *trace)
 static void cut_to_window(Reading *reading, gint64 from, gint64 to)
 {
     GpusimTrace *trace = reading->trace;
-    gboolean has_from = reading->options.from != NULL;
-    if (!has_from && to == G_MAXINT64 && !reading->has_job_ids)
-        return;
-    gint64 dump_start = has_from || !reading->has_job_ids ? GPUSIM_NO_TIME : find_dump_start(trace);
-    mark_unwanted(reading, to);
-    if (has_from)
+    gboolean is_stated = from != GPUSIM_NO_TIME || reading->states_window || reading->has_listing;
+    gint64 dump_start = is_stated || !reading->has_job_ids ? GPUSIM_NO_TIME : find_dump_start(trace);
+    mark_late(trace, to);
+    if (reading->has_job_ids)
+        mark_repeats(reading);
+    if (from != GPUSIM_NO_TIME)
         open_window(trace, from, "The replay begins at --from.");
+    else if (trace->is_queue)
+        open_window(trace, reading->listed_at, "The replay begins when the queue was listed.");
+    else if (reading->window_start != GPUSIM_NO_TIME)
+        open_window(trace, reading->window_start, "The replay begins at the trace's window_start.");
     else if (dump_start != GPUSIM_NO_TIME && dump_start < to)
         open_window(trace, dump_start,
                     "The trace looks like a dump made with sacct -S, so the replay begins when "
@@ -177,7 +200,7 @@ static gboolean read_all(Reading *reading, const char *const *paths, GError **er
 {
     GpusimTrace *trace = reading->trace;
     const GpusimTraceOptions *options = &reading->options;
-    gint64 from = G_MININT64;
+    gint64 from = GPUSIM_NO_TIME;
     gint64 to = G_MAXINT64;
     if (!calendar_init(&reading->calendar, options->timezone, options->date_order, error) ||
         !parse_bound(reading, "--from", options->from, &from, error) ||
@@ -188,9 +211,15 @@ static gboolean read_all(Reading *reading, const char *const *paths, GError **er
     if (paths == NULL || *paths == NULL)
         return fail(error, "no trace was given; name one with --trace FILE");
 
+    if (options->columns != NULL && (reading->mapping = mapping_load(options->columns, error)) == NULL)
+        return FALSE;
+
     for (; *paths != NULL; paths++)
-        if (!read_file(reading, *paths, error))
+        if (!(g_file_test(*paths, G_FILE_TEST_IS_DIR) ? read_folder : read_file)(reading, *paths, error))
             return FALSE;
+    if (reading->pbs != NULL && !finish_pbs(reading, error))
+        return FALSE;
+    g_clear_pointer(&reading->pbs, pbs_logs_free);
     if (reading->bad_rows > 0)
         warn(trace->warnings, "Skipped %" G_GINT64_FORMAT " bad row%s in all.", reading->bad_rows,
              plural(reading->bad_rows));
@@ -198,8 +227,12 @@ static gboolean read_all(Reading *reading, const char *const *paths, GError **er
         spread_array_throttles(trace);
     if (options->timezone != NULL)
         trace->timezone = g_string_chunk_insert(trace->ids, options->timezone);
-    trace->has_dates = reading->calendar.saw_date;
+    if (reading->has_listing || reading->listed_at != GPUSIM_NO_TIME)
+        settle_listing(reading, from);
     order_by_submission(trace);
+    trace->has_dates =
+        reading->calendar.saw_date ||
+        (trace->jobs->len > 0 && trace_job(trace, trace->by_submit[0])->submit >= EARLIEST_EPOCH_TIME);
     cut_to_window(reading, from, to);
     warn_of_doubts(trace);
     return TRUE;
@@ -208,13 +241,22 @@ static gboolean read_all(Reading *reading, const char *const *paths, GError **er
 GpusimTrace *gpusim_trace_load(const char *const *paths, const GpusimTraceOptions *options, GError **error)
 {
     g_autoptr(GpusimTrace) trace = trace_new();
-    Reading reading = {
-        .trace = trace, .options.size = sizeof reading.options, .has_job_ids = TRUE, .has_sacct_ids = TRUE};
+    g_autoptr(GArray) dump_starts = g_array_new(FALSE, FALSE, sizeof(guint));
+    Reading reading = {.trace = trace,
+                       .options.size = sizeof reading.options,
+                       .dump_starts = dump_starts,
+                       .has_job_ids = TRUE,
+                       .has_unique_ids = TRUE,
+                       .window_start = GPUSIM_NO_TIME,
+                       .listed_at = GPUSIM_NO_TIME,
+                       .last_pass = GPUSIM_NO_TIME};
     sized_copy(&reading.options, options);
 
     GError *cause = NULL;
     gboolean ok = read_all(&reading, paths, &cause);
     calendar_clear(&reading.calendar);
+    g_clear_pointer(&reading.mapping, mapping_free);
+    g_clear_pointer(&reading.pbs, pbs_logs_free);
     if (!ok) {
         g_propagate_error(error, cause);
         return NULL;

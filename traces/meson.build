@@ -1,19 +1,46 @@
 trace_sources = files(
+  'formats/aligned.c',
   'formats/cells.c',
+  'formats/columns.c',
   'formats/commas.c',
   'formats/header.c',
+  'formats/json-stream.c',
+  'formats/mapping.c',
+  'formats/pairs.c',
+  'formats/pbs-request.c',
+  'formats/pbs.c',
+  'formats/rows.c',
+  'formats/sacct-json.c',
+  'formats/scontrol.c',
   'formats/swf.c',
   'formats/table.c',
+  'formats/units.c',
   'generate.c',
+  'listing.c',
   'load.c',
   'memory.c',
   'reading.c',
   'records/conditions.c',
   'records/fields.c',
+  'records/form.c',
   'records/gpu-use.c',
+  'records/outcome.c',
   'records/record.c',
+  'records/requests.c',
   'records/resources.c',
   'records/submit-line.c',
   'records/totals.c',
+  'repeats.c',
   'window.c',
+  'write/csv.c',
+  'write/swf.c',
 )
+
+# The mappings are compiled in, so that an installed program finds them by name.
+fs = import('fs')
+mappings = ''
+foreach name : ['alibaba', 'helios', 'helios-fleetsim', 'philly']
+  text = fs.read('mappings' / name + '.yaml')
+  mappings += '{"' + name + '", "' + text.replace('"', '\\"').replace('\n', '\\n') + '"}, '
+endforeach
+configure_file(output: 'shipped-mappings.h', configuration: {'SHIPPED_MAPPINGS': mappings})

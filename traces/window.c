@@ -104,7 +104,12 @@ void open_window(GpusimTrace *trace, gint64 start, const char *lead)
     }
 
     guint over = trace->history->len;
-    if (has_starts && running + waiting + over > 0)
+    if (trace->is_queue && over > 0)
+        warn(trace->warnings, "%s The %u job%s that had ended by then count as skipped.", lead, over,
+             plural(over));
+    else if (trace->is_queue)
+        return;
+    else if (has_starts && running + waiting + over > 0)
         warn(trace->warnings,
              "%s Of the earlier jobs, %u running and %u queued then are the warm-up and are left out of "
              "the statistics; %u that had ended count as skipped.",

@@ -99,7 +99,7 @@ Distribution distribution_of(double *values, gsize count)
     return distribution;
 }
 
-static void count_run(GpusimSummary *summary, const Run *run, const Job *job)
+static void count_run(GpusimSummary *summary, const Run *run, const GpusimTrace *trace, const Job *job)
 {
     summary->jobs.read++;
     summary->jobs.skipped += run->state == RUN_MERGED;
@@ -111,7 +111,7 @@ static void count_run(GpusimSummary *summary, const Run *run, const Job *job)
     summary->jobs.timed_out += run->state == RUN_TIMEOUT;
     summary->jobs.preempted += run_was_preempted(run);
     summary->jobs.cut_off += run->cut_off;
-    summary->jobs.rejected_but_ran += run->state == RUN_REJECTED && job_ran(job);
+    summary->jobs.rejected_but_ran += run->state == RUN_REJECTED && job_really_ran(trace, job);
 }
 
 double fairness_of(const Service *users, gsize count)
@@ -173,7 +173,7 @@ GpusimSummary *summarize_runs(const GpusimSchedule *schedule, const guint32 *ind
     for (gsize i = 0; i < count; i++) {
         const Run *run = &schedule->runs[indices != NULL ? indices[i] : i];
         const Job *job = trace_job(schedule->trace, indices != NULL ? indices[i] : i);
-        count_run(summary, run, job);
+        count_run(summary, run, schedule->trace, job);
         if (!run_started(run))
             continue;
         for (const Run *each = run; each != NULL; each = schedule_earlier_run(schedule, each)) {

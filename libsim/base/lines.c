@@ -2,10 +2,9 @@
 
 #include "base/diagnostics.h"
 
-#include <archive.h>
-#include <archive_entry.h>
+#include "base/unpack.h"
+
 #include <errno.h>
-#include <glib/gstdio.h>
 #include <string.h>
 
 enum {
@@ -13,22 +12,31 @@ enum {
 };
 
 struct Lines {
-    struct archive *archive;
+    Unpacker *bytes;
     char *name;
-    gint64 file_size;
     GString *buffer;
     gsize next; /* where the next line begins in the buffer */
-    gboolean drained;
+    gboolean begun, drained;
+    GIConv from_utf16; /* NULL if the file is not in it */
+    GString *unconverted;
     char newline;
     guint64 number;
 };
 
-static gboolean unreadable(const Lines *lines, GError **error)
+/* Converts what was appended to the buffer from `start` on. A character may be split between two blocks. */
+static gboolean convert_from_utf16(Lines *lines, gsize start)
 {
-    const char *cause = archive_error_string(lines->archive);
-    g_set_error(error, GPUSIM_ERROR, GPUSIM_ERROR_IO, "%s: damaged or cut off (%s); copy or export it again",
-                lines->name, cause != NULL ? cause : "cannot decompress");
-    return FALSE;
+    GString *raw = g_string_append_len(lines->unconverted, lines->buffer->str + start,
+                                       (gssize)(lines->buffer->len - start));
+    char *in = raw->str;
+    gsize in_left = raw->len;
+    gsize out_left = 2 * raw->len;
+    char *out = g_string_set_size(lines->buffer, start + out_left)->str + start;
+    gboolean ok = g_iconv(lines->from_utf16, &in, &in_left, &out, &out_left) != (gsize)-1 ||
+                  (errno == EINVAL && !lines->drained);
+    g_string_truncate(lines->buffer, (gsize)(out - lines->buffer->str));
+    g_string_erase(raw, 0, in - raw->str);
+    return ok;
 }
 
 /* Drops the lines already returned and appends a block. */
@@ -37,77 +45,49 @@ static gboolean fill(Lines *lines, GError **error)
     GString *buffer = g_string_erase(lines->buffer, 0, (gssize)lines->next);
     gsize kept = buffer->len;
     lines->next = 0;
-    g_string_set_size(buffer, kept + BLOCK);
-    la_ssize_t count = archive_read_data(lines->archive, buffer->str + kept, BLOCK);
+    gssize count =
+        unpacker_read(lines->bytes, g_string_set_size(buffer, kept + BLOCK)->str + kept, BLOCK, error);
     g_string_set_size(buffer, kept + (gsize)MAX(count, 0));
     if (count < 0)
-        return unreadable(lines, error);
-    if (memchr(buffer->str + kept, '\0', (gsize)count) != NULL)
-        return fail(error, "%s: not UTF-8 text; save a workbook or a UTF-16 file as \"CSV UTF-8\"",
-                    lines->name);
-
+        return FALSE;
     lines->drained = count == 0;
-    struct archive_entry *entry = NULL;
-    if (lines->drained && archive_read_next_header(lines->archive, &entry) == ARCHIVE_OK)
-        return fail(error, "%s: holds several files; unpack an archive, or save a workbook as CSV",
-                    lines->name);
+
+    if (!lines->begun &&
+        (g_str_has_prefix(buffer->str, "\xFF\xFE") || g_str_has_prefix(buffer->str, "\xFE\xFF")))
+        lines->from_utf16 = g_iconv_open("UTF-8", "UTF-16");
+    lines->begun = TRUE;
+    if (GPOINTER_TO_SIZE(lines->from_utf16) == (gsize)-1)
+        lines->from_utf16 = NULL;
+    if ((lines->from_utf16 != NULL && !convert_from_utf16(lines, kept)) ||
+        memchr(buffer->str + kept, '\0', buffer->len - kept) != NULL)
+        return fail(error, "%s: not text, or damaged; save a workbook as \"CSV UTF-8\"", lines->name);
     return TRUE;
-}
-
-static gboolean open_archive(Lines *lines, const char *path, GError **error)
-{
-    archive_read_support_filter_all(lines->archive);
-    archive_read_support_format_tar(lines->archive);
-    archive_read_support_format_zip(lines->archive);
-    archive_read_support_format_raw(lines->archive);
-    archive_read_support_format_empty(lines->archive);
-    if (archive_read_open_filename(lines->archive, path, BLOCK) != ARCHIVE_OK)
-        return unreadable(lines, error);
-
-    struct archive_entry *entry = NULL;
-    int status = archive_read_next_header(lines->archive, &entry);
-    lines->drained = status == ARCHIVE_EOF;
-    return status >= ARCHIVE_WARN || unreadable(lines, error);
-}
-
-static gboolean check_file(Lines *lines, const char *path, GError **error)
-{
-    GStatBuf status;
-    int cause = 0;
-    if (g_stat(path, &status) != 0 || g_access(path, R_OK) != 0)
-        cause = errno;
-    else if (S_ISDIR(status.st_mode))
-        cause = EISDIR;
-    else
-        lines->file_size = status.st_size;
-    if (cause != 0)
-        g_set_error(error, GPUSIM_ERROR, GPUSIM_ERROR_IO, "%s: %s", lines->name, g_strerror(cause));
-    return cause == 0;
 }
 
 Lines *lines_open(const char *path, GError **error)
 {
-    gboolean is_stdin = strcmp(path, "-") == 0;
     g_autoptr(Lines) lines = g_new0(Lines, 1);
-    lines->archive = archive_read_new();
-    lines->name = g_utf8_make_valid(is_stdin ? "standard input" : path, -1);
+    lines->name = g_utf8_make_valid(strcmp(path, "-") == 0 ? "standard input" : path, -1);
     lines->buffer = g_string_new(NULL);
-    if ((!is_stdin && !check_file(lines, path, error)) || !open_archive(lines, is_stdin ? NULL : path, error))
-        return NULL;
+    lines->unconverted = g_string_new(NULL);
+    lines->bytes = unpacker_open(path, lines->name, error);
 
     gsize length = 0;
-    const char *text = lines_peek(lines, BLOCK, &length, error);
+    const char *text = lines->bytes != NULL ? lines_peek(lines, BLOCK, &length, error) : NULL;
     if (text == NULL)
         return NULL;
     lines->newline = strchr(text, '\n') == NULL && strchr(text, '\r') != NULL ? '\r' : '\n';
-    if (g_str_has_prefix(text, "\xEF\xBB\xBF"))
-        lines->next = 3;
+    if (g_str_has_prefix(text, BYTE_ORDER_MARK))
+        lines->next = strlen(BYTE_ORDER_MARK);
     return g_steal_pointer(&lines);
 }
 
 void lines_free(Lines *lines)
 {
-    archive_read_free(lines->archive);
+    g_clear_pointer(&lines->bytes, unpacker_free);
+    if (lines->from_utf16 != NULL)
+        g_iconv_close(lines->from_utf16);
+    g_string_free(lines->unconverted, TRUE);
     g_string_free(lines->buffer, TRUE);
     g_free(lines->name);
     g_free(lines);
@@ -156,6 +136,11 @@ const char *lines_peek(Lines *lines, gsize wanted, gsize *length, GError **error
     return lines->buffer->str + lines->next;
 }
 
+void lines_skip(Lines *lines, gsize length)
+{
+    lines->next += length;
+}
+
 const char *lines_name(const Lines *lines)
 {
     return lines->name;
@@ -168,6 +153,5 @@ guint64 lines_number(const Lines *lines)
 
 double lines_progress(const Lines *lines)
 {
-    return lines->file_size > 0 ? (double)archive_filter_bytes(lines->archive, -1) / (double)lines->file_size
-                                : -1;
+    return unpacker_progress(lines->bytes);
 }

@@ -1,4 +1,4 @@
-/* The lines of a text file, which may be compressed or standard input. */
+/* The lines of a text file, which may be compressed or standard input. UTF-16 with its mark becomes UTF-8. */
 #pragma once
 
 #include <glib.h>
@@ -6,6 +6,8 @@
 enum {
     LONGEST_LINE = 16 << 20
 };
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 typedef struct Lines Lines;
 
@@ -20,6 +22,9 @@ char *lines_next(Lines *lines, gsize *length, GError **error);
 /* The text that has not been returned yet: at least `wanted` bytes of it, unless it is shorter.
  * The last line returned is no longer valid. */
 const char *lines_peek(Lines *lines, gsize wanted, gsize *length, GError **error);
+
+/* Moves past text that was peeked at, without counting its lines. */
+void lines_skip(Lines *lines, gsize length);
 
 /* For messages: the file, and the number of the last line returned. */
 const char *lines_name(const Lines *lines);

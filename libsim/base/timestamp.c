@@ -12,6 +12,7 @@
 
 enum {
     EPOCH_JULIAN_DAY = 719163,
+    ISO_LENGTH = sizeof "2025-03-01T08:00:00" - 1,
     QUARTER_S = 15 * MINUTE_S
 };
 
@@ -187,8 +188,30 @@ static gint64 zone_offset_s(Calendar *calendar, gint64 local)
     return calendar->offset_s;
 }
 
+/* Reads the time of day in sacct's spelling, 2025-03-01T08:00:00, if the date is that of the last such time.
+ */
+static gboolean parse_on_same_day(const Calendar *calendar, const char *text, gint64 *local)
+{
+    const char *at = text + sizeof calendar->iso_date - 1;
+    if (strnlen(text, ISO_LENGTH + 1) != ISO_LENGTH ||
+        memcmp(text, calendar->iso_date, sizeof calendar->iso_date - 1) != 0)
+        return FALSE;
+    guint parts[3] = {0};
+    for (int i = 0; i < 3; i++, at += 3) {
+        if (!is_digit(at[0]) || !is_digit(at[1]) || (i < 2 && at[2] != ':'))
+            return FALSE;
+        parts[i] = 10 * (guint)(at[0] - '0') + (guint)(at[1] - '0');
+    }
+    *local = calendar->iso_day * DAY_S + (gint64)(parts[0] * HOUR_S + parts[1] * MINUTE_S + parts[2]);
+    return parts[0] < 24 && parts[1] < 60 && parts[2] < 60;
+}
+
 TimestampResult parse_timestamp(Calendar *calendar, const char *text, gint64 *time)
 {
+    if (parse_on_same_day(calendar, text, time)) {
+        *time -= zone_offset_s(calendar, *time);
+        return TIMESTAMP_OK;
+    }
     const char *at = text;
     Date date;
     if (!scan_date(&at, &date)) {
@@ -207,6 +230,11 @@ TimestampResult parse_timestamp(Calendar *calendar, const char *text, gint64 *ti
     TimestampResult result = days_since_epoch(calendar, date, &days);
     if (result != TIMESTAMP_OK)
         return result;
+    if (strlen(text) == ISO_LENGTH && text[4] == '-' && text[7] == '-' && text[13] == ':' &&
+        !is_digit(text[10])) {
+        g_strlcpy(calendar->iso_date, text, sizeof calendar->iso_date);
+        calendar->iso_day = days;
+    }
     gint64 local = days * DAY_S + seconds;
     *time = local - (*at != '\0' ? offset_s : zone_offset_s(calendar, local));
     calendar->saw_date = TRUE;

@@ -20,6 +20,8 @@ typedef struct {
     gboolean saw_date; /* as opposed to bare seconds */
     /* The last day and the last quarter of an hour looked up, since rows come in runs of them. */
     gint64 day_key, day;
+    char iso_date[sizeof "2025-03-01T"];
+    gint64 iso_day;
     gint64 quarter_key, offset_s;
 } Calendar;
 

@@ -5,7 +5,7 @@
 #include <math.h>
 
 typedef struct {
-    gint64 misfits; /* rejected, though they really ran */
+    gint64 misfits; /* rejected, though the trace has them run */
     guint first_misfit;
     gint64 unfinished, unlimited, cut_off;
     double gpu_s, lower_bound_gpu_s;
@@ -57,7 +57,14 @@ void add_caveats(GpusimSchedule *schedule, const GpusimSetup *setup)
     Warnings *earlier = schedule->warnings;
     Warnings *warnings = schedule->warnings = warnings_new();
 
-    if (tally.misfits > 0)
+    if (tally.misfits > 0 && !trace->is_recorded)
+        warn(warnings,
+             "%" G_GINT64_FORMAT " job%s can never run on this cluster and %s rejected, so the configuration "
+                                 "does not match the trace. The first is job %s: %s.",
+             tally.misfits, plural(tally.misfits), tally.misfits == 1 ? "is" : "are",
+             trace_job(trace, tally.first_misfit)->id,
+             names_text(schedule->reasons, schedule->runs[tally.first_misfit].reason));
+    else if (tally.misfits > 0)
         warn(warnings,
              "%" G_GINT64_FORMAT
              " job%s that really ran %s rejected, so the configuration does not match the trace. "
@@ -86,7 +93,7 @@ void add_caveats(GpusimSchedule *schedule, const GpusimSetup *setup)
         warn(warnings,
              "%" G_GINT64_FORMAT " of the jobs have no time limit, so plans cannot tell when they end.",
              tally.unlimited);
-    if (tally.unfinished > 0)
+    if (tally.unfinished > 0 && !trace->is_queue)
         warn(warnings,
              "%" G_GINT64_FORMAT
              " of the jobs had not ended when the trace was taken. They run to their limit, or "

@@ -100,9 +100,10 @@ void gpusim_trace_get_info(const GpusimTrace *trace, GpusimTraceInfo *info)
         .last_submit = count > 0 ? trace_job(trace, trace->by_submit[count - 1])->submit : GPUSIM_NO_TIME,
     };
     g_autofree double *run_s = g_new0(double, trace->requests->len + 1);
-    for (guint i = 0; i < count; i++) {
-        const Job *job = trace_job(trace, i);
+    for (guint i = 0; i < count + (trace->is_queue ? trace->history->len : 0); i++) {
+        const Job *job = i < count ? trace_job(trace, i) : &g_array_index(trace->history, Job, i - count);
         whole.ended += job_ended(job);
+        whole.unended += i < count && !job_ended(job);
         run_s[job->request] += job_ended(job) ? (double)job->run_s : 0;
     }
     for (guint i = 0; i < trace->requests->len; i++) {

@@ -63,6 +63,12 @@ typedef struct {
     guint8 limit_is_short; /* it was lowered, so the job gets no more than that */
 } Pace;
 
+/* The latest time that its record mentions. */
+static inline gint64 job_last_time(const Job *job)
+{
+    return MAX(job->start != GPUSIM_NO_TIME ? job->start + job->run_s : job->submit, job->end);
+}
+
 struct GpusimTrace {
     GArray *jobs;        /* of Job, in the order read */
     guint32 *by_submit;  /* their indices by submit time, then job number */
@@ -80,7 +86,9 @@ struct GpusimTrace {
     const char *format;
     const char *timezone; /* of times that name none, in the cluster's files too; NULL for UTC */
     gboolean has_dates, has_limits, has_priorities;
-    gint64 machine_cpus; /* an SWF log's machine, or 0 */
+    gboolean is_recorded; /* it has states or starts, so it is of a real cluster and not made up */
+    gboolean is_queue;    /* it shows a queue as it stood at `window_start` */
+    gint64 machine_cpus;  /* an SWF log's machine, or 0 */
     gint64 skipped, steps;
     gint64 last_time; /* the latest time that the trace mentions */
     Warnings *warnings;
@@ -118,6 +126,12 @@ static inline double job_gpu_use(const GpusimTrace *trace, const Job *job)
 static inline const Pace *trace_pace(const GpusimTrace *trace, const Job *job)
 {
     return trace->paces != NULL ? &trace->paces[job - trace_job(trace, 0)] : NULL;
+}
+
+/* Whether the trace shows that the job ran on the real cluster. */
+static inline gboolean job_really_ran(const GpusimTrace *trace, const Job *job)
+{
+    return trace->is_recorded && job_ran(job);
 }
 
 static inline const char *trace_text(const GpusimTrace *trace, Name name)

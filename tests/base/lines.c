@@ -7,6 +7,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
 /* Each line followed by "/", then the error if there is one. */
 static const char *read_all(const char *path)
@@ -83,11 +84,52 @@ Test(lines, an_archive_may_hold_one_file_only)
     assert_contains(read_all(packed(ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE, 2)), "several files");
 }
 
-Test(lines, utf16_is_refused_with_the_way_out)
+static const char *bytes_file(const char *bytes, gsize length)
 {
-    const char *path = temp_path("a");
-    cr_assert(g_file_set_contents(path, "\xFF\xFEx\0\n\0", 6, NULL));
-    assert_contains(read_all(path), "CSV UTF-8");
+    cr_assert(g_file_set_contents(temp_path("bytes"), bytes, (gssize)length, NULL));
+    return temp_path("bytes");
+}
+
+Test(lines, utf16_is_read_in_either_byte_order_and_across_blocks)
+{
+    cr_assert_str_eq(read_all(bytes_file("\xFE\xFF\0x\0\r\0\n\0\xE5", 10)), "x/\xC3\xA5/");
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int i = 0; i < 20000; i++)
+        g_string_append_unichar(text, 0x1F600); /* two units each, so one lies across a block's end */
+    gsize length = 0;
+    g_autofree char *wide = g_convert(text->str, -1, "UTF-16", "UTF-8", NULL, &length, NULL);
+    cr_assert(strcmp(read_all(bytes_file(wide, length)), text_of("%s/", text->str)) == 0);
+    assert_contains(read_all(bytes_file(wide, length - 1)), "damaged");
+}
+
+Test(lines, what_is_not_text_is_refused_with_the_way_out)
+{
+    assert_contains(read_all(bytes_file("x\0y\0", 4)), "CSV UTF-8");
+}
+
+Test(lines, gzip_with_a_wrong_checksum_is_an_error)
+{
+    const int formats[] = {ARCHIVE_FORMAT_RAW, ARCHIVE_FORMAT_TAR};
+    for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
+        g_autofree char *bytes = NULL;
+        gsize length = 0;
+        cr_assert(g_file_get_contents(packed(formats[i], ARCHIVE_FILTER_GZIP, 1), &bytes, &length, NULL));
+        bytes[length - 8] ^= 1;
+        assert_contains(read_all(bytes_file(bytes, length)), "damaged or cut off");
+    }
+}
+
+Test(lines, a_small_file_that_unpacks_to_a_huge_one_is_refused)
+{
+    g_autofree char *block = g_strnfill(1 << 20, '\n');
+    gzFile file = gzopen(temp_path("huge.gz"), "wb");
+    for (int i = 0; i < 18; i++)
+        gzputs(file, block);
+    gzclose(file);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Lines) lines = lines_open(temp_path("huge.gz"), NULL);
+    cr_assert_null(lines_peek(lines, G_MAXINT, &(gsize){0}, &error));
+    assert_contains(error->message, "more than 250 times its size");
 }
 
 Test(lines, a_missing_file_is_named)

@@ -50,9 +50,9 @@ const char *write_small_site(void)
 {
     temp_file("slurm.conf", "NodeName=n1 CPUs=4 RealMemory=4096 Gres=gpu:a100:1\n"
                             "PartitionName=main Nodes=n1 Default=YES\n");
-    temp_file("jobs.csv", "job_id,submit,runtime,time_limit,cpus,mem,gpus,user\n"
-                          "1,0,7200,9000,1,1024,1,u1\n"
-                          "2,0,3600,9000,1,1024,1,u2\n"
-                          "3,0,600,9000,1,1024,1,u2\n");
+    temp_file("jobs.csv", "job_id,submit,runtime,time_limit,cpus,mem,gpus,user,state\n"
+                          "1,0,7200,9000,1,1024,1,u1,COMPLETED\n"
+                          "2,0,3600,9000,1,1024,1,u2,COMPLETED\n"
+                          "3,0,600,9000,1,1024,1,u2,COMPLETED\n");
     return "--trace jobs.csv --cluster slurm.conf";
 }

@@ -57,11 +57,46 @@ Test(trace_load, a_trace_without_jobs_says_so)
     assert_contains(warnings_of(trace_from_text("JobID,Submit,Elapsed\n1.0,0,5\n")), "only steps");
 }
 
-Test(trace_load, formats_that_are_not_read_are_named)
+Test(trace_load, joined_dumps_may_differ_in_columns_and_layout)
 {
-    assert_contains(trace_refusal("{\"jobs\": []}\n"), "JSON");
-    assert_contains(trace_refusal("JobId=12 JobName=x\n   UserId=ann(1)\n"), "scontrol");
-    assert_contains(trace_refusal("03/14/2025 08:00:00;E;12.head;user=ann\n"), "PBS");
-    assert_contains(trace_refusal("JobID   Submit  Elapsed\n------- ------- -------\n"),
-                    "set apart by blanks");
+    const GpusimTrace *trace =
+        trace_from_text("JobID|Submit|Elapsed|JobName\n1|0|5|a\n2|0|6|b\n"
+                        "\xEF\xBB\xBF"
+                        "Elapsed,JobID,Submit,NCPUS\n6,2,0,1\n7,3,0,1\n"
+                        "JobID Submit Elapsed \n----- ------ ------- \n4          0       8 \n");
+    cr_assert_eq(trace_info(trace).cpu_seconds, 5 + 6 + 7 + 8);
+    cr_assert_eq(trace_info(trace).skipped, 1);
+}
+
+Test(trace_load, a_later_dump_outdates_what_was_pending_or_running)
+{
+    const char *header = "JobID|State|Submit|Start|End|Elapsed\n";
+    const char *first = temp_file(
+        "a",
+        text_of(
+            "%s1|RUNNING|0|1|Unknown|4\n2|PENDING|0|Unknown|Unknown|0\n3_[0-2]|PENDING|1|Unknown|Unknown|0\n"
+            "4|RUNNING|2|2|Unknown|3\n",
+            header));
+    const char *second =
+        temp_file("b", text_of("%s1|COMPLETED|0|1|9|8\n2|CANCELLED|0|None|7|0\n3_0|COMPLETED|1|9|12|3\n"
+                               "3_[1-2]|PENDING|1|Unknown|Unknown|0\n4|RUNNING|2|2|Unknown|20\n",
+                               header));
+    for (int turn = 0; turn < 2; turn++) {
+        g_autoptr(GpusimTrace) trace =
+            gpusim_trace_load(turn == 0 ? LIST(first, second) : LIST(second, first), NULL, NULL);
+        cr_assert_eq(trace->jobs->len, 5);
+        cr_assert(job_called(trace, "1")->fate == FATE_COMPLETED &&
+                  job_called(trace, "2")->fate == FATE_CANCELLED);
+        cr_assert(job_called(trace, "4")->run_s == 20 && job_called(trace, "3_[1-2]")->fate == FATE_PENDING);
+    }
+}
+
+Test(trace_load, a_folder_stands_for_its_dump_or_else_for_all_its_files)
+{
+    temp_file("days/1", "submit,runtime\n0,1\n");
+    temp_file("days/2", "submit,runtime\n5,1\n");
+    cr_assert_eq(trace_info(trace_from_file(temp_path("days"), NULL)).records, 2);
+    temp_file("site/slurm.conf", "NodeName=n1\n");
+    temp_file("site/jobs.sacct", "JobID|Submit|Elapsed\n1|0|5\n");
+    cr_assert_eq(trace_info(trace_from_file(temp_path("site"), NULL)).records, 1);
 }

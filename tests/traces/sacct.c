@@ -74,5 +74,38 @@ Test(sacct, with_commas_as_delimiter_its_lists_are_put_together_again)
 
 Test(sacct, a_comma_that_could_belong_to_either_of_two_columns_is_refused)
 {
-    assert_contains(trace_refusal(WITH_COMMAS "1,x,y,ann,p,0,5,cpu=1,cpu=1,g1,\n"), "no --delimiter");
+    assert_contains(trace_refusal(WITH_COMMAS "1,x,y,ann,p,0,0,cpu=1,,,\n"), "no --delimiter");
+    const GpusimTrace *ran = trace_from_text(WITH_COMMAS "1,x,y,ann,p,0,5,cpu=1,cpu=1,g1,\n");
+    cr_assert_str_eq(trace_text(ran, job_at(ran, 0)->name), "x,y"); /* a job runs in one partition */
+}
+
+#define FIXED                                                                 \
+    "JobID             User Submit Elapsed  Timelimit TimelimitR NodeList \n" \
+    "------------ --------- ------ ------- ---------- ---------- -------- \n"
+
+Test(sacct, in_fixed_width_a_value_that_is_cut_is_kept_or_dropped_with_a_warning)
+{
+    const GpusimTrace *trace =
+        trace_from_text(FIXED "12345678_100 a-long-n+      0       5 Partition+ Partition+ g[01-04+ \n"
+                              "12345678_10+                0       5                       g[01-04+ \n"
+                              "12345678_10+       ann      0       5   01:00:00         60      g01 \n"
+                              "12345678_10+       ann      0       5   01:00:00         60      g02 \n");
+    cr_assert(trace->jobs->len == 3 && trace->steps == 1);
+    cr_assert(job_at(trace, 0)->limit_s == LIMIT_OF_PARTITION && job_at(trace, 0)->node_list == 0);
+    cr_assert_eq(job_at(trace, 1)->limit_s, 3600);
+    assert_contains(warnings_of(trace), "Values of User that sacct cut short");
+    assert_contains(warnings_of(trace), "Values of NodeList that sacct cut short with + are left out");
+}
+
+Test(sacct, a_blank_may_be_the_delimiter)
+{
+    const GpusimTrace *trace =
+        trace_from_text("JobID User State Submit Elapsed\n1 ann CANCELLED by 7 0 5\n2  COMPLETED 0 6\n");
+    cr_assert_eq(trace_info(trace).cpu_seconds, 11);
+}
+
+Test(sacct, old_dumps_mark_memory_per_cpu_with_a_bit)
+{
+    const Request *request = first_request("JobID|Submit|Elapsed|NCPUS|ReqMem\n1|0|5|8|2147486648Mn\n");
+    cr_assert(request->mem_scope == MEMORY_PER_CPU && request->mem_mb == 3000);
 }

@@ -14,7 +14,7 @@ typedef struct {
     const char *command_name;
     char **arguments; /* those after the command's name, as they were given; borrowed */
     char **traces, **clusters, **changes;
-    char *timezone, *date_order, *from, *to;
+    char *timezone, *date_order, *columns, *from, *to;
     gboolean skip_bad_rows;
     char *policy;
     char *job_id;
@@ -58,6 +58,7 @@ typedef struct {
 extern const Command advise_command;
 extern const Command check_command;
 extern const Command compare_command;
+extern const Command convert_command;
 extern const Command explain_command;
 extern const Command generate_command;
 extern const Command inspect_command;

@@ -18,6 +18,7 @@ static GpusimTrace *load_trace(const Options *options, GError **error)
         .size = sizeof how,
         .timezone = options->timezone,
         .date_order = options->date_order,
+        .columns = options->columns,
         .from = options->from,
         .to = options->to,
         .skip_bad_rows = options->skip_bad_rows,
@@ -45,13 +46,26 @@ gboolean inputs_load(Inputs *inputs, const Options *options, GError **error)
     return TRUE;
 }
 
-static gboolean is_among(const GStatBuf *file, char **paths)
+static gboolean is_same_file(const GStatBuf *file, const char *path)
 {
     GStatBuf other;
-    for (; paths != NULL && *paths != NULL; paths++)
-        if (g_stat(*paths, &other) == 0 && file->st_dev == other.st_dev && file->st_ino == other.st_ino)
-            return TRUE;
-    return FALSE;
+    return path != NULL && g_stat(path, &other) == 0 && file->st_dev == other.st_dev &&
+           file->st_ino == other.st_ino;
+}
+
+/* A path may be a folder, which stands for the files of these names in it. */
+static gboolean is_among(const GStatBuf *file, char **paths)
+{
+    static const char *const in_folders[] = {"cluster.yaml", "jobs.sacct", "jobs.csv"};
+    gboolean found = FALSE;
+    for (; paths != NULL && *paths != NULL; paths++) {
+        found |= is_same_file(file, *paths);
+        for (gsize i = 0; i < G_N_ELEMENTS(in_folders); i++) {
+            g_autofree char *path = g_build_filename(*paths, in_folders[i], NULL);
+            found |= is_same_file(file, path);
+        }
+    }
+    return found;
 }
 
 gboolean spares_inputs(const Options *options, const char *option, const char *path, GError **error)
@@ -59,12 +73,14 @@ gboolean spares_inputs(const Options *options, const char *option, const char *p
     GStatBuf file;
     if (path == NULL || g_stat(path, &file) != 0 || !S_ISREG(file.st_mode))
         return TRUE;
-    if (is_among(&file, options->traces) || is_among(&file, options->clusters))
+    if (is_among(&file, options->traces) || is_among(&file, options->clusters) ||
+        is_same_file(&file, options->columns))
         return usage_error(error, "%s %s would overwrite an input; name another file", option, path);
     /* These are also read unnamed: from a folder, through Include, or beside a slurm.conf. */
     if (g_str_has_suffix(path, ".conf") || g_str_has_suffix(path, ".yaml") || g_str_has_suffix(path, ".yml"))
-        return usage_error(error, "%s %s would overwrite a configuration file; name another file", option,
-                           path);
+        return usage_error(
+            error, "%s %s would overwrite a configuration file; name another file, or remove it first",
+            option, path);
     return TRUE;
 }
 

@@ -1,8 +1,22 @@
-/* gpusim inspect: what was read, and what was ignored. */
+/* gpusim inspect: what was read and ignored, and how fit it is for a replay. */
 #include "inputs.h"
 #include "report/describe.h"
 #include "report/json.h"
 #include "terminal.h"
+
+/* The figures by name, and the doubts in order. */
+typedef struct {
+    json_t *figures;
+    GPtrArray *doubts;
+} Fitness;
+
+static void note_finding(const char *name, double value, const char *doubt, gpointer data)
+{
+    Fitness *fitness = data;
+    json_object_set_new(fitness->figures, name, number_json(value));
+    if (doubt != NULL)
+        g_ptr_array_add(fitness->doubts, g_strdup(doubt));
+}
 
 static json_t *trace_json(const GpusimTrace *trace)
 {
@@ -23,8 +37,7 @@ static void describe_records(Page *page, const GpusimTrace *trace)
     GpusimTraceInfo info = {.size = sizeof info};
     gpusim_trace_get_info(trace, &info);
     page_fact(page, "Records", "%s ran to an end, %s did not, %s skipped",
-              page_count(page, (double)info.ended),
-              page_count(page, (double)(info.records - info.ended - info.skipped)),
+              page_count(page, (double)info.ended), page_count(page, (double)info.unended),
               page_count(page, (double)info.skipped));
     if (info.steps > 0)
         page_fact(page, "Steps", "%s rows folded into their jobs", page_count(page, (double)info.steps));
@@ -35,7 +48,7 @@ static void describe_records(Page *page, const GpusimTrace *trace)
         page_fact(page, "Ignored", "the columns %s", ignored);
 }
 
-static void print_page(const Inputs *inputs, Format format)
+static void print_page(const Inputs *inputs, const GPtrArray *doubts, Format format)
 {
     g_autoptr(Page) page = page_new(format == FORMAT_MARKDOWN);
     if (inputs->trace != NULL) {
@@ -43,6 +56,9 @@ static void print_page(const Inputs *inputs, Format format)
         describe_records(page, inputs->trace);
     }
     describe_cluster(page, inputs->cluster, G_MAXUINT);
+    if (inputs->trace != NULL && doubts->len == 0)
+        page_fact(page, "Fitness", "nothing found that would spoil a replay");
+    page_list(page, "Fitness for a replay", (const char *const *)doubts->pdata, doubts->len);
     if (format == FORMAT_MARKDOWN)
         page_list(page, "Warnings", (const char *const *)inputs->warnings->pdata, inputs->warnings->len);
     page_print(page);
@@ -56,16 +72,21 @@ static gboolean inspect(const Options *options, GError **error)
     if (!inputs_load(&inputs, options, error))
         return FALSE;
     say_warnings(inputs.warnings);
+    json_auto_t *figures = json_object();
+    g_autoptr(GPtrArray) doubts = g_ptr_array_new_with_free_func(g_free);
+    if (inputs.trace != NULL)
+        gpusim_assess_fitness(inputs.cluster, inputs.trace, note_finding, &(Fitness){figures, doubts});
     if (options->format == FORMAT_TABLE || options->format == FORMAT_MARKDOWN) {
-        print_page(&inputs, options->format);
+        print_page(&inputs, doubts, options->format);
         return TRUE;
     }
 
-    json_auto_t *document =
-        json_pack("{si so so so}", "schema", SCHEMA, "trace",
-                  inputs.trace != NULL ? trace_json(inputs.trace) : json_null(), "cluster",
-                  cluster_json(inputs.cluster, TRUE), "warnings",
-                  strings_json((const char *const *)inputs.warnings->pdata, inputs.warnings->len));
+    json_object_set_new(figures, "doubts", strings_json((const char *const *)doubts->pdata, doubts->len));
+    json_auto_t *document = json_pack(
+        "{si so so sO so}", "schema", SCHEMA, "trace",
+        inputs.trace != NULL ? trace_json(inputs.trace) : json_null(), "cluster",
+        cluster_json(inputs.cluster, TRUE), "fitness", inputs.trace != NULL ? figures : json_null(),
+        "warnings", strings_json((const char *const *)inputs.warnings->pdata, inputs.warnings->len));
     json_auto_t *rows = json_pack("[O]", document);
     if (options->format == FORMAT_JSON)
         print_json(document);
@@ -76,7 +97,7 @@ static gboolean inspect(const Options *options, GError **error)
 
 const Command inspect_command = {
     .name = "inspect",
-    .summary = "Show what was read from a trace or a cluster, and what was ignored.",
+    .summary = "Show what was read and ignored, and how fit a trace is for a replay.",
     .examples = "Examples:\n"
                 "  gpusim inspect --trace jobs.sacct\n"
                 "  gpusim inspect --cluster /etc/slurm/slurm.conf --format json\n",

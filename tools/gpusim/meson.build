@@ -7,6 +7,7 @@ command_sources = files(
   'check/junit.c',
   'check/outcome.c',
   'compare.c',
+  'convert.c',
   'explain.c',
   'generate.c',
   'inputs.c',

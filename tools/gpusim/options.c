@@ -38,7 +38,8 @@ static void add_entries(GOptionContext *context, OptionSets takes, Options *to, 
     } rows[] = {
         {TAKES_TRACE,
          {"trace", 0, 0, TEXTS, &to->traces,
-          "sacct -P output, CSV or SWF, compressed or not; - is standard input (repeatable)", "FILE"}},
+          "Jobs from sacct, squeue, scontrol, PBS, CSV or SWF, or a folder; - is standard input (repeatable)",
+          "FILE"}},
         {TAKES_CLUSTER,
          {"cluster", 0, 0, TEXTS, &to->clusters,
           "A slurm.conf, a YAML file or a folder that holds one (repeatable)", "PATH"}},
@@ -64,6 +65,11 @@ static void add_entries(GOptionContext *context, OptionSets takes, Options *to, 
         {TAKES_TRACE,
          {"date-order", 0, 0, TEXT, &to->date_order,
           "dmy or mdy: how to read 01/02/2025 if the file does not settle it", "ORDER"}},
+        {TAKES_TRACE,
+         {"columns", 0, 0, TEXT, &to->columns,
+          "A table's columns: JobID,Submit,... if it has no header, submit=NAME:UNIT,... for other names, or "
+          "a YAML file",
+          "COLUMNS"}},
         {TAKES_TRACE,
          {"skip-bad-rows", 0, 0, G_OPTION_ARG_NONE, &to->skip_bad_rows,
           "Go on without rows that cannot be read, and count them", NULL}},
@@ -173,9 +179,9 @@ gboolean options_parse(Options *options, const Command *command, const char *hea
 void options_clear(Options *options)
 {
     char **lists[] = {options->traces, options->clusters, options->changes, options->by};
-    char *texts[] = {options->timezone,    options->date_order, options->from,
-                     options->to,          options->policy,     options->jobs_file,
-                     options->output_file, options->job_id,     options->report_file};
+    char *texts[] = {options->timezone,    options->date_order, options->from,        options->to,
+                     options->policy,      options->jobs_file,  options->output_file, options->job_id,
+                     options->report_file, options->columns};
     for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
         g_strfreev(lists[i]);
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)

@@ -6,7 +6,7 @@ enum {
     MOST_REALIGN_STEPS = 100000
 };
 
-static void add_cell(Cells *cells, char *cell)
+void cells_add(Cells *cells, char *cell)
 {
     if (cells->count == cells->capacity) {
         cells->capacity = 2 * cells->capacity + 32;
@@ -37,7 +37,7 @@ gboolean cells_split(Cells *cells, char *row, const Dialect *dialect)
 {
     cells->count = 0;
     for (char *at = row;; at += dialect->delimiter_length) {
-        add_cell(cells, at);
+        cells_add(cells, at);
         char *first = at;
         while (dialect->quotes && *first == ' ')
             first++;

@@ -3,6 +3,9 @@
 
 #include "traces/records/fields.h"
 
+/* A spreadsheet runs a cell that begins with one of these, unless an apostrophe is put before it. */
+#define FORMULA_STARTS "=+-@'"
+
 typedef struct {
     char delimiter[8];
     gsize delimiter_length;
@@ -14,6 +17,8 @@ typedef struct {
     char **cell;
     guint count, capacity;
 } Cells;
+
+void cells_add(Cells *cells, char *cell);
 
 /* Cuts up `row` in place. FALSE if it ends inside quotes. */
 gboolean cells_split(Cells *cells, char *row, const Dialect *dialect);

@@ -53,9 +53,13 @@ static gboolean could_take(const Cells *cells, const Field *columns, guint colum
     for (guint i = 0; i <= spare && is_list; i++)
         if (*cells->cell[column + i] == '\0')
             return FALSE;
-    for (guint i = 0; i < cells->count - spare; i++)
-        if (!field_could_hold(columns[i], cells->cell[i > column ? i + spare : i]))
+    for (guint i = 0; i < cells->count - spare; i++) {
+        const char *cell = cells->cell[i > column ? i + spare : i];
+        gboolean has_run =
+            (columns[i] == FIELD_ALLOC_TRES || columns[i] == FIELD_NODE_LIST) && !is_absent(cell);
+        if (!field_could_hold(columns[i], cell) || (field == FIELD_PARTITION && has_run)) /* it ran in one */
             return FALSE;
+    }
     return TRUE;
 }
 

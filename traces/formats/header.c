@@ -1,146 +1,257 @@
 #include "traces/formats/header.h"
 
 #include "base/words.h"
+#include "traces/formats/aligned.h"
+#include "traces/formats/columns.h"
 #include "traces/records/record.h"
 
 enum {
     MOST_TITLE_LINES = 50,
-    MOST_COLUMNS = 1024
+    MOST_COLUMNS = 1024,
+    LONGEST_HEADER = 1 << 16
 };
 
 void header_clear(Header *header)
 {
     g_free(header->line);
+    g_free(header->rule);
     g_free(header->columns);
     g_strfreev(header->names);
     *header = (Header){0};
 }
 
-/* Reads the line as a header with this delimiter. Returns the number of columns that mean something. */
-static guint try_delimiter(Header *header, const char *line, const char *delimiter)
+static void header_move(Header *to, Header *from)
 {
-    *header = (Header){.line = g_strdup(line), .is_csv = is_one_of(delimiter, ",|;|\t")};
+    header_clear(to);
+    *to = *from;
+    *from = (Header){0};
+}
+
+/* Takes the line's cells under this delimiter as the header's names. */
+static gboolean cut_into_names(Header *header, const char *line, const char *delimiter)
+{
+    *header = (Header){.line = g_strdup(line),
+                       .is_csv = strlen(delimiter) == 1 && strchr(",;\t", *delimiter) != NULL};
     header->dialect.delimiter_length =
         g_strlcpy(header->dialect.delimiter, delimiter, sizeof header->dialect.delimiter);
-    header->dialect.quotes = header->is_csv || strchr(line, '"') != NULL;
+    header->dialect.quotes = header->is_csv || (*delimiter != ' ' && line[strspn(line, " ")] == '"');
 
     g_autofree char *copy = g_strdup(line);
     g_auto(Cells) cells = {0};
-    if (!cells_split(&cells, copy, &header->dialect) || cells.count > MOST_COLUMNS)
-        return 0;
+    if (dialect_is_aligned(&header->dialect))
+        cells_split_words(&cells, copy);
+    else if (!cells_split(&cells, copy, &header->dialect))
+        return FALSE;
+    if (cells.count > MOST_COLUMNS)
+        return FALSE;
     header->count = cells.count;
-    header->columns = g_new(Field, cells.count);
     header->names = g_new0(char *, cells.count + 1);
-    guint known = 0;
-    for (guint i = 0; i < cells.count; i++) {
+    for (guint i = 0; i < cells.count; i++)
         header->names[i] = g_strdup(cell_trim(cells.cell[i]));
-        header->columns[i] = field_named(header->names[i]);
-        known += header->columns[i] != FIELD_UNKNOWN;
-    }
-    return known;
+    return TRUE;
 }
 
+/* How well the line's cells serve; the highest score picks the delimiter. */
+typedef guint (*Score)(Header *trial, const Mapping *mapping);
+
 /* The usual delimiters compete with whatever follows the first word, as sacct --delimiter allows any. */
-static guint read_as_header(Header *best, const char *line)
+static guint pick_delimiter(Header *best, const char *line, Score score, const Mapping *mapping)
 {
     const char *after_word = line;
     while (g_ascii_isalnum(*after_word) || *after_word == '_')
         after_word++;
     char own[sizeof best->dialect.delimiter] = "";
-    for (gsize i = 0; i + 1 < sizeof own && g_ascii_ispunct(after_word[i]) && after_word[i] != '"'; i++)
+    for (gsize i = 0; i + 1 < sizeof own && after_word[i] != '\0' && !g_ascii_isalnum(after_word[i]) &&
+                      strchr("\" ", after_word[i]) == NULL;
+         i++)
         own[i] = after_word[i];
 
     const char *const delimiters[] = {own, "|", ",", ";", "\t", " "};
     guint most = 0;
-    for (gsize i = 0; i < G_N_ELEMENTS(delimiters); i++) {
+    for (gsize i = 0; i < G_N_ELEMENTS(delimiters) && strlen(line) < LONGEST_HEADER; i++) {
         g_auto(Header) trial = {0};
-        guint known = *delimiters[i] != '\0' ? try_delimiter(&trial, line, delimiters[i]) : 0;
-        if (known > most) {
-            header_clear(best);
-            *best = trial;
-            trial = (Header){0};
-            most = known;
+        guint points = *delimiters[i] != '\0' && cut_into_names(&trial, line, delimiters[i])
+                           ? score(&trial, mapping)
+                           : 0;
+        if (points > most) {
+            header_move(best, &trial);
+            most = points;
         }
     }
     return most;
 }
 
-static gboolean has_column(const Header *header, Field field)
+/* Among names that mean nothing yet, those of a shipped mapping count too. */
+static guint score_header(Header *trial, const Mapping *mapping)
 {
+    g_autoptr(Mapping) shipped =
+        mapping == NULL && trial->count > 3 ? mapping_recognize((const char *const *)trial->names) : NULL;
+    return columns_identify(trial, mapping != NULL ? mapping : shipped);
+}
+
+static gboolean is_complete(const Header *header)
+{
+    return header->is_queue || columns_have(header, FIELD_SUBMIT);
+}
+
+/* The rule is taken from the file, after which `header->line` is the only copy of the line. */
+static gboolean take_rule(Header *header, Reading *reading, GError **error)
+{
+    gsize length = 0;
+    const char *next = lines_peek(reading->lines, LONGEST_HEADER, &length, error);
+    if (next == NULL || !is_rule(next))
+        return next != NULL;
+    header->rule = g_strdup(reading_next_line(reading, &length, error));
+    header->dialect = (Dialect){" ", 1, FALSE};
+    if (*error == NULL && count_ruled_columns(header->rule) != header->count)
+        g_clear_pointer(&header->rule, g_free);
+    return *error == NULL;
+}
+
+/* Completes a header that is to be used. */
+static gboolean adopt(Header *header, Reading *reading, GError **error)
+{
+    g_autoptr(Mapping) shipped =
+        reading->mapping == NULL ? mapping_recognize((const char *const *)header->names) : NULL;
+    const Mapping *mapping = shipped != NULL ? shipped : reading->mapping;
+    if (header->line != NULL && dialect_is_aligned(&header->dialect) && !take_rule(header, reading, error))
+        return FALSE;
+    columns_identify(header, mapping);
+    columns_report_ignored(header, reading->trace, shipped == NULL);
+    if (shipped != NULL)
+        warn(reading->trace->warnings, "The columns are those of the shipped mapping %s, and are read by it.",
+             shipped->name);
+    if (mapping != NULL && mapping->note != NULL)
+        warn(reading->trace->warnings, "%.500s", mapping->note);
+    return columns_check(header, mapping, reading->file, error);
+}
+
+gboolean header_read(Header *header, Reading *reading, const char *line, GError **error)
+{
+    g_auto(Header) trial = {0};
+    if (pick_delimiter(&trial, line, score_header, reading->mapping) < 2 || !is_complete(&trial))
+        return FALSE;
+    header_move(header, &trial);
+    return adopt(header, reading, error);
+}
+
+/* A row should have a cell for each name; sacct -p adds an empty one, and free text may add more. */
+static guint score_row(Header *trial, const Mapping *mapping)
+{
+    guint wanted = mapping->names->len;
+    guint count = trial->count - (trial->count == wanted + 1 && *trial->names[wanted] == '\0');
+    return count == wanted                                        ? 3 * MOST_COLUMNS
+           : count > wanted && trial->dialect.delimiter[0] == '|' ? 2 * MOST_COLUMNS
+                                                                  : count;
+}
+
+static gboolean is_empty_row(const char *line)
+{
+    return line[strspn(line, " \t,;|\"")] == '\0';
+}
+
+static gboolean name_columns(Header *header, Reading *reading, GError **error)
+{
+    const GPtrArray *names = reading->mapping->names;
+    gsize length = 0;
+    const char *text = lines_peek(reading->lines, LONGEST_HEADER, &length, error);
+    if (text == NULL)
+        return FALSE;
+    text += strspn(text, "\r\n");
+    while (*text == '#' && strchr(text, '\n') != NULL)
+        text = strchr(text, '\n') + 1;
+    g_autofree char *first = g_strndup(text, MIN(strcspn(text, "\r\n"), LONGEST_HEADER - 1));
+    guint points = pick_delimiter(header, first, score_row, reading->mapping);
+    if (*first == '\0')
+        return fail(error, "%s: the file is empty; export a trace with: " SACCT_COMMAND, reading->file);
+    if (header->count < names->len && dialect_is_aligned(&header->dialect) && strstr(first, "  ") != NULL)
+        return fail(error,
+                    "%s: without their header, columns of fixed width cannot be told apart; export "
+                    "with: " SACCT_COMMAND,
+                    reading->file);
+    if (points < 2)
+        return fail(error, "%s: %s names %u columns, but the first row has no delimiter", reading->file,
+                    reading->mapping->name, names->len);
+
+    header->count = names->len + (header->count == names->len + 1 && *header->names[names->len] == '\0');
+    g_strfreev(header->names);
+    header->names = g_new0(char *, header->count + 1);
     for (guint i = 0; i < header->count; i++)
-        if (header->columns[i] == field)
-            return TRUE;
-    return FALSE;
+        header->names[i] = g_strdup(i < names->len ? names->pdata[i] : "");
+    g_clear_pointer(&header->line, g_free);
+    return adopt(header, reading, error);
 }
 
-/* What a file is, going by its first line, if it is of a kind that is not read. */
-static const char *foreign_format(const char *first)
+static gboolean explain_absence(const char *first, const Reading *reading, GError **error)
 {
-    static const struct {
-        const char *pattern, *name;
-    } formats[] = {
-        {"^(\\{|\\[\\s*(\\{|$))", "JSON"},
-        {"^JobId=\\d", "scontrol's or jobcomp's list of jobs"},
-        {"^\\d\\d/\\d\\d/\\d{4} [\\d:]{8};[A-Za-z];", "a PBS or Torque log"},
-    };
-    for (gsize i = 0; i < G_N_ELEMENTS(formats); i++)
-        if (g_regex_match_simple(formats[i].pattern, first, G_REGEX_RAW, 0))
-            return formats[i].name;
-    return NULL;
-}
-
-/* Says what is wrong with the line that came closest to being a header. */
-static gboolean explain_absence(const Header *closest, guint known, const char *first, const char *file,
-                                GError **error)
-{
+    const char *file = reading->file;
     if (first == NULL)
         return fail(error, "%s: the file is empty; export a trace with: " SACCT_COMMAND, file);
-    if (foreign_format(first) != NULL)
-        return fail(error, "%s: %s is not read; give a CSV file, or export with: " SACCT_COMMAND, file,
-                    foreign_format(first));
-    if (known < 2)
+    if (g_regex_match_simple("^s\\w+: (fatal|error)", first, G_REGEX_RAW, 0))
         return fail(error,
-                    "%s:1: found no header line that names columns such as Submit and Elapsed; add one, or "
-                    "export with: " SACCT_COMMAND,
-                    file);
-    if (!has_column(closest, FIELD_SUBMIT))
-        return fail(error,
-                    "%s: the header has no Submit column; rename a column, or export with: " SACCT_COMMAND,
-                    file);
+                    "%s:1: the file holds an error and no jobs (\"%.200s\"); export with: " SACCT_COMMAND,
+                    file, first);
+    if (reading->mapping != NULL)
+        return fail(error, "%s:1: found no header with the columns that %s names; the file begins \"%.200s\"",
+                    file, reading->mapping->name, first);
     return fail(
         error,
-        "%s: columns set apart by blanks are not read, as sacct cuts long values such as AllocTRES short "
-        "there; export with: " SACCT_COMMAND,
+        "%s:1: found no header line that names columns such as Submit and Elapsed. If the header is missing, "
+        "name the columns in order, as in --columns JobID,Submit,Elapsed; if it has other names, map "
+        "them, as in --columns submit=NAME,runtime=NAME; or export with: " SACCT_COMMAND,
         file);
+}
+
+/* A pasted listing may begin with the command or its complaint, which name columns too. */
+static gboolean is_command(const char *line)
+{
+    return g_regex_match_simple("(^|[\\s/])(sacct|squeue)(:|\\s+-)", line, G_REGEX_RAW, 0);
 }
 
 gboolean header_find(Header *header, Reading *reading, GError **error)
 {
-    g_auto(Header) closest = {0};
+    if (reading->mapping != NULL && reading->mapping->names->len > 0)
+        return name_columns(header, reading, error);
+
     g_autofree char *first = NULL;
-    guint most = 0;
+    guint most = reading->mapping != NULL ? 0 : 1;
     guint titles = 0;
     gsize length = 0;
     for (char *line = NULL;
          titles < MOST_TITLE_LINES && (line = reading_next_line(reading, &length, error)) != NULL;) {
-        if (line[strspn(line, " \t,;|\"")] == '\0')
+        if (is_empty_row(line))
             continue;
-        header_clear(header);
-        guint known = read_as_header(header, line);
-        if (known >= 2 && has_column(header, FIELD_SUBMIT) && header->dialect.delimiter[0] != ' ') {
+        g_auto(Header) trial = {0};
+        guint known = is_command(line) ? 0 : pick_delimiter(&trial, line, score_header, reading->mapping);
+        /* A title such as "Jobs submitted by user" has some of the words, but not only those. */
+        gboolean is_prose =
+            dialect_is_aligned(&trial.dialect) && !trial.is_queue && known < trial.count &&
+            (known < 3 || (!columns_have(&trial, FIELD_JOB_ID) && !columns_have(&trial, FIELD_JOB_ID_RAW)) ||
+             strstr(line, "  ") == NULL);
+        if (known >= 2 && is_complete(&trial) && !is_prose) {
             if (titles > 0)
-                warn(reading->trace->warnings, "%s: passed over %u line%s above the header.",
-                     lines_name(reading->lines), titles, plural(titles));
-            return TRUE;
+                warn(reading->trace->warnings, "%s: passed over %u line%s above the header.", reading->file,
+                     titles, plural(titles));
+            header_move(header, &trial);
+            return adopt(header, reading, error);
         }
         if (titles++ == 0)
             first = g_strdup(g_strchug(line));
         if (known > most) {
-            header_clear(&closest);
-            closest = *header;
-            *header = (Header){0};
+            header_move(header, &trial);
             most = known;
         }
     }
-    return *error == NULL && explain_absence(&closest, most, first, lines_name(reading->lines), error);
+    if (*error != NULL || header->names == NULL)
+        return *error == NULL && explain_absence(first, reading, error);
+
+    /* The line that came closest is taken, so that what it lacks can be named. */
+    if (!columns_check(header, reading->mapping, reading->file, error))
+        return FALSE;
+    if (is_complete(header))
+        return fail(error,
+                    "%s: cannot tell the columns apart, as blanks separate them; use commas, or export "
+                    "with: " SACCT_COMMAND,
+                    reading->file);
+    return TRUE;
 }

@@ -2,7 +2,7 @@
 #include "base/duration.h"
 #include "base/quantity.h"
 #include "base/words.h"
-#include "traces/reading.h"
+#include "traces/formats/formats.h"
 
 /* Fields, numbered from 1 as in the format's definition. */
 enum {
@@ -155,7 +155,8 @@ gboolean read_swf(Reading *reading, GError **error)
     g_autofree SwfReader *reader = g_new0(SwfReader, 1);
     reader->reading = reading;
     reading->has_job_ids = FALSE;
-    trace->format = "swf";
+    trace->is_recorded = TRUE;
+    reading_set_format(reading, "swf");
 
     gsize length = 0;
     for (char *line = NULL; *error == NULL && (line = reading_next_line(reading, &length, error)) != NULL;) {

@@ -1,186 +1,122 @@
-/* Delimited text with a header: sacct -P or -p, and CSV. */
+/* Tables with a row for each job: sacct's output, squeue's, and CSV. */
 #include "base/words.h"
-#include "traces/formats/commas.h"
-#include "traces/formats/header.h"
+#include "traces/formats/aligned.h"
+#include "traces/formats/formats.h"
+#include "traces/formats/rows.h"
 #include "traces/records/record.h"
-
-enum {
-    MOST_LINES_PER_ROW = 1000
-};
 
 typedef struct {
     Reading *reading;
     const Header *header;
     Fields fields;
-    int column_of[FIELD_COUNT];
-    guint first_free_text; /* the first column that may hold a line break; past the end if none does */
-    gboolean ends_in_free_text;
-    gboolean has_tres;
-    GString *text; /* the row as read, which may span lines */
-    GString *cut;  /* a copy that the cells point into */
-    Cells cells;
-    gint64 rows, continued_lines;
+    gboolean submits_at_start; /* by --columns submit=Start */
+    char converted[FIELD_COUNT][CONVERTED_SIZE];
 } Table;
 
-static void map_columns(Table *table)
+static void name_fields(Table *table)
 {
     const Header *header = table->header;
-    GpusimTrace *trace = table->reading->trace;
-    g_autoptr(GString) unknown = g_string_new(NULL);
-    for (Field field = 0; field < FIELD_COUNT; field++)
-        table->fields.text[field] = "";
-    table->fields.decimal_commas = header->dialect.delimiter[0] == ';';
-    table->first_free_text = header->count;
+    Fields *fields = &table->fields;
+    fields_empty(fields);
+    for (const Source *source = header->sources; source < header->sources + header->source_count; source++)
+        fields->column[source->meaning.field] = header->names[source->column];
 
-    for (guint i = 0; i < header->count; i++) {
-        Field field = header->columns[i];
-        if (field < FIRST_UNUSED_FIELD && table->fields.column[field] == NULL) {
-            table->fields.column[field] = header->names[i];
-            table->column_of[field] = (int)i;
-        } else if (*header->names[i] != '\0') {
-            warn(trace->ignored_columns, "%.60s", header->names[i]);
-            if (field == FIELD_UNKNOWN ||
-                (field < FIRST_UNUSED_FIELD && field != FIELD_ALLOC_CPUS && field != FIELD_ALLOC_NODES))
-                g_string_append_printf(unknown, "%s%.60s", unknown->len > 0 ? ", " : "", header->names[i]);
+    const char *id = fields->column[fields->column[FIELD_JOB_ID] != NULL ? FIELD_JOB_ID : FIELD_JOB_ID_RAW];
+    fields->has_unique_ids = id != NULL && is_one_of(id, "JobID|JobIDRaw");
+    fields->is_sacct = fields->has_unique_ids && !header->is_queue;
+    fields->is_queue = header->is_queue;
+    table->submits_at_start =
+        fields->column[FIELD_START] != NULL && fields->column[FIELD_SUBMIT] == fields->column[FIELD_START];
+    if (table->submits_at_start)
+        warn(table->reading->trace->warnings,
+             "Each job is submitted at its recorded start, so the replay cannot show the real waits.");
+    fields->decimal_commas = header->dialect.delimiter[0] == ';';
+}
+
+static void fill_fields(Table *table, const Cells *cells)
+{
+    const Header *header = table->header;
+    for (const Source *source = header->sources; source < header->sources + header->source_count; source++) {
+        Field field = source->meaning.field;
+        const char *text = cell_trim(cells->cell[source->column]);
+        if (*text == '\'' && header->is_csv && text[1] != '\0' && strchr(FORMULA_STARTS, text[1]) != NULL)
+            text++;
+        if (source->meaning.per > 0 && !(table->fields.decimal_commas && may_have_thousands(text)))
+            text = convert_unit(&source->meaning, text, table->converted[field]);
+        table->fields.text[field] = text;
+    }
+    if (table->submits_at_start && is_absent(table->fields.text[FIELD_SUBMIT]))
+        table->fields.text[FIELD_SUBMIT] = table->fields.text[FIELD_END];
+}
+
+static gboolean has_digit(const char *text)
+{
+    while (*text != '\0' && !is_digit(*text))
+        text++;
+    return *text != '\0';
+}
+
+/* Reads rows to the end of the file, or to another header, which it leaves in `next`. Every row has a digit.
+ */
+static void read_rows(Table *table, Header *next, GError **error)
+{
+    Reading *reading = table->reading;
+    const Header *header = table->header;
+    g_autoptr(RecordReader) records = record_reader_new(reading, &table->fields, error);
+    g_auto(Rows) rows = {0};
+    rows_init(&rows, reading, header);
+
+    gsize length = 0;
+    gboolean may_be_heading = header->line == NULL;
+    for (const char *line = NULL;
+         *error == NULL && (line = reading_next_line(reading, &length, error)) != NULL;) {
+        guint64 number = lines_number(reading->lines);
+        if (*line == BYTE_ORDER_MARK[0] && g_str_has_prefix(line, BYTE_ORDER_MARK)) {
+            line += strlen(BYTE_ORDER_MARK);
+            length -= strlen(BYTE_ORDER_MARK);
         }
-        if (field_is_free_text(field) && !header->dialect.quotes) {
-            table->first_free_text = MIN(table->first_free_text, i);
-            table->ends_in_free_text = i + 1 == header->count;
+        if (header->line != NULL && *line == *header->line &&
+            strcmp(line, header->line) == 0) { /* joined with cat */
+            g_array_append_val(reading->dump_starts, reading->trace->jobs->len);
+            continue;
         }
+        if (!has_digit(line) && line[strspn(line, " \t,;|\"")] != '\0') {
+            if (may_be_heading) {
+                warn(reading->trace->warnings,
+                     "%s: took the names of --columns in place of the file's header.", reading->file);
+                continue;
+            }
+            if (header_read(next, reading, line, error) || *error != NULL)
+                return;
+        }
+        may_be_heading = FALSE;
+
+        GError *cause = NULL;
+        if (rows_split(&rows, line, length, &cause, error)) {
+            fill_fields(table, &rows.cells);
+            if (header->rule == NULL || mend_cut_values(&table->fields, &rows.cells, header, reading, error))
+                record_read(records, number, error);
+        } else if (cause != NULL && *error == NULL) {
+            reading_bad_row(reading, number, g_steal_pointer(&cause), error);
+        }
+        g_clear_error(&cause);
     }
-
-    /* sacct has a hundred columns that do not matter, but a plain one may be a misspelling. */
-    table->has_tres =
-        table->fields.column[FIELD_REQ_TRES] != NULL || table->fields.column[FIELD_ALLOC_TRES] != NULL;
-    if (unknown->len > 0 && !table->has_tres)
-        warn(trace->warnings, "Ignored these columns: %.300s.", unknown->str);
-}
-
-static gboolean split(Table *table)
-{
-    g_string_append_len(g_string_truncate(table->cut, 0), table->text->str, (gssize)table->text->len);
-    return cells_split(&table->cells, table->cut->str, &table->header->dialect);
-}
-
-/* Whether the cells are the start of a row, going by the columns before the first free text. */
-static gboolean begins_like_a_row(const Table *table, const Cells *cells)
-{
-    for (guint i = 0; i < table->first_free_text && i < cells->count; i++)
-        if (!field_could_hold(table->header->columns[i], cells->cell[i]))
-            return FALSE;
-    return cells->count > 1;
-}
-
-/* Whether the first line of the text is a row of its own, which must not be joined to a broken one. */
-static gboolean is_whole_row(const Table *table, const char *text)
-{
-    g_autofree char *line = g_strndup(text, strcspn(text, "\r\n"));
-    g_auto(Cells) cells = {0};
-    const Header *header = table->header;
-    guint quotes = 0;
-    for (const char *at = line; *at != '\0' && header->dialect.quotes; at++)
-        quotes += *at == '"'; /* an odd one closes a cell of the line before */
-    return quotes % 2 == 0 && cells_split(&cells, line, &header->dialect) && cells.count == header->count &&
-           (header->dialect.quotes ||
-            cells_realign(&cells, &header->dialect, header->columns, header->count));
-}
-
-/* Joins lines to a row that breaks off within quotes or free text, and leaves one cell for each column. */
-static gboolean complete_row(Table *table, gboolean closed, GError **cause, GError **error)
-{
-    const Header *header = table->header;
-    Cells *cells = &table->cells;
-    guint first_count = cells->count;
-    guint lines = 1;
-    for (; !closed || (cells->count < header->count && cells->count > table->first_free_text); lines++) {
-        gsize length = 0;
-        const char *next = lines_peek(table->reading->lines, 1 << 16, &length, error);
-        if (next == NULL || length == 0 || lines == MOST_LINES_PER_ROW || table->text->len > LONGEST_LINE ||
-            is_whole_row(table, next))
-            break;
-        const char *line = reading_next_line(table->reading, &length, error);
-        if (line == NULL)
-            return FALSE;
-        g_string_append_len(g_string_append_c(table->text, '\n'), line, (gssize)length);
-        closed = split(table);
-    }
-    if (!closed)
-        return fail(cause, "a quote is never closed");
-
-    if (cells->count > header->count && table->has_tres && strcmp(header->dialect.delimiter, ",") == 0 &&
-        strstr(table->text->str, ",\"") == NULL)
-        return commas_rejoin(cells, header->columns, header->count) ||
-               fail(cause,
-                    "cannot tell which commas lie inside a value; export with sacct -P and no --delimiter");
-    while (header->is_csv && cells->count > header->count &&
-           *cell_trim(cells->cell[cells->count - 1]) == '\0')
-        cells->count--;
-    if (cells->count == header->count && (lines == 1 || header->dialect.quotes))
-        return TRUE;
-    if (cells->count + 1 == header->count && *header->names[cells->count] == '\0' && lines == 1)
-        return TRUE;
-    if (!header->dialect.quotes && cells_realign(cells, &header->dialect, header->columns, header->count))
-        return TRUE;
-    return fail(cause, "the row has %u field%s, but the header has %u%s", first_count, plural(first_count),
-                header->count, first_count > header->count ? " (is the delimiter inside a value?)" : "");
-}
-
-static gboolean is_blank(const Cells *cells)
-{
-    for (guint i = 0; i < cells->count; i++)
-        if (cells->cell[i][strspn(cells->cell[i], " \t")] != '\0')
-            return FALSE;
-    return TRUE;
-}
-
-static gboolean read_row(Table *table, RecordReader *records, GError **error)
-{
-    guint64 line = lines_number(table->reading->lines);
-    gboolean closed = split(table);
-    gboolean is_short = closed && table->cells.count < table->header->count;
-    if (closed && is_blank(&table->cells))
-        return TRUE;
-    if (is_short && table->ends_in_free_text && table->rows > 0 && !begins_like_a_row(table, &table->cells)) {
-        table->continued_lines++;
-        return TRUE;
-    }
-    if (is_short && table->text->str[0] == '#')
-        return TRUE;
-
-    table->rows++;
-    GError *cause = NULL;
-    if (!complete_row(table, closed, &cause, error))
-        return *error == NULL && reading_bad_row(table->reading, line, cause, error);
-    for (Field field = 0; field < FIRST_UNUSED_FIELD; field++)
-        if (table->fields.column[field] != NULL)
-            table->fields.text[field] = cell_trim(table->cells.cell[table->column_of[field]]);
-    return record_read(records, line, error);
 }
 
 gboolean read_table(Reading *reading, GError **error)
 {
-    g_auto(Header) header = {0};
-    if (!header_find(&header, reading, error))
+    g_auto(Header) next = {0};
+    if (!header_find(&next, reading, error))
         return FALSE;
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(GString) cut = g_string_new(NULL);
-    Table table = {.reading = reading, .header = &header, .text = text, .cut = cut};
-    reading->trace->format = header.is_csv ? "csv" : "sacct";
-    map_columns(&table);
-    g_autoptr(RecordReader) records = record_reader_new(reading, &table.fields, error);
-
-    gsize length = 0;
-    for (const char *line = NULL;
-         *error == NULL && (line = reading_next_line(reading, &length, error)) != NULL;) {
-        g_string_append_len(g_string_truncate(text, 0), line, (gssize)length);
-        if (strcmp(line, header.line) != 0) /* dumps joined with cat repeat it */
-            read_row(&table, records, error);
+    while (next.names != NULL && *error == NULL) {
+        g_auto(Header) header = next;
+        next = (Header){0};
+        g_autofree Table *table = g_new0(Table, 1);
+        table->reading = reading;
+        table->header = &header;
+        name_fields(table);
+        reading_set_format(reading, header.is_queue ? "squeue" : header.is_csv ? "csv" : "sacct");
+        read_rows(table, &next, error);
     }
-    cells_clear(&table.cells);
-    if (table.continued_lines > 0)
-        warn(reading->trace->warnings,
-             "%s: took %" G_GINT64_FORMAT " line%s as the rest of a %s that has line breaks.",
-             lines_name(reading->lines), table.continued_lines, plural(table.continued_lines),
-             header.names[header.count - 1]);
     return *error == NULL;
 }

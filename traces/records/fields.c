@@ -1,11 +1,15 @@
 #include "traces/records/fields.h"
 
 #include "base/diagnostics.h"
-#include "base/quantity.h"
 #include "base/words.h"
+
+enum {
+    SHORTEST_CUT_NAME = 3
+};
 
 typedef enum {
     LOOK_ANY,
+    LOOK_WORD,
     LOOK_FREE_TEXT,
     LOOK_NUMBER, /* begins with a digit; so do times and durations */
     LOOK_CAPITALS,
@@ -14,76 +18,131 @@ typedef enum {
     LOOK_COMMAND,
 } Look;
 
-/* sacct's names, then plain ones. Underscores count only where they tell two fields apart. */
+/* sacct's names, then plain ones; and squeue's. Underscores count only where they tell two fields apart. */
 static const struct {
     const char *names;
     Look look;
+    const char *headings;
 } fields[FIELD_COUNT] = {
-    [FIELD_JOB_ID] = {"JobID|id|job", LOOK_NUMBER},
-    [FIELD_JOB_ID_RAW] = {"JobIDRaw", LOOK_NUMBER},
-    [FIELD_NAME] = {"JobName|name", LOOK_FREE_TEXT},
-    [FIELD_USER] = {"User|username", LOOK_ANY},
-    [FIELD_ACCOUNT] = {"Account", LOOK_ANY},
-    [FIELD_QOS] = {"QOS", LOOK_ANY},
-    [FIELD_STATE] = {"State", LOOK_CAPITALS},
-    [FIELD_PRIORITY] = {"Priority", LOOK_NUMBER},
-    [FIELD_SUBMIT] = {"Submit|submittime|submitted", LOOK_NUMBER},
-    [FIELD_ELIGIBLE] = {"Eligible|eligibletime", LOOK_NUMBER},
-    [FIELD_START] = {"Start|starttime", LOOK_NUMBER},
-    [FIELD_END] = {"End|endtime", LOOK_NUMBER},
-    [FIELD_ELAPSED] = {"Elapsed|runtime|runtime_s|duration", LOOK_NUMBER},
-    [FIELD_ELAPSED_RAW] = {"ElapsedRaw", LOOK_NUMBER},
-    [FIELD_LIMIT] = {"Timelimit", LOOK_NUMBER},
-    [FIELD_LIMIT_RAW] = {"TimelimitRaw", LOOK_NUMBER},
-    [FIELD_LIMIT_SECONDS] = {"time_limit|time_limit_s|wallclock_req", LOOK_NUMBER},
-    [FIELD_NODE_LIST] = {"NodeList", LOOK_ANY},
-    [FIELD_GPU_USE] = {"gpuutil|gpuuse|gpuutilization", LOOK_NUMBER},
-    [FIELD_GPU_MEM] = {"gpumem|gpumemmb|gpumemory", LOOK_NUMBER},
-    [FIELD_USAGE_MEAN] = {"TRESUsageInAve", LOOK_ASSIGNMENTS},
-    [FIELD_USAGE_PEAK] = {"TRESUsageInMax", LOOK_ASSIGNMENTS},
-    [FIELD_TASKS] = {"NTasks", LOOK_NUMBER},
-    [FIELD_PARTITION] = {"Partition|queue", LOOK_ANY},
-    [FIELD_RESERVATION] = {"Reservation", LOOK_ANY},
-    [FIELD_NODES] = {"ReqNodes|nodes|numnodes|nodesreq", LOOK_NUMBER},
-    [FIELD_CPUS] = {"ReqCPUS|cpus|cpu|numcpus|cpusreq|cores|processorsreq", LOOK_NUMBER},
-    [FIELD_MEM] = {"mem|memory|memmb|memreq", LOOK_NUMBER},
-    [FIELD_MEM_GB] = {"memgb", LOOK_NUMBER},
-    [FIELD_GPUS] = {"gpus|gpu|numgpus|ngpus|gpucount|gpusreq|reqgpus", LOOK_NUMBER},
-    [FIELD_GPU_FRACTION] = {"gpufraction", LOOK_NUMBER},
-    [FIELD_GPU_TYPE] = {"gputype", LOOK_ANY},
-    [FIELD_REQ_MEM] = {"ReqMem", LOOK_NUMBER},
-    [FIELD_REQ_TRES] = {"ReqTRES", LOOK_ASSIGNMENTS},
-    [FIELD_REQ_GRES] = {"ReqGRES", LOOK_ANY},
-    [FIELD_ALLOC_NODES] = {"NNodes|AllocNodes", LOOK_NUMBER},
-    [FIELD_ALLOC_CPUS] = {"NCPUS|AllocCPUS", LOOK_NUMBER},
-    [FIELD_ALLOC_TRES] = {"AllocTRES", LOOK_ASSIGNMENTS},
-    [FIELD_ALLOC_GRES] = {"AllocGRES", LOOK_ANY},
-    [FIELD_CONSTRAINTS] = {"Constraints|constraint|features", LOOK_FREE_TEXT},
-    [FIELD_DEPENDENCY] = {"Dependency", LOOK_ANY},
-    [FIELD_LICENSES] = {"Licenses|licences", LOOK_ANY},
-    [FIELD_SUBMIT_LINE] = {"SubmitLine", LOOK_COMMAND},
-    [FIELD_FLAGS] = {"Flags", LOOK_FLAGS},
+    [FIELD_JOB_ID] = {"JobID|id|job|jobuniqueid|jobnumber", LOOK_NUMBER, "JobID"},
+    [FIELD_JOB_ID_RAW] = {"JobIDRaw", LOOK_NUMBER, ""},
+    [FIELD_NAME] = {"JobName|name", LOOK_FREE_TEXT, "Name"},
+    [FIELD_USER] = {"User|username|userid", LOOK_WORD, "User"},
+    [FIELD_ACCOUNT] = {"Account|accountid", LOOK_WORD, "Account"},
+    [FIELD_QOS] = {"QOS", LOOK_WORD, "QOS"},
+    [FIELD_STATE] = {"State|jobstate", LOOK_CAPITALS, "State|ST"},
+    [FIELD_PRIORITY] = {"Priority", LOOK_NUMBER, "Priority"},
+    [FIELD_SUBMIT] = {"Submit|submittime|submitted", LOOK_NUMBER, "SubmitTime"},
+    [FIELD_ELIGIBLE] = {"Eligible|eligibletime", LOOK_NUMBER, "EligibleTime"},
+    [FIELD_START] = {"Start|starttime", LOOK_NUMBER, "StartTime"},
+    [FIELD_END] = {"End|endtime", LOOK_NUMBER, "EndTime"},
+    [FIELD_ELAPSED] = {"Elapsed|runtime|duration|elapsedtime", LOOK_NUMBER, "Time"},
+    [FIELD_ELAPSED_RAW] = {"ElapsedRaw", LOOK_NUMBER, ""},
+    [FIELD_LIMIT] = {"Timelimit", LOOK_NUMBER, ""},
+    [FIELD_LIMIT_RAW] = {"TimelimitRaw", LOOK_NUMBER, "TimeLimit"},
+    [FIELD_LIMIT_SECONDS] = {"time_limit|wallclock_req", LOOK_NUMBER, ""},
+    [FIELD_NODE_LIST] = {"NodeList", LOOK_ANY, "NodeList"},
+    [FIELD_CLUSTER] = {"Cluster", LOOK_ANY, "Cluster"},
+    [FIELD_GPU_USE] = {"gpuutil|gpuuse|gpuutilization", LOOK_NUMBER, ""},
+    [FIELD_GPU_MEM] = {"gpumem|gpumemory", LOOK_NUMBER, ""},
+    [FIELD_USAGE_MEAN] = {"TRESUsageInAve", LOOK_ASSIGNMENTS, ""},
+    [FIELD_USAGE_PEAK] = {"TRESUsageInMax", LOOK_ASSIGNMENTS, ""},
+    [FIELD_STEP_TASKS] = {"NTasks", LOOK_NUMBER, ""},
+    [FIELD_TIME_LEFT] = {"", LOOK_NUMBER, "TimeLeft"},
+    [FIELD_REASON] = {"", LOOK_FREE_TEXT, "Reason"},
+    [FIELD_NODES_OR_REASON] = {"", LOOK_FREE_TEXT, "NodeListReason"},
+    [FIELD_LAST_PASS] = {"", LOOK_NUMBER, ""},
+    [FIELD_WINDOW_START] = {"windowstart", LOOK_NUMBER, ""},
+    [FIELD_LISTED_AT] = {"listedat", LOOK_NUMBER, ""},
+    [FIELD_TRACE_END] = {"traceend", LOOK_NUMBER, ""},
+    [FIELD_MACHINE_CPUS] = {"machinecpus", LOOK_NUMBER, ""},
+    [FIELD_PARTITION] = {"Partition|queue", LOOK_WORD, "Partition"},
+    [FIELD_RESERVATION] = {"Reservation", LOOK_ANY, "Reservation"},
+    [FIELD_NODES] = {"ReqNodes|nodes|numnodes|nodesreq", LOOK_NUMBER, "Nodes"},
+    [FIELD_CPUS] = {"ReqCPUS|cpus|cpu|numcpus|cpusreq|cores|processorsreq", LOOK_NUMBER, "CPUs"},
+    [FIELD_MEM] = {"mem|memory|memreq", LOOK_NUMBER, ""},
+    [FIELD_GPUS] = {"gpus|gpu|numgpus|ngpus|gpucount|gpusreq|reqgpus", LOOK_NUMBER, ""},
+    [FIELD_GPU_FRACTION] = {"gpufraction", LOOK_NUMBER, ""},
+    [FIELD_GPU_TYPE] = {"gputype", LOOK_ANY, ""},
+    [FIELD_REQ_MEM] = {"ReqMem", LOOK_NUMBER, ""},
+    [FIELD_REQ_TRES] = {"ReqTRES", LOOK_ASSIGNMENTS, "TRESAlloc|TRES"},
+    [FIELD_REQ_GRES] = {"ReqGRES", LOOK_ANY, ""},
+    [FIELD_ALLOC_NODES] = {"NNodes|AllocNodes", LOOK_NUMBER, ""},
+    [FIELD_ALLOC_CPUS] = {"NCPUS|AllocCPUS", LOOK_NUMBER, ""},
+    [FIELD_ALLOC_TRES] = {"AllocTRES", LOOK_ASSIGNMENTS, ""},
+    [FIELD_ALLOC_GRES] = {"AllocGRES", LOOK_ANY, ""},
+    [FIELD_CONSTRAINTS] = {"Constraints|constraint|features", LOOK_FREE_TEXT, "Features"},
+    [FIELD_DEPENDENCY] = {"Dependency", LOOK_ANY, "Dependency"},
+    [FIELD_LICENSES] = {"Licenses|licences", LOOK_ANY, "Licenses"},
+    [FIELD_SUBMIT_LINE] = {"SubmitLine", LOOK_COMMAND, ""},
+    [FIELD_FORM] = {"askedas", LOOK_ANY, ""},
+    [FIELD_GRES_PER_NODE] = {"TresPerNode|gres|gpuspernode", LOOK_ANY, "TRESPerNode|GRES"},
+    [FIELD_GRES_PER_JOB] = {"TresPerJob", LOOK_ANY, "TRESPerJob"},
+    [FIELD_GRES_PER_TASK] = {"TresPerTask", LOOK_ANY, "TRESPerTask"},
+    [FIELD_MEM_PER_NODE] = {"mempernode", LOOK_NUMBER, "MinMemory"},
+    [FIELD_MEM_PER_CPU] = {"mempercpu", LOOK_NUMBER, ""},
+    [FIELD_TASKS] = {"", LOOK_NUMBER, "Tasks"},
+    [FIELD_REQUIRED_NODES] = {"", LOOK_ANY, "ReqNodes"},
+    [FIELD_EXCLUDED_NODES] = {"", LOOK_ANY, "ExcNodes"},
+    [FIELD_NICE] = {"nice", LOOK_ANY, "Nice"},
+    [FIELD_SHARING] = {"", LOOK_ANY, "OverSubscribe"},
+    [FIELD_FLAGS] = {"Flags", LOOK_FLAGS, ""},
     [FIELD_OTHER_TEXT] = {"Comment|AdminComment|SystemComment|Extra|WorkDir|StdIn|StdOut|StdErr",
-                          LOOK_FREE_TEXT},
+                          LOOK_FREE_TEXT, "Comment|Command|WorkDir"},
     [FIELD_OTHER_NUMBER] =
         {"ExitCode|DerivedExitCode|CPUTime|CPUTimeRAW|ConsumedEnergy|ConsumedEnergyRaw|Suspended|"
          "TotalCPU|UserCPU|SystemCPU|MaxRSS|UID|GID|AssocID|DBIndex",
-         LOOK_NUMBER},
+         LOOK_NUMBER, "MinCPUs|UID"},
 };
 
-Field field_named(const char *name)
+/* The name's words, joined by `separator`. */
+static char *respell(const char *name, const char *separator)
 {
     g_autofree char *spaced = g_strstrip(g_strdelimit(g_strdup(name + strspn(name, "#")), "-_()[]", ' '));
     g_auto(GStrv) words = g_strsplit(spaced, " ", -1);
-    g_autofree char *with_underscores = g_strjoinv("_", words);
-    g_autofree char *without = g_strjoinv("", words);
-    for (Field field = 0; field < FIELD_UNKNOWN; field++)
-        if (is_one_of(with_underscores, fields[field].names))
-            return field;
-    for (Field field = 0; field < FIELD_UNKNOWN; field++)
-        if (is_one_of(without, fields[field].names))
+    return g_strjoinv(separator, words);
+}
+
+static gboolean begins_one_of(const char *word, const char *alternatives)
+{
+    for (const char *at = alternatives; at != NULL; at = strchr(at, '|')) {
+        at += *at == '|';
+        if (starts_with_word(at, word))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static Field find_field(const char *name, const char *separator, gboolean in_queue,
+                        gboolean (*matches)(const char *word, const char *alternatives))
+{
+    g_autofree char *word = respell(name, separator);
+    for (Field field = 0; field < FIELD_UNKNOWN && *word != '\0'; field++)
+        if (matches(word, in_queue ? fields[field].headings : fields[field].names))
             return field;
     return FIELD_UNKNOWN;
+}
+
+Field field_named(const char *name)
+{
+    Field field = find_field(name, "_", FALSE, is_one_of);
+    return field != FIELD_UNKNOWN ? field : find_field(name, "", FALSE, is_one_of);
+}
+
+Field queue_field_named(const char *name)
+{
+    return find_field(name, "", TRUE, is_one_of);
+}
+
+Field field_name_beginning(const char *name, gboolean in_queue)
+{
+    return strlen(name) >= SHORTEST_CUT_NAME ? find_field(name, "", in_queue, begins_one_of) : FIELD_UNKNOWN;
+}
+
+void fields_empty(Fields *record)
+{
+    for (Field field = 0; field < FIELD_COUNT; field++)
+        record->text[field] = "";
 }
 
 gboolean field_is_free_text(Field field)
@@ -91,10 +150,12 @@ gboolean field_is_free_text(Field field)
     return fields[field].look == LOOK_FREE_TEXT || fields[field].look == LOOK_COMMAND;
 }
 
-gboolean is_absent(const char *text)
+gboolean is_word_for_absent(const char *text)
 {
-    return *text == '\0' ||
-           (!is_digit(*text) && is_one_of(text, "None|Unknown|None assigned|N/A|NA|NaN|NaT|null|(null)|-"));
+    char initial = g_ascii_tolower(*text);
+    return (initial == 'n' || initial == 'u' || initial == '(' || initial == '-' || initial == '<') &&
+           strnlen(text, sizeof "None assigned") < sizeof "None assigned" &&
+           is_one_of(text, "None|Unknown|None assigned|N/A|NA|<NA>|NaN|NaT|null|(null)|-");
 }
 
 gboolean field_could_hold(Field field, const char *text)
@@ -105,9 +166,11 @@ gboolean field_could_hold(Field field, const char *text)
     case LOOK_NUMBER:
         return (is_digit(*text) && text[strspn(text, "0123456789-:.,_+[]%?/ TZKMGPBcn")] == '\0') ||
                (field <= FIELD_JOB_ID_RAW && is_digit(*text)) ||
-               is_one_of(text, "UNLIMITED|Partition_Limit|INVALID");
+               is_one_of(text, "UNLIMITED|Partition_Limit|INVALID|NOT_SET");
+    case LOOK_WORD:
+        return strchr(text, ' ') == NULL;
     case LOOK_CAPITALS:
-        return g_ascii_isupper(text[0]) && g_ascii_isupper(text[1]);
+        return g_ascii_isupper(text[0]) && (g_ascii_isupper(text[1]) || text[1] == '\0');
     case LOOK_ASSIGNMENTS:
         return strchr(text, '=') != NULL && strchr(text, ' ') == NULL;
     case LOOK_FLAGS:
@@ -117,6 +180,13 @@ gboolean field_could_hold(Field field, const char *text)
     default:
         return TRUE;
     }
+}
+
+gboolean may_have_thousands(const char *text)
+{
+    gsize whole = strspn(text, "0123456789");
+    return whole >= 1 && whole <= 3 && *text != '0' && text[whole] == '.' && strlen(text) == whole + 4 &&
+           strspn(text + whole + 1, "0123456789") == 3;
 }
 
 gboolean fields_refuse(const Fields *record, Field field, const char *expected, GError **error)

@@ -1,7 +1,7 @@
 /* The fields of a job record, and the column names that stand for them. */
 #pragma once
 
-#include <glib.h>
+#include "base/quantity.h"
 
 typedef enum {
     FIELD_JOB_ID,
@@ -22,11 +22,26 @@ typedef enum {
     FIELD_LIMIT_RAW,
     FIELD_LIMIT_SECONDS,
     FIELD_NODE_LIST,
+    FIELD_CLUSTER,
+
+    /* What was measured. */
     FIELD_GPU_USE,
     FIELD_GPU_MEM,
     FIELD_USAGE_MEAN,
     FIELD_USAGE_PEAK,
-    FIELD_TASKS,
+    FIELD_STEP_TASKS,
+
+    /* Only in a queue as it stands. */
+    FIELD_TIME_LEFT,
+    FIELD_REASON,
+    FIELD_NODES_OR_REASON,
+    FIELD_LAST_PASS,
+
+    /* About the whole trace; see write/csv.c. */
+    FIELD_WINDOW_START,
+    FIELD_LISTED_AT,
+    FIELD_TRACE_END,
+    FIELD_MACHINE_CPUS,
 
     /* What a job asked for and held. */
     FIELD_PARTITION,
@@ -34,7 +49,6 @@ typedef enum {
     FIELD_NODES,
     FIELD_CPUS,
     FIELD_MEM,
-    FIELD_MEM_GB,
     FIELD_GPUS,
     FIELD_GPU_FRACTION,
     FIELD_GPU_TYPE,
@@ -49,6 +63,19 @@ typedef enum {
     FIELD_DEPENDENCY,
     FIELD_LICENSES,
     FIELD_SUBMIT_LINE,
+    FIELD_FORM,
+
+    /* These stand for options of the submit line. */
+    FIELD_GRES_PER_NODE,
+    FIELD_GRES_PER_JOB,
+    FIELD_GRES_PER_TASK,
+    FIELD_MEM_PER_NODE,
+    FIELD_MEM_PER_CPU,
+    FIELD_TASKS,
+    FIELD_REQUIRED_NODES,
+    FIELD_EXCLUDED_NODES,
+    FIELD_NICE,
+    FIELD_SHARING,
 
     /* Not used, but knowing them helps to tell where a row's columns lie. */
     FIELD_FLAGS,
@@ -64,6 +91,12 @@ typedef enum {
 /* The field that a column's name stands for, whatever its case and spacing. */
 Field field_named(const char *name);
 
+/* The same among squeue's headings, some of which mean something else elsewhere. */
+Field queue_field_named(const char *name);
+
+/* The same for a name that was cut short to fit its column. */
+Field field_name_beginning(const char *name, gboolean in_queue);
+
 /* Whether it is text that a user typed, which may hold the delimiter or a line break. */
 gboolean field_is_free_text(Field field);
 
@@ -75,10 +108,24 @@ typedef struct {
     const char *text[FIELD_COUNT];
     const char *column[FIELD_COUNT]; /* as the file spells it */
     gboolean decimal_commas;         /* the file is of a kind in which 1.234 may be a thousand and more */
+    gboolean has_unique_ids;         /* no two jobs have one id, so a record may be a repeat */
+    gboolean is_sacct;               /* an id such as 12.0 is a step */
+    gboolean is_queue;               /* the file lists jobs as they stood at one moment */
 } Fields;
 
+/* Makes every field empty. */
+void fields_empty(Fields *record);
+
+gboolean is_word_for_absent(const char *text);
+
 /* Whether the text is one of the ways to write "no value". */
-gboolean is_absent(const char *text);
+static inline gboolean is_absent(const char *text)
+{
+    return *text == '\0' || (!is_digit(*text) && is_word_for_absent(text));
+}
+
+/* Whether the text is like 1.234, which is a thousand and more in a file with decimal commas. */
+gboolean may_have_thousands(const char *text);
 
 /* Sets the error for a value that cannot be read, and returns FALSE. */
 gboolean fields_refuse(const Fields *record, Field field, const char *expected, GError **error);

@@ -65,7 +65,7 @@ static double gpus_per_task(const GpusimTrace *trace, const Fields *step, const 
         nodes = count_in(value_of(tres, "node="), 1);
     else
         gpus = count_gpus(held.gpus);
-    return MAX(1, (double)gpus / (double)MAX(nodes, count_in(step->text[FIELD_TASKS], 1)));
+    return MAX(1, (double)gpus / (double)MAX(nodes, count_in(step->text[FIELD_STEP_TASKS], 1)));
 }
 
 void add_step_gpu_use(const GpusimTrace *trace, const Fields *step, Job *job)

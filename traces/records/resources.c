@@ -3,8 +3,10 @@
 #include "traces/records/resources.h"
 
 #include "base/quantity.h"
+#include "base/tres.h"
 #include "base/words.h"
 #include "traces/records/conditions.h"
+#include "traces/records/form.h"
 #include "traces/records/totals.h"
 
 typedef struct {
@@ -12,6 +14,7 @@ typedef struct {
     RecordedTotals totals;
     const SubmitLine *line;
     Request *request;
+    gboolean knows_command; /* so an option that is not in `line` was not given */
 } Sources;
 
 static const char *option(const Sources *sources, SubmitOption which)
@@ -55,7 +58,8 @@ static void choose_nodes(Sources *sources)
 
     /* Without -N, Slurm may split a job between its tasks or its --gpus. */
     gboolean splits = count_of(sources, SUBMIT_TASKS) > 1 || option(sources, SUBMIT_GPUS) != NULL;
-    if (splits && totals->asked.nodes <= 1 && option(sources, SUBMIT_TASKS_PER_NODE) == NULL &&
+    if (splits && sources->knows_command && totals->asked.nodes <= 1 &&
+        option(sources, SUBMIT_TASKS_PER_NODE) == NULL &&
         (totals->asked.nodes == 1 || totals->held.nodes <= 1)) {
         request->nodes_min = 1;
         request->nodes_max = MAX_COUNT;
@@ -105,9 +109,13 @@ static gboolean read_gpu_option(const Sources *sources, SubmitOption which, GpuS
 {
     if (option(sources, which) == NULL || times == 0)
         return FALSE;
-    g_auto(GStrv) items = g_strsplit(option(sources, which), ",", -1);
-    g_autofree char *joined = g_strjoinv(which == SUBMIT_GRES ? "," : ",gpu:", items);
-    g_autofree char *gres = g_strconcat(which == SUBMIT_GRES ? "" : "gpu:", joined, NULL);
+    const char *given = option(sources, which);
+    gboolean is_gres = strstr(given, "gres") != NULL || strchr(given, '=') != NULL ||
+                       g_str_has_prefix(given, "cpu:") || g_str_has_prefix(given, "gpu:") ||
+                       (which == SUBMIT_GRES && !is_digit(*given));
+    g_auto(GStrv) items = g_strsplit(given, ",", -1);
+    g_autofree char *joined = g_strjoinv(is_gres ? "," : ",gpu:", items);
+    g_autofree char *gres = g_strconcat(is_gres ? "" : "gpu:", joined, NULL);
 
     Request trial = *sources->request;
     trial.gpu_scope = scope;
@@ -224,15 +232,58 @@ static void warn_of_unmodelled(const Sources *sources)
                  submit_option_name(which));
 }
 
+/* scontrol, squeue and PBS give some options as fields, which are truer than the submit line. */
+static gboolean take_options(SubmitLine *line, const Fields *fields, GError **error)
+{
+    static const struct {
+        Field field;
+        SubmitOption option;
+    } options[] = {
+        {FIELD_GRES_PER_NODE, SUBMIT_GRES},
+        {FIELD_GRES_PER_JOB, SUBMIT_GPUS},
+        {FIELD_GRES_PER_TASK, SUBMIT_GPUS_PER_TASK},
+        {FIELD_MEM_PER_NODE, SUBMIT_MEM},
+        {FIELD_MEM_PER_CPU, SUBMIT_MEM_PER_CPU},
+        {FIELD_TASKS, SUBMIT_TASKS},
+        {FIELD_REQUIRED_NODES, SUBMIT_NODELIST},
+        {FIELD_EXCLUDED_NODES, SUBMIT_EXCLUDE},
+        {FIELD_NICE, SUBMIT_NICE},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(options); i++)
+        if (!is_absent(fields->text[options[i].field]))
+            line->value[options[i].option] = fields->text[options[i].field];
+    if (is_one_of(fields->text[FIELD_SHARING], "NO|USER|MCS"))
+        line->value[SUBMIT_EXCLUSIVE] = fields->text[FIELD_SHARING];
+    else if (same_word(fields->text[FIELD_SHARING], "YES"))
+        line->value[SUBMIT_OVERSUBSCRIBE] = "";
+
+    gint64 mb = 0;
+    for (Field field = FIELD_MEM_PER_NODE; field <= FIELD_MEM_PER_CPU; field++)
+        if (!is_absent(fields->text[field]) && !parse_size(fields->text[field], &mb))
+            return fields_refuse(fields, field, "a size such as 16G, or a number of MiB", error);
+    for (Field field = FIELD_GRES_PER_NODE; field <= FIELD_GRES_PER_TASK; field++) {
+        g_autofree char *copy = g_strdup(fields->text[field]);
+        g_autoptr(GArray) resources = is_absent(copy) ? NULL : gres_parse(copy);
+        if (resources == NULL && !is_absent(fields->text[field]))
+            return fields_refuse(fields, field, "a form such as gres:gpu:a100:2, not cut short", error);
+    }
+    return TRUE;
+}
+
 gboolean read_request(GpusimTrace *trace, const Fields *fields, guint component, Request *request,
                       GError **error)
 {
     g_auto(SubmitLine) line = {0};
     submit_line_parse(&line, fields->text[FIELD_SUBMIT_LINE], component);
-    Sources sources = {.trace = trace, .line = &line, .request = request};
-    if (!read_totals(trace, fields, &sources.totals, error))
+    Sources sources = {.trace = trace,
+                       .line = &line,
+                       .request = request,
+                       .knows_command =
+                           line.words[0] != NULL || !is_absent(fields->text[FIELD_GRES_PER_JOB])};
+    if (!take_options(&line, fields, error) || !read_totals(trace, fields, &sources.totals, error))
         return FALSE;
 
+    Totals stated = sources.totals.asked;
     *request = (Request){.held = sources.totals.held};
     if (!is_absent(fields->text[FIELD_REQ_TRES]))
         request->flags |= REQUEST_FROM_TRES;
@@ -247,5 +298,5 @@ gboolean read_request(GpusimTrace *trace, const Fields *fields, guint component,
     choose_placement(&sources, fields);
     read_conditions(trace, fields, &line, request);
     warn_of_unmodelled(&sources);
-    return TRUE;
+    return *fields->text[FIELD_FORM] == '\0' || form_read(trace, fields, &stated, request, error);
 }

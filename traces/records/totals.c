@@ -6,6 +6,9 @@
 
 #include <math.h>
 
+/* Slurm's bit for memory per CPU, which some old dumps show as part of a size per node. */
+#define PER_CPU_MARK (G_GINT64_CONSTANT(1) << 31)
+
 /* Types are kept in lower case, as sacct prints them. With too many types, the GPUs count as untyped. */
 static void add_gpus(GpusimTrace *trace, GpuCount gpus[MAX_GPU_TYPES], const char *type_text, gint64 count)
 {
@@ -28,7 +31,7 @@ static void add_gpus(GpusimTrace *trace, GpuCount gpus[MAX_GPU_TYPES], const cha
 static void warn_of_other_gres(GpusimTrace *trace, const Resource *resource)
 {
     if (resource->generic && resource->count > 0 &&
-        !is_one_of(resource->name, "gpumem|gpuutil|none|shard|mps"))
+        !is_one_of(resource->name, "gpumem|gpuutil|none|shard|mps|cpu"))
         warn(trace->warnings, "Some jobs ask for the GRES %.40s, which is not modelled; they run without it.",
              resource->name);
 }
@@ -78,14 +81,15 @@ static gboolean read_tres(GpusimTrace *trace, const Fields *fields, Field field,
     return TRUE;
 }
 
-/* Fills in a count that the TRES did not give. Of a range of nodes, the least. */
+/* Fills in a count that the TRES did not give. Of a range, the least. */
 static gboolean read_count(const Fields *fields, Field field, gint32 *count, GError **error)
 {
     const char *text = fields->text[field];
     gint64 value = 0;
     if (*count > 0 || is_absent(text))
         return TRUE;
-    g_autofree char *least = g_strndup(text, field == FIELD_NODES ? strcspn(text, "-") : strlen(text));
+    g_autofree char *least =
+        g_strndup(text, field != FIELD_GPUS && is_digit(*text) ? strcspn(text, "-") : strlen(text));
     if (!parse_count(least, &value))
         return fields_refuse(fields, field, "a whole number up to 100000000", error);
     *count = (gint32)value;
@@ -142,14 +146,13 @@ static gboolean read_memory(const Fields *fields, Field field, RecordedTotals *t
 {
     const char *at = fields->text[field];
     gint64 mb = 0;
-    double gb = 0;
     if (is_absent(at) || strcmp(at, "0?") == 0)
         return TRUE;
-    if (field == FIELD_MEM_GB && parse_number(at, &gb) && gb >= 0 && gb < (double)(MAX_MEM_MB >> 10)) {
-        mb = (gint64)ceil(1024 * gb);
-        at = "";
-    } else if (!scan_size(&at, &mb) || (*at != '\0' && !is_one_of(at, "c|n"))) {
+    if (!scan_size(&at, &mb) || (*at != '\0' && !is_one_of(at, "c|n")))
         return fields_refuse(fields, field, "a size such as 16G, or a number of MiB", error);
+    if (same_word(at, "n") && mb >= PER_CPU_MARK) {
+        mb -= PER_CPU_MARK;
+        at = "c";
     }
     if (*at != '\0' || totals->asked.mem_mb == 0)
         totals->asked.mem_mb = mb;
@@ -170,15 +173,15 @@ gboolean read_totals(GpusimTrace *trace, const Fields *fields, RecordedTotals *t
         return FALSE;
     totals->asked_gpus_known = asked->cpus > 0 && held->gpus[0].count > 0;
 
-    gboolean ok =
-        read_count(fields, FIELD_NODES, &asked->nodes, error) &&
-        read_count(fields, FIELD_CPUS, &asked->cpus, error) &&
-        read_count(fields, FIELD_ALLOC_NODES, &held->nodes, error) &&
-        read_count(fields, FIELD_ALLOC_CPUS, &held->cpus, error) &&
-        read_gres(trace, fields, FIELD_ALLOC_GRES, held, error) &&
-        (held->gpus[0].count > 0 || read_gres(trace, fields, FIELD_REQ_GRES, asked, error)) &&
-        read_plain_gpus(trace, fields, totals, error) && read_memory(fields, FIELD_MEM, totals, error) &&
-        read_memory(fields, FIELD_MEM_GB, totals, error) && read_memory(fields, FIELD_REQ_MEM, totals, error);
+    gboolean ok = read_count(fields, FIELD_NODES, &asked->nodes, error) &&
+                  read_count(fields, FIELD_CPUS, &asked->cpus, error) &&
+                  read_count(fields, FIELD_ALLOC_NODES, &held->nodes, error) &&
+                  read_count(fields, FIELD_ALLOC_CPUS, &held->cpus, error) &&
+                  read_gres(trace, fields, FIELD_ALLOC_GRES, held, error) &&
+                  (held->gpus[0].count > 0 || read_gres(trace, fields, FIELD_REQ_GRES, asked, error)) &&
+                  read_plain_gpus(trace, fields, totals, error) &&
+                  read_memory(fields, FIELD_MEM, totals, error) &&
+                  read_memory(fields, FIELD_REQ_MEM, totals, error);
     totals->asked_gpus_known |= asked->gpus[0].count > 0;
     return ok;
 }

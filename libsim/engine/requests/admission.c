@@ -93,17 +93,9 @@ static const Shape *intern_shape(Judge *judge, const Shape *shape)
 
 static void add_option(Judge *judge, const Request *request, const char *name, Verdict *verdict)
 {
-    const GpusimCluster *cluster = judge->schedule->cluster;
-    gboolean takes_default = *name == '\0' || cluster->takes_any_partition;
-    int partition = takes_default ? (int)cluster->default_partition : cluster_find_partition(cluster, name);
-    if (takes_default && !cluster->has_default_partition && cluster->partition_count > 1)
-        verdict->assumed |= ASSUMED_PARTITION;
-
     Shape shape = {0};
     g_autofree char *reason =
-        partition < 0 ? g_strdup_printf("asks for partition %s, which the cluster does not have", name)
-                      : resolve_request(judge->admission->resolver, request, (guint)partition, &shape,
-                                        &verdict->assumed);
+        resolve_in_partition(judge->admission->resolver, request, name, &shape, &verdict->assumed);
     Option option = {reason == NULL ? intern_shape(judge, &shape) : NULL,
                      reason != NULL ? names_intern(judge->schedule->reasons, reason) : 0};
     for (guint i = verdict->first_option; i < judge->options->len && option.shape != NULL; i++)

@@ -281,3 +281,15 @@ char *resolve_request(Resolver *resolver, const Request *request, guint partitio
         *assumed |= ASSUMED_LOOSE_CONSTRAINT;
     return NULL;
 }
+
+char *resolve_in_partition(Resolver *resolver, const Request *request, const char *name, Shape *shape,
+                           Assumptions *assumed)
+{
+    const GpusimCluster *cluster = resolver->layout->cluster;
+    gboolean takes_default = *name == '\0' || cluster->takes_any_partition;
+    int partition = takes_default ? (int)cluster->default_partition : cluster_find_partition(cluster, name);
+    if (takes_default && !cluster->has_default_partition && cluster->partition_count > 1)
+        *assumed |= ASSUMED_PARTITION;
+    return partition < 0 ? g_strdup_printf("asks for partition %s, which the cluster does not have", name)
+                         : resolve_request(resolver, request, (guint)partition, shape, assumed);
+}

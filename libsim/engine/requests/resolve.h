@@ -26,3 +26,7 @@ void resolver_free(Resolver *resolver);
  * can never run the request. The caller frees the reason. */
 char *resolve_request(Resolver *resolver, const Request *request, guint partition, Shape *shape,
                       Assumptions *assumed);
+
+/* The same for a partition by its name; "" is the default one. */
+char *resolve_in_partition(Resolver *resolver, const Request *request, const char *name, Shape *shape,
+                           Assumptions *assumed);

@@ -1,5 +1,6 @@
 #include "engine/running/running.h"
 
+#include "base/duration.h"
 #include "engine/hooks/hooks.h"
 #include "engine/queue/arrivals.h"
 #include "engine/queue/dependencies.h"
@@ -80,6 +81,8 @@ static gint64 run_time_s(const Simulation *simulation, const Job *job, gint64 li
         return job->run_s;
     if (limit_s < GPUSIM_UNLIMITED)
         return MAX(job->run_s, limit_s);
+    if (simulation->trace->is_queue) /* it has no end to run to */
+        return job->run_s + DAY_S;
     return MAX(job->run_s, simulation->trace->last_time - start);
 }
 

@@ -10,8 +10,10 @@
 #include <gpusim/cluster.h>
 #include <gpusim/compare.h>
 #include <gpusim/controller.h>
+#include <gpusim/convert.h>
 #include <gpusim/core.h>
 #include <gpusim/digest.h>
+#include <gpusim/fitness.h>
 #include <gpusim/generate.h>
 #include <gpusim/pass.h>
 #include <gpusim/policy.h>

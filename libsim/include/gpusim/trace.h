@@ -17,10 +17,13 @@ typedef struct {
     gboolean skip_bad_rows; /* count a row that cannot be read as skipped, and go on */
     GpusimProgressFunc progress;
     gpointer progress_data;
+    const char
+        *columns; /* what a table's columns are: a list, a YAML file or a shipped mapping, as for --columns */
 } GpusimTraceOptions;
 
-/* Reads the NULL-terminated `paths` as one trace; "-" is standard input. Format and compression are told
- * from the content. `options` may be NULL. The caller frees the result. */
+/* Reads the NULL-terminated `paths` as one trace; "-" is standard input, and a folder stands for its
+ * jobs.sacct or else for all of its files. Format and compression are told from the content. `options` may be
+ * NULL. The caller frees the result. */
 GPUSIM_API GpusimTrace *gpusim_trace_load(const char *const *paths, const GpusimTraceOptions *options,
                                           GError **error);
 
@@ -43,16 +46,17 @@ GPUSIM_API void gpusim_trace_free(GpusimTrace *trace);
 
 typedef struct {
     gsize size;
-    const char *format;  /* "sacct", "csv", "swf", or "mixed" for files of several formats */
+    const char *format;  /* sacct, sacct-json, csv, swf, squeue, scontrol, jobcomp, pbs or mixed */
     gboolean has_dates;  /* whether its times count from the epoch */
     gint64 records;      /* job records read, the skipped ones included */
     gint64 skipped;      /* records that take no part in a replay */
     gint64 steps;        /* rows of job steps, which are not records */
-    gint64 ended;        /* jobs that ran to an end, whatever their final state */
+    gint64 ended;        /* jobs that ran to an end; of the skipped ones, only those in a queue's listing */
     double cpu_seconds;  /* over those: CPUs held x run time */
     double gpu_seconds;  /* likewise */
     gint64 first_submit; /* GPUSIM_NO_TIME without jobs */
     gint64 last_submit;
+    gint64 unended; /* jobs of the replay that were pending, running or cancelled while pending */
 } GpusimTraceInfo;
 
 GPUSIM_API void gpusim_trace_get_info(const GpusimTrace *trace, GpusimTraceInfo *info);

@@ -1,0 +1,220 @@
+#include "traces/records/outcome.h"
+
+#include "base/duration.h"
+#include "base/words.h"
+
+OutcomeReader outcome_reader(const Fields *fields, Calendar *calendar)
+{
+    return (OutcomeReader){
+        .fields = fields,
+        .calendar = calendar,
+        .elapsed_field = fields->column[FIELD_ELAPSED_RAW] != NULL ? FIELD_ELAPSED_RAW : FIELD_ELAPSED,
+        .limit_field = fields->column[FIELD_LIMIT_SECONDS] != NULL ? FIELD_LIMIT_SECONDS
+                       : fields->column[FIELD_LIMIT_RAW] != NULL   ? FIELD_LIMIT_RAW
+                                                                   : FIELD_LIMIT,
+        .stated = FATE_COMPLETED,
+        .stated_success = TRUE,
+    };
+}
+
+static gboolean refuse_time(OutcomeReader *reader, Field field, TimestampResult result, GError **error)
+{
+    const char *column = reader->fields->column[field];
+    const char *text = reader->fields->text[field];
+    double number = 0;
+    reader->day_or_month_unknown = result == TIMESTAMP_AMBIGUOUS;
+    if (result == TIMESTAMP_AMBIGUOUS)
+        return fail(error,
+                    "%s: in \"%s\" day and month are ambiguous, and no date in the file settles it; "
+                    "give --date-order dmy or --date-order mdy",
+                    column, text);
+    if (g_regex_match_simple("^([A-Za-z]+ |\\d\\d? [A-Za-z]{3} )?\\d\\d:\\d\\d(:\\d\\d)?$", text, G_REGEX_RAW,
+                             0))
+        return fail(
+            error, "%s: \"%s\" is a relative time, with no full date; export with SLURM_TIME_FORMAT=standard",
+            column, text);
+    if (parse_number(text, &number) && number > 0)
+        return fail(error,
+                    "%s: \"%.80s\" is too late to be seconds; give its unit, as in --columns submit=%s:ms",
+                    column, text, column);
+    return fields_refuse(reader->fields, field, "a date such as 2025-03-01T08:00:00, or seconds", error);
+}
+
+gboolean read_time(OutcomeReader *reader, Field field, gint64 *time, GError **error)
+{
+    const char *text = reader->fields->text[field];
+    *time = GPUSIM_NO_TIME;
+    if (is_absent(text) && (field != FIELD_SUBMIT || reader->fields->is_queue))
+        return TRUE;
+    TimestampResult result = parse_timestamp(reader->calendar, text, time);
+    return result == TIMESTAMP_OK || refuse_time(reader, field, result, error);
+}
+
+static gboolean read_duration(const Fields *fields, Field field, gint64 bare_unit_s, gint64 *seconds,
+                              GError **error)
+{
+    return parse_duration(fields->text[field], bare_unit_s, seconds) ||
+           fields_refuse(fields, field, "a form such as 2-00:00:00", error);
+}
+
+static gboolean read_limit(OutcomeReader *reader, Field field, Job *job, GError **error)
+{
+    const char *text = reader->fields->text[field];
+    job->limit_s = LIMIT_UNSTATED;
+    if (*text == '\0')
+        return TRUE;
+    if (!is_digit(*text) &&
+        (is_one_of(text, "UNLIMITED|INFINITE|inf|-1") || starts_with_word(text, "Partition"))) {
+        job->limit_s = LIMIT_OF_PARTITION;
+        return TRUE;
+    }
+    if (!is_digit(*text) && (is_absent(text) || is_one_of(text, "INVALID|NOT_SET")))
+        return TRUE;
+    if (!read_duration(reader->fields, field, field == FIELD_LIMIT_SECONDS ? 1 : MINUTE_S, &job->limit_s,
+                       error))
+        return FALSE;
+    reader->saw_bare_limit |=
+        field == FIELD_LIMIT && strchr(text, ':') == NULL && text[strspn(text, "0123456789")] == '\0';
+
+    /* --time=0 asks for no limit, and backfill gives a job without one 365 days. */
+    if (field == FIELD_TIME_LEFT)
+        job->limit_s += job->run_s;
+    else if (job->limit_s == 0 || job->limit_s == (gint64)365 * DAY_S)
+        job->limit_s = LIMIT_OF_PARTITION;
+    return TRUE;
+}
+
+static Fate fate_named(const char *state, gboolean in_queue)
+{
+    static const struct {
+        const char *beginning, *codes;
+        Fate fate;
+    } states[] = {
+        {"COMP", "CD|CG", FATE_COMPLETED}, {"TIME", "TO", FATE_TIMEOUT}, {"FAIL", "F", FATE_REFUSED},
+        {"CANC", "CA", FATE_CANCELLED},    {"PEN", "PD", FATE_PENDING},  {"RUN", "R", FATE_RUNNING},
+        {"PREE", "PR", FATE_PREEMPTED},    {"SUSP", "S", FATE_RUNNING},  {"DEAD", "DL", FATE_CANCELLED},
+        {"REVO", "RV", FATE_CANCELLED},    {"CONF", "CF", FATE_RUNNING}, {"STOPPED", "ST", FATE_RUNNING},
+    };
+    if (in_queue && (starts_with_word(state, "REQUEUE") || is_one_of(state, "RQ|RH|RF|SE|SPECIAL_EXIT")))
+        return FATE_PENDING;
+    for (gsize i = 0; i < G_N_ELEMENTS(states); i++)
+        if (starts_with_word(state, states[i].beginning) || is_one_of(state, states[i].codes))
+            return states[i].fate;
+    return FATE_COMPLETED;
+}
+
+static void read_state(OutcomeReader *reader)
+{
+    const char *state = reader->fields->text[FIELD_STATE];
+    if (strcmp(state, reader->state) == 0)
+        return;
+    g_strlcpy(reader->state, state, sizeof reader->state);
+    reader->stated = fate_named(state, reader->fields->is_queue);
+    reader->stated_success = *state == '\0' || starts_with_word(state, "COMP") || is_one_of(state, "CD|CG");
+}
+
+/* Whether a job with no run time shows that it never held anything. */
+static gboolean was_never_allocated(const Fields *fields, const Job *job, Fate stated)
+{
+    if (stated == FATE_PENDING || (fields->column[FIELD_START] != NULL && job->start == GPUSIM_NO_TIME))
+        return !starts_with_word(fields->text[FIELD_STATE], "COMPLETED");
+    if (stated != FATE_CANCELLED && stated != FATE_REFUSED)
+        return FALSE;
+    if (fields->column[FIELD_ALLOC_TRES] != NULL || fields->column[FIELD_NODE_LIST] != NULL)
+        return is_absent(fields->text[FIELD_ALLOC_TRES]) && is_absent(fields->text[FIELD_NODE_LIST]);
+    return stated == FATE_CANCELLED;
+}
+
+static gboolean settle_fate(const OutcomeReader *reader, Job *job, GError **error)
+{
+    const Fields *fields = reader->fields;
+    Fate stated = reader->stated;
+    gboolean has_elapsed = !is_absent(fields->text[reader->elapsed_field]);
+    gboolean has_span = job->start != GPUSIM_NO_TIME && job->end != GPUSIM_NO_TIME;
+    if (fields->is_sacct && job->end != GPUSIM_NO_TIME && (stated == FATE_RUNNING || stated == FATE_PENDING))
+        return fail(error,
+                    "the job is %s but has an End, so sacct -T has truncated its times; export without -T",
+                    fields->text[FIELD_STATE]);
+    if (!has_elapsed && has_span && (job->run_s = job->end - job->start) < 0)
+        return fail(error,
+                    "End is before Start; if the clocks went back, give --timezone or add an Elapsed column");
+    if (job->run_s > MAX_DURATION_S)
+        return fail(error, "End is more than 100 years after Start");
+
+    gboolean is_open =
+        fields->column[FIELD_END] != NULL && job->end == GPUSIM_NO_TIME && *fields->text[FIELD_STATE] == '\0';
+    if (job->run_s == 0 && was_never_allocated(fields, job, stated)) {
+        job->fate = stated == FATE_REFUSED || stated == FATE_PENDING ? stated
+                    : is_open                                        ? FATE_PENDING
+                                                                     : FATE_CANCELLED;
+        job->start = GPUSIM_NO_TIME;
+    } else if (stated == FATE_RUNNING || stated == FATE_PENDING ||
+               (job->start != GPUSIM_NO_TIME && job->end == GPUSIM_NO_TIME &&
+                same_word(fields->text[FIELD_END], "Unknown")) ||
+               (is_open && job->start != GPUSIM_NO_TIME &&
+                (!has_elapsed || *fields->text[FIELD_END] != '\0'))) {
+        job->fate = FATE_RUNNING;
+    } else if (has_elapsed || has_span || fields->is_queue) {
+        job->fate = stated <= FATE_PREEMPTED ? stated : FATE_COMPLETED;
+    } else {
+        return fail(error, "the job has no run time");
+    }
+
+    if (job->fate == FATE_CANCELLED)
+        job->end = MAX(job->end, job->submit);
+    gboolean was_held =
+        !job_ran(job) && *fields->text[FIELD_ELIGIBLE] != '\0' && job->eligible == GPUSIM_NO_TIME;
+    if (!was_held)
+        job->eligible = MAX(job->eligible, job->submit);
+    return TRUE;
+}
+
+/* In a queue, the start of a pending job and the end of any job that is not over are only Slurm's forecasts.
+ */
+static void settle_queued(OutcomeReader *reader, Job *job)
+{
+    const Fields *fields = reader->fields;
+    const char *reason =
+        fields->text[fields->column[FIELD_REASON] != NULL ? FIELD_REASON : FIELD_NODES_OR_REASON];
+    reason += *reason == '(';
+    gint64 forecast = job->start;
+    job->fate = reader->stated;
+    job->end = GPUSIM_NO_TIME;
+    job->eligible = MAX(job->eligible, MAX(0, job->submit));
+    if (job->fate == FATE_PENDING || is_absent(fields->text[FIELD_ELAPSED]))
+        job->start = GPUSIM_NO_TIME;
+    if (job->fate != FATE_PENDING)
+        return;
+
+    job->run_s = 0;
+    gboolean depends = starts_with_word(reason, "Depend");
+    reader->saw_hidden_dependency |= depends && is_absent(fields->text[FIELD_DEPENDENCY]);
+    if (starts_with_word(reason, "Begin") && is_absent(fields->text[FIELD_ELIGIBLE]))
+        job->eligible = forecast;
+    else if (depends || starts_with_word(reason, "JobHeld") || g_strrstr(reason, "held") != NULL ||
+             g_strrstr(reason, "Hold") != NULL)
+        job->eligible = GPUSIM_NO_TIME;
+}
+
+gboolean read_outcome(OutcomeReader *reader, Job *job, GError **error)
+{
+    const Fields *fields = reader->fields;
+    const char *elapsed = fields->text[reader->elapsed_field];
+    if (!read_time(reader, FIELD_SUBMIT, &job->submit, error) ||
+        !read_time(reader, FIELD_ELIGIBLE, &job->eligible, error) ||
+        !read_time(reader, FIELD_START, &job->start, error) ||
+        !read_time(reader, FIELD_END, &job->end, error) ||
+        (!is_absent(elapsed) && !(fields->is_queue && same_word(elapsed, "INVALID")) &&
+         !read_duration(fields, reader->elapsed_field, 1, &job->run_s, error)))
+        return FALSE;
+
+    read_state(reader);
+    if (fields->is_queue && (reader->stated == FATE_RUNNING || reader->stated == FATE_PENDING))
+        settle_queued(reader, job);
+    else if (!settle_fate(reader, job, error))
+        return FALSE;
+    job->failed = job->fate != FATE_RUNNING && job->fate != FATE_PENDING &&
+                  (job->fate != FATE_COMPLETED || !reader->stated_success);
+    gboolean has_limit = fields->column[reader->limit_field] != NULL;
+    return read_limit(reader, has_limit ? reader->limit_field : FIELD_TIME_LEFT, job, error);
+}

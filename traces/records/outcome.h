@@ -1,0 +1,27 @@
+/* A record's times and state: when the job came, what became of it, and its time limit. */
+#pragma once
+
+#include "base/timestamp.h"
+#include "model/trace.h"
+#include "traces/records/fields.h"
+
+typedef struct {
+    const Fields *fields;
+    Calendar *calendar;
+    Field elapsed_field, limit_field;
+    gboolean day_or_month_unknown; /* why the last record failed */
+    gboolean saw_bare_limit, saw_hidden_dependency;
+
+    /* The last state read, since most records repeat it. */
+    char state[24];
+    Fate stated;
+    gboolean stated_success;
+} OutcomeReader;
+
+OutcomeReader outcome_reader(const Fields *fields, Calendar *calendar);
+
+/* Fills in the job's times, limit and fate. In a queue its submit time may be left GPUSIM_NO_TIME. */
+gboolean read_outcome(OutcomeReader *reader, Job *job, GError **error);
+
+/* GPUSIM_NO_TIME if the field is absent. */
+gboolean read_time(OutcomeReader *reader, Field field, gint64 *time, GError **error);
