@@ -2,13 +2,8 @@
 #include "builtin.h"
 
 static const GpusimPolicyClass *const policies[] = {
-    &priority_policy,
-    &backfill_policy,
-    &conservative_policy,
-    &oversubscribe_policy,
-    &slurm_policy,
-    &recorded_policy,
-    NULL,
+    &priority_policy, &backfill_policy, &conservative_policy, &oversubscribe_policy,
+    &slurm_policy,    &maui_policy,     &recorded_policy,     NULL,
 };
 
 const GpusimPolicyClass *const *gpusim_builtin_policies(void)

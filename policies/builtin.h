@@ -8,6 +8,7 @@ extern const GpusimPolicyClass backfill_policy;
 extern const GpusimPolicyClass conservative_policy;
 extern const GpusimPolicyClass oversubscribe_policy;
 extern const GpusimPolicyClass slurm_policy;
+extern const GpusimPolicyClass maui_policy;
 extern const GpusimPolicyClass recorded_policy;
 
 /* What the backfilling policies share. */

@@ -1,6 +1,7 @@
 policy_sources = files(
   'backfill.c',
   'builtin.c',
+  'maui.c',
   'oversubscribe.c',
   'priority.c',
   'recorded.c',

@@ -8,14 +8,15 @@ enum {
 };
 
 static const struct {
-    const char *keys, *noun;
+    const char *keys, *nouns, *sections; /* a section is as in USERCFG[ann] */
 } contexts[ALIAS_KINDS] = {
-    [ALIAS_USER] = {"User|Users|MailUser|SlurmUser|SlurmdUser|AccountingStorageUser", "user"},
+    [ALIAS_USER] = {"User|Users|MailUser|SlurmUser|SlurmdUser|AccountingStorageUser|USERLIST", "user",
+                    "USERCFG"},
     [ALIAS_ACCOUNT] =
         {"Account|Accounts|AllowAccounts|DenyAccounts|DefaultAccount|SetAccount|Parent|ParentName|"
-         "Group|Groups|AllowGroups",
-         "account"},
-    [ALIAS_JOB] = {"Name|JobName", NULL},
+         "Group|Groups|AllowGroups|GROUPLIST|ACCOUNTLIST",
+         "account|group", "GROUPCFG|ACCOUNTCFG"},
+    [ALIAS_JOB] = {"Name|JobName", NULL, NULL},
 };
 
 /* Values that are words of Slurm's; the last three are what Name= holds in gres.conf. */
@@ -32,7 +33,7 @@ typedef struct {
 
 static gboolean ends_name(const char *at)
 {
-    return *at == '\0' || strchr(" \t\r\n,;'\"", *at) != NULL ||
+    return *at == '\0' || strchr(" \t\r\n,;]'\"", *at) != NULL ||
            (strchr(".:)?", *at) != NULL && (at[1] == '\0' || strchr(" \r\n.,;'\"", at[1]) != NULL));
 }
 
@@ -70,7 +71,8 @@ static void replace_value(Rewrite *rewrite, AliasKind kind)
     while (!ends_name(rewrite->at + length))
         length++;
     g_autofree char *name = g_strndup(rewrite->at, length);
-    if (is_one_of(name, kind == ALIAS_JOB ? KEYWORDS : "ALL|(null)") || replace_longest_met(rewrite, kind))
+    if (is_one_of(name, kind == ALIAS_JOB ? KEYWORDS : "ALL|DEFAULT|(null)") ||
+        replace_longest_met(rewrite, kind))
         return;
     g_string_append(rewrite->out, aliases_meet(rewrite->aliases, kind, name));
     rewrite->at += length;
@@ -101,7 +103,14 @@ static void rewrite_word(Rewrite *rewrite)
             replace_list(rewrite, rewrite->subject = (AliasKind)kind);
             return;
         }
-        if (*rewrite->at == ' ' && contexts[kind].noun != NULL && same_word(word, contexts[kind].noun)) {
+        if (contexts[kind].sections != NULL &&
+            ((*rewrite->at == '[' && is_one_of(word, contexts[kind].sections)) ||
+             (*rewrite->at == ':' && strcmp(word, "USER") == 0))) {
+            copy(rewrite, 1);
+            replace_value(rewrite, (AliasKind)kind);
+            return;
+        }
+        if (*rewrite->at == ' ' && contexts[kind].nouns != NULL && is_one_of(word, contexts[kind].nouns)) {
             copy(rewrite, 1 + strspn(rewrite->at + 1, "\"'"));
             if (replace_longest_met(rewrite, (AliasKind)kind))
                 rewrite->subject = (AliasKind)kind;

@@ -168,6 +168,13 @@ static Reservation read_reservation(GpusimCluster *cluster, const Draft *draft, 
     }
     if (entry_get(values.entry, "CoreCnt") != NULL)
         read_core_counts(cluster, values, &reservation);
+    if (entry_get(values.entry, "Classes") != NULL) {
+        reservation.classes = g_string_chunk_insert(cluster->text, entry_text(values.entry, "Classes"));
+        gboolean is_whole = reservation.cpus == NULL;
+        BITSET_FOREACH (node, reservation.nodes, cluster->node_count)
+            if (is_whole)
+                hold_cores(cluster, &reservation, node, MAX_COUNT);
+    }
     return reservation;
 }
 

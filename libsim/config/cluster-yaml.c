@@ -9,6 +9,7 @@ const YamlSection cluster_yaml_sections[] = {
     {"partitions", SCOPE_PARTITION, "name"},
     {"qos", SCOPE_QOS, "name"},
     {"accounts", SCOPE_ASSOCIATION, "name"},
+    {"credentials", SCOPE_CREDENTIAL, "name"},
     {"reservations", SCOPE_RESERVATION, "name"},
     {"outages", SCOPE_DOWN_NODES, "nodes"},
     {0},

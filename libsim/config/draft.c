@@ -12,7 +12,7 @@ enum {
     MOST_UNKNOWN_KEYS = 1000,
     MOST_DEFAULT_LINES = 2000,
     MOST_HOSTS = 5000000,
-    MOST_NAMED_ENTRIES = 10000, /* of QOS, of reservations, and of node sets */
+    MOST_NAMED_ENTRIES = 10000, /* of QOS, of reservations, and so on */
 };
 
 static void entry_free(gpointer data)
@@ -58,6 +58,8 @@ Draft *draft_new(Warnings *warnings)
     draft->qos = g_ptr_array_new();
     draft->associations = g_ptr_array_new();
     draft->reservations = g_ptr_array_new();
+    draft->credentials = g_ptr_array_new();
+    draft->standing = g_ptr_array_new();
     draft->shares = g_ptr_array_new();
     draft->association_index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     draft->inventory = inventory_new();
@@ -74,6 +76,8 @@ void draft_free(Draft *draft)
     g_ptr_array_unref(draft->qos);
     g_ptr_array_unref(draft->associations);
     g_ptr_array_unref(draft->reservations);
+    g_ptr_array_unref(draft->credentials);
+    g_ptr_array_unref(draft->standing);
     g_ptr_array_unref(draft->shares);
     g_hash_table_unref(draft->association_index);
     inventory_free(draft->inventory);
@@ -114,11 +118,17 @@ GPtrArray *entry_expand(const Entry *entry, const char *list, Origin origin, GEr
     return names != NULL && entry_spend(entry, names->len, origin, error) ? g_steal_pointer(&names) : NULL;
 }
 
+gboolean draft_count_unknown_key(Draft *draft, const char *name, Origin origin, GError **error)
+{
+    return ++draft->unknown_keys <= MOST_UNKNOWN_KEYS ||
+           fail(error, "%s: %.60s is one of more than %d unknown keys; is this the right file?", origin.place,
+                name, MOST_UNKNOWN_KEYS);
+}
+
 static gboolean unknown_key(Draft *draft, Scope scope, const char *name, Origin origin, GError **error)
 {
-    if (++draft->unknown_keys > MOST_UNKNOWN_KEYS)
-        return fail(error, "%s: %.60s is one of more than %d unknown keys; is this the right file?",
-                    origin.place, name, MOST_UNKNOWN_KEYS);
+    if (!draft_count_unknown_key(draft, name, origin, error))
+        return FALSE;
     const char *likely = key_suggest(scope, name);
     g_autofree char *hint = NULL;
     if (scope == SCOPE_GLOBAL && key_find(SCOPE_NODE | SCOPE_PARTITION, name) != NULL)
@@ -276,8 +286,7 @@ static gboolean add_named(GPtrArray *entries, Entry *entry, GError **error)
         g_array_set_size(entry->items, 0);
     }
     return (entries->len <= MOST_NAMED_ENTRIES && (old == NULL || old->items->len <= MOST_ITEMS_OF_ENTRY)) ||
-           fail(error,
-                "%s: more than %d QOS, reservations or node sets, or changes to one; is this the right file?",
+           fail(error, "%s: more than %d entries of one kind, or changes to one; is this the right file?",
                 entry->origin.place, MOST_NAMED_ENTRIES);
 }
 
@@ -303,6 +312,9 @@ gboolean draft_add(Draft *draft, Entry *entry, GError **error)
     case SCOPE_QOS:
     case SCOPE_RESERVATION:
         return add_named(entry->scope == SCOPE_QOS ? draft->qos : draft->reservations, entry, error);
+    case SCOPE_CREDENTIAL:
+    case SCOPE_STANDING:
+        return add_named(entry->scope == SCOPE_STANDING ? draft->standing : draft->credentials, entry, error);
     case SCOPE_ASSOCIATION:
         return draft_add_association(draft, entry, error);
     default:

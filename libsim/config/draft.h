@@ -38,6 +38,7 @@ struct Draft {
     GHashTable *nodes;                                     /* name -> Entry */
     GPtrArray *partitions, *node_sets, *down_nodes, *gres; /* of Entry, in the order read */
     GPtrArray *qos, *associations, *reservations;          /* likewise */
+    GPtrArray *credentials, *standing;                     /* likewise, from maui.cfg */
     GPtrArray *shares;                                     /* the rows of sshare, as associations */
     GHashTable *association_index;                         /* by account, user and partition */
     Inventory *inventory;
@@ -62,6 +63,9 @@ Entry *draft_new_entry(Draft *draft, Scope scope, const char *name, Origin origi
 gboolean draft_set(Draft *draft, Entry *entry, const char *key, const char *value, Origin origin,
                    GError **error);
 gboolean draft_add(Draft *draft, Entry *entry, GError **error);
+
+/* Fails once there are too many. */
+gboolean draft_count_unknown_key(Draft *draft, const char *name, Origin origin, GError **error);
 
 /* The item in force under the key's proper name, or NULL. */
 const Item *entry_get(const Entry *entry, const char *key);

@@ -2,6 +2,7 @@
 
 #include "config/cluster-yaml.h"
 #include "config/listings/listings.h"
+#include "config/maui/maui.h"
 #include "config/slurm-conf.h"
 
 #include <glib/gstdio.h>
@@ -27,6 +28,8 @@ static const struct {
     {"\\A([^=\\n]*\\n)*(ReservationName=|No reservations in the system|Configuration data as of)",
      read_scontrol},
     {"\\b(CPUTot|TotalCPUs)=|^(BOOT_TIME|SLURM_VERSION) += |^\\w+ += \\(null\\)$", read_scontrol},
+    {"^(\\w+CFG\\[|(SERVERHOST|RMPOLLINTERVAL|[A-Z]+(WEIGHT|POLICY|DEPTH))(\\[\\d\\])?[ \\t]+[-\\w])",
+     read_maui_cfg},
     {"^[^\\s=]+[ \\t]+(\\S+[ \\t]+)*?(np|gpus)=\\d", read_torque_nodes},
 };
 
@@ -62,6 +65,8 @@ static Reader reader_for(const char *path, const char *statements)
 {
     if (g_str_has_suffix(path, ".yaml") || g_str_has_suffix(path, ".yml"))
         return read_cluster_yaml;
+    if (g_str_has_suffix(path, "maui.cfg"))
+        return read_maui_cfg;
     gboolean begins_as_conf = matches("\\A(\\w+[+-]?[ \\t]*=|include\\s|\\z)", statements);
     for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (matches(kinds[i].pattern, statements) && (!begins_as_conf || kinds[i].read == read_scontrol))
@@ -82,7 +87,7 @@ static gboolean read_file(Draft *draft, const char *path, gboolean is_listing, G
         return FALSE;
     g_autofree char *statements = statements_in(text);
     g_autofree char *name = g_path_get_basename(path);
-    if (is_listing && *statements == '\0')
+    if (is_listing && *statements == '\0' && strcmp(name, "maui.cfg") != 0)
         return TRUE;
     if (matches("\\As(acctmgr|share|control|info): ", statements))
         return fail(

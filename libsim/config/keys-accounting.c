@@ -125,6 +125,8 @@ const Key accounting_keys[] = {
     {"CoreIDs", RESV, APPROXIMATED("Only their number counts")},
     {"Users", RESV, MODELLED("Who may use it; `-` bars a name"), .aliases = "User"},
     {"Accounts", RESV, MODELLED("Who may use it; `-` bars a name"), .aliases = "Account"},
+    {"Classes", RESV,
+     MODELLED("Not Slurm's: makes it a standing reservation of Maui, which admits these too")},
     {"Groups", RESV, IGNORED("Traces do not hold groups")},
     {"Licenses", RESV, IGNORED("Licences are not reserved")},
     {"TRES", RESV, IGNORED("Only nodes and cores are reserved"), .aliases = "TRESPerNode"},

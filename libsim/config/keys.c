@@ -4,7 +4,7 @@
 #include "base/words.h"
 #include "config/key-tables.h"
 
-static const Key *const tables[] = {slurm_conf_keys, word_keys, accounting_keys};
+static const Key *const tables[] = {slurm_conf_keys, word_keys, accounting_keys, maui_keys};
 
 #define FOREACH_KEY(key)                                         \
     for (gsize table = 0; table < G_N_ELEMENTS(tables); table++) \

@@ -14,6 +14,9 @@ typedef enum {
     SCOPE_QOS = 1 << 6,
     SCOPE_ASSOCIATION = 1 << 7,
     SCOPE_RESERVATION = 1 << 8,
+    SCOPE_MAUI = 1 << 20, /* marks the global keys of maui.cfg */
+    SCOPE_CREDENTIAL = 1 << 21,
+    SCOPE_STANDING = 1 << 22,
 
     SCOPE_SCHEDULER_WORD = 1 << 9,
     SCOPE_PRIORITY_FLAG = 1 << 10,

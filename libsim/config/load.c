@@ -4,6 +4,7 @@
 #include "config/files.h"
 #include "config/infer.h"
 #include "config/inventory.h"
+#include "config/maui/maui.h"
 #include "config/slurm-conf.h"
 
 static gboolean defines_nodes(const char *const *changes)
@@ -27,7 +28,8 @@ static gboolean read_all(GpusimCluster *cluster, Draft *draft, const char *const
     gboolean infers = g_hash_table_size(draft->nodes) == 0 && draft->partitions->len == 0 &&
                       !draft->from_slurm_conf && !defines_nodes(changes) && trace != NULL;
     cluster->inferred = infers || draft->inferred;
-    if ((infers && !infer_cluster(draft, trace, error)) || !draft_merge_shares(draft, error))
+    if ((infers && !infer_cluster(draft, trace, error)) || !draft_merge_shares(draft, error) ||
+        !add_maui_classes(draft, error))
         return FALSE;
     for (; changes != NULL && *changes != NULL; changes++) {
         g_autofree char *place = g_strdup_printf("--set '%.80s'", *changes);
@@ -40,7 +42,7 @@ static gboolean read_all(GpusimCluster *cluster, Draft *draft, const char *const
             "%s: no nodes are defined; add the output of scontrol show node as another --cluster, or a "
             "line such as NodeName=g[1-4] CPUs=32 Gres=gpu:4",
             paths != NULL && *paths != NULL ? *paths : "the cluster");
-    return inventory_check(draft, error);
+    return inventory_check(draft, error) && add_maui_classes(draft, error);
 }
 
 GpusimCluster *gpusim_cluster_load(const char *const *paths, const char *const *changes,
@@ -53,7 +55,8 @@ GpusimCluster *gpusim_cluster_load(const char *const *paths, const char *const *
         !build_gpus(cluster, draft, &cause) || !build_selection(cluster, draft, &cause) ||
         !build_rules(cluster, draft, &cause) || !build_qos(cluster, draft, &cause) ||
         !build_associations(cluster, draft, &cause) || !build_partitions(cluster, draft, &cause) ||
-        !build_reservations(cluster, draft, &cause) || !build_outages(cluster, draft, &cause) ||
+        !build_reservations(cluster, draft, &cause) || !build_maui_rules(cluster, draft, &cause) ||
+        !build_standing_reservations(cluster, draft, &cause) || !build_outages(cluster, draft, &cause) ||
         !build_what_ifs(cluster, draft, &cause)) {
         g_propagate_error(error, cause);
         return NULL;

@@ -1,6 +1,7 @@
 #include "config/slurm-conf.h"
 
 #include "base/words.h"
+#include "config/maui/maui.h"
 #include "whatif/what-if.h"
 
 enum {
@@ -76,9 +77,11 @@ static gboolean read_line(const ConfReader *reader, char *line, Origin origin, G
 gboolean read_conf_lines(Draft *draft, const char *text, Origin origin, GError **error)
 {
     ConfReader reader = {.draft = draft};
-    g_auto(GStrv) lines = g_strsplit_set(text, ";\n", -1);
+    /* A semicolon in SRCFG's RESOURCES=PROCS:2;MEM:512 joins no lines. */
+    g_auto(GStrv) lines = g_regex_split_simple("\\n|;(?!(MEM|PROCS|SWAP|DISK):)", text, G_REGEX_RAW, 0);
     for (char **line = lines; *line != NULL; line++)
-        if (!read_line(&reader, g_strstrip(*line), origin, error))
+        if (is_maui_line(g_strstrip(*line)) ? !read_maui_line(draft, *line, origin, error)
+                                            : !read_line(&reader, *line, origin, error))
             return FALSE;
     return TRUE;
 }

@@ -137,3 +137,19 @@ gboolean values_spend(Values values, gint64 hosts)
 {
     return values_ok(values) && entry_spend(values.entry, hosts, values.entry->origin, values.error);
 }
+
+gint64 value_maui_duration(Values values, const char *key, gint64 fallback)
+{
+    static const gint64 units_s[] = {1, MINUTE_S, HOUR_S, DAY_S};
+    g_auto(GStrv) parts = g_strsplit(value_text(values, key, ""), ":", G_N_ELEMENTS(units_s));
+    guint count = g_strv_length(parts);
+    gint64 seconds = 0;
+    for (guint i = 0; i < count; i++) {
+        gint64 amount = 0;
+        if (!g_ascii_string_to_signed(parts[i], 10, 0, MAX_DURATION_S / units_s[count - 1 - i], &amount,
+                                      NULL))
+            values_refuse(values, key, "a form such as 1:00:00:00, or seconds");
+        seconds += amount * units_s[count - 1 - i];
+    }
+    return count > 0 ? seconds : fallback;
+}

@@ -49,3 +49,6 @@ GPtrArray *value_hosts(Values values, const char *key);
 
 /* As entry_spend(). FALSE after any error. */
 gboolean values_spend(Values values, gint64 hosts);
+
+/* [[[DD:]HH:]MM:]SS, in seconds. */
+gint64 value_maui_duration(Values values, const char *key, gint64 fallback);

@@ -68,5 +68,12 @@ gboolean gpusim_aliases_add_cluster(GpusimAliases *aliases, const GpusimCluster 
         meet_list(aliases, ALIAS_ACCOUNT, g_array_index(cluster->reservations, Reservation, i).accounts);
         meet_list(aliases, ALIAS_USER, g_array_index(cluster->reservations, Reservation, i).users);
     }
+    for (guint i = 0; cluster->maui != NULL && i < cluster->maui->credentials->len; i++) {
+        g_auto(GStrv) words =
+            g_strsplit(((const Credential *)cluster->maui->credentials->pdata[i])->name, " ", -1);
+        char **last = words + g_strv_length(words) - 2; /* a kind, then a name */
+        if (strcmp(last[0], "class") != 0 && strcmp(last[1], "DEFAULT") != 0)
+            aliases_meet(aliases, strcmp(last[0], "user") == 0 ? ALIAS_USER : ALIAS_ACCOUNT, last[1]);
+    }
     return !gives_any_away(aliases, cluster);
 }

@@ -33,6 +33,7 @@ static void free_rules(GpusimCluster *cluster)
         g_free(g_array_index(cluster->reservations, Reservation, i).nodes);
         g_free(g_array_index(cluster->reservations, Reservation, i).cpus);
     }
+    g_clear_pointer(&cluster->maui, maui_rules_free);
     g_array_unref(cluster->priority.tres);
     g_array_unref(cluster->accounting.qos);
     g_array_unref(cluster->accounting.associations);
@@ -152,6 +153,7 @@ void gpusim_cluster_get_info(const GpusimCluster *cluster, GpusimClusterInfo *in
         .size = sizeof whole,
         .inferred = cluster->inferred,
         .from_slurm_conf = cluster->from_slurm_conf,
+        .from_maui_cfg = cluster->maui != NULL,
         .nodes = cluster->node_count,
         .partitions = cluster->takes_any_partition ? 0 : cluster->partition_count,
     };

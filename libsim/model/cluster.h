@@ -114,6 +114,9 @@ struct GpusimCluster {
     gboolean one_task_per_core;
 
     PriorityRules priority;
+    MauiRules *maui;                   /* in place of `priority`, or NULL */
+    guint64 audiences[MOST_AUDIENCES]; /* the sets of guest lists that a job can be on; the first is empty */
+    guint audience_count;              /* 0 without standing reservations */
     PreemptRules preemption;
     SharingRules sharing;
     Accounting accounting;

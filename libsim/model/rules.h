@@ -3,6 +3,7 @@
 
 #include "base/bitset.h"
 #include "model/accounting.h"
+#include "model/maui.h"
 
 typedef enum {
     PRIORITY_FAVOR_SMALL = 1 << 0,
@@ -91,7 +92,19 @@ typedef struct {
     gint32 *cpus;                 /* of each node of the cluster, if it holds cores; NULL for whole nodes */
     const char *users, *accounts; /* comma-separated; empty if anyone may. A "-" before a name bars it */
     gboolean flexible;            /* FLEX or ANY_NODES: its jobs may run outside it too */
+
+    /* A standing reservation of Maui has `cpus`. No job names it: it admits those that any of its lists
+     * holds. */
+    const char *classes; /* NULL unless it is one */
+    guint64 guest_list;  /* one bit, which it shares with those that have the same lists */
 } Reservation;
+
+static inline const char *reservation_guests(const Reservation *reservation, CredentialKind kind)
+{
+    return kind == CREDENTIAL_CLASS  ? reservation->classes
+           : kind == CREDENTIAL_USER ? reservation->users
+                                     : reservation->accounts;
+}
 
 /* A time in which a node was down or drained, which nobody foresaw. */
 typedef struct {

@@ -4,7 +4,8 @@
 
 static const char introduction[] =
     "# Settings\n\n"
-    "Every setting of Slurm that affects scheduling, and what a replay does with it. [Clusters](clusters.md) "
+    "Every setting of Slurm or Maui that affects scheduling, and what a replay does with it. "
+    "[Clusters](clusters.md) "
     "says\n"
     "how to give them. One that is ignored is named in a warning, unless its value changes nothing. Other "
     "valid\n"
@@ -29,6 +30,9 @@ static const struct {
     {SCOPE_ASSOCIATION, "association"},
     {SCOPE_RESERVATION, "reservation"},
     {SCOPE_DOWN_NODES, "`DownNodes`"},
+    {SCOPE_MAUI, "maui.cfg"},
+    {SCOPE_CREDENTIAL, "`USERCFG` and the like"},
+    {SCOPE_STANDING, "`SRCFG`"},
     {SCOPE_SCHEDULER_WORD, "`SchedulerParameters`"},
     {SCOPE_PRIORITY_FLAG, "`PriorityFlags`"},
     {SCOPE_PREEMPT_MODE, "`PreemptMode`"},

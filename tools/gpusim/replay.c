@@ -20,7 +20,7 @@ const char *default_policy(const GpusimCluster *cluster)
 {
     GpusimClusterInfo info = {.size = sizeof info};
     gpusim_cluster_get_info(cluster, &info);
-    return info.from_slurm_conf ? "slurm" : "backfill";
+    return info.from_maui_cfg ? "maui" : info.from_slurm_conf ? "slurm" : "backfill";
 }
 
 static gboolean simulate(Replay *replay, const Options *options, GError **error)

@@ -41,6 +41,8 @@ static char *subject_of(const Statement *statement, const char *account)
         return g_strconcat("QOS=", statement->name, NULL);
     case SCOPE_RESERVATION:
         return g_strconcat("ReservationName=", statement->name, NULL);
+    case SCOPE_CREDENTIAL:
+        return g_strdup(statement->name);
     case SCOPE_DOWN_NODES:
         return g_strconcat("DownNodes=", statement->name,
                            value_of(statement, "StartTime") ? " StartTime=" : NULL,
@@ -61,6 +63,7 @@ static void index_init(Index *index, const GpusimCluster *cluster)
     state_partitions(cluster, cluster->settings, index->statements);
     state_qos(cluster, index->statements);
     state_associations(cluster, index->statements);
+    state_credentials(cluster, index->statements);
     state_reservations(cluster, index->statements);
     state_outages(cluster, index->statements);
     const char *account = "";

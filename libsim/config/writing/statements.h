@@ -19,6 +19,7 @@ void state_nodes(const GpusimCluster *cluster, GPtrArray *statements);
 void state_partitions(const GpusimCluster *cluster, GHashTable *settings, GPtrArray *statements);
 void state_qos(const GpusimCluster *cluster, GPtrArray *statements);
 void state_associations(const GpusimCluster *cluster, GPtrArray *statements);
+void state_credentials(const GpusimCluster *cluster, GPtrArray *statements);
 void state_reservations(const GpusimCluster *cluster, GPtrArray *statements);
 void state_outages(const GpusimCluster *cluster, GPtrArray *statements);
 

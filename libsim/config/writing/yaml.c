@@ -83,6 +83,7 @@ static void fill_document(yaml_document_t *document, const GpusimCluster *cluste
     state_partitions(cluster, cluster->settings, statements);
     state_qos(cluster, statements);
     state_associations(cluster, statements);
+    state_credentials(cluster, statements);
     state_reservations(cluster, statements);
     state_outages(cluster, statements);
     for (const YamlSection *section = cluster_yaml_sections; section->title != NULL; section++)

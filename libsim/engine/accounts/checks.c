@@ -190,6 +190,39 @@ static void add_accounting_limits(Limits *limits, const Client *client, GArray *
         add_level(limits, client, checks, qos_checks, NULL, clients_association(limits->clients, (guint)at));
 }
 
+/* `prefix` and `name` are as for maui_credential(). */
+static void add_throttles(Limits *limits, GArray *checks, const char *prefix, const char *name)
+{
+    static const char *const counted[] = {"", "cpu", "node"};
+    const GpusimCluster *cluster = limits->clients->cluster;
+    Credential credential = maui_credential(cluster->maui, prefix, name);
+    for (int kind = 0; kind < THROTTLE_KINDS && *name != '\0'; kind++) {
+        Ceiling throttle = credential.throttles[kind];
+        for (int soft = FALSE; throttle.hard > 0 && soft <= (throttle.soft < throttle.hard); soft++) {
+            Check check = {.kind = kind == THROTTLE_JOBS ? LIMIT_GROUP_JOBS : LIMIT_GROUP_TRES,
+                           .tres = tres_named(cluster, counted[kind]),
+                           .value = (double)(soft ? throttle.soft : throttle.hard),
+                           .enforced = !soft,
+                           .reason = g_strdup(throttle_keys[kind]),
+                           .soft = soft};
+            check.rule = g_strdup_printf("%s=%.0f of %s %s", throttle_keys[kind], check.value, prefix, name);
+            check.counter = find_counter(limits, &check, "", FALSE);
+            g_array_append_val(checks, check);
+        }
+    }
+}
+
+/* In Maui, all of a job's credentials must pass. */
+static void add_maui_limits(Limits *limits, const Client *client, GArray *checks)
+{
+    for (CredentialKind kind = 0; kind < CREDENTIAL_KINDS; kind++)
+        add_throttles(limits, checks, credential_kinds[kind],
+                      clients_credential(limits->clients, client, kind));
+    g_autofree char *in_class =
+        g_strdup_printf("class %s user", clients_credential(limits->clients, client, CREDENTIAL_CLASS));
+    add_throttles(limits, checks, in_class, clients_credential(limits->clients, client, CREDENTIAL_USER));
+}
+
 /* Limits on jobs come before those on TRES; otherwise the order of levels stands. */
 static int compare_stages(gconstpointer a, gconstpointer b)
 {
@@ -203,6 +236,8 @@ void limits_add_client(Limits *limits, const Client *client)
     g_array_set_clear_func(checks, check_clear);
     if (cluster->accounting.enforces_limits)
         add_accounting_limits(limits, client, checks);
+    if (cluster->maui != NULL)
+        add_maui_limits(limits, client, checks);
     g_array_sort(checks, compare_stages);
 
     for (guint i = 0; i < cluster->licenses->len; i++) {
@@ -214,7 +249,8 @@ void limits_add_client(Limits *limits, const Client *client)
                        TRUE,
                        NULL,
                        g_strdup("Licenses"),
-                       g_strdup_printf("Licenses=%s:%.0f", name, license->amount)};
+                       g_strdup_printf("Licenses=%s:%.0f", name, license->amount),
+                       FALSE};
         check.counter = find_counter(limits, &check, "", FALSE);
         g_array_append_val(checks, check);
     }

@@ -57,7 +57,8 @@ void clients_init(Clients *clients, const GpusimCluster *cluster, const GpusimTr
     *clients = (Clients){
         .cluster = cluster,
         .trace = trace,
-        .matter = always_matter || cluster->priority.multifactor || accounting->qos->len > 0 ||
+        .matter = always_matter || cluster->priority.multifactor || cluster->maui != NULL ||
+                  cluster->audience_count > 0 || accounting->qos->len > 0 ||
                   accounting->associations->len > 0,
         .associations = g_array_new(FALSE, FALSE, sizeof(Association)),
         .all = g_ptr_array_new_with_free_func(g_free),
@@ -119,6 +120,10 @@ const Client *clients_find(Clients *clients, const Job *job, guint partition)
     *client = key;
     client->index = clients->all->len;
     client->association = associate(clients, client);
+    client->audience =
+        cluster_find_audience(clients->cluster, clients_credential(clients, client, CREDENTIAL_CLASS),
+                              clients_credential(clients, client, CREDENTIAL_USER),
+                              clients_credential(clients, client, CREDENTIAL_GROUP));
     const Accounting *accounting = &clients->cluster->accounting;
     const char *name = client->qos_name != 0 ? trace_text(clients->trace, client->qos_name)
                                              : clients_association(clients, client->association)->default_qos;
@@ -129,6 +134,13 @@ const Client *clients_find(Clients *clients, const Job *job, guint partition)
     g_ptr_array_add(clients->all, client);
     g_hash_table_add(clients->by_key, client);
     return clients->last = client;
+}
+
+const char *clients_credential(const Clients *clients, const Client *client, CredentialKind kind)
+{
+    if (kind == CREDENTIAL_CLASS)
+        return clients->cluster->partitions[client->partition].name;
+    return trace_text(clients->trace, kind == CREDENTIAL_USER ? client->user : client->account);
 }
 
 void clients_warn(const Clients *clients, gboolean uses_priorities, Warnings *warnings)

@@ -9,6 +9,7 @@ typedef struct {
     guint32 partition;
     guint association;
     const Qos *qos; /* NULL if the cluster has none of that name */
+    guint audience; /* of standing reservations */
     guint index;
 } Client;
 
@@ -32,6 +33,9 @@ void clients_clear(Clients *clients);
 
 /* Adds the client, and its user and account, if they are new. */
 const Client *clients_find(Clients *clients, const Job *job, guint partition);
+
+/* The name by which Maui knows the client's user, group, account or class. It may be empty. */
+const char *clients_credential(const Clients *clients, const Client *client, CredentialKind kind);
 
 /* Says which accounts and QOS had to be made up, where that makes a difference. */
 void clients_warn(const Clients *clients, gboolean uses_priorities, Warnings *warnings);

@@ -101,6 +101,17 @@ const Check *limits_check_start(const Limits *limits, const Client *client, cons
     return first_broken(limits, client, size, nodes, limit_s, now, FALSE);
 }
 
+gboolean limits_pass_soft(const Limits *limits, const Client *client, const JobSize *size)
+{
+    const GArray *checks = limits_of(limits, client);
+    for (guint i = 0; i < checks->len; i++) {
+        const Check *check = &g_array_index(checks, Check, i);
+        if (check->soft && check->counter->held + tres_amount(check->tres, size, NULL) > check->value)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static void count_node(Counter *counter, guint32 node, int sign)
 {
     counter->held -= counter->jobs_on_node[node] > 0;

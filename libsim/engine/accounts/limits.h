@@ -22,6 +22,7 @@ typedef struct {
     Counter *counter;  /* NULL for a limit on the job alone */
     char *reason;      /* Slurm's name for it */
     char *rule;        /* such as "MaxTRESPerUser=gres/gpu=4 of QOS normal" */
+    gboolean soft;     /* Maui's: it is not enforced, but a policy may ask about it */
 } Check;
 
 typedef struct {
@@ -53,6 +54,8 @@ const Check *limits_check_alone(const Limits *limits, const Client *client, cons
 /* The limit that keeps the job from starting now, or NULL. `nodes` are those it would get, if known. */
 const Check *limits_check_start(const Limits *limits, const Client *client, const JobSize *size,
                                 const guint32 *nodes, gint64 limit_s, gint64 now);
+
+gboolean limits_pass_soft(const Limits *limits, const Client *client, const JobSize *size);
 
 /* Counts a run in with a sign of 1, and out again with -1. */
 void limits_count_run(Limits *limits, const Client *client, const JobSize *size, gint64 now, int sign);

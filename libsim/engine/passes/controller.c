@@ -157,6 +157,10 @@ gint64 gpusim_pass_get_fact(const GpusimPass *pass, const GpusimJob *job, Gpusim
         return client->qos != NULL && (client->qos->flags & QOS_NO_RESERVE);
     case GPUSIM_JOB_LIMITED:
         return waits && pass_is_held(pass, job->batch);
+    case GPUSIM_JOB_OVER_SOFT_LIMIT: {
+        JobSize size = size_of_shape(simulation->schedule, job->shape);
+        return waits && limits_pass_soft(&simulation->admission.limits, client, &size);
+    }
     case GPUSIM_JOB_PRIORITY:
         return waits ? (gint64)CLAMP(job->batch->precedence.priority, -1e18, 1e18) : 0;
     case GPUSIM_JOB_ELIGIBLE:

@@ -30,6 +30,8 @@ static gboolean place_tallies(Layout *layout, GError **error)
             layout->reserved_tally = next++;
     for (guint i = 0; i < cluster->partition_count; i++)
         layout->partition_tallies[i] = cluster->partitions[i].max_node_cpus > 0 ? next++ : 0;
+    layout->audience_tally = cluster->audience_count > 0 ? next : 0;
+    next += cluster->audience_count;
     layout->width = (next + 3) / 4 * 4;
     return next - layout->first_tally <= MAX_TALLIES ||
            fail(error, "more than %d partitions have MaxCPUsPerNode", MAX_TALLIES - 1);
@@ -71,6 +73,8 @@ static void lay_out_node(Layout *layout, guint index, Bin *bins)
         capacity[layout->first_bin + i] = bins[i].capacity;
     if (layout->reserved_tally != 0)
         capacity[layout->reserved_tally] = own->cpus;
+    for (guint i = 0; i < layout->cluster->audience_count; i++)
+        capacity[layout->audience_tally + i] = own->cpus;
     for (guint i = 0; i < layout->cluster->partition_count; i++)
         if (layout->partition_tallies[i] != 0)
             capacity[layout->partition_tallies[i]] =

@@ -41,6 +41,7 @@ typedef struct {
     guint rows, first_bin, first_tally, width;
     guint reserved_tally;     /* of the jobs in reservations of cores; 0 if there is none */
     guint *partition_tallies; /* likewise */
+    guint audience_tally; /* the first of the last ones: those of the audiences of standing reservations */
     guint jobs_per_gpu;
     gsize device_count;
     NodeLayout *nodes;

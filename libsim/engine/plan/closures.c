@@ -125,6 +125,7 @@ gboolean closures_begin_within(const Closures *closures, const Bitset *nodes, gi
 static gboolean keeps_off(const Closures *closures, guint index, guint node, const Shape *shape)
 {
     return bitset_has(reservation_at(closures, index)->nodes, node) &&
+           (reservation_at(closures, index)->guest_list & closures_lists_of(closures, shape)) == 0 &&
            (shape->reservation == 0 ||
             !bitset_has(reservation_at(closures, shape->reservation - 1)->nodes, node));
 }
@@ -149,24 +150,32 @@ gint64 closures_apply(const Closures *closures, guint node, const Shape *shape, 
     Amount in_use =
         layout->reserved_tally != 0 ? cpus - room[layout->reserved_tally] : 0; /* by reservations' jobs */
     gint64 withheld = 0;
+    guint64 barring = 0;
+    gint64 kept[MOST_GUEST_LISTS];
     gint64 last_start = ALREADY;
     for (guint i = 0; i < closures->reservations->len; i++) {
         const Reservation *reservation = reservation_at(closures, i);
         gint64 start = keeps_off(closures, i, node, shape) ? occurrence_after(reservation, from) : NEVER;
         if (start >= until)
             continue;
-        withheld += reservation->cpus != NULL ? reservation->cpus[node] : (gint64)cpus + in_use;
+        if (reservation->guest_list == 0) {
+            withheld += reservation->cpus != NULL ? reservation->cpus[node] : (gint64)cpus + in_use;
+        } else {
+            gint64 *of_list = &kept[__builtin_ctzll(reservation->guest_list)];
+            *of_list = (barring & reservation->guest_list ? *of_list : 0) + reservation->cpus[node];
+            barring |= reservation->guest_list;
+        }
         last_start = MAX(last_start, MAX(start, from));
     }
 
-    Amount most = cpus;
+    Amount most = barring != 0 ? (Amount)MAX(0, closures_leave(closures, node, barring, kept, room)) : cpus;
     const Reservation *own =
         shape->reservation != 0 ? reservation_at(closures, shape->reservation - 1) : NULL;
     if (!bitset_has(closures->up, node) || !closures_is_open_for(closures, shape, from)) {
         most = 0;
         last_start = MAX(last_start, from);
     } else if (own != NULL && own->cpus != NULL && !own->flexible) {
-        most = own->cpus[node] - in_use;
+        most = MIN(most, own->cpus[node] - in_use);
         last_start = MAX(last_start, from);
     }
     for (guint row = FIRST_ROW; row < FIRST_ROW + layout->rows; row++)

@@ -43,3 +43,11 @@ gint64 closures_apply(const Closures *closures, guint node, const Shape *shape, 
 /* The next time at which a reservation leaves the shape more of the node, or NEVER. */
 gint64 closures_next_opening(const Closures *closures, guint node, const Shape *shape, gint64 after,
                              gint64 now);
+
+/* The guest lists of standing reservations that hold the shape's jobs. A shape of no audience is on all. */
+guint64 closures_lists_of(const Closures *closures, const Shape *shape);
+
+/* The CPUs of `room` that are left to a job that the guest lists in `barring` do not hold, when the
+ * reservations of each list keep so many. */
+gint64 closures_leave(const Closures *closures, guint node, guint64 barring, const gint64 *kept,
+                      const Amount *room);

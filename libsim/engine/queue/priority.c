@@ -55,18 +55,24 @@ void priorities_init(Priorities *priorities, const GpusimSetup *setup, const Gpu
         priorities->has_nice |= ((const Request *)g_ptr_array_index(schedule->trace->requests, i))->nice != 0;
     fair_share_init(&priorities->fair_share, clients, priorities->updated);
     find_divisors(priorities);
+    if (setup->order == ORDER_CONFIGURED && schedule->cluster->maui != NULL) {
+        priorities->maui = maui_priority_new(clients);
+        priorities->varies = TRUE;
+        priorities->updated = now;
+    }
 }
 
 void priorities_clear(Priorities *priorities)
 {
     fair_share_clear(&priorities->fair_share);
+    g_clear_pointer(&priorities->maui, maui_priority_free);
     g_array_unref(priorities->tres_weights);
     g_free(priorities->partition_tres);
 }
 
 void priorities_advance(Priorities *priorities, gint64 now)
 {
-    gint64 period_s = priorities->rules->period_s;
+    gint64 period_s = priorities->maui != NULL ? 1 : priorities->rules->period_s;
     if (!priorities->varies || now < priorities->updated + period_s)
         return;
     priorities->updated += (now - priorities->updated) / period_s * period_s;
@@ -133,6 +139,16 @@ static inline double multifactor_priority(const Priorities *priorities, const Pr
     return (double)(guint32)CLAMP(sum, 1, G_MAXUINT32);
 }
 
+/* Under Maui, `association` holds the client and `fixed` the time limit. */
+static inline double current_priority(const Priorities *priorities, const Precedence *precedence)
+{
+    if (priorities->maui == NULL)
+        return multifactor_priority(priorities, precedence);
+    return maui_priority_of(priorities->maui, precedence->association,
+                            MAX(0, priorities->updated - precedence->since), precedence->fixed,
+                            priorities->updated);
+}
+
 void priorities_sort(Priorities *priorities, Queue *queue)
 {
     if (!priorities->varies || priorities->sorted || queue->first == NULL)
@@ -140,7 +156,7 @@ void priorities_sort(Priorities *priorities, Queue *queue)
     rank_once(priorities);
     gboolean only_rises = (priorities->rules->flags & PRIORITY_INCR_ONLY) != 0;
     for (Batch *batch = queue->first; batch != NULL; batch = batch->next) {
-        double priority = multifactor_priority(priorities, &batch->precedence);
+        double priority = current_priority(priorities, &batch->precedence);
         batch->precedence.priority = only_rises ? MAX(priority, batch->precedence.priority) : priority;
     }
     queue_reorder(queue);
@@ -163,6 +179,11 @@ Precedence priorities_assign(Priorities *priorities, const Ticket *ticket, gint6
     gint32 nice = priorities->has_nice ? trace_request(priorities->schedule->trace, job)->nice : 0;
     if (order == ORDER_TRACE || order == ORDER_SHORTEST) {
         precedence.priority = order == ORDER_TRACE ? job->priority : (double)-limit_s;
+    } else if (priorities->maui != NULL) {
+        precedence.association = client->index;
+        precedence.since = since;
+        precedence.fixed = (double)limit_s;
+        precedence.priority = current_priority(priorities, &precedence);
     } else if (order == ORDER_CONFIGURED && priorities->rules->multifactor) {
         rank_once(priorities);
         precedence.association = client->association;
@@ -186,6 +207,8 @@ static double usage_rate(const Priorities *priorities, const Client *client, con
 void priorities_count_run(Priorities *priorities, const Client *client, const JobSize *size, gint64 now,
                           int sign)
 {
+    if (priorities->maui != NULL)
+        maui_priority_count_run(priorities->maui, client, size, now, sign);
     if (priorities->uses_fair_share)
         fair_share_change_rate(&priorities->fair_share, client->association,
                                sign * usage_rate(priorities, client, size), now);
@@ -194,6 +217,8 @@ void priorities_count_run(Priorities *priorities, const Client *client, const Jo
 void priorities_add_past(Priorities *priorities, const Client *client, const JobSize *size, gint64 from,
                          gint64 until)
 {
+    if (priorities->maui != NULL)
+        maui_priority_add_past(priorities->maui, client, size, from, until);
     if (priorities->uses_fair_share && !priorities->schedule->cluster->accounting.has_usage)
         fair_share_add_past(&priorities->fair_share, client->association,
                             usage_rate(priorities, client, size), from, until);

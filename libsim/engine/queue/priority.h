@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/accounts/fair-share.h"
+#include "engine/queue/maui-priority.h"
 #include "engine/queue/queue.h"
 #include "engine/setup.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     gboolean varies; /* with age or fair-share */
     gboolean uses_fair_share;
     FairShare fair_share;
+    MauiPriority *maui;      /* in place of all else, or NULL */
     gint64 updated;          /* on a grid of PriorityCalcPeriod; between updates priorities stand still */
     gboolean ranked, sorted; /* since then */
 

@@ -26,6 +26,7 @@ typedef struct {
     GArray *options;
     Verdict *verdicts; /* by request */
     gboolean splits_by_user;
+    guint audience_tally;
     gint64 assumed[8]; /* how many jobs each assumption was made for */
 } Judge;
 
@@ -63,7 +64,8 @@ static gboolean same_family(gconstpointer a, gconstpointer b)
     const Shape *x = a;
     const Shape *y = b;
     return x->nodes == y->nodes && x->partition == y->partition && x->reservation == y->reservation &&
-           x->user == y->user && x->exclusive_user == y->exclusive_user;
+           x->user == y->user && memcmp(x->tallies, y->tallies, sizeof x->tallies) == 0 &&
+           x->exclusive_user == y->exclusive_user;
 }
 
 static guint32 find_family(Judge *judge, Shape *shape)
@@ -152,12 +154,17 @@ gint64 admission_limit(const Admission *admission, const Job *job, const Client 
     return MAX(own_s, MIN(slowed_seconds((double)own_s, pace->stretch), longest_s));
 }
 
-static const Shape *shape_for_user(Judge *judge, const Shape *shape, Name user)
+/* Where it matters who runs a job, jobs with the same request differ in shape. */
+static const Shape *shape_for_owner(Judge *judge, const Shape *shape, Name user, const Client *client)
 {
-    if (!judge->splits_by_user)
+    if (!judge->splits_by_user && judge->audience_tally == 0)
         return shape;
     Shape own = *shape;
-    own.user = user;
+    own.user = judge->splits_by_user ? user : 0;
+    if (judge->audience_tally != 0 && own.tallies[1] == 0) {
+        own.tallies[own.tallies[0] != 0] = (guint16)(judge->audience_tally + client->audience);
+        own.simple = FALSE;
+    }
     return intern_shape(judge, &own);
 }
 
@@ -193,7 +200,7 @@ static void admit_job(Judge *judge, guint32 index, const Job *first_row)
         run->partition = (gint16)(verdict->option_count == 1 ? (int)client->partition : -1);
         if (competes)
             admission->tickets[admission->ticket_count++] =
-                (Ticket){.shape = shape_for_user(judge, option->shape, job->user),
+                (Ticket){.shape = shape_for_owner(judge, option->shape, job->user, client),
                          .job = index,
                          .client = client->index,
                          .is_task = kind == '_',
@@ -279,7 +286,8 @@ void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *sche
                    .known_shapes = known_shapes,
                    .families = families,
                    .options = options,
-                   .verdicts = verdicts};
+                   .verdicts = verdicts,
+                   .audience_tally = layout->audience_tally};
 
     gboolean has_lists = FALSE;
     for (guint i = 0; i < trace->requests->len; i++) {

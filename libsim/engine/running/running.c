@@ -115,7 +115,7 @@ static void occupy(Simulation *simulation, const Running *running, const Placeme
 static void account_for(Simulation *simulation, const Running *running, int sign)
 {
     Limits *limits = &simulation->admission.limits;
-    if (!limits->any && !simulation->priorities.uses_fair_share)
+    if (!limits->any && !simulation->priorities.uses_fair_share && simulation->priorities.maui == NULL)
         return;
     const Client *client = simulation_client(simulation, running->ticket);
     JobSize size = size_of_run(simulation->schedule, running->hold.shape, running->run);

@@ -7,11 +7,11 @@ G_BEGIN_DECLS
 
 typedef struct GpusimCluster GpusimCluster;
 
-/* Builds a cluster from `paths` (slurm.conf files, YAML files, or folders that hold a slurm.conf) with
- * `changes`, lines in slurm.conf's syntax, merged over them. Both are NULL-terminated and may be NULL.
- * A path may also hold the output of sacctmgr, sshare or scontrol show reservation, whose times are in the
- * zone that `trace` was read in. If nothing describes a node, the nodes are inferred from `trace`, which may
- * otherwise be NULL and is not kept. The caller frees the result. */
+/* Builds a cluster from `paths` with `changes`, lines in slurm.conf's syntax, merged over them. Both are
+ * NULL-terminated and may be NULL. A path is a slurm.conf, a YAML file, the output of scontrol, sinfo,
+ * sacctmgr or sshare, Torque's nodes file, a maui.cfg, or a folder of those. Their times are in the zone that
+ * `trace` was read in. If nothing describes a node, the nodes are inferred from `trace`, which may otherwise
+ * be NULL and is not kept. The caller frees the result. */
 GPUSIM_API GpusimCluster *gpusim_cluster_load(const char *const *paths, const char *const *changes,
                                               const GpusimTrace *trace, GError **error);
 GPUSIM_API void gpusim_cluster_free(GpusimCluster *cluster);
@@ -28,7 +28,8 @@ typedef struct {
     gint64 mem_mb;
     gint64 gpus; /* a MIG instance counts as one */
     gint64 partitions;
-    gboolean from_slurm_conf; /* whether a slurm.conf was among its files */
+    gboolean from_slurm_conf; /* whether it has Slurm's settings, as from slurm.conf */
+    gboolean from_maui_cfg;   /* whether it has Maui's */
 } GpusimClusterInfo;
 
 GPUSIM_API void gpusim_cluster_get_info(const GpusimCluster *cluster, GpusimClusterInfo *info);

@@ -121,6 +121,7 @@ typedef enum {
     GPUSIM_JOB_USER,
     GPUSIM_JOB_ASSOCIATION,
     GPUSIM_JOB_SHAPE,
+    GPUSIM_JOB_OVER_SOFT_LIMIT, /* 1 if starting it would pass a soft limit of maui.cfg */
 } GpusimJobFact;
 
 GPUSIM_API gint64 gpusim_pass_get_fact(const GpusimPass *pass, const GpusimJob *job, GpusimJobFact fact);
