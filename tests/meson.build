@@ -37,7 +37,6 @@ test_sources = files(
   'engine/replay-rules.c',
   'engine/selection.c',
   'engine/stepping.c',
-  'engine/threads.c',
   'engine/timetable.c',
   'engine/warm-start.c',
   'fidelity/questions.c',
@@ -121,3 +120,4 @@ tests = executable('gpusim-tests', test_sources, fuzz_tests,
 test('gpusim', tests, depends: [gpusim, examples, plugins], timeout: 1800)
 
 subdir('checker')
+subdir('threads')

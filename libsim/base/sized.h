@@ -1,4 +1,5 @@
-/* Copying structs that begin with their size, which is smaller in programs built for an older release. */
+/* Copying structs that begin with their size, which is smaller in programs built for an older release.
+ * New members go at the end, and past any padding there, which an older program counts and does not fill. */
 #pragma once
 
 #include <glib.h>

@@ -149,7 +149,7 @@ static void set_up(Simulation *simulation)
     simulation->dependencies = dependencies_new(simulation);
     simulation->story = story_new(simulation, simulation->options.explain);
     simulation->sharing = sharing_new(simulation);
-    if (setup_has_timers(setup) || setup->preempts || simulation->story != NULL || simulation->is_driven)
+    if (setup_has_timers(setup) || setup->preempts || simulation->story != NULL)
         simulation->roster = g_array_new(FALSE, FALSE, sizeof(RosterEntry));
     advance(simulation, simulation->now);
     warm_start(simulation);
@@ -201,7 +201,7 @@ static gboolean prepare(Simulation *simulation, GError **error)
 }
 
 Simulation *simulation_new(const GpusimCluster *cluster, const GpusimTrace *trace, const GpusimPolicy *policy,
-                           const GpusimSimulateOptions *options, gboolean is_driven, GError **error)
+                           const GpusimSimulateOptions *options, GError **error)
 {
     g_autoptr(Simulation) simulation = g_new0(Simulation, 1);
     simulation->options.size = sizeof simulation->options;
@@ -209,7 +209,6 @@ Simulation *simulation_new(const GpusimCluster *cluster, const GpusimTrace *trac
     simulation->cluster = cluster;
     simulation->trace = trace;
     simulation->schedule = schedule_new(cluster, trace);
-    simulation->is_driven = is_driven;
     simulation->known_jobs = trace->jobs->len;
     simulation->now = find_replay_start(trace);
     simulation->wake = NEVER;
@@ -219,7 +218,6 @@ Simulation *simulation_new(const GpusimCluster *cluster, const GpusimTrace *trac
                                       .seed = simulation->options.seed,
                                       .first_submit = simulation->now};
     setup_begin(&simulation->setup);
-    simulation->setup.resumes &= !is_driven;
     return simulation->setup.follow_record || prepare(simulation, error) ? g_steal_pointer(&simulation)
                                                                          : NULL;
 }
@@ -256,7 +254,7 @@ GpusimSchedule *gpusim_simulate(const GpusimCluster *cluster, const GpusimTrace 
                                 const GpusimPolicy *policy, const GpusimSimulateOptions *options,
                                 GError **error)
 {
-    g_autoptr(Simulation) simulation = simulation_new(cluster, trace, policy, options, FALSE, error);
+    g_autoptr(Simulation) simulation = simulation_new(cluster, trace, policy, options, error);
     if (simulation == NULL)
         return NULL;
     if (!simulation->setup.follow_record)

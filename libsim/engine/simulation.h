@@ -59,16 +59,17 @@ typedef struct {
     gint64 wake; /* when the policy wants its next */
 
     Ticket *next_arrival;
-    gboolean is_driven;
     guint known_jobs;   /* those from this index on have yet to be handed in by a caller who drives */
     gint64 last_change; /* when a job last came or went */
     gint64 last_stir;   /* the same, counting closures too */
     guint64 instants;
+    guint64 requeue_rounds; /* how often the policy has preempted again after jobs were requeued */
+    guint requeues_seen;
 } Simulation;
 
-/* A replay that has yet to reach its first instant. If it is driven, the policy may miss passes. */
+/* A replay that has yet to reach its first instant. */
 Simulation *simulation_new(const GpusimCluster *cluster, const GpusimTrace *trace, const GpusimPolicy *policy,
-                           const GpusimSimulateOptions *options, gboolean is_driven, GError **error);
+                           const GpusimSimulateOptions *options, GError **error);
 void simulation_free(Simulation *simulation);
 
 /* When something next happens, or NEVER. */

@@ -108,9 +108,10 @@ const char *run_state_name(RunState state)
     return states[state];
 }
 
-void gpusim_schedule_get_run(const GpusimSchedule *schedule, gsize index, GpusimRun *run)
+gboolean gpusim_schedule_get_run(const GpusimSchedule *schedule, gsize index, GpusimRun *run)
 {
-    g_return_if_fail(index < gpusim_schedule_count_runs(schedule));
+    if (index >= gpusim_schedule_count_runs(schedule))
+        return FALSE;
     const GpusimTrace *trace = schedule->trace;
     Row row = row_at(schedule, index);
     const Job *job = trace_job(trace, row.job);
@@ -137,11 +138,13 @@ void gpusim_schedule_get_run(const GpusimSchedule *schedule, gsize index, Gpusim
         .gpus = own->gpus,
     };
     sized_copy(run, &whole);
+    return TRUE;
 }
 
 void gpusim_schedule_append_node_list(const GpusimSchedule *schedule, gsize index, GString *out)
 {
-    g_return_if_fail(index < gpusim_schedule_count_runs(schedule));
+    if (index >= gpusim_schedule_count_runs(schedule))
+        return;
     const Run *run = row_at(schedule, index).run;
     if (!run_started(run))
         return;
@@ -159,7 +162,8 @@ void gpusim_schedule_append_node_list(const GpusimSchedule *schedule, gsize inde
 
 void gpusim_schedule_append_gpu_index(const GpusimSchedule *schedule, gsize index, GString *out)
 {
-    g_return_if_fail(index < gpusim_schedule_count_runs(schedule));
+    if (index >= gpusim_schedule_count_runs(schedule))
+        return;
     const Run *run = row_at(schedule, index).run;
     const Site *site = schedule_first_site(schedule, run);
     gsize empty = out->len;

@@ -113,6 +113,32 @@ Test(faults, never_starting_anything)
                 "policy mine never started a job, though there was room for job 1");
 }
 
+static void allow_preemption(GpusimSetup *setup, STATE)
+{
+    gpusim_setup_allow_preemption(setup);
+}
+
+/* Job 2 makes room and never takes it. */
+static void preempt_in_vain(GpusimPass *pass, STATE)
+{
+    for (const GpusimJob *job; (job = gpusim_pass_next(pass)) != NULL;)
+        if (gpusim_pass_get_fact(pass, job, GPUSIM_JOB_NUMBER) == 0)
+            gpusim_pass_try_start(pass, job);
+        else
+            gpusim_pass_preempt(pass, job);
+    if (gpusim_pass_count_ends(pass, G_MAXINT64 - 1) > 0)
+        gpusim_pass_wake_at(pass, gpusim_pass_get_time(pass) + 10);
+}
+
+Test(faults, preempting_without_end)
+{
+    const char *cluster = "NodeName=n1 CPUs=1; PreemptType=preempt/partition_prio PreemptMode=REQUEUE; "
+                          "PartitionName=low Nodes=n1; PartitionName=high Nodes=n1 PriorityTier=2";
+    assert_contains(own_fault(SBATCH_JOBS "1|0|900|900|sbatch -p low\n2|5|10|10|sbatch -p high\n", cluster,
+                              &(GpusimPolicyClass){.begin = allow_preemption, .schedule = preempt_in_vain}),
+                    "keeps preempting jobs, last for job 2");
+}
+
 static double no_number(G_GNUC_UNUSED const GpusimPass *pass, G_GNUC_UNUSED const GpusimJobInfo *job, STATE)
 {
     return NAN;

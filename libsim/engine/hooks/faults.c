@@ -2,6 +2,10 @@
 
 #include "engine/queue/arrivals.h"
 
+enum {
+    MOST_REQUEUE_ROUNDS_PER_JOB = 100
+};
+
 void blame_policy(Simulation *simulation, const char *format, ...)
 {
     if (simulation->fault != NULL)
@@ -34,6 +38,18 @@ void faults_check_start(Simulation *simulation, const Ticket *ticket)
     if (run_started(run) && !went_along)
         blame_policy(simulation, "tried to start job %s twice; it started at %" G_GINT64_FORMAT,
                      simulation_job(simulation, ticket)->id, run->start);
+}
+
+void faults_note_preemption(Simulation *simulation, const Ticket *preemptor)
+{
+    guint requeues = simulation->schedule->earlier_runs->len;
+    simulation->requeue_rounds += requeues != simulation->requeues_seen;
+    simulation->requeues_seen = requeues;
+    if (simulation->requeue_rounds >
+        (guint64)MOST_REQUEUE_ROUNDS_PER_JOB * simulation->admission.ticket_count)
+        blame_policy(simulation,
+                     "keeps preempting jobs, last for job %s, and starting them again, so that none ends",
+                     simulation_job(simulation, preemptor)->id);
 }
 
 const Ticket *find_neglected(Simulation *simulation)

@@ -13,6 +13,9 @@ gboolean faults_check(const Simulation *simulation, GError **error);
 /* For a job that the policy tries to start though it does not wait. */
 void faults_check_start(Simulation *simulation, const Ticket *ticket);
 
+/* For each preemption. A policy that requeues jobs and starts them again, for ever, would never end. */
+void faults_note_preemption(Simulation *simulation, const Ticket *preemptor);
+
 /* The first job in the queue that no limit holds back, if it could start now; else NULL. It ends the pass. */
 const Ticket *find_neglected(Simulation *simulation);
 

@@ -1,4 +1,5 @@
 /* The engine's side of <gpusim/controller.h>. */
+#include "engine/hooks/faults.h"
 #include "engine/hooks/hooks.h"
 #include "engine/placement/choice.h"
 #include "engine/running/preemption.h"
@@ -107,7 +108,7 @@ gint64 gpusim_pass_get_earliest(GpusimPass *pass, const GpusimJob *job, const gu
 
 guint gpusim_pass_count_ends(const GpusimPass *pass, gint64 time)
 {
-    const GArray *roster = pass->simulation->roster;
+    const GArray *roster = roster_of(pass->simulation);
     guint *guess = &pass->simulation->roster_guesses[(guint64)time % ROSTER_GUESSES];
     if (*guess > roster->len || gpusim_pass_get_end(pass, *guess) <= time ||
         (*guess > 0 && gpusim_pass_get_end(pass, *guess - 1) > time))
@@ -117,13 +118,13 @@ guint gpusim_pass_count_ends(const GpusimPass *pass, gint64 time)
 
 gint64 gpusim_pass_get_end(const GpusimPass *pass, guint number)
 {
-    const GArray *roster = pass->simulation->roster;
+    const GArray *roster = roster_of(pass->simulation);
     return number < roster->len ? g_array_index(roster, RosterEntry, number).until : NEVER;
 }
 
 guint gpusim_pass_find_end(const GpusimPass *pass, guint from, const guint64 *nodes)
 {
-    const GArray *roster = pass->simulation->roster;
+    const GArray *roster = roster_of(pass->simulation);
     while (from < roster->len &&
            !runs_on_any(pass->simulation, &g_array_index(roster, RosterEntry, from), nodes))
         from++;
@@ -136,6 +137,7 @@ gboolean gpusim_pass_preempt(GpusimPass *pass, const GpusimJob *job)
     if (!simulation->setup.preempts || job->phase != TICKET_WAITING || job->is_component ||
         pass_is_held(pass, job->batch) || !preempt_for(simulation, (Ticket *)job))
         return FALSE;
+    faults_note_preemption(simulation, job);
     pass->outlook.pass++; /* suspending frees CPUs */
     hopes_reset(pass);
     return TRUE;

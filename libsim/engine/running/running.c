@@ -32,6 +32,15 @@ static void roster_add(Simulation *simulation, Running *running)
     g_array_insert_val(simulation->roster, place, entry);
 }
 
+GArray *roster_begin(Simulation *simulation)
+{
+    simulation->roster = g_array_new(FALSE, FALSE, sizeof(RosterEntry));
+    for (const Ticket *ticket = simulation->admission.tickets; ticket->job != NO_JOB; ticket++)
+        if (ticket->phase == TICKET_RUNNING)
+            roster_add(simulation, ticket->running);
+    return simulation->roster;
+}
+
 static void roster_remove(Simulation *simulation, const Running *running)
 {
     if (simulation->roster == NULL)

@@ -43,6 +43,14 @@ void expect_end(Simulation *simulation, Running *running, gint64 end);
 /* Moves the time at which plans expect the job to end. */
 void move_hold(Simulation *simulation, Running *running, gint64 until);
 
+GArray *roster_begin(Simulation *simulation);
+
+/* A replay keeps no roster until somebody asks for it. */
+static inline GArray *roster_of(Simulation *simulation)
+{
+    return G_LIKELY(simulation->roster != NULL) ? simulation->roster : roster_begin(simulation);
+}
+
 /* The index of the first entry that reaches its limit after a time. */
 guint roster_find(const GArray *roster, gint64 time);
 

@@ -50,7 +50,7 @@ static gboolean set_up(GpusimSimulation *driver, GError **error)
     }
     g_autoptr(Simulation) simulation =
         simulation_new(driver->cluster, jobs->len > 0 ? driver->extended : driver->trace, driver->policy,
-                       &driver->options, TRUE, error);
+                       &driver->options, error);
     if (simulation == NULL)
         return FALSE;
     if (simulation->setup.follow_record)

@@ -1,11 +1,14 @@
 #include "engine/stepping/journal.h"
 
 #include "engine/hooks/hooks.h"
+#include "engine/running/running.h"
 
 Journal *journal_new(Simulation *simulation)
 {
     Journal *journal = g_new0(Journal, 1);
     journal->simulation = simulation;
+    simulation->setup.resumes = FALSE; /* the policy may miss passes */
+    roster_of(simulation);
     journal->moves = g_array_new(FALSE, FALSE, sizeof(Move));
     journal->text = g_string_chunk_new(1024);
     journal->ticket_of = g_new0(guint32, simulation->trace->jobs->len + 1);

@@ -172,8 +172,7 @@ void explain_leftovers(GpusimPass *pass)
     if (simulation->queue.first == NULL && simulation->dependencies == NULL &&
         !simulation->admission.limits.any)
         return;
-    if (simulation->roster == NULL)
-        simulation->roster = g_array_new(FALSE, FALSE, sizeof(RosterEntry));
+    roster_of(simulation);
     for (Ticket *ticket = simulation->admission.tickets; ticket->job != NO_JOB;
          ticket = next_job_ticket(ticket)) {
         Run *run = simulation_run(simulation, ticket);

@@ -11,7 +11,6 @@ G_BEGIN_DECLS
 
 /* The text of a global slurm.conf setting such as "SchedulerParameters", or "" if it is not set. */
 GPUSIM_API const char *gpusim_setup_get_setting(const GpusimSetup *setup, const char *key);
-GPUSIM_API guint32 gpusim_setup_get_seed(const GpusimSetup *setup);
 GPUSIM_API gint64 gpusim_setup_get_first_submit(const GpusimSetup *setup);
 
 /* Says when the controller started, which sets the phase of priority updates. The policy then gets a pass
@@ -95,7 +94,7 @@ GPUSIM_API gboolean gpusim_pass_place_at(GpusimPass *pass, const GpusimJob *job,
 GPUSIM_API gint64 gpusim_pass_get_earliest(GpusimPass *pass, const GpusimJob *job, const guint64 *nodes,
                                            gint64 latest);
 
-/* With timers, the running jobs are numbered from 0 in the order in which they reach their limits. These give
+/* The running jobs are numbered from 0 in the order in which they reach their limits. These give
  * how many do so by a time; when one does, or G_MAXINT64 past the last; and the first from a number on that
  * runs on one of `nodes`, or a number past the last. */
 GPUSIM_API guint gpusim_pass_count_ends(const GpusimPass *pass, gint64 time);

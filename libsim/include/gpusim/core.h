@@ -1,9 +1,16 @@
 /* What every part of the library shares: errors, time and progress.
  *
  * The library keeps no global state, prints nothing and never exits. A function that can fail takes a
- * GError and returns FALSE or NULL. Returned pointers belong to the object that they came from, unless
- * the function says that the caller frees them. A struct that the caller provides begins with `size`,
- * which the caller sets to its sizeof, so that it can grow in later releases.
+ * GError, which may be NULL, and returns FALSE or NULL.
+ *
+ * Ownership, unless a function says otherwise: arguments stay the caller's and are not used after the call,
+ * and a returned pointer belongs to the object that it came from. Each free function takes NULL.
+ *
+ * Threads, unless a header says otherwise: any function may be called from any thread, and any number of
+ * threads may pass one object as `const`. An object that is passed otherwise is for one thread at a time.
+ *
+ * A struct that the caller provides begins with `size`, which the caller sets to its sizeof, so that it can
+ * grow in later releases. Enums and the names of metrics may grow too.
  */
 #pragma once
 

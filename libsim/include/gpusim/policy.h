@@ -20,7 +20,8 @@ typedef struct {
 /* A simulation that is about to begin. Valid during the policy's `begin` callback. */
 typedef struct GpusimSetup GpusimSetup;
 
-/* A kind of policy. It must outlive every GpusimPolicy made from it. */
+/* A kind of policy. It must outlive every GpusimPolicy made from it. Callbacks run on their simulation's
+ * thread, and simulations may run side by side, so all that changes belongs in `state`. */
 typedef struct {
     gsize size;
     const char *name;
@@ -93,6 +94,9 @@ GPUSIM_API extern const GpusimOption gpusim_option_order;
 /* The value of one of the policy's options. */
 GPUSIM_API const char *gpusim_setup_get_choice(const GpusimSetup *setup, const GpusimOption *option);
 GPUSIM_API double gpusim_setup_get_number(const GpusimSetup *setup, const GpusimOption *option);
+
+/* For whatever the policy leaves to chance. */
+GPUSIM_API guint32 gpusim_setup_get_seed(const GpusimSetup *setup);
 
 /* Lets up to `jobs_per_gpu` jobs (1 to 64) hold one GPU. Each keeps it busy for the share `busy` of its
  * time (or for as much as the trace says, where it has the job's own use), and runs at 1 / max(1, the sum of

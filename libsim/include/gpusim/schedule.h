@@ -37,9 +37,10 @@ typedef struct {
     gint64 nodes, cpus, mem_mb, gpus; /* held in all; for a job that did not start, asked for */
 } GpusimRun;
 
-/* Runs are numbered from 0, in the trace's order. Skipped records have none. */
+/* Runs are numbered from 0, in the trace's order. Skipped records have none, and a requeued job has
+ * several. Getting one returns FALSE past the last. */
 GPUSIM_API gsize gpusim_schedule_count_runs(const GpusimSchedule *schedule);
-GPUSIM_API void gpusim_schedule_get_run(const GpusimSchedule *schedule, gsize index, GpusimRun *run);
+GPUSIM_API gboolean gpusim_schedule_get_run(const GpusimSchedule *schedule, gsize index, GpusimRun *run);
 
 /* Append where a run was placed: its nodes as a Slurm host list, and its GPUs as "n1:0,1;n2:3". */
 GPUSIM_API void gpusim_schedule_append_node_list(const GpusimSchedule *schedule, gsize index, GString *out);

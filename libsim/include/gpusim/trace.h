@@ -36,8 +36,7 @@ typedef struct {
     double priority;                  /* for order=trace */
     const char *job_id;               /* by default its place in the trace, from 1 */
     const char *name, *user, *account, *partition, *qos, *gpu_type;
-    const char
-        *sbatch_options; /* for the rest of its request, such as "--exclusive --dependency=afterok:7" */
+    const char *sbatch_options; /* the rest of its request, as in "--exclusive -d afterok:7" */
 } GpusimJobSpec;
 
 /* A trace of an array of jobs, which are copied. `count` may be 0. The caller frees the result. */
