@@ -11,9 +11,7 @@ void backfill_schedule(GpusimPass *pass, gpointer state)
             continue;
         if (gpusim_pass_count_reservations(pass, job) >= backfill->depth)
             gpusim_pass_skip_unstartable(pass, job);
-        else if (gpusim_pass_can_start_more(pass))
-            gpusim_pass_reserve(pass, job);
-        else
+        else if (!gpusim_pass_keep_room(pass, job))
             return;
     }
 }

@@ -12,6 +12,7 @@ struct GpusimPolicy {
     GModule *plugin;               /* that `kind` comes from, or NULL */
     char *spec;
     GHashTable *values; /* option -> text, for those given */
+    gboolean is_plain;  /* see Layout; only tests set it */
 };
 
 /* In the order of the `order` option's choices. */

@@ -136,7 +136,7 @@ static void set_up(Simulation *simulation)
     meet_past_clients(simulation);
     clients_warn(&simulation->admission.clients, setup->order == ORDER_CONFIGURED,
                  simulation->schedule->warnings);
-    occupancy_init(&simulation->occupancy, &simulation->layout);
+    occupancy_init(&simulation->occupancy, &simulation->layout, simulation->admission.shapes);
     closures_init(&simulation->closures, &simulation->layout);
     plan_init(&simulation->plan, &simulation->occupancy, &simulation->closures,
               simulation->admission.has_house_rules);
@@ -144,7 +144,7 @@ static void set_up(Simulation *simulation)
                     simulation->now);
     simulation->priorities.tickets = simulation->admission.tickets;
     queue_init(&simulation->queue);
-    simulation->queue.keeps_apart = hooks_tell_jobs_apart(setup);
+    simulation->queue.keeps_apart = hooks_tell_jobs_apart(setup) || (simulation->layout.is_plain && !setup_has_timers(setup));
     simulation->suspended = g_ptr_array_new();
     simulation->dependencies = dependencies_new(simulation);
     simulation->story = story_new(simulation, simulation->options.explain);
@@ -196,6 +196,7 @@ static gboolean prepare(Simulation *simulation, GError **error)
     if (!layout_init(&simulation->layout, simulation->cluster,
                      count_cpu_rows(simulation->cluster, simulation->trace), setup->jobs_per_gpu, error))
         return FALSE;
+    simulation->layout.is_plain = setup->policy->is_plain;
     set_up(simulation);
     return TRUE;
 }

@@ -139,6 +139,7 @@ gboolean gpusim_pass_preempt(GpusimPass *pass, const GpusimJob *job)
         return FALSE;
     faults_note_preemption(simulation, job);
     pass->outlook.pass++; /* suspending frees CPUs */
+    pass->outlook.moment++;
     hopes_reset(pass);
     return TRUE;
 }

@@ -55,15 +55,13 @@ void hopes_doubt(GpusimPass *pass, const Bitset *nodes, gint64 time)
 
 static gboolean could_start(GpusimPass *pass, Hope *hope)
 {
-    const Batch *batch = hope->batch;
+    Batch *batch = hope->batch;
     Plan *plan = &pass->simulation->plan;
     if (batch->waiting == 0 || pass->lanes[batch->partition].held_up || pass_is_held(pass, batch))
         return FALSE;
-    gint64 deadline = 0;
-    hope->until = pass->simulation->now + planned_length_s(batch->limit_s);
-    RoomResult result = plan_probe_room(plan, batch->first->shape, hope->until, &deadline);
-    if (pass_learn(pass, batch, batch->limit_s, result, deadline))
+    if (!pass_probe(pass, batch))
         return FALSE;
+    hope->until = pass->simulation->now + planned_length_s(batch->limit_s);
     plan_get_chosen_nodes(plan, hope->nodes);
     hope->holds = plan->chosen.count > 0;
     return TRUE;
@@ -73,6 +71,10 @@ static gboolean could_start(GpusimPass *pass, Hope *hope)
 static gboolean has_hope(GpusimPass *pass, guint island)
 {
     Hope *hope = &pass->hopes[island];
+    if (pass->simulation->layout.is_plain && island == 0)
+        return TRUE;
+    if (pass->simulation->layout.is_plain)
+        *hope = (Hope){.nodes = hope->nodes};
     if (hope->is_over || pass->batch == NULL)
         return FALSE;
     if (hope->batch == NULL || queue_goes_before(hope->batch, pass->batch)) {

@@ -6,7 +6,7 @@ enum {
 
 void outlook_init(Outlook *outlook, const Occupancy *occupancy, guint shape_count)
 {
-    *outlook = (Outlook){occupancy, 0, g_new0(ShapeOutlook, shape_count + 1),
+    *outlook = (Outlook){occupancy, 0, 1, g_new0(ShapeOutlook, shape_count + 1),
                          g_new0(FamilyOutlook, shape_count + 1)};
 }
 
@@ -58,6 +58,8 @@ void outlook_renew(const Outlook *outlook, const Batch *batch)
 
 void outlook_learn(Outlook *outlook, const Batch *batch, gint64 longest_s, gint32 cpus_short)
 {
+    if (outlook->occupancy->layout->is_plain)
+        return;
     outlook->shapes[batch->shape_index] =
         (ShapeOutlook){outlook->pass, longest_s, longest_s < 0 ? outlook->occupancy->freed.count + 1 : 0};
     Quad size = batch->size;

@@ -1,7 +1,8 @@
 /* What is known about which jobs cannot start, so that they are not tried in vain.
  *
  * A shape that found no room stays hopeless until a node that it could use is freed. Within one pass, a
- * failure also rules out longer limits, and larger shapes of the same family. */
+ * failure also rules out longer limits, and larger shapes of the same family. That takes a failure as proof,
+ * which it is unless a job that may be spread unevenly meets a reservation: that search is a rule of thumb. */
 #pragma once
 
 #include "engine/placement/occupancy.h"
@@ -23,6 +24,7 @@ typedef struct {
 typedef struct {
     const Occupancy *occupancy;
     guint64 pass;
+    guint64 moment; /* counts passes, and the starts and reservations within them */
     ShapeOutlook *shapes;
     FamilyOutlook *families;
 } Outlook;
@@ -51,7 +53,16 @@ static inline gboolean outlook_is_hopeless(const Outlook *outlook, const Batch *
         (is_at_least(batch->size, family->too_large) |
          ((batch->limit_s > family->longest_s) & is_at_least(batch->size, family->too_large_for_long))))
         return TRUE;
-    if (outlook->shapes[batch->shape_index].pass != outlook->pass)
+    const ShapeOutlook *shape = &outlook->shapes[batch->shape_index];
+    if (shape->full_at > outlook->occupancy->freed_at[batch->zone])
+        return TRUE;
+    if (shape->pass != outlook->pass)
         outlook_renew(outlook, batch);
-    return batch->limit_s > outlook->shapes[batch->shape_index].longest_s;
+    return batch->limit_s > shape->longest_s;
+}
+
+/* The same for this moment only, which also covers a search that proved nothing. */
+static inline gboolean outlook_would_fail(const Outlook *outlook, const Batch *batch)
+{
+    return outlook_is_hopeless(outlook, batch) || batch->missed_at == outlook->moment;
 }

@@ -11,6 +11,7 @@ GpusimPass *pass_new(Simulation *simulation)
     pass->has_holds = simulation->admission.limits.any || cluster->reservations->len > 0;
     outlook_init(&pass->outlook, &simulation->occupancy, simulation->admission.shapes->len);
     pass->lanes = g_new(Lane, cluster->partition_count);
+    pass->deferred = g_new(Deferred, cluster->partition_count);
     pass->rivals = g_new(GArray *, cluster->partition_count);
 
     for (guint a = 0; a < cluster->partition_count; a++) {
@@ -31,6 +32,7 @@ void pass_free(GpusimPass *pass)
     g_free(pass->rivals);
     outlook_clear(&pass->outlook);
     g_free(pass->lanes);
+    g_free(pass->deferred);
     hopes_clear(pass);
     g_free(pass);
 }
@@ -39,8 +41,8 @@ void pass_free(GpusimPass *pass)
 static gboolean can_resume(const GpusimPass *pass)
 {
     const Simulation *simulation = pass->simulation;
-    return simulation->setup.resumes && pass->outlook.pass > 0 && !simulation->queue.disturbed &&
-           simulation->queue.first_new != NULL && !pass->has_holds &&
+    return simulation->setup.resumes && !simulation->layout.is_plain && pass->outlook.pass > 0 && !simulation->queue.disturbed &&
+           simulation->queue.first_new != NULL && !pass->has_holds && !pass->would_replan &&
            pass->freed_seen == simulation->occupancy.freed.count && simulation->now < pass->first_promise &&
            simulation->sharing == NULL && (pass->ticket == NULL || pass->ticket->phase == TICKET_WAITING);
 }
@@ -52,6 +54,9 @@ void gpusim_pass_rewind(GpusimPass *pass, guint depth)
     priorities_sort(&simulation->priorities, &simulation->queue);
     plan_reset(&simulation->plan);
     pass->outlook.pass++;
+    pass->outlook.moment++;
+    pass->deferred_count = 0;
+    pass->would_replan = FALSE;
     pass->open_lanes = simulation->cluster->partition_count;
     memset(pass->lanes, 0, pass->open_lanes * sizeof(Lane));
     pass->first_promise = NEVER;
@@ -69,6 +74,7 @@ static void resume(GpusimPass *pass)
     Ticket *first_new = pass->simulation->queue.first_new;
     pass->ticket = pass->ticket != NULL ? pass->ticket : first_new;
     pass->batch = pass->ticket->batch;
+    pass->outlook.moment++;
     pass->repeats_ticket = TRUE;
     hopes_reset(pass);
     pass->hopes[0].batch = first_new->batch;
@@ -100,6 +106,8 @@ void pass_run(GpusimPass *pass)
         setup->policy->base->schedule(pass, setup->base_state);
     else
         setup->policy->kind.schedule(pass, setup->state);
+    if (simulation->layout.is_plain && setup_has_timers(setup) && simulation->events.count > 0)
+        gpusim_pass_wake_at(pass, simulation->now + 1);
     queue_sweep(queue);
     queue->disturbed = (pass->hopes[0].holds && pass->ticket != NULL) || simulation->changes != 0;
     if (simulation->changes != 0)
@@ -140,7 +148,7 @@ static inline gboolean is_offered(GpusimPass *pass, Batch *batch)
 {
     const Lane *lane = &pass->lanes[batch->partition];
     if (!lane->held_up)
-        return !(lane->skips_unstartable && outlook_is_hopeless(&pass->outlook, batch)) &&
+        return !(lane->skips_unstartable && outlook_would_fail(&pass->outlook, batch)) &&
                batch->waiting > 0 && !pass_is_held(pass, batch);
     if (!lane->holds_up && batch->waiting > 0 && !pass_is_held(pass, batch))
         hold_up_rivals(pass, batch);

@@ -22,6 +22,12 @@ typedef struct {
     Bitset *nodes;
 } Hope;
 
+/* A reservation that has been counted but not yet made. */
+typedef struct {
+    const Shape *shape;
+    gint64 length_s;
+} Deferred;
+
 struct GpusimPass {
     Simulation *simulation;
     Outlook outlook;
@@ -41,6 +47,10 @@ struct GpusimPass {
 
     guint64 freed_seen;
     gint64 first_promise;
+    gboolean would_replan; /* a job has started since a reservation, which might now be put elsewhere */
+
+    Deferred *deferred; /* room for one in each partition */
+    guint deferred_count;
 
     Hope *hopes; /* for the whole queue, then for each island */
     guint hope_count;
@@ -82,9 +92,13 @@ void hopes_reset(GpusimPass *pass);
 /* For when these nodes, or with NULL any, are taken from a time on. */
 void hopes_doubt(GpusimPass *pass, const Bitset *nodes, gint64 time);
 
-/* Takes note of a failure to find room for so long. Returns whether it was one. */
-gboolean pass_learn(GpusimPass *pass, const Batch *batch, gint64 length_s, RoomResult result,
-                    gint64 deadline);
+/* Whether the batch's jobs fit now. It learns from a failure. */
+gboolean pass_probe(GpusimPass *pass, const Batch *batch);
+
+/* Makes the deferred reservations that could be in a batch's way, unless it does not fit even without them.
+ * Returns whether it may fit. */
+gboolean reserve_deferred_for(GpusimPass *pass, Batch *batch);
+void reserve_all_deferred(GpusimPass *pass);
 
 /* Whether the room that was just found is within the job's limits. If it is not, it is given up. */
 gboolean pass_keeps_to_limits(GpusimPass *pass, const Ticket *ticket);

@@ -1,4 +1,4 @@
-/* Starting and reserving jobs. */
+/* Starting jobs. */
 #include "engine/hooks/faults.h"
 #include "engine/hooks/hooks.h"
 #include "engine/queue/arrivals.h"
@@ -14,35 +14,42 @@ static gint32 count_cpus_short(const Simulation *simulation, const Shape *shape,
     return shape->cpus.node_min - room[FIRST_ROW];
 }
 
-gboolean pass_learn(GpusimPass *pass, const Batch *batch, gint64 length_s, RoomResult result, gint64 deadline)
+/* Takes note of a failure to find room. Returns whether it was one. */
+static gboolean learn(GpusimPass *pass, const Batch *batch, RoomResult result, gint64 deadline)
 {
     if (result == ROOM_FOUND)
         return FALSE;
     if (pass->confined != NULL)
         return TRUE; /* other nodes may do */
     gint64 now = pass->simulation->now;
-    gint64 longest_s = -1;
-    if (result == ROOM_RESERVED)
-        longest_s =
-            MAX(0, length_s == batch->limit_s ? MIN(deadline - now, length_s - 1) : batch->limit_s - 1);
-    outlook_learn(&pass->outlook, batch, longest_s,
-                  count_cpus_short(pass->simulation, batch->first->shape,
-                                   now + (result == ROOM_RESERVED ? length_s : 0)));
+    gboolean is_reserved = result == ROOM_RESERVED;
+    outlook_learn(&pass->outlook, batch, is_reserved ? MAX(0, MIN(deadline - now, batch->limit_s - 1)) : -1,
+                  count_cpus_short(pass->simulation, batch->first->shape, now + (is_reserved ? batch->limit_s : 0)));
     return TRUE;
+}
+
+gboolean pass_probe(GpusimPass *pass, const Batch *batch)
+{
+    gint64 deadline = 0;
+    RoomResult result = plan_probe_room(&pass->simulation->plan, batch->first->shape,
+                                        pass->simulation->now + planned_length_s(batch->limit_s), &deadline);
+    return !learn(pass, batch, result, deadline);
 }
 
 /* Leaves the room in the plan's `found`, to be settled. */
 static gboolean find_room(GpusimPass *pass, const Ticket *ticket)
 {
-    const Batch *batch = ticket->batch;
+    Batch *batch = ticket->batch;
     Simulation *simulation = pass->simulation;
     Plan *plan = &simulation->plan;
     gint64 deadline = 0;
     for (gint64 length_s = batch->limit_s, stretched_s = 0;; length_s = stretched_s) {
         gint64 until = simulation->now + planned_length_s(length_s);
         RoomResult result = plan_find_room(plan, batch->first->shape, until, &deadline);
-        if (pass_learn(pass, batch, length_s, result, deadline))
+        if (stretched_s == 0 && learn(pass, batch, result, deadline))
             return FALSE;
+        if (result != ROOM_FOUND)
+            break;
         if (simulation->setup.jobs_per_gpu == 1 || batch->first->shape->shards.count > 0 ||
             plan->reservation_count == 0)
             return TRUE;
@@ -53,8 +60,13 @@ static gboolean find_room(GpusimPass *pass, const Ticket *ticket)
             return TRUE;
         plan_settle(plan, FALSE);
         if (stretched_s <= length_s)
-            return FALSE;
+            break;
     }
+
+    /* That proves little: once another job has started, this one may get other neighbours. */
+    if (pass->confined == NULL)
+        batch->missed_at = pass->outlook.moment;
+    return FALSE;
 }
 
 /* Limits on TRES go by what a job would really get, which only its placement shows. */
@@ -117,6 +129,14 @@ static gboolean has_claim_elsewhere(const GpusimPass *pass, const Ticket *starti
     return FALSE;
 }
 
+static void note_start(GpusimPass *pass)
+{
+    const Simulation *simulation = pass->simulation;
+    pass->outlook.moment++;
+    pass->would_replan |= simulation->plan.reservation_count > 0 && simulation->layout.node_count > 1;
+    hopes_doubt(pass, NULL, simulation->now);
+}
+
 gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job)
 {
     Simulation *simulation = pass->simulation;
@@ -125,10 +145,15 @@ gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job)
         faults_check_start(simulation, ticket);
         return FALSE;
     }
-    if (outlook_is_hopeless(&pass->outlook, ticket->batch) || pass_is_held(pass, ticket->batch))
+    if (outlook_would_fail(&pass->outlook, ticket->batch) || pass_is_held(pass, ticket->batch))
+        return FALSE;
+    if (pass->deferred_count > 0 && !reserve_deferred_for(pass, ticket->batch))
         return FALSE;
     if (ticket->is_component) {
-        hopes_doubt(pass, NULL, simulation->now);
+        if (!pass_probe(pass, ticket->batch))
+            return FALSE; /* its turn in one partition does not let it start in another */
+        reserve_all_deferred(pass);
+        note_start(pass);
         return start_components(pass, ticket);
     }
     hooks_place(pass, ticket);
@@ -142,31 +167,7 @@ gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job)
         pass->open_lanes = 0;
     }
     start_job(simulation, ticket, ticket->batch->limit_s, &simulation->plan.found, simulation->now);
-    hopes_doubt(pass, NULL, simulation->now);
+    note_start(pass);
     return TRUE;
 }
 
-gint64 gpusim_pass_reserve(GpusimPass *pass, const GpusimJob *job)
-{
-    if (job == NULL || job->phase != TICKET_WAITING || pass_is_held(pass, job->batch))
-        return GPUSIM_NO_TIME;
-    guint partition = job->shape->partition;
-    const Placement *placement = NULL;
-    gint64 start = plan_reserve(&pass->simulation->plan, job->shape, planned_length_s(job->batch->limit_s),
-                                pass->lanes[partition].reservations == 0, &placement);
-    if (start == NEVER)
-        return GPUSIM_NO_TIME;
-    job->batch->claimed_in = pass->outlook.pass;
-    pass->first_promise = MIN(pass->first_promise, start);
-    for (guint i = 0; i < pass->rivals[partition]->len; i++)
-        pass->lanes[g_array_index(pass->rivals[partition], guint, i)].reservations++;
-    for (Hope *hope = pass->hopes; hope < pass->hopes + pass->hope_count; hope++)
-        for (guint i = 0; i < placement->count && hope->holds && start < hope->until; i++)
-            hope->holds = !bitset_has(hope->nodes, placement->nodes[i]);
-    return start;
-}
-
-guint gpusim_pass_count_reservations(const GpusimPass *pass, const GpusimJob *job)
-{
-    return pass->lanes[job->shape->partition].reservations;
-}

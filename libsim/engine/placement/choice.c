@@ -246,7 +246,7 @@ static void share_out(const Shape *shape, Offers *chosen)
 gboolean choose_nodes(const Layout *layout, const Shape *shape, Strategy strategy, Offers *offers,
                       Offers *chosen)
 {
-    if (shape->nodes_max == 1 && shape_is_uniform(shape) && shape->gpu_step_cpus == 0 &&
+    if (!layout->is_plain && shape->nodes_max == 1 && shape_is_uniform(shape) && shape->gpu_step_cpus == 0 &&
         (offers->count == 1 || (offers->count > 1 && strategy == CHOOSE_BEST_FIT))) {
         chosen->items[0] = *best_single(offers);
         chosen->count = 1;

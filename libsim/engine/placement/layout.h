@@ -47,6 +47,9 @@ typedef struct {
     NodeLayout *nodes;
     Amount *capacity; /* a vector for each node */
     Bin *bins;
+
+    /* Plain mode, by which the tests check the shortcuts: nothing is skipped, indexed or remembered. */
+    gboolean is_plain;
 } Layout;
 
 gboolean layout_init(Layout *layout, const GpusimCluster *cluster, guint rows, guint jobs_per_gpu,

@@ -1,29 +1,8 @@
 #include "engine/placement/occupancy.h"
 
-static inline guint level_of(gint32 amount)
-{
-    return amount > 0 ? 32 - (guint)__builtin_clz((guint)amount) : 0;
-}
+#include "engine/placement/zones.h"
 
-static inline void index_set(FreeIndex *index, guint words, guint node, gint32 amount)
-{
-    guint old = index->level[node];
-    guint level = level_of(amount);
-    for (guint between = MIN(old, level) + 1; between <= MAX(old, level); between++)
-        bitset_flip(index->sets + (gsize)between * words, node);
-    index->level[node] = (guint8)level;
-}
-
-static void index_node(Occupancy *occupancy, guint node)
-{
-    const Layout *layout = occupancy->layout;
-    const Amount *room = occupancy_free(occupancy, node);
-    index_set(&occupancy->by_cpus, occupancy->words, node, shareable_cpus(room, layout->rows));
-    index_set(&occupancy->by_gpus, occupancy->words, node,
-              available_gpus(layout, &layout->nodes[node], room, 0));
-}
-
-void occupancy_init(Occupancy *occupancy, const Layout *layout)
+void occupancy_init(Occupancy *occupancy, const Layout *layout, const GPtrArray *shapes)
 {
     guint count = layout->node_count;
     guint words = bitset_words(count);
@@ -33,13 +12,15 @@ void occupancy_init(Occupancy *occupancy, const Layout *layout)
         .free = g_new(Amount, (gsize)count * layout->width),
         .device_held = g_new0(guint32, layout->device_count + 1),
         .sockets = sockets_new(layout),
-        .by_cpus = {g_new0(Bitset, (gsize)LEVELS * words), g_new0(guint8, count)},
-        .by_gpus = {g_new0(Bitset, (gsize)LEVELS * words), g_new0(guint8, count)},
+        .zones = find_zones(shapes, count),
+        .freed_at = g_new0(guint64, count),
+        .listed = g_new(guint32, count + BITSET_LIST_SLACK),
     };
+    free_index_init(&occupancy->index, layout, shapes);
     for (guint node = 0; node < count; node++) {
         amounts_copy(occupancy->free + (gsize)node * layout->width, layout_capacity(layout, node),
                      layout->width);
-        index_node(occupancy, node);
+        free_index_update(&occupancy->index, node, layout_capacity(layout, node));
     }
 }
 
@@ -48,10 +29,10 @@ void occupancy_clear(Occupancy *occupancy)
     sockets_free(occupancy->sockets);
     g_free(occupancy->free);
     g_free(occupancy->device_held);
-    g_free(occupancy->by_cpus.sets);
-    g_free(occupancy->by_cpus.level);
-    g_free(occupancy->by_gpus.sets);
-    g_free(occupancy->by_gpus.level);
+    free_index_clear(&occupancy->index);
+    g_free(occupancy->zones);
+    g_free(occupancy->freed_at);
+    g_free(occupancy->listed);
 }
 
 void occupancy_change(Occupancy *occupancy, guint node, const Amount *amounts, gint32 sign)
@@ -61,9 +42,12 @@ void occupancy_change(Occupancy *occupancy, guint node, const Amount *amounts, g
     occupancy->busy_cpus += idle_cpus(layout, room);
     (sign > 0 ? amounts_add : amounts_subtract)(room, amounts, layout->width);
     occupancy->busy_cpus -= idle_cpus(layout, room);
-    index_node(occupancy, node);
-    if (sign > 0)
+    if (occupancy->index.is_kept)
+        free_index_update(&occupancy->index, node, room);
+    if (sign > 0) {
         node_log_add(&occupancy->freed, node);
+        occupancy->freed_at[occupancy->zones[node]] = occupancy->freed.count;
+    }
 }
 
 /* The lowest free device of a bin, among those that suit the job's CPUs best. */
@@ -119,23 +103,36 @@ void occupancy_give_back(Occupancy *occupancy, guint node, guint32 holder, const
         sockets_give_back(occupancy->sockets, node, holder);
 }
 
+/* Stops after the word in which it has listed `enough`. Returns the next word. */
+static inline guint list_from(const Occupancy *occupancy, const Shape *shape, FreeKind gpus, guint word, guint enough, guint *count)
+{
+    const Bitset *with_cpus = free_index_nodes(&occupancy->index, shape, FREE_CPUS);
+    const Bitset *with_memory = free_index_nodes(&occupancy->index, shape, FREE_MEMORY);
+    const Bitset *with_gpus = free_index_nodes(&occupancy->index, shape, gpus);
+    guint32 *end = occupancy->listed;
+    for (guint words = occupancy->words; word < words && end - occupancy->listed < enough; word++)
+        end = bitset_list_word(shape->nodes[word] & with_cpus[word] & with_memory[word] & with_gpus[word], word, end);
+    *count = (guint)(end - occupancy->listed);
+    return word;
+}
+
+guint occupancy_list(const Occupancy *occupancy, const Shape *shape, FreeKind gpus)
+{
+    guint count = 0;
+    list_from(occupancy, shape, gpus, 0, G_MAXUINT, &count);
+    return count;
+}
+
 void occupancy_gather(const Occupancy *occupancy, const Shape *shape, guint enough, Offers *offers)
 {
-    const Bitset *with_cpus =
-        occupancy->by_cpus.sets + (gsize)level_of(shape->cpus.node_min) * occupancy->words;
-    const Bitset *with_gpus =
-        shape->gpus.node_min > 0
-            ? occupancy->by_gpus.sets + (gsize)level_of(shape->gpus.node_min) * occupancy->words
-            : with_cpus;
-    const Layout layout = *occupancy->layout; /* copies, which writing an offer cannot alter */
-    const Shape own = *shape;
+    const Layout *layout = occupancy->layout;
     guint count = 0;
-    for (guint word = 0; word < occupancy->words && count < enough; word++)
-        for (Bitset rest = own.nodes[word] & with_cpus[word] & with_gpus[word]; rest != 0 && count < enough;
-             rest &= rest - 1) {
-            guint node = 64 * word + (guint)__builtin_ctzll(rest);
-            count += (guint)make_offer(&layout, &own, node, occupancy->free + (gsize)node * layout.width,
-                                       &offers->items[count]);
+    for (guint word = 0, listed = 0; word < occupancy->words && count < enough;) {
+        word = list_from(occupancy, shape, FREE_GPUS, word, enough - count, &listed);
+        for (guint i = 0; i < listed && count < enough; i++) {
+            guint node = occupancy->listed[i];
+            count += (guint)make_offer(layout, shape, node, occupancy_free(occupancy, node), &offers->items[count]);
         }
+    }
     offers->count = count;
 }

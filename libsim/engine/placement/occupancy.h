@@ -1,12 +1,12 @@
 /* What is free on each node now, and which GPUs are held. */
 #pragma once
 
+#include "engine/placement/free-index.h"
 #include "engine/placement/offer.h"
 #include "engine/placement/sockets.h"
 
 enum {
-    LOG_LENGTH = 1024,
-    LEVELS = 29
+    LOG_LENGTH = 1024
 };
 
 /* The nodes that something last happened to, so that a cache can catch up with just those. */
@@ -31,24 +31,21 @@ static inline guint node_log_get(const NodeLog *log, guint64 position)
     return log->nodes[position % LOG_LENGTH];
 }
 
-/* Level L holds the nodes that have at least 2^(L-1) of something free. Level 0 is not kept. */
-typedef struct {
-    Bitset *sets;
-    guint8 *level; /* of each node */
-} FreeIndex;
-
 typedef struct {
     const Layout *layout;
     guint words;
     Amount *free;         /* a vector for each node */
     guint32 *device_held; /* by how many jobs */
     Sockets *sockets;
-    FreeIndex by_cpus, by_gpus;
+    FreeIndex index;
     NodeLog freed;
+    guint32 *zones;     /* by node */
+    guint64 *freed_at;  /* by zone: the length of that log when one of its nodes was last added */
+    guint32 *listed;
     gint64 busy_cpus, busy_gpus; /* counting once what is shared */
 } Occupancy;
 
-void occupancy_init(Occupancy *occupancy, const Layout *layout);
+void occupancy_init(Occupancy *occupancy, const Layout *layout, const GPtrArray *shapes);
 void occupancy_clear(Occupancy *occupancy);
 
 static inline const Amount *occupancy_free(const Occupancy *occupancy, guint node)
@@ -64,6 +61,10 @@ void occupancy_give_back(Occupancy *occupancy, guint node, guint32 holder, const
 
 /* Gives back CPUs alone with a sign of 1, and takes them with -1. */
 void occupancy_change(Occupancy *occupancy, guint node, const Amount *amounts, gint32 sign);
+
+/* Lists in order the nodes that may now hold a part of the shape, and returns how
+ * many those are. `gpus` says which GPUs count. The list is `occupancy->listed`. */
+guint occupancy_list(const Occupancy *occupancy, const Shape *shape, FreeKind gpus);
 
 /* The offers of the shape's nodes as they are now, in order of node, until there are `enough`. */
 void occupancy_gather(const Occupancy *occupancy, const Shape *shape, guint enough, Offers *offers);

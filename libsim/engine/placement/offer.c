@@ -112,7 +112,7 @@ gboolean make_offer_slowly(const Layout *layout, const Shape *shape, guint node,
 
 gboolean shape_is_simple(const Layout *layout, const Shape *shape)
 {
-    if (layout->rows > 1 || shape->tallies[0] != 0 || shape->shards.count > 0 || shape->contiguous ||
+    if (layout->is_plain || layout->rows > 1 || shape->tallies[0] != 0 || shape->shards.count > 0 || shape->contiguous ||
         shape->exclusive || shape->one_thread || shape->more_gpus[0].count > 0 ||
         shape->cpus.node_min != shape->cpus.node_max || shape->gpus.node_min != shape->gpus.node_max ||
         shape->gpu_step_cpus > 0 ||

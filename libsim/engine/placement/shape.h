@@ -45,6 +45,7 @@ typedef struct {
     /* These are not compared. */
     guint32 index;  /* among the simulation's shapes */
     guint32 family; /* the index of the first shape that differs from this one only in size */
+    guint32 zone;
 } Shape;
 
 /* Within a family, a shape cannot fit where one that is no larger in any of these does not. */

@@ -92,7 +92,7 @@ static Lineup *current_lineup(Lineups *lineups, const Shape *shape)
     const Timelines *timelines = lineups->forecaster->timelines;
     const NodeLog *log = &timelines->running_changed;
     Lineup *lineup = &lineups->lineups[shape->index % lineups->forecaster->forecast_count];
-    if (lineup->shape != shape || !node_log_reaches(log, lineup->version)) {
+    if (timelines->layout->is_plain || lineup->shape != shape || !node_log_reaches(log, lineup->version)) {
         line_up(lineup, shape, timelines);
         lineup->version = log->count;
     }
@@ -110,6 +110,8 @@ static Lineup *current_lineup(Lineups *lineups, const Shape *shape)
 gint64 lineups_earliest(Lineups *lineups, const Shape *shape, const Bitset *nodes, gint64 latest)
 {
     gint32 missing = shape->nodes_needed;
+    if (lineups->forecaster->timelines->layout->is_plain)
+        return ALREADY;
     if (!bitset_overlaps(nodes, shape->nodes, lineups->forecaster->timelines->layout->node_count))
         return NEVER;
     const Lineup *lineup = current_lineup(lineups, shape);
@@ -139,7 +141,7 @@ static void foresee_rooms(Lineups *lineups, guint count, gint64 time)
     const Timelines *timelines = lineups->forecaster->timelines;
     const NodeLog *log = &timelines->running_changed;
     guint width = timelines->layout->width;
-    if (!node_log_reaches(log, lineups->version)) {
+    if (timelines->layout->is_plain || !node_log_reaches(log, lineups->version)) {
         memset(lineups->periods, 0, timelines->layout->node_count * sizeof(Period));
         lineups->version = log->count;
     }

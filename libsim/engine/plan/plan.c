@@ -11,6 +11,7 @@ void plan_init(Plan *plan, const Occupancy *occupancy, const Closures *closures,
         .offers.items = g_new(Offer, layout->node_count),
         .chosen.items = g_new(Offer, layout->node_count),
         .trial.items = g_new(Offer, layout->node_count),
+        .reserved_zones = bitset_new(layout->node_count),
         .heads = g_new0(Head, layout->cluster->partition_count),
     };
     timelines_init(&plan->timelines, occupancy, closures, has_house_rules);
@@ -31,6 +32,7 @@ void plan_clear(Plan *plan)
         placement_clear(&plan->heads[i].before_move);
     }
     g_free(plan->heads);
+    g_free(plan->reserved_zones);
     placement_clear(&plan->reserved);
     placement_clear(&plan->found);
     g_free(plan->offers.items);
@@ -43,7 +45,10 @@ void plan_clear(Plan *plan)
 
 void plan_reset(Plan *plan)
 {
-    timelines_drop_promises(&plan->timelines);
+    if (plan->reservation_count > 0) {
+        timelines_drop_promises(&plan->timelines);
+        memset(plan->reserved_zones, 0, bitset_words(plan->layout->node_count) * sizeof(Bitset));
+    }
     timelines_drop_fences(&plan->timelines);
     plan->head_count = plan->reservation_count = 0;
 }
@@ -115,6 +120,7 @@ gint64 plan_reserve(Plan *plan, const Shape *shape, gint64 duration_s, gboolean 
         return NEVER;
 
     Hold hold = {shape, G_MAXUINT32 - plan->reservation_count++, start, start + duration_s};
+    bitset_add(plan->reserved_zones, shape->zone);
     Placement *own = &plan->reserved;
     if (is_head) {
         Head *head = &plan->heads[plan->head_count++];
@@ -162,7 +168,7 @@ static void move_head(Plan *plan, Head *head, const Shape *shape, gint64 until)
 {
     const Hold *hold = &head->hold;
     withdraw(plan, hold, &head->placement);
-    forecast_offers(&plan->forecaster, hold->shape, hold->from, hold->until - hold->from, &plan->offers);
+    forecast_offers(&plan->forecaster, hold->shape, hold->from, hold->until - hold->from, plan->reservation_count == plan->head_count, &plan->offers);
     for (guint i = 0; i < plan->offers.count; i++)
         plan->offers.items[i].rank = harm(plan, head, &plan->offers.items[i], shape, until);
 

@@ -28,6 +28,7 @@ typedef struct {
     Head *heads; /* room for one in each partition */
     guint head_count;
     guint32 reservation_count;
+    Bitset *reserved_zones;
     Placement reserved; /* of the latest reservation that is no head */
     Placement found;    /* by plan_find_room() */
 
@@ -47,6 +48,12 @@ void plan_reset(Plan *plan);
  * on its nodes yet. `*placement` is valid until the plan next changes. */
 gint64 plan_reserve(Plan *plan, const Shape *shape, gint64 duration_s, gboolean is_head,
                     const Placement **placement);
+
+/* Whether any reservation is in the shape's zone. */
+static inline gboolean plan_promises_near(const Plan *plan, const Shape *shape)
+{
+    return bitset_has(plan->reserved_zones, shape->zone);
+}
 
 typedef enum {
     ROOM_FOUND,

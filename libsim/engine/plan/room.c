@@ -11,7 +11,7 @@ static gint64 narrow_offers(Plan *plan, const Shape *shape, gint64 until)
     gint64 last_promise = ALREADY;
     guint kept = 0;
     gboolean restricted = timelines_restrict_any(timelines);
-    if (plan->reservation_count == 0 && !restricted)
+    if (!plan_promises_near(plan, shape) && !restricted)
         return last_promise;
     for (guint i = 0; i < offers->count; i++) {
         Offer offer = offers->items[i];
@@ -113,7 +113,7 @@ RoomResult plan_find_room(Plan *plan, const Shape *shape, gint64 until, gint64 *
 
 RoomResult plan_probe_room(Plan *plan, const Shape *shape, gint64 until, gint64 *deadline)
 {
-    if (plan->reservation_count == 0 && shape_is_uniform(shape) &&
+    if (!plan_promises_near(plan, shape) && shape_is_uniform(shape) &&
         !timelines_restrict_any(&plan->timelines)) {
         occupancy_gather(plan->timelines.occupancy, shape, (guint)shape->nodes_min, &plan->chosen);
         return plan->chosen.count == (guint)shape->nodes_min ? ROOM_FOUND : ROOM_TAKEN;

@@ -61,6 +61,7 @@ void queue_add(Queue *queue, Ticket *ticket, gint64 limit_s, Precedence preceden
             .family = ticket->shape->family,
             .shape_index = ticket->shape->index,
             .partition = ticket->shape->partition,
+            .zone = ticket->shape->zone,
             .is_array = ticket->is_task,
             .limit_s = limit_s,
             .first = ticket,

@@ -69,8 +69,8 @@ typedef struct {
 /* Neighbouring tickets that are alike in all that matters: if one cannot start, none can. */
 struct Batch {
     Batch *next, *previous;
-    Quad size; /* these four are its shape's, so that a scan reads nothing else */
-    guint32 family, shape_index, partition;
+    Quad size; /* these five are its shape's, so that a scan reads nothing else */
+    guint32 family, shape_index, partition, zone;
     guint waiting : 31;
     guint is_array : 1;
     gint64 limit_s;      /* to plan with, which is less than `asked_s` if the policy predicts so */
@@ -79,6 +79,7 @@ struct Batch {
     gint64 asked_s;
 
     guint64 claimed_in; /* the last pass in which one of them got a reservation or held up others */
+    guint64 missed_at;  /* the outlook's moment at which a search for room last failed without proof */
 
     /* A limit that only its placement showed it to break, and in which pass. */
     const void *broken_limit;
