@@ -84,7 +84,7 @@ static guint count_instants(const char *spec, int gap_s)
     const GpusimCluster *cluster = cluster_from(
         NULL, LIST("NodeName=n1 CPUs=4; PriorityWeightFairshare=900; PriorityWeightAge=500;"
                    "QOS=normal GrpTRESRunMins=cpu=9000; ReservationName=r Nodes=n1 StartTime=1800 Duration=1 Flags=HOURLY"), trace);
-    g_autoptr(Simulation) simulation = simulation_new(cluster, trace, policy_from(spec), NULL, NULL);
+    g_autoptr(Simulation) simulation = simulation_new(cluster, trace, policy_from(spec), NULL, FALSE, NULL);
     guint instants = 0;
     for (gint64 time; (time = simulation_next_instant(simulation)) != NEVER; instants++)
         if (simulation_enter(simulation, time))

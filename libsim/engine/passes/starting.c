@@ -51,7 +51,7 @@ static gboolean find_room(GpusimPass *pass, const Ticket *ticket)
         if (result != ROOM_FOUND)
             break;
         if (simulation->setup.jobs_per_gpu == 1 || batch->first->shape->shards.count > 0 ||
-            plan->reservation_count == 0)
+            plan->reservation_count == 0 || !(plan_promises_near(plan, ticket->shape) || timelines_restrict_any(&plan->timelines)))
             return TRUE;
 
         /* On shared GPUs it would run slower, and so would its neighbours. */
@@ -64,7 +64,7 @@ static gboolean find_room(GpusimPass *pass, const Ticket *ticket)
     }
 
     /* That proves little: once another job has started, this one may get other neighbours. */
-    if (pass->confined == NULL)
+    if (pass->confined == NULL && sharing_treats_all_alike(simulation->sharing))
         batch->missed_at = pass->outlook.moment;
     return FALSE;
 }

@@ -32,8 +32,9 @@ static gboolean place_tallies(Layout *layout, GError **error)
         layout->partition_tallies[i] = cluster->partitions[i].max_node_cpus > 0 ? next++ : 0;
     layout->audience_tally = cluster->audience_count > 0 ? next : 0;
     next += cluster->audience_count;
+    layout->tally_count = next - layout->first_tally;
     layout->width = (next + 3) / 4 * 4;
-    return next - layout->first_tally <= MAX_TALLIES ||
+    return layout->tally_count <= MAX_TALLIES ||
            fail(error, "more than %d partitions have MaxCPUsPerNode", MAX_TALLIES - 1);
 }
 

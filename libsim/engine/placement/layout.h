@@ -38,7 +38,7 @@ typedef struct {
 typedef struct {
     const GpusimCluster *cluster;
     guint node_count;
-    guint rows, first_bin, first_tally, width;
+    guint rows, first_bin, first_tally, tally_count, width;
     guint reserved_tally;     /* of the jobs in reservations of cores; 0 if there is none */
     guint *partition_tallies; /* likewise */
     guint audience_tally; /* the first of the last ones: those of the audiences of standing reservations */

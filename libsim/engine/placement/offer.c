@@ -110,6 +110,17 @@ gboolean make_offer_slowly(const Layout *layout, const Shape *shape, guint node,
     return TRUE;
 }
 
+/* Whether simple_gpus() holds for the shape on a node. */
+static gboolean has_simple_gpus(const Layout *layout, const Shape *shape, const NodeLayout *node)
+{
+    if (layout->jobs_per_gpu == 1)
+        return node->bin_count == 1 && node->bins[0].capacity == node->bins[0].devices;
+    for (const Bin *bin = node->bins; bin < node->bins + node->bin_count; bin++)
+        if (gpus_in(shape, shape->gpu_type, bin, 1) == 0)
+            return FALSE;
+    return layout->tally_count == 0;
+}
+
 gboolean shape_is_simple(const Layout *layout, const Shape *shape)
 {
     if (layout->is_plain || layout->rows > 1 || shape->tallies[0] != 0 || shape->shards.count > 0 || shape->contiguous ||
@@ -119,19 +130,20 @@ gboolean shape_is_simple(const Layout *layout, const Shape *shape)
         (shape->mem_scope != MEMORY_PER_NODE && shape->mem_scope != MEMORY_UNSTATED))
         return FALSE;
     BITSET_FOREACH (node, shape->nodes, layout->node_count)
-        if ((shape->gpus.node_min > 0 &&
-             (layout->nodes[node].bin_count > 1 ||
-              layout->nodes[node].bins[0].capacity != layout->nodes[node].bins[0].devices)) ||
+        if ((shape->gpus.node_min > 0 && !has_simple_gpus(layout, shape, &layout->nodes[node])) ||
             (shape->mem_mb > 0 && layout->nodes[node].mem_mb == 0))
             return FALSE;
     return TRUE;
 }
 
-static gint32 bin_cost(const Bin *bin, Amount left, Amount free_now, const Courtesy *courtesy)
+/* How unwelcome it is that a job takes one more GPU of the bin at `at`. G_MAXINT32 if it cannot. */
+static inline gint32 bin_cost(const Shape *shape, Name type, const Bin *bin, Amount room, Amount taken, const Courtesy *courtesy, guint at)
 {
+    if (taken >= gpus_in(shape, type, bin, room) * gpu_price(shape, bin))
+        return G_MAXINT32;
     if (courtesy == NULL)
-        return bin->devices == 1 ? bin->capacity - left : 0;
-    return left > free_now ? 0 : 1 + (bin->type == courtesy->wanted_type);
+        return bin->devices == 1 ? bin->capacity - (room - taken) : 0;
+    return room - taken > courtesy->free_now[at] ? 0 : 1 + (bin->type == courtesy->wanted_type);
 }
 
 static void take_gpus(const Layout *layout, const NodeLayout *node, const Shape *shape, GpuCount gpus,
@@ -141,21 +153,17 @@ static void take_gpus(const Layout *layout, const NodeLayout *node, const Shape 
         amounts[layout->first_bin] += gpus.count * gpu_price(shape, node->bins);
         return;
     }
+    /* The cheapest first, then by index. */
+    gint32 costs[MAX_BINS];
+    for (guint i = 0, at = layout->first_bin; i < node->bin_count; i++, at++)
+        costs[i] = bin_cost(shape, gpus.type, &node->bins[i], room[at], amounts[at], courtesy, at);
     for (gint32 taken = 0; taken < gpus.count; taken++) {
-        guint best = layout->first_bin;
-        gint32 least = G_MAXINT32;
-        for (guint i = 0, at = layout->first_bin; i < node->bin_count; i++, at++) {
-            const Bin *bin = &node->bins[i];
-            if (amounts[at] >= gpus_in(shape, gpus.type, bin, room[at]) * gpu_price(shape, bin))
-                continue;
-            gint32 cost = bin_cost(bin, room[at] - amounts[at], courtesy != NULL ? courtesy->free_now[at] : 0,
-                                   courtesy);
-            if (cost < least) {
-                least = cost;
-                best = at;
-            }
-        }
-        amounts[best] += gpu_price(shape, &node->bins[best - layout->first_bin]);
+        guint best = 0;
+        for (guint i = 1; i < node->bin_count; i++)
+            best = costs[i] < costs[best] ? i : best;
+        guint at = layout->first_bin + best;
+        amounts[at] += gpu_price(shape, &node->bins[best]);
+        costs[best] = bin_cost(shape, gpus.type, &node->bins[best], room[at], amounts[at], courtesy, at);
     }
 }
 

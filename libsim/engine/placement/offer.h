@@ -20,6 +20,17 @@ typedef struct {
 gboolean make_offer_slowly(const Layout *layout, const Shape *shape, guint node, const Amount *room,
                            Offer *offer);
 
+/* The GPUs that a simple shape can get: its one bin's or, where they are shared, one of each bin with a place. */
+static inline gint32 simple_gpus(const Layout *layout, const Amount *room)
+{
+    if (G_LIKELY(layout->jobs_per_gpu == 1))
+        return room[FIRST_ROW + 1];
+    Quad open = (*(const Quad *)room > 0) & (Quad){0, 0, -1, -1};
+    for (guint i = 4; i < layout->width; i += 4)
+        open += *(const Quad *)(room + i) > 0;
+    return -(open[0] + open[1] + open[2] + open[3]);
+}
+
 /* FALSE if `room` on one of the shape's nodes cannot hold its least part. The rank is the node's weight. */
 static inline gboolean make_offer(const Layout *layout, const Shape *shape, guint node, const Amount *room,
                                   Offer *offer)
@@ -30,7 +41,7 @@ static inline gboolean make_offer(const Layout *layout, const Shape *shape, guin
     *offer = (Offer){node, shape->cpus.node_min, shape->gpus.node_min,
                      shape->no_best_fit ? shape->cpus.node_min : room[FIRST_ROW], layout->nodes[node].weight};
     return (room[FIRST_ROW] >= shape->cpus.node_min) & (room[MEMORY] >= shape->mem_mb) &
-           (room[FIRST_ROW + 1] >= shape->gpus.node_min);
+           (simple_gpus(layout, room) >= shape->gpus.node_min);
 }
 
 /* Whether the shape may be marked as simple. */

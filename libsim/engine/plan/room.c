@@ -59,56 +59,55 @@ gboolean plan_choose(Plan *plan, const Shape *shape, Offers *offers)
 static gboolean choose_among_gpus_with(Plan *plan, const Shape *shape, gint64 until, gint32 most_jobs)
 {
     const Layout *layout = plan->layout;
+    const Timelines *timelines = &plan->timelines;
+    const Occupancy *occupancy = timelines->occupancy;
     Offers *trial = &plan->trial;
     trial->count = 0;
-    for (guint i = 0; i < plan->offers.count; i++) {
-        guint node = plan->offers.items[i].node;
-        const Amount *free_now = occupancy_free(plan->timelines.occupancy, node);
+    guint count = occupancy_list(occupancy, shape, most_jobs == 0 ? FREE_IDLE_GPUS : FREE_GPUS);
+    for (guint i = 0; i < count && count >= (guint)shape->nodes_needed; i++) {
+        guint node = occupancy->listed[i];
+        const Amount *free_now = occupancy_free(occupancy, node);
         Amount room[MAX_WIDTH];
-        timeline_room(&plan->timelines, node, plan->timelines.now, until, room);
-        timeline_restrict(&plan->timelines, node, shape, plan->timelines.now, until, room);
+        if (timeline_is_promised(timelines, node, until))
+            timeline_room(timelines, node, timelines->now, until, room);
+        else
+            amounts_copy(room, free_now, layout->width);
+        if (timelines_restrict_any(timelines))
+            timeline_restrict(timelines, node, shape, timelines->now, until, room);
         for (guint bin = layout->first_bin; bin < layout->first_tally; bin++)
-            if ((gint32)layout->jobs_per_gpu - free_now[bin] > most_jobs)
-                room[bin] = 0;
+            room[bin] &= -(Amount)((gint32)layout->jobs_per_gpu - free_now[bin] <= most_jobs);
         trial->count += (guint)make_offer(layout, shape, node, room, &trial->items[trial->count]);
     }
     return plan_choose(plan, shape, trial);
 }
 
-static gboolean place(Plan *plan, const Shape *shape, gint64 until)
+/* Looks for room around the reservations as they stand, and raises `*deadline` to the last in its way. */
+static gboolean choose_room(Plan *plan, const Shape *shape, gint64 until, gint64 *deadline)
 {
+    for (guint jobs = 0; jobs + 1 < plan->layout->jobs_per_gpu && shape->gpus.node_min > 0; jobs++)
+        if (choose_among_gpus_with(plan, shape, until, (gint32)jobs))
+            return TRUE;
+    occupancy_gather(plan->timelines.occupancy, shape, G_MAXUINT, &plan->offers);
     if (!offers_add_up(shape, &plan->offers))
         return FALSE;
-    gboolean chosen = FALSE;
-    for (guint jobs = 0; jobs + 1 < plan->layout->jobs_per_gpu && shape->gpus.node_min > 0 && !chosen; jobs++)
-        chosen = choose_among_gpus_with(plan, shape, until, (gint32)jobs);
-    chosen = chosen || plan_choose(plan, shape, &plan->offers);
-    if (chosen)
-        plan_fill_placement(plan, shape, plan->timelines.now, until, 0, &plan->found);
-    return chosen;
+    gint64 last_promise = narrow_offers(plan, shape, until);
+    *deadline = MAX(*deadline, last_promise);
+    return offers_add_up(shape, &plan->offers) && plan_choose(plan, shape, &plan->offers);
 }
 
 RoomResult plan_find_room(Plan *plan, const Shape *shape, gint64 until, gint64 *deadline)
 {
-    const Occupancy *occupancy = plan->timelines.occupancy;
-    occupancy_gather(occupancy, shape, G_MAXUINT, &plan->offers);
-    if (!offers_add_up(shape, &plan->offers))
-        return ROOM_TAKEN;
-    *deadline = narrow_offers(plan, shape, until);
-    if (place(plan, shape, until))
-        return ROOM_FOUND;
-    if (*deadline == ALREADY)
-        return ROOM_TAKEN;
-
-    if (!plan_move_heads(plan, shape, until))
-        return ROOM_RESERVED;
-    occupancy_gather(occupancy, shape, G_MAXUINT, &plan->offers);
-    gint64 last_promise = narrow_offers(plan, shape, until);
-    *deadline = MAX(*deadline, last_promise);
-    if (place(plan, shape, until))
-        return ROOM_FOUND;
-    plan_settle(plan, FALSE);
-    return ROOM_RESERVED;
+    *deadline = ALREADY;
+    if (!choose_room(plan, shape, until, deadline)) {
+        if (*deadline == ALREADY)
+            return ROOM_TAKEN;
+        if (!plan_move_heads(plan, shape, until) || !choose_room(plan, shape, until, deadline)) {
+            plan_settle(plan, FALSE);
+            return ROOM_RESERVED;
+        }
+    }
+    plan_fill_placement(plan, shape, plan->timelines.now, until, 0, &plan->found);
+    return ROOM_FOUND;
 }
 
 RoomResult plan_probe_room(Plan *plan, const Shape *shape, gint64 until, gint64 *deadline)

@@ -18,6 +18,7 @@ struct Sharing {
     GArray *extensions;
     double assumed_busy;   /* of a job whose use was not measured */
     double measured_scale; /* a measured use is a sample, so it has the same range */
+    gboolean treats_all_alike;
 };
 
 static gboolean is_time_sliced(const GpusimTrace *trace, const Job *job)
@@ -43,7 +44,10 @@ Sharing *sharing_new(const Simulation *simulation)
         .assumed_busy =
             by_policy && !rules->is_stated ? simulation->setup.busy : usual_busy[sharing_speeds(rules)],
         .measured_scale = usual_busy[sharing_speeds(rules)] / usual_busy[SPEEDS_TYPICAL],
+        .treats_all_alike = trace->paces == NULL,
     };
+    for (guint i = 0; i < trace->jobs->len && sharing->treats_all_alike; i++)
+        sharing->treats_all_alike = job_gpu_use(trace, trace_job(trace, i)) == 0;
     for (gsize i = 0; i < simulation->layout.device_count; i++)
         g_ptr_array_add(sharing->holders, g_ptr_array_new());
     return sharing;
@@ -56,6 +60,11 @@ void sharing_free(Sharing *sharing)
     g_ptr_array_unref(sharing->holders);
     g_array_unref(sharing->extensions);
     g_free(sharing);
+}
+
+gboolean sharing_treats_all_alike(const Sharing *sharing)
+{
+    return sharing->treats_all_alike;
 }
 
 static GPtrArray *holders_of(const Simulation *simulation, guint node, guint32 device)

@@ -7,6 +7,9 @@
 Sharing *sharing_new(const Simulation *simulation);
 void sharing_free(Sharing *sharing);
 
+/* Whether no job has a use of its GPUs or a speed of its own. */
+gboolean sharing_treats_all_alike(const Sharing *sharing);
+
 /* Called once a job has taken, or given back, its GPUs. */
 void sharing_join(Simulation *simulation, Running *running);
 void sharing_leave(Simulation *simulation, Running *running);
