@@ -144,7 +144,8 @@ static void set_up(Simulation *simulation)
                     simulation->now);
     simulation->priorities.tickets = simulation->admission.tickets;
     queue_init(&simulation->queue);
-    simulation->queue.keeps_apart = hooks_tell_jobs_apart(setup) || (simulation->layout.is_plain && !setup_has_timers(setup));
+    simulation->queue.keeps_apart =
+        hooks_tell_jobs_apart(setup) || (simulation->layout.is_plain && !setup_has_timers(setup));
     simulation->suspended = g_ptr_array_new();
     simulation->dependencies = dependencies_new(simulation);
     simulation->story = story_new(simulation, simulation->options.explain);

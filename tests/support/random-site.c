@@ -39,30 +39,35 @@ static void write_hardware(const Draw *draw, GString *out)
     g_string_append_printf(out, "NodeName=b[1-%d] CPUs=12 RealMemory=16000 Gres=%s Features=fast %s;", last,
                            ONE_OF(draw, "gpu:b:2", "gpu:b:2", "gpu:b:2", "gpu:b:2,gpu:a:1"),
                            ONE_OF(draw, "", "", "Weight=0", "Weight=5"));
-    g_string_append_printf(out, "NodeName=c[1-%d] CPUs=8 ThreadsPerCore=%d RealMemory=6000 Gres=gpu:c:1;", last,
-                           1 + one_in(draw, 4));
-    g_string_append_printf(out, "PartitionName=main Nodes=a[1-%d],b[1-%d] Default=YES %s;", last, last,
-                           draw->has_house_rules ? ONE_OF(draw, "OverSubscribe=YES:2", "OverSubscribe=FORCE:2", "ExclusiveUser=YES")
-                                                 : ONE_OF(draw, "", "", "", "", "LLN=YES", "DefMemPerCPU=500"));
+    g_string_append_printf(out, "NodeName=c[1-%d] CPUs=8 ThreadsPerCore=%d RealMemory=6000 Gres=gpu:c:1;",
+                           last, 1 + one_in(draw, 4));
+    g_string_append_printf(
+        out, "PartitionName=main Nodes=a[1-%d],b[1-%d] Default=YES %s;", last, last,
+        draw->has_house_rules
+            ? ONE_OF(draw, "OverSubscribe=YES:2", "OverSubscribe=FORCE:2", "ExclusiveUser=YES")
+            : ONE_OF(draw, "", "", "", "", "LLN=YES", "DefMemPerCPU=500"));
     g_string_append_printf(out, "PartitionName=side Nodes=c[1-%d]%s %s;", last, one_in(draw, 2) ? ",b1" : "",
                            ONE_OF(draw, "", "", "PriorityTier=2", "PriorityTier=2", "MaxCPUsPerNode=6"));
 }
 
 static void write_rules(const Draw *draw, GString *out)
 {
-    g_string_append(out, ONE_OF(draw, "", "PriorityWeightFairshare=900; PriorityWeightAge=500; PriorityMaxAge=20;",
-                                "PriorityWeightJobSize=900; PriorityWeightAge=90; PriorityCalcPeriod=1;"));
+    g_string_append(out,
+                    ONE_OF(draw, "", "PriorityWeightFairshare=900; PriorityWeightAge=500; PriorityMaxAge=20;",
+                           "PriorityWeightJobSize=900; PriorityWeightAge=90; PriorityCalcPeriod=1;"));
     g_string_append_printf(out, "SchedulerParameters=%s;",
-                           ONE_OF(draw, "bf_continue", "bf_resolution=10,bf_interval=10", "bf_max_job_test=12",
-                                  "bf_max_job_user=3,default_queue_depth=4", "bf_window=10,defer",
-                                  "bf_resolution=5,bf_node_space_size=8", "bf_job_part_count_reserve=2"));
+                           ONE_OF(draw, "bf_continue", "bf_resolution=10,bf_interval=10",
+                                  "bf_max_job_test=12", "bf_max_job_user=3,default_queue_depth=4",
+                                  "bf_window=10,defer", "bf_resolution=5,bf_node_space_size=8",
+                                  "bf_job_part_count_reserve=2"));
     if (one_in(draw, 4))
         g_string_append_printf(out, "PreemptType=preempt/partition_prio; PreemptMode=%s;",
                                ONE_OF(draw, "CANCEL", "REQUEUE", "SUSPEND,GANG"));
     if (one_in(draw, 4))
         g_string_append_printf(out, "QOS=normal %s;",
-                               ONE_OF(draw, "MaxTRESPerUser=gres/gpu=6", "MaxJobsPerUser=4", "MaxSubmitJobsPerUser=9",
-                                      "MaxTRESPerUser=node=3", "GrpTRESRunMins=cpu=400"));
+                               ONE_OF(draw, "MaxTRESPerUser=gres/gpu=6", "MaxJobsPerUser=4",
+                                      "MaxSubmitJobsPerUser=9", "MaxTRESPerUser=node=3",
+                                      "GrpTRESRunMins=cpu=400"));
     if (draw->has_licenses)
         g_string_append(out, "Licenses=l:2;");
     int from = up_to(draw, LAST_SUBMIT_S);
@@ -95,7 +100,8 @@ static void write_request(const Draw *draw, int id, GString *out)
     else
         g_string_append_printf(out, " -c%d --mem=%d", 1 + up_to(draw, 5), 1000 << up_to(draw, 2));
     if (draw->has_odd_requests && one_in(draw, 3))
-        g_string_append(out, ONE_OF(draw, " --exclusive", " -C fast", " -x a2,b1", " --nice=100", " --hint=nomultithread"));
+        g_string_append(out, ONE_OF(draw, " --exclusive", " -C fast", " -x a2,b1", " --nice=100",
+                                    " --hint=nomultithread"));
     else if (draw->has_odd_requests && draw->may_be_uneven && one_in(draw, 6))
         g_string_append(out, ONE_OF(draw, " --contiguous", " -w a1"));
     if (draw->has_house_rules && one_in(draw, 2))

@@ -2,7 +2,8 @@
  *
  * A shape that found no room stays hopeless until a node that it could use is freed. Within one pass, a
  * failure also rules out longer limits, and larger shapes of the same family. That takes a failure as proof,
- * which it is unless a job that may be spread unevenly meets a reservation: that search is a rule of thumb. */
+ * which it is unless a job that may be spread unevenly meets a reservation: that search is a rule of thumb.
+ */
 #pragma once
 
 #include "engine/placement/occupancy.h"

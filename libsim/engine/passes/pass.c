@@ -41,10 +41,11 @@ void pass_free(GpusimPass *pass)
 static gboolean can_resume(const GpusimPass *pass)
 {
     const Simulation *simulation = pass->simulation;
-    return simulation->setup.resumes && !simulation->layout.is_plain && pass->outlook.pass > 0 && !simulation->queue.disturbed &&
-           simulation->queue.first_new != NULL && !pass->has_holds && !pass->would_replan &&
-           pass->freed_seen == simulation->occupancy.freed.count && simulation->now < pass->first_promise &&
-           simulation->sharing == NULL && (pass->ticket == NULL || pass->ticket->phase == TICKET_WAITING);
+    return simulation->setup.resumes && !simulation->layout.is_plain && pass->outlook.pass > 0 &&
+           !simulation->queue.disturbed && simulation->queue.first_new != NULL && !pass->has_holds &&
+           !pass->would_replan && pass->freed_seen == simulation->occupancy.freed.count &&
+           simulation->now < pass->first_promise && simulation->sharing == NULL &&
+           (pass->ticket == NULL || pass->ticket->phase == TICKET_WAITING);
 }
 
 void gpusim_pass_rewind(GpusimPass *pass, guint depth)

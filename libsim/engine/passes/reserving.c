@@ -1,5 +1,5 @@
-/* Reserving room for jobs. The first reservation on a partition's nodes is deferred, if the policy does not ask
- * for its time, until a job could start in its zone. Often none can. */
+/* Reserving room for jobs. The first reservation on a partition's nodes is deferred, if the policy does not
+ * ask for its time, until a job could start in its zone. Often none can. */
 #include "engine/passes/pass.h"
 
 static gint64 reserve(GpusimPass *pass, const Shape *shape, gint64 length_s, gboolean is_head)
@@ -74,9 +74,9 @@ gint64 gpusim_pass_reserve(GpusimPass *pass, const GpusimJob *job)
 static gboolean can_defer(const GpusimPass *pass, const Ticket *ticket)
 {
     const Simulation *simulation = pass->simulation;
-    return !simulation->closures.any && !setup_has_timers(&simulation->setup) && !simulation->setup.preempts &&
-           !simulation->plan.timelines.has_fences && !simulation->layout.is_plain &&
-           gpusim_pass_count_reservations(pass, ticket) == 0;
+    return !simulation->closures.any && !setup_has_timers(&simulation->setup) &&
+           !simulation->setup.preempts && !simulation->plan.timelines.has_fences &&
+           !simulation->layout.is_plain && gpusim_pass_count_reservations(pass, ticket) == 0;
 }
 
 gboolean gpusim_pass_keep_room(GpusimPass *pass, const GpusimJob *job)
@@ -84,7 +84,8 @@ gboolean gpusim_pass_keep_room(GpusimPass *pass, const GpusimJob *job)
     if (!competes(pass, job))
         return TRUE;
     if (can_defer(pass, job)) {
-        pass->deferred[pass->deferred_count++] = (Deferred){job->shape, planned_length_s(job->batch->limit_s)};
+        pass->deferred[pass->deferred_count++] =
+            (Deferred){job->shape, planned_length_s(job->batch->limit_s)};
         count_reservation(pass, job->batch);
         return TRUE;
     }

@@ -23,8 +23,9 @@ static gboolean learn(GpusimPass *pass, const Batch *batch, RoomResult result, g
         return TRUE; /* other nodes may do */
     gint64 now = pass->simulation->now;
     gboolean is_reserved = result == ROOM_RESERVED;
-    outlook_learn(&pass->outlook, batch, is_reserved ? MAX(0, MIN(deadline - now, batch->limit_s - 1)) : -1,
-                  count_cpus_short(pass->simulation, batch->first->shape, now + (is_reserved ? batch->limit_s : 0)));
+    outlook_learn(
+        &pass->outlook, batch, is_reserved ? MAX(0, MIN(deadline - now, batch->limit_s - 1)) : -1,
+        count_cpus_short(pass->simulation, batch->first->shape, now + (is_reserved ? batch->limit_s : 0)));
     return TRUE;
 }
 
@@ -51,7 +52,8 @@ static gboolean find_room(GpusimPass *pass, const Ticket *ticket)
         if (result != ROOM_FOUND)
             break;
         if (simulation->setup.jobs_per_gpu == 1 || batch->first->shape->shards.count > 0 ||
-            plan->reservation_count == 0 || !(plan_promises_near(plan, ticket->shape) || timelines_restrict_any(&plan->timelines)))
+            plan->reservation_count == 0 ||
+            !(plan_promises_near(plan, ticket->shape) || timelines_restrict_any(&plan->timelines)))
             return TRUE;
 
         /* On shared GPUs it would run slower, and so would its neighbours. */
@@ -115,6 +117,7 @@ gboolean pass_keeps_to_limits(GpusimPass *pass, const Ticket *ticket)
         return FALSE; /* other nodes may do */
     ticket->batch->broken_limit = check;
     ticket->batch->limited_in = pass->outlook.pass;
+    hopes_reset(pass); /* its fellows drop out, so the pass will get further than they allowed for */
     return FALSE;
 }
 
@@ -170,4 +173,3 @@ gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job)
     note_start(pass);
     return TRUE;
 }
-

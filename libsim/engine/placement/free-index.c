@@ -29,7 +29,8 @@ static int compare_amounts(const void *a, const void *b)
 }
 
 /* If shapes ask for more amounts than a ladder has rungs, it takes a sample of them. */
-static void choose_rungs(Ladder *ladder, const Layout *layout, const GPtrArray *shapes, guint count, FreeKind kind)
+static void choose_rungs(Ladder *ladder, const Layout *layout, const GPtrArray *shapes, guint count,
+                         FreeKind kind)
 {
     g_autofree Amount *amounts = g_new(Amount, count + 1);
     for (guint i = 0; i < count; i++)
@@ -100,7 +101,8 @@ void free_index_update(FreeIndex *index, guint node, const Amount *room)
         idle_gpus += left >= (Amount)layout->jobs_per_gpu;
     }
     climb(&index->ladders[FREE_CPUS], index->words, node, shareable_cpus(room, layout->rows));
-    climb(&index->ladders[FREE_MEMORY], index->words, node, own->mem_mb > 0 ? MIN(room[MEMORY], PLENTY) : PLENTY);
+    climb(&index->ladders[FREE_MEMORY], index->words, node,
+          own->mem_mb > 0 ? MIN(room[MEMORY], PLENTY) : PLENTY);
     climb(&index->ladders[FREE_GPUS], index->words, node, gpus);
     if (layout->jobs_per_gpu > 1)
         climb(&index->ladders[FREE_IDLE_GPUS], index->words, node, idle_gpus);

@@ -104,14 +104,16 @@ void occupancy_give_back(Occupancy *occupancy, guint node, guint32 holder, const
 }
 
 /* Stops after the word in which it has listed `enough`. Returns the next word. */
-static inline guint list_from(const Occupancy *occupancy, const Shape *shape, FreeKind gpus, guint word, guint enough, guint *count)
+static inline guint list_from(const Occupancy *occupancy, const Shape *shape, FreeKind gpus, guint word,
+                              guint enough, guint *count)
 {
     const Bitset *with_cpus = free_index_nodes(&occupancy->index, shape, FREE_CPUS);
     const Bitset *with_memory = free_index_nodes(&occupancy->index, shape, FREE_MEMORY);
     const Bitset *with_gpus = free_index_nodes(&occupancy->index, shape, gpus);
     guint32 *end = occupancy->listed;
     for (guint words = occupancy->words; word < words && end - occupancy->listed < enough; word++)
-        end = bitset_list_word(shape->nodes[word] & with_cpus[word] & with_memory[word] & with_gpus[word], word, end);
+        end = bitset_list_word(shape->nodes[word] & with_cpus[word] & with_memory[word] & with_gpus[word],
+                               word, end);
     *count = (guint)(end - occupancy->listed);
     return word;
 }
@@ -131,7 +133,8 @@ void occupancy_gather(const Occupancy *occupancy, const Shape *shape, guint enou
         word = list_from(occupancy, shape, FREE_GPUS, word, enough - count, &listed);
         for (guint i = 0; i < listed && count < enough; i++) {
             guint node = occupancy->listed[i];
-            count += (guint)make_offer(layout, shape, node, occupancy_free(occupancy, node), &offers->items[count]);
+            count += (guint)make_offer(layout, shape, node, occupancy_free(occupancy, node),
+                                       &offers->items[count]);
         }
     }
     offers->count = count;

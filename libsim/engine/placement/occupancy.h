@@ -39,8 +39,8 @@ typedef struct {
     Sockets *sockets;
     FreeIndex index;
     NodeLog freed;
-    guint32 *zones;     /* by node */
-    guint64 *freed_at;  /* by zone: the length of that log when one of its nodes was last added */
+    guint32 *zones;    /* by node */
+    guint64 *freed_at; /* by zone: the length of that log when one of its nodes was last added */
     guint32 *listed;
     gint64 busy_cpus, busy_gpus; /* counting once what is shared */
 } Occupancy;

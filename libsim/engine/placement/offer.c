@@ -123,8 +123,8 @@ static gboolean has_simple_gpus(const Layout *layout, const Shape *shape, const 
 
 gboolean shape_is_simple(const Layout *layout, const Shape *shape)
 {
-    if (layout->is_plain || layout->rows > 1 || shape->tallies[0] != 0 || shape->shards.count > 0 || shape->contiguous ||
-        shape->exclusive || shape->one_thread || shape->more_gpus[0].count > 0 ||
+    if (layout->is_plain || layout->rows > 1 || shape->tallies[0] != 0 || shape->shards.count > 0 ||
+        shape->contiguous || shape->exclusive || shape->one_thread || shape->more_gpus[0].count > 0 ||
         shape->cpus.node_min != shape->cpus.node_max || shape->gpus.node_min != shape->gpus.node_max ||
         shape->gpu_step_cpus > 0 ||
         (shape->mem_scope != MEMORY_PER_NODE && shape->mem_scope != MEMORY_UNSTATED))
@@ -137,7 +137,8 @@ gboolean shape_is_simple(const Layout *layout, const Shape *shape)
 }
 
 /* How unwelcome it is that a job takes one more GPU of the bin at `at`. G_MAXINT32 if it cannot. */
-static inline gint32 bin_cost(const Shape *shape, Name type, const Bin *bin, Amount room, Amount taken, const Courtesy *courtesy, guint at)
+static inline gint32 bin_cost(const Shape *shape, Name type, const Bin *bin, Amount room, Amount taken,
+                              const Courtesy *courtesy, guint at)
 {
     if (taken >= gpus_in(shape, type, bin, room) * gpu_price(shape, bin))
         return G_MAXINT32;

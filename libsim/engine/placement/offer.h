@@ -20,7 +20,8 @@ typedef struct {
 gboolean make_offer_slowly(const Layout *layout, const Shape *shape, guint node, const Amount *room,
                            Offer *offer);
 
-/* The GPUs that a simple shape can get: its one bin's or, where they are shared, one of each bin with a place. */
+/* The GPUs that a simple shape can get: its one bin's or, where they are shared, one of each bin with a
+ * place. */
 static inline gint32 simple_gpus(const Layout *layout, const Amount *room)
 {
     if (G_LIKELY(layout->jobs_per_gpu == 1))

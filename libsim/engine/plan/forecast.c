@@ -68,7 +68,8 @@ static Forecast *current_forecast(Forecaster *forecaster, const Shape *shape, gi
 
     guint64 behind = timelines->running_changed.count - forecast->running_seen +
                      timelines->promises_changed.count - forecast->promises_seen;
-    if (!timelines->layout->is_plain && forecast->shape == shape && forecast->duration_s == duration_s && behind <= MIN(LOG_LENGTH, nodes)) {
+    if (!timelines->layout->is_plain && forecast->shape == shape && forecast->duration_s == duration_s &&
+        behind <= MIN(LOG_LENGTH, nodes)) {
         catch_up(forecast, timelines, &timelines->running_changed, forecast->running_seen);
         catch_up(forecast, timelines, &timelines->promises_changed, forecast->promises_seen);
     } else {
@@ -190,7 +191,8 @@ gint64 forecast_start(Forecaster *forecaster, const Shape *shape, gint64 duratio
                       Offers *offers)
 {
     if (forecaster->timelines->layout->is_plain)
-        return sweep(forecaster, current_forecast(forecaster, shape, duration_s), forecaster->timelines->now + 1, duration_s, offers);
+        return sweep(forecaster, current_forecast(forecaster, shape, duration_s),
+                     forecaster->timelines->now + 1, duration_s, offers);
     Forecast *forecast = current_forecast(forecaster, shape, alone ? 0 : duration_s);
     gint64 time = enough_ready(forecaster, forecast);
     if (fits_at(forecaster, forecast, forecast->soon, time, duration_s, offers))
@@ -198,8 +200,8 @@ gint64 forecast_start(Forecaster *forecaster, const Shape *shape, gint64 duratio
     return sweep(forecaster, forecast, time, duration_s, offers);
 }
 
-void forecast_offers(Forecaster *forecaster, const Shape *shape, gint64 from, gint64 duration_s, gboolean alone,
-                     Offers *offers)
+void forecast_offers(Forecaster *forecaster, const Shape *shape, gint64 from, gint64 duration_s,
+                     gboolean alone, Offers *offers)
 {
     const Forecast *forecast = current_forecast(forecaster, shape, alone ? 0 : duration_s);
     fits_at(forecaster, forecast, from <= forecast->horizon ? forecast->soon : shape->nodes, from, duration_s,

@@ -38,5 +38,5 @@ gint64 forecast_start(Forecaster *forecaster, const Shape *shape, gint64 duratio
                       Offers *offers);
 
 /* What the nodes offer the shape from a given time. */
-void forecast_offers(Forecaster *forecaster, const Shape *shape, gint64 from, gint64 duration_s, gboolean alone,
-                     Offers *offers);
+void forecast_offers(Forecaster *forecaster, const Shape *shape, gint64 from, gint64 duration_s,
+                     gboolean alone, Offers *offers);

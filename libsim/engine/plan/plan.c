@@ -168,7 +168,8 @@ static void move_head(Plan *plan, Head *head, const Shape *shape, gint64 until)
 {
     const Hold *hold = &head->hold;
     withdraw(plan, hold, &head->placement);
-    forecast_offers(&plan->forecaster, hold->shape, hold->from, hold->until - hold->from, plan->reservation_count == plan->head_count, &plan->offers);
+    forecast_offers(&plan->forecaster, hold->shape, hold->from, hold->until - hold->from,
+                    plan->reservation_count == plan->head_count, &plan->offers);
     for (guint i = 0; i < plan->offers.count; i++)
         plan->offers.items[i].rank = harm(plan, head, &plan->offers.items[i], shape, until);
 

@@ -35,8 +35,9 @@ GPUSIM_API gboolean gpusim_pass_try_start_on(GpusimPass *pass, const GpusimJob *
  * that lets a job start. Later ones stay where they were put. */
 GPUSIM_API gint64 gpusim_pass_reserve(GpusimPass *pass, const GpusimJob *job);
 
-/* The same for a policy that needs no time, and much faster, as the engine plans only what could keep a job from
- * starting. Returns FALSE if no job still to come could start anyway, and the policy should then return. */
+/* The same for a policy that needs no time, and much faster, as the engine plans only what could keep a job
+ * from starting. Returns FALSE if no job still to come could start anyway, and the policy should then return.
+ */
 GPUSIM_API gboolean gpusim_pass_keep_room(GpusimPass *pass, const GpusimJob *job);
 
 /* How many reservations this pass has made in partitions that share a node with the job's. */
