@@ -218,7 +218,7 @@ Simulation *simulation_new(const GpusimCluster *cluster, const GpusimTrace *trac
                                       .cluster = cluster,
                                       .notes = simulation->schedule->notes,
                                       .seed = simulation->options.seed,
-                                      .first_submit = simulation->now};
+                                      .first_submit = simulation->now - trace->late_s};
     setup_begin(&simulation->setup);
     return simulation->setup.follow_record || prepare(simulation, error) ? g_steal_pointer(&simulation)
                                                                          : NULL;

@@ -89,6 +89,7 @@ struct GpusimTrace {
     gboolean is_recorded; /* it has states or starts, so it is of a real cluster and not made up */
     gboolean is_queue;    /* it shows a queue as it stood at `window_start` */
     gint64 machine_cpus;  /* an SWF log's machine, or 0 */
+    gint64 late_s;       /* in a replicate, the delay of the first submission, which timers do not follow */
     gint64 skipped, steps;
     gint64 last_time; /* the latest time that the trace mentions */
     Warnings *warnings;

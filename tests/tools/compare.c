@@ -145,6 +145,6 @@ Test(compare, names_stay_text_in_markdown_and_csv)
     assert_contains(markdown, "| user &lt;script&gt;\\|x |");
     assert_lacks(markdown, "<script>");
     const char *csv = run_shell(text_of("%s --format csv", command)).out;
-    assert_contains(csv, "scenario,by,group,metric,before,after,delta,low,high,verdict\n");
+    assert_contains(csv, "scenario,by,group,metric,before,after,delta,low,high,verdict,blocks\n");
     assert_contains(csv, ",user,'=cmd(),wait.mean,");
 }

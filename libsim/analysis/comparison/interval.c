@@ -115,8 +115,6 @@ static Interval resample_blocks(const Sample *sample, double before, double afte
     Values parts[SIDES];
     find_parts(sample, BEFORE, before, &parts[BEFORE]);
     find_parts(sample, AFTER, after, &parts[AFTER]);
-    if (parts[BEFORE].count < 3)
-        return (Interval){-INFINITY, INFINITY};
     double pad = MAX(MAX(before, after) / 10, 1e-9);
     double ratios[RESAMPLES];
     guint run_length = find_run_length(parts);
@@ -130,22 +128,32 @@ static Interval resample_blocks(const Sample *sample, double before, double afte
     double ratio = (after + pad) / (before + pad);
     double least = ratio * pow(gsl_stats_select(ratios, 1, RESAMPLES, rank) / ratio, stretch);
     double most = ratio * pow(gsl_stats_select(ratios, 1, RESAMPLES, RESAMPLES - 1 - rank) / ratio, stretch);
-    return (Interval){(before + pad) * (least - 1), most < 1000 ? (before + pad) * (most - 1) : INFINITY};
+    return (Interval){(before + pad) * (least - 1), most < 100 ? (before + pad) * (most - 1) : INFINITY};
 }
 
 static Interval find_interval(const GpusimChange *change, const Sample *sample, const Values *deltas,
                               double risk)
 {
     double mean = mean_of(deltas);
-    if (sample->blocks == 0) {
+    if (change->blocks == 0) {
         double reach = student(risk, deltas->count - 1) * deviation_of(deltas) *
                        sqrt(1.0 / deltas->count + 1 / most_independent);
         return isnan(reach) ? (Interval){-INFINITY, INFINITY} : (Interval){mean - reach, mean + reach};
     }
     /* The blocks hold the replicates' noise too, so here the replicates only set a least width. */
-    double reach = student(risk, sample->blocks - 1) * deviation_of(deltas) / sqrt(deltas->count);
+    double reach = student(risk, change->blocks - 1) * deviation_of(deltas) / sqrt(deltas->count);
     Interval interval = resample_blocks(sample, change->mean_before, change->mean_after, risk);
     return (Interval){fmin(interval.low, mean - reach), fmax(interval.high, mean + reach)};
+}
+
+/* Blocks that all point the same way must be less likely than the risk, or they could never settle anything.
+ * That takes five at 5%, and more for one group among many. */
+static guint count_blocks(const Sample *sample, double risk)
+{
+    guint count = 0;
+    for (guint i = 0; i < sample->blocks; i++)
+        count += is_known(sample->without[i]);
+    return ldexp(1, -(int)count) <= risk ? count : 0;
 }
 
 void estimate_change(GpusimChange *change, const Sample *sample, double risk)
@@ -169,6 +177,7 @@ void estimate_change(GpusimChange *change, const Sample *sample, double risk)
     change->mean_before = mean_of(&befores);
     change->mean_after = mean_of(&afters);
     change->deviation = deviation_of(&afters);
+    change->blocks = count_blocks(sample, risk);
     change->low = change->high = NAN;
     change->verdict = "unclear";
     if (isnan(change->delta))

@@ -3,10 +3,18 @@
 #include "base/duration.h"
 
 enum {
-    LONGEST_DELAY_S = MINUTE_S, /* the period of Slurm's slowest timer */
-    /* The delay is drawn anew this often and moves evenly in between, which keeps jobs in order. */
-    DRAW_EVERY_S = 3 * LONGEST_DELAY_S,
+    /* Bounds on the longest delay. The least is the period of Slurm's slowest timer. */
+    LEAST_REACH_S = MINUTE_S,
+    MOST_REACH_S = 30 * MINUTE_S,
+    /* The delay is drawn anew after so many times that, and moves evenly in between, which keeps the order. */
+    REACHES_PER_DRAW = 3,
 };
+
+typedef struct {
+    guint32 seed;
+    guint64 reach_s;
+    gint64 from; /* what lies before is the recorded past, and stays */
+} Jitter;
 
 /* SplitMix64's output function. A generator with a state would have to be run through every time before. */
 guint32 derive_seed(guint32 seed, guint64 n)
@@ -17,28 +25,44 @@ guint32 derive_seed(guint32 seed, guint64 n)
     return (guint32)((bits ^ bits >> 31) >> 32);
 }
 
-/* What lies before the window is the recorded past, and stays. */
-static gint64 delay_at(const GpusimTrace *trace, guint32 seed, gint64 time)
+/* Among jobs of hours, a minute seldom changes which of two events comes first, and replicates would be too
+ * much alike. So it is an eighth of the mean run time, but no more than a hundredth of the trace. */
+static guint64 find_reach(const GpusimTrace *trace)
 {
-    if (time == GPUSIM_NO_TIME || time < trace->window_start)
+    guint count = trace->jobs->len;
+    if (count == 0)
+        return LEAST_REACH_S;
+    double run_s = 0;
+    for (guint i = 0; i < count; i++)
+        run_s += (double)trace_job(trace, i)->run_s;
+    gint64 span_s = trace_job(trace, trace->by_submit[count - 1])->submit - trace_job(trace, trace->by_submit[0])->submit;
+    double reach_s = MIN(run_s / count / 8, (double)span_s / 100);
+    return (guint64)CLAMP(reach_s, LEAST_REACH_S, MOST_REACH_S) / MINUTE_S * MINUTE_S;
+}
+
+static gint64 delay_at(const Jitter *jitter, gint64 time)
+{
+    if (time == GPUSIM_NO_TIME || time < jitter->from)
         return 0;
+    guint64 period_s = REACHES_PER_DRAW * jitter->reach_s;
     guint64 since = (guint64)time - (guint64)G_MININT64;
-    guint64 part = since % DRAW_EVERY_S;
-    guint64 earlier = derive_seed(seed, since / DRAW_EVERY_S) % LONGEST_DELAY_S;
-    guint64 later = derive_seed(seed, since / DRAW_EVERY_S + 1) % LONGEST_DELAY_S;
-    return (gint64)((earlier * (DRAW_EVERY_S - part) + later * part) / DRAW_EVERY_S);
+    guint64 part = since % period_s;
+    guint64 earlier = derive_seed(jitter->seed, since / period_s) % jitter->reach_s;
+    guint64 later = derive_seed(jitter->seed, since / period_s + 1) % jitter->reach_s;
+    return (gint64)((earlier * (period_s - part) + later * part) / period_s);
 }
 
 GArray *jitter_jobs(const GpusimTrace *trace, guint32 seed)
 {
+    Jitter jitter = {seed, find_reach(trace), trace->window_start};
     GArray *jobs = g_array_sized_new(FALSE, FALSE, sizeof(Job), trace->jobs->len);
     g_array_append_vals(jobs, trace->jobs->data, trace->jobs->len);
     for (guint i = 0; i < jobs->len; i++) {
         Job *job = &g_array_index(jobs, Job, i);
         if (job->start != GPUSIM_NO_TIME && job->start < trace->window_start)
             continue;
-        gint64 delay_s = delay_at(trace, seed, job->eligible); /* so a recorded wait keeps its length */
-        job->submit += delay_at(trace, seed, job->submit);
+        gint64 delay_s = delay_at(&jitter, job->eligible); /* so a recorded wait keeps its length */
+        job->submit += delay_at(&jitter, job->submit);
         job->eligible += delay_s;
         job->start += job->start != GPUSIM_NO_TIME ? delay_s : 0;
         job->end += job->end != GPUSIM_NO_TIME ? delay_s : 0;

@@ -3,8 +3,8 @@
 
 #include "model/trace.h"
 
-/* The trace's jobs with their arrivals up to a minute later, in the same order. The delay depends on the seed
- * and the time alone, so traces that differ otherwise are delayed alike. The caller frees the array. */
+/* The trace's jobs with their arrivals a little later, in the same order: by up to a minute where jobs are
+ * short, and up to half an hour where they are long. The caller frees the array. */
 GArray *jitter_jobs(const GpusimTrace *trace, guint32 seed);
 
 /* A seed for the n-th of many things, which has nothing in common with those of neighbouring seeds. */

@@ -3,10 +3,11 @@
 
 #include "analysis/comparison/jitter.h"
 #include "base/sized.h"
+#include "engine/warm-start.h"
 
 enum {
     /* Unless told, a scenario gets as many replays as make up this many jobs, within these bounds. */
-    JOBS_TO_REPLAY = 400000,
+    JOBS_TO_REPLAY = 100000,
     FEWEST_BY_DEFAULT = 3,
     MOST_BY_DEFAULT = 20,
 
@@ -74,7 +75,8 @@ static void run_task(gpointer data, G_GNUC_UNUSED gpointer unused)
                                  .seed = is_plain ? options->seed : derive_seed(options->seed, task->number)};
     GpusimTrace jittered = *task->scenario.trace; /* shares all but its jobs */
     g_autoptr(GArray) jobs = is_plain ? NULL : jitter_jobs(task->scenario.trace, how.seed);
-    jittered.jobs = jobs;
+    jittered.jobs = is_plain ? jittered.jobs : jobs;
+    jittered.late_s = is_plain ? 0 : find_replay_start(&jittered) - find_replay_start(task->scenario.trace);
 
     g_autoptr(GpusimSchedule) schedule =
         gpusim_simulate(task->scenario.cluster, is_plain ? task->scenario.trace : &jittered,

@@ -26,7 +26,7 @@ typedef struct {
 } GpusimReplicateOptions;
 
 /* The replays of one scenario. The first is the plain one that gpusim_simulate() makes with the same seed.
- * The others have seeds of their own, and their arrivals are up to a minute later, in the same order. It is
+ * The others have seeds of their own, and their arrivals are a little later, in the same order. It is
  * read-only, so threads may share it. The scenario's cluster and trace must outlive it. */
 typedef struct GpusimReplicates GpusimReplicates;
 
@@ -62,6 +62,7 @@ typedef struct {
     const char *verdict;            /* "better" or "worse" if the interval leaves out 0; else "unclear" */
     double mean_before, mean_after; /* over all replicates */
     double deviation;               /* the standard deviation of `after` among them */
+    guint blocks; /* of time that were resampled. With 0, the verdict covers this trace only */
 } GpusimChange;
 
 /* Changes are numbered from 0: first each metric for all jobs, then the mean wait of each group by user,

@@ -181,6 +181,7 @@ static void put_groups(Page *page, const json_t *scenario)
     const char *key = NULL;
     json_t *groups = NULL;
     guint shown = 0;
+    gboolean any_starred = FALSE;
     json_object_foreach(json_object_get(scenario, "group_changes"), key, groups)
     {
         g_autoptr(GPtrArray) picked = groups_to_show(scenario, key, groups);
@@ -189,7 +190,9 @@ static void put_groups(Page *page, const json_t *scenario)
             const char *jobs = page_count(page, number_at(group, "jobs"));
             if (shown++ == 0)
                 begin_changes(page, "Winners and losers: mean wait", TRUE);
-            page_cell(page, page_group(page, key, text_at(group, "name")));
+            gboolean is_starred = number_at(group, "blocks") == 0 && number_at(scenario, "comparison.blocks") > 0;
+            any_starred |= is_starred;
+            page_cell(page, page_text(page, "%s%s", page_group(page, key, text_at(group, "name")), is_starred ? " *" : ""));
             page_cell(page, number_at(group, "dropped") > 0
                                 ? page_text(page, "%s (%s no longer run)", jobs,
                                             page_count(page, number_at(group, "dropped")))
@@ -199,6 +202,8 @@ static void put_groups(Page *page, const json_t *scenario)
     }
     if (shown > 0)
         page_end_table(page);
+    if (any_starred)
+        page_paragraph(page, "* The group has jobs on too few days, so its verdict covers this trace only.");
 }
 
 static void put_facts(Page *page, const json_t *scenario, gsize index)

@@ -22,6 +22,7 @@ json_t *add_change_json(json_t *object, const GpusimChange *change)
     for (gsize i = 0; i < G_N_ELEMENTS(figures); i++)
         json_object_set_new(object, figures[i].name, number_json(figures[i].value));
     json_object_set_new(object, "verdict", json_string(change->verdict));
+    json_object_set_new(object, "blocks", json_integer(change->blocks));
     return object;
 }
 
@@ -148,7 +149,7 @@ json_t *comparison_json(json_t *scenarios)
 
 static void add_row(json_t *rows, const json_t *scenario, const char *key, const char *metric, json_t *change)
 {
-    static const char *const columns[] = {"before", "after", "delta", "low", "high", "verdict"};
+    static const char *const columns[] = {"before", "after", "delta", "low", "high", "verdict", "blocks"};
     json_t *row = json_pack("{ss ss ss ss}", "scenario", text_at(scenario, "name"), "by", key, "group",
                             text_at(change, "name"), "metric", metric);
     for (gsize i = 0; i < G_N_ELEMENTS(columns); i++)

@@ -51,26 +51,39 @@ static void tell_losses(GString *out, Page *page, const json_t *scenario, const 
         g_string_append_c(out, '.');
 }
 
+/* It has a hundredth of the jobs, and its wait changes by a twentieth. */
+static gboolean is_notable(const json_t *group, const json_t *scenario)
+{
+    return 100 * number_at(group, "jobs") >= number_at(scenario, "comparison.jobs.compared") &&
+           20 * fabs(number_at(group, "delta")) >= number_at(group, "before");
+}
+
 /* The group that gains or loses most against the trend of the whole. */
 static void tell_exception(GString *out, Page *page, const json_t *scenario, const char *verdict)
 {
     const char *key = NULL;
     json_t *groups = NULL;
     const char *name = NULL;
+    const json_t *chief = NULL;
     double most_s = 0;
-    json_object_foreach(json_object_get(scenario, "group_changes"), key,
-                        groups) for (gsize i = 0; json_array_size(groups) > 1 && i < json_array_size(groups);
-                                     i++)
+    json_object_foreach(json_object_get(scenario, "group_changes"), key, groups)
     {
-        const json_t *group = json_array_get(groups, i);
-        if (has_verdict(group, verdict) && fabs(number_at(group, "delta")) > most_s) {
-            most_s = fabs(number_at(group, "delta"));
-            name = page_group(page, key, text_at(group, "name"));
+        for (gsize i = 0; json_array_size(groups) > 1 && i < json_array_size(groups); i++) {
+            const json_t *group = json_array_get(groups, i);
+            double total_s = fabs(number_at(group, "delta")) * number_at(group, "jobs");
+            if (has_verdict(group, verdict) && is_notable(group, scenario) && total_s > most_s) {
+                most_s = total_s;
+                chief = group;
+                name = page_group(page, key, text_at(group, "name"));
+            }
         }
     }
-    if (name != NULL)
-        g_string_append_printf(out, " Jobs of %s wait %s %s.", name, page_metric(page, "wait.mean", most_s),
-                               strcmp(verdict, "worse") == 0 ? "longer" : "less");
+    if (chief != NULL)
+        g_string_append_printf(out, " %s of %s %s %s %s on average%s.", page_counted(page, number_at(chief, "jobs"), "job"), name,
+                               number_at(chief, "jobs") == 1 ? "waits" : "wait",
+                               page_metric(page, "wait.mean", fabs(number_at(chief, "delta"))),
+                               strcmp(verdict, "worse") == 0 ? "longer" : "less",
+ number_at(chief, "blocks") == 0 && number_at(scenario, "comparison.blocks") > 0 ? ", in this trace at least" : "");
 }
 
 char *headline_of(const json_t *scenario, const char *baseline_name)
