@@ -38,7 +38,6 @@ test_sources = files(
   'engine/selection.c',
   'engine/shortcuts.c',
   'engine/stepping.c',
-  'engine/threads.c',
   'engine/timetable.c',
   'engine/warm-start.c',
   'fidelity/questions.c',

@@ -91,7 +91,7 @@ static guint count_instants(const char *spec, int gap_s)
                           "QOS=normal GrpTRESRunMins=cpu=9000; ReservationName=r Nodes=n1 StartTime=1800 "
                           "Duration=1 Flags=HOURLY"),
                      trace);
-    g_autoptr(Simulation) simulation = simulation_new(cluster, trace, policy_from(spec), NULL, FALSE, NULL);
+    g_autoptr(Simulation) simulation = simulation_new(cluster, trace, policy_from(spec), NULL, NULL);
     guint instants = 0;
     for (gint64 time; (time = simulation_next_instant(simulation)) != NEVER; instants++)
         if (simulation_enter(simulation, time))
