@@ -164,7 +164,7 @@ static void put_figures(Page *page, const json_t *document)
                                 ? page_text(page, "%.12g", json_number_value(json_array_get(row, i)))
                                 : "-");
     }
-    page_end_table(page);
+    html_end_whole_table(page);
     html_end_details(page);
 }
 

@@ -121,10 +121,10 @@ static void put_list(GString *out, const char *title, const char *const *items, 
     put_omission(out, count);
 }
 
-static void put_table(GString *out, const char *const *cells, guint count, guint columns)
+static void put_whole_table(GString *out, const char *const *cells, guint count, guint columns)
 {
     g_string_append(out, "<div class=table><table><thead>");
-    for (guint i = 0; i < MIN(count, (MOST_ROWS + 1) * columns); i++) {
+    for (guint i = 0; i < count; i++) {
         g_string_append(out, i == columns ? "<tbody><tr>" : i % columns == 0 ? "\n<tr>" : "");
         if (i >= columns && i % columns > 0 && html_tone(cells[i]) != NULL)
             append_badge(g_string_append(out, "<td>"), cells[i]);
@@ -132,7 +132,17 @@ static void put_table(GString *out, const char *const *cells, guint count, guint
             append_cut(out, i < columns || i % columns == 0 ? "<th>" : "<td>", cells[i], LONGEST_CELL, "");
     }
     g_string_append(out, "</table></div>\n");
+}
+
+static void put_table(GString *out, const char *const *cells, guint count, guint columns)
+{
+    put_whole_table(out, cells, MIN(count, (MOST_ROWS + 1) * columns), columns);
     put_omission(out, count / columns - 1);
+}
+
+void html_end_whole_table(Page *page)
+{
+    put_whole_table(page->out, (const char *const *)page->cells->pdata, page->cells->len, page->columns);
 }
 
 const Style html_style = {"<div class=gap></div>", put_fact, put_paragraph, put_list, put_table};

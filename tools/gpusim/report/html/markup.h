@@ -19,6 +19,9 @@ void html_section(Page *page, const char *title, const char *lead);
 void html_begin_details(Page *page, const char *title);
 void html_end_details(Page *page);
 
+/* page_end_table() with no row left out, for a table that does not grow with the trace. */
+void html_end_whole_table(Page *page);
+
 /* A figure in large type, in a row of them. */
 typedef struct {
     const char *title, *value;
