@@ -4,16 +4,6 @@
 #include "engine/queue/dependencies.h"
 #include "engine/running/running.h"
 
-gint64 find_replay_start(const GpusimTrace *trace)
-{
-    gboolean has_starts = trace->history->len > 0;
-    for (guint i = 0; i < trace->jobs->len && trace->window_start != GPUSIM_NO_TIME && !has_starts; i++)
-        has_starts = trace_job(trace, i)->start != GPUSIM_NO_TIME;
-    if (has_starts)
-        return trace->window_start;
-    return trace->jobs->len > 0 ? trace_job(trace, trace->by_submit[0])->submit : 0;
-}
-
 static const Client *past_client(Simulation *simulation, const Job *job)
 {
     const GpusimCluster *cluster = simulation->cluster;

@@ -3,10 +3,6 @@
 
 #include "engine/simulation.h"
 
-/* When the replay begins: at the start of the window if the trace says how things stood then, or else at
- * the first submission. */
-gint64 find_replay_start(const GpusimTrace *trace);
-
 /* Makes the clients of the jobs that ended before the window. It must come before priorities are set up. */
 void meet_past_clients(Simulation *simulation);
 

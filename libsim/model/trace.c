@@ -114,6 +114,16 @@ void gpusim_trace_get_info(const GpusimTrace *trace, GpusimTraceInfo *info)
     sized_copy(info, &whole);
 }
 
+gint64 find_replay_start(const GpusimTrace *trace)
+{
+    gboolean has_starts = trace->history->len > 0;
+    for (guint i = 0; i < trace->jobs->len && trace->window_start != GPUSIM_NO_TIME && !has_starts; i++)
+        has_starts = trace_job(trace, i)->start != GPUSIM_NO_TIME;
+    if (has_starts)
+        return trace->window_start;
+    return trace->jobs->len > 0 ? trace_job(trace, trace->by_submit[0])->submit : 0;
+}
+
 const char *const *gpusim_trace_get_ignored_columns(const GpusimTrace *trace)
 {
     return warnings_get(trace->ignored_columns);

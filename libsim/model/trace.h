@@ -89,7 +89,7 @@ struct GpusimTrace {
     gboolean is_recorded; /* it has states or starts, so it is of a real cluster and not made up */
     gboolean is_queue;    /* it shows a queue as it stood at `window_start` */
     gint64 machine_cpus;  /* an SWF log's machine, or 0 */
-    gint64 late_s;       /* in a replicate, the delay of the first submission, which timers do not follow */
+    gint64 late_s;        /* in a replicate, the delay of the first submission, which timers do not follow */
     gint64 skipped, steps;
     gint64 last_time; /* the latest time that the trace mentions */
     Warnings *warnings;
@@ -122,6 +122,10 @@ static inline double job_gpu_use(const GpusimTrace *trace, const Job *job)
 {
     return job->gpu_use > 0 ? job->gpu_use / 100.0 : trace_request(trace, job)->gpu_milli / 1000.0;
 }
+
+/* When the replay begins: at the start of the window if the trace says how things stood then, or else at
+ * the first submission. */
+gint64 find_replay_start(const GpusimTrace *trace);
 
 /* NULL unless the trace is a variant. */
 static inline const Pace *trace_pace(const GpusimTrace *trace, const Job *job)

@@ -3,7 +3,6 @@
 
 #include "analysis/comparison/jitter.h"
 #include "base/sized.h"
-#include "engine/warm-start.h"
 
 enum {
     /* Unless told, a scenario gets as many replays as make up this many jobs, within these bounds. */
@@ -97,11 +96,10 @@ static GpusimReplicates *add_tasks(GArray *tasks, Work *work, const GpusimScenar
     sized_copy(&task.scenario, given);
     guint count = work->options.replicates;
     if (count == 0)
-        count = CLAMP(JOBS_TO_REPLAY / MAX(1, task.scenario.trace->jobs->len), FEWEST_BY_DEFAULT,
-                      MOST_BY_DEFAULT);
+        count = CLAMP(JOBS_TO_REPLAY / MAX(1, given->trace->jobs->len), FEWEST_BY_DEFAULT, MOST_BY_DEFAULT);
     *task.replicates = (GpusimReplicates){.count = count,
                                           .seed = work->options.seed,
-                                          .policy = g_strdup(gpusim_policy_get_spec(task.scenario.policy)),
+                                          .policy = g_strdup(gpusim_policy_get_spec(given->policy)),
                                           .each = g_new0(Replicate, count)};
     for (; task.number < count; task.number++)
         g_array_append_val(tasks, task);
