@@ -6,6 +6,9 @@
 /* The latest time that can be written: the end of the year 9999. */
 #define MAX_TIME G_GINT64_CONSTANT(253402300799)
 
+/* Later than any time. */
+#define NEVER G_MAXINT64
+
 /* How to read 01/02/2025. */
 typedef enum {
     DATE_ORDER_UNKNOWN,

@@ -9,8 +9,6 @@
 #include "config/values.h"
 #include "model/trace.h"
 
-#define NEVER G_MAXINT64
-
 /* "now" is when the replay begins. */
 static gint64 replay_start(const GpusimTrace *trace)
 {

@@ -1,7 +1,6 @@
-/* The pages in docs/questions: their output is real, and their answers are Slurm's. With
- * GPUSIM_REWRITE_PAGES=1, the first test writes the present output into the pages. */
+/* The pages in docs/questions: their answers are Slurm's. tests/manual/run checks that their output is real. */
 #include "tests/fidelity/recording.h"
-#include "tests/tools/shell.h"
+#include "tests/support/files.h"
 
 #include <string.h>
 
@@ -23,36 +22,6 @@ static GMatchInfo *find_all(const char *pattern, const char *text)
 static const char *group_of(const GMatchInfo *match, int group)
 {
     return keep(g_match_info_fetch(match, group), g_free);
-}
-
-/* Runs the commands of a console block, and appends the block as it would now read. */
-static gboolean rerun_block(const GMatchInfo *block, GString *page, G_GNUC_UNUSED gpointer data)
-{
-    g_autofree char *root = g_shell_quote(source_path("."));
-    const char *script = text_of("cd %s", root);
-    for (GMatchInfo *command = find_all("^\\$ ((?:.*\\\\\n)*.*)", group_of(block, 0));
-         g_match_info_matches(command); g_match_info_next(command, NULL)) {
-        g_autofree char *shown = g_shell_quote(group_of(command, 0));
-        script = text_of("%s && printf '%%s\\n' %s && %s", script, shown, group_of(command, 1));
-    }
-    Outcome outcome = run_shell(script);
-    cr_assert(outcome.status == 0 && !contains(outcome.err, "gpusim:"), "%s", outcome.err);
-    g_string_append_printf(page, "```console\n%s```", outcome.out);
-    return FALSE;
-}
-
-Test(questions, the_pages_show_real_output)
-{
-    g_autoptr(GRegex) blocks = g_regex_new("```console\n[^`]*```", 0, 0, NULL);
-    for (gsize i = 0; i < G_N_ELEMENTS(pages); i++) {
-        const char *shown = file_text(page_path(pages[i]));
-        g_autofree char *real = g_regex_replace_eval(blocks, shown, -1, 0, 0, rerun_block, NULL, NULL);
-        if (g_getenv("GPUSIM_REWRITE_PAGES") != NULL)
-            cr_assert(g_file_set_contents(page_path(pages[i]), real, -1, NULL));
-        else
-            cr_expect(strcmp(shown, real) == 0, "%s is out of date; GPUSIM_REWRITE_PAGES=1 renews it",
-                      page_path(pages[i]));
-    }
 }
 
 /* `list` is CSV with the job's id first and a column named wait. */

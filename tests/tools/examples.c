@@ -52,9 +52,3 @@ Test(examples, the_policies_differ_visibly)
     cr_assert_gt(mean_wait("priority"), 2 * mean_wait("backfill"));
     cr_assert_gt(mean_wait("backfill"), 1.5 * mean_wait("oversubscribe:busy=0.6"));
 }
-
-Test(examples, the_readme_shows_real_output)
-{
-    const char *line = quoted_in("README.md", "^\\$ (gpusim .*)$");
-    cr_assert_str_eq(run_in(".", line).out, quoted_in("README.md", "^\\$ gpusim .*\n([^`]*)```"));
-}

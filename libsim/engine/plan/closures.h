@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/heap.h"
+#include "base/timestamp.h"
 #include "engine/placement/shape.h"
 
-#define NEVER G_MAXINT64
 #define ALREADY G_MININT64
 
 typedef struct {
