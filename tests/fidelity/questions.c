@@ -1,4 +1,5 @@
-/* The pages in docs/questions: their answers are Slurm's. tests/manual/run checks that their output is real. */
+/* The pages in docs/questions: their answers are Slurm's. tests/manual/run checks that their output is real.
+ */
 #include "tests/fidelity/recording.h"
 #include "tests/support/files.h"
 

@@ -1,7 +1,4 @@
-/* Eight simulations at once over one trace give what eight in a row give. To look for races:
- *
- *     G_SLICE=always-malloc valgrind -q --tool=helgrind --error-exitcode=1 build/tests/threads/gpusim-threads
- */
+/* Eight simulations at once over one trace give what eight in a row give. ./run looks for races too. */
 #include <gpusim/gpusim.h>
 
 #include <pthread.h>
