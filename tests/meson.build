@@ -68,6 +68,7 @@ test_sources = files(
   'tools/browser.c',
   'tools/c-examples.c',
   'tools/check.c',
+  'tools/collect.c',
   'tools/compare.c',
   'tools/examples.c',
   'tools/explain.c',

@@ -1,4 +1,5 @@
 /* From files to a trace: picks each file's reader, then orders the jobs and drops those not wanted. */
+#include "base/collected.h"
 #include "base/sized.h"
 #include "base/words.h"
 #include "traces/formats/formats.h"
@@ -80,6 +81,16 @@ static gboolean read_folder(Reading *reading, const char *folder, GError **error
     return TRUE;
 }
 
+static gboolean read_path(Reading *reading, const char *path, GError **error)
+{
+    gint64 from = GPUSIM_NO_TIME;
+    gboolean ok = g_file_test(path, G_FILE_TEST_IS_DIR)
+                      ? check_collected(path, &from, error) && read_folder(reading, path, error)
+                      : read_file(reading, path, error);
+    reading->collected_from = MIN(reading->collected_from, from);
+    return ok;
+}
+
 static gboolean parse_bound(Reading *reading, const char *option, const char *text, gint64 *time,
                             GError **error)
 {
@@ -157,6 +168,13 @@ static void drop_marked(GpusimTrace *trace)
     order_by_submission(trace);
 }
 
+/* On a cluster that was idle then, it begins with the first job, as any other does. */
+static void open_collected_window(GpusimTrace *trace, gint64 from)
+{
+    if (trace->jobs->len > 0 && trace_job(trace, trace->by_submit[0])->submit < from)
+        open_window(trace, from, "The replay begins with the period that was collected.");
+}
+
 static void cut_to_window(Reading *reading, gint64 from, gint64 to)
 {
     GpusimTrace *trace = reading->trace;
@@ -167,6 +185,8 @@ static void cut_to_window(Reading *reading, gint64 from, gint64 to)
         mark_repeats(reading);
     if (from != GPUSIM_NO_TIME)
         open_window(trace, from, "The replay begins at --from.");
+    else if (reading->collected_from != GPUSIM_NO_TIME)
+        open_collected_window(trace, reading->collected_from);
     else if (trace->is_queue)
         open_window(trace, reading->listed_at, "The replay begins when the queue was listed.");
     else if (reading->window_start != GPUSIM_NO_TIME)
@@ -215,7 +235,7 @@ static gboolean read_all(Reading *reading, const char *const *paths, GError **er
         return FALSE;
 
     for (; *paths != NULL; paths++)
-        if (!(g_file_test(*paths, G_FILE_TEST_IS_DIR) ? read_folder : read_file)(reading, *paths, error))
+        if (!read_path(reading, *paths, error))
             return FALSE;
     if (reading->pbs != NULL && !finish_pbs(reading, error))
         return FALSE;
@@ -247,6 +267,7 @@ GpusimTrace *gpusim_trace_load(const char *const *paths, const GpusimTraceOption
                        .dump_starts = dump_starts,
                        .has_job_ids = TRUE,
                        .has_unique_ids = TRUE,
+                       .collected_from = G_MAXINT64,
                        .window_start = GPUSIM_NO_TIME,
                        .listed_at = GPUSIM_NO_TIME,
                        .last_pass = GPUSIM_NO_TIME};

@@ -22,7 +22,9 @@ typedef struct {
     gboolean has_listing;     /* a file shows the queue as it stood */
     gboolean states_window;   /* a file says whether its replay has a window, so none is guessed */
     gint64 window_start, listed_at, last_pass; /* as files state them, or GPUSIM_NO_TIME */
-    struct PbsLogs *pbs;                       /* what PBS logs leave open from one file to the next */
+    gint64
+        collected_from;  /* if gpusim collect wrote every path, the start of the first; else GPUSIM_NO_TIME */
+    struct PbsLogs *pbs; /* what PBS logs leave open from one file to the next */
 } Reading;
 
 /* The next line, with progress reported. */

@@ -258,3 +258,11 @@ DateOrder find_date_order(const char *text, gsize length)
     }
     return DATE_ORDER_UNKNOWN;
 }
+
+gboolean gpusim_parse_time(const char *text, const char *timezone, gint64 *time, GError **error)
+{
+    g_auto(Calendar) calendar = {0};
+    return calendar_init(&calendar, timezone, NULL, error) &&
+           (parse_timestamp(&calendar, text, time) == TIMESTAMP_OK ||
+            fail(error, "cannot read \"%s\" (expected a form such as 2025-03-01 or 2025-03-01T08:00)", text));
+}

@@ -46,6 +46,7 @@ struct Draft {
     DateOrder date_order;     /* as a file shows it, or else as the trace was read */
     Entry *node_default, *partition_default;
     gboolean from_slurm_conf, inferred;
+    gboolean is_collected; /* by gpusim collect, which goes on where it may not see the nodes */
 
     GPtrArray *entries;                               /* owns them all */
     gint64 items, unknown_keys, default_lines, hosts; /* how many so far, since each is limited */

@@ -1,5 +1,6 @@
 #include "config/files.h"
 
+#include "base/collected.h"
 #include "config/cluster-yaml.h"
 #include "config/listings/listings.h"
 #include "config/maui/maui.h"
@@ -145,7 +146,10 @@ static gboolean read_folder(Draft *draft, const char *folder, GError **error)
 {
     guint entries = draft->entries->len;
     guint settings = draft->global->items->len;
-    if (!read_caveats(draft, folder, error) || !read_named(draft, folder, main_files(folder), error))
+    gint64 from = 0;
+    draft->is_collected |= holds(folder, "caveats.txt");
+    if (!check_collected(folder, &from, error) || !read_caveats(draft, folder, error) ||
+        !read_named(draft, folder, main_files(folder), error))
         return FALSE;
     if (g_hash_table_size(draft->nodes) == 0 && !read_named(draft, folder, node_listings, error))
         return FALSE;

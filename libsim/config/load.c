@@ -26,7 +26,8 @@ static gboolean read_all(GpusimCluster *cluster, Draft *draft, const char *const
     if (!inventory_merge(draft, error))
         return FALSE;
     gboolean infers = g_hash_table_size(draft->nodes) == 0 && draft->partitions->len == 0 &&
-                      !draft->from_slurm_conf && !defines_nodes(changes) && trace != NULL;
+                      (!draft->from_slurm_conf || draft->is_collected) && !defines_nodes(changes) &&
+                      trace != NULL;
     cluster->inferred = infers || draft->inferred;
     if ((infers && !infer_cluster(draft, trace, error)) || !draft_merge_shares(draft, error) ||
         !add_maui_classes(draft, error))

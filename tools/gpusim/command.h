@@ -17,7 +17,7 @@ typedef struct {
     char *timezone, *date_order, *columns, *from, *to;
     gboolean skip_bad_rows;
     char *policy;
-    char *job_id;
+    char *operand;
     char **by;
     char *jobs_file, *output_file, *report_file;
     Format format;
@@ -36,14 +36,14 @@ typedef enum {
     TAKES_OUTPUT = 1 << 4,
     TAKES_SEED = 1 << 5,
     TAKES_JOBS_FILE = 1 << 6,
-    TAKES_JOB = 1 << 7,
-    TAKES_GROUPS = 1 << 8,
-    TAKES_REPORT = 1 << 9,
+    TAKES_GROUPS = 1 << 7,
+    TAKES_REPORT = 1 << 8,
     TAKES_BREAKDOWN = TAKES_GROUPS | TAKES_JOBS_FILE,
 } OptionSets;
 
 typedef struct {
     const char *name;
+    const char *operand; /* what its one argument is called, if it takes one */
     const char *summary;
     const char *examples;
     OptionSets takes;
@@ -57,6 +57,7 @@ typedef struct {
 
 extern const Command advise_command;
 extern const Command check_command;
+extern const Command collect_command;
 extern const Command compare_command;
 extern const Command convert_command;
 extern const Command explain_command;

@@ -38,11 +38,11 @@ static gboolean find_runs(const GpusimSchedule *schedule, const char *job_id, GA
 
 static gboolean explain(const Options *options, GError **error)
 {
-    if (options->job_id == NULL)
+    if (options->operand == NULL)
         return usage_error(error, "no job was named; try gpusim explain 1234 --trace jobs.sacct");
     g_auto(Replay) replay = {0};
     g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(gsize));
-    if (!replay_run(&replay, options, error) || !find_runs(replay.schedule, options->job_id, runs, error))
+    if (!replay_run(&replay, options, error) || !find_runs(replay.schedule, options->operand, runs, error))
         return FALSE;
     g_autoptr(GArray) waits = g_array_new(FALSE, FALSE, sizeof(GpusimWait));
     for (GpusimWait wait = {.size = sizeof wait};
@@ -55,11 +55,12 @@ static gboolean explain(const Options *options, GError **error)
 
 const Command explain_command = {
     .name = "explain",
+    .operand = "JOB",
     .summary = "Tell why one job waited, behind what, and which GPUs stood idle meanwhile.",
     .examples =
         "Examples:\n"
         "  gpusim explain 4211 --trace jobs.sacct --cluster /etc/slurm/slurm.conf\n"
         "  gpusim explain 4300_7 --trace jobs.sacct --cluster site/ --policy recorded --format json\n",
-    .takes = TAKES_JOB | TAKES_TRACE | TAKES_CLUSTER | TAKES_REPLAY | TAKES_FORMAT | TAKES_SEED,
+    .takes = TAKES_TRACE | TAKES_CLUSTER | TAKES_REPLAY | TAKES_FORMAT | TAKES_SEED,
     .run = explain,
 };

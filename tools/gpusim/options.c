@@ -141,7 +141,7 @@ gboolean options_parse(Options *options, const Command *command, const char *hea
                                gpusim_group_key(i));
 
     g_auto(Unchecked) raw = {0};
-    g_autoptr(GOptionContext) context = g_option_context_new(command->takes & TAKES_JOB ? "JOB" : NULL);
+    g_autoptr(GOptionContext) context = g_option_context_new(command->operand);
     g_option_context_set_summary(context, heading);
     g_option_context_set_description(context, command->examples);
     g_option_context_set_help_enabled(context, FALSE); /* GLib's would exit with 0 after a failed write */
@@ -161,8 +161,8 @@ gboolean options_parse(Options *options, const Command *command, const char *hea
     if (options->anonymize)
         anonymize_begin(arguments);
     char **extra = rest + 1;
-    if (command->takes & TAKES_JOB && *extra != NULL)
-        options->job_id = g_strdup(*extra++);
+    if (command->operand != NULL && *extra != NULL)
+        options->operand = g_strdup(*extra++);
     if (*extra != NULL)
         return usage_error(error, "unexpected argument \"%s\"%s; see gpusim %s --help", *extra,
                            command->takes & TAKES_TRACE
@@ -180,7 +180,7 @@ void options_clear(Options *options)
 {
     char **lists[] = {options->traces, options->clusters, options->changes, options->by};
     char *texts[] = {options->timezone,    options->date_order, options->from,        options->to,
-                     options->policy,      options->jobs_file,  options->output_file, options->job_id,
+                     options->policy,      options->jobs_file,  options->output_file, options->operand,
                      options->report_file, options->columns};
     for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
         g_strfreev(lists[i]);

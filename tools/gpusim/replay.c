@@ -31,7 +31,7 @@ static gboolean simulate(Replay *replay, const Options *options, GError **error)
         .progress = progress_bar_update,
         .progress_data = &bar,
         .seed = options->seed,
-        .explain = options->job_id,
+        .explain = options->operand,
         .census = options->report_file != NULL,
     };
     replay->schedule =

@@ -1,6 +1,6 @@
-/* A whole cluster as YAML, with each entry on a line of its own. */
+#include "config/writing/yaml.h"
+
 #include "config/cluster-yaml.h"
-#include "config/writing/statements.h"
 
 #include <string.h>
 #include <yaml.h>
@@ -57,28 +57,14 @@ static void add_section(yaml_document_t *document, int root, const YamlSection *
     }
 }
 
-static void add_settings(yaml_document_t *document, int root, const GpusimCluster *cluster)
+GPtrArray *state_cluster(const GpusimCluster *cluster)
 {
-    g_autoptr(GPtrArray) statements = statements_new();
+    GPtrArray *statements = statements_new();
     Statement *settings = statement_add(statements, SCOPE_GLOBAL, "");
     const Key *key = NULL;
     for (guint i = 0; (key = key_at(i)) != NULL; i++)
         if (key->scopes & SCOPE_GLOBAL)
             put_text(settings, key->name, g_hash_table_lookup(cluster->settings, key->name), NULL);
-    if (settings->words->len > 0)
-        add_pair(document, root, "settings", add_statement(document, settings, NULL, FALSE));
-}
-
-static void fill_document(yaml_document_t *document, const GpusimCluster *cluster)
-{
-    int root = yaml_document_add_mapping(document, NULL, YAML_BLOCK_MAPPING_STYLE);
-    g_autofree char *version = g_strdup_printf("%d", CLUSTER_YAML_VERSION);
-    add_pair(document, root, "version", add_text(document, version));
-    if (cluster->from_slurm_conf || cluster->inferred)
-        add_pair(document, root, "source", add_text(document, cluster->inferred ? "trace" : "slurm"));
-    add_settings(document, root, cluster);
-
-    g_autoptr(GPtrArray) statements = statements_new();
     state_nodes(cluster, statements);
     state_partitions(cluster, cluster->settings, statements);
     state_qos(cluster, statements);
@@ -86,6 +72,20 @@ static void fill_document(yaml_document_t *document, const GpusimCluster *cluste
     state_credentials(cluster, statements);
     state_reservations(cluster, statements);
     state_outages(cluster, statements);
+    return statements;
+}
+
+static void fill_document(yaml_document_t *document, const GpusimCluster *cluster,
+                          const GPtrArray *statements)
+{
+    int root = yaml_document_add_mapping(document, NULL, YAML_BLOCK_MAPPING_STYLE);
+    g_autofree char *version = g_strdup_printf("%d", CLUSTER_YAML_VERSION);
+    add_pair(document, root, "version", add_text(document, version));
+    if (cluster->from_slurm_conf || cluster->inferred)
+        add_pair(document, root, "source", add_text(document, cluster->from_slurm_conf ? "slurm" : "trace"));
+    const Statement *settings = statements->pdata[0];
+    if (settings->words->len > 0)
+        add_pair(document, root, "settings", add_statement(document, settings, NULL, FALSE));
     for (const YamlSection *section = cluster_yaml_sections; section->title != NULL; section++)
         add_section(document, root, section, statements);
 
@@ -101,13 +101,11 @@ static int append_output(void *text, unsigned char *bytes, size_t count)
     return 1;
 }
 
-char *gpusim_cluster_to_yaml(const GpusimCluster *cluster)
+char *statements_to_yaml(const GpusimCluster *cluster, const GPtrArray *statements)
 {
-    if (cluster->as_yaml != NULL)
-        return g_strdup(cluster->as_yaml);
     yaml_document_t document;
     yaml_document_initialize(&document, NULL, NULL, NULL, TRUE, TRUE);
-    fill_document(&document, cluster);
+    fill_document(&document, cluster, statements);
 
     GString *text = g_string_new(NULL);
     yaml_emitter_t emitter;
@@ -118,4 +116,12 @@ char *gpusim_cluster_to_yaml(const GpusimCluster *cluster)
     yaml_emitter_dump(&emitter, &document); /* which frees the document */
     yaml_emitter_delete(&emitter);
     return g_string_free(text, FALSE);
+}
+
+char *gpusim_cluster_to_yaml(const GpusimCluster *cluster)
+{
+    if (cluster->as_yaml != NULL)
+        return g_strdup(cluster->as_yaml);
+    g_autoptr(GPtrArray) statements = state_cluster(cluster);
+    return statements_to_yaml(cluster, statements);
 }

@@ -13,4 +13,10 @@ GPUSIM_API void gpusim_trace_write_csv(const GpusimTrace *trace, FILE *stream);
  * `cluster` gives the machine's size, and may be NULL. */
 GPUSIM_API void gpusim_trace_write_swf(const GpusimTrace *trace, const GpusimCluster *cluster, FILE *stream);
 
+/* Gives made-up names to the users, accounts, jobs and licences of `trace`, and to those of its partitions,
+ * QOS, reservations, nodes and features whose names could be particular to the site. Returns `cluster` as
+ * YAML under the same names, with which the trace replays as before; the caller frees it. For a cluster with
+ * Maui's settings or with what-ifs, it changes nothing and returns NULL. */
+GPUSIM_API char *gpusim_disguise(GpusimTrace *trace, const GpusimCluster *cluster);
+
 G_END_DECLS

@@ -40,6 +40,9 @@ GPUSIM_API GQuark gpusim_error_quark(void);
  * negative where the amount of work is unknown. */
 typedef void (*GpusimProgressFunc)(double done, gpointer user_data);
 
+/* Reads a date in any spelling that a trace may have, or seconds. `timezone` is as in GpusimTraceOptions. */
+GPUSIM_API gboolean gpusim_parse_time(const char *text, const char *timezone, gint64 *time, GError **error);
+
 /* The library's version, such as "0.1.0". */
 GPUSIM_API const char *gpusim_version(void);
 

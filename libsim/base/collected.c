@@ -1,0 +1,29 @@
+#include "base/collected.h"
+
+#include "base/diagnostics.h"
+
+enum {
+    COLLECTED_VERSION = 1
+};
+
+gboolean check_collected(const char *folder, gint64 *from, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, "collect.ini", NULL);
+    g_autoptr(GKeyFile) state = g_key_file_new();
+    *from = GPUSIM_NO_TIME;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return TRUE;
+    gint version = g_key_file_load_from_file(state, path, G_KEY_FILE_NONE, NULL)
+                       ? g_key_file_get_integer(state, "collect", "version", NULL)
+                       : 0;
+    if (version > COLLECTED_VERSION)
+        return fail(error, "%s: the folder is of version %d, which needs a newer gpusim", path, version);
+    gint64 start = g_key_file_get_int64(state, "collect", "from", NULL);
+    if (version != COLLECTED_VERSION || start <= 0)
+        return fail(error, "%s: not as gpusim collect wrote it; remove the file, and give --from", path);
+    if (!g_key_file_get_boolean(state, "collect", "finished", NULL))
+        return fail(error, "%s: the collection is unfinished; run the same gpusim collect again to resume",
+                    folder);
+    *from = start;
+    return TRUE;
+}

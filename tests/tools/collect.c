@@ -1,0 +1,218 @@
+/* gpusim collect, against commands that play back a real Slurm's output. */
+#include "tests/engine/timetable.h"
+#include "tests/tools/shell.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#define COLLECT "gpusim collect site --from 2025-03-01 --to 2025-03-04 "
+#define SITE " --trace site --cluster site "
+#define RECORDED_SITE " --trace $RECORDED/jobs.sacct --cluster $RECORDED "
+
+/* Runs a command line on a login node. The stand-ins list their calls in the file "calls". */
+static Outcome on_site(const char *line)
+{
+    const char *bin = keep(g_path_get_dirname(temp_file("bin/.keep", "")), g_free);
+    for (const char *const *name = LIST("sacct", "sacctmgr", "scontrol", "sshare"); *name != NULL; name++)
+        cr_assert(symlink(source_path("tests/tools/stand-in"), text_of("%s/%s", bin, *name)) == 0 ||
+                  errno == EEXIST);
+    return run_shell(
+        text_of("export PATH='%s':$PATH RECORDED='%s'; %s", bin, source_path("tests/config/formats"), line));
+}
+
+static Outcome done_on_site(const char *line)
+{
+    Outcome outcome = on_site(line);
+    cr_assert_eq(outcome.status, 0, "%s: %s", line, outcome.err);
+    return outcome;
+}
+
+static void expect_refusal(const char *line, const char *cause)
+{
+    Outcome outcome = on_site(line);
+    cr_expect_eq(outcome.status, 2, "%s", line);
+    assert_contains(outcome.err, cause);
+}
+
+/* The periods that sacct was asked for, a line each. */
+static const char *periods(void)
+{
+    return run_shell("sed -n 's/^sacct .* -S \\([^ ]*\\) -E \\([^ ]*\\).*/\\1 \\2/p' calls").out;
+}
+
+Test(collect, folder_replays_as_the_sites_own_files_do)
+{
+    assert_contains(done_on_site(COLLECT).out, "18 job records and 5 nodes with 17 GPUs");
+    expect_text(file_text(temp_path("site/jobs.sacct")),
+                file_text(source_path("tests/config/formats/jobs.sacct")));
+    expect_text(done_on_site("gpusim --jobs -" SITE).out, done_on_site("gpusim --jobs -" RECORDED_SITE).out);
+    expect_text(run_shell("LC_ALL=C ls site | xargs").out,
+                "assoc.txt caveats.txt collect.ini config.txt events.txt jobs.sacct nodes.txt partitions.txt "
+                "qos.txt reservations.txt sshare.txt\n");
+}
+
+Test(collect, asks_a_day_at_a_time_in_utc_whatever_the_users_settings)
+{
+    done_on_site("export TZ=EST5 SLURM_TIME_FORMAT=relative SACCT_FORMAT=JobID; gpusim collect site "
+                 "--from 2025-03-02 --to 2025-03-03T07:00 --timezone +01:00 --history 1");
+    expect_text(periods(),
+                "2025-02-28T23:00:00 2025-03-01T23:00:00\n2025-03-01T23:00:00 2025-03-02T23:00:00\n"
+                "2025-03-02T23:00:00 2025-03-03T06:00:00\n");
+    expect_text(run_shell("grep -v ' TZ=UTC format=%s$' calls").out, "");
+    assert_contains(file_text(temp_path("calls")), "start=2025-03-01T23:00:00 end=2025-03-03T06:00:00");
+}
+
+Test(collect, asks_only_for_fields_that_sacct_has)
+{
+    Outcome outcome =
+        done_on_site("sed s/SubmitLine// $RECORDED/sacct-helpformat.txt >sacct-helpformat.txt; " COLLECT);
+    assert_lacks(file_text(temp_path("calls")), "SubmitLine");
+    assert_contains(file_text(temp_path("calls")), "Constraints");
+    assert_contains(outcome.err, "has no field SubmitLine, so dependencies");
+}
+
+Test(collect, fetches_steps_only_where_they_tell_the_use_of_gpus)
+{
+    done_on_site(COLLECT);
+    assert_contains(file_text(temp_path("calls")), "sacct -a -X ");
+    done_on_site("rm -r site calls; export EDIT='/^AccountingStorageTRES/s,$,\\,gres/gpuutil,'; " COLLECT);
+    assert_lacks(file_text(temp_path("calls")), " -X ");
+    assert_contains(file_text(temp_path("calls")), "TRESUsageInAve");
+}
+
+Test(collect, goes_on_without_what_is_refused_and_every_replay_says_the_cost)
+{
+    static const char *const cases[][2] = {
+        {"sacctmgr*", "their limits and priorities are missing"},
+        {"sshare*", "equal shares"},
+        {"*show?config", "the scheduler are not the site's"},
+        {"*show?node", "guessed from the jobs"},
+        {"*show?partition", "time limits, defaults and priorities are missing"},
+        {"scontrol*", "guessed from the jobs"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        Outcome outcome = done_on_site(text_of("rm -rf site; export REFUSE='%s'; " COLLECT "%s", cases[i][0],
+                                               i % 2 ? "--anonymize" : ""));
+        assert_contains(outcome.err, "permission denied");
+        assert_contains(outcome.err, cases[i][1]);
+        assert_contains(done_on_site("gpusim" SITE).err, cases[i][1]);
+        assert_lacks(run_shell("cat site/*").out, "dbhost");
+    }
+}
+
+Test(collect, warns_where_slurm_hides_jobs_or_their_gpus_in_silence)
+{
+    const char *const cases[][2] = {
+        {"/^PrivateData/s/none/jobs,usage/", "PrivateData hides jobs"},
+        {"/^AccountingStorageTRES/s/,gres.*//", "lacks gres/gpu"},
+        {text_of("/sbatch/s/|\\(alice\\|bob\\|carol\\)|/|%s|/", g_get_user_name()), "those of the user who"},
+    };
+    const char *usual = done_on_site(COLLECT).err;
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        assert_lacks(usual, cases[i][1]);
+        assert_contains(done_on_site(text_of("rm -r site; export EDIT='%s'; " COLLECT, cases[i][0])).err,
+                        cases[i][1]);
+    }
+}
+
+Test(collect, resumes_after_a_kill_and_is_not_replayed_before)
+{
+    cr_expect_neq(on_site("export INTERRUPT='*-S?2025-03-03*'; " COLLECT).status, 0);
+    expect_refusal("gpusim --trace site", "unfinished");
+    expect_refusal("gpusim inspect --cluster site", "unfinished");
+    expect_refusal(COLLECT "--anonymize", "was collected with --from 2025-03-01 --to 2025-03-04;");
+
+    done_on_site("rm calls; " COLLECT);
+    expect_text(periods(), "2025-03-03T00:00:00 2025-03-04T00:00:00\n");
+    assert_lacks(file_text(temp_path("calls")), "scontrol");
+    done_on_site("mv site resumed; " COLLECT "&& diff -r site resumed");
+    assert_contains(done_on_site("rm calls; " COLLECT).err, "finished before");
+    expect_text(periods(), "");
+}
+
+Test(collect, halves_a_piece_that_fails_even_with_status_0)
+{
+    done_on_site("export STATUS=0 REFUSE='*-S?2025-03-03T00*-E?2025-03-04*'; " COLLECT);
+    assert_contains(periods(),
+                    "2025-03-03T00:00:00 2025-03-03T12:00:00\n2025-03-03T12:00:00 2025-03-04T00:00:00\n");
+    expect_refusal("rm -r site; export REFUSE='*-S?2025-03-02*'; " COLLECT,
+                   "jobs from 2025-03-02T00:00:00Z on");
+}
+
+Test(collect, job_of_several_pieces_is_there_once_in_its_last_state_with_all_its_steps)
+{
+#define HEADER "JobID|Submit|Elapsed|State\n"
+    temp_file("2025-03-01",
+              HEADER "1|100|10|RUNNING\n1.0|100|5|COMPLETED\n1.1|105|5|RUNNING\n2|100|9|REQUEUED\n");
+    temp_file("2025-03-02", HEADER "1|100|20|RUNNING\n1.1|105|15|COMPLETED\n2|109|9|COMPLETED\n");
+    temp_file("2025-03-03", HEADER "1|100|30|COMPLETED\n1.2|120|10|COMPLETED\n");
+    done_on_site(COLLECT);
+    expect_text(file_text(temp_path("site/jobs.sacct")), HEADER
+                "2|100|9|REQUEUED\n2|109|9|COMPLETED\n"
+                "1|100|30|COMPLETED\n1.0|100|5|COMPLETED\n1.1|105|15|COMPLETED\n1.2|120|10|COMPLETED\n");
+}
+
+Test(collect, replay_begins_with_the_period)
+{
+    temp_file("jobs.sacct",
+              "JobID|Submit|Start|Elapsed|State|SubmitLine\n"
+              "1|2025-02-28T23:00:00|2025-02-28T23:00:00|03:00:00|COMPLETED|sbatch --wrap a\nb | c\n"
+              "2|2025-03-01T01:00:00|2025-03-01T01:00:00|01:00:00|COMPLETED|sbatch job.sh\n");
+    done_on_site(COLLECT);
+    json_t *summary = outcome_json(on_site("gpusim --format json" SITE));
+    cr_expect_eq(json_number_at(summary, "jobs.read"), 2);
+    cr_expect_eq(json_number_at(summary, "jobs.measured"), 1);
+}
+
+Test(collect, print_runs_nothing_and_its_script_does_the_same)
+{
+    done_on_site("gpusim collect \"it's; here\" --from 2025-03-01 --to 2025-03-04 --print >script");
+    expect_text(run_shell("ls").out, "bin\nscript\n");
+    done_on_site("sh script && " COLLECT);
+    expect_text(run_shell("sed 's/ format=.*//' it*/calls").out,
+                run_shell("sed '1d; s/ format=.*//' calls").out);
+}
+
+/* Names of people in every place where a site may have one. */
+#define NAMED                                                                                         \
+    "export EDIT='s/gpu0/curie0/g; s/gpu\\[/curie[/g; s/ampere/curielab/g; s/long/curieq/g; "         \
+    "s/course/alice_7/; s/Name=cpu$/Name=curiep/; s/Partitions=cpu/Partitions=curiep/; "              \
+    "s/|cpu\\([|,]\\)/|curiep\\1/; s/-p cpu/-p curiep/; s/Users=(null)/Users=-bob/; "                 \
+    "s,^\\(Prolog\\|Epilog\\) .*,\\1 = /home/curie/x,; s/^Licenses .*/Licenses = curiesoft@host:2/; " \
+    "s/^AccountingStorageTRES.*/&,license\\/curiesoft@host/; s/-J failed/& -L curiesoft@host:2 -x "   \
+    "curie01/'; "
+
+Test(collect, anonymized_folder_has_no_name_and_replays_the_same)
+{
+    done_on_site(NAMED COLLECT "&& mv site plain && " COLLECT "--anonymize");
+    expect_text(run_shell("LC_ALL=C ls -A site | xargs").out,
+                "caveats.txt cluster.yaml collect.ini jobs.csv\n");
+    const char *plain = run_shell("cat plain/*").out;
+    const char *hidden = run_shell("cat site/*").out;
+    for (const char *const *name =
+             LIST("alice", "bob", "carol", "physics", "science", "teaching", "curie0", "curielab", "curieq",
+                  "curiep", "curiesoft", "/home", "requeued", "job.sh", "lab", "head");
+         *name != NULL; name++) {
+        assert_contains(plain, *name);
+        assert_lacks(hidden, *name);
+    }
+    assert_lacks(hidden, "curie");
+    assert_contains(hidden, "{name: gpu, ");
+    const char *figures = "--jobs - | grep -o ',1[0-9]\\{9\\},[0-9,]*'"; /* from submit to gpus */
+    expect_text(done_on_site(text_of("gpusim" SITE "%s", figures)).out,
+                done_on_site(text_of("gpusim --trace plain --cluster plain %s", figures)).out);
+}
+
+Test(collect, refuses_with_the_cause)
+{
+    expect_refusal("gpusim collect", "name the folder");
+    expect_refusal("gpusim collect site --from yesterday", "--from: cannot read");
+    expect_refusal("gpusim collect site --from now --to now-2days", "earlier than --to");
+    expect_refusal("gpusim collect site --from 2025", "ten years");
+    expect_refusal("PATH=/nowhere; " COLLECT, "login node");
+    expect_refusal("mkdir site; touch site/notes; " COLLECT, "holds other files");
+    expect_refusal("rm -r site; export EDIT=/sbatch/d; " COLLECT, "no jobs in that period");
+    expect_refusal("rm -r site; " COLLECT "; sed -i s/version=1/version=2/ site/collect.ini; gpusim" SITE,
+                   "needs a newer gpusim");
+    expect_refusal(COLLECT, "not written by this version");
+}

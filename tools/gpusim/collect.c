@@ -1,0 +1,225 @@
+/* gpusim collect: a Slurm site's jobs and configuration, as a folder for --trace and --cluster. */
+#include "collect/caveats.h"
+#include "collect/fields.h"
+#include "collect/listings.h"
+#include "collect/pieces.h"
+#include "collect/slurm.h"
+#include "command.h"
+#include "output.h"
+#include "terminal.h"
+
+#include <string.h>
+
+enum {
+    HOUR_S = 3600,
+    DAY_S = 24 * HOUR_S,
+    DEFAULT_DAYS = 30,
+    MOST_DAYS = 3660,
+};
+
+static struct {
+    char *from, *to, *timezone, *history, *piece;
+    gboolean print, anonymize;
+} own;
+
+static const GOptionEntry entries[] = {
+    {"from", 0, 0, TEXT, &own.from,
+     "The start, such as 2025-03-01 or now-7days (default: 30 days before --to)", "TIME"},
+    {"to", 0, 0, TEXT, &own.to, "The end (default: now)", "TIME"},
+    {"timezone", 0, 0, TEXT, &own.timezone, "The zone of those two, such as Europe/Oslo (default: UTC)",
+     "ZONE"},
+    {"history", 0, 0, TEXT, &own.history, "Add the jobs of so many earlier days, as fair-share's past usage",
+     "DAYS"},
+    {"piece", 0, 0, TEXT, &own.piece, "Ask sacct for at most so many hours at a time (default: 24)", "HOURS"},
+    {"print", 0, 0, G_OPTION_ARG_NONE, &own.print, "Print the commands as a script, and run none", NULL},
+    {"anonymize", 0, 0, G_OPTION_ARG_NONE, &own.anonymize,
+     "Keep only what a replay uses, under made-up names, so that the folder can be shared", NULL},
+    {0},
+};
+
+static gint64 seconds_in(const char *unit)
+{
+    return *unit == 'w' ? 7 * DAY_S : *unit == 'd' ? DAY_S : *unit == 'h' ? HOUR_S : 0;
+}
+
+/* `time` stays as it is if `text` is NULL. */
+static gboolean read_time(const char *option, const char *text, gint64 now, gint64 *time, GError **error)
+{
+    if (has_line(text, "\\Anow(-\\d{1,5}(hour|day|week)s?)?\\z")) {
+        g_autofree char *lower = g_ascii_strdown(text, -1);
+        char *unit = NULL;
+        gint64 count = g_ascii_strtoll(lower + strlen("now"), &unit, 10);
+        *time = now + count * seconds_in(unit);
+    } else if (text != NULL && !gpusim_parse_time(text, own.timezone, time, error)) {
+        g_prefix_error(error, "%s: ", option);
+        return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean read_order(Order *order, GError **error)
+{
+    gint64 now = g_get_real_time() / G_USEC_PER_SEC;
+    guint32 history_days = 0;
+    *order = (Order){.to = now, .anonymize = own.anonymize};
+    if (!gpusim_parse_time("0", own.timezone, &order->from, error) ||
+        !check_number("--history", own.history, 0, MOST_DAYS, &history_days, error) ||
+        !read_time("--to", own.to, now, &order->to, error))
+        return FALSE;
+    order->from = order->to - (gint64)DEFAULT_DAYS * DAY_S;
+    if (!read_time("--from", own.from, now, &order->from, error))
+        return FALSE;
+    order->history_from = order->from - (gint64)history_days * DAY_S;
+    if (order->from >= order->to)
+        return usage_error(error, "--from must be earlier than --to");
+    if (order->from < now)
+        order->to = MIN(order->to, now);
+    return (order->history_from > 0 && order->to - order->from <= (gint64)MOST_DAYS * DAY_S) ||
+           usage_error(error, "the period is over ten years, or before 1970; give dates such as 2025-03-01");
+}
+
+static char *options_as_typed(void)
+{
+    const char *const typed[][2] = {
+        {"--from", own.from}, {"--to", own.to}, {"--timezone", own.timezone}, {"--history", own.history}};
+    GString *text = g_string_new(NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(typed); i++)
+        if (typed[i][1] != NULL)
+            g_string_append_printf(text, "%s %s ", typed[i][0], typed[i][1]);
+    g_string_append(text, own.anonymize ? "--anonymize" : text->len == 0 ? "no options" : "");
+    return g_strchomp(g_string_free(text, FALSE));
+}
+
+static gboolean print_script(const char *path, const Order *order, gint64 piece_s, GError **error)
+{
+    if (order->anonymize)
+        return usage_error(error,
+                           "--print shows commands whose output has the real names; leave out --anonymize");
+    g_autofree char *quoted = g_shell_quote(path);
+    g_autofree char *sacct = sacct_command(NULL, NULL, NULL);
+    printf("mkdir -p -- %s && cd -- %s || exit\n", quoted, quoted);
+    slurm_print_environment();
+    listings_print(order);
+    printf("# Leave out any field that sacct --helpformat does not list.\n");
+    pieces_print(sacct, order, piece_s);
+    return TRUE;
+}
+
+static gboolean stage_disguised(const Folder *folder, GpusimTrace *trace, const GpusimCluster *cluster,
+                                GError **error)
+{
+    g_autofree char *yaml = gpusim_disguise(trace, cluster);
+    g_autofree char *path = g_build_filename(folder->staging, "jobs.csv", NULL);
+    g_auto(Output) output = {0};
+    if (!output_open(&output, path, error))
+        return FALSE;
+    gpusim_trace_write_csv(trace, output.stream);
+    return output_finish(&output, error) && folder_write(folder, "cluster.yaml", yaml, error);
+}
+
+/* Reads what was staged as a replay would, so that a fault shows while the site is at hand. */
+static gboolean finish(Folder *folder, GError **error)
+{
+    g_autofree char *jobs = g_build_filename(folder->staging, JOBS_FILE, NULL);
+    GpusimTraceOptions how = {.size = sizeof how, .skip_bad_rows = TRUE};
+    g_autoptr(GpusimTrace) trace = gpusim_trace_load((const char *[]){jobs, NULL}, &how, error);
+    if (trace == NULL)
+        return FALSE;
+    GpusimTraceInfo read = {.size = sizeof read};
+    gpusim_trace_get_info(trace, &read);
+    if (read.records == 0)
+        return usage_error(error,
+                           "sacct shows no jobs in that period. Check --from and --to, and that PrivateData "
+                           "does not hide them; then remove %s and collect again",
+                           folder->path);
+    g_autoptr(GpusimCluster) cluster =
+        gpusim_cluster_load((const char *[]){folder->staging, NULL}, NULL, trace, error);
+    if (cluster == NULL || (folder->order.anonymize && !stage_disguised(folder, trace, cluster, error)))
+        return FALSE;
+    for (const char *const *warning = gpusim_trace_get_warnings(trace); *warning != NULL; warning++)
+        if (has_line(*warning, JOBS_FILE ":\\d|bad row"))
+            say_warning(*warning);
+    const char *kept = folder->order.anonymize ? "^(jobs.csv|cluster.yaml|caveats.txt)$" : "\\.(txt|sacct)$";
+    if (!folder_finish(folder, kept, error))
+        return FALSE;
+
+    GpusimClusterInfo site = {.size = sizeof site};
+    gpusim_cluster_get_info(cluster, &site);
+    printf("Collected %" G_GINT64_FORMAT " job records and %" G_GINT64_FORMAT " nodes with %" G_GINT64_FORMAT
+           " GPUs.\n",
+           read.records, site.nodes, site.gpus);
+    return TRUE;
+}
+
+static gboolean fill(Folder *folder, const char *offered, gint64 piece_s, GError **error)
+{
+    g_autoptr(GPtrArray) caveats = g_ptr_array_new_with_free_func(g_free);
+    if (!listings_fetch(folder, caveats, error))
+        return FALSE;
+    g_autofree char *config = folder_read(folder, CONFIG_FILE);
+    g_autofree char *sacct = sacct_command(offered, config, caveats);
+    if (!pieces_fetch(folder, sacct, piece_s, error))
+        return FALSE;
+    add_doubts(folder, config, caveats);
+    return caveats_write(folder, caveats, error) && finish(folder, error);
+}
+
+static char *offered_fields(GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *offered = slurm_run("sacct --helpformat", &cause);
+    if (has_line(offered, "\\bJobID\\b"))
+        return g_steal_pointer(&offered);
+    if (cause != NULL && is_missing_command(cause))
+        usage_error(error, "cannot run sacct; collect on a login node, with Slurm's commands on PATH, or run "
+                           "there what --print shows");
+    else
+        usage_error(error, "sacct --helpformat lists no fields%s%s", cause != NULL ? ": " : "",
+                    cause != NULL ? cause->message : "");
+    return NULL;
+}
+
+static gboolean collect(const Options *options, GError **error)
+{
+    const char *path = options->operand;
+    Order order;
+    guint32 piece_hours = 24;
+    if (path == NULL || *path == '\0')
+        return usage_error(error, "name the folder to write, as in gpusim collect site --from 2025-03-01");
+    if (!read_order(&order, error) ||
+        !check_number("--piece", own.piece, 1, (guint64)MOST_DAYS * 24, &piece_hours, error))
+        return FALSE;
+    if (own.print)
+        return print_script(path, &order, (gint64)piece_hours * HOUR_S, error);
+
+    g_autofree char *offered = offered_fields(error);
+    g_autofree char *asked = options_as_typed();
+    g_auto(Folder) folder = {0};
+    if (offered == NULL || !folder_open(&folder, path, asked, &order, error))
+        return FALSE;
+    if (folder.is_finished)
+        say_warning("The folder was finished before and is left as it is; remove it to collect anew.");
+    else if (!fill(&folder, offered, (gint64)piece_hours * HOUR_S, error))
+        return FALSE;
+
+    g_autofree char *from = slurm_time(folder.order.from);
+    g_autofree char *to = slurm_time(folder.order.to);
+    g_autofree char *word = has_line(path, "\\A[-\\w./]+\\z") ? g_strdup(path) : g_shell_quote(path);
+    printf("The period is %sZ to %sZ. To see how closely it replays:\n"
+           "  gpusim validate --trace %s --cluster %s\n",
+           from, to, word, word);
+    return TRUE;
+}
+
+const Command collect_command = {
+    .name = "collect",
+    .operand = "DIR",
+    .summary = "Fetch a Slurm site's jobs and configuration into a folder.",
+    .examples = "It only reads from Slurm. After an interruption, the same command resumes.\n\n"
+                "Examples:\n"
+                "  gpusim collect site --from 2025-03-01 --to 2025-04-01\n"
+                "  gpusim collect shared --from now-7days --history 21 --anonymize\n"
+                "  gpusim collect site --print\n",
+    .entries = entries,
+    .run = collect,
+};

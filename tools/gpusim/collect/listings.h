@@ -1,0 +1,12 @@
+/* The listings that describe the cluster. */
+#pragma once
+
+#include "folder.h"
+
+#define CONFIG_FILE "config.txt"
+
+void listings_print(const Order *order);
+
+/* Stages those that are not there yet. For one that cannot be had, or that Slurm may have cut down to what
+ * the user may see, a sentence on the cost is added to `caveats`. */
+gboolean listings_fetch(const Folder *folder, GPtrArray *caveats, GError **error);
