@@ -1,20 +1,31 @@
-/* libFuzzer's entry point. GPUSIM_FUZZ names the target. */
+/* libFuzzer's entry point. GPUSIM_FUZZ names the target, whose files go to the working directory. */
 #include "targets.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
+#include <gpusim/policy.h>
+
+enum {
+    REPLAY_ONE_IN = 4
+};
+
+/* A replay costs more than a parse, so not every input gets one. The same input always gets the same. */
+static const char *policy_for(const guint8 *data, gsize size)
+{
+    const GpusimPolicyClass *const *policies = gpusim_builtin_policies();
+    guint count = 1;
+    while (policies[count] != NULL)
+        count++;
+    g_autoptr(GBytes) bytes = g_bytes_new_static(data, size);
+    guint lot = g_bytes_hash(bytes) % (count * REPLAY_ONE_IN);
+    return lot < count ? policies[lot]->name : NULL;
+}
 
 int LLVMFuzzerTestOneInput(const guint8 *data, gsize size);
 
 int LLVMFuzzerTestOneInput(const guint8 *data, gsize size)
 {
     const Target *target = find_target(g_getenv("GPUSIM_FUZZ"));
-    int file = memfd_create("input", 0);
-    if (target == NULL || write(file, data, size) != (gssize)size)
-        g_error("GPUSIM_FUZZ names no target, or the input cannot be stored");
-    g_autofree char *text = g_strndup((const char *)data, size);
-    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
-    target->feed(text != NULL ? text : "", path);
-    close(file);
+    if (target == NULL)
+        g_error("GPUSIM_FUZZ names no target");
+    g_free(target_feed(target, (const char *)data, size, policy_for(data, size)));
     return 0;
 }

@@ -16,75 +16,104 @@ enum {
     MOST_NODES_REPLAYED = 50
 };
 
-#define ONE(text) ((const char *[]){text, NULL})
+#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-static const char *const example_cluster = SOURCE_ROOT "/tests/fuzz/corpus/slurm-conf/recorded";
-static const char *const example_trace = SOURCE_ROOT "/tests/fuzz/corpus/sacct/recorded";
+/* Under this name, the second file is read along with a slurm.conf. */
+static const char first[] = "input", second[] = "gres.conf";
+static const char example_cluster[] = SOURCE_ROOT "/tests/fuzz/corpus/slurm-conf/recorded";
+static const char example_trace[] = SOURCE_ROOT "/tests/fuzz/corpus/tables/recorded";
 
-static void expect_result_or_message(gconstpointer result, const GError *error)
+typedef struct {
+    const char *text; /* of the first file */
+    const char *policy;
+    GError *error;
+} Input;
+
+struct Target {
+    const char *name;
+    void (*feed)(Input *input);
+};
+
+static gboolean succeeded(const Input *input, gconstpointer result)
 {
-    if ((result == NULL) != (error != NULL && *error->message != '\0'))
+    if ((result == NULL) != (input->error != NULL && *input->error->message != '\0'))
         g_error("an input must give either a result or a message");
+    return result != NULL;
 }
 
-static void replay(const GpusimTrace *trace, const char *const *paths, const char *const *lines)
+static void replay(Input *input, const GpusimTrace *trace, const char *const *paths, const char *const *lines)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GpusimCluster) cluster = gpusim_cluster_load(paths, lines, trace, &error);
-    expect_result_or_message(cluster, error);
+    g_autoptr(GpusimCluster) cluster = gpusim_cluster_load(paths, lines, trace, &input->error);
+    if (!succeeded(input, cluster) || input->policy == NULL)
+        return;
     GpusimClusterInfo info = {.size = sizeof info};
-    if (cluster != NULL)
-        gpusim_cluster_get_info(cluster, &info);
-    if (cluster == NULL || info.nodes > MOST_NODES_REPLAYED)
+    gpusim_cluster_get_info(cluster, &info);
+    if (info.nodes > MOST_NODES_REPLAYED)
         return;
     g_free(gpusim_cluster_to_yaml(cluster));
-    g_autoptr(GpusimPolicy) policy = gpusim_policy_load(info.from_slurm_conf ? "slurm" : "backfill", NULL);
-    g_autoptr(GpusimSchedule) schedule = gpusim_simulate(cluster, trace, policy, NULL, &error);
-    expect_result_or_message(schedule, error);
-    if (schedule != NULL)
+    g_autoptr(GpusimPolicy) policy = gpusim_policy_load(input->policy, NULL);
+    GpusimSimulateOptions options = {sizeof options, .census = TRUE};
+    g_autoptr(GpusimSchedule) schedule = gpusim_simulate(cluster, trace, policy, &options, &input->error);
+    if (succeeded(input, schedule))
         gpusim_summary_free(gpusim_summarize(schedule));
 }
 
-static void replay_trace(const char *path, const GpusimTraceOptions *options)
+static void replay_trace(Input *input, const char *path, const char *columns)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GpusimTrace) trace = gpusim_trace_load(ONE(path), options, &error);
-    expect_result_or_message(trace, error);
+    GpusimTraceOptions options = {sizeof options, .skip_bad_rows = strlen(input->text) % 2 == 0,
+                                  .columns = columns};
+    g_autoptr(GpusimTrace) trace = gpusim_trace_load(LIST(path), &options, &input->error);
+    if (!succeeded(input, trace) || input->policy == NULL)
+        return;
     GpusimTraceInfo info = {.size = sizeof info};
-    if (trace != NULL)
-        gpusim_trace_get_info(trace, &info);
-    if (trace != NULL && info.records <= MOST_JOBS_REPLAYED)
-        replay(trace, NULL, NULL);
+    gpusim_trace_get_info(trace, &info);
+    FILE *nowhere = fopen("/dev/null", "w");
+    gpusim_trace_write_csv(trace, nowhere);
+    gpusim_trace_write_swf(trace, NULL, nowhere);
+    (void)fclose(nowhere);
+    if (info.records <= MOST_JOBS_REPLAYED)
+        replay(input, trace, info.records % 2 == 0 ? LIST(example_cluster) : NULL, NULL);
 }
 
-static void replay_example(const char *const *paths, const char *const *lines)
+static void replay_example(Input *input, const char *const *paths, const char *const *lines)
 {
     static GpusimTrace *trace;
-    if (trace == NULL && (trace = gpusim_trace_load(ONE(example_trace), NULL, NULL)) == NULL)
+    if (trace == NULL && (trace = gpusim_trace_load(LIST(example_trace), NULL, NULL)) == NULL)
         g_error("cannot read %s", example_trace);
-    replay(trace, paths, lines);
+    replay(input, trace, paths, lines);
 }
 
-static void feed_trace(const char *text, const char *path)
+static void feed_trace(Input *input)
 {
-    replay_trace(path,
-                 &(GpusimTraceOptions){sizeof(GpusimTraceOptions), .skip_bad_rows = strlen(text) % 2 == 0});
+    replay_trace(input, first, NULL);
 }
 
-static void feed_cluster(G_GNUC_UNUSED const char *text, const char *path)
+/* A mapping or a list of columns, and then a table. */
+static void feed_columns(Input *input)
 {
-    replay_example(ONE(path), NULL);
+    gboolean is_list = strpbrk(input->text, "\n/") == NULL;
+    replay_trace(input, second, is_list ? input->text : first);
+}
+
+static void feed_cluster(Input *input)
+{
+    replay_example(input, LIST(first), NULL);
+}
+
+static void feed_two_cluster_files(Input *input)
+{
+    replay_example(input, LIST(first, second), NULL);
 }
 
 /* For a listing that adds to a cluster's nodes. */
-static void feed_addition(G_GNUC_UNUSED const char *text, const char *path)
+static void feed_addition(Input *input)
 {
-    replay_example((const char *[]){example_cluster, path, NULL}, NULL);
+    replay_example(input, LIST(example_cluster, first), NULL);
 }
 
-static void feed_lines(const char *text, G_GNUC_UNUSED const char *path)
+static void feed_lines(Input *input)
 {
-    replay_example(ONE(example_cluster), ONE(text));
+    replay_example(input, LIST(example_cluster), LIST(input->text));
 }
 
 static void feed_resources(GArray *(*parse)(char *), const char *text)
@@ -94,8 +123,9 @@ static void feed_resources(GArray *(*parse)(char *), const char *text)
     (void)resources;
 }
 
-static void feed_values(const char *text, G_GNUC_UNUSED const char *path)
+static void feed_values(Input *input)
 {
+    const char *text = input->text;
     gint64 value = 0;
     parse_count(text, &value);
     parse_size(text, &value);
@@ -110,6 +140,8 @@ static void feed_values(const char *text, G_GNUC_UNUSED const char *path)
     g_auto(SubmitLine) line = {0};
     submit_line_parse(&line, text, 1);
     gpusim_requirement_free(gpusim_requirement_parse(text, NULL));
+    for (const GpusimPolicyClass *const *kind = gpusim_builtin_policies(); *kind != NULL; kind++)
+        gpusim_policy_free(gpusim_policy_new(*kind, text, NULL));
 
     g_autoptr(GPtrArray) hosts = hostlist_expand(text, NULL);
     g_autoptr(GString) list = g_string_new(NULL);
@@ -120,14 +152,19 @@ static void feed_values(const char *text, G_GNUC_UNUSED const char *path)
 /* Formats are told by content, so those of a kind differ only in their corpus. */
 static const Target targets[] = {
     {"values", feed_values},
-    {"sacct", feed_trace},
+    {"tables", feed_trace},
+    {"fixed-width", feed_trace},
+    {"sacct-json", feed_trace},
+    {"swf", feed_trace},
+    {"pbs", feed_trace},
+    {"scontrol-jobs", feed_trace},
+    {"columns", feed_columns},
     {"slurm-conf", feed_cluster},
     {"cluster-yaml", feed_cluster},
-    {"cluster-listings", feed_cluster},
+    {"cluster-listings", feed_two_cluster_files},
     {"accounting-listings", feed_addition},
+    {"maui", feed_two_cluster_files},
     {"lines", feed_lines},
-    {"csv", feed_trace},
-    {"swf", feed_trace},
 };
 
 const Target *find_target(const char *name)
@@ -136,4 +173,37 @@ const Target *find_target(const char *name)
         if (g_strcmp0(targets[i].name, name) == 0)
             return &targets[i];
     return NULL;
+}
+
+static void store(const char *path, const char *bytes, gsize size)
+{
+    FILE *file = fopen(path, "w");
+    if (file == NULL || fwrite(bytes, 1, size, file) != size || fclose(file) != 0)
+        g_error("cannot write %s", path);
+}
+
+/* The fuzzer must not wander through the machine's files. */
+static gboolean may_include_other_folder(const char *bytes, gsize size)
+{
+    for (gsize i = 0; i + strlen("include") < size; i++)
+        if (g_ascii_strncasecmp(bytes + i, "include", strlen("include")) == 0)
+            return memchr(bytes, '/', size) != NULL;
+    return FALSE;
+}
+
+char *target_feed(const Target *target, const char *bytes, gsize size, const char *policy)
+{
+    if (size == 0 || may_include_other_folder(bytes, size))
+        return NULL;
+    const char *form_feed = memchr(bytes, '\f', size);
+    gsize length = form_feed != NULL ? (gsize)(form_feed - bytes) : size;
+    gsize rest = MIN(length + 1, size);
+    store(first, bytes, length);
+    store(second, bytes + rest, size - rest);
+
+    g_autofree char *text = g_strndup(bytes, length);
+    Input input = {text, policy, NULL};
+    target->feed(&input);
+    g_autoptr(GError) error = input.error;
+    return error != NULL ? g_strdup(error->message) : NULL;
 }
