@@ -83,10 +83,10 @@ static Name read_dependency(GpusimTrace *trace, const char *text)
 
 static gint32 read_throttle(const char *array)
 {
-    const char *at = array != NULL ? strchr(array, '%') : NULL;
+    const char *mark = array != NULL ? strchr(array, '%') : NULL;
     gint64 throttle = 0;
-    if (at++ != NULL)
-        scan_digits(&at, &throttle);
+    if (mark != NULL)
+        scan_digits(&(const char *){mark + 1}, &throttle);
     return (gint32)MIN(throttle, MAX_COUNT);
 }
 

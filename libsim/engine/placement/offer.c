@@ -91,7 +91,7 @@ gboolean make_offer_slowly(const Layout *layout, const Shape *shape, guint node,
     if (shape->one_thread)
         cpus /= own->threads;
     for (const GpuCount *more = shape->more_gpus;
-         more < shape->more_gpus + MAX_GPU_TYPES - 1 && more->count > 0; more++) {
+         more < shape->more_gpus + (MAX_GPU_TYPES - 1) && more->count > 0; more++) {
         if (gpus_on(layout, own, shape, more->type, room) < more->count)
             return FALSE;
         gpus -= shape->gpu_type == 0 ? more->count : 0;
