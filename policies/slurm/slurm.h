@@ -40,6 +40,8 @@ typedef struct {
     gboolean pass_requested;
     gint64 next_cycle;     /* the earliest */
     gboolean cycle_wanted; /* something has changed since the last */
+    gint64 next_doze;      /* when to ask whether the timers tick in vain */
+    gboolean dozes;        /* they do, and stay off until the next change */
 
     Tally tally;
     Map *map;

@@ -7,6 +7,9 @@
 /* slurmctld's timers begin about this long after it starts. */
 static const double start_up_s = 0.9;
 
+/* After this long without a job coming or going, it pays to look for a standstill. */
+static const gint64 doze_after_s = 600;
+
 static const GpusimOption started = {
     .size = sizeof(GpusimOption),
     .name = "started",
@@ -59,7 +62,7 @@ static void tick_main_scheduler(Slurm *slurm, GpusimPass *pass, GpusimChanges ch
     gboolean full = FALSE;
     if (now >= slurm->last_full_pass + interval_s) {
         slurm->last_full_pass =
-            now - (now - slurm->last_full_pass) % interval_s; /* those over an empty queue were left out */
+            now - (now - slurm->last_full_pass) % interval_s; /* those that could do nothing were left out */
         slurm->last_pass = MAX(slurm->last_pass, slurm->last_full_pass);
         full = slurm->last_full_pass == now;
     }
@@ -70,11 +73,6 @@ static void tick_main_scheduler(Slurm *slurm, GpusimPass *pass, GpusimChanges ch
     }
     if (due || at_once)
         run_main_scheduler(slurm, pass, full);
-
-    if (slurm->pass_requested)
-        gpusim_pass_wake_at(pass, slurm->last_pass + parameters->batch_sched_delay);
-    if (!gpusim_pass_is_queue_empty(pass))
-        gpusim_pass_wake_at(pass, slurm->last_full_pass + interval_s);
 }
 
 /* After bf_interval, backfill runs as soon as anything has changed. While jobs wait, something always has. */
@@ -88,7 +86,37 @@ static void tick_backfill(Slurm *slurm, GpusimPass *pass, GpusimChanges changes)
         slurm->cycle_wanted = had_jobs;
         slurm->next_cycle = now + slurm->parameters.bf_interval;
     }
-    if (slurm->cycle_wanted)
+}
+
+/* Moves backfill's timer on as if it had ticked all along. */
+static void wake_up(Slurm *slurm, gint64 now)
+{
+    gint64 interval_s = slurm->parameters.bf_interval;
+    if (slurm->cycle_wanted && interval_s > 0 && now > slurm->next_cycle)
+        slurm->next_cycle += (now - slurm->next_cycle + interval_s - 1) / interval_s * interval_s;
+}
+
+static gboolean may_doze(Slurm *slurm, GpusimPass *pass, GpusimChanges changes)
+{
+    gint64 now = gpusim_pass_get_time(pass);
+    gboolean is_quiet = (changes & ~GPUSIM_CHANGE_NODES) == 0;
+    if (is_quiet && now < slurm->next_doze)
+        return FALSE;
+    if (is_quiet && !slurm->pass_requested && !gpusim_pass_is_queue_empty(pass) &&
+        gpusim_pass_is_at_standstill(pass))
+        return TRUE;
+    slurm->next_doze = now + doze_after_s;
+    return FALSE;
+}
+
+static void set_timers(const Slurm *slurm, GpusimPass *pass)
+{
+    const Parameters *parameters = &slurm->parameters;
+    if (slurm->pass_requested)
+        gpusim_pass_wake_at(pass, slurm->last_pass + parameters->batch_sched_delay);
+    if (parameters->sched_interval >= 0 && !gpusim_pass_is_queue_empty(pass))
+        gpusim_pass_wake_at(pass, slurm->last_full_pass + MAX(1, parameters->sched_interval));
+    if (parameters->backfills && slurm->cycle_wanted)
         gpusim_pass_wake_at(pass, slurm->next_cycle);
 }
 
@@ -96,10 +124,15 @@ static void schedule(GpusimPass *pass, gpointer state)
 {
     Slurm *slurm = state;
     GpusimChanges changes = gpusim_pass_get_changes(pass);
+    if (slurm->dozes)
+        wake_up(slurm, gpusim_pass_get_time(pass));
     if (slurm->parameters.sched_interval >= 0)
         tick_main_scheduler(slurm, pass, changes);
     if (slurm->parameters.backfills)
         tick_backfill(slurm, pass, changes);
+    slurm->dozes = may_doze(slurm, pass, changes);
+    if (!slurm->dozes)
+        set_timers(slurm, pass);
 }
 
 const GpusimPolicyClass slurm_policy = {

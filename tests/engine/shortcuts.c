@@ -78,8 +78,19 @@ Test(shortcuts, change_nothing_under_slurm)
     expect_same_as_plain("slurm", ALL_JOBS);
 }
 
+static guint count_instants(const GpusimTrace *trace, const GpusimCluster *cluster, const char *spec, gint64 until)
+{
+    g_autoptr(Simulation) simulation = simulation_new(cluster, trace, policy_from(spec), NULL, NULL);
+    guint instants = 0;
+    for (gint64 time; (time = simulation_next_instant(simulation)) != NEVER; instants++)
+        if (simulation_enter(simulation, time))
+            pass_run(simulation->pass);
+    cr_expect_geq(simulation->now, until);
+    return instants;
+}
+
 /* Two bursts of jobs, each with a queue, that lie so far apart. */
-static guint count_instants(const char *spec, int gap_s)
+static guint instants_with_gap(const char *spec, int gap_s)
 {
     const GpusimTrace *trace = trace_from_text(text_of("job_id,user,submit,runtime,time_limit,cpus\n"
                                                        "1,ann,0,100,600,4\n2,bob,0,100,600,4\n"
@@ -91,18 +102,50 @@ static guint count_instants(const char *spec, int gap_s)
                           "QOS=normal GrpTRESRunMins=cpu=9000; ReservationName=r Nodes=n1 StartTime=1800 "
                           "Duration=1 Flags=HOURLY"),
                      trace);
-    g_autoptr(Simulation) simulation = simulation_new(cluster, trace, policy_from(spec), NULL, NULL);
-    guint instants = 0;
-    for (gint64 time; (time = simulation_next_instant(simulation)) != NEVER; instants++)
-        if (simulation_enter(simulation, time))
-            pass_run(simulation->pass);
-    cr_expect_geq(simulation->now, gap_s + 200);
-    return instants;
+    return count_instants(trace, cluster, spec, gap_s + 200);
 }
+
+static const char *const specs[] = {"priority", "backfill", "conservative", "oversubscribe", "slurm", "maui"};
 
 Test(idle_time, a_year_takes_no_more_instants_than_an_hour)
 {
-    static const char *const specs[] = {"priority", "backfill", "conservative", "oversubscribe", "slurm"};
     for (gsize i = 0; i < G_N_ELEMENTS(specs); i++)
-        cr_expect_eq(count_instants(specs[i], 365 * 86400), count_instants(specs[i], 3600), "%s", specs[i]);
+        cr_expect_eq(instants_with_gap(specs[i], 365 * 86400), instants_with_gap(specs[i], 3600), "%s", specs[i]);
+}
+
+/* The first job fills the node. The others may preempt, but not that one. */
+static const GpusimTrace *blocked_queue(int run_s)
+{
+    return trace_from_text(text_of("job_id,user,partition,submit,runtime,time_limit,cpus\n1,ann,high,0,%d,%d,4\n"
+                                   "2,ann,high,9,100,600,3\n3,bob,high,9,100,600,4\n4,bob,low,9,50,60,1\n",
+                                   run_s, run_s));
+}
+
+static const char two_tiers[] = "NodeName=n1 CPUs=4; PriorityWeightFairshare=900; PriorityWeightAge=500;"
+                                "PreemptType=preempt/partition_prio; PreemptMode=REQUEUE;"
+                                "PartitionName=high Nodes=n1 PriorityTier=2; PartitionName=low Nodes=n1";
+
+static guint instants_while_blocked(const char *spec, int run_s)
+{
+    const GpusimTrace *trace = blocked_queue(run_s);
+    return count_instants(trace, cluster_from(NULL, LIST(two_tiers), trace), spec, run_s + 200);
+}
+
+Test(idle_time, a_queue_that_is_blocked_for_a_year_takes_no_more_instants_than_for_an_hour)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(specs); i++)
+        cr_expect_eq(instants_while_blocked(specs[i], 365 * 86400), instants_while_blocked(specs[i], 3600), "%s", specs[i]);
+}
+
+Test(idle_time, the_timers_of_slurm_keep_their_phase_through_a_standstill)
+{
+    static const char *const timers[] = {"SchedulerParameters=sched_interval=-1,bf_interval=47",
+                                         "SchedulerParameters=defer,batch_sched_delay=20,sched_interval=71"};
+    for (int run_s = 2000; run_s < 2080; run_s += 7)
+        for (gsize i = 0; i < G_N_ELEMENTS(timers); i++) {
+            const GpusimTrace *trace = blocked_queue(run_s);
+            const GpusimCluster *cluster = cluster_from(NULL, LIST(two_tiers, timers[i]), trace);
+            cr_expect_str_eq(outline_of(replay_loaded(trace, cluster, "slurm")),
+                             outline_of(replay_plainly(trace, cluster, "slurm")));
+        }
 }

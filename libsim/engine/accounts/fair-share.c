@@ -100,6 +100,15 @@ void fair_share_change_rate(FairShare *fair_share, guint association, double cha
     standing->rate = standing->rate + change > 1e-9 ? standing->rate + change : 0;
 }
 
+/* The same, added and decayed period by period, so that it makes no difference how many are done at once. */
+static double decayed_periods(const PriorityRules *rules, gint64 periods)
+{
+    double step = decay_over(rules, rules->period_s);
+    double sum =
+        step < 1 ? step * (1 - decay_over(rules, periods * rules->period_s)) / (1 - step) : (double)periods;
+    return sum * (double)rules->period_s;
+}
+
 void fair_share_accrue(FairShare *fair_share, gint64 time)
 {
     /* Rates can have changed only in the first of the periods. */
@@ -107,7 +116,7 @@ void fair_share_accrue(FairShare *fair_share, gint64 time)
     gint64 first_end = fair_share->updated + rules->period_s;
     gint64 reset = last_reset(rules->reset, time);
     double kept = reset > fair_share->updated ? 0 : decay_over(rules, time - fair_share->updated);
-    double later_s = decayed_seconds(rules, time - MAX(first_end, reset));
+    double later_s = decayed_periods(rules, (time - MAX(first_end, reset)) / rules->period_s);
     for (Standing *own = fair_share->standings; own < fair_share->standings + fair_share->count; own++) {
         double first = own->recent + own->rate * (double)(first_end - own->since);
         own->own_usage = (own->own_usage + first) * kept + own->rate * later_s;

@@ -23,6 +23,21 @@ void gpusim_pass_wake_at(GpusimPass *pass, gint64 time)
         pass->simulation->wake = MIN(pass->simulation->wake, time);
 }
 
+gboolean gpusim_pass_is_at_standstill(GpusimPass *pass)
+{
+    const Simulation *simulation = pass->simulation;
+    /* A policy's predictions may change at any pass, and under INCR_ONLY each update leaves its mark. */
+    if (simulation->occupancy.busy_cpus == 0 || simulation->queue.keeps_apart ||
+        (simulation->cluster->priority.flags & PRIORITY_INCR_ONLY))
+        return FALSE;
+    gpusim_pass_rewind(pass, G_MAXUINT);
+    for (const Batch *batch = simulation->queue.first; simulation->setup.preempts && batch != NULL;
+         batch = batch->next)
+        if (batch->waiting > 0 && outranks_a_running_job(simulation, batch->first))
+            return FALSE;
+    return !gpusim_pass_can_start_more(pass);
+}
+
 void gpusim_pass_start_late(GpusimPass *pass)
 {
     pass->simulation->starts_late = TRUE;

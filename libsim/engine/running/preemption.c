@@ -51,15 +51,18 @@ static gint64 exempt_time_s(const Simulation *simulation, const Ticket *victim)
     return cluster->preemption.exempt_s;
 }
 
-static gboolean may_preempt(const Simulation *simulation, const Ticket *ticket, const Running *victim)
+static gboolean outranks(const Simulation *simulation, const Ticket *ticket, const Running *victim)
 {
     const Qos *own = simulation_client(simulation, ticket)->qos;
     const Qos *other = simulation_client(simulation, victim->ticket)->qos;
-    gboolean outranks =
-        goes_by_qos(simulation)
+    return goes_by_qos(simulation)
             ? own != NULL && other != NULL && own != other && word_index(own->preempts, ',', other->name) >= 0
             : standing_of(simulation, ticket) > standing_of(simulation, victim->ticket);
-    if (!outranks)
+}
+
+static gboolean may_preempt(const Simulation *simulation, const Ticket *ticket, const Running *victim)
+{
+    if (!outranks(simulation, ticket, victim))
         return FALSE;
     PreemptMode mode = mode_of(simulation, victim->ticket);
     if (mode == PREEMPT_SUSPEND)
@@ -79,6 +82,18 @@ static gboolean may_preempt_anyone(const Simulation *simulation, const Ticket *t
         if (other->tier < partition_of(simulation, ticket)->tier &&
             bitset_overlaps(other->nodes, ticket->shape->nodes, cluster->node_count))
             return TRUE;
+    return FALSE;
+}
+
+gboolean outranks_a_running_job(const Simulation *simulation, const Ticket *ticket)
+{
+    if (!may_preempt_anyone(simulation, ticket))
+        return FALSE;
+    for (guint i = 0; i < simulation->roster->len; i++) {
+        const RosterEntry *entry = &g_array_index(simulation->roster, RosterEntry, i);
+        if (outranks(simulation, ticket, entry->running) && runs_on_any(simulation, entry, ticket->shape->nodes))
+            return TRUE;
+    }
     return FALSE;
 }
 

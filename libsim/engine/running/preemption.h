@@ -6,6 +6,9 @@
 /* As gpusim_pass_preempt(). */
 gboolean preempt_for(Simulation *simulation, Ticket *ticket);
 
+/* On nodes that the job could use. If it does not, no amount of waiting lets it preempt. */
+gboolean outranks_a_running_job(const Simulation *simulation, const Ticket *ticket);
+
 /* For a victim that has left its nodes. Returns whether it goes back into the queue. */
 gboolean settle_preempted(Simulation *simulation, const Running *running);
 
