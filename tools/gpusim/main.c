@@ -1,15 +1,11 @@
 /* The gpusim program: picks the command and reports its failure. */
+#include "exits.h"
 #include "options.h"
 #include "output.h"
 #include "terminal.h"
 
 #include <locale.h>
 #include <string.h>
-
-enum {
-    EXIT_CHECK_FAILED = 1,
-    EXIT_BAD_INPUT = 2,
-};
 
 static const Command *const commands[] = {
     &run_command,      &compare_command,  &advise_command,   &check_command,
@@ -66,6 +62,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
 {
     /* Only for the characters of --help: numbers and dates are written alike everywhere. */
     (void)setlocale(LC_CTYPE, "C.UTF-8");
+    prepare_for_sudden_exits();
     g_autoptr(GError) error = NULL;
     if (dispatch(argv, &error) && output_finish(&(Output){.stream = stdout}, &error))
         return EXIT_SUCCESS;

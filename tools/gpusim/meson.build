@@ -15,6 +15,7 @@ command_sources = files(
   'collect/slurm.c',
   'compare.c',
   'convert.c',
+  'exits.c',
   'explain.c',
   'generate.c',
   'inputs.c',

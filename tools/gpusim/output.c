@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <gpusim/core.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -24,13 +23,11 @@ static gboolean replace_unfinished(gpointer old_path, gpointer new_path)
     return FALSE;
 }
 
-static void remove_unfinished_and_die(int signal_number)
+void output_remove_drafts(void)
 {
     for (gsize i = 0; i < MAX_DRAFTS; i++)
         if (unfinished[i] != NULL)
             unlink(unfinished[i]);
-    (void)signal(signal_number, SIG_DFL);
-    (void)raise(signal_number);
 }
 
 static gboolean cannot_write(const Output *output, GError **error)
@@ -42,10 +39,6 @@ static gboolean cannot_write(const Output *output, GError **error)
 
 static FILE *open_draft(Output *output, int mode)
 {
-    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ};
-    for (gsize i = 0; i < G_N_ELEMENTS(fatal); i++)
-        if (signal(fatal[i], remove_unfinished_and_die) == SIG_IGN)
-            (void)signal(fatal[i], SIG_IGN);
     output->draft_path = g_strconcat(output->path, ".XXXXXX", NULL);
     int descriptor = g_mkstemp_full(output->draft_path, O_WRONLY, mode);
     if (descriptor < 0) {

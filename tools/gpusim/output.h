@@ -21,4 +21,7 @@ gboolean output_finish(Output *output, GError **error);
 /* Throws away an output that was not finished. */
 void output_clear(Output *output);
 
+/* Throws away all of them, for a program that ends at once. A signal handler may call it. */
+void output_remove_drafts(void);
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Output, output_clear)
