@@ -14,6 +14,7 @@
 enum {
     FIRST_DAY = 1736121600, /* Monday 2025-01-06 */
     MOST_JOBS = 10000000,
+    SAMPLE_JOBS = 100000, /* from which the whole can be foreseen */
     USERS = 48,
     ACCOUNTS = 8,
     LARGEST_SWEEP = 24,
@@ -201,26 +202,38 @@ static void write_burst(const GpusimCluster *cluster, const Burst *burst, guint 
                                burst->pool->partition->name, burst->priority);
 }
 
+/* Whether the whole will be far over the limits, going by the jobs drawn so far. */
+static gboolean is_out_of_reach(const GArray *pools, const GpusimWorkload *workload, gint64 drawn)
+{
+    if (drawn < SAMPLE_JOBS)
+        return FALSE;
+    double gap_s = drawn_work_s(pools) / workload->load / (double)drawn;
+    double jobs = workload->jobs > 0 ? (double)workload->jobs : workload->days * DAY_S / gap_s;
+    return jobs > 1.1 * MOST_JOBS || jobs * gap_s > 1.1 * (double)MAX_DURATION_S;
+}
+
 static gboolean draw_bursts(GArray *pools, const GpusimWorkload *workload, GArray *bursts, GError **error)
 {
     gsl_rng *rng = gsl_rng_alloc(gsl_rng_mt19937);
     gsl_rng_set(rng, workload->seed);
-    gint64 left = workload->jobs > 0 ? workload->jobs : MOST_JOBS;
-    while (left > 0 &&
+    gint64 most = workload->jobs > 0 ? workload->jobs : MOST_JOBS;
+    gint64 left = most;
+    gboolean too_much = FALSE;
+    while (left > 0 && !too_much &&
            (workload->jobs > 0 || drawn_work_s(pools) < workload->days * DAY_S * workload->load)) {
         Burst burst = draw_burst(rng, least_loaded(pools), left);
         left -= burst.count;
         g_array_append_val(bursts, burst);
+        too_much = is_out_of_reach(pools, workload, most - left);
     }
     double span_s = drawn_work_s(pools) / workload->load;
-    for (guint i = 0; i < bursts->len && span_s < (double)MAX_DURATION_S; i++)
+    too_much |= span_s >= (double)MAX_DURATION_S || (left == 0 && workload->jobs == 0);
+    for (guint i = 0; i < bursts->len && !too_much; i++)
         g_array_index(bursts, Burst, i).submit = draw_submit(rng, span_s);
     g_array_sort(bursts, compare_submits);
     gsl_rng_free(rng);
-    if (span_s >= (double)MAX_DURATION_S || (left == 0 && workload->jobs == 0))
-        return fail(error, "that takes more than %d jobs or 100 years; ask for fewer jobs or days",
-                    MOST_JOBS);
-    return TRUE;
+    return !too_much ||
+           fail(error, "that takes more than %d jobs or 100 years; ask for fewer jobs or days", MOST_JOBS);
 }
 
 char *gpusim_generate(const GpusimCluster *cluster, const GpusimWorkload *workload, GError **error)

@@ -3,13 +3,6 @@
 
 #include <glib.h>
 
-/* Once it has given UNPACKED_FREELY bytes, a file may not be more than MOST_EXPANSION times as large as
- * packed. */
-enum {
-    UNPACKED_FREELY = 16 << 20,
-    MOST_EXPANSION = 250
-};
-
 typedef struct Unpacker Unpacker;
 
 /* "-" is standard input. `name` is for messages, and must outlive the result. */

@@ -6,9 +6,19 @@
 #include "base/words.h"
 #include "config/values.h"
 
-static Name intern_type(GpusimCluster *cluster, const char *type)
+enum {
+    MOST_TYPES = 256,
+    BYTES_PER_HOST = 64 /* reading so much of a node's Gres is as much work as naming the node */
+};
+
+static Name intern_type(GpusimCluster *cluster, Values values, const char *type)
 {
+    if (!values_ok(values))
+        return 0;
     Name known = cluster_find_gpu_type(cluster, type);
+    if (known == 0 && *type != '\0' && names_count(cluster->gpu_types) > MOST_TYPES)
+        set_input_error(values.error, "%s: the cluster has more than %d types of GPU; is %.60s one?",
+                        values.entry->origin.place, MOST_TYPES, type);
     return known != 0 ? known : names_intern(cluster->gpu_types, type);
 }
 
@@ -54,13 +64,15 @@ static void read_gpu_sockets(Node *node, Values values)
 static void read_node_gres(GpusimCluster *cluster, Node *node, Values values)
 {
     g_autofree char *text = g_strdup(value_text(values, "Gres", ""));
+    if (!values_spend(values, (gint64)strlen(text) / BYTES_PER_HOST))
+        return;
     g_autoptr(GArray) resources = gres_parse(text);
     gint64 shards = 0;
     gint64 mps = 0;
     for (guint i = 0; resources != NULL && i < resources->len; i++) {
         const Resource *resource = &g_array_index(resources, Resource, i);
         if (same_word(resource->name, "gpu"))
-            add_devices(node, intern_type(cluster, resource->type), resource->count);
+            add_devices(node, intern_type(cluster, values, resource->type), resource->count);
         else if (is_one_of(resource->name, "shard|mps"))
             *(same_word(resource->name, "mps") ? &mps : &shards) += resource->count;
         else
@@ -113,7 +125,7 @@ static void read_gres_line(GpusimCluster *cluster, Node *listed, Values values)
     g_autoptr(GPtrArray) files = value_hosts(values, "File");
     g_autoptr(GPtrArray) hosts = value_hosts(values, "NodeName");
     gint64 count = value_count(values, "Count", MAX_NODE_GPUS, MAX(1, files->len));
-    Name type = intern_type(cluster, value_text(values, "Type", ""));
+    Name type = intern_type(cluster, values, value_text(values, "Type", ""));
     if (!values_spend(values, (gint64)(hosts->len > 0 ? hosts->len : cluster->node_count) * (1 + count / 16)))
         return;
     for (guint i = 0; i < (hosts->len > 0 ? hosts->len : cluster->node_count); i++) {

@@ -11,6 +11,8 @@ enum {
     MOST_ITEMS_OF_ENTRY = 20000,
     MOST_UNKNOWN_KEYS = 1000,
     MOST_DEFAULT_LINES = 2000,
+    MOST_LINES = 2000000, /* of slurm.conf or maui.cfg with all that they include, like the next */
+    MOST_TEXT = 64 << 20,
     MOST_HOSTS = 5000000,
     MOST_NAMED_ENTRIES = 10000, /* of QOS, of reservations, and so on */
 };
@@ -116,6 +118,19 @@ GPtrArray *entry_expand(const Entry *entry, const char *list, Origin origin, GEr
     if (names == NULL)
         g_prefix_error(error, "%s: ", origin.place);
     return names != NULL && entry_spend(entry, names->len, origin, error) ? g_steal_pointer(&names) : NULL;
+}
+
+char *draft_next_line(Draft *draft, Lines *lines, GError **error)
+{
+    gsize length = 0;
+    char *line = lines_next(lines, &length, error);
+    if (line == NULL || (++draft->lines <= MOST_LINES && (draft->bytes += (gint64)length) <= MOST_TEXT))
+        return line;
+    set_input_error(error,
+                    "%s:%" G_GUINT64_FORMAT ": the configuration has more than %d lines or %d MiB, with what "
+                    "it includes; is this the right file?",
+                    lines_name(lines), lines_number(lines), MOST_LINES, MOST_TEXT >> 20);
+    return NULL;
 }
 
 gboolean draft_count_unknown_key(Draft *draft, const char *name, Origin origin, GError **error)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/diagnostics.h"
+#include "base/lines.h"
 #include "base/timestamp.h"
 #include "config/keys.h"
 
@@ -49,7 +50,7 @@ struct Draft {
     gboolean is_collected; /* by gpusim collect, which goes on where it may not see the nodes */
 
     GPtrArray *entries;                               /* owns them all */
-    gint64 items, unknown_keys, default_lines, hosts; /* how many so far, since each is limited */
+    gint64 items, unknown_keys, default_lines, hosts, lines, bytes; /* how many so far, since each is limited */
     GStringChunk *text;
     Warnings *warnings;
 };
@@ -64,6 +65,9 @@ Entry *draft_new_entry(Draft *draft, Scope scope, const char *name, Origin origi
 gboolean draft_set(Draft *draft, Entry *entry, const char *key, const char *value, Origin origin,
                    GError **error);
 gboolean draft_add(Draft *draft, Entry *entry, GError **error);
+
+/* As lines_next(), for files that include others: it fails once all of them together are too long. */
+char *draft_next_line(Draft *draft, Lines *lines, GError **error);
 
 /* Fails once there are too many. */
 gboolean draft_count_unknown_key(Draft *draft, const char *name, Origin origin, GError **error);

@@ -4,6 +4,7 @@
 #include "base/hostlist.h"
 #include "base/quantity.h"
 #include "base/words.h"
+#include "model/cluster.h"
 
 typedef struct {
     const GpusimTrace *trace;
@@ -74,7 +75,9 @@ static gboolean survey_job(Survey *survey, const Job *job, GError **error)
         g_array_append_val(g_ptr_array_index(survey->stays, node), stay);
         g_hash_table_add(members, GUINT_TO_POINTER(node));
     }
-    return TRUE;
+    return survey->stays->len <= MAX_NODES + 1 ||
+           fail(error, "cannot infer a cluster, so give --cluster: up to job %s, the jobs name more than %d nodes",
+                job->id, MAX_NODES);
 }
 
 typedef enum {

@@ -148,14 +148,13 @@ static gboolean read_file(ConfReader *reader, const char *path, Lines *lines, GE
 {
     g_autoptr(GError) read_error = NULL;
     g_autoptr(GString) joined = g_string_new(NULL);
-    gsize length = 0;
     for (const char *line = NULL;
-         read_error == NULL && (line = lines_next(lines, &length, &read_error)) != NULL;) {
+         read_error == NULL && (line = draft_next_line(reader->draft, lines, &read_error)) != NULL;) {
         g_autofree char *place =
             g_strdup_printf("%s:%" G_GUINT64_FORMAT, lines_name(lines), lines_number(lines));
         g_string_truncate(joined, 0);
         while (line != NULL && append_physical_line(joined, line))
-            line = lines_next(lines, &length, &read_error);
+            line = draft_next_line(reader->draft, lines, &read_error);
         if (read_error != NULL)
             break;
 

@@ -51,7 +51,7 @@ gint64 value_limit(Values values, const char *key, gint64 fallback)
     const char *text = value_text(values, key, "NONE");
     gint64 seconds = fallback;
     if (!same_word(text, "NONE") && !parse_slurm_limit(text, &seconds))
-        values_refuse(values, key, "a form such as 2-00:00:00, or minutes");
+        values_refuse(values, key, "a form such as 2-00:00:00, or minutes, up to 100 years");
     return seconds;
 }
 
@@ -79,7 +79,7 @@ gint64 value_duration(Values values, const char *key, gint64 bare_unit_s, gint64
     const char *text = value_text(values, key, "NONE");
     gint64 seconds = fallback;
     if (!is_one_of(text, "NONE|-1|" NO_BOUND) && !parse_duration(text, bare_unit_s, &seconds))
-        values_refuse(values, key, "a form such as 2-00:00:00");
+        values_refuse(values, key, "a form such as 2-00:00:00, up to 100 years");
     return seconds;
 }
 

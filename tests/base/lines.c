@@ -67,14 +67,25 @@ Test(lines, compression_is_told_from_the_content)
         cr_assert_str_eq(read_all(packed(ARCHIVE_FORMAT_RAW, filters[i], 1)), "one/two/");
 }
 
-Test(lines, a_compressed_file_that_is_cut_off_is_an_error)
+/* With fewer bytes left than its signature has, it cannot be told from text. */
+static void expect_refusal_at_every_length(const char *path)
+{
+    GStatBuf status;
+    cr_assert_eq(g_stat(path, &status), 0);
+    for (off_t length = status.st_size - 1; length >= 14; length--) {
+        cr_assert_eq(truncate(path, length), 0);
+        const char *text = read_all(path);
+        cr_expect(contains(text, "damaged"), "%d of %d bytes: %s", (int)length, (int)status.st_size, text);
+    }
+}
+
+Test(lines, an_archive_that_is_cut_off_anywhere_is_an_error)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(filters); i++) {
-        const char *path = packed(ARCHIVE_FORMAT_RAW, filters[i], 1);
-        GStatBuf status;
-        cr_assert(g_stat(path, &status) == 0 && truncate(path, status.st_size - 3) == 0);
-        assert_contains(read_all(path), "damaged or cut off");
+        expect_refusal_at_every_length(packed(ARCHIVE_FORMAT_RAW, filters[i], 1));
+        expect_refusal_at_every_length(packed(ARCHIVE_FORMAT_TAR, filters[i], 1));
     }
+    expect_refusal_at_every_length(packed(ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE, 1));
 }
 
 Test(lines, an_archive_may_hold_one_file_only)
@@ -105,6 +116,7 @@ Test(lines, utf16_is_read_in_either_byte_order_and_across_blocks)
 Test(lines, what_is_not_text_is_refused_with_the_way_out)
 {
     assert_contains(read_all(bytes_file("x\0y\0", 4)), "CSV UTF-8");
+    assert_contains(read_all(bytes_file((char[4096]){0}, 4096)), "only zero bytes");
 }
 
 Test(lines, gzip_with_a_wrong_checksum_is_an_error)
@@ -130,6 +142,33 @@ Test(lines, a_small_file_that_unpacks_to_a_huge_one_is_refused)
     g_autoptr(Lines) lines = lines_open(temp_path("huge.gz"), NULL);
     cr_assert_null(lines_peek(lines, G_MAXINT, &(gsize){0}, &error));
     assert_contains(error->message, "more than 250 times its size");
+}
+
+static const char *in_zstd(const GString *text)
+{
+    struct archive *archive = archive_write_new();
+    struct archive_entry *entry = archive_entry_new();
+    archive_write_set_format_raw(archive);
+    archive_write_add_filter_zstd(archive);
+    archive_write_open_filename(archive, temp_path("packed"));
+    archive_entry_set_filetype(entry, AE_IFREG);
+    archive_write_header(archive, entry);
+    archive_write_data(archive, text->str, text->len);
+    archive_entry_free(entry);
+    cr_assert_eq(archive_write_free(archive), ARCHIVE_OK);
+    return temp_path("packed");
+}
+
+Test(lines, records_that_pack_a_thousandfold_are_read)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autofree char *same = g_strnfill(8000, ' ');
+    for (guint i = 0; i < 2200; i++)
+        g_string_append_printf(text, "%s%u\n", same, i * 2654435761U);
+    gsize length = 0;
+    g_autoptr(Lines) lines = lines_open(in_zstd(text), NULL);
+    cr_assert_not_null(lines_peek(lines, G_MAXINT, &length, NULL));
+    cr_assert_eq(length, text->len);
 }
 
 Test(lines, a_missing_file_is_named)

@@ -62,3 +62,30 @@ Test(cluster_bounds, huge_numbers_are_refused_by_their_key)
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_contains(cluster_refusal(text_of("NodeName=a\n%s\n", cases[i][0])), cases[i][1]);
 }
+
+Test(cluster_bounds, included_text_is_limited_in_all)
+{
+    g_autofree char *comment = g_strnfill(1 << 20, '#');
+    g_autoptr(GString) includes = g_string_new("NodeName=a\n");
+    for (int i = 0; i < 64; i++)
+        g_string_append_printf(includes, "Include %s\n", i == 0 ? temp_file("long", comment) : "long");
+    assert_contains(cluster_refusal(includes->str), "long:1: the configuration has more than 2000000 lines or 64 MiB");
+}
+
+Test(cluster_bounds, gpu_types_are_limited)
+{
+    g_autoptr(GString) text = g_string_new("NodeName=a Gres=");
+    for (int i = 1; i <= 256; i++)
+        g_string_append_printf(text, "gpu:t%d:1,", i);
+    cr_assert_eq(cluster_info(cluster_from_text(text->str)).gpus, 256);
+    assert_contains(cluster_refusal(g_string_append(text, "gpu:last:1")->str), "more than 256 types of GPU");
+}
+
+Test(cluster_bounds, an_inferred_cluster_has_the_same_limit_on_nodes)
+{
+    g_autoptr(GError) error = NULL;
+    const GpusimTrace *trace =
+        trace_from_text("job_id,submit,start,runtime,node_list\n1,0,0,9,a[1-200000]\n2,0,0,9,b[1-70000]\n");
+    cr_assert_null(gpusim_cluster_load(NULL, NULL, trace, &error));
+    assert_contains(error->message, "up to job 2, the jobs name more than 262144 nodes");
+}

@@ -48,5 +48,6 @@ Test(workload, what_cannot_be_made_is_refused)
 {
     assert_contains(generated(four_nodes, (GpusimWorkload){.jobs = 5, .load = 0}), "the load must be");
     assert_contains(generated(four_nodes, (GpusimWorkload){.load = 1}), "number of days above 0");
+    assert_contains(generated(four_nodes, (GpusimWorkload){.days = 9e8, .load = 1}), "jobs or 100 years");
     assert_contains(generated("NodeName=a State=DOWN", (GpusimWorkload){.jobs = 5, .load = 1}), "no node");
 }

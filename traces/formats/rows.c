@@ -6,7 +6,8 @@
 #include "traces/formats/commas.h"
 
 enum {
-    MOST_LINES_PER_ROW = 1000
+    MOST_LINES_PER_ROW = 1000,
+    MOST_TEXT_SPLIT = 4 * LONGEST_LINE /* a row is split anew with each line that joins it */
 };
 
 void rows_init(Rows *rows, Reading *reading, const Header *header)
@@ -87,7 +88,7 @@ static gboolean complete_row(Rows *rows, gboolean closed, GError **cause, GError
     for (; !closed || (cells->count < header->count && cells->count > rows->first_free_text); lines++) {
         gsize length = 0;
         const char *next = lines_peek(rows->reading->lines, 1 << 16, &length, error);
-        if (next == NULL || length == 0 || lines == MOST_LINES_PER_ROW || rows->text->len > LONGEST_LINE ||
+        if (next == NULL || length == 0 || lines == MOST_LINES_PER_ROW || lines * rows->text->len > MOST_TEXT_SPLIT ||
             is_whole_row(rows, next))
             break;
         const char *line = reading_next_line(rows->reading, &length, error);

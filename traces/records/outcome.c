@@ -54,7 +54,7 @@ static gboolean read_duration(const Fields *fields, Field field, gint64 bare_uni
                               GError **error)
 {
     return parse_duration(fields->text[field], bare_unit_s, seconds) ||
-           fields_refuse(fields, field, "a form such as 2-00:00:00", error);
+           fields_refuse(fields, field, "a form such as 2-00:00:00, up to 100 years", error);
 }
 
 static gboolean read_limit(OutcomeReader *reader, Field field, Job *job, GError **error)

@@ -129,16 +129,15 @@ static gboolean read_include(MauiReader *reader, const Lines *including, const c
 static gboolean read_lines(MauiReader *reader, Lines *lines)
 {
     g_autoptr(GString) joined = g_string_new(NULL);
-    gsize length = 0;
     for (char *line = NULL;
-         *reader->error == NULL && (line = lines_next(lines, &length, reader->error)) != NULL;) {
+         *reader->error == NULL && (line = draft_next_line(reader->draft, lines, reader->error)) != NULL;) {
         g_autofree char *place = listing_place(lines);
         if (g_str_has_prefix(g_strstrip(line), "#INCLUDE ")) {
             read_include(reader, lines, g_strchug(line + strlen("#INCLUDE")), place);
             continue;
         }
         g_string_append(joined, g_strstrip(g_strdelimit(line, "#", '\0')));
-        if (g_str_has_suffix(joined->str, "\\") && joined->len < LONGEST_LINE) {
+        if (g_str_has_suffix(joined->str, "\\")) {
             joined->str[joined->len - 1] = ' ';
         } else if (joined->len > 0) {
             read_maui_line(reader->draft, joined->str, (Origin){.place = place}, reader->error);
