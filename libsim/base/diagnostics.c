@@ -25,6 +25,8 @@ static char *format_message(const char *format, va_list arguments)
 
 void set_input_error(GError **error, const char *format, ...)
 {
+    if (error == NULL || *error != NULL)
+        return;
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *message = format_message(format, arguments);

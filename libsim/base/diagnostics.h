@@ -3,7 +3,7 @@
 
 #include <gpusim/core.h>
 
-/* Sets an input error. */
+/* Sets an input error, unless one is set: the first is the cause, and later ones may only follow from it. */
 void set_input_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The same as an expression that is FALSE, for `return fail(error, ...)`. */

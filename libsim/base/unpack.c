@@ -107,7 +107,8 @@ static gboolean open_archive(Unpacker *unpacker, GError **error)
         return unreadable(unpacker, error);
     int status = next_file(unpacker);
     unpacker->is_empty = status == ARCHIVE_EOF;
-    if (archive_format(unpacker->archive) != ARCHIVE_FORMAT_ZIP || archive_filter_count(unpacker->archive) > 1)
+    if (archive_format(unpacker->archive) != ARCHIVE_FORMAT_ZIP ||
+        archive_filter_count(unpacker->archive) > 1)
         g_clear_pointer(&unpacker->tail, g_byte_array_unref);
     /* Zeros, which a crash can leave in place of a file's text, pass for the end of a tar archive. */
     if (unpacker->is_empty && archive_format(unpacker->archive) != ARCHIVE_FORMAT_EMPTY)

@@ -79,8 +79,9 @@ static void check_scheduler_numbers(GpusimCluster *cluster, Values values)
             g_ascii_string_to_signed(parts[1], 10, -1, G_MAXUINT32, NULL, NULL))
             continue;
         Origin origin = entry_get(values.entry, "SchedulerParameters")->origin;
-        g_autofree char *message = g_strdup_printf("%s: %s: cannot read \"%.60s\" (expected a whole number up to 4294967295)",
-                                                   origin.place, key->name, parts[1]);
+        g_autofree char *message =
+            g_strdup_printf("%s: %s: cannot read \"%.60s\" (expected a whole number up to 4294967295)",
+                            origin.place, key->name, parts[1]);
         if (!origin.strict)
             warn(cluster->warnings, "%s.", message);
         else if (values_ok(values))

@@ -49,8 +49,9 @@ struct Draft {
     gboolean from_slurm_conf, inferred;
     gboolean is_collected; /* by gpusim collect, which goes on where it may not see the nodes */
 
-    GPtrArray *entries;                               /* owns them all */
-    gint64 items, unknown_keys, default_lines, hosts, lines, bytes; /* how many so far, since each is limited */
+    GPtrArray *entries; /* owns them all */
+    gint64 items, unknown_keys, default_lines, hosts, lines,
+        bytes; /* how many so far, since each is limited */
     GStringChunk *text;
     Warnings *warnings;
 };

@@ -76,7 +76,8 @@ static gboolean survey_job(Survey *survey, const Job *job, GError **error)
         g_hash_table_add(members, GUINT_TO_POINTER(node));
     }
     return survey->stays->len <= MAX_NODES + 1 ||
-           fail(error, "cannot infer a cluster, so give --cluster: up to job %s, the jobs name more than %d nodes",
+           fail(error,
+                "cannot infer a cluster, so give --cluster: up to job %s, the jobs name more than %d nodes",
                 job->id, MAX_NODES);
 }
 

@@ -126,7 +126,8 @@ static gboolean add_partition(Draft *draft, Entry *entry, GError **error)
         return FALSE;
     g_autoptr(GPtrArray) names = entry_expand(entry, entry_text(entry, "Nodes"), entry->origin, error);
     for (guint i = 0; names != NULL && i < names->len && *error == NULL; i++)
-        inventory_get(draft, SCOPE_NODE, names->pdata[i], entry->origin, error);
+        if (!same_word(names->pdata[i], "ALL"))
+            inventory_get(draft, SCOPE_NODE, names->pdata[i], entry->origin, error);
 
     /* scontrol shows the mode in force. One that is merely inherited must follow a change of the global one.
      */

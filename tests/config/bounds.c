@@ -69,7 +69,8 @@ Test(cluster_bounds, included_text_is_limited_in_all)
     g_autoptr(GString) includes = g_string_new("NodeName=a\n");
     for (int i = 0; i < 64; i++)
         g_string_append_printf(includes, "Include %s\n", i == 0 ? temp_file("long", comment) : "long");
-    assert_contains(cluster_refusal(includes->str), "long:1: the configuration has more than 2000000 lines or 64 MiB");
+    assert_contains(cluster_refusal(includes->str),
+                    "long:1: the configuration has more than 2000000 lines or 64 MiB");
 }
 
 Test(cluster_bounds, gpu_types_are_limited)

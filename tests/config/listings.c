@@ -35,6 +35,14 @@ static const char *edited(const char *name, const char *pattern, const char *rep
     return temp_file(name, text);
 }
 
+Test(listings, a_partition_that_is_shown_with_all_nodes_has_them_all)
+{
+    const char *partitions = edited("partitions.txt", "^ +Nodes=gpu.*", "   Nodes=ALL");
+    const GpusimCluster *cluster = loaded(listing("nodes.txt"), partitions);
+    cr_assert_eq(cluster->node_count, 5);
+    cr_assert_eq(bitset_count(cluster->partitions[0].nodes, cluster->node_count), 5);
+}
+
 Test(listings, scontrol_gives_the_cluster_of_slurm_conf_in_either_layout_and_any_order)
 {
     const GpusimCluster *conf = loaded(listing("slurm.conf"));

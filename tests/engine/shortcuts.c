@@ -78,7 +78,8 @@ Test(shortcuts, change_nothing_under_slurm)
     expect_same_as_plain("slurm", ALL_JOBS);
 }
 
-static guint count_instants(const GpusimTrace *trace, const GpusimCluster *cluster, const char *spec, gint64 until)
+static guint count_instants(const GpusimTrace *trace, const GpusimCluster *cluster, const char *spec,
+                            gint64 until)
 {
     g_autoptr(Simulation) simulation = simulation_new(cluster, trace, policy_from(spec), NULL, NULL);
     guint instants = 0;
@@ -110,15 +111,17 @@ static const char *const specs[] = {"priority", "backfill", "conservative", "ove
 Test(idle_time, a_year_takes_no_more_instants_than_an_hour)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(specs); i++)
-        cr_expect_eq(instants_with_gap(specs[i], 365 * 86400), instants_with_gap(specs[i], 3600), "%s", specs[i]);
+        cr_expect_eq(instants_with_gap(specs[i], 365 * 86400), instants_with_gap(specs[i], 3600), "%s",
+                     specs[i]);
 }
 
 /* The first job fills the node. The others may preempt, but not that one. */
 static const GpusimTrace *blocked_queue(int run_s)
 {
-    return trace_from_text(text_of("job_id,user,partition,submit,runtime,time_limit,cpus\n1,ann,high,0,%d,%d,4\n"
-                                   "2,ann,high,9,100,600,3\n3,bob,high,9,100,600,4\n4,bob,low,9,50,60,1\n",
-                                   run_s, run_s));
+    return trace_from_text(
+        text_of("job_id,user,partition,submit,runtime,time_limit,cpus\n1,ann,high,0,%d,%d,4\n"
+                "2,ann,high,9,100,600,3\n3,bob,high,9,100,600,4\n4,bob,low,9,50,60,1\n",
+                run_s, run_s));
 }
 
 static const char two_tiers[] = "NodeName=n1 CPUs=4; PriorityWeightFairshare=900; PriorityWeightAge=500;"
@@ -134,7 +137,8 @@ static guint instants_while_blocked(const char *spec, int run_s)
 Test(idle_time, a_queue_that_is_blocked_for_a_year_takes_no_more_instants_than_for_an_hour)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(specs); i++)
-        cr_expect_eq(instants_while_blocked(specs[i], 365 * 86400), instants_while_blocked(specs[i], 3600), "%s", specs[i]);
+        cr_expect_eq(instants_while_blocked(specs[i], 365 * 86400), instants_while_blocked(specs[i], 3600),
+                     "%s", specs[i]);
 }
 
 Test(idle_time, the_timers_of_slurm_keep_their_phase_through_a_standstill)

@@ -50,5 +50,6 @@ static void feed_under_every_policy(const Target *target, const char *path)
 
 Test(fuzz, every_finding_gives_a_result_or_a_message)
 {
+    g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
     visit(source_path("tests/fuzz/findings"), feed_under_every_policy);
 }

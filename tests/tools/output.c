@@ -83,7 +83,8 @@ Test(output, a_signal_while_writing_leaves_no_file)
 {
     write_site();
     for (gsize i = 0; i < G_N_ELEMENTS(writers); i++) {
-        Outcome outcome = run_shell(text_of("ulimit -c 0; ulimit -f 0; gpusim %s out; kill -l $?", writers[i]));
+        Outcome outcome =
+            run_shell(text_of("ulimit -c 0; ulimit -f 0; gpusim %s out; kill -l $?", writers[i]));
         cr_expect_str_eq(outcome.out, "XFSZ\n", "%s: %s", writers[i], outcome.err);
         expect_only_the_site(writers[i]);
     }
@@ -103,7 +104,8 @@ Test(output, a_closed_pipe_is_a_failure)
     static const char closed_pipe[] = "mkfifo pipe; : <pipe & exec >pipe; wait; rm pipe;";
     write_site();
     for (gsize i = 0; i < G_N_ELEMENTS(printers); i++)
-        cr_expect_neq(run_shell(text_of("%s gpusim %s", closed_pipe, printers[i])).status, 0, "%s", printers[i]);
+        cr_expect_neq(run_shell(text_of("%s gpusim %s", closed_pipe, printers[i])).status, 0, "%s",
+                      printers[i]);
     expect_error(text_of("trap '' PIPE; %s gpusim policies", closed_pipe), "Broken pipe");
 }
 
@@ -128,7 +130,8 @@ Test(output, a_cut_off_archive_leaves_no_file)
     write_site();
     cr_assert_eq(run_shell("gzip jobs.csv; head -c -9 jobs.csv.gz >jobs.csv; rm jobs.csv.gz").status, 0);
     for (gsize i = 0; i < G_N_ELEMENTS(writers); i++) {
-        if (!contains(writers[i], "--trace") || contains(writers[i], "--junit")) /* that one reports the error */
+        if (!contains(writers[i], "--trace") ||
+            contains(writers[i], "--junit")) /* that one reports the error */
             continue;
         expect_error(text_of("gpusim %s out", writers[i]), "damaged or cut off");
         expect_only_the_site(writers[i]);
@@ -140,7 +143,8 @@ Test(output, a_lack_of_memory_is_an_error_and_leaves_no_file)
     write_site();
     if (run_shell("ulimit -v 150000; gpusim --version").status != 0)
         cr_skip_test("the program does not start under a limit on memory, as with a sanitizer");
-    const char *line = "ulimit -v 150000; gpusim run" SITE "--jobs out --set 'NodeName=g[1-50000] Gres=gpu:200,shard:200'";
+    const char *line =
+        "ulimit -v 150000; gpusim run" SITE "--jobs out --set 'NodeName=g[1-50000] Gres=gpu:200,shard:200'";
     expect_error(line, "out of memory");
     expect_only_the_site(line);
 }

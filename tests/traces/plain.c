@@ -79,7 +79,8 @@ Test(plain, day_numbers_of_a_spreadsheet_get_a_warning)
 Test(plain, errors_name_the_line_the_column_and_the_way_out)
 {
     assert_contains(trace_refusal("submit,runtime,Timelimit\n0,1,5\n0,1,2 dyas\n"),
-                    "jobs.csv:3: Timelimit: cannot read \"2 dyas\" (expected a form such as 2-00:00:00, up to 100 years); "
+                    "jobs.csv:3: Timelimit: cannot read \"2 dyas\" (expected a form such as 2-00:00:00, up "
+                    "to 100 years); "
                     "--skip-bad-rows");
     assert_contains(trace_refusal("submit,runtime,gpus\n0,1,1.5\n"), ":2: gpus: cannot read \"1.5\"");
     assert_contains(trace_refusal("submit;runtime\n0;3.600\n"), "thousands separator");

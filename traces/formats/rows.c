@@ -88,8 +88,8 @@ static gboolean complete_row(Rows *rows, gboolean closed, GError **cause, GError
     for (; !closed || (cells->count < header->count && cells->count > rows->first_free_text); lines++) {
         gsize length = 0;
         const char *next = lines_peek(rows->reading->lines, 1 << 16, &length, error);
-        if (next == NULL || length == 0 || lines == MOST_LINES_PER_ROW || lines * rows->text->len > MOST_TEXT_SPLIT ||
-            is_whole_row(rows, next))
+        if (next == NULL || length == 0 || lines == MOST_LINES_PER_ROW ||
+            lines * rows->text->len > MOST_TEXT_SPLIT || is_whole_row(rows, next))
             break;
         const char *line = reading_next_line(rows->reading, &length, error);
         if (line == NULL)

@@ -56,8 +56,9 @@ static gboolean outranks(const Simulation *simulation, const Ticket *ticket, con
     const Qos *own = simulation_client(simulation, ticket)->qos;
     const Qos *other = simulation_client(simulation, victim->ticket)->qos;
     return goes_by_qos(simulation)
-            ? own != NULL && other != NULL && own != other && word_index(own->preempts, ',', other->name) >= 0
-            : standing_of(simulation, ticket) > standing_of(simulation, victim->ticket);
+               ? own != NULL && other != NULL && own != other &&
+                     word_index(own->preempts, ',', other->name) >= 0
+               : standing_of(simulation, ticket) > standing_of(simulation, victim->ticket);
 }
 
 static gboolean may_preempt(const Simulation *simulation, const Ticket *ticket, const Running *victim)
@@ -91,7 +92,8 @@ gboolean outranks_a_running_job(const Simulation *simulation, const Ticket *tick
         return FALSE;
     for (guint i = 0; i < simulation->roster->len; i++) {
         const RosterEntry *entry = &g_array_index(simulation->roster, RosterEntry, i);
-        if (outranks(simulation, ticket, entry->running) && runs_on_any(simulation, entry, ticket->shape->nodes))
+        if (outranks(simulation, ticket, entry->running) &&
+            runs_on_any(simulation, entry, ticket->shape->nodes))
             return TRUE;
     }
     return FALSE;
