@@ -104,41 +104,48 @@ static gboolean parse_bound(Reading *reading, const char *option, const char *te
     return TRUE;
 }
 
-/* Ids that begin with a digit are job numbers, which settle ties in Slurm. SWF goes by the file's order. */
-static int compare_submissions(gconstpointer a, gconstpointer b, gpointer data)
+/* Ids that begin with a digit are job numbers, which settle ties in Slurm. */
+static int compare_ids(const char *x, const char *y)
 {
-    const GpusimTrace *trace = data;
-    const Job *x = trace_job(trace, *(const guint32 *)a);
-    const Job *y = trace_job(trace, *(const guint32 *)b);
-    if (x->submit != y->submit)
-        return COMPARE(x->submit, y->submit);
-    if (strcmp(trace->format, "swf") == 0)
-        return 0;
-    if (!is_digit(*x->id) || !is_digit(*y->id))
-        return COMPARE(is_digit(*y->id), is_digit(*x->id));
+    if (!is_digit(*x) || !is_digit(*y))
+        return COMPARE(is_digit(*y), is_digit(*x));
 
-    const char *x_rest = x->id;
-    const char *y_rest = y->id;
-    gint64 x_number = 0;
-    gint64 y_number = 0;
-    scan_digits(&x_rest, &x_number);
-    scan_digits(&y_rest, &y_number);
-    return x_number != y_number && !is_digit(*x_rest) && !is_digit(*y_rest) ? COMPARE(x_number, y_number)
-                                                                            : compare_naturally(x->id, y->id);
+    /* Most are numbers with as many digits, which the first that differs puts in order. */
+    gsize at = 0;
+    while (is_digit(x[at]) && x[at] == y[at])
+        at++;
+    gsize end = at;
+    while (is_digit(x[end]) && is_digit(y[end]))
+        end++;
+    return end > at && !is_digit(x[end]) && !is_digit(y[end]) ? COMPARE(x[at], y[at]) : compare_naturally(x, y);
+}
+
+typedef struct {
+    const Job *jobs;
+    gboolean ids_settle_ties; /* SWF goes by the file's order */
+} Ordering;
+
+static inline int compare_submissions(gconstpointer a, gconstpointer b, gpointer data)
+{
+    const Ordering *ordering = data;
+    const Job *x = &ordering->jobs[*(const guint32 *)a];
+    const Job *y = &ordering->jobs[*(const guint32 *)b];
+    return x->submit == y->submit && ordering->ids_settle_ties ? compare_ids(x->id, y->id)
+                                                               : COMPARE(x->submit, y->submit);
 }
 
 static void order_by_submission(GpusimTrace *trace)
 {
+    Ordering ordering = {(const Job *)trace->jobs->data, g_strcmp0(trace->format, "swf") != 0};
     guint count = trace->jobs->len;
+    guint32 *order = trace->by_submit = g_renew(guint32, trace->by_submit, count + 1);
     gboolean sorted = TRUE;
-    trace->by_submit = g_renew(guint32, trace->by_submit, count + 1);
     for (guint32 i = 0; i < count; i++) {
-        trace->by_submit[i] = i;
-        sorted = sorted &&
-                 (i == 0 || compare_submissions(&trace->by_submit[i - 1], &trace->by_submit[i], trace) <= 0);
+        order[i] = i;
+        sorted = sorted && (i == 0 || compare_submissions(&order[i - 1], &order[i], &ordering) <= 0);
     }
     if (!sorted)
-        g_qsort_with_data(trace->by_submit, (gint)count, sizeof(guint32), compare_submissions, trace);
+        g_qsort_with_data(order, (gint)count, sizeof(guint32), compare_submissions, &ordering);
 }
 
 /* Marks the records from `to` on, by taking their ids. */

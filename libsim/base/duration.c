@@ -5,6 +5,18 @@
 
 #include <math.h>
 
+gboolean parse_two_digit_clock(const char *text, gint64 *seconds)
+{
+    if (!is_digit(text[0]) || !is_digit(text[1]) || text[2] != ':' || !is_digit(text[3]) ||
+        !is_digit(text[4]) || text[5] != ':' || !is_digit(text[6]) || !is_digit(text[7]) || text[8] != '\0')
+        return FALSE;
+    int hours = 10 * (text[0] - '0') + (text[1] - '0');
+    int minutes = 10 * (text[3] - '0') + (text[4] - '0');
+    int rest = 10 * (text[6] - '0') + (text[7] - '0');
+    *seconds = hours * HOUR_S + minutes * MINUTE_S + rest;
+    return hours < 24 && minutes < 60 && rest < 60;
+}
+
 /* Reads A, A:B or A:B:C to the end of the text. They begin with hours if there are three or follow days. */
 static gboolean parse_clock(const char *at, gboolean after_days, double *seconds)
 {
@@ -85,8 +97,27 @@ static gboolean parse_any_form(const char *text, gint64 bare_unit_s, double *sec
     return TRUE;
 }
 
+/* The forms that fill large traces, a whole number and [D-]HH:MM:SS, need no floating point. */
+static gboolean parse_usual_form(const char *text, gint64 bare_unit_s, gint64 *seconds)
+{
+    const char *at = text;
+    gint64 number = 0;
+    if (scan_digits(&at, &number) == 0 || number > MAX_DURATION_S)
+        return FALSE;
+    gint64 clock_s = 0;
+    if (*at != '\0' && !parse_two_digit_clock(*at == '-' ? at + 1 : text, &clock_s))
+        return FALSE;
+    *seconds = clock_s + number * (*at == '\0' ? bare_unit_s : *at == '-' ? DAY_S : 0);
+    return *seconds <= MAX_DURATION_S;
+}
+
 gboolean parse_duration(const char *text, gint64 bare_unit_s, gint64 *seconds)
 {
+    gint64 usual = 0;
+    if (parse_usual_form(text, bare_unit_s, &usual)) {
+        *seconds = usual;
+        return TRUE;
+    }
     double value = 0;
     if (!parse_any_form(text, bare_unit_s, &value) || value > (double)MAX_DURATION_S)
         return FALSE;

@@ -16,6 +16,9 @@ enum {
  * `bare_unit_s`. Fractions of a second are rounded. */
 gboolean parse_duration(const char *text, gint64 bare_unit_s, gint64 *seconds);
 
+/* Exactly HH:MM:SS, and less than a day. */
+gboolean parse_two_digit_clock(const char *text, gint64 *seconds);
+
 /* A time limit as Slurm reads one: bare numbers are minutes, the result is rounded up to whole minutes,
  * and UNLIMITED, INFINITE and -1 are GPUSIM_UNLIMITED. */
 gboolean parse_slurm_limit(const char *text, gint64 *seconds);

@@ -1,7 +1,7 @@
 #include "base/lines.h"
 
+#include "base/byte-map.h"
 #include "base/diagnostics.h"
-
 #include "base/unpack.h"
 
 #include <errno.h>
@@ -61,6 +61,10 @@ static gboolean fill(Lines *lines, GError **error)
     if ((lines->from_utf16 != NULL && !convert_from_utf16(lines, kept)) ||
         memchr(buffer->str + kept, '\0', buffer->len - kept) != NULL)
         return fail(error, "%s: not text, or damaged; save a workbook as \"CSV UTF-8\"", lines->name);
+
+    gsize length = buffer->len;
+    memset(g_string_set_size(buffer, length + MAPPED_BYTES)->str + length, 0, MAPPED_BYTES);
+    g_string_truncate(buffer, length);
     return TRUE;
 }
 

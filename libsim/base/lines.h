@@ -16,7 +16,7 @@ Lines *lines_open(const char *path, GError **error);
 void lines_free(Lines *lines);
 
 /* The next line without its ending, which the caller may change and use until the next call.
- * NULL at the end, or with `error` set. */
+ * MAPPED_BYTES past its end may be read. NULL at the end, or with `error` set. */
 char *lines_next(Lines *lines, gsize *length, GError **error);
 
 /* The text that has not been returned yet: at least `wanted` bytes of it, unless it is shorter.

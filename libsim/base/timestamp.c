@@ -192,18 +192,12 @@ static gint64 zone_offset_s(Calendar *calendar, gint64 local)
  */
 static gboolean parse_on_same_day(const Calendar *calendar, const char *text, gint64 *local)
 {
-    const char *at = text + sizeof calendar->iso_date - 1;
-    if (strnlen(text, ISO_LENGTH + 1) != ISO_LENGTH ||
-        memcmp(text, calendar->iso_date, sizeof calendar->iso_date - 1) != 0)
+    gsize length = sizeof calendar->iso_date - 1;
+    if (*calendar->iso_date == '\0' || strncmp(text, calendar->iso_date, length) != 0 ||
+        !parse_two_digit_clock(text + length, local))
         return FALSE;
-    guint parts[3] = {0};
-    for (int i = 0; i < 3; i++, at += 3) {
-        if (!is_digit(at[0]) || !is_digit(at[1]) || (i < 2 && at[2] != ':'))
-            return FALSE;
-        parts[i] = 10 * (guint)(at[0] - '0') + (guint)(at[1] - '0');
-    }
-    *local = calendar->iso_day * DAY_S + (gint64)(parts[0] * HOUR_S + parts[1] * MINUTE_S + parts[2]);
-    return parts[0] < 24 && parts[1] < 60 && parts[2] < 60;
+    *local += calendar->iso_day * DAY_S;
+    return TRUE;
 }
 
 TimestampResult parse_timestamp(Calendar *calendar, const char *text, gint64 *time)

@@ -1,6 +1,6 @@
 #include "traces/formats/cells.h"
 
-#include <string.h>
+#include "base/byte-map.h"
 
 enum {
     MOST_REALIGN_STEPS = 100000
@@ -49,6 +49,32 @@ gboolean cells_split(Cells *cells, char *row, const Dialect *dialect)
             return TRUE;
         *at = '\0';
     }
+}
+
+gboolean cells_split_bare(Cells *cells, GString *copy, const char *line, gsize length, const Dialect *dialect)
+{
+    signed char delimiter = (signed char)dialect->delimiter[0];
+    if (dialect->delimiter_length > 1)
+        return FALSE;
+    char *row = memcpy(g_string_set_size(copy, length)->str, line, length);
+    cells->count = 0;
+    cells_add(cells, row);
+    guint64 begins_cell = 1;
+    for (gsize at = 0; at < length; at += MAPPED_BYTES) {
+        guint64 within = map_first(length - at);
+        guint64 delimiters = map_bytes(line + at, delimiter, delimiter) & within;
+        guint64 doubtful = map_bytes(line + at, G_MININT8, '"') & within & ~delimiters;
+        guint64 edges = delimiters << 1 | begins_cell | delimiters >> 1 | (within ^ within >> 1);
+        if ((doubtful & edges) != 0)
+            return FALSE;
+        begins_cell = delimiters >> (MAPPED_BYTES - 1);
+        while (delimiters != 0) {
+            char *end = row + at + map_take(&delimiters);
+            *end = '\0';
+            cells_add(cells, end + 1);
+        }
+    }
+    return TRUE;
 }
 
 char *cell_trim(char *cell)

@@ -149,7 +149,9 @@ gboolean rows_split(Rows *rows, const char *line, gsize length, GError **cause, 
 {
     if (dialect_is_aligned(&rows->header->dialect))
         return split_aligned(rows, line, cause);
-    gboolean closed = split(rows, line, length);
+    gboolean is_bare = cells_split_bare(&rows->cells, rows->cut, line, length, &rows->header->dialect);
+    gboolean closed = is_bare || split(rows, line, length);
+    rows->is_trimmed = is_bare && rows->cells.count == rows->header->count;
     gboolean is_short = closed && rows->cells.count < rows->header->count;
     if (closed && is_blank(&rows->cells))
         return FALSE;

@@ -12,6 +12,7 @@ typedef struct {
     GString *text; /* a row that is being mended, as read */
     GString *cut;  /* a copy of the row, which the cells point into */
     Cells cells;
+    gboolean is_trimmed; /* no cell has blanks round it */
     gint64 count, continued_lines;
 } Rows;
 

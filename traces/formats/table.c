@@ -33,12 +33,13 @@ static void name_fields(Table *table)
     fields->decimal_commas = header->dialect.delimiter[0] == ';';
 }
 
-static void fill_fields(Table *table, const Cells *cells)
+static void fill_fields(Table *table, const Rows *rows)
 {
     const Header *header = table->header;
     for (const Source *source = header->sources; source < header->sources + header->source_count; source++) {
         Field field = source->meaning.field;
-        const char *text = cell_trim(cells->cell[source->column]);
+        char *cell = rows->cells.cell[source->column];
+        const char *text = rows->is_trimmed ? cell : cell_trim(cell);
         if (*text == '\'' && header->is_csv && text[1] != '\0' && strchr(FORMULA_STARTS, text[1]) != NULL)
             text++;
         if (source->meaning.per > 0 && !(table->fields.decimal_commas && may_have_thousands(text)))
@@ -93,7 +94,7 @@ static void read_rows(Table *table, Header *next, GError **error)
 
         GError *cause = NULL;
         if (rows_split(&rows, line, length, &cause, error)) {
-            fill_fields(table, &rows.cells);
+            fill_fields(table, &rows);
             if (header->rule == NULL || mend_cut_values(&table->fields, &rows.cells, header, reading, error))
                 record_read(records, number, error);
         } else if (cause != NULL && *error == NULL) {
