@@ -61,6 +61,9 @@ void settle_listing(Reading *reading, gint64 from)
     trace->has_limits = TRUE; /* no run time is known that could stand in for one */
     warn(trace->warnings, "This is a queue as it stood, so each job runs to its time limit and no new job "
                           "arrives. Real jobs mostly end sooner.");
+    if (trace->has_priorities)
+        warn(trace->warnings, "Jobs are taken in the order of their listed priorities; a policy's option "
+                              "order=configured works them out anew.");
     if (unlimited > 0)
         warn(trace->warnings,
              "The listing gives no time limit for %" G_GINT64_FORMAT

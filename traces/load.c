@@ -117,7 +117,8 @@ static int compare_ids(const char *x, const char *y)
     gsize end = at;
     while (is_digit(x[end]) && is_digit(y[end]))
         end++;
-    return end > at && !is_digit(x[end]) && !is_digit(y[end]) ? COMPARE(x[at], y[at]) : compare_naturally(x, y);
+    return end > at && !is_digit(x[end]) && !is_digit(y[end]) ? COMPARE(x[at], y[at])
+                                                              : compare_naturally(x, y);
 }
 
 typedef struct {
@@ -200,27 +201,39 @@ static void cut_to_window(Reading *reading, gint64 from, gint64 to)
         open_window(trace, reading->window_start, "The replay begins at the trace's window_start.");
     else if (dump_start != GPUSIM_NO_TIME && dump_start < to)
         open_window(trace, dump_start,
-                    "The trace looks like a dump made with sacct -S, so the replay begins when "
-                    "its first job ends; --from sets another time.");
+                    strcmp(trace->format, "pbs") == 0
+                        ? "The logs lack the jobs that ended before them, so the replay begins when their "
+                          "first job ends; --from sets another time."
+                        : "The trace looks like a dump made with sacct -S, so the replay begins when "
+                          "its first job ends; --from sets another time.");
     drop_marked(trace);
 }
 
-static void warn_of_doubts(const GpusimTrace *trace)
+static gboolean check_doubts(const Reading *reading, GError **error)
 {
+    const GpusimTrace *trace = reading->trace;
     guint count = trace->jobs->len;
     if (count == 0) {
         warn(trace->warnings, "The trace has no jobs to replay%s.",
              trace->steps > 0 && trace->skipped == 0 ? ", only steps such as 12.batch or 12.0" : "");
-        return;
+        return TRUE;
     }
     gint64 first = trace_job(trace, trace->by_submit[0])->submit;
     gint64 last = trace_job(trace, trace->by_submit[count - 1])->submit;
-    if (!trace->has_dates && first >= FIRST_SERIAL_DAY && last < LAST_SERIAL_DAY)
-        warn(trace->warnings,
-             "Submit times such as %" G_GINT64_FORMAT
-             " are read as seconds. If they are a spreadsheet's day numbers, format the column as dates and "
-             "save it again.",
-             first);
+    if (trace->has_dates || trace->is_queue || first < FIRST_SERIAL_DAY || last >= LAST_SERIAL_DAY)
+        return TRUE;
+    if (reading->calendar.saw_fraction)
+        return fail(error,
+                    "%s: submit times such as %" G_GINT64_FORMAT " may be seconds or a spreadsheet's day "
+                    "numbers; format them as dates and save it again, or give each time its unit, as in "
+                    "--columns submit=NAME:s",
+                    reading->file, first);
+    warn(trace->warnings,
+         "Submit times such as %" G_GINT64_FORMAT
+         " are read as seconds. If they are a spreadsheet's day numbers, format the column as dates and "
+         "save it again.",
+         first);
+    return TRUE;
 }
 
 static gboolean read_all(Reading *reading, const char *const *paths, GError **error)
@@ -261,8 +274,7 @@ static gboolean read_all(Reading *reading, const char *const *paths, GError **er
         reading->calendar.saw_date ||
         (trace->jobs->len > 0 && trace_job(trace, trace->by_submit[0])->submit >= EARLIEST_EPOCH_TIME);
     cut_to_window(reading, from, to);
-    warn_of_doubts(trace);
-    return TRUE;
+    return check_doubts(reading, error);
 }
 
 GpusimTrace *gpusim_trace_load(const char *const *paths, const GpusimTraceOptions *options, GError **error)

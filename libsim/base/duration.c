@@ -75,17 +75,29 @@ static gboolean parse_words(const char *at, double *seconds)
     return TRUE;
 }
 
+/* ISO 8601's P1DT2H30M, but for years and months, which have no fixed length. */
+static gboolean parse_period(const char *text, double *seconds)
+{
+    g_autofree char *words = g_strdelimit(g_strdup(text + 1), "T", ' ');
+    return strcspn(text, "M") >= strcspn(text, "T") && *g_strchug(words) != '\0' &&
+           parse_words(words, seconds);
+}
+
 static gboolean parse_any_form(const char *text, gint64 bare_unit_s, double *seconds)
 {
     const char *at = text;
     gint64 first = 0;
     int digits = scan_digits(&at, &first);
-    if (digits > 0 && *at == ':')
-        return parse_clock(text, FALSE, seconds);
-    if (digits > 0 && *at == '-') {
+    if (*text == 'P')
+        return parse_period(text, seconds);
+    /* PowerShell puts a point after the days. */
+    gboolean precedes_hours = *at == '.' && strchr(at + 1, ':') != strrchr(at + 1, ':');
+    if (digits > 0 && (*at == '-' || precedes_hours)) {
         *seconds = (double)first * DAY_S;
         return parse_clock(at + 1, TRUE, seconds);
     }
+    if (digits > 0 && *at == ':')
+        return parse_clock(text, FALSE, seconds);
 
     double bare = 0;
     at = text;

@@ -12,8 +12,8 @@ enum {
 /* The longest duration that can be written: 100 years. */
 #define MAX_DURATION_S (G_GINT64_CONSTANT(36525) * DAY_S)
 
-/* Reads Slurm's forms (M:S, H:M:S, D-H, D-H:M, D-H:M:S), "2 days 03:00:00", "1h 30m", or a bare number of
- * `bare_unit_s`. Fractions of a second are rounded. */
+/* Reads Slurm's forms (M:S, H:M:S, D-H, D-H:M, D-H:M:S), "2 days 03:00:00", "1h 30m", PT90M, or a bare number
+ * of `bare_unit_s`. Fractions of a second are rounded. */
 gboolean parse_duration(const char *text, gint64 bare_unit_s, gint64 *seconds);
 
 /* Exactly HH:MM:SS, and less than a day. */

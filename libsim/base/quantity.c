@@ -3,24 +3,29 @@
 #include <math.h>
 #include <string.h>
 
-static gboolean is_thousands_group(const char *at, char separator)
+/* The length of the separator of thousands that the text begins with, if three digits follow it; else 0. */
+static gsize thousands_separator(const char *at)
 {
-    return at[0] == separator && is_digit(at[1]) && is_digit(at[2]) && is_digit(at[3]) && !is_digit(at[4]);
+    static const char *const separators[] = {",", ".", "'", " ", "\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x99"};
+    for (gsize i = 0; i < G_N_ELEMENTS(separators) && *at != '\0'; i++)
+        if (*at == *separators[i] && g_str_has_prefix(at, separators[i]))
+            return strspn(at + strlen(separators[i]), "0123456789") == 3 ? strlen(separators[i]) : 0;
+    return 0;
 }
 
 /* Reads the groups that follow a number's first one to three digits. FALSE if they could be decimals. */
 static gboolean scan_thousands(const char **at, double *value)
 {
     char separator = **at;
-    if (separator == '\0' || strchr(",.' ", separator) == NULL || !is_thousands_group(*at, separator))
+    gsize length = thousands_separator(*at);
+    if (length == 0)
         return TRUE;
-    char after = (*at)[4];
-    gboolean goes_on = (after == '.' || after == ',') && is_digit((*at)[5]);
-    if (!goes_on && (separator == '.' || separator == ','))
+    if ((separator == '.' || separator == ',') &&
+        !(((*at)[4] == '.' || (*at)[4] == ',') && is_digit((*at)[5])))
         return separator == '.';
-    while (is_thousands_group(*at, separator)) {
+    while (**at == separator && thousands_separator(*at) == length) {
         gint64 group = 0;
-        ++*at;
+        *at += length;
         scan_digits(at, &group);
         *value = 1000 * *value + (double)group;
     }

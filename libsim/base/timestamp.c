@@ -13,6 +13,7 @@
 enum {
     EPOCH_JULIAN_DAY = 719163,
     ISO_LENGTH = sizeof "2025-03-01T08:00:00" - 1,
+    LONGEST_SPELLING = 80,
     QUARTER_S = 15 * MINUTE_S
 };
 
@@ -200,12 +201,8 @@ static gboolean parse_on_same_day(const Calendar *calendar, const char *text, gi
     return TRUE;
 }
 
-TimestampResult parse_timestamp(Calendar *calendar, const char *text, gint64 *time)
+static TimestampResult parse_usual_spelling(Calendar *calendar, const char *text, gint64 *time)
 {
-    if (parse_on_same_day(calendar, text, time)) {
-        *time -= zone_offset_s(calendar, *time);
-        return TIMESTAMP_OK;
-    }
     const char *at = text;
     Date date;
     if (!scan_date(&at, &date)) {
@@ -213,6 +210,7 @@ TimestampResult parse_timestamp(Calendar *calendar, const char *text, gint64 *ti
         if (!parse_number(text, &seconds) || seconds < 0 || seconds > (double)MAX_TIME)
             return TIMESTAMP_BAD;
         *time = (gint64)floor(seconds);
+        calendar->saw_fraction |= seconds != floor(seconds);
         return TIMESTAMP_OK;
     }
 
@@ -233,6 +231,42 @@ TimestampResult parse_timestamp(Calendar *calendar, const char *text, gint64 *ti
     *time = local - (*at != '\0' ? offset_s : zone_offset_s(calendar, local));
     calendar->saw_date = TRUE;
     return TIMESTAMP_OK;
+}
+
+/* A rarer spelling as a usual one. The caller frees it. */
+static char *respell(const char *text)
+{
+    static const char *const rules[][2] = {
+        {"(?<=\\d)(st|nd|rd|th)\\b| at(?= )|\xC2\xA0|\xE2\x80\xAF|(?<=/\\d{4}):|年|月|日", " "},
+        {"^(\\d{4})(\\d\\d)(\\d\\d)([T _-]|(?=\\d{6}$))", "\\1-\\2-\\3 "},                /* 20250301T */
+        {"(?<=[ T_])(\\d\\d)[.-]?(\\d\\d)[.-]?(\\d\\d)(?=Z|[+-]\\d+$|$)", "\\1:\\2:\\3"}, /* 080000 */
+        {"(?<= )(\\d\\d?)\\.(\\d\\d)$", "\\1:\\2"},
+        {"([ap])\\.m\\.", "\\1m"},
+        {"^(\\D+\\d\\d?) (\\d+:.*) (\\d{4})$", "\\1 \\3 \\2"}, /* Sat Mar 1 08:00:00 UTC 2025 */
+        {"([+-]\\d{4}) [A-Z]+$", "\\1"},                       /* +0100 CET */
+    };
+    static GRegex *patterns[G_N_ELEMENTS(rules)];
+    char *spelled = g_strdup(text);
+    for (gsize i = 0; i < G_N_ELEMENTS(rules) && spelled != NULL; i++) {
+        if (g_once_init_enter(&patterns[i]))
+            g_once_init_leave(&patterns[i], g_regex_new(rules[i][0], G_REGEX_RAW, 0, NULL));
+        g_autofree char *before = spelled;
+        spelled = g_regex_replace(patterns[i], before, -1, 0, rules[i][1], 0, NULL);
+    }
+    return spelled;
+}
+
+TimestampResult parse_timestamp(Calendar *calendar, const char *text, gint64 *time)
+{
+    if (parse_on_same_day(calendar, text, time)) {
+        *time -= zone_offset_s(calendar, *time);
+        return TIMESTAMP_OK;
+    }
+    TimestampResult result = parse_usual_spelling(calendar, text, time);
+    if (result != TIMESTAMP_BAD || strlen(text) > LONGEST_SPELLING)
+        return result;
+    g_autofree char *usual = respell(text);
+    return usual != NULL ? parse_usual_spelling(calendar, usual, time) : TIMESTAMP_BAD;
 }
 
 DateOrder find_date_order(const char *text, gsize length)

@@ -20,7 +20,8 @@ typedef enum {
 typedef struct {
     GTimeZone *zone;
     DateOrder order;
-    gboolean saw_date; /* as opposed to bare seconds */
+    gboolean saw_date;     /* as opposed to bare seconds */
+    gboolean saw_fraction; /* in bare seconds */
     /* The last day and the last quarter of an hour looked up, since rows come in runs of them. */
     gint64 day_key, day;
     char iso_date[sizeof "2025-03-01T"];

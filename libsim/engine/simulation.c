@@ -190,6 +190,10 @@ static gboolean prepare(Simulation *simulation, GError **error)
     if (setup->order == ORDER_TRACE && !simulation->trace->has_priorities)
         return fail(error,
                     "order=trace needs a Priority column, which the trace does not have; try order=submit");
+    /* A listing has the priorities that Slurm worked out, and lacks the history to work them out again. */
+    if (simulation->trace->is_queue && simulation->trace->has_priorities &&
+        !g_hash_table_contains(setup->policy->values, &gpusim_option_order))
+        simulation->setup.order = ORDER_TRACE;
     simulation->schedule->jobs_per_gpu = setup->jobs_per_gpu;
     if (!what_if_change_jobs(simulation->schedule, setup->seed, error))
         return FALSE;

@@ -30,6 +30,8 @@ Test(duration, words_and_pandas_forms_are_read)
     cr_assert_eq(seconds_in("1.5 hours"), 5400);
     cr_assert_eq(seconds_in("2 days 03:00:00"), 183600);
     cr_assert_eq(seconds_in("1 day, 0:00:05"), 86405);
+    cr_assert_eq(seconds_in("P1DT2H30M"), 95400);
+    cr_assert_eq(seconds_in("1.02:30:00"), 95400);
 }
 
 Test(duration, fractions_of_a_second_are_rounded)
@@ -40,7 +42,8 @@ Test(duration, fractions_of_a_second_are_rounded)
 
 Test(duration, malformed_negative_and_endless_lengths_are_refused)
 {
-    const char *const texts[] = {"", "2 dyas", "-5", "1:2:3:4", "1-", "1h30", "36526-0", "1900-01-01 03:00"};
+    const char *const texts[] = {"",     "2 dyas", "-5", "1:2:3:4", "1-",
+                                 "1h30", "P1M",    "PT", "36526-0", "1900-01-01 03:00"};
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
         cr_assert_eq(seconds_in(texts[i]), -1, "%s", texts[i]);
 }

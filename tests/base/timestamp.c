@@ -28,6 +28,15 @@ Test(timestamp, the_usual_spellings_give_one_time)
                                  "Fri, 14 Mar 2025 08:00:00 GMT",
                                  "2025-03-14T09:30:00+01:30",
                                  "2025-03-14T03:00:00-0500",
+                                 "Fri Mar 14 08:00:00 2025",
+                                 "Fri Mar 14 08:00:00 UTC 2025",
+                                 "20250314T080000Z",
+                                 "20250314080000",
+                                 "14/Mar/2025:09:00:00 +0100",
+                                 "14.3.2025 8.00",
+                                 "March 14th, 2025 at 8:00\u202fa.m.",
+                                 "2025年3月14日 08:00",
+                                 "2025-03-14 09:00:00 +0100 CET",
                                  "1741939200",
                                  "1741939200.9"};
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
@@ -42,8 +51,14 @@ Test(timestamp, twelve_am_is_midnight)
 
 Test(timestamp, impossible_dates_and_milliseconds_are_refused)
 {
-    const char *const texts[] = {
-        "2025-02-29", "2025-13-01", "2025-03-14T25:00", "08:00:00", "1741939200000", "-1", ""};
+    const char *const texts[] = {"2025-02-29",
+                                 "2025-13-01",
+                                 "2025-03-14T25:00",
+                                 "08:00:00",
+                                 "1741939200000",
+                                 "2025-03-14 09:00 CET",
+                                 "-1",
+                                 ""};
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
         cr_assert_eq(time_in(texts[i], NULL, NULL), -1, "%s", texts[i]);
 }

@@ -54,7 +54,7 @@ Test(trace_load, a_trace_without_jobs_says_so)
 {
     assert_contains(trace_refusal(""), "the file is empty");
     assert_contains(warnings_of(trace_from_text("submit,runtime\n")), "no jobs");
-    assert_contains(warnings_of(trace_from_text("JobID,Submit,Elapsed\n1.0,0,5\n")), "only steps");
+    assert_contains(warnings_of(trace_from_text("JobID|Submit|Elapsed\n1.0|0|5\n")), "only steps");
 }
 
 Test(trace_load, joined_dumps_may_differ_in_columns_and_layout)

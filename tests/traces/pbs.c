@@ -29,6 +29,9 @@ Test(pbs, requests_are_summed_over_their_chunks)
         {"Resource_List.nodes=2:ppn=4:gpus=2:exclusive_process+1:ppn=2 Resource_List.pmem=1gb", 3, 10, 4,
          10240},
         {"Resource_List.nodes=4:ppn=2 exec_host=a/0-3+b/0,2+b/4-5 exec_gpus=a-gpu/0+b-gpu/1", 2, 8, 2, 0},
+        {"Resource_List.neednodes=2:ppn=2:gpus=1", 2, 4, 2, 0},
+        {"Resource_List.nodes=1:ppn=2 Resource_List.gres=gpu:2", 1, 2, 2, 0},
+        {"exec_host=a/0*8+b/0*8 exec_vnode=(a:ncpus=8:ngpus=2)+(b:ncpus=8:ngpus=1)", 2, 16, 3, 0},
         {"Resource_List.procs=3 Resource_List.mem=2048kb exec_host=a/0+a/1+b/0", 2, 3, 0, 2},
         {"Resource_List.select=2:ncpus=8:ngpus=1:mem=4GB+ncpus=1 exec_host=a/0*8+b/0*8+b/1", 2, 17, 2, 8192},
     };

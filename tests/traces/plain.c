@@ -39,6 +39,9 @@ Test(plain, spreadsheets_may_save_it_their_way)
         "Submit Time;Run Time;GPUs\r\n0;59,5;2\r\n",
         "submit\truntime\tgpus\n0\t0:01:00\t2.0\n",
         "Jobs of March\n\n\"submit\",\"runtime\",\"gpus\",,\n,,,,\n\"0\", \"60\" , 2 ,,\n",
+        ";Jobs;;\n;submit;runtime;gpus\n;0;60,000;2\n;1\u00a0000;1;#N/A\n",
+        "```\n| submit | runtime | gpus |\n|---|--:|---|\n| 0 | 60 | 2 |\n```\n",
+        "submit,runtime,gpus\r\n0,60,2\r\n\x1a",
         "# submit,runtime,gpus\n# a comment\n0,1m,2",
     };
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
@@ -71,9 +74,12 @@ Test(plain, a_later_date_settles_day_and_month)
     assert_contains(trace_refusal("submit,runtime\n01/02/2025,1\n"), "--date-order");
 }
 
-Test(plain, day_numbers_of_a_spreadsheet_get_a_warning)
+Test(plain, day_numbers_of_a_spreadsheet_are_not_taken_for_seconds_unsaid)
 {
-    assert_contains(warnings_of(trace_from_text("submit,runtime\n45717.33,60\n45718.5,60\n")), "day numbers");
+    const char *path = temp_file("jobs.csv", "submit,runtime\n45717.33,60\n45718.5,60\n");
+    assert_contains(refusal_of(path, NULL), "day numbers");
+    cr_assert_eq(job_at(trace_with_columns(path, "submit=submit:s"), 1)->submit, 45718);
+    assert_contains(warnings_of(trace_from_text("submit,runtime\n45717,60\n45718,60\n")), "day numbers");
 }
 
 Test(plain, errors_name_the_line_the_column_and_the_way_out)
@@ -88,4 +94,20 @@ Test(plain, errors_name_the_line_the_column_and_the_way_out)
     assert_contains(trace_refusal("submit,runtime\n0,\"1\n"), "a quote is never closed");
     assert_contains(trace_refusal("submit,runtime\n0,\n"), "no run time");
     assert_contains(trace_refusal("submit,gpus\n0,1\n"), "the header has no run time");
+}
+
+Test(plain, blanks_and_quotes_are_removed_wherever_in_a_long_row_they_lie)
+{
+    GString *text = g_string_new("name,user,submit,runtime\n");
+    const char *const users[] = {"ann", " ann", "ann ", "\"ann\"", "ann\u00a0"};
+    for (gsize length = 1; length < 140; length++)
+        for (gsize i = 0; i < G_N_ELEMENTS(users); i++)
+            g_string_append_printf(text, "%0*d,%s,0,7\n", (int)length, 0, users[i]);
+    const GpusimTrace *trace = trace_from_text(keep(g_string_free(text, FALSE), g_free));
+    cr_assert_eq(trace->jobs->len, 139 * G_N_ELEMENTS(users));
+    for (guint i = 0; i < trace->jobs->len; i++) {
+        cr_assert_str_eq(trace_text(trace, job_at(trace, i)->user), "ann", "row %u", i);
+        cr_assert_eq(strlen(trace_text(trace, job_at(trace, i)->name)), 1 + i / G_N_ELEMENTS(users));
+        cr_assert_eq(job_at(trace, i)->run_s, 7);
+    }
 }

@@ -95,3 +95,31 @@ Test(queue, scontrol_tells_how_a_job_asked)
     assert_contains(trace_refusal("JobId=7 JobName=x\n   SubmitTime=2025-03-01T08:00:00\n"),
                     ":1: job 7 is cut short");
 }
+
+Test(queue, the_listed_priorities_order_the_queue_unless_an_order_is_given)
+{
+    const char *text = "JOBID STATE TIME PRIORITY CPUS REASON\n1 PENDING 0:00 10 32 QOSMaxGRESPerUser\n"
+                       "2 PENDING 0:00 20 32 Resources\n";
+    cr_assert_eq(run_of(replay(text, CLUSTER, "slurm"), "2").start, 1);
+    cr_assert_eq(run_of(replay(text, CLUSTER, "slurm:order=configured"), "1").start, 1);
+    assert_contains(warnings_of(trace_from_text(text)), "reasons such as QOSMaxGRESPerUser");
+}
+
+Test(queue, the_field_names_of_squeue_name_a_listing_without_a_header)
+{
+    const char *path = temp_file("queue", "1|R|5:00|cpu=4,gres/gpu=2|None\n2|PD|0:00|cpu=1|Priority\n");
+    const GpusimTrace *trace = trace_with_columns(path, "JobID,StateCompact,TimeUsed,tres-alloc,Reason");
+    cr_assert(job_called(trace, "1")->fate == FATE_RUNNING && job_called(trace, "1")->run_s == 300);
+    cr_assert_eq(held_by(trace, "1").gpus[0].count, 2);
+    cr_assert_eq(job_called(trace, "2")->fate, FATE_PENDING);
+    assert_contains(refusal_of(path, "JobID,-,TimeUsed,tres-alloc,Reason"), "no STATE column");
+}
+
+Test(queue, neither_a_name_nor_an_empty_key_hides_a_value_of_scontrol)
+{
+    const GpusimTrace *trace = trace_from_text(
+        "JobId=7 JobName=a Partition=b UserId=ann(12) JobState=PENDING SubmitTime=2025-03-01T08:00:00 "
+        "Partition=gpu NumCPUs=1 Gres=(null) TresPerNode=gpu:2\n");
+    cr_assert_str_eq(trace_text(trace, trace_request(trace, job_at(trace, 0))->partitions), "gpu");
+    cr_assert_eq(held_by(trace, "7").gpus[0].count, 2);
+}

@@ -53,3 +53,11 @@ Test(sacct_json, faults_are_named)
     g_autofree char *brackets = g_strnfill(100, '[');
     assert_contains(trace_refusal(text_of("{\"a\": %s", brackets)), "nested more than 64");
 }
+
+Test(sacct_json, errors_that_sacct_reports_are_passed_on)
+{
+    const GpusimTrace *trace = trace_from_text("[ann@login ~]$ sacct --json\n{\"jobs\": [" JOB(
+        "1") "], \"errors\": [{\"error\": \"timed out\"}]}\n");
+    cr_assert_eq(trace_info(trace).ended, 1);
+    assert_contains(warnings_of(trace), "jobs may be missing");
+}

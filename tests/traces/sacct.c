@@ -109,3 +109,33 @@ Test(sacct, old_dumps_mark_memory_per_cpu_with_a_bit)
     const Request *request = first_request("JobID|Submit|Elapsed|NCPUS|ReqMem\n1|0|5|8|2147486648Mn\n");
     cr_assert(request->mem_scope == MEMORY_PER_CPU && request->mem_mb == 3000);
 }
+
+Test(sacct, in_a_csv_an_id_with_a_point_is_a_step_only_after_its_job)
+{
+    cr_assert_eq(trace_info(trace_from_text("JobID,Submit,Elapsed\n7.0,0,5\n8.0,0,5\n")).records, 2);
+    cr_assert_eq(trace_info(trace_from_text("JobID,Submit,Elapsed\n7,0,5\n7.0,0,5\n")).records, 1);
+    cr_assert_eq(
+        trace_info(trace_from_text("id,user,submit,runtime\n7,a,0,5\n7.0,,0,5\n7.1,a,0,5\n")).records, 2);
+}
+
+Test(sacct, odd_delimiters_and_what_lies_among_the_rows_change_nothing)
+{
+    const char *const texts[] = {
+        "JobID<SEP>Submit<SEP>Elapsed<SEP>NCPUS\n7<SEP>0<SEP>5<SEP>4\n",
+        "JobID;JobName;Submit;Elapsed;NCPUS\n7;a;b;0;5;4\n",
+        "JobID|Submit|Elapsed|NCPUS|SubmitLine|\n7|0|5|4|sbatch --wrap a | b\n c | d|\n",
+        "JobID|Submit|Elapsed|NCPUS|SubmitLine\n7|0|5|4|srun a\necho Submit Elapsed\nb\n",
+        "JobID|Submit|Elapsed|NCPUS\nsacct: warning: slow\n7|0|5|4\n7.TBD|0|5|4\n[ann@login1 ~]$ \n",
+        "JobID|Submit|Start|End|Elapsed|NCPUS\n7|0|1|6|INVALID|4\n",
+        "JobID JobName Submit Elapsed AllocC\n----- ------- ------ ------- ------\n"
+        "7        café      0   00:05      4\n",
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
+        cr_assert_eq(trace_info(trace_from_text(texts[i])).cpu_seconds, 20, "%s", texts[i]);
+}
+
+Test(sacct, an_error_among_the_rows_is_not_taken_for_part_of_a_submit_line)
+{
+    assert_contains(trace_refusal("JobID|Submit|Elapsed|SubmitLine\n7|0|5|srun a\nsacct: error: timed out\n"),
+                    ":3: jobs may be missing");
+}

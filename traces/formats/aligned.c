@@ -73,15 +73,25 @@ static void cut_at_spans(Cells *cells, GString *copy, const char *row, const Spa
     }
 }
 
-static gboolean split_under_rule(Cells *cells, GString *copy, const char *row, const Header *header)
+/* The place of a byte, or of a character. */
+static gsize place_in(const char *row, gsize place, gboolean in_characters)
+{
+    const char *at = row;
+    for (; in_characters && place > 0 && *at != '\0'; place--)
+        at = g_utf8_next_char(at);
+    return (gsize)(at - row) + place;
+}
+
+static gboolean split_under_rule(Cells *cells, GString *copy, const char *row, const Header *header,
+                                 gboolean in_characters)
 {
     g_autofree Span *spans = g_new0(Span, header->count);
     gsize length = strlen(row);
     gboolean keeps_columns = TRUE;
     Span dashes = {0};
     for (guint i = 0; i < header->count && next_word(header->rule, &dashes); i++) {
-        spans[i] = dashes;
-        keeps_columns &= dashes.to >= length || row[dashes.to] == ' ';
+        spans[i] = (Span){place_in(row, dashes.from, in_characters), place_in(row, dashes.to, in_characters)};
+        keeps_columns &= spans[i].to >= length || row[spans[i].to] == ' ';
     }
     cut_at_spans(cells, copy, row, spans, header->count);
     return keeps_columns;
@@ -107,8 +117,10 @@ static gboolean split_by_place(Cells *cells, GString *copy, const char *row, con
 
 gboolean cells_split_aligned(Cells *cells, GString *copy, const char *row, const Header *header)
 {
-    if (header->rule != NULL)
-        return split_under_rule(cells, copy, row, header);
+    if (header->rule !=
+        NULL) /* sacct counts bytes, but the text may have been saved in another encoding since */
+        return split_under_rule(cells, copy, row, header, FALSE) ||
+               (g_utf8_validate(row, -1, NULL) && split_under_rule(cells, copy, row, header, TRUE));
     cells_split_words(cells, g_string_assign(copy, row)->str);
     if (cells->count == header->count ||
         cells_realign(cells, &header->dialect, header->columns, header->count))

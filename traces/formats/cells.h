@@ -7,7 +7,7 @@
 #define FORMULA_STARTS "=+-@'"
 
 typedef struct {
-    char delimiter[8];
+    char delimiter[16];
     gsize delimiter_length;
     gboolean quotes; /* as in CSV; sacct quotes nothing */
 } Dialect;
@@ -23,9 +23,10 @@ void cells_add(Cells *cells, char *cell);
 /* Cuts up `row` in place. FALSE if it ends inside quotes. */
 gboolean cells_split(Cells *cells, char *row, const Dialect *dialect);
 
-/* A faster way for a line of a file, which is cut up in `copy`. FALSE if a cell may have quotes or blanks round
- * it, or the delimiter is long. */
-gboolean cells_split_bare(Cells *cells, GString *copy, const char *line, gsize length, const Dialect *dialect);
+/* A faster way for a line of a file, which is cut up in `copy`. FALSE if a cell may have quotes or blanks
+ * round it, or the delimiter is long. */
+gboolean cells_split_bare(Cells *cells, GString *copy, const char *line, gsize length,
+                          const Dialect *dialect);
 
 /* Removes the blanks round a cell, in place. */
 char *cell_trim(char *cell);

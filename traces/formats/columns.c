@@ -3,7 +3,7 @@
 #include "base/words.h"
 
 enum {
-    NARROWEST_RULED_NAME = 8 /* that sacct may have cut short */
+    NARROWEST_RULED_NAME = 6 /* that sacct may have cut short */
 };
 
 gboolean columns_have(const Header *header, Field field)
@@ -57,8 +57,9 @@ static gboolean is_queue_listing(const Header *header)
     }
     gboolean has_span = has_in_trace[FIELD_START] && has_in_trace[FIELD_END];
     return has[FIELD_JOB_ID] && !has_in_trace[FIELD_ELAPSED] &&
-           (has[FIELD_NODES_OR_REASON] || has[FIELD_TIME_LEFT] || (has[FIELD_REASON] && !has_span) ||
-            (has[FIELD_STATE] && has[FIELD_ELAPSED] && (in_capitals || !has_in_trace[FIELD_SUBMIT])));
+           (has[FIELD_NODES_OR_REASON] || has[FIELD_TIME_LEFT] ||
+            (((has[FIELD_REASON] && !has_span) || (has[FIELD_STATE] && has[FIELD_ELAPSED])) &&
+             (in_capitals || !has_in_trace[FIELD_SUBMIT])));
 }
 
 static Field field_of_column(const Header *header, guint column)

@@ -44,6 +44,10 @@ static gboolean cut_into_names(Header *header, const char *line, const char *del
         return FALSE;
     if (cells.count > MOST_COLUMNS)
         return FALSE;
+    if (cells.count >
+        0) /* a spreadsheet that took another character for the delimiter pads the line with it */
+        cells.cell[cells.count - 1][strcspn(cells.cell[cells.count - 1], *delimiter == '|' ? ",;" : "")] =
+            '\0';
     header->count = cells.count;
     header->names = g_new0(char *, cells.count + 1);
     for (guint i = 0; i < cells.count; i++)
@@ -54,11 +58,26 @@ static gboolean cut_into_names(Header *header, const char *line, const char *del
 /* How well the line's cells serve; the highest score picks the delimiter. */
 typedef guint (*Score)(Header *trial, const Mapping *mapping);
 
-/* The usual delimiters compete with whatever follows the first word, as sacct --delimiter allows any. */
+static void try_delimiter(Header *best, guint *most, const char *line, const char *delimiter, Score score,
+                          const Mapping *mapping)
+{
+    g_auto(Header) trial = {0};
+    guint points =
+        *delimiter != '\0' && strlen(line) < LONGEST_HEADER && cut_into_names(&trial, line, delimiter)
+            ? score(&trial, mapping)
+            : 0;
+    if (points > *most) {
+        header_move(best, &trial);
+        *most = points;
+    }
+}
+
+/* sacct --delimiter allows any, so the usual delimiters compete with whatever follows the first word: its
+ * punctuation, and failing all else any beginning of it that comes again. */
 static guint pick_delimiter(Header *best, const char *line, Score score, const Mapping *mapping)
 {
     const char *after_word = line;
-    while (g_ascii_isalnum(*after_word) || *after_word == '_')
+    while (g_ascii_isalnum(*after_word) || (*after_word == '_' && g_ascii_isalnum(after_word[1])))
         after_word++;
     char own[sizeof best->dialect.delimiter] = "";
     for (gsize i = 0; i + 1 < sizeof own && after_word[i] != '\0' && !g_ascii_isalnum(after_word[i]) &&
@@ -68,16 +87,12 @@ static guint pick_delimiter(Header *best, const char *line, Score score, const M
 
     const char *const delimiters[] = {own, "|", ",", ";", "\t", " "};
     guint most = 0;
-    for (gsize i = 0; i < G_N_ELEMENTS(delimiters) && strlen(line) < LONGEST_HEADER; i++) {
-        g_auto(Header) trial = {0};
-        guint points = *delimiters[i] != '\0' && cut_into_names(&trial, line, delimiters[i])
-                           ? score(&trial, mapping)
-                           : 0;
-        if (points > most) {
-            header_move(best, &trial);
-            most = points;
-        }
-    }
+    for (gsize i = 0; i < G_N_ELEMENTS(delimiters); i++)
+        try_delimiter(best, &most, line, delimiters[i], score, mapping);
+    g_strlcpy(own, most < 2 && *after_word != ' ' ? after_word : "", sizeof own);
+    for (gsize length = strlen(own); length > 0; own[--length] = '\0')
+        if (strstr(after_word + length, own) != NULL)
+            try_delimiter(best, &most, line, own, score, mapping);
     return most;
 }
 
@@ -126,10 +141,22 @@ static gboolean adopt(Header *header, Reading *reading, GError **error)
     return columns_check(header, mapping, reading->file, error);
 }
 
-gboolean header_read(Header *header, Reading *reading, const char *line, GError **error)
+gboolean header_has_slurm_ids(const Header *header)
+{
+    for (const Source *source = header->sources; source < header->sources + header->source_count; source++)
+        if (source->meaning.field <= FIELD_JOB_ID_RAW &&
+            is_one_of(header->names[source->column], "JobID|JobIDRaw"))
+            return TRUE;
+    return FALSE;
+}
+
+/* A line of a submitted script may have some of a header's words, but hardly JobID too. */
+gboolean header_read(Header *header, const Header *current, Reading *reading, const char *line,
+                     GError **error)
 {
     g_auto(Header) trial = {0};
-    if (pick_delimiter(&trial, line, score_header, reading->mapping) < 2 || !is_complete(&trial))
+    if (pick_delimiter(&trial, line, score_header, reading->mapping) < 2 || !is_complete(&trial) ||
+        (columns_have(current, FIELD_SUBMIT_LINE) && !trial.is_csv && !header_has_slurm_ids(&trial)))
         return FALSE;
     header_move(header, &trial);
     return adopt(header, reading, error);
@@ -227,7 +254,7 @@ gboolean header_find(Header *header, Reading *reading, GError **error)
         gboolean is_prose =
             dialect_is_aligned(&trial.dialect) && !trial.is_queue && known < trial.count &&
             (known < 3 || (!columns_have(&trial, FIELD_JOB_ID) && !columns_have(&trial, FIELD_JOB_ID_RAW)) ||
-             strstr(line, "  ") == NULL);
+             (known == 3 && strstr(line, "  ") == NULL));
         if (known >= 2 && is_complete(&trial) && !is_prose) {
             if (titles > 0)
                 warn(reading->trace->warnings, "%s: passed over %u line%s above the header.", reading->file,

@@ -25,7 +25,11 @@ typedef struct {
 gboolean header_find(Header *header, Reading *reading, GError **error);
 
 /* Whether the line just read is a header, as where dumps were joined. If not, the line is still valid. */
-gboolean header_read(Header *header, Reading *reading, const char *line, GError **error);
+gboolean header_read(Header *header, const Header *current, Reading *reading, const char *line,
+                     GError **error);
+
+/* Whether its jobs are named by JobID or JobIDRaw. */
+gboolean header_has_slurm_ids(const Header *header);
 
 void header_clear(Header *header);
 

@@ -32,6 +32,8 @@ static gboolean open_bracket(Stream *stream, char bracket, GError **error)
         (depth == 0 || (depth == 1 && stream->jobs_depth == 0 && ends_with(stream->outer, "\"jobs\":")))) {
         stream->jobs_depth = depth + 1;
         stream->saw_jobs = TRUE;
+    } else if (depth == 2 && stream->jobs_depth == 0 && ends_with(stream->outer, "\"errors\":[")) {
+        stream->handlers->errors(stream->data);
     } else if (stream->jobs_depth > 0 && depth == stream->jobs_depth) {
         stream->out = g_string_truncate(stream->job, 0);
         stream->job_line = stream->line;
@@ -87,6 +89,8 @@ static gboolean scan(Stream *stream, const char *at, const char *end, GError **e
         }
         char next = *at++;
         stream->line += next == '\n';
+        if (next == '[' && stream->depth == 0 && at < end && g_ascii_isalpha(*at))
+            continue; /* a prompt such as [ann@login ~]$ */
         if (next == '{' || next == '[') {
             ok = open_bracket(stream, next, error);
         } else if (next == ' ') {

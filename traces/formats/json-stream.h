@@ -8,11 +8,12 @@ enum {
     DEEPEST_JSON = 64
 };
 
-/* Both are given an object's text, which began on `line`. A job's steps come first, and are left out of its
- * text. Returning FALSE, with the error set, ends the reading. */
+/* The first two are given an object's text, which began on `line`. A job's steps come first, and are left out
+ * of its text. Returning FALSE, with the error set, ends the reading. */
 typedef struct {
     gboolean (*step)(gpointer data, const GString *text, guint64 line, GError **error);
     gboolean (*job)(gpointer data, const GString *text, guint64 line, GError **error);
+    void (*errors)(gpointer data); /* a document's list of "errors" is not empty */
 } JsonHandlers;
 
 /* Reads documents to the end of the file. A bare list is taken for one of jobs. */

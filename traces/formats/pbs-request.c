@@ -102,9 +102,22 @@ static double read_places(const char *list, GPtrArray *hosts)
     return slots;
 }
 
+/* Of a list such as (n1:ncpus=8:ngpus=2)+(n2:ncpus=8:ngpus=2). */
+static double count_vnode_gpus(const char *at)
+{
+    double gpus = 0;
+    for (gint64 count = 0; at != NULL && (at = strstr(at, ":ngpus=")) != NULL; gpus += (double)count) {
+        at += strlen(":ngpus=");
+        scan_digits(&at, &count);
+    }
+    return gpus;
+}
+
 static gboolean add_request(Sums *sums, const PbsResources *resources, GStringChunk *storage, GError **error)
 {
-    const char *text = resources->select != NULL ? resources->select : resources->nodes;
+    const char *text = resources->select != NULL  ? resources->select
+                       : resources->nodes != NULL ? resources->nodes
+                                                  : resources->needed_nodes;
     g_autofree char *chunks_only = g_strndup(text != NULL ? text : "", text != NULL ? strcspn(text, "#") : 0);
     g_auto(GStrv) chunks = g_strsplit(chunks_only, "+", -1);
     for (char **chunk = chunks; *chunk != NULL; chunk++)
@@ -147,12 +160,16 @@ gboolean pbs_request_read(const PbsResources *resources, Fields *fields, GString
     g_autoptr(GPtrArray) hosts = g_ptr_array_new_with_free_func(g_free);
     double slots = read_places(resources->exec_host, hosts);
     double gpus = read_places(resources->exec_gpus, NULL);
+    if (gpus == 0)
+        gpus = sums.gpus > 0 ? sums.gpus : count_vnode_gpus(resources->exec_vnode);
+    char *gres = g_string_chunk_insert(storage, resources->gres != NULL && gpus == 0 ? resources->gres : "");
     g_autoptr(GString) node_list = g_string_new(NULL);
     hostlist_append(node_list, (const char *const *)hosts->pdata, hosts->len);
 
     fields->text[FIELD_NODES] = keep_number(storage, hosts->len > 0 ? hosts->len : sums.chunks);
     fields->text[FIELD_CPUS] = keep_number(storage, MAX(sums.cpus, slots));
-    fields->text[FIELD_GPUS] = keep_number(storage, gpus > 0 ? gpus : sums.gpus);
+    fields->text[FIELD_GPUS] = keep_number(storage, gpus);
+    fields->text[FIELD_REQ_GRES] = g_strdelimit(g_strdelimit(gres, "+%", ','), "@", ':');
     fields->text[FIELD_MEM] = keep_number(storage, sums.mem_mb);
     fields->text[FIELD_GPU_TYPE] = sums.gpu_type;
     fields->text[FIELD_NODE_LIST] = g_string_chunk_insert(storage, node_list->str);

@@ -5,8 +5,9 @@
 
 /* The values of a log record's keys; NULL where it has none. */
 typedef struct {
-    const char *nodes, *select, *procs, *ncpus, *ngpus, *mem, *pmem, *place; /* under Resource_List */
-    const char *exec_host, *exec_gpus;
+    const char *nodes, *needed_nodes, *select, *gres, *procs, *ncpus, *ngpus, *mem, *pmem,
+        *place; /* under Resource_List */
+    const char *exec_host, *exec_gpus, *exec_vnode;
 } PbsResources;
 
 /* Sets the fields, with text that it puts in `storage`. */

@@ -32,8 +32,11 @@ static const struct {
     {"Exit_status", offsetof(Values, status)},
     {"exec_host", offsetof(Values, resources.exec_host)},
     {"exec_gpus", offsetof(Values, resources.exec_gpus)},
+    {"exec_vnode", offsetof(Values, resources.exec_vnode)},
     {"Resource_List.walltime", offsetof(Values, walltime)},
     {"Resource_List.nodes", offsetof(Values, resources.nodes)},
+    {"Resource_List.neednodes", offsetof(Values, resources.needed_nodes)},
+    {"Resource_List.gres", offsetof(Values, resources.gres)},
     {"Resource_List.select", offsetof(Values, resources.select)},
     {"Resource_List.procs", offsetof(Values, resources.procs)},
     {"Resource_List.ncpus", offsetof(Values, resources.ncpus)},
@@ -70,8 +73,8 @@ static void open_job_free(gpointer data)
 
 gboolean looks_like_pbs(const char *text)
 {
-    return g_regex_match_simple("^" RECORD_START "[^;\\n]*;[\\w.]+=", text, G_REGEX_RAW | G_REGEX_MULTILINE,
-                                0);
+    return g_regex_match_simple("^([^;\\s]*:)?" RECORD_START "[^;\\n]*;[\\w.]+=", text,
+                                G_REGEX_RAW | G_REGEX_MULTILINE, 0);
 }
 
 static struct PbsLogs *pbs_logs_new(Reading *reading)
@@ -90,6 +93,7 @@ static struct PbsLogs *pbs_logs_new(Reading *reading)
                           [FIELD_NODES] = "nodes",
                           [FIELD_CPUS] = "ncpus",
                           [FIELD_GPUS] = "gpus",
+                          [FIELD_REQ_GRES] = "Resource_List.gres",
                           [FIELD_GPU_TYPE] = "gpu_type",
                           [FIELD_MEM] = "mem",
                           [FIELD_CONSTRAINTS] = "nodes",
@@ -217,7 +221,9 @@ gboolean read_pbs(Reading *reading, GError **error)
         if (message != NULL) {
             *message++ = '\0';
             read_record(reading, type[1], type + 3, message, error);
-        } else if (line[strspn(line, " \t")] != '\0' && *line != '#') {
+        } else if (line[strspn(line, " \t")] != '\0' && *line != '#' &&
+                   !g_regex_match_simple("^[^;]*;[^ES;];[^;]+$", line, G_REGEX_RAW,
+                                         0)) { /* one with no message */
             reading_bad_row(reading, lines_number(reading->lines),
                             g_error_new_literal(GPUSIM_ERROR, GPUSIM_ERROR_INPUT,
                                                 "expected a record such as DATE;E;JOB;user=..."),

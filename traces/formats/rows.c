@@ -24,7 +24,8 @@ void rows_init(Rows *rows, Reading *reading, const Header *header)
         if (!field_is_free_text(header->columns[i]))
             continue;
         rows->first_free_text = MIN(rows->first_free_text, i);
-        rows->ends_in_free_text = i + 1 == header->count;
+        rows->ends_in_free_text =
+            i + 1 == header->count || (i + 2 == header->count && *header->names[i + 1] == '\0');
     }
 }
 
@@ -100,7 +101,8 @@ static gboolean complete_row(Rows *rows, gboolean closed, GError **cause, GError
     if (!closed)
         return fail(cause, "a quote is never closed");
 
-    if (cells->count > header->count && rows->has_tres && strcmp(header->dialect.delimiter, ",") == 0 &&
+    gboolean has_commas = strcmp(header->dialect.delimiter, ",") == 0;
+    if (cells->count > header->count && rows->has_tres && has_commas &&
         strstr(rows->text->str, ",\"") == NULL)
         return commas_rejoin(cells, header->columns, header->count) ||
                fail(cause,
@@ -115,7 +117,8 @@ static gboolean complete_row(Rows *rows, gboolean closed, GError **cause, GError
             cells_add(cells, rows->cut->str + rows->cut->len);
         return TRUE;
     }
-    if (!header->dialect.quotes && cells_realign(cells, &header->dialect, header->columns, header->count))
+    gboolean may_lack_quotes = !header->dialect.quotes || (!has_commas && header_has_slurm_ids(header));
+    if (may_lack_quotes && cells_realign(cells, &header->dialect, header->columns, header->count))
         return TRUE;
     return fail(cause, "the row has %u field%s, but %s %u%s", first_count, plural(first_count),
                 header->line != NULL ? "the header has" : "--columns names", header->count,
@@ -131,14 +134,34 @@ static gboolean is_blank(const Cells *cells)
     return TRUE;
 }
 
+/* What a pasted table brings with it: the shell's next prompt, Markdown's fences and rules, or DOS's last
+ * byte.
+ */
+static gboolean is_surroundings(const char *line)
+{
+    return !is_digit(line[strspn(line, " ")]) &&
+           g_regex_match_simple("^(```.*|[-|:+ ]*--[-|:+ ]*|\x1A|[^|,;\t]*[$#%>]\\s*)$", line, G_REGEX_RAW,
+                                0);
+}
+
+/* Slurm's messages land among the rows where they were not kept apart. An error may have cost some rows. */
+static gboolean is_message(const Rows *rows, const char *line, GError **cause)
+{
+    if (!g_str_has_prefix(line, "sacct: ") && !g_str_has_prefix(line, "squeue: "))
+        return FALSE;
+    if (strstr(line, ": error") != NULL || strstr(line, ": fatal") != NULL)
+        set_input_error(cause, "jobs may be missing, as the command failed (\"%.200s\")", line);
+    else
+        warn(rows->reading->trace->warnings, "%s: passed over Slurm's messages among the rows.",
+             rows->reading->file);
+    return TRUE;
+}
+
 static gboolean split_aligned(Rows *rows, const char *line, GError **cause)
 {
-    if (line[strspn(line, " \t")] == '\0' || *line == '#' || is_rule(line))
+    if (line[strspn(line, " \t")] == '\0' || *line == '#' || is_rule(line) || is_surroundings(line))
         return FALSE;
-    /* A pasted listing may end in the shell's next prompt. */
     gboolean has_cells = cells_split_aligned(&rows->cells, rows->cut, line, rows->header);
-    if (!is_digit(line[strspn(line, " ")]) && g_regex_match_simple("[$#%>]\\s*$", line, G_REGEX_RAW, 0))
-        return FALSE;
     return has_cells || fail(cause,
                              "the row's values do not line up with the %u columns; use a delimiter, as sacct "
                              "-P and squeue -o %%all do",
@@ -147,6 +170,8 @@ static gboolean split_aligned(Rows *rows, const char *line, GError **cause)
 
 gboolean rows_split(Rows *rows, const char *line, gsize length, GError **cause, GError **error)
 {
+    if (*line == 's' && is_message(rows, line, cause))
+        return FALSE;
     if (dialect_is_aligned(&rows->header->dialect))
         return split_aligned(rows, line, cause);
     gboolean is_bare = cells_split_bare(&rows->cells, rows->cut, line, length, &rows->header->dialect);
@@ -159,7 +184,7 @@ gboolean rows_split(Rows *rows, const char *line, gsize length, GError **cause, 
         rows->continued_lines++;
         return FALSE;
     }
-    if (is_short && *line == '#')
+    if ((is_short && *line == '#') || ((is_short || rows->count == 0) && is_surroundings(line)))
         return FALSE;
 
     rows->count++;

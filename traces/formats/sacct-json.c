@@ -60,7 +60,9 @@ typedef struct {
 
 gboolean looks_like_sacct_json(const char *text)
 {
-    return g_regex_match_simple("\\A(sacct: .*\\n)*\\s*(\\{\\s*[\"}]|\\[\\s*[{\\]])", text, G_REGEX_RAW, 0);
+    return g_regex_match_simple(
+        "\\A(sacct: .*\\n|[^{\"\\n]*sacct .*--json.*\\n)*\\s*(\\{\\s*[\"}]|\\[\\s*[{\\]])", text, G_REGEX_RAW,
+        0);
 }
 
 static const json_t *member_at(const json_t *value, const char *path)
@@ -233,6 +235,9 @@ static gboolean take_job(gpointer data, const GString *text, guint64 line, GErro
         reader->fields.text[job_members[i].field] = text_of_member(reader, job, &job_members[i]);
     if (job != NULL)
         spell_id(reader, job);
+    if (job != NULL && *reader->fields.text[FIELD_USER] == '\0') /* the user is not known on that host */
+        reader->fields.text[FIELD_USER] =
+            text_of_member(reader, job, &(Member){"association.user", FIELD_USER});
 
     gboolean ok = job != NULL ? record_read(reader->records, line, error)
                               : reading_bad_row(reading, line, cause, error);
@@ -245,9 +250,16 @@ static gboolean take_job(gpointer data, const GString *text, guint64 line, GErro
     return ok;
 }
 
+static void note_errors(gpointer data)
+{
+    const Reading *reading = ((JsonReader *)data)->reading;
+    warn(reading->trace->warnings, "%s: sacct reports \"errors\" in it, so jobs may be missing.",
+         reading->file);
+}
+
 gboolean read_sacct_json(Reading *reading, GError **error)
 {
-    static const JsonHandlers handlers = {take_step, take_job};
+    static const JsonHandlers handlers = {take_step, take_job, note_errors};
     g_autoptr(GPtrArray) steps = g_ptr_array_new();
     JsonReader reader = {.reading = reading,
                          .fields.has_unique_ids = TRUE,

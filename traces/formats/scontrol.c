@@ -46,7 +46,7 @@ static const struct {
     {"NumTasks", "", FIELD_TASKS},
     {"ReqTRES", "TRES", FIELD_REQ_TRES},
     {"AllocTRES", "", FIELD_ALLOC_TRES},
-    {"TresPerNode", "Gres", FIELD_GRES_PER_NODE},
+    {"TresPerNode", "Gres|TresPerSocket", FIELD_GRES_PER_NODE},
     {"TresPerJob", "", FIELD_GRES_PER_JOB},
     {"TresPerTask", "", FIELD_GRES_PER_TASK},
     {"MinMemoryNode", "", FIELD_MEM_PER_NODE},
@@ -92,8 +92,7 @@ static gboolean finish_job(Listing *listing, Reading *reading, GError **error)
     if (values[FIELD_USER] != NULL)
         values[FIELD_USER][strcspn(values[FIELD_USER], "(")] = '\0'; /* alice(2001) */
     for (Field field = 0; field < FIELD_COUNT; field++)
-        fields->text[field] =
-            values[field] != NULL && strcmp(values[field], "(null)") != 0 ? values[field] : "";
+        fields->text[field] = values[field] != NULL ? values[field] : "";
     if (id != NULL)
         fields->text[FIELD_JOB_ID] = id;
     if (!fields->is_queue && same_word(fields->text[FIELD_STATE], "PENDING"))
@@ -111,15 +110,22 @@ static gboolean finish_job(Listing *listing, Reading *reading, GError **error)
     return ok;
 }
 
-/* The first value of a key stands, since a later one may be part of a comment or a command. The lines of
- * scontrol -d that begin with Nodes are not read. */
+/* The first value of a key stands, since a later one may be part of a comment or a command. What lies between
+ * JobName and UserId is part of the name. The lines of scontrol -d that begin with Nodes are not read. */
 static void read_pairs(Listing *listing, char *line)
 {
-    for (Pair pair; next_pair(&line, &pair) && strcmp(pair.key, "Nodes") != 0;)
-        for (gsize i = 0; i < G_N_ELEMENTS(keys); i++)
+    gboolean in_name = FALSE;
+    for (Pair pair; next_pair(&line, &pair);) {
+        if (in_name && strcmp(pair.key, "UserId") != 0)
+            continue;
+        if (strcmp(pair.key, "Nodes") == 0)
+            return;
+        in_name = strcmp(pair.key, "JobName") == 0 && listing->values[FIELD_NAME] == NULL;
+        for (gsize i = 0; i < G_N_ELEMENTS(keys) && strcmp(pair.value, "(null)") != 0; i++)
             if (listing->values[keys[i].slot] == NULL &&
                 (strcmp(pair.key, keys[i].key) == 0 || is_one_of(pair.key, keys[i].others)))
                 listing->values[keys[i].slot] = g_string_chunk_insert(listing->storage, pair.value);
+    }
 }
 
 gboolean read_scontrol_jobs(Reading *reading, GError **error)

@@ -42,13 +42,12 @@ typedef struct {
 
 gboolean looks_like_swf(const char *text)
 {
-    gboolean has_comments = FALSE;
-    for (text += strspn(text, " \t\r\n"); *text == ';'; text += strspn(text, " \t\r\n")) {
+    const char *comments = text;
+    for (text += strspn(text, " \t\r\n"); *text == ';'; text += strspn(text, " \t\r\n"))
         text += strcspn(text, "\r\n");
-        has_comments = TRUE;
-    }
-    if (*text == '\0')
-        return has_comments;
+    if (*text == '\0') /* so may a table with semicolons be, if its first column is empty */
+        return g_regex_match_simple("^;\\s*(Version|Computer|Max\\w+):", comments,
+                                    G_REGEX_RAW | G_REGEX_MULTILINE, 0);
     return g_regex_match_simple("\\A(-?[\\d.]+[ \\t]+){8,}-?[\\d.]+[ \\t]*(\\R|\\z)", text, G_REGEX_RAW, 0);
 }
 

@@ -21,8 +21,8 @@ static void name_fields(Table *table)
     for (const Source *source = header->sources; source < header->sources + header->source_count; source++)
         fields->column[source->meaning.field] = header->names[source->column];
 
-    const char *id = fields->column[fields->column[FIELD_JOB_ID] != NULL ? FIELD_JOB_ID : FIELD_JOB_ID_RAW];
-    fields->has_unique_ids = id != NULL && is_one_of(id, "JobID|JobIDRaw");
+    fields->has_unique_ids = header_has_slurm_ids(header);
+    fields->is_csv = header->is_csv;
     fields->is_sacct = fields->has_unique_ids && !header->is_queue;
     fields->is_queue = header->is_queue;
     table->submits_at_start =
@@ -42,7 +42,11 @@ static void fill_fields(Table *table, const Rows *rows)
         const char *text = rows->is_trimmed ? cell : cell_trim(cell);
         if (*text == '\'' && header->is_csv && text[1] != '\0' && strchr(FORMULA_STARTS, text[1]) != NULL)
             text++;
-        if (source->meaning.per > 0 && !(table->fields.decimal_commas && may_have_thousands(text)))
+        if (table->fields.decimal_commas && field_is_number(field) && may_have_thousands(text, ',')) {
+            g_snprintf(table->converted[field], CONVERTED_SIZE, "%s0", text); /* 1,2340 is plainly decimal */
+            text = table->converted[field];
+        }
+        if (source->meaning.per > 0 && !(table->fields.decimal_commas && may_have_thousands(text, '.')))
             text = convert_unit(&source->meaning, text, table->converted[field]);
         table->fields.text[field] = text;
     }
@@ -87,7 +91,7 @@ static void read_rows(Table *table, Header *next, GError **error)
                      "%s: took the names of --columns in place of the file's header.", reading->file);
                 continue;
             }
-            if (header_read(next, reading, line, error) || *error != NULL)
+            if (header_read(next, header, reading, line, error) || *error != NULL)
                 return;
         }
         may_be_heading = FALSE;

@@ -91,5 +91,7 @@ const char *convert_unit(const Meaning *meaning, const char *cell, char buffer[C
     value = value * meaning->times / meaning->per;
     if (meaning->field == FIELD_CPUS || (meaning->field == FIELD_GPUS && value > 1))
         value = ceil(value);
+    if (meaning->field >= FIELD_SUBMIT && meaning->field <= FIELD_END)
+        value = floor(value + 1e-6);
     return g_ascii_formatd(buffer, CONVERTED_SIZE, value < 1e18 ? "%.6f" : "%g", value);
 }

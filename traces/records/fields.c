@@ -30,13 +30,13 @@ static const struct {
     [FIELD_USER] = {"User|username|userid", LOOK_WORD, "User"},
     [FIELD_ACCOUNT] = {"Account|accountid", LOOK_WORD, "Account"},
     [FIELD_QOS] = {"QOS", LOOK_WORD, "QOS"},
-    [FIELD_STATE] = {"State|jobstate", LOOK_CAPITALS, "State|ST"},
-    [FIELD_PRIORITY] = {"Priority", LOOK_NUMBER, "Priority"},
-    [FIELD_SUBMIT] = {"Submit|submittime|submitted", LOOK_NUMBER, "SubmitTime"},
+    [FIELD_STATE] = {"State|jobstate", LOOK_CAPITALS, "State|ST|StateCompact"},
+    [FIELD_PRIORITY] = {"Priority", LOOK_NUMBER, "Priority|PriorityLong"},
+    [FIELD_SUBMIT] = {"Submit|submittime|submitted|submission|submissiontime", LOOK_NUMBER, "SubmitTime"},
     [FIELD_ELIGIBLE] = {"Eligible|eligibletime", LOOK_NUMBER, "EligibleTime"},
     [FIELD_START] = {"Start|starttime", LOOK_NUMBER, "StartTime"},
     [FIELD_END] = {"End|endtime", LOOK_NUMBER, "EndTime"},
-    [FIELD_ELAPSED] = {"Elapsed|runtime|duration|elapsedtime", LOOK_NUMBER, "Time"},
+    [FIELD_ELAPSED] = {"Elapsed|runtime|duration|elapsedtime", LOOK_NUMBER, "Time|TimeUsed"},
     [FIELD_ELAPSED_RAW] = {"ElapsedRaw", LOOK_NUMBER, ""},
     [FIELD_LIMIT] = {"Timelimit", LOOK_NUMBER, ""},
     [FIELD_LIMIT_RAW] = {"TimelimitRaw", LOOK_NUMBER, "TimeLimit"},
@@ -50,7 +50,7 @@ static const struct {
     [FIELD_STEP_TASKS] = {"NTasks", LOOK_NUMBER, ""},
     [FIELD_TIME_LEFT] = {"", LOOK_NUMBER, "TimeLeft"},
     [FIELD_REASON] = {"", LOOK_FREE_TEXT, "Reason"},
-    [FIELD_NODES_OR_REASON] = {"", LOOK_FREE_TEXT, "NodeListReason"},
+    [FIELD_NODES_OR_REASON] = {"", LOOK_FREE_TEXT, "NodeListReason|ReasonList"},
     [FIELD_LAST_PASS] = {"", LOOK_NUMBER, ""},
     [FIELD_WINDOW_START] = {"windowstart", LOOK_NUMBER, ""},
     [FIELD_LISTED_AT] = {"listedat", LOOK_NUMBER, ""},
@@ -58,10 +58,11 @@ static const struct {
     [FIELD_MACHINE_CPUS] = {"machinecpus", LOOK_NUMBER, ""},
     [FIELD_PARTITION] = {"Partition|queue", LOOK_WORD, "Partition"},
     [FIELD_RESERVATION] = {"Reservation", LOOK_ANY, "Reservation"},
-    [FIELD_NODES] = {"ReqNodes|nodes|numnodes|nodesreq", LOOK_NUMBER, "Nodes"},
-    [FIELD_CPUS] = {"ReqCPUS|cpus|cpu|numcpus|cpusreq|cores|processorsreq", LOOK_NUMBER, "CPUs"},
+    [FIELD_NODES] = {"ReqNodes|nodes|numnodes|nodecount|nodesreq", LOOK_NUMBER, "Nodes"},
+    [FIELD_CPUS] = {"ReqCPUS|cpus|cpu|numcpus|numcpu|cpucount|cpusreq|cores|processorsreq", LOOK_NUMBER,
+                    "CPUs"},
     [FIELD_MEM] = {"mem|memory|memreq", LOOK_NUMBER, ""},
-    [FIELD_GPUS] = {"gpus|gpu|numgpus|ngpus|gpucount|gpusreq|reqgpus", LOOK_NUMBER, ""},
+    [FIELD_GPUS] = {"gpus|gpu|numgpus|numgpu|gpunum|ngpus|ngpu|gpucount|gpusreq|reqgpus", LOOK_NUMBER, ""},
     [FIELD_GPU_FRACTION] = {"gpufraction", LOOK_NUMBER, ""},
     [FIELD_GPU_TYPE] = {"gputype", LOOK_ANY, ""},
     [FIELD_REQ_MEM] = {"ReqMem", LOOK_NUMBER, ""},
@@ -153,9 +154,9 @@ gboolean field_is_free_text(Field field)
 gboolean is_word_for_absent(const char *text)
 {
     char initial = g_ascii_tolower(*text);
-    return (initial == 'n' || initial == 'u' || initial == '(' || initial == '-' || initial == '<') &&
+    return (initial == 'n' || initial == 'u' || !g_ascii_isalpha(initial)) &&
            strnlen(text, sizeof "None assigned") < sizeof "None assigned" &&
-           is_one_of(text, "None|Unknown|None assigned|N/A|NA|<NA>|NaN|NaT|null|(null)|-");
+           is_one_of(text, "None|Unknown|None assigned|N/A|#N/A|NA|<NA>|NaN|NaT|null|(null)|\\N|-");
 }
 
 gboolean field_could_hold(Field field, const char *text)
@@ -182,11 +183,16 @@ gboolean field_could_hold(Field field, const char *text)
     }
 }
 
-gboolean may_have_thousands(const char *text)
+gboolean field_is_number(Field field)
+{
+    return fields[field].look == LOOK_NUMBER && field > FIELD_JOB_ID_RAW;
+}
+
+gboolean may_have_thousands(const char *text, char separator)
 {
     gsize whole = strspn(text, "0123456789");
-    return whole >= 1 && whole <= 3 && *text != '0' && text[whole] == '.' && strlen(text) == whole + 4 &&
-           strspn(text + whole + 1, "0123456789") == 3;
+    return whole >= 1 && whole <= 3 && *text != '0' && text[whole] == separator &&
+           strlen(text) == whole + 4 && strspn(text + whole + 1, "0123456789") == 3;
 }
 
 gboolean fields_refuse(const Fields *record, Field field, const char *expected, GError **error)

@@ -100,6 +100,9 @@ Field field_name_beginning(const char *name, gboolean in_queue);
 /* Whether it is text that a user typed, which may hold the delimiter or a line break. */
 gboolean field_is_free_text(Field field);
 
+/* Whether its values are numbers, times or durations. */
+gboolean field_is_number(Field field);
+
 /* Whether the text has the look of the field's values. It tells columns apart; it does not validate. */
 gboolean field_could_hold(Field field, const char *text);
 
@@ -110,6 +113,7 @@ typedef struct {
     gboolean decimal_commas;         /* the file is of a kind in which 1.234 may be a thousand and more */
     gboolean has_unique_ids;         /* no two jobs have one id, so a record may be a repeat */
     gboolean is_sacct;               /* an id such as 12.0 is a step */
+    gboolean is_csv;                 /* ... or the id 12 as a spreadsheet or pandas saves it */
     gboolean is_queue;               /* the file lists jobs as they stood at one moment */
 } Fields;
 
@@ -124,8 +128,8 @@ static inline gboolean is_absent(const char *text)
     return *text == '\0' || (!is_digit(*text) && is_word_for_absent(text));
 }
 
-/* Whether the text is like 1.234, which is a thousand and more in a file with decimal commas. */
-gboolean may_have_thousands(const char *text);
+/* Whether the text is like 1.234, with this separator. */
+gboolean may_have_thousands(const char *text, char separator);
 
 /* Sets the error for a value that cannot be read, and returns FALSE. */
 gboolean fields_refuse(const Fields *record, Field field, const char *expected, GError **error);

@@ -125,11 +125,18 @@ static gboolean was_never_allocated(const Fields *fields, const Job *job, Fate s
     return stated == FATE_CANCELLED;
 }
 
+/* Slurm prints INVALID where a clock went back. */
+static inline gboolean states_elapsed(const OutcomeReader *reader)
+{
+    const char *text = reader->fields->text[reader->elapsed_field];
+    return is_digit(*text) || (!is_absent(text) && !same_word(text, "INVALID"));
+}
+
 static gboolean settle_fate(const OutcomeReader *reader, Job *job, GError **error)
 {
     const Fields *fields = reader->fields;
     Fate stated = reader->stated;
-    gboolean has_elapsed = !is_absent(fields->text[reader->elapsed_field]);
+    gboolean has_elapsed = states_elapsed(reader);
     gboolean has_span = job->start != GPUSIM_NO_TIME && job->end != GPUSIM_NO_TIME;
     if (fields->is_sacct && job->end != GPUSIM_NO_TIME && (stated == FATE_RUNNING || stated == FATE_PENDING))
         return fail(error,
@@ -194,18 +201,20 @@ static void settle_queued(OutcomeReader *reader, Job *job)
     else if (depends || starts_with_word(reason, "JobHeld") || g_strrstr(reason, "held") != NULL ||
              g_strrstr(reason, "Hold") != NULL)
         job->eligible = GPUSIM_NO_TIME;
+    else if (*reader->outside_reason == '\0' &&
+             g_regex_match_simple("^(QOS|Assoc|Max|ReqNode|Reserv|Partition|Licen)", reason, G_REGEX_RAW, 0))
+        g_strlcpy(reader->outside_reason, reason,
+                  MIN(sizeof reader->outside_reason, 1 + strcspn(reason, ",) ")));
 }
 
 gboolean read_outcome(OutcomeReader *reader, Job *job, GError **error)
 {
     const Fields *fields = reader->fields;
-    const char *elapsed = fields->text[reader->elapsed_field];
     if (!read_time(reader, FIELD_SUBMIT, &job->submit, error) ||
         !read_time(reader, FIELD_ELIGIBLE, &job->eligible, error) ||
         !read_time(reader, FIELD_START, &job->start, error) ||
         !read_time(reader, FIELD_END, &job->end, error) ||
-        (!is_absent(elapsed) && !(fields->is_queue && same_word(elapsed, "INVALID")) &&
-         !read_duration(fields, reader->elapsed_field, 1, &job->run_s, error)))
+        (states_elapsed(reader) && !read_duration(fields, reader->elapsed_field, 1, &job->run_s, error)))
         return FALSE;
 
     read_state(reader);

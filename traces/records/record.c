@@ -44,6 +44,12 @@ static gboolean check_columns(const Fields *fields, GError **error)
                     "TRES_ALLOC column; "
                     "list the queue with %s, or export past jobs with: " SACCT_COMMAND,
                     SQUEUE_COMMAND);
+    if (fields->is_queue && fields->column[FIELD_STATE] == NULL)
+        return fail(
+            error,
+            "the listing does not show which jobs are running: it has no STATE column; list the queue "
+            "with %s, or export past jobs with: " SACCT_COMMAND,
+            SQUEUE_COMMAND);
     gboolean has_submit = fields->column[FIELD_SUBMIT] != NULL;
     gboolean has_start = fields->column[FIELD_START] != NULL;
     gboolean has_run_time =
@@ -106,6 +112,12 @@ void record_reader_free(RecordReader *reader)
             reader->fields->column[FIELD_LIMIT]);
     if (reader->outcome.saw_hidden_dependency)
         warn(warnings, "Jobs that wait for a dependency which the listing does not show are taken as held.");
+    if (*reader->outcome.outside_reason != '\0')
+        warn(warnings,
+             "The listing has jobs waiting for reasons such as %s. The replay knows of limits, reservations "
+             "and "
+             "nodes that are down only from --cluster, and may start those jobs too soon.",
+             reader->outcome.outside_reason);
     if (reader->saw_other_cluster)
         warn(
             warnings,
@@ -148,7 +160,7 @@ static gboolean check_points(const RecordReader *reader, GError **error)
         FIELD_SUBMIT, FIELD_START, FIELD_END,     reader->outcome.elapsed_field, reader->outcome.limit_field,
         FIELD_CPUS,   FIELD_MEM,   FIELD_PRIORITY};
     for (gsize i = 0; i < G_N_ELEMENTS(numbers); i++)
-        if (may_have_thousands(reader->fields->text[numbers[i]]))
+        if (may_have_thousands(reader->fields->text[numbers[i]], '.'))
             return fields_refuse(reader->fields, numbers[i], "a number", error);
     return TRUE;
 }
@@ -195,27 +207,53 @@ static gboolean read_job(RecordReader *reader, Job *job, GError **error)
     return TRUE;
 }
 
-/* 12.batch, 12_3.0 and 12+1.extern are steps. A plain CSV may well call its jobs 1.0 or 12.server. */
-gboolean record_is_step(const Fields *fields)
+/* What follows the dot of an id such as 12.batch, 12_3.0 or 12+1.extern; or NULL. */
+static const char *step_name(const char *id)
 {
-    const char *id = fields->text[id_field(fields)];
     const char *dot = id;
     while (is_digit(*dot) || *dot == '_' || *dot == '+')
         dot++;
-    if (*dot != '.' || !is_digit(*id))
-        return FALSE;
-    return is_one_of(dot + 1, "batch|extern|interactive") ||
-           (fields->is_sacct && (is_digit(dot[1]) || g_str_has_suffix(dot, "+")));
+    if (*dot == '[')
+        dot += strcspn(dot, ".");
+    return *dot == '.' && is_digit(*id) ? dot + 1 : NULL;
 }
 
-/* Steps follow their job's row. */
+/* A plain CSV may well call its jobs 1.0 or 12.server. */
+gboolean record_is_step(const Fields *fields)
+{
+    const char *name = step_name(fields->text[id_field(fields)]);
+    return name != NULL && (is_one_of(name, "batch|extern|interactive|TBD") ||
+                            (fields->is_sacct && (is_digit(*name) || g_str_has_suffix(name, "+"))));
+}
+
+/* Steps follow their job's row. NULL if the id is not of a step of the last job. */
+static Job *job_of_step(const GpusimTrace *trace, const char *id)
+{
+    Job *last = trace->jobs->len > 0 ? &g_array_index(trace->jobs, Job, trace->jobs->len - 1) : NULL;
+    return last != NULL && g_str_has_prefix(id, last->id) && id[strlen(last->id)] == '.' ? last : NULL;
+}
+
+/* In a CSV file the id alone does not tell: 12.0 may be job 12, and a column of sacct's may be renamed. */
+static gboolean is_step(const RecordReader *reader, const char *id)
+{
+    const Fields *fields = reader->fields;
+    const GpusimTrace *trace = reader->reading->trace;
+    const char *name = step_name(id);
+    if (name == NULL || !is_digit(*name) || !fields->is_csv)
+        return name != NULL && record_is_step(fields);
+    const Job *job = job_of_step(trace, id);
+    if (fields->is_sacct)
+        return strcmp(name, "0") != 0 || job != NULL || trace->steps > 0;
+    return job != NULL && job->user != 0 && is_absent(fields->text[FIELD_USER]);
+}
+
 static void read_step(RecordReader *reader, const char *id)
 {
     GpusimTrace *trace = reader->reading->trace;
-    Job *last = trace->jobs->len > 0 ? &g_array_index(trace->jobs, Job, trace->jobs->len - 1) : NULL;
+    Job *job = reader->has_measures ? job_of_step(trace, id) : NULL;
     trace->steps++;
-    if (reader->has_measures && last != NULL && g_str_has_prefix(id, last->id) && id[strlen(last->id)] == '.')
-        add_step_gpu_use(trace, reader->fields, last);
+    if (job != NULL)
+        add_step_gpu_use(trace, reader->fields, job);
 }
 
 /* Looks further into the file for a date that shows whether days or months come first. */
@@ -247,7 +285,7 @@ gboolean record_read(RecordReader *reader, guint64 line, GError **error)
 {
     Reading *reading = reader->reading;
     Job job = {.id = reader->fields->text[id_field(reader->fields)]};
-    if (record_is_step(reader->fields)) {
+    if (is_step(reader, job.id)) {
         read_step(reader, job.id);
         return TRUE;
     }
