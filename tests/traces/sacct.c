@@ -127,8 +127,8 @@ Test(sacct, odd_delimiters_and_what_lies_among_the_rows_change_nothing)
         "JobID|Submit|Elapsed|NCPUS|SubmitLine\n7|0|5|4|srun a\necho Submit Elapsed\nb\n",
         "JobID|Submit|Elapsed|NCPUS\nsacct: warning: slow\n7|0|5|4\n7.TBD|0|5|4\n[ann@login1 ~]$ \n",
         "JobID|Submit|Start|End|Elapsed|NCPUS\n7|0|1|6|INVALID|4\n",
-        "JobID JobName Submit Elapsed AllocC\n----- ------- ------ ------- ------\n"
-        "7        café      0   00:05      4\n",
+        ("JobID JobName Submit Elapsed AllocC\n----- ------- ------ ------- ------\n"
+         "7        café      0   00:05      4\n"),
     };
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
         cr_assert_eq(trace_info(trace_from_text(texts[i])).cpu_seconds, 20, "%s", texts[i]);

@@ -162,11 +162,17 @@ gboolean header_read(Header *header, const Header *current, Reading *reading, co
     return adopt(header, reading, error);
 }
 
-/* A row should have a cell for each name; sacct -p adds an empty one, and free text may add more. */
+/* sacct -p adds an empty cell to a row. */
+static gboolean has_spare_end(const Header *row, guint wanted)
+{
+    return row->count > wanted && row->count - wanted == 1 && g_strcmp0(row->names[wanted], "") == 0;
+}
+
+/* A row should have a cell for each name, but free text may add more. */
 static guint score_row(Header *trial, const Mapping *mapping)
 {
     guint wanted = mapping->names->len;
-    guint count = trial->count - (trial->count == wanted + 1 && *trial->names[wanted] == '\0');
+    guint count = trial->count - has_spare_end(trial, wanted);
     return count == wanted                                        ? 3 * MOST_COLUMNS
            : count > wanted && trial->dialect.delimiter[0] == '|' ? 2 * MOST_COLUMNS
                                                                   : count;
@@ -200,7 +206,7 @@ static gboolean name_columns(Header *header, Reading *reading, GError **error)
         return fail(error, "%s: %s names %u columns, but the first row has no delimiter", reading->file,
                     reading->mapping->name, names->len);
 
-    header->count = names->len + (header->count == names->len + 1 && *header->names[names->len] == '\0');
+    header->count = names->len + has_spare_end(header, names->len);
     g_strfreev(header->names);
     header->names = g_new0(char *, header->count + 1);
     for (guint i = 0; i < header->count; i++)

@@ -106,9 +106,11 @@ static double read_places(const char *list, GPtrArray *hosts)
 static double count_vnode_gpus(const char *at)
 {
     double gpus = 0;
-    for (gint64 count = 0; at != NULL && (at = strstr(at, ":ngpus=")) != NULL; gpus += (double)count) {
+    while (at != NULL && (at = strstr(at, ":ngpus=")) != NULL) {
+        gint64 count = 0;
         at += strlen(":ngpus=");
         scan_digits(&at, &count);
+        gpus += (double)count;
     }
     return gpus;
 }

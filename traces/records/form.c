@@ -66,8 +66,23 @@ static void append_word_at(GString *out, const char *list, int index)
     g_string_append_len(out, list, (gssize)strcspn(list, "|"));
 }
 
+gboolean form_leaves_cpus_out(const Request *request)
+{
+    if (request->flags != 0 || request->cpus != MAX(1, request->nodes_min) ||
+        memcmp(&request->held, &(Totals){0}, sizeof(Totals)) != 0)
+        return FALSE;
+    Totals asked = request_totals(request);
+    Request plain = plainest_form(&asked);
+    for (gsize i = 0; i < G_N_ELEMENTS(parts); i++)
+        if (part_of(request, i) != part_of(&plain, i))
+            return FALSE;
+    return TRUE;
+}
+
 void form_append(GString *out, const GpusimTrace *trace, const Request *request)
 {
+    if (form_leaves_cpus_out(request))
+        return;
     Totals asked = request_totals(request);
     Request plain = plainest_form(&asked);
     gsize start = out->len;

@@ -5,6 +5,9 @@
 #include "model/trace.h"
 #include "traces/records/fields.h"
 
+/* Whether the request is what plain totals without CPUs are read as. */
+gboolean form_leaves_cpus_out(const Request *request);
+
 /* Appends nothing if the plain totals say it all. */
 void form_append(GString *out, const GpusimTrace *trace, const Request *request);
 

@@ -152,7 +152,7 @@ static void put_request_cell(GString *cell, const Row *row, Field field)
         put_count(cell, row->asked.nodes);
         break;
     case FIELD_CPUS:
-        put_count(cell, row->asked.cpus);
+        put_count(cell, form_leaves_cpus_out(request) ? 0 : row->asked.cpus);
         break;
     case FIELD_MEM:
         put_count(cell, row->asked.mem_mb);
