@@ -35,6 +35,7 @@ test_sources = files(
   'engine/placement.c',
   'engine/recordings.c',
   'engine/replay-rules.c',
+  'engine/roster.c',
   'engine/selection.c',
   'engine/shortcuts.c',
   'engine/stepping.c',

@@ -143,7 +143,7 @@ static void set_up(Simulation *simulation)
     priorities_init(&simulation->priorities, setup, simulation->schedule, &simulation->admission.clients,
                     simulation->now);
     simulation->priorities.tickets = simulation->admission.tickets;
-    queue_init(&simulation->queue);
+    queue_init(&simulation->queue, simulation->admission.shapes);
     simulation->queue.keeps_apart =
         hooks_tell_jobs_apart(setup) || (simulation->layout.is_plain && !setup_has_timers(setup));
     simulation->suspended = g_ptr_array_new();
@@ -151,7 +151,7 @@ static void set_up(Simulation *simulation)
     simulation->story = story_new(simulation, simulation->options.explain);
     simulation->sharing = sharing_new(simulation);
     if (setup_has_timers(setup) || setup->preempts || simulation->story != NULL)
-        simulation->roster = g_array_new(FALSE, FALSE, sizeof(RosterEntry));
+        simulation->roster = g_new0(Roster, 1);
     advance(simulation, simulation->now);
     warm_start(simulation);
     simulation->pass = pass_new(simulation);
@@ -167,7 +167,7 @@ static void tear_down(Simulation *simulation)
     story_finish(simulation->story);
     dependencies_free(simulation->dependencies);
     sharing_free(simulation->sharing);
-    g_clear_pointer(&simulation->roster, g_array_unref);
+    g_clear_pointer(&simulation->roster, roster_free);
     for (guint i = 0; i < simulation->suspended->len; i++)
         g_free(((Running *)g_ptr_array_index(simulation->suspended, i))->lent);
     g_ptr_array_unref(simulation->suspended);

@@ -4,6 +4,7 @@
 #include "engine/plan/plan.h"
 #include "engine/queue/priority.h"
 #include "engine/requests/admission.h"
+#include "engine/running/roster.h"
 
 #include <gpusim/controller.h>
 
@@ -15,10 +16,6 @@ typedef enum {
     EVENT_ELIGIBLE,
     EVENT_DELAY_OVER,
 } EventKind;
-
-enum {
-    ROSTER_GUESSES = 251
-};
 
 typedef struct Sharing Sharing;
 typedef struct Dependencies Dependencies;
@@ -42,11 +39,10 @@ typedef struct {
     Priorities priorities;
     Queue queue;
     Pool running;
-    GPtrArray *suspended;                 /* of Running */
-    guint roster_guesses[ROSTER_GUESSES]; /* where times were last found in the roster; they recur */
+    GPtrArray *suspended; /* of Running */
 
     /* Each of these is NULL unless the replay needs it. */
-    GArray *roster; /* of RosterEntry: the running jobs by when they reach their limits */
+    Roster *roster;
     Sharing *sharing;
     Dependencies *dependencies;
     Story *story;

@@ -233,6 +233,11 @@ Test(services, hold_under_conservative)
     cr_expect_eq(check_sites("conservative", 200), 0);
 }
 
+Test(services, hold_under_maui)
+{
+    cr_expect_eq(check_sites("maui", 200), 0);
+}
+
 Test(services, hold_under_priority)
 {
     cr_expect_eq(check_sites("priority", 200), 0);

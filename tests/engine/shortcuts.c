@@ -78,6 +78,11 @@ Test(shortcuts, change_nothing_under_slurm)
     expect_same_as_plain("slurm", ALL_JOBS);
 }
 
+Test(shortcuts, change_nothing_under_maui)
+{
+    expect_same_as_plain("maui", EVEN_JOBS);
+}
+
 static guint count_instants(const GpusimTrace *trace, const GpusimCluster *cluster, const char *spec,
                             gint64 until)
 {

@@ -123,25 +123,19 @@ gint64 gpusim_pass_get_earliest(GpusimPass *pass, const GpusimJob *job, const gu
 
 guint gpusim_pass_count_ends(const GpusimPass *pass, gint64 time)
 {
-    const GArray *roster = roster_of(pass->simulation);
-    guint *guess = &pass->simulation->roster_guesses[(guint64)time % ROSTER_GUESSES];
-    if (*guess > roster->len || gpusim_pass_get_end(pass, *guess) <= time ||
-        (*guess > 0 && gpusim_pass_get_end(pass, *guess - 1) > time))
-        *guess = roster_find(roster, time);
-    return *guess;
+    return roster_count_by(roster_of(pass->simulation), time);
 }
 
 gint64 gpusim_pass_get_end(const GpusimPass *pass, guint number)
 {
-    const GArray *roster = roster_of(pass->simulation);
-    return number < roster->len ? g_array_index(roster, RosterEntry, number).until : NEVER;
+    const Roster *roster = roster_of(pass->simulation);
+    return number < roster->count ? roster_at(roster, number)->until : NEVER;
 }
 
 guint gpusim_pass_find_end(const GpusimPass *pass, guint from, const guint64 *nodes)
 {
-    const GArray *roster = roster_of(pass->simulation);
-    while (from < roster->len &&
-           !runs_on_any(pass->simulation, &g_array_index(roster, RosterEntry, from), nodes))
+    const Roster *roster = roster_of(pass->simulation);
+    while (from < roster->count && !runs_on_any(pass->simulation, roster_at(roster, from), nodes))
         from++;
     return from;
 }

@@ -6,14 +6,19 @@ enum {
 
 void outlook_init(Outlook *outlook, const Occupancy *occupancy, guint shape_count)
 {
-    *outlook = (Outlook){occupancy, 0, 1, g_new0(ShapeOutlook, shape_count + 1),
-                         g_new0(FamilyOutlook, shape_count + 1)};
+    *outlook = (Outlook){occupancy,
+                         0,
+                         1,
+                         g_new0(ShapeOutlook, shape_count + 1),
+                         g_new0(FamilyOutlook, shape_count + 1),
+                         g_new0(guint64, occupancy->layout->node_count)};
 }
 
 void outlook_clear(Outlook *outlook)
 {
     g_free(outlook->shapes);
     g_free(outlook->families);
+    g_free(outlook->reserved_in);
 }
 
 /* Whether any node freed since a position in the log could hold a part of the shape. */
@@ -22,7 +27,7 @@ static gboolean something_was_freed(const Occupancy *occupancy, const Shape *sha
     if (occupancy->freed.count - since > MIN(MOST_FREED_NODES_CHECKED, occupancy->layout->node_count - 1))
         return TRUE;
     for (; since < occupancy->freed.count; since++) {
-        guint node = node_log_get(&occupancy->freed, since);
+        guint node = occupancy->freed.nodes[since % LOG_LENGTH];
         Offer offer;
         if (bitset_has(shape->nodes, node) &&
             make_offer(occupancy->layout, shape, node, occupancy_free(occupancy, node), &offer))
@@ -62,6 +67,8 @@ void outlook_learn(Outlook *outlook, const Batch *batch, gint64 longest_s, gint3
         return;
     outlook->shapes[batch->shape_index] =
         (ShapeOutlook){outlook->pass, longest_s, longest_s < 0 ? outlook->occupancy->freed.count + 1 : 0};
+    if (longest_s >= 0)
+        outlook->reserved_in[batch->zone] = outlook->pass;
     Quad size = batch->size;
     size[1] -= MAX(0, cpus_short - 1);
     learn_for_family(outlook, batch, size, longest_s);

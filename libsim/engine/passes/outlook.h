@@ -28,6 +28,7 @@ typedef struct {
     guint64 moment; /* counts passes, and the starts and reservations within them */
     ShapeOutlook *shapes;
     FamilyOutlook *families;
+    guint64 *reserved_in; /* by zone: the last pass in which a job fitted there, but not for long enough */
 } Outlook;
 
 void outlook_init(Outlook *outlook, const Occupancy *occupancy, guint shape_count);

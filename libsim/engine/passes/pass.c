@@ -132,6 +132,9 @@ const Check *pass_find_limit(const GpusimPass *pass, const Batch *batch)
 
 static void close_lane(GpusimPass *pass, guint partition)
 {
+    const Queue *queue = &pass->simulation->queue;
+    for (guint i = 0; pass->lanes[partition].skips_unstartable && i < queue->busy_count; i++)
+        queue->busy_lines[i]->pass = 0; /* a job that cannot start may now hold up others */
     pass->open_lanes -= !pass->lanes[partition].held_up;
     pass->lanes[partition].held_up = TRUE;
 }
@@ -156,6 +159,49 @@ static inline gboolean is_offered(GpusimPass *pass, Batch *batch)
     return FALSE;
 }
 
+/* The first batch of a line that goes after one and that cannot be ruled out for the rest of the pass. */
+static inline Batch *next_in_line(GpusimPass *pass, Line *line, const Batch *after)
+{
+    const Outlook *outlook = &pass->outlook;
+    const Lane *lane = &pass->lanes[line->partition];
+    gboolean skips = lane->skips_unstartable && !lane->held_up;
+    if (lane->holds_up || (skips && line->full_at > outlook->occupancy->freed_at[line->zone]))
+        return NULL;
+    if (line->pass != outlook->pass) {
+        line->pass = outlook->pass;
+        line->next = line->first;
+        line->may_have_room = FALSE;
+    }
+    Batch *batch = line->next;
+    for (; batch != NULL; batch = batch->next_in_line) {
+        if (batch->waiting == 0 || (skips && outlook_is_hopeless(outlook, batch)))
+            continue;
+        if (queue_goes_before(after, batch))
+            return line->next = batch;
+        line->may_have_room = TRUE;
+    }
+    if (skips && !line->may_have_room && outlook->reserved_in[line->zone] != outlook->pass)
+        line->full_at = outlook->occupancy->freed.count + 1;
+    return line->next = NULL;
+}
+
+/* Where to go on from a batch that was left out. Unless entries are counted, whole lines can be passed by. */
+static Batch *leap_from(GpusimPass *pass, const Batch *batch)
+{
+    const Queue *queue = &pass->simulation->queue;
+    if (batch->next == NULL || pass->entries_left <= G_MAXUINT || pass->simulation->layout.is_plain ||
+        (pass->has_holds && !pass->lanes[batch->partition].held_up &&
+         !outlook_is_hopeless(&pass->outlook, batch)))
+        return batch->next;
+    Batch *first = NULL;
+    for (guint i = 0; i < queue->busy_count; i++) {
+        Batch *next = next_in_line(pass, queue->busy_lines[i], batch);
+        if (next != NULL && (first == NULL || queue_goes_before(next, first)))
+            first = next;
+    }
+    return first;
+}
+
 static inline gboolean is_in(const Ticket *ticket, const Batch *batch)
 {
     return ticket->phase == TICKET_WAITING && ticket->batch == batch;
@@ -166,13 +212,11 @@ const GpusimJob *gpusim_pass_next(GpusimPass *pass)
     Batch *batch = pass->batch;
     Ticket *ticket = pass->ticket != NULL ? pass->ticket + !pass->repeats_ticket : NULL;
     pass->repeats_ticket = FALSE;
-    for (; batch != NULL && pass->open_lanes > 0 && pass->entries_left > 0;
-         batch = batch->next, ticket = NULL) {
-        if (ticket == batch->end)
-            continue;
-        if (!is_offered(pass, batch)) {
+    for (; batch != NULL && pass->open_lanes > 0 && pass->entries_left > 0; ticket = NULL) {
+        if (ticket != batch->end && !is_offered(pass, batch)) {
             pass->entries_left -=
                 batch->is_array ? ticket == NULL : batch->waiting - (ticket != NULL && batch->first < ticket);
+            batch = leap_from(pass, batch);
             continue;
         }
         for (ticket = ticket != NULL ? ticket : batch->first; ticket < batch->end; ticket++)
@@ -181,6 +225,7 @@ const GpusimJob *gpusim_pass_next(GpusimPass *pass)
                 pass->batch = batch;
                 return pass->ticket = ticket;
             }
+        batch = batch->next;
     }
     pass->batch = NULL;
     return pass->ticket = NULL;

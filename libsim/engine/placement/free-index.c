@@ -55,7 +55,11 @@ void free_index_init(FreeIndex *index, const Layout *layout, const GPtrArray *sh
         .words = bitset_words(layout->node_count),
         .is_kept = layout->node_count >= FEWEST_NODES_INDEXED && !layout->is_plain,
         .rungs_of_shape = g_malloc0_n(shapes->len + 1, FREE_KINDS),
+        .exact_shapes = bitset_new(shapes->len),
     };
+    for (guint i = 0; i < shapes->len && index->is_kept; i++)
+        if (((const Shape *)g_ptr_array_index(shapes, i))->simple)
+            bitset_add(index->exact_shapes, i);
     for (FreeKind kind = 0; kind < FREE_KINDS; kind++) {
         Ladder *ladder = &index->ladders[kind];
         choose_rungs(ladder, layout, shapes, index->is_kept ? shapes->len : 0, kind);
@@ -66,6 +70,8 @@ void free_index_init(FreeIndex *index, const Layout *layout, const GPtrArray *sh
             Amount needed = least_needed(layout, g_ptr_array_index(shapes, i), kind);
             while (ladder->rungs[index->rungs_of_shape[i][kind] + 1] <= needed)
                 index->rungs_of_shape[i][kind]++;
+            if (needed > MAX(0, ladder->rungs[index->rungs_of_shape[i][kind]]))
+                bitset_remove(index->exact_shapes, i);
         }
     }
 }
@@ -77,6 +83,7 @@ void free_index_clear(FreeIndex *index)
         g_free(index->ladders[kind].rung_of_node);
     }
     g_free(index->rungs_of_shape);
+    g_free(index->exact_shapes);
 }
 
 static inline void climb(Ladder *ladder, gsize words, guint node, Amount amount)

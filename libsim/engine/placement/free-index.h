@@ -31,6 +31,7 @@ typedef struct {
     gboolean is_kept; /* a few nodes are sooner looked at than indexed */
     Ladder ladders[FREE_KINDS];
     guint8 (*rungs_of_shape)[FREE_KINDS];
+    Bitset *exact_shapes; /* the simple ones that can go on all the nodes of their rungs */
 } FreeIndex;
 
 /* It begins as if nothing were free. */
@@ -38,6 +39,16 @@ void free_index_init(FreeIndex *index, const Layout *layout, const GPtrArray *sh
 void free_index_clear(FreeIndex *index);
 
 void free_index_update(FreeIndex *index, guint node, const Amount *room);
+
+/* Some of the nodes that have so much free, or NULL. */
+static inline const Bitset *free_index_nodes_with(const FreeIndex *index, FreeKind kind, gint64 amount)
+{
+    const Ladder *ladder = &index->ladders[kind];
+    gsize rung = 0;
+    for (guint i = 0; i < ladder->count; i++)
+        rung += ladder->rungs[i] < (Amount)MIN(amount, G_MAXINT32);
+    return rung < ladder->count ? ladder->sets + rung * index->words : NULL;
+}
 
 /* Nodes outside this set lack that resource for a part of the shape. */
 static inline const Bitset *free_index_nodes(const FreeIndex *index, const Shape *shape, FreeKind kind)

@@ -64,6 +64,7 @@ static void lay_out_node(Layout *layout, guint index, Bin *bins)
         .first_device = layout->device_count,
     };
     fill_bins(node, (gint32)layout->jobs_per_gpu, bins);
+    layout->has_weights |= node->weight != layout->cluster->nodes[0].weight;
     layout->device_count += (gsize)node->gpus;
 
     Amount *capacity = layout->capacity + (gsize)index * layout->width;

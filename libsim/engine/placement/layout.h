@@ -43,6 +43,7 @@ typedef struct {
     guint *partition_tallies; /* likewise */
     guint audience_tally; /* the first of the last ones: those of the audiences of standing reservations */
     guint jobs_per_gpu;
+    gboolean has_weights; /* that differ from node to node */
     gsize device_count;
     NodeLayout *nodes;
     Amount *capacity; /* a vector for each node */

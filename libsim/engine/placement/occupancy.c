@@ -16,6 +16,7 @@ void occupancy_init(Occupancy *occupancy, const Layout *layout, const GPtrArray 
         .freed_at = g_new0(guint64, count),
         .listed = g_new(guint32, count + BITSET_LIST_SLACK),
     };
+    node_log_init(&occupancy->freed, count);
     free_index_init(&occupancy->index, layout, shapes);
     for (guint node = 0; node < count; node++) {
         amounts_copy(occupancy->free + (gsize)node * layout->width, layout_capacity(layout, node),
@@ -30,6 +31,7 @@ void occupancy_clear(Occupancy *occupancy)
     g_free(occupancy->free);
     g_free(occupancy->device_held);
     free_index_clear(&occupancy->index);
+    node_log_clear(&occupancy->freed);
     g_free(occupancy->zones);
     g_free(occupancy->freed_at);
     g_free(occupancy->listed);
@@ -101,6 +103,18 @@ void occupancy_give_back(Occupancy *occupancy, guint node, guint32 holder, const
         occupancy->busy_gpus -= --held[devices[i]] == 0;
     if (occupancy->sockets != NULL)
         sockets_give_back(occupancy->sockets, node, holder);
+}
+
+gboolean occupancy_select(const Occupancy *occupancy, const Shape *shape, FreeKind gpus,
+                          Bitset *restrict nodes)
+{
+    const Bitset *with_cpus = free_index_nodes(&occupancy->index, shape, FREE_CPUS);
+    const Bitset *with_memory = free_index_nodes(&occupancy->index, shape, FREE_MEMORY);
+    const Bitset *with_gpus = free_index_nodes(&occupancy->index, shape, gpus);
+    Bitset any = 0;
+    for (gsize word = 0, words = occupancy->words; word < words; word++)
+        any |= nodes[word] = shape->nodes[word] & with_cpus[word] & with_memory[word] & with_gpus[word];
+    return any != 0;
 }
 
 /* Stops after the word in which it has listed `enough`. Returns the next word. */

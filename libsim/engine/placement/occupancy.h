@@ -2,34 +2,9 @@
 #pragma once
 
 #include "engine/placement/free-index.h"
+#include "engine/placement/node-log.h"
 #include "engine/placement/offer.h"
 #include "engine/placement/sockets.h"
-
-enum {
-    LOG_LENGTH = 1024
-};
-
-/* The nodes that something last happened to, so that a cache can catch up with just those. */
-typedef struct {
-    guint32 nodes[LOG_LENGTH];
-    guint64 count;
-} NodeLog;
-
-static inline void node_log_add(NodeLog *log, guint node)
-{
-    log->nodes[log->count++ % LOG_LENGTH] = node;
-}
-
-/* Whether it still has all that came after a position. */
-static inline gboolean node_log_reaches(const NodeLog *log, guint64 position)
-{
-    return log->count - position <= LOG_LENGTH;
-}
-
-static inline guint node_log_get(const NodeLog *log, guint64 position)
-{
-    return log->nodes[position % LOG_LENGTH];
-}
 
 typedef struct {
     const Layout *layout;
@@ -61,6 +36,9 @@ void occupancy_give_back(Occupancy *occupancy, guint node, guint32 holder, const
 
 /* Gives back CPUs alone with a sign of 1, and takes them with -1. */
 void occupancy_change(Occupancy *occupancy, guint node, const Amount *amounts, gint32 sign);
+
+/* Sets `nodes` to those that may now hold a part of the shape, and returns whether there are any. */
+gboolean occupancy_select(const Occupancy *occupancy, const Shape *shape, FreeKind gpus, Bitset *nodes);
 
 /* Lists in order the nodes that may now hold a part of the shape, and returns how
  * many those are. `gpus` says which GPUs count. The list is `occupancy->listed`. */

@@ -8,7 +8,7 @@ G_STATIC_ASSERT(sizeof(long) == sizeof(gint64));
 
 enum {
     NODES_IN_HAND = 8,      /* kept in `soon` beyond those needed, so that it seldom runs short */
-    CACHED_NODES = 1 << 20, /* in all forecasts together */
+    CACHED_NODES = 1 << 22, /* in all forecasts together */
 };
 
 void forecaster_init(Forecaster *forecaster, const Timelines *timelines)
@@ -18,6 +18,7 @@ void forecaster_init(Forecaster *forecaster, const Timelines *timelines)
         .timelines = timelines,
         .forecast_count = CLAMP(CACHED_NODES / nodes, 4, FORECASTS),
         .times = g_new(long, nodes),
+        .changed = g_new(guint32, nodes + 1),
         .offer_of_node = g_new(Offer, nodes),
         .trial.items = g_new(Offer, nodes),
         .trial_choice.items = g_new(Offer, nodes),
@@ -31,6 +32,7 @@ void forecaster_clear(Forecaster *forecaster)
         g_free(forecaster->forecasts[i].soon);
     }
     g_free(forecaster->times);
+    g_free(forecaster->changed);
     g_free(forecaster->offer_of_node);
     g_free(forecaster->trial.items);
     g_free(forecaster->trial_choice.items);
@@ -46,11 +48,11 @@ static void redo_node(Forecast *forecast, const Timelines *timelines, guint node
         bitset_remove(forecast->soon, node);
 }
 
-static void catch_up(Forecast *forecast, const Timelines *timelines, const NodeLog *log, guint64 seen)
+static void catch_up(Forecaster *forecaster, Forecast *forecast, const NodeLog *log, guint64 seen)
 {
-    for (; seen < log->count; seen++)
-        if (bitset_has(forecast->shape->nodes, node_log_get(log, seen)))
-            redo_node(forecast, timelines, node_log_get(log, seen));
+    guint count = node_log_list(log, seen, forecast->shape->nodes, forecaster->changed);
+    for (guint i = 0; i < count; i++)
+        redo_node(forecast, forecaster->timelines, forecaster->changed[i]);
 }
 
 static Forecast *current_forecast(Forecaster *forecaster, const Shape *shape, gint64 duration_s)
@@ -66,12 +68,9 @@ static Forecast *current_forecast(Forecaster *forecaster, const Shape *shape, gi
     if (duration_s == 0)
         forecast->promises_seen = timelines->promises_changed.count;
 
-    guint64 behind = timelines->running_changed.count - forecast->running_seen +
-                     timelines->promises_changed.count - forecast->promises_seen;
-    if (!timelines->layout->is_plain && forecast->shape == shape && forecast->duration_s == duration_s &&
-        behind <= MIN(LOG_LENGTH, nodes)) {
-        catch_up(forecast, timelines, &timelines->running_changed, forecast->running_seen);
-        catch_up(forecast, timelines, &timelines->promises_changed, forecast->promises_seen);
+    if (!timelines->layout->is_plain && forecast->shape == shape && forecast->duration_s == duration_s) {
+        catch_up(forecaster, forecast, &timelines->running_changed, forecast->running_seen);
+        catch_up(forecaster, forecast, &timelines->promises_changed, forecast->promises_seen);
     } else {
         *forecast = (Forecast){shape, duration_s, forecast->ready, ALREADY, forecast->soon, 0, 0};
         memset(forecast->soon, 0, bitset_words(nodes) * sizeof(Bitset));

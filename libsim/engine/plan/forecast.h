@@ -23,6 +23,7 @@ typedef struct {
     Forecast forecasts[FORECASTS];
     guint forecast_count;
     long *times;
+    guint32 *changed; /* a list of nodes */
     Offer *offer_of_node;
     Heap changes;
     Offers trial, trial_choice;

@@ -2,6 +2,10 @@
 
 #include "base/words.h"
 
+enum {
+    MOST_MOVED_ONE_BY_ONE = 12
+};
+
 void lineups_init(Lineups *lineups, Forecaster *forecaster)
 {
     const Layout *layout = forecaster->timelines->layout;
@@ -9,6 +13,8 @@ void lineups_init(Lineups *lineups, Forecaster *forecaster)
         .forecaster = forecaster,
         .rooms = g_new(Amount, (gsize)layout->node_count * layout->width),
         .periods = g_new0(Period, layout->node_count),
+        .versions = g_new0(guint64, layout->node_count),
+        .moved = g_new(Place, layout->node_count + 1),
         .listed = g_new(guint32, layout->node_count + BITSET_LIST_SLACK),
         .stale = g_new(guint32, layout->node_count + 1),
     };
@@ -23,6 +29,8 @@ void lineups_clear(Lineups *lineups)
     }
     g_free(lineups->rooms);
     g_free(lineups->periods);
+    g_free(lineups->versions);
+    g_free(lineups->moved);
     g_free(lineups->listed);
     g_free(lineups->stale);
 }
@@ -34,11 +42,11 @@ static int compare_places(const void *a, const void *b)
     return x->ready != y->ready ? COMPARE(x->ready, y->ready) : COMPARE(x->node, y->node);
 }
 
-/* How many places go before this one. */
-static guint locate(const Lineup *lineup, Place place)
+/* The first of the places [first, end) that does not go before this one. */
+static guint locate(const Lineup *lineup, guint first, guint end, Place place)
 {
-    gsize low = 0;
-    for (gsize span = lineup->count; span > 0; span /= 2) {
+    gsize low = first;
+    for (gsize span = end - first; span > 0; span /= 2) {
         const Place *other = &lineup->places[low + span / 2];
         gsize is_before =
             (other->ready < place.ready) | ((other->ready == place.ready) & (other->node < place.node));
@@ -50,8 +58,8 @@ static guint locate(const Lineup *lineup, Place place)
 static void move_node(Lineup *lineup, guint32 node, gint64 ready)
 {
     Place *places = lineup->places;
-    guint from = locate(lineup, (Place){lineup->ready[node], node});
-    guint to = locate(lineup, (Place){ready, node});
+    guint from = locate(lineup, 0, lineup->count, (Place){lineup->ready[node], node});
+    guint to = locate(lineup, 0, lineup->count, (Place){ready, node});
     if (from < lineup->reached) {
         bitset_remove(lineup->reached_nodes, node);
         lineup->reached--;
@@ -86,24 +94,75 @@ static void line_up(Lineup *lineup, const Shape *shape, const Timelines *timelin
     qsort(lineup->places, lineup->count, sizeof(Place), compare_places);
 }
 
-/* Few nodes change between two looks, so only those are moved. */
-static Lineup *current_lineup(Lineups *lineups, const Shape *shape)
+/* These two take places that are in order, and move each of the others once at most. */
+static void take_out(Lineup *lineup, const Place *places, guint count)
+{
+    Place *to = lineup->places + locate(lineup, 0, lineup->count, places[0]);
+    for (guint i = 0, from = (guint)(to - lineup->places) + 1; i < count; i++) {
+        guint end = i + 1 < count ? locate(lineup, from, lineup->count, places[i + 1]) : lineup->count;
+        memmove(to, lineup->places + from, (end - from) * sizeof(Place));
+        to += end - from;
+        from = end + 1;
+    }
+    lineup->count -= count;
+}
+
+static void put_in(Lineup *lineup, const Place *places, guint count)
+{
+    for (guint left = count, end = lineup->count; left > 0; left--) {
+        guint from = locate(lineup, 0, end, places[left - 1]);
+        memmove(lineup->places + from + left, lineup->places + from, (end - from) * sizeof(Place));
+        lineup->places[from + left - 1] = places[left - 1];
+        end = from;
+    }
+    lineup->count += count;
+}
+
+/* Gives some nodes new times. It spoils `moved`. */
+static void move_nodes(Lineup *lineup, Place *moved, guint count, guint node_count)
+{
+    for (guint i = 0; i < count; i++) {
+        gint64 old = lineup->ready[moved[i].node];
+        lineup->ready[moved[i].node] = moved[i].ready;
+        moved[i].ready = old;
+    }
+    qsort(moved, count, sizeof(Place), compare_places);
+    take_out(lineup, moved, count);
+    for (guint i = 0; i < count; i++)
+        moved[i].ready = lineup->ready[moved[i].node];
+    qsort(moved, count, sizeof(Place), compare_places);
+    put_in(lineup, moved, count);
+    lineup->reached = 0;
+    memset(lineup->reached_nodes, 0, bitset_words(node_count) * sizeof(Bitset));
+}
+
+static void catch_up(Lineups *lineups, Lineup *lineup)
 {
     const Timelines *timelines = lineups->forecaster->timelines;
-    const NodeLog *log = &timelines->running_changed;
+    guint changed =
+        node_log_list(&timelines->running_changed, lineup->version, lineup->shape->nodes, lineups->stale);
+    Place *moved = lineups->moved;
+    guint count = 0;
+    for (const guint32 *node = lineups->stale; node < lineups->stale + changed; node++) {
+        moved[count] = (Place){timeline_ready(timelines, *node, lineup->shape, 0), *node};
+        count += moved[count].ready != lineup->ready[*node];
+    }
+    if (count > MOST_MOVED_ONE_BY_ONE)
+        move_nodes(lineup, moved, count, timelines->layout->node_count);
+    else
+        for (guint i = 0; i < count; i++)
+            move_node(lineup, moved[i].node, moved[i].ready);
+}
+
+static inline Lineup *current_lineup(Lineups *lineups, const Shape *shape)
+{
+    const Timelines *timelines = lineups->forecaster->timelines;
     Lineup *lineup = &lineups->lineups[shape->index % lineups->forecaster->forecast_count];
-    if (timelines->layout->is_plain || lineup->shape != shape || !node_log_reaches(log, lineup->version)) {
+    if (timelines->layout->is_plain || lineup->shape != shape)
         line_up(lineup, shape, timelines);
-        lineup->version = log->count;
-    }
-    for (; lineup->version < log->count; lineup->version++) {
-        guint node = node_log_get(log, lineup->version);
-        if (!bitset_has(shape->nodes, node))
-            continue;
-        gint64 ready = timeline_ready(timelines, node, shape, 0);
-        if (ready != lineup->ready[node])
-            move_node(lineup, node, ready);
-    }
+    else if (lineup->version != timelines->running_changed.count)
+        catch_up(lineups, lineup);
+    lineup->version = timelines->running_changed.count;
     return lineup;
 }
 
@@ -141,21 +200,17 @@ static void foresee_rooms(Lineups *lineups, guint count, gint64 time)
     const Timelines *timelines = lineups->forecaster->timelines;
     const NodeLog *log = &timelines->running_changed;
     guint width = timelines->layout->width;
-    if (timelines->layout->is_plain || !node_log_reaches(log, lineups->version)) {
-        memset(lineups->periods, 0, timelines->layout->node_count * sizeof(Period));
-        lineups->version = log->count;
-    }
-    for (; lineups->version < log->count; lineups->version++)
-        lineups->periods[node_log_get(log, lineups->version)] = (Period){0};
-
     guint32 *end = lineups->stale;
     for (const guint32 *node = lineups->listed; node < lineups->listed + count; node++) {
         *end = *node;
-        end += (time < lineups->periods[*node].from) | (time >= lineups->periods[*node].until);
+        end += (time < lineups->periods[*node].from) | (time >= lineups->periods[*node].until) |
+               (lineups->versions[*node] != log->count_at[*node]) | timelines->layout->is_plain;
     }
-    for (const guint32 *node = lineups->stale; node < end; node++)
+    for (const guint32 *node = lineups->stale; node < end; node++) {
         lineups->periods[*node] =
             timeline_left_at(timelines, *node, time, lineups->rooms + (gsize)*node * width);
+        lineups->versions[*node] = log->count_at[*node];
+    }
 }
 
 void lineups_offers(Lineups *lineups, const Shape *shape, const Bitset *nodes, gint64 time, Offers *offers)

@@ -28,8 +28,10 @@ typedef struct {
     /* For each node, what the running jobs leave of it at the time last asked about, and for how long. */
     Amount *rooms;
     Period *periods;
-    guint64 version;
+    guint64 *versions;
+
     guint32 *listed, *stale;
+    Place *moved;
 } Lineups;
 
 void lineups_init(Lineups *lineups, Forecaster *forecaster);

@@ -11,6 +11,8 @@ void plan_init(Plan *plan, const Occupancy *occupancy, const Closures *closures,
         .offers.items = g_new(Offer, layout->node_count),
         .chosen.items = g_new(Offer, layout->node_count),
         .trial.items = g_new(Offer, layout->node_count),
+        .candidates = {bitset_new(layout->node_count), bitset_new(layout->node_count),
+                       g_new(Amount, layout->node_count)},
         .reserved_zones = bitset_new(layout->node_count),
         .heads = g_new0(Head, layout->cluster->partition_count),
     };
@@ -38,6 +40,9 @@ void plan_clear(Plan *plan)
     g_free(plan->offers.items);
     g_free(plan->chosen.items);
     g_free(plan->trial.items);
+    g_free(plan->candidates.nodes);
+    g_free(plan->candidates.lowered);
+    g_free(plan->candidates.spare_cpus);
     lineups_clear(&plan->lineups);
     forecaster_clear(&plan->forecaster);
     timelines_clear(&plan->timelines);

@@ -1,6 +1,7 @@
 /* The reservations of one pass, and finding room now that keeps them. */
 #pragma once
 
+#include "engine/placement/tightest.h"
 #include "engine/plan/lineup.h"
 
 /* Nodes in their order, and what a job takes of each. */
@@ -25,6 +26,7 @@ typedef struct {
     Forecaster forecaster;
     Lineups lineups;
     Offers offers, chosen, trial;
+    Candidates candidates;
     Head *heads; /* room for one in each partition */
     guint head_count;
     guint32 reservation_count;

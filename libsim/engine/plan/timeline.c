@@ -22,6 +22,8 @@ void timelines_init(Timelines *timelines, const Occupancy *occupancy, const Clos
         .levels = g_new0(Amount, (gsize)2 * layout->node_count * width),
         .promised = bitset_new(layout->node_count),
     };
+    node_log_init(&timelines->running_changed, layout->node_count);
+    node_log_init(&timelines->promises_changed, layout->node_count);
     for (guint node = 0; node < layout->node_count; node++) {
         Timeline *timeline = &timelines->of_node[node];
         Track empty = {.width = width, .stride = (guint)(sizeof(Step) + width * sizeof(Amount))};
@@ -44,6 +46,8 @@ void timelines_clear(Timelines *timelines)
     g_free(timelines->closed);
     g_free(timelines->fenced);
     g_free(timelines->fences);
+    node_log_clear(&timelines->running_changed);
+    node_log_clear(&timelines->promises_changed);
 }
 
 static Track *track_for(Timelines *timelines, guint node, const Hold *hold)

@@ -59,6 +59,13 @@ static inline gboolean timelines_restrict_any(const Timelines *timelines)
     return timelines->has_house_rules || timelines->has_fences || timelines->closures->any;
 }
 
+/* One word of the set of nodes that may have a promise, a fence or a closure. */
+static inline Bitset timelines_claimed(const Timelines *timelines, guint word)
+{
+    return timelines->promised[word] | timelines->closed[word] | timelines->fenced[word] |
+           timelines->closures->affected[word];
+}
+
 /* Whether a promise on the node begins before a time. */
 static inline gboolean timeline_is_promised(const Timelines *timelines, guint node, gint64 until)
 {

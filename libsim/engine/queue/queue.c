@@ -5,15 +5,34 @@ enum {
     STEPS_PER_BATCH = 24
 };
 
-void queue_init(Queue *queue)
+void queue_init(Queue *queue, const GPtrArray *shapes)
 {
-    *queue = (Queue){.emptied = g_ptr_array_new()};
+    *queue = (Queue){
+        .emptied = g_ptr_array_new(),
+        .lines = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .line_of_shape = g_new(Line *, shapes->len + 1),
+        .busy_lines = g_new(Line *, shapes->len + 1),
+    };
+    for (guint i = 0; i < shapes->len; i++) {
+        const Shape *shape = g_ptr_array_index(shapes, i);
+        gpointer key = GSIZE_TO_POINTER((gsize)shape->partition * MAX_NODES + shape->zone);
+        Line *line = g_hash_table_lookup(queue->lines, key);
+        if (line == NULL) {
+            line = g_new(Line, 1);
+            *line = (Line){.partition = shape->partition, .zone = shape->zone};
+            g_hash_table_insert(queue->lines, key, line);
+        }
+        queue->line_of_shape[i] = line;
+    }
 }
 
 void queue_clear(Queue *queue)
 {
     g_ptr_array_unref(queue->emptied);
     pool_clear(&queue->batches);
+    g_hash_table_unref(queue->lines);
+    g_free(queue->line_of_shape);
+    g_free(queue->busy_lines);
 }
 
 gboolean queue_goes_before(const Batch *a, const Batch *b)
@@ -27,18 +46,89 @@ gboolean queue_goes_before(const Batch *a, const Batch *b)
     return a->first < b->first;
 }
 
-/* Returns how many batches it passed. */
+/* What a batch is to follow, in the queue and in its line; NULL at the front. */
+typedef struct {
+    Batch *previous, *previous_in_line;
+} Slot;
+
+/* It searches from both ends, as the jobs of light users go near the front. Adds to `*steps` how far it went.
+ */
+static inline Slot find_slot(const Queue *queue, const Batch *batch, gsize *steps)
+{
+    Slot back = {queue->last, batch->line->last};
+    Slot front = {NULL, NULL};
+    for (Batch *next = queue->first; back.previous != NULL && queue_goes_before(batch, back.previous);
+         next = next->next) {
+        ++*steps;
+        if (queue_goes_before(batch, next))
+            return front;
+        front = (Slot){next, next->line == batch->line ? next : front.previous_in_line};
+        if (back.previous->line == batch->line)
+            back.previous_in_line = back.previous->previous_in_line;
+        back.previous = back.previous->previous;
+    }
+    return back;
+}
+
+/* Returns how many steps that took. */
 static gsize link_in_order(Queue *queue, Batch *batch)
 {
+    Line *line = batch->line;
     gsize steps = 0;
-    for (batch->previous = queue->last; batch->previous != NULL && queue_goes_before(batch, batch->previous);
-         steps++)
-        batch->previous = batch->previous->previous;
-    Batch **link = batch->previous != NULL ? &batch->previous->next : &queue->first;
+    Slot slot = find_slot(queue, batch, &steps);
+
+    Batch **link = slot.previous != NULL ? &slot.previous->next : &queue->first;
+    batch->previous = slot.previous;
     batch->next = *link;
     *link = batch;
     *(batch->next != NULL ? &batch->next->previous : &queue->last) = batch;
+
+    link = slot.previous_in_line != NULL ? &slot.previous_in_line->next_in_line : &line->first;
+    batch->previous_in_line = slot.previous_in_line;
+    batch->next_in_line = *link;
+    *link = batch;
+    *(batch->next_in_line != NULL ? &batch->next_in_line->previous_in_line : &line->last) = batch;
     return steps;
+}
+
+static void join(Queue *queue, Batch *batch)
+{
+    Line *line = batch->line;
+    if (line->first == NULL)
+        queue->busy_lines[line->place = queue->busy_count++] = line;
+    link_in_order(queue, batch);
+    line->full_at = 0;
+    if (batch != line->last)
+        line->pass = 0;
+    else if (line->next == NULL)
+        line->next = batch;
+}
+
+static void leave(Queue *queue, Batch *batch)
+{
+    Line *line = batch->line;
+    *(batch->previous != NULL ? &batch->previous->next : &queue->first) = batch->next;
+    *(batch->next != NULL ? &batch->next->previous : &queue->last) = batch->previous;
+    *(batch->previous_in_line != NULL ? &batch->previous_in_line->next_in_line : &line->first) =
+        batch->next_in_line;
+    *(batch->next_in_line != NULL ? &batch->next_in_line->previous_in_line : &line->last) =
+        batch->previous_in_line;
+    if (line->next == batch)
+        line->next = batch->next_in_line;
+    if (line->first == NULL) {
+        queue->busy_lines[line->place] = queue->busy_lines[--queue->busy_count];
+        queue->busy_lines[line->place]->place = line->place;
+    }
+}
+
+static void unlink_all(Queue *queue)
+{
+    queue->first = queue->last = NULL;
+    for (guint i = 0; i < queue->busy_count; i++) {
+        Line *line = queue->busy_lines[i];
+        line->first = line->last = NULL;
+        line->pass = 0;
+    }
 }
 
 static gboolean belongs_to(const Batch *batch, const Ticket *ticket, gint64 limit_s,
@@ -64,11 +154,12 @@ void queue_add(Queue *queue, Ticket *ticket, gint64 limit_s, Precedence preceden
             .zone = ticket->shape->zone,
             .is_array = ticket->is_task,
             .limit_s = limit_s,
+            .line = queue->line_of_shape[ticket->shape->index],
             .first = ticket,
             .precedence = precedence,
             .asked_s = limit_s,
         };
-        link_in_order(queue, batch);
+        join(queue, batch);
     }
     queue->first_new = queue->first_new != NULL ? queue->first_new : ticket;
     queue->disturbed |= batch != queue->last;
@@ -91,7 +182,7 @@ static void sort_afresh(Queue *queue, Batch *unlinked)
     for (; unlinked != NULL; unlinked = unlinked->next)
         g_ptr_array_add(batches, unlinked);
     g_ptr_array_sort(batches, compare_batches);
-    queue->first = queue->last = NULL;
+    unlink_all(queue);
     for (guint i = 0; i < batches->len; i++)
         link_in_order(queue, g_ptr_array_index(batches, i));
 }
@@ -100,7 +191,7 @@ void queue_reorder(Queue *queue)
 {
     Batch *unlinked = queue->first;
     gsize steps = 0;
-    queue->first = queue->last = NULL;
+    unlink_all(queue);
     for (gsize count = 0; unlinked != NULL && steps <= STEPS_PER_BATCH * count; count++) {
         Batch *batch = unlinked;
         unlinked = batch->next;
@@ -130,8 +221,7 @@ void queue_sweep(Queue *queue)
 {
     for (guint i = 0; i < queue->emptied->len; i++) {
         Batch *batch = g_ptr_array_index(queue->emptied, i);
-        *(batch->previous != NULL ? &batch->previous->next : &queue->first) = batch->next;
-        *(batch->next != NULL ? &batch->next->previous : &queue->last) = batch->previous;
+        leave(queue, batch);
         pool_return(&queue->batches, batch);
     }
     if (queue->emptied->len > 0)

@@ -66,14 +66,29 @@ typedef struct {
     guint association;
 } Precedence;
 
+/* The batches of one partition and zone, in order. A pass can often tell that none of them can start. */
+typedef struct {
+    Batch *first, *last;
+    guint32 partition, zone;
+    guint place;     /* among the busy lines */
+    guint64 full_at; /* as in ShapeOutlook, for all its batches */
+
+    /* How far a pass has looked through it, and whether it met a batch that it could not rule out. */
+    guint64 pass;
+    Batch *next;
+    gboolean may_have_room;
+} Line;
+
 /* Neighbouring tickets that are alike in all that matters: if one cannot start, none can. */
 struct Batch {
-    Batch *next, *previous;
+    Batch *next, *next_in_line;
     Quad size; /* these five are its shape's, so that a scan reads nothing else */
     guint32 family, shape_index, partition, zone;
     guint waiting : 31;
     guint is_array : 1;
-    gint64 limit_s;      /* to plan with, which is less than `asked_s` if the policy predicts so */
+    gint64 limit_s; /* to plan with, which is less than `asked_s` if the policy predicts so */
+    Line *line;
+    Batch *previous, *previous_in_line;
     Ticket *first, *end; /* some between these may have left */
     Precedence precedence;
     gint64 asked_s;
@@ -94,9 +109,14 @@ typedef struct {
     gboolean keeps_apart; /* each ticket is a batch of its own */
     GPtrArray *emptied;
     Pool batches;
+
+    GHashTable *lines; /* by partition and zone */
+    Line **line_of_shape;
+    Line **busy_lines; /* those that have batches */
+    guint busy_count;
 } Queue;
 
-void queue_init(Queue *queue);
+void queue_init(Queue *queue, const GPtrArray *shapes);
 void queue_clear(Queue *queue);
 gboolean queue_goes_before(const Batch *a, const Batch *b);
 void queue_add(Queue *queue, Ticket *ticket, gint64 limit_s, Precedence precedence);

@@ -90,9 +90,9 @@ gboolean outranks_a_running_job(const Simulation *simulation, const Ticket *tick
 {
     if (!may_preempt_anyone(simulation, ticket))
         return FALSE;
-    for (guint i = 0; i < simulation->roster->len; i++) {
-        const RosterEntry *entry = &g_array_index(simulation->roster, RosterEntry, i);
-        if (outranks(simulation, ticket, entry->running) &&
+    for (guint i = 0; i < simulation->roster->count; i++) {
+        const RosterEntry *entry = roster_at(simulation->roster, i);
+        if (outranks(simulation, ticket, running_of(simulation, entry)) &&
             runs_on_any(simulation, entry, ticket->shape->nodes))
             return TRUE;
     }
@@ -179,13 +179,14 @@ gboolean preempt_for(Simulation *simulation, Ticket *ticket)
         return FALSE;
     g_autoptr(GPtrArray) to_evict = g_ptr_array_new();
     g_autoptr(GPtrArray) to_suspend = g_ptr_array_new();
-    for (guint i = 0; i < simulation->roster->len; i++) {
-        const RosterEntry *entry = &g_array_index(simulation->roster, RosterEntry, i);
+    for (guint i = 0; i < simulation->roster->count; i++) {
+        const RosterEntry *entry = roster_at(simulation->roster, i);
         if (runs_on_any(simulation, entry, ticket->shape->nodes) &&
-            may_preempt(simulation, ticket, entry->running))
-            g_ptr_array_add(mode_of(simulation, entry->running->ticket) == PREEMPT_SUSPEND ? to_suspend
-                                                                                           : to_evict,
-                            entry->running);
+            may_preempt(simulation, ticket, running_of(simulation, entry)))
+            g_ptr_array_add(mode_of(simulation, running_of(simulation, entry)->ticket) == PREEMPT_SUSPEND
+                                ? to_suspend
+                                : to_evict,
+                            running_of(simulation, entry));
     }
     g_ptr_array_sort_with_data(to_evict, compare_victims, simulation);
     g_ptr_array_sort_with_data(to_suspend, compare_victims, simulation);

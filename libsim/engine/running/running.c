@@ -8,57 +8,30 @@
 #include "engine/running/preemption.h"
 #include "engine/running/sharing.h"
 
-guint roster_find(const GArray *roster, gint64 time)
-{
-    guint low = 0;
-    for (guint span = roster->len; span > 0; span /= 2)
-        if (g_array_index(roster, RosterEntry, low + span / 2).until <= time)
-            low += span - span / 2;
-    return low;
-}
-
 static void roster_add(Simulation *simulation, Running *running)
 {
-    if (simulation->roster == NULL)
-        return;
-    RosterEntry entry = {running->hold.until, running,
-                         schedule_first_site(simulation->schedule, running->run)->node,
-                         running->run->nodes > 1};
-    const RosterEntry *entries = (const RosterEntry *)simulation->roster->data;
-    guint place = roster_find(simulation->roster, entry.until);
-    while (place > 0 && entries[place - 1].until == entry.until &&
-           entries[place - 1].running->ticket > running->ticket)
-        place--;
-    g_array_insert_val(simulation->roster, place, entry);
-}
-
-GArray *roster_begin(Simulation *simulation)
-{
-    simulation->roster = g_array_new(FALSE, FALSE, sizeof(RosterEntry));
-    for (const Ticket *ticket = simulation->admission.tickets; ticket->job != NO_JOB; ticket++)
-        if (ticket->phase == TICKET_RUNNING)
-            roster_add(simulation, ticket->running);
-    return simulation->roster;
+    if (simulation->roster != NULL)
+        roster_insert(simulation->roster,
+                      &(RosterEntry){running->hold.until,
+                                     (guint32)(running->ticket - simulation->admission.tickets),
+                                     schedule_first_site(simulation->schedule, running->run)->node,
+                                     running->run->sites, running->run->nodes});
 }
 
 static void roster_remove(Simulation *simulation, const Running *running)
 {
-    if (simulation->roster == NULL)
-        return;
-    guint index = roster_find(simulation->roster, running->hold.until) - 1;
-    while (g_array_index(simulation->roster, RosterEntry, index).running != running)
-        index--;
-    g_array_remove_index(simulation->roster, index);
+    if (simulation->roster != NULL)
+        roster_delete(simulation->roster, running->hold.until,
+                      (guint32)(running->ticket - simulation->admission.tickets));
 }
 
-gboolean runs_on_any(const Simulation *simulation, const RosterEntry *entry, const Bitset *nodes)
+Roster *roster_begin(Simulation *simulation)
 {
-    if (bitset_has(nodes, entry->node) || !entry->has_more_nodes)
-        return bitset_has(nodes, entry->node);
-    FOREACH_SITE (site, simulation->schedule, entry->running->run)
-        if (bitset_has(nodes, site->node))
-            return TRUE;
-    return FALSE;
+    simulation->roster = g_new0(Roster, 1);
+    for (const Ticket *ticket = simulation->admission.tickets; ticket->job != NO_JOB; ticket++)
+        if (ticket->phase == TICKET_RUNNING)
+            roster_add(simulation, ticket->running);
+    return simulation->roster;
 }
 
 void expect_end(Simulation *simulation, Running *running, gint64 end)

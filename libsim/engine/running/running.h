@@ -24,13 +24,6 @@ struct Running {
     gint64 suspended_at;
 };
 
-typedef struct {
-    gint64 until;
-    Running *running;
-    guint32 node; /* its first */
-    gboolean has_more_nodes;
-} RosterEntry;
-
 /* `start` is now, or earlier for a job that was running when the replay began. `planned_s` is its limit, or
  * the prediction that it was queued with. */
 void start_job(Simulation *simulation, Ticket *ticket, gint64 planned_s, const Placement *placement,
@@ -43,15 +36,29 @@ void expect_end(Simulation *simulation, Running *running, gint64 end);
 /* Moves the time at which plans expect the job to end. */
 void move_hold(Simulation *simulation, Running *running, gint64 until);
 
-GArray *roster_begin(Simulation *simulation);
+Roster *roster_begin(Simulation *simulation);
 
 /* A replay keeps no roster until somebody asks for it. */
-static inline GArray *roster_of(Simulation *simulation)
+static inline Roster *roster_of(Simulation *simulation)
 {
     return G_LIKELY(simulation->roster != NULL) ? simulation->roster : roster_begin(simulation);
 }
 
-/* The index of the first entry that reaches its limit after a time. */
-guint roster_find(const GArray *roster, gint64 time);
+static inline Running *running_of(const Simulation *simulation, const RosterEntry *entry)
+{
+    return simulation->admission.tickets[entry->ticket].running;
+}
 
-gboolean runs_on_any(const Simulation *simulation, const RosterEntry *entry, const Bitset *nodes);
+static inline gboolean runs_on_any(const Simulation *simulation, const RosterEntry *entry,
+                                   const Bitset *nodes)
+{
+    if (bitset_has(nodes, entry->node))
+        return TRUE;
+    const Site *site = (const Site *)&g_array_index(simulation->schedule->sites, guint32, entry->sites);
+    for (gint32 i = 1; i < entry->nodes; i++) {
+        site = site_next(site);
+        if (bitset_has(nodes, site->node))
+            return TRUE;
+    }
+    return FALSE;
+}

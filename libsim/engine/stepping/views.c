@@ -35,11 +35,11 @@ gsize gpusim_simulation_list_waiting(const GpusimSimulation *simulation, gint64 
 gsize gpusim_simulation_list_running(const GpusimSimulation *simulation, gint64 *jobs, gsize most)
 {
     const Simulation *engine = engine_of(simulation);
-    gsize count = engine != NULL ? engine->roster->len : 0;
+    gsize count = engine != NULL ? engine->roster->count : 0;
     if (jobs == NULL)
         return count;
     for (gsize i = 0; i < MIN(count, most); i++)
-        jobs[i] = g_array_index(engine->roster, RosterEntry, i).running->ticket->job;
+        jobs[i] = engine->admission.tickets[roster_at(engine->roster, i)->ticket].job;
     return MIN(count, most);
 }
 

@@ -64,8 +64,8 @@ static gboolean is_held(GpusimPass *pass, const Ticket *ticket, Diagnosis *diagn
             g_array_index(simulation->cluster->reservations, Reservation, ticket->shape->reservation - 1)
                 .name);
     const Check *check = pass_find_limit(pass, ticket->batch);
-    for (guint i = 0; check != NULL && i < simulation->roster->len; i++) {
-        const Running *running = g_array_index(simulation->roster, RosterEntry, i).running;
+    for (guint i = 0; check != NULL && i < simulation->roster->count; i++) {
+        const Running *running = running_of(simulation, roster_at(simulation->roster, i));
         const Client *client = simulation_client(simulation, running->ticket);
         JobSize size = size_of_run(simulation->schedule, running->hold.shape, running->run);
         if (limits_share_counter(&simulation->admission.limits, client, check) &&
@@ -135,9 +135,9 @@ static void diagnose_in_queue(GpusimPass *pass, const Ticket *ticket, Diagnosis 
     if (is_behind(pass, ticket, fits, diagnosis))
         return;
 
-    for (guint i = 0; i < simulation->roster->len && !fits; i++)
-        if (runs_on_any(simulation, &g_array_index(simulation->roster, RosterEntry, i), ticket->shape->nodes))
-            g_ptr_array_add(running, g_array_index(simulation->roster, RosterEntry, i).running);
+    for (guint i = 0; i < simulation->roster->count && !fits; i++)
+        if (runs_on_any(simulation, roster_at(simulation->roster, i), ticket->shape->nodes))
+            g_ptr_array_add(running, running_of(simulation, roster_at(simulation->roster, i)));
     int count = clear_until_fits(simulation, ticket->shape, until, running, FALSE);
     for (int i = 0; i < count; i++)
         if (count_chosen_nodes(simulation, g_ptr_array_index(running, i)) > 0)
