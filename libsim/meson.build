@@ -33,6 +33,8 @@ libsim_sources = files(
   'analysis/groups.c',
   'analysis/requirement.c',
   'analysis/series.c',
+  'analysis/study/grid.c',
+  'analysis/study/study.c',
   'analysis/summary.c',
   'analysis/validation.c',
   'base/aliases-in-text.c',

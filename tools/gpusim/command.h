@@ -63,6 +63,7 @@ extern const Command convert_command;
 extern const Command explain_command;
 extern const Command generate_command;
 extern const Command inspect_command;
+extern const Command merge_command;
 extern const Command policies_command;
 extern const Command run_command;
 extern const Command validate_command;

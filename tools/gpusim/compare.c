@@ -5,13 +5,23 @@
 #include "report/html/comparison.h"
 #include "report/html/document.h"
 #include "scenario.h"
+#include "study/study.h"
 
 #include <string.h>
 
 static struct {
     char **against, **tries;
     char *replicates;
+    StudyOptions study;
 } own;
+
+static gboolean take_script(G_GNUC_UNUSED const char *option, const char *path, G_GNUC_UNUSED gpointer data,
+                            G_GNUC_UNUSED GError **error)
+{
+    g_free(own.study.script);
+    own.study.script = g_strdup(path != NULL ? path : "-");
+    return TRUE;
+}
 
 static const GOptionEntry entries[] = {
     {"try", 0, 0, TEXTS, &own.tries,
@@ -19,6 +29,15 @@ static const GOptionEntry entries[] = {
     {"against", 0, 0, TEXTS, &own.against, "A scenario made of another configuration (repeatable)", "PATH"},
     {"replicates", 0, 0, TEXT, &own.replicates,
      "Replays of each scenario: more take longer and say more (default: 3 to 20, by the trace's size)", "N"},
+    {"study", 0, 0, TEXT, &own.study.file, "Run the scenarios and grids of a YAML file, or resume them",
+     "FILE"},
+    {"results", 0, 0, TEXT, &own.study.folder,
+     "Where a study keeps its results (default: NAME.results beside NAME.yaml)", "DIR"},
+    {"shard", 0, 0, TEXT, &own.study.shard, "Run only the Ith of N parts of a study, for gpusim merge",
+     "I/N"},
+    {"sbatch", 0, G_OPTION_FLAG_OPTIONAL_ARG | G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, take_script,
+     "Write a Slurm job array that runs the study; without a file, print it", "FILE"},
+    {"tasks", 0, 0, TEXT, &own.study.tasks, "The most tasks in that array (default: 32)", "N"},
     {0},
 };
 
@@ -63,10 +82,20 @@ static gboolean check_options(const Options *options, char **policies, GError **
     if (options->traces == NULL)
         return usage_error(error, "no trace was given; try gpusim compare --trace jobs.csv --policy "
                                   "priority,backfill, or see gpusim compare --help");
-    if (g_strv_length(policies) < 2 && own.against == NULL && own.tries == NULL)
+    gboolean has_scenarios = g_strv_length(policies) > 1 || own.against != NULL || own.tries != NULL;
+    const StudyOptions *study = &own.study;
+    if (study->file != NULL && has_scenarios)
         return usage_error(error,
-                           "there is nothing to compare; give --policy A,B, --against PATH or --try LINE "
-                           "(--set changes the baseline too)");
+                           "with --study, the options describe the baseline alone; put other policies, "
+                           "--against and --try into the study");
+    if (study->file == NULL &&
+        (study->folder != NULL || study->shard != NULL || study->script != NULL || study->tasks != NULL))
+        return usage_error(error, "--results, --shard, --sbatch and --tasks belong with --study FILE");
+    if (study->file == NULL && !has_scenarios)
+        return usage_error(
+            error,
+            "there is nothing to compare; give --policy A,B, --against PATH, --try LINE or --study FILE "
+            "(--set changes the baseline too)");
     for (char **spec = policies; *spec != NULL; spec++) {
         g_autoptr(GpusimPolicy) policy = gpusim_policy_load(g_strstrip(*spec), error);
         if (policy == NULL)
@@ -90,8 +119,11 @@ static gboolean compare(const Options *options, GError **error)
     g_auto(GStrv) policies = g_strsplit(options->policy != NULL ? options->policy : "", ",", -1);
     g_auto(Inputs) inputs = {0};
     g_auto(Output) report = {0};
-    if (!check_options(options, policies, error) || !report_open(&report, options, error) ||
-        !inputs_load(&inputs, options, error))
+    if (!check_options(options, policies, error))
+        return FALSE;
+    if (own.study.file != NULL)
+        return run_study(options, &own.study, own.replicates, error);
+    if (!report_open(&report, options, error) || !inputs_load(&inputs, options, error))
         return FALSE;
 
     g_autoptr(GPtrArray) scenarios = g_ptr_array_new_with_free_func((GDestroyNotify)scenario_free);
@@ -120,7 +152,8 @@ const Command compare_command = {
                 "  gpusim compare --trace jobs.csv --policy priority,backfill,oversubscribe\n"
                 "  gpusim compare --trace jobs.sacct --cluster slurm.conf --against new/slurm.conf\n"
                 "  gpusim compare --trace jobs.sacct --cluster site --try 'QOS=normal "
-                "MaxTRESPerUser=gres/gpu=4'\n",
+                "MaxTRESPerUser=gres/gpu=4'\n"
+                "  gpusim compare --trace jobs.sacct --cluster site --study study.yaml --report study.html\n",
     .takes =
         TAKES_TRACE | TAKES_CLUSTER | TAKES_REPLAY | TAKES_GROUPS | TAKES_FORMAT | TAKES_SEED | TAKES_REPORT,
     .entries = entries,

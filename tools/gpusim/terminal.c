@@ -55,6 +55,15 @@ void say_warning(const char *message)
     say("warning", "\033[33m", message);
 }
 
+void say_that(const char *kind, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    say(kind, "\033[33m", message);
+}
+
 void say_warnings(const GPtrArray *warnings)
 {
     for (guint i = 0; i < warnings->len; i++)

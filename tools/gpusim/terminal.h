@@ -15,6 +15,9 @@ void say_error(const char *message);
 void say_warning(const char *message);
 void say_warnings(const GPtrArray *warnings);
 
+/* A line that begins with a word such as "warning" or "resuming". */
+void say_that(const char *kind, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* A bar that appears on a terminal once work has taken a while. Zeroed but for its label, it is ready. */
 typedef struct {
     const char *label;

@@ -20,6 +20,7 @@
 #include <gpusim/requirement.h>
 #include <gpusim/schedule.h>
 #include <gpusim/simulation.h>
+#include <gpusim/study.h>
 #include <gpusim/summary.h>
 #include <gpusim/trace.h>
 #include <gpusim/validation.h>

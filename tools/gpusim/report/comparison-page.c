@@ -190,9 +190,11 @@ static void put_groups(Page *page, const json_t *scenario)
             const char *jobs = page_count(page, number_at(group, "jobs"));
             if (shown++ == 0)
                 begin_changes(page, "Winners and losers: mean wait", TRUE);
-            gboolean is_starred = number_at(group, "blocks") == 0 && number_at(scenario, "comparison.blocks") > 0;
+            gboolean is_starred =
+                number_at(group, "blocks") == 0 && number_at(scenario, "comparison.blocks") > 0;
             any_starred |= is_starred;
-            page_cell(page, page_text(page, "%s%s", page_group(page, key, text_at(group, "name")), is_starred ? " *" : ""));
+            page_cell(page, page_text(page, "%s%s", page_group(page, key, text_at(group, "name")),
+                                      is_starred ? " *" : ""));
             page_cell(page, number_at(group, "dropped") > 0
                                 ? page_text(page, "%s (%s no longer run)", jobs,
                                             page_count(page, number_at(group, "dropped")))
@@ -240,7 +242,7 @@ static void put_scenario(Page *page, const json_t *scenarios, gsize index)
     put_groups(page, scenario);
 }
 
-static void put_baseline(Page *page, const json_t *scenarios)
+void put_baseline(Page *page, const json_t *scenarios)
 {
     const json_t *baseline = json_array_get(scenarios, 0);
     const json_t *figures = json_object_get(json_array_get(scenarios, 1), "comparison");

@@ -22,7 +22,8 @@ json_t *comparison_json(json_t *scenarios);
 /* All but the warnings. */
 void put_comparison(Page *page, const json_t *document);
 
-/* Two of its parts. */
+/* Some of its parts. */
+void put_baseline(Page *page, const json_t *scenarios);
 void put_baseline_misfits(Page *page, const json_t *document);
 void put_comparison_details(Page *page, const json_t *document);
 

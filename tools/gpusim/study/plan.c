@@ -1,0 +1,153 @@
+#include "study/plan.h"
+
+#include "anonymize.h"
+#include "report/json.h"
+#include "study/store.h"
+
+#include <string.h>
+
+static const char *baseline_policy(const StudySetup *setup)
+{
+    return setup->options->policy != NULL ? setup->options->policy
+                                          : gpusim_policy_get_spec(setup->baseline->policy);
+}
+
+Scenario *load_point(const StudySetup *setup, gsize index, const char *name, GError **error)
+{
+    GpusimStudyPoint point = {.size = sizeof point};
+    gpusim_study_get_point(setup->study, index - 1, &point);
+    Recipe recipe = {name, *point.policy != '\0' ? point.policy : baseline_policy(setup), point.paths,
+                     point.lines};
+    g_autoptr(GError) cause = NULL;
+    Scenario *scenario = scenario_new(setup->options, setup->baseline->trace, &recipe, &cause);
+    if (scenario == NULL)
+        usage_error(error, "%s: %s: %s", point.place, name,
+                    cause->message + (g_str_has_prefix(cause->message, "--try ") ? strlen("--try ") : 0));
+    return scenario;
+}
+
+/* Whether the word is this option, with or without its value. */
+static gboolean is_option(const char *word, const char *option)
+{
+    return g_str_has_prefix(word, option) && (word[strlen(option)] == '\0' || word[strlen(option)] == '=');
+}
+
+GPtrArray *defining_arguments(const Options *options)
+{
+    static const char *const others[] = {"--sbatch",  "--tasks",  "--shard", "--results",
+                                         "--threads", "--format", "--report"};
+    GPtrArray *kept = g_ptr_array_new();
+    for (char **word = options->arguments; *word != NULL; word++) {
+        gsize row = 0;
+        while (row < G_N_ELEMENTS(others) && !is_option(*word, others[row]))
+            row++;
+        gboolean is_bare = word[1] == NULL || (row == 0 && word[1][0] == '-');
+        if (row == G_N_ELEMENTS(others))
+            g_ptr_array_add(kept, *word);
+        else if (strchr(*word, '=') == NULL && !is_bare)
+            word++;
+    }
+    return kept;
+}
+
+static json_t *text_json(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
+}
+
+/* A plug-in's code counts too. */
+static json_t *policy_json(const char *spec)
+{
+    g_autofree char *path = g_strndup(spec, strcspn(spec, ":"));
+    g_autoptr(GMappedFile) file = strpbrk(path, "/.") != NULL ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    g_autoptr(GBytes) code = file != NULL ? g_mapped_file_get_bytes(file) : NULL;
+    g_autofree char *digest = code != NULL ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, code) : NULL;
+    g_autofree char *text = g_strjoin(" ", spec, digest, NULL);
+    return text_json(text);
+}
+
+static json_t *inputs_json(const StudySetup *setup)
+{
+    const Scenario *baseline = setup->baseline;
+    const Options *options = setup->options;
+    g_autofree char *trace = gpusim_trace_digest(baseline->trace);
+    g_autofree char *cluster = gpusim_cluster_digest(baseline->cluster);
+    GpusimTraceInfo info = {.size = sizeof info};
+    gpusim_trace_get_info(baseline->trace, &info);
+    return json_pack("{ss s[sI] ss so sI si so sb}", "gpusim", gpusim_version(), "trace", trace,
+                     (json_int_t)info.records, "cluster", cluster, "policy",
+                     policy_json(baseline_policy(setup)), "seed", (json_int_t)options->seed, "replicates",
+                     (int)setup->how.replicates, "by",
+                     strings_json((const char *const *)options->by, options->by != NULL ? G_MAXSIZE : 0),
+                     "anonymize", options->anonymize);
+}
+
+/* A value that the lines use as a user's or an account's name gets its alias. The caller frees it. */
+static char *shown_value(const GpusimStudyPoint *point, const char *value)
+{
+    static const char *const keys[] = {"User=", "Account=", "Name="};
+    g_autofree char *lines = g_strjoinv(" ", (char **)point->lines);
+    g_autofree char *shown = anonymized(lines);
+    for (gsize i = 0; i < G_N_ELEMENTS(keys) && strcmp(lines, shown) != 0; i++) {
+        g_autofree char *escaped = g_regex_escape_string(value, -1);
+        g_autofree char *pattern = g_strdup_printf("\\b\\w*%.*ss?!?=(\\S*,)?%s([,;\\s]|$)",
+                                                   (int)strlen(keys[i]) - 1, keys[i], escaped);
+        g_autofree char *item = g_strconcat(keys[i], value, NULL);
+        if (!g_regex_match_simple(pattern, lines, G_REGEX_CASELESS, 0) ||
+            g_regex_match_simple(pattern, shown, G_REGEX_CASELESS, 0))
+            continue;
+        g_autofree char *alias = anonymized(item);
+        return g_strdup(alias + strlen(keys[i]));
+    }
+    return g_strdup(value);
+}
+
+static json_t *entry_json(const GpusimStudyPoint *point)
+{
+    g_autoptr(GString) name = g_string_new(point->name);
+    json_t *values = json_object();
+    for (gsize i = 0; point->variables[i] != NULL; i++) {
+        g_autofree char *value = shown_value(point, point->values[i]);
+        g_string_append_printf(name, " %s=%s", point->variables[i], value);
+        json_object_set_new(values, point->variables[i], text_json(value));
+    }
+    return json_pack("{so so so}", "name", text_json(name->str), "grid",
+                     text_json(point->variables[0] != NULL ? point->name : ""), "values", values);
+}
+
+/* `scenario` is NULL for the baseline. */
+static void identify(json_t *entry, json_t *inputs, const Scenario *scenario, const char *policy)
+{
+    json_auto_t *parts = json_pack("[O O]", inputs, entry);
+    if (scenario != NULL) {
+        g_autofree char *cluster = gpusim_cluster_digest(scenario->cluster);
+        json_array_append_new(parts,
+                              json_pack("[s o o]", cluster, policy_json(policy),
+                                        strings_json((const char *const *)scenario->lines, G_MAXSIZE)));
+    }
+    g_autofree char *id = digest_json(parts);
+    json_object_set_new(entry, "id", json_string(id));
+}
+
+json_t *plan_new(const StudySetup *setup, GError **error)
+{
+    json_auto_t *inputs = inputs_json(setup);
+    json_auto_t *entries = json_pack("[{ss ss s{}}]", "name", "baseline", "grid", "", "values");
+    identify(json_array_get(entries, 0), inputs, NULL, NULL);
+    GpusimStudyPoint point = {.size = sizeof point};
+    for (gsize i = 0; gpusim_study_get_point(setup->study, i, &point); i++) {
+        json_t *entry = entry_json(&point);
+        json_array_append_new(entries, entry);
+        g_autoptr(Scenario) scenario =
+            load_point(setup, i + 1, json_string_value(json_object_get(entry, "name")), error);
+        if (scenario == NULL)
+            return NULL;
+        identify(entry, inputs, scenario, point.policy);
+    }
+    g_autoptr(GPtrArray) words = defining_arguments(setup->options);
+    json_t *arguments = json_array();
+    for (guint i = 0; i < words->len; i++)
+        json_array_append_new(arguments, text_json(words->pdata[i]));
+    return json_pack("{sO so sO}", "inputs", inputs, "arguments", arguments, "scenarios", entries);
+}

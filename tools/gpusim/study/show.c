@@ -1,0 +1,157 @@
+#include "study/show.h"
+
+#include "report/comparison.h"
+#include "report/describe.h"
+#include "report/html/document.h"
+#include "report/metrics.h"
+#include "study/curves.h"
+
+#include <math.h>
+
+enum {
+    MOST_GRIDS_DRAWN = 20,
+    MOST_REMARKS = 40
+};
+
+static gboolean has_verdict(const json_t *scenario, const char *verdict)
+{
+    return g_str_equal(text_at(change_in(scenario, "wait.mean"), "verdict"), verdict);
+}
+
+static double count_harmed(const json_t *scenario)
+{
+    return number_at(scenario, "comparison.newly.rejected") +
+           number_at(scenario, "comparison.newly.never_started") +
+           number_at(scenario, "comparison.newly.timed_out") +
+           number_at(scenario, "comparison.newly.preempted");
+}
+
+static const char *headline(Page *page, const json_t *scenarios)
+{
+    const json_t *best = NULL;
+    guint better = 0;
+    guint worse = 0;
+    for (gsize i = 1; i < json_array_size(scenarios); i++) {
+        const json_t *scenario = json_array_get(scenarios, i);
+        better += has_verdict(scenario, "better");
+        worse += has_verdict(scenario, "worse");
+        if (has_verdict(scenario, "better") && count_harmed(scenario) == 0 &&
+            !(number_at(change_in(scenario, "wait.mean"), "delta") >=
+              number_at(change_in(best, "wait.mean"), "delta")))
+            best = scenario;
+    }
+    const char *counts =
+        page_text(page, "Of %s, the mean wait is better in %u, worse in %u and unclear in %zu.",
+                  page_counted(page, (double)json_array_size(scenarios) - 1, "scenario"), better, worse,
+                  json_array_size(scenarios) - 1 - better - worse);
+    return best == NULL
+               ? counts
+               : page_text(page,
+                           "%s Among those that reject or kill no more jobs, it falls most with %s: %s.",
+                           counts, text_at(best, "name"),
+                           page_change(page, "wait.mean", change_in(best, "wait.mean")));
+}
+
+static void put_verdicts(Page *page, const json_t *scenarios)
+{
+    static const char *const headings[] = {"Scenario",     "Mean wait", "change",
+                                           "95% interval", "verdict",   "Jobs harmed"};
+    page_begin_table(page, G_N_ELEMENTS(headings));
+    for (gsize i = 0; i < G_N_ELEMENTS(headings); i++)
+        page_cell(page, headings[i]);
+    for (gsize i = 0; i < json_array_size(scenarios); i++) {
+        const json_t *scenario = json_array_get(scenarios, i);
+        const json_t *wait = change_in(scenario, "wait.mean");
+        page_cell(page, text_at(scenario, "name"));
+        page_cell(page, page_metric(page, "wait.mean", number_at(wait, "after")));
+        page_cell(page, i > 0 ? page_change(page, "wait.mean", wait) : "");
+        page_cell(page, i > 0 ? page_interval(page, "wait.mean", wait) : "");
+        page_cell(page, i > 0 ? text_at(wait, "verdict") : "");
+        page_cell(page, i > 0 ? page_count(page, count_harmed(scenario)) : "");
+    }
+    page_end_table(page);
+}
+
+/* What compare would say beside each scenario, such as why it changes nothing. */
+static void put_remarks(Page *page, const json_t *scenarios)
+{
+    g_autoptr(GPtrArray) remarks = g_ptr_array_new();
+    for (gsize i = 1; i < json_array_size(scenarios); i++) {
+        const json_t *scenario = json_array_get(scenarios, i);
+        g_autoptr(GPtrArray) notes = texts_at(scenario, "notes");
+        for (guint note = 0; note < notes->len; note++)
+            g_ptr_array_add(remarks, (gpointer)page_text(page, "%s: %s", text_at(scenario, "name"),
+                                                         (const char *)notes->pdata[note]));
+        if (json_object_get(scenario, "sharing") != NULL)
+            g_ptr_array_add(remarks, (gpointer)text_at(scenario, "headline"));
+    }
+    if (remarks->len > MOST_REMARKS)
+        remarks->pdata[MOST_REMARKS - 1] = "... and more, which --format json lists";
+    page_list(page, "Notes", (const char *const *)remarks->pdata, MIN(remarks->len, MOST_REMARKS));
+}
+
+static void put_overview(Page *page, const json_t *document)
+{
+    const json_t *scenarios = json_object_get(document, "scenarios");
+    put_baseline_misfits(page, document);
+    put_baseline(page, scenarios);
+    page_fact(page, "Figures",
+              "over the jobs that also ran in the baseline; harmed are those newly rejected, "
+              "never started, timed out or preempted");
+    put_verdicts(page, scenarios);
+}
+
+/* The command that it gives is the study's, even where shards were merged. */
+static gboolean write_report(const Joined *joined, const json_t *document, Output *output, GError **error)
+{
+    const json_t *scenarios = json_object_get(document, "scenarios");
+    g_autoptr(GPtrArray) warnings = texts_at(document, "warnings");
+    g_autoptr(Page) words = page_new(FALSE);
+    g_autoptr(Page) page = report_begin("Study", headline(words, scenarios), NULL);
+    put_overview(page, document);
+    put_remarks(page, scenarios);
+    report_point_to_warnings(page, warnings);
+    Curves curves = {.scenarios = scenarios};
+    for (guint drawn = 0; curves_next(&curves); drawn++) {
+        if (drawn < MOST_GRIDS_DRAWN)
+            draw_curves(page, &curves);
+        html_begin_details(page, page_text(page, "The figures of %s", curves.name));
+        put_curves(page, &curves);
+        html_end_details(page);
+    }
+    report_begin_assumptions(page);
+    report_put_warnings(page, warnings);
+    g_autoptr(GPtrArray) arguments = texts_at(joined->plan, "arguments");
+    g_ptr_array_add(arguments, NULL);
+    return report_finish(page, &(Options){.command_name = "compare", .arguments = (char **)arguments->pdata},
+                         document, output, error);
+}
+
+static void print_page(const json_t *document, gboolean markdown)
+{
+    const json_t *scenarios = json_object_get(document, "scenarios");
+    g_autoptr(GPtrArray) warnings = texts_at(document, "warnings");
+    g_autoptr(Page) page = page_new(markdown);
+    say_warnings(warnings);
+    page_paragraph(page, headline(page, scenarios));
+    put_overview(page, document);
+    for (Curves curves = {.scenarios = scenarios}; curves_next(&curves);)
+        put_curves(page, &curves);
+    put_remarks(page, scenarios);
+    if (markdown)
+        page_list(page, "Warnings", (const char *const *)warnings->pdata, warnings->len);
+    page_print(page);
+}
+
+gboolean show_study(const Joined *joined, const Options *options, Output *report, GError **error)
+{
+    json_auto_t *document = joined_document(joined, error);
+    gboolean prints = report->stream != stdout;
+    if (document == NULL || (report->stream != NULL && !write_report(joined, document, report, error)))
+        return FALSE;
+    if (prints && (options->format == FORMAT_JSON || options->format == FORMAT_CSV))
+        print_comparison(document, options->format);
+    else if (prints)
+        print_page(document, options->format == FORMAT_MARKDOWN);
+    return TRUE;
+}
