@@ -39,10 +39,26 @@ static const char *object_to_step(Search *search, Stage stage, Trial *trial)
     return aim_surely_gains(&search->aim, step) ? NULL : "";
 }
 
+/* A gain that is there, but within the noise, has not been shown to fail. */
+static const char *lack_of_gain(const Search *search, Stage stage, const Trial *trial)
+{
+    gboolean is_split = search->trials.parts.split != GPUSIM_NO_TIME;
+    const GpusimComparison *comparison = trial->at[stage].comparison;
+    gboolean gains = aim_gains(&search->aim, comparison);
+    if (stage == STAGE_WHOLE)
+        return gains && aim_measure(&search->aim, comparison).blocks > 0
+                   ? "the days differ too much for its gain to be clear; a longer trace may settle it"
+                   : "over the whole trace its gain is not clear";
+    if (gains)
+        return is_split ? "on the later part of the trace its gain is not clear"
+                        : "on fresh replicates its gain is not clear";
+    return is_split ? "its gain does not hold on the later part of the trace"
+                    : "its gain does not hold on fresh replicates";
+}
+
 /* Why it is not recommended; empty if that needs no note, and NULL if it is recommended. */
 static const char *object_to(Search *search, Trial *trial)
 {
-    gboolean is_split = search->trials.parts.split != GPUSIM_NO_TIME;
     for (Stage stage = STAGE_CONFIRM; stage <= STAGE_WHOLE; stage++) {
         const Showing *showing = &trial->at[stage];
         if (!has_been(search, stage, trial))
@@ -50,9 +66,7 @@ static const char *object_to(Search *search, Trial *trial)
         if (showing->harm != NULL)
             return showing->harm;
         if (!aim_surely_gains(&search->aim, showing->comparison))
-            return stage == STAGE_WHOLE ? "over the whole trace its gain is not clear"
-                   : is_split           ? "its gain does not hold on the later part of the trace"
-                                        : "its gain does not hold on fresh replicates";
+            return lack_of_gain(search, stage, trial);
         for (Trial *each = trial; each->parent != NULL; each = each->parent) {
             const char *objection = object_to_step(search, stage, each);
             if (objection != NULL)
@@ -66,6 +80,13 @@ gboolean is_cure(const Trial *trial)
 {
     return trial->step->kind != TUNING &&
            (trial->parent->parent == NULL || trial->parent->step->kind == BASIC);
+}
+
+static gboolean holds_cure(const Trial *trial)
+{
+    while (trial->parent != NULL && !is_cure(trial))
+        trial = trial->parent;
+    return trial->parent != NULL;
 }
 
 static gboolean builds_on(const Trial *trial, const Trial *other)
@@ -90,7 +111,8 @@ static gboolean is_needless(const Search *search, const Trial *trial, const GPtr
         const Trial *other = confirmed->pdata[i];
         if (builds_on(trial, other) || other->own_policy != NULL)
             continue;
-        if (is_cure(other) && !search_prefers(search, trial, other, MARGIN_OVER_CURE))
+        gboolean cures_more = is_cure(other) || holds_cure(other) > holds_cure(trial);
+        if (cures_more && !search_prefers(search, trial, other, MARGIN_OVER_CURE))
             return TRUE;
         if (count_steps(other) < count_steps(trial) && !search_prefers(search, trial, other, MARGIN_OF_STEP))
             return TRUE;
@@ -122,7 +144,21 @@ static void confirm(Search *search, Trial *trial, GPtrArray *confirmed)
              *lines != '\0' ? " (" : "", lines, *lines != '\0' ? ")" : "", objection);
 }
 
-/* The basic cure comes first, then other cures, then the rest from the simplest up. */
+/* From the simplest up, and one of each length. */
+static void confirm_tuning(Search *search, const GPtrArray *finalists, gboolean on_cure, GPtrArray *confirmed)
+{
+    for (guint steps = 1; steps <= MOST_STEPS + 1; steps++)
+        for (guint i = 0, most = confirmed->len + 1 + (confirmed->len == 0);
+             i < finalists->len && confirmed->len < most; i++) {
+            Trial *trial = finalists->pdata[i];
+            if (!is_cure(trial) && holds_cure(trial) == on_cure && count_steps(trial) == steps &&
+                !is_needless(search, trial, confirmed))
+                confirm(search, trial, confirmed);
+        }
+}
+
+/* The basic cure comes first, then other cures, then tuning on top of one. Tuning alone comes last: it leaves
+ * the fault in place, and users can often get round it. */
 GPtrArray *confirm_finalists(Search *search, const GPtrArray *finalists)
 {
     GPtrArray *confirmed = g_ptr_array_new();
@@ -132,13 +168,8 @@ GPtrArray *confirm_finalists(Search *search, const GPtrArray *finalists)
             if (is_cure(trial) && trial->step->kind == kind)
                 confirm(search, trial, confirmed);
         }
-    for (guint steps = 1; steps <= MOST_STEPS + 1; steps++)
-        for (guint i = 0, most = confirmed->len + 1 + (confirmed->len == 0);
-             i < finalists->len && confirmed->len < most; i++) {
-            Trial *trial = finalists->pdata[i];
-            if (!is_cure(trial) && count_steps(trial) == steps && !is_needless(search, trial, confirmed))
-                confirm(search, trial, confirmed);
-        }
+    confirm_tuning(search, finalists, TRUE, confirmed);
+    confirm_tuning(search, finalists, FALSE, confirmed);
     g_ptr_array_sort_with_data(confirmed, compare_on_whole, &search->aim);
     return confirmed;
 }

@@ -6,6 +6,7 @@ enum {
     /* A trace with less is not split. */
     FEWEST_JOBS = 300,
     SHORTEST_S = 2 * DAY_S,
+    FEWEST_JOBS_IN_PART = FEWEST_JOBS / 6,
     /* A part of a larger trace is the stretch next to the split. */
     MOST_JOBS_IN_PART = 50000,
 };
@@ -15,23 +16,42 @@ static gint64 submit_at(const GpusimTrace *trace, guint place)
     return place < trace->jobs->len ? trace_job(trace, trace->by_submit[place])->submit : G_MAXINT64;
 }
 
-static double waited_at(const GpusimTrace *trace, const GpusimSchedule *today, guint place)
+/* The time that all jobs have spent in the queue when the one at a place arrives. */
+static double waited_before(const GpusimSchedule *today, guint place)
 {
-    const Run *run = &today->runs[trace->by_submit[place]];
-    return run_started(run) ? (double)MAX(0, run->start - run->eligible) : 0;
+    gint64 now = submit_at(today->trace, place);
+    double total_s = 0;
+    for (guint i = 0; i < today->trace->jobs->len; i++)
+        if (run_started(&today->runs[i]))
+            total_s += (double)MAX(0, MIN(today->runs[i].start, now) - today->runs[i].eligible);
+    return total_s;
 }
 
-/* Where half of the waiting is over, so that both parts hold the trouble, but within the middle third. */
+/* The later part keeps a sixth of the jobs or, since a flood may hold nearly all of them, of the time. */
+static guint find_latest_split(const GpusimTrace *trace, guint first)
+{
+    guint count = trace->jobs->len;
+    gint64 end = submit_at(trace, count - 1);
+    gint64 latest = end - (end - submit_at(trace, first)) / 6;
+    guint place = count - (count - first) / 6;
+    while (place < count - FEWEST_JOBS_IN_PART && submit_at(trace, place) < latest)
+        place++;
+    return place;
+}
+
+/* Where half of the waiting is over, so that both parts hold the trouble, but after a third of the jobs. */
 static guint find_split(const GpusimTrace *trace, const GpusimSchedule *today, guint first)
 {
-    guint third = (trace->jobs->len - first) / 3;
-    double total_s = 0;
-    for (guint place = first; place < trace->jobs->len; place++)
-        total_s += waited_at(trace, today, place);
-    guint place = first;
-    for (double so_far_s = 0; place < first + third || (so_far_s < total_s / 2 && place < first + 2 * third);)
-        so_far_s += waited_at(trace, today, place++);
-    return place;
+    double half_s = (waited_before(today, first) + waited_before(today, trace->jobs->len - 1)) / 2;
+    guint low = first + (trace->jobs->len - first) / 3;
+    for (guint high = find_latest_split(trace, first); low < high;) {
+        guint middle = low + (high - low) / 2;
+        if (waited_before(today, middle) < half_s)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 /* Gives a job from before the part today's replay as its record. Returns whether it is still there. */
@@ -93,7 +113,7 @@ void parts_init(Parts *parts, const GpusimTrace *trace, const GpusimSchedule *to
     guint split = find_split(trace, today, first);
     while (split > first && submit_at(trace, split - 1) == submit_at(trace, split))
         split--;
-    if (split - first < FEWEST_JOBS / 6)
+    if (split - first < FEWEST_JOBS_IN_PART)
         return;
     parts->split = submit_at(trace, split);
     gboolean is_long = split - first > MOST_JOBS_IN_PART;

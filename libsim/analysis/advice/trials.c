@@ -87,9 +87,11 @@ guint trials_count_replicates(const Trials *trials, Stage stage)
     guint jobs = MAX(1, trace_of(trials, stage)->jobs->len);
     if (stage == STAGE_SEARCH)
         return CLAMP(JOBS_TO_SEARCH / jobs, 1, 8);
+    /* The later part has about half of the jobs, so it takes twice the replicates to show as much. */
+    guint factor = trace_of(trials, stage) == trials->trace ? 1 : 2;
     if (trials->options.replicates > 0)
-        return trials->options.replicates;
-    return CLAMP(JOBS_TO_CONFIRM / jobs, stage == STAGE_CONFIRM ? 4 : 3, 20);
+        return MIN(factor * trials->options.replicates, MAX_REPLICATES);
+    return CLAMP(JOBS_TO_CONFIRM / jobs, 3 * factor, 20);
 }
 
 /* What one scenario may be expected to take at a stage. */
