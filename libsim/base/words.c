@@ -35,3 +35,15 @@ int compare_naturally(const char *a, const char *b)
     }
     return *a != *b ? COMPARE((guchar)*a, (guchar)*b) : spelling;
 }
+
+char *with_plain_blanks(char *line)
+{
+    char *kept = line;
+    for (const char *at = line; *at != '\0'; at++) {
+        gboolean is_blank = at[0] == '\xC2' && at[1] == '\xA0';
+        *kept++ = (char)(is_blank ? ' ' : *at);
+        at += is_blank;
+    }
+    *kept = '\0';
+    return line;
+}

@@ -22,6 +22,9 @@ static inline gboolean is_one_of(const char *word, const char *alternatives)
     return word_index(alternatives, '|', word) >= 0;
 }
 
+/* Turns no-break spaces, as in text copied from a web page, into plain ones. Returns `line`. */
+char *with_plain_blanks(char *line);
+
 /* Like strcmp(), but runs of digits compare as numbers: n2 comes before n10. */
 int compare_naturally(const char *a, const char *b);
 

@@ -3,6 +3,7 @@
 #include "base/quantity.h"
 #include "base/words.h"
 #include "base/yaml-tree.h"
+#include "whatif/term.h"
 
 const YamlSection cluster_yaml_sections[] = {
     {"nodes", SCOPE_NODE, "name"},
@@ -140,13 +141,27 @@ static gboolean read_entries(const YamlReader *reader, const YamlNode *list, con
     return TRUE;
 }
 
+/* A map has no order, so the key that begins the line is looked for. Jobs and GPUs are keys of other lines too.
+ */
+static guint opener_in(const YamlNode *map)
+{
+    static const char *const ranks[] = {"MIG|Shard|MPS|AddNodes|RemoveNodes|Load|SharingSpeed", "Jobs", "GPUs"};
+    for (gsize rank = 0; rank < G_N_ELEMENTS(ranks); rank++)
+        for (guint i = 0; i < map->count; i++)
+            if (term_has_key(&(Term){.key = (char *)map->keys[i]->text}, ranks[rank]))
+                return i;
+    return 0;
+}
+
 /* A what-if is a line as --set takes it, or a map of the same keys. */
 static gboolean read_what_if(const YamlReader *reader, const YamlNode *node)
 {
     if (node->kind == YAML_LIST)
         return expected(reader, node, "a line such as Load=120%");
     g_autoptr(GString) line = g_string_new(node->text);
-    for (guint i = 0; i < node->count; i++) {
+    guint opener = opener_in(node);
+    for (guint place = 0; place < node->count; place++) {
+        guint i = place == 0 ? opener : place - (place <= opener);
         g_autoptr(GString) value = g_string_new(NULL);
         if (!flatten(reader, node->items[i], value, 0))
             return FALSE;

@@ -80,7 +80,7 @@ gboolean read_conf_lines(Draft *draft, const char *text, Origin origin, GError *
     /* A semicolon in SRCFG's RESOURCES=PROCS:2;MEM:512 joins no lines. */
     g_auto(GStrv) lines = g_regex_split_simple("\\n|;(?!(MEM|PROCS|SWAP|DISK):)", text, G_REGEX_RAW, 0);
     for (char **line = lines; *line != NULL; line++)
-        if (is_maui_line(g_strstrip(*line)) ? !read_maui_line(draft, *line, origin, error)
+        if (is_maui_line(g_strstrip(with_plain_blanks(*line))) ? !read_maui_line(draft, *line, origin, error)
                                             : !read_line(&reader, *line, origin, error))
             return FALSE;
     return TRUE;
@@ -158,7 +158,7 @@ static gboolean read_file(ConfReader *reader, const char *path, Lines *lines, GE
         if (read_error != NULL)
             break;
 
-        char *text = g_strstrip(joined->str);
+        char *text = g_strstrip(with_plain_blanks(joined->str));
         Origin origin = {.place = place};
         if (starts_with_word(text, "include") && g_ascii_isspace(text[strlen("include")]))
             read_include(reader, path, g_strchug(text + strlen("include")), origin, &read_error);

@@ -14,19 +14,6 @@ gboolean is_filler(const char *line)
            starts_with_word(line, "sep=") || starts_with_word(line, "```");
 }
 
-/* Text that was copied from a web page has no-break spaces. */
-static char *with_plain_blanks(char *line)
-{
-    char *kept = line;
-    for (const char *at = line; *at != '\0'; at++) {
-        gboolean is_blank = at[0] == '\xC2' && at[1] == '\xA0';
-        *kept++ = (char)(is_blank ? ' ' : *at);
-        at += is_blank;
-    }
-    *kept = '\0';
-    return line;
-}
-
 char *listing_next(Lines *lines, GError **error)
 {
     gsize length = 0;
