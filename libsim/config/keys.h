@@ -57,7 +57,7 @@ typedef struct {
     Support support;
     const char *remark;   /* for the table in the docs */
     const char *aliases;  /* old spellings and those of cluster YAML, separated by "|" */
-    const char *harmless; /* values with which an ignored key changes nothing */
+    const char *harmless; /* values with which the key changes nothing */
     const char *replaces; /* a key that cannot hold together with this one */
     const char *tres;     /* for an old spelling of a limit on one TRES */
     LimitMeasure measure;

@@ -51,6 +51,13 @@ Test(collect, folder_replays_as_the_sites_own_files_do)
                 "qos.txt reservations.txt sshare.txt\n");
 }
 
+Test(collect, a_new_slurm_conf_takes_the_place_of_the_running_configuration)
+{
+    done_on_site(COLLECT "&& (sed /PartitionName=cpu/d $RECORDED/slurm.conf; echo PriorityWeightAge=7) >new.conf");
+    expect_text(done_on_site("gpusim compare" SITE "--against new.conf --replicates 1 | grep ^Differs").out,
+                "Differs   PriorityWeightAge=7 (was PriorityWeightAge=1000)\nDiffers   PartitionName=cpu (removed)\n");
+}
+
 Test(collect, asks_a_day_at_a_time_in_utc_whatever_the_users_settings)
 {
     done_on_site("export TZ=EST5 SLURM_TIME_FORMAT=relative SACCT_FORMAT=JobID; gpusim collect site "

@@ -52,8 +52,27 @@ static gboolean is_listing(const char *path)
            has_same_name(path, "maui.cfg");
 }
 
+/* A slurm.conf says all that these do. Left in, they would undo what it changes or takes away. */
+static void drop_running_configuration(GPtrArray *paths)
+{
+    static const char *const names[] = {"config.txt", "nodes.txt", "partitions.txt", "sinfo.txt"};
+    guint place = 0;
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
+        if (g_ptr_array_find_with_equal_func(paths, names[i], has_same_name, &place))
+            g_ptr_array_remove_index(paths, place);
+}
+
+static gboolean lists_nodes(const char *yaml_path)
+{
+    g_autofree char *text = NULL;
+    return !g_file_test(yaml_path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(yaml_path, &text, NULL, NULL) ||
+           g_regex_match_simple("^(\uFEFF)?([\"']?nodes[\"']?\\s*:|\\s*nodes:\\s*$|\\{)", text,
+                                G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_CASELESS, 0);
+}
+
 /* A file stands in for the one of its name, or else for the main one, so that a new slurm.conf keeps the
- * site's QOS and accounts. A folder stands in for everything, and a YAML file for a whole folder. */
+ * site's QOS and accounts. A folder stands in for everything, and a YAML file for a whole folder,
+ * unless it has no nodes: then it is laid over the baseline. */
 static GPtrArray *paths_with(char **usual, char **others)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
@@ -62,6 +81,11 @@ static GPtrArray *paths_with(char **usual, char **others)
         return paths;
     }
     gboolean is_yaml = g_str_has_suffix(others[0], ".yaml") || g_str_has_suffix(others[0], ".yml");
+    if (is_yaml && !lists_nodes(others[0])) {
+        add_copies(paths, usual);
+        add_copies(paths, others);
+        return paths;
+    }
     for (; usual != NULL && *usual != NULL; usual++) {
         gboolean expands = !is_yaml && g_file_test(*usual, G_FILE_TEST_IS_DIR);
         g_auto(GStrv) files = expands ? gpusim_cluster_list_files(*usual) : NULL;
@@ -71,10 +95,12 @@ static GPtrArray *paths_with(char **usual, char **others)
     if (!g_ptr_array_find_with_equal_func(paths, others[0], has_same_name, &place))
         for (place = 0; place < paths->len && (is_listing(others[0]) || is_listing(paths->pdata[place]));)
             place++;
-    if (place < paths->len)
+    if (place < paths->len) {
         g_ptr_array_remove_index(paths, place);
-    else if (!is_listing(others[0]))
+    } else if (!is_listing(others[0])) {
+        drop_running_configuration(paths);
         place = 0;
+    }
     g_ptr_array_insert(paths, (gint)place, g_strdup(others[0]));
     return paths;
 }

@@ -1,6 +1,8 @@
 #include "analysis/comparison/differences.h"
 
+#include "base/duration.h"
 #include "base/hostlist.h"
+#include "base/words.h"
 #include "config/writing/statements.h"
 
 #include <string.h>
@@ -138,13 +140,47 @@ static void compare_statements(Listener *listener, const char *subject, const St
                                 : "was not set");
 }
 
+static gboolean tracks_all_of(const GpusimCluster *cluster, const GpusimCluster *other)
+{
+    if (cluster->accounting.tracked_tres == NULL || other->accounting.tracked_tres == NULL)
+        return cluster->accounting.tracked_tres == NULL;
+    g_auto(GStrv) names = g_strsplit(other->accounting.tracked_tres, ",", -1);
+    for (char **name = names; *name != NULL; name++)
+        if (word_index(cluster->accounting.tracked_tres, ',', *name) < 0)
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean is_unset(const Key *key, const char *value)
+{
+    return value == NULL || (key->harmless != NULL && is_one_of(value, key->harmless));
+}
+
+/* scontrol show config lists the defaults too, and has spellings of its own. */
+static gboolean means_the_same(const Key *key, const GpusimCluster *before, const GpusimCluster *after)
+{
+    if (strcmp(key->name, "AccountingStorageTRES") == 0)
+        return tracks_all_of(before, after) && tracks_all_of(after, before);
+    const char *old = g_hash_table_lookup(before->settings, key->name);
+    const char *new = g_hash_table_lookup(after->settings, key->name);
+    if (is_unset(key, old) && is_unset(key, new))
+        return TRUE;
+    old = old != NULL ? old : key->harmless;
+    new = new != NULL ? new : key->harmless;
+    gint64 old_s = 0;
+    gint64 new_s = 0;
+    return old != NULL && new != NULL &&
+           (same_word(old, new) || ((strpbrk(old, ":-") != NULL || strpbrk(new, ":-") != NULL) &&
+                                    parse_slurm_limit(old, &old_s) && parse_slurm_limit(new, &new_s) && old_s == new_s));
+}
+
 static void compare_settings(Listener *listener, const GpusimCluster *before, const GpusimCluster *after)
 {
     const Key *key = NULL;
     for (guint i = 0; (key = key_at(i)) != NULL; i++) {
         g_autoptr(GString) now = g_string_new(NULL);
         g_autoptr(GString) was = g_string_new(NULL);
-        if (key->scopes & SCOPE_GLOBAL)
+        if ((key->scopes & SCOPE_GLOBAL) && !means_the_same(key, before, after))
             compare_values(listener, SCOPE_GLOBAL, key->name,
                            g_hash_table_lookup(before->settings, key->name),
                            g_hash_table_lookup(after->settings, key->name), now, was);
