@@ -141,11 +141,13 @@ static gboolean read_entries(const YamlReader *reader, const YamlNode *list, con
     return TRUE;
 }
 
-/* A map has no order, so the key that begins the line is looked for. Jobs and GPUs are keys of other lines too.
+/* A map has no order, so the key that begins the line is looked for. Jobs and GPUs are keys of other lines
+ * too.
  */
 static guint opener_in(const YamlNode *map)
 {
-    static const char *const ranks[] = {"MIG|Shard|MPS|AddNodes|RemoveNodes|Load|SharingSpeed", "Jobs", "GPUs"};
+    static const char *const ranks[] = {"MIG|Shard|MPS|AddNodes|RemoveNodes|Load|SharingSpeed", "Jobs",
+                                        "GPUs"};
     for (gsize rank = 0; rank < G_N_ELEMENTS(ranks); rank++)
         for (guint i = 0; i < map->count; i++)
             if (term_has_key(&(Term){.key = (char *)map->keys[i]->text}, ranks[rank]))

@@ -81,7 +81,7 @@ gboolean read_conf_lines(Draft *draft, const char *text, Origin origin, GError *
     g_auto(GStrv) lines = g_regex_split_simple("\\n|;(?!(MEM|PROCS|SWAP|DISK):)", text, G_REGEX_RAW, 0);
     for (char **line = lines; *line != NULL; line++)
         if (is_maui_line(g_strstrip(with_plain_blanks(*line))) ? !read_maui_line(draft, *line, origin, error)
-                                            : !read_line(&reader, *line, origin, error))
+                                                               : !read_line(&reader, *line, origin, error))
             return FALSE;
     return TRUE;
 }

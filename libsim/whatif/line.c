@@ -198,8 +198,10 @@ WhatIf *what_if_parse(const char *line, const char *place, const GpusimCluster *
     int opener = opener_of(line);
     if (opener < 0) {
         g_autofree char *openers = g_strdelimit(g_strdup(WHAT_IF_OPENERS), "|", ' ');
-        set_input_error(error, "cannot read \"%.60s\" (expected a line that begins with one of %s; a rule for jobs begins with Jobs=ALL)", line,
-                        openers);
+        set_input_error(error,
+                        "cannot read \"%.60s\" (expected a line that begins with one of %s; a rule for jobs "
+                        "begins with Jobs=ALL)",
+                        line, openers);
         return NULL;
     }
     g_autoptr(GArray) terms = split_terms(line, error);

@@ -32,7 +32,8 @@ static const char *times_of(const GpusimSchedule *schedule)
     g_autoptr(GString) text = g_string_new(NULL);
     GpusimRun run = {.size = sizeof run};
     for (gsize i = 0; gpusim_schedule_get_run(schedule, i, &run); i++)
-        g_string_append_printf(text, "%" G_GINT64_FORMAT "-%" G_GINT64_FORMAT " %d\n", run.start, run.end, (int)run.nodes);
+        g_string_append_printf(text, "%" G_GINT64_FORMAT "-%" G_GINT64_FORMAT " %d\n", run.start, run.end,
+                               (int)run.nodes);
     return text_of("%s", text->str);
 }
 
@@ -41,12 +42,14 @@ Test(cluster_writing, every_recording_replays_alike_in_disguise)
     const GPtrArray *rows = tsv_rows(source_path("tests/recordings/replayable.tsv"));
     for (guint i = 0; i < rows->len; i++) {
         const char *folder = source_path(text_of("tests/recordings/%s", ((char **)rows->pdata[i])[0]));
-        GpusimTrace *trace = keep(gpusim_trace_load(LIST(folder), NULL, NULL), (GDestroyNotify)gpusim_trace_free);
+        GpusimTrace *trace =
+            keep(gpusim_trace_load(LIST(folder), NULL, NULL), (GDestroyNotify)gpusim_trace_free);
         const GpusimCluster *cluster = cluster_from(LIST(folder), NULL, trace);
         const char *before = times_of(replay_loaded(trace, cluster, "slurm"));
         const char *yaml = keep(gpusim_disguise(trace, cluster), g_free);
         cr_expect_not(contains(yaml, "alice"));
-        cr_expect_str_eq(times_of(replay_loaded(trace, cluster_from_text(yaml), "slurm")), before, "%s", folder);
+        cr_expect_str_eq(times_of(replay_loaded(trace, cluster_from_text(yaml), "slurm")), before, "%s",
+                         folder);
     }
 }
 

@@ -53,9 +53,11 @@ Test(collect, folder_replays_as_the_sites_own_files_do)
 
 Test(collect, a_new_slurm_conf_takes_the_place_of_the_running_configuration)
 {
-    done_on_site(COLLECT "&& (sed /PartitionName=cpu/d $RECORDED/slurm.conf; echo PriorityWeightAge=7) >new.conf");
+    done_on_site(COLLECT
+                 "&& (sed /PartitionName=cpu/d $RECORDED/slurm.conf; echo PriorityWeightAge=7) >new.conf");
     expect_text(done_on_site("gpusim compare" SITE "--against new.conf --replicates 1 | grep ^Differs").out,
-                "Differs   PriorityWeightAge=7 (was PriorityWeightAge=1000)\nDiffers   PartitionName=cpu (removed)\n");
+                "Differs   PriorityWeightAge=7 (was PriorityWeightAge=1000)\nDiffers   PartitionName=cpu "
+                "(removed)\n");
 }
 
 Test(collect, asks_a_day_at_a_time_in_utc_whatever_the_users_settings)

@@ -105,7 +105,8 @@ Test(compare, a_file_stands_in_for_the_one_of_its_name)
 
 Test(compare, yaml_without_nodes_is_laid_over_the_baseline)
 {
-    temp_file("more.yaml", "what_if: [AddNodes=2 Like=n1]\noutages:\n  - {nodes: n1, start: 90000, end: 90001}\n");
+    temp_file("more.yaml",
+              "what_if: [AddNodes=2 Like=n1]\noutages:\n  - {nodes: n1, start: 90000, end: 90001}\n");
     temp_file("other.yaml", "\uFEFFnodes: # all new\n  - {name: m1, cpus: 4, gpus: 3}\n");
     const char *command = on_small_site("--policy backfill --against more.yaml --against other.yaml");
     cr_expect_eq(json_number_at(scenario_of(command, 1), "wait.max"), 0);

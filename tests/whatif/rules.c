@@ -253,7 +253,8 @@ Test(job_rules, files_hold_the_same_lines)
         "Speed=2\n",
         "nodes: [{name: n1, cpus: 8, gpus: 1}]\nwhat_if: [{add_nodes: 1, like: n1}, {jobs: all, gpus: <=1, "
         "speed: 2}]\n",
-        "nodes: [{name: n1, cpus: 8, gpus: 1}]\nwhat_if: [{like: n1, add_nodes: 1}, {gpus: 1, jobs: all, speed: 2}]\n",
+        "nodes: [{name: n1, cpus: 8, gpus: 1}]\nwhat_if: [{like: n1, add_nodes: 1}, {gpus: 1, jobs: all, "
+        "speed: 2}]\n",
         "NodeName=n1\u00A0CPUs=8\u00A0Gres=gpu:1\nAddNodes=1\u00A0Like=n1\nJobs=ALL\u00A0Speed=2\n",
     };
     for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {

@@ -65,7 +65,8 @@ static void drop_running_configuration(GPtrArray *paths)
 static gboolean lists_nodes(const char *yaml_path)
 {
     g_autofree char *text = NULL;
-    return !g_file_test(yaml_path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(yaml_path, &text, NULL, NULL) ||
+    return !g_file_test(yaml_path, G_FILE_TEST_IS_REGULAR) ||
+           !g_file_get_contents(yaml_path, &text, NULL, NULL) ||
            g_regex_match_simple("^(\uFEFF)?([\"']?nodes[\"']?\\s*:|\\s*nodes:\\s*$|\\{)", text,
                                 G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_CASELESS, 0);
 }

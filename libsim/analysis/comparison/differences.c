@@ -170,8 +170,9 @@ static gboolean means_the_same(const Key *key, const GpusimCluster *before, cons
     gint64 old_s = 0;
     gint64 new_s = 0;
     return old != NULL && new != NULL &&
-           (same_word(old, new) || ((strpbrk(old, ":-") != NULL || strpbrk(new, ":-") != NULL) &&
-                                    parse_slurm_limit(old, &old_s) && parse_slurm_limit(new, &new_s) && old_s == new_s));
+           (same_word(old, new) ||
+            ((strpbrk(old, ":-") != NULL || strpbrk(new, ":-") != NULL) && parse_slurm_limit(old, &old_s) &&
+             parse_slurm_limit(new, &new_s) && old_s == new_s));
 }
 
 static void compare_settings(Listener *listener, const GpusimCluster *before, const GpusimCluster *after)
