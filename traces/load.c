@@ -135,18 +135,23 @@ static inline int compare_submissions(gconstpointer a, gconstpointer b, gpointer
                                                                : COMPARE(x->submit, y->submit);
 }
 
-static void order_by_submission(GpusimTrace *trace)
+/* Returns whether two records may be of one submission. */
+static gboolean order_by_submission(GpusimTrace *trace)
 {
     Ordering ordering = {(const Job *)trace->jobs->data, g_strcmp0(trace->format, "swf") != 0};
     guint count = trace->jobs->len;
     guint32 *order = trace->by_submit = g_renew(guint32, trace->by_submit, count + 1);
     gboolean sorted = TRUE;
+    gboolean has_ties = FALSE;
     for (guint32 i = 0; i < count; i++) {
         order[i] = i;
-        sorted = sorted && (i == 0 || compare_submissions(&order[i - 1], &order[i], &ordering) <= 0);
+        int sign = sorted && i > 0 ? compare_submissions(&order[i - 1], &order[i], &ordering) : -1;
+        sorted &= sign <= 0;
+        has_ties |= sign == 0;
     }
     if (!sorted)
         g_qsort_with_data(order, (gint)count, sizeof(guint32), compare_submissions, &ordering);
+    return has_ties || !sorted;
 }
 
 /* Marks the records from `to` on, by taking their ids. */
@@ -183,13 +188,14 @@ static void open_collected_window(GpusimTrace *trace, gint64 from)
         open_window(trace, from, "The replay begins with the period that was collected.");
 }
 
-static void cut_to_window(Reading *reading, gint64 from, gint64 to)
+static void cut_to_window(Reading *reading, gint64 from, gint64 to, gboolean may_repeat)
 {
     GpusimTrace *trace = reading->trace;
     gboolean is_stated = from != GPUSIM_NO_TIME || reading->states_window || reading->has_listing;
-    gint64 dump_start = is_stated || !reading->has_job_ids ? GPUSIM_NO_TIME : find_dump_start(trace);
+    gint64 dump_start =
+        is_stated || !reading->has_job_ids || !reading->has_starts ? GPUSIM_NO_TIME : find_dump_start(trace);
     mark_late(trace, to);
-    if (reading->has_job_ids)
+    if (may_repeat)
         mark_repeats(reading);
     if (from != GPUSIM_NO_TIME)
         open_window(trace, from, "The replay begins at --from.");
@@ -206,7 +212,8 @@ static void cut_to_window(Reading *reading, gint64 from, gint64 to)
                           "first job ends; --from sets another time."
                         : "The trace looks like a dump made with sacct -S, so the replay begins when "
                           "its first job ends; --from sets another time.");
-    drop_marked(trace);
+    if (may_repeat || to != G_MAXINT64 || trace->window_start != GPUSIM_NO_TIME)
+        drop_marked(trace);
 }
 
 static gboolean check_doubts(const Reading *reading, GError **error)
@@ -269,11 +276,12 @@ static gboolean read_all(Reading *reading, const char *const *paths, GError **er
         trace->timezone = g_string_chunk_insert(trace->ids, options->timezone);
     if (reading->has_listing || reading->listed_at != GPUSIM_NO_TIME)
         settle_listing(reading, from);
-    order_by_submission(trace);
+    gboolean may_repeat = order_by_submission(trace) || reading->has_task_ranges;
+    may_repeat &= reading->has_job_ids;
     trace->has_dates =
         reading->calendar.saw_date ||
         (trace->jobs->len > 0 && trace_job(trace, trace->by_submit[0])->submit >= EARLIEST_EPOCH_TIME);
-    cut_to_window(reading, from, to);
+    cut_to_window(reading, from, to, may_repeat);
     return check_doubts(reading, error);
 }
 

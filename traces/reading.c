@@ -49,6 +49,7 @@ gboolean reading_add_job(Reading *reading, const Job *job, GError **error)
     if (trace->jobs->len % JOBS_PER_ADVICE == 0)
         prefer_huge_pages(trace->jobs->data);
 
+    reading->has_starts |= job->start != GPUSIM_NO_TIME;
     trace->has_limits |= job->limit_s != LIMIT_UNSTATED;
     trace->last_time = MAX(trace->last_time, job_last_time(job));
     return TRUE;

@@ -19,6 +19,7 @@ typedef struct {
     gboolean has_task_ranges; /* rows such as 12_[4-9] */
     gboolean has_job_ids;     /* every file so far names its jobs, so a repeated record can be told */
     gboolean has_unique_ids;  /* ... and no two jobs have one id */
+    gboolean has_starts;      /* a job has a recorded start */
     gboolean has_listing;     /* a file shows the queue as it stood */
     gboolean states_window;   /* a file says whether its replay has a window, so none is guessed */
     gint64 window_start, listed_at, last_pass; /* as files state them, or GPUSIM_NO_TIME */

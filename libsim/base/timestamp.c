@@ -21,9 +21,9 @@ gboolean calendar_init(Calendar *calendar, const char *zone, const char *order, 
 {
     *calendar = (Calendar){0};
     if (order != NULL) {
-        calendar->order = (DateOrder)(1 + word_index("dmy|mdy", '|', order));
+        calendar->order = (DateOrder)(1 + word_index("dmy|mdy|ymd", '|', order));
         if (calendar->order == DATE_ORDER_UNKNOWN)
-            return fail(error, "--date-order: cannot read \"%s\" (expected dmy or mdy)", order);
+            return fail(error, "--date-order: cannot read \"%s\" (expected dmy, mdy or ymd)", order);
     }
     if (zone == NULL || is_one_of(zone, "UTC|Z|Etc/UTC|UCT|Zulu|Universal"))
         return TRUE;
@@ -64,8 +64,15 @@ static void skip_separators(const char **at)
 
 typedef struct {
     gint64 year, month, day;
-    gboolean either_way; /* the spelling does not say that `day` is the day and `month` the month */
+    gboolean either_way;          /* the spelling does not say that `day` is the day and `month` the month */
+    gboolean may_begin_with_year; /* 25-03-14; with slashes that is too rare to suspect */
+    gboolean has_short_year;
 } Date;
+
+static gint64 full_year(gint64 two_digits)
+{
+    return two_digits + (two_digits < 70 ? 2000 : 1900);
+}
 
 static gboolean scan_date(const char **at, Date *date)
 {
@@ -83,32 +90,42 @@ static gboolean scan_date(const char **at, Date *date)
             return FALSE;
     }
     if (digits[0] == 4) {
-        *date = (Date){part[0], part[1], part[2], FALSE};
+        *date = (Date){.year = part[0], .month = part[1], .day = part[2]};
         return TRUE;
     }
-    gboolean dotted = (*at)[-digits[2] - 1] == '.'; /* nobody writes the month first with dots */
-    gint64 year = digits[2] > 2 ? part[2] : part[2] + (part[2] < 70 ? 2000 : 1900);
-    *date = named_month == 0 ? (Date){year, part[0], part[1], FALSE}
-                             : (Date){year, part[1], part[0], named_month < 0 && !dotted};
+    char separator = (*at)[-digits[2] - 1];
+    *date = (Date){
+        .year = digits[2] > 2 ? part[2] : full_year(part[2]),
+        .month = part[named_month == 0 ? 0 : 1],
+        .day = part[named_month == 0 ? 1 : 0],
+        .either_way = named_month < 0 && separator != '.', /* nobody writes the month first with dots */
+        .has_short_year = named_month < 0 && digits[2] <= 2,
+    };
+    date->may_begin_with_year =
+        date->has_short_year && separator == '-' && digits[0] == 2 && date->month <= 12;
     return TRUE;
 }
 
 static DateOrder order_shown(const Date *date)
 {
-    if (!date->either_way || (date->day > 12) == (date->month > 12))
+    if (!date->either_way || date->may_begin_with_year || (date->day > 12) == (date->month > 12))
         return DATE_ORDER_UNKNOWN;
     return date->day > 12 ? DATE_ORDER_DMY : DATE_ORDER_MDY;
 }
 
 static TimestampResult days_since_epoch(Calendar *calendar, Date date, gint64 *days)
 {
-    if (date.either_way && date.day != date.month) {
+    if (calendar->order == DATE_ORDER_YMD && (date.has_short_year || date.either_way)) {
+        if (!date.has_short_year)
+            return TIMESTAMP_BAD;
+        date = (Date){.year = full_year(date.day), .month = date.month, .day = date.year % 100};
+    } else if (date.either_way && (date.day != date.month || date.may_begin_with_year)) {
         if (calendar->order == DATE_ORDER_UNKNOWN)
             calendar->order = order_shown(&date);
         if (calendar->order == DATE_ORDER_UNKNOWN)
-            return date.day <= 12 ? TIMESTAMP_AMBIGUOUS : TIMESTAMP_BAD;
+            return date.day <= 12 || date.may_begin_with_year ? TIMESTAMP_AMBIGUOUS : TIMESTAMP_BAD;
         if (calendar->order == DATE_ORDER_MDY)
-            date = (Date){date.year, date.day, date.month, FALSE};
+            date = (Date){.year = date.year, .month = date.day, .day = date.month};
     }
     if (date.year < 1 || date.month > 12 || date.day > 31)
         return TIMESTAMP_BAD;

@@ -14,6 +14,7 @@ typedef enum {
     DATE_ORDER_UNKNOWN,
     DATE_ORDER_DMY,
     DATE_ORDER_MDY,
+    DATE_ORDER_YMD, /* for 25-02-01 */
 } DateOrder;
 
 /* Zeroed, it reads UTC and knows no order. */
@@ -35,7 +36,7 @@ typedef enum {
     TIMESTAMP_AMBIGUOUS, /* good, but day and month could be either way round */
 } TimestampResult;
 
-/* `zone` and `order` ("dmy" or "mdy") may be NULL. */
+/* `zone` and `order` ("dmy", "mdy" or "ymd") may be NULL. */
 gboolean calendar_init(Calendar *calendar, const char *zone, const char *order, GError **error);
 void calendar_clear(Calendar *calendar);
 

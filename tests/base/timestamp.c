@@ -68,6 +68,10 @@ Test(timestamp, day_and_month_are_never_guessed)
     cr_assert_eq(time_in("01/02/2025", NULL, NULL), -2);
     cr_assert_eq(time_in("01/02/2025", NULL, "dmy"), 1738368000);
     cr_assert_eq(time_in("01/02/2025", NULL, "mdy"), 1735776000);
+    cr_assert_eq(time_in("25-02-01", NULL, NULL), -2);
+    cr_assert_eq(time_in("25-02-01", NULL, "ymd"), 1738368000);
+    cr_assert_eq(time_in("01-02-25", NULL, "dmy"), 1738368000);
+    cr_assert_eq(time_in("03-14-25 08:00", NULL, NULL), MARCH_14_AT_8);
 }
 
 Test(timestamp, a_zone_applies_only_to_times_that_name_none)

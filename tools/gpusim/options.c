@@ -64,7 +64,7 @@ static void add_entries(GOptionContext *context, OptionSets takes, Options *to, 
           "The zone of times that name none, such as Europe/Oslo (default: UTC)", "ZONE"}},
         {TAKES_TRACE,
          {"date-order", 0, 0, TEXT, &to->date_order,
-          "dmy or mdy: how to read 01/02/2025 if the file does not settle it", "ORDER"}},
+          "dmy, mdy or ymd: how to read 01/02/25 if the file does not settle it", "ORDER"}},
         {TAKES_TRACE,
          {"columns", 0, 0, TEXT, &to->columns,
           "A table's columns: JobID,Submit,... if it has no header, submit=NAME:UNIT,... for other names, or "

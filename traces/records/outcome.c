@@ -26,7 +26,7 @@ static gboolean refuse_time(OutcomeReader *reader, Field field, TimestampResult 
     if (result == TIMESTAMP_AMBIGUOUS)
         return fail(error,
                     "%s: in \"%s\" day and month are ambiguous, and no date in the file settles it; "
-                    "give --date-order dmy or --date-order mdy",
+                    "give --date-order dmy or --date-order mdy (or ymd, if the year comes first)",
                     column, text);
     if (g_regex_match_simple("^([A-Za-z]+ |\\d\\d? [A-Za-z]{3} )?\\d\\d:\\d\\d(:\\d\\d)?$", text, G_REGEX_RAW,
                              0))
@@ -207,13 +207,20 @@ static void settle_queued(OutcomeReader *reader, Job *job)
                   MIN(sizeof reader->outside_reason, 1 + strcspn(reason, ",) ")));
 }
 
+/* Most traces lack most times. */
+static inline gboolean read_any_time(OutcomeReader *reader, Field field, gint64 *time, GError **error)
+{
+    *time = GPUSIM_NO_TIME;
+    return *reader->fields->text[field] == '\0' || read_time(reader, field, time, error);
+}
+
 gboolean read_outcome(OutcomeReader *reader, Job *job, GError **error)
 {
     const Fields *fields = reader->fields;
     if (!read_time(reader, FIELD_SUBMIT, &job->submit, error) ||
-        !read_time(reader, FIELD_ELIGIBLE, &job->eligible, error) ||
-        !read_time(reader, FIELD_START, &job->start, error) ||
-        !read_time(reader, FIELD_END, &job->end, error) ||
+        !read_any_time(reader, FIELD_ELIGIBLE, &job->eligible, error) ||
+        !read_any_time(reader, FIELD_START, &job->start, error) ||
+        !read_any_time(reader, FIELD_END, &job->end, error) ||
         (states_elapsed(reader) && !read_duration(fields, reader->elapsed_field, 1, &job->run_s, error)))
         return FALSE;
 

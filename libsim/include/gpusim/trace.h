@@ -11,7 +11,7 @@ typedef struct GpusimTrace GpusimTrace;
 typedef struct {
     gsize size;
     const char *timezone;   /* of times that name none, such as "Europe/Oslo"; UTC by default */
-    const char *date_order; /* "dmy" or "mdy", for dates such as 01/02/2025 */
+    const char *date_order; /* "dmy", "mdy" or "ymd", for dates such as 01/02/25 */
     const char *from;       /* a date or second at which the replay begins; earlier jobs are its past */
     const char *to;         /* keep only jobs submitted before this one */
     gboolean skip_bad_rows; /* count a row that cannot be read as skipped, and go on */
