@@ -97,7 +97,7 @@ GpusimAdvice *gpusim_advise(const GpusimTrace *trace, const GpusimPolicy *policy
         return NULL;
     }
     if (!aim_parse(&search->aim, own.minimize != NULL ? own.minimize : "wait.mean", error) ||
-        !trials_init(&search->trials, trace, policy, &own, error) ||
+        !trials_init(&search->trials, trace, policy, &search->aim, &own, error) ||
         !aim_calibrate(&search->aim, search->trials.plain, error))
         return NULL;
     advise(advice);

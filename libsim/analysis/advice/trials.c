@@ -101,7 +101,8 @@ static double estimate_us(const Trials *trials, Stage stage, guint threads)
            ceil((double)trials_count_replicates(trials, stage) / threads);
 }
 
-/* When the last replay of a stage may begin, or 0. The search leaves time for two changes to be confirmed. */
+/* When the last replay of a stage may begin, or 0. Once the search has a lead, it leaves time for two changes
+ * to be confirmed. */
 static gint64 find_deadline(const Trials *trials, Stage stage)
 {
     double budget_us = trials->budget_us;
@@ -110,9 +111,20 @@ static gint64 find_deadline(const Trials *trials, Stage stage)
     guint threads = trials->options.threads;
     double needed_us =
         3 * (estimate_us(trials, STAGE_CONFIRM, threads) + estimate_us(trials, STAGE_WHOLE, threads));
-    double kept_us = stage == STAGE_SEARCH ? CLAMP(needed_us, 0.3 * budget_us, 0.6 * budget_us)
-                                           : 0.03 * budget_us + 2 * estimate_us(trials, stage, G_MAXUINT);
+    double kept_us = 0.03 * budget_us + 2 * MAX(estimate_us(trials, stage, G_MAXUINT), trials->slowest_us);
+    if (stage == STAGE_SEARCH)
+        kept_us = MAX(kept_us, CLAMP(trials->has_lead ? needed_us : 0, 0.3 * budget_us, 0.6 * budget_us));
     return MAX(1, trials->options.began + (gint64)(budget_us - kept_us));
+}
+
+/* A batch that meets the deadline is lost whole, so batches shrink as it comes near. */
+static guint size_batch(const Trials *trials, Stage stage)
+{
+    guint threads = trials->options.threads;
+    gint64 deadline = find_deadline(trials, stage);
+    double left_us = deadline != 0 ? (double)(deadline - g_get_monotonic_time()) : INFINITY;
+    double rounds = fmin(BATCH_PER_THREAD, left_us / (4 * MAX(1, (double)trials->replay_us)));
+    return MAX(1, (guint)fmax(1, rounds) * threads / trials_count_replicates(trials, stage));
 }
 
 /* A stretch of the bar, for one call of gpusim_replicate(). */
@@ -178,6 +190,7 @@ static void judge(Trials *trials, Stage stage, Trial *trial)
         compare_replicates(trials->today->at[stage].replicates, showing->replicates, stage == STAGE_WHOLE);
     showing->harm = find_harm(showing->comparison);
     trials->tried += stage == STAGE_SEARCH;
+    trials->has_lead |= showing->harm == NULL && aim_gains(trials->aim, showing->comparison);
     if (stage == STAGE_SEARCH)
         g_clear_pointer(&showing->replicates, gpusim_replicates_free);
 }
@@ -202,7 +215,10 @@ static gboolean run_batch(Stretch stretch, Stage stage, Trial *const *batch, gui
         .progress_data = &stretch,
         .deadline = find_deadline(trials, stage),
     };
+    gint64 before = g_get_monotonic_time();
     g_autoptr(GPtrArray) results = gpusim_replicate(list, &how, error);
+    double rounds = ceil((double)count * how.replicates / how.threads);
+    trials->slowest_us = MAX(trials->slowest_us, (double)(g_get_monotonic_time() - before) / rounds);
     trials->budget_hit |= results == NULL && *error == NULL;
     for (guint i = 0; results != NULL && i < count; i++) {
         batch[i]->at[stage].replicates = g_steal_pointer(&results->pdata[i]);
@@ -237,16 +253,15 @@ static void run_or_blame(Stretch stretch, Stage stage, const GPtrArray *batch)
 
 void trials_run(Trials *trials, Stage stage, Trial *const *list, guint count, double done)
 {
-    gint64 deadline = find_deadline(trials, stage);
-    guint most = MAX(1, BATCH_PER_THREAD * trials->options.threads / trials_count_replicates(trials, stage));
     double from = trials->done;
     for (guint next = 0; next < count && trials->today->failure == NULL;) {
         g_autoptr(GPtrArray) batch = g_ptr_array_new();
         if (is_due(trials, stage, trials->today))
             g_ptr_array_add(batch, trials->today);
-        for (guint size = batch->len + most; next < count && batch->len < size; next++)
+        for (guint size = batch->len + size_batch(trials, stage); next < count && batch->len < size; next++)
             if (!g_ptr_array_find(batch, list[next], NULL) && is_due(trials, stage, list[next]))
                 g_ptr_array_add(batch, list[next]);
+        gint64 deadline = find_deadline(trials, stage);
         if (batch->len > 0 && deadline != 0 && g_get_monotonic_time() > deadline) {
             trials->budget_hit = TRUE;
             return;
@@ -272,13 +287,14 @@ static gboolean complete_options(Trials *trials, GError **error)
     return TRUE;
 }
 
-gboolean trials_init(Trials *trials, const GpusimTrace *trace, const GpusimPolicy *policy,
+gboolean trials_init(Trials *trials, const GpusimTrace *trace, const GpusimPolicy *policy, const Aim *aim,
                      const GpusimAdviseOptions *options, GError **error)
 {
     *trials = (Trials){
         .options = *options,
         .trace = trace,
         .policy = policy,
+        .aim = aim,
         .today = g_new0(Trial, 1),
         .all = g_ptr_array_new_with_free_func(trial_free),
         .by_lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),

@@ -1,6 +1,7 @@
 /* Configurations on trial, and their replays within the budget. */
 #pragma once
 
+#include "analysis/advice/aim.h"
 #include "analysis/advice/parts.h"
 #include "analysis/advice/remedies.h"
 
@@ -37,6 +38,7 @@ typedef struct {
     GpusimAdviseOptions options;
     const GpusimTrace *trace;
     const GpusimPolicy *policy;
+    const Aim *aim;
     Trial *today;
     GpusimSchedule *plain; /* today's replay, with a census */
     Parts parts;
@@ -44,15 +46,17 @@ typedef struct {
     GHashTable *by_lines; /* so that none is replayed twice */
     guint tried;
 
-    double budget_us; /* INFINITY if there is none */
-    gint64 replay_us; /* what the plain replay took */
+    double budget_us;  /* INFINITY if there is none */
+    gint64 replay_us;  /* what the plain replay took */
+    double slowest_us; /* the most that a replay has taken, on average over a batch */
+    gboolean has_lead; /* whether any trial has gained, and so may have to be confirmed */
     gboolean budget_hit;
     double done; /* for reports of progress */
 } Trials;
 
 /* Loads today's configuration and replays it. `trials` is zeroed, and is to be cleared even after a failure.
  */
-gboolean trials_init(Trials *trials, const GpusimTrace *trace, const GpusimPolicy *policy,
+gboolean trials_init(Trials *trials, const GpusimTrace *trace, const GpusimPolicy *policy, const Aim *aim,
                      const GpusimAdviseOptions *options, GError **error);
 void trials_clear(Trials *trials);
 
