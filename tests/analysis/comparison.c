@@ -133,7 +133,7 @@ static const GpusimTrace *jobs_every(gint64 gap_s, guint count, const char *firs
     return trace_from_text(text->str);
 }
 
-Test(comparison, jitter_keeps_the_order_and_is_under_a_minute)
+Test(comparison, jitter_among_short_jobs_keeps_the_order_and_is_under_a_minute)
 {
     const GpusimTrace *trace = jobs_every(1, 2000, "");
     g_autoptr(GArray) jobs = jitter_jobs(trace, 7);
@@ -146,6 +146,22 @@ Test(comparison, jitter_keeps_the_order_and_is_under_a_minute)
         most_s = MAX(most_s, job->submit - trace_job(trace, i)->submit);
     }
     cr_assert(least_s >= 0 && most_s > least_s + 20 && most_s < 60);
+}
+
+Test(comparison, jitter_among_long_jobs_is_up_to_half_an_hour)
+{
+    g_autoptr(GString) text = g_string_new("submit,runtime\n");
+    for (guint i = 0; i < 500; i++)
+        g_string_append_printf(text, "%u,86400\n", i * 1000);
+    const GpusimTrace *trace = trace_from_text(text->str);
+    g_autoptr(GArray) jobs = jitter_jobs(trace, 7);
+    gint64 most_s = 0;
+    for (guint i = 1; i < jobs->len; i++) {
+        const Job *job = &g_array_index(jobs, Job, i);
+        cr_assert_geq(job->submit, job[-1].submit);
+        most_s = MAX(most_s, job->submit - trace_job(trace, i)->submit);
+    }
+    cr_assert(most_s > 1500 && most_s < 1800);
 }
 
 Test(comparison, blocks_are_days_or_weeks_with_jobs_in_them)

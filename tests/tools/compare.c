@@ -123,6 +123,7 @@ Test(compare, slips_are_errors_with_a_suggestion)
         {"--set SchedulerType=sched/builtin", "nothing to compare"},
         {"--policy priority,", "policy"},
         {"--against none.conf", "none.conf"},
+        {"--try ' '", "--try is empty"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         Outcome outcome = run_shell(on_small_site(cases[i][0]));
@@ -140,11 +141,49 @@ Test(compare, a_change_without_effect_says_why)
         {"--try 'PartitionName=main DefaultTime=5'", "the recorded requests already contain"},
         {"--policy backfill --try SchedulerType=sched/builtin", "--policy slurm does"},
         {"--try 'PartitionName=main MaxTime=1-0'", "held back"},
+        {"--try 'PartitionName=debug Nodes=n1'", "No job runs in the new partition debug"},
         {"--try TopologyPlugin=topology/tree", "does not model"},
         {"--try SlurmctldPort=7000", "the same in all that bears on scheduling"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_contains(text_in(scenario_of(on_small_site(cases[i][0]), 1), "headline"), cases[i][1]);
+}
+
+Test(compare, a_mistyped_name_is_not_taken_for_a_limit_that_is_never_reached)
+{
+    static const char *const cases[][2] = {
+        {"QOS=nromal MaxJobsPerUser=1", "did you mean the QOS normal?"},
+        {"Account=visoin GrpJobs=1", "did you mean the account vision?"},
+        {"QOS=normal MaxTRESPerUser=gres/gpus=1", "no node has a GRES of that name"},
+        {"QOS=normal MaxTRESPerUser=gres/gpu:a10=1", "no node has a GRES of that name"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *command = on_recording(text_of("--replicates 1 --try '%s'", cases[i][0]));
+        assert_contains(text_in(scenario_of(command, 1), "headline"), cases[i][1]);
+    }
+}
+
+Test(compare, says_why_jobs_are_newly_rejected)
+{
+    assert_contains(run_shell(on_small_site("--try 'PartitionName=main MaxTime=1'")).out,
+                    "partition main has MaxTime=00:01:00");
+}
+
+Test(compare, says_when_one_partition_cannot_keep_up)
+{
+    /* Each hour brings two hours of work for the partition's one CPU. The cluster has a hundred more. */
+    g_autoptr(GString) jobs = g_string_new("submit,runtime,time_limit,partition\n0,1,1,big\n");
+    for (int hour = 0; hour < 60; hour++)
+        g_string_append_printf(jobs, "%d,7200,7200,small\n", hour * 3600);
+    temp_file("jobs.csv", jobs->str);
+    temp_file("slurm.conf", "NodeName=n1 CPUs=1\nNodeName=n2 CPUs=100\n"
+                            "PartitionName=small Nodes=n1\nPartitionName=big Nodes=n2\n");
+    const char *command = "gpusim compare --trace jobs.csv --cluster slurm.conf --policy backfill --try";
+    Outcome outcome = run_shell(text_of("%s 'NodeName=n1 CPUs=2'", command));
+    assert_contains(outcome.out, "these waits depend on the trace's length");
+    assert_contains(outcome.err, "warning: Over 15% of the work of the partition small is still waiting");
+    outcome = run_shell(text_of("%s 'NodeName=n1 CPUs=3' --set 'NodeName=n1 CPUs=2'", command));
+    assert_lacks(text_of("%s%s", outcome.out, outcome.err), "trace's length");
 }
 
 Test(compare, names_stay_text_in_markdown_and_csv)

@@ -96,6 +96,9 @@ static gboolean check_options(const Options *options, char **policies, GError **
             error,
             "there is nothing to compare; give --policy A,B, --against PATH, --try LINE or --study FILE "
             "(--set changes the baseline too)");
+    for (char **line = own.tries; line != NULL && *line != NULL; line++)
+        if ((*line)[strspn(*line, " \t\r\n;")] == '\0')
+            return usage_error(error, "--try is empty; give it a line such as SchedulerType=sched/backfill");
     for (char **spec = policies; *spec != NULL; spec++) {
         g_autoptr(GpusimPolicy) policy = gpusim_policy_load(g_strstrip(*spec), error);
         if (policy == NULL)

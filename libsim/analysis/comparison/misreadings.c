@@ -1,11 +1,16 @@
 /* What a lower mean can hide, and where a comparison would mislead. */
 #include "analysis/comparison/pairing.h"
 #include "analysis/groups.h"
+#include "base/duration.h"
 
 #include <math.h>
 
 /* Fewer jobs than this share on another type of GPU are not worth a warning. */
 static const double notable_share = 0.01;
+
+/* A group is overloaded if so many of its jobs, with this share of its work, wait past the last arrival. */
+static const guint least_backlog_jobs = 20;
+static const double least_backlog_share = 0.15;
 
 static gboolean moves_at_same_speed(const Pairing *pairing, guint job)
 {
@@ -64,8 +69,60 @@ static gboolean misses_gpus(const GpusimSchedule *schedule)
     return info.gpus > 0;
 }
 
+static gboolean has_backlog(const GpusimSchedule *schedule, const Group *group, gint64 last_arrival)
+{
+    double work = 0;
+    double work_left = 0;
+    guint jobs_left = 0;
+    for (guint i = 0; i < group->runs->len; i++) {
+        const Run *run = &schedule->runs[g_array_index(group->runs, guint32, i)];
+        if (!run_started(run))
+            continue;
+        double own = (double)(run->end - run->start) * run->cpus;
+        gboolean is_left = run->eligible <= last_arrival && run->start > last_arrival;
+        work += own;
+        work_left += is_left ? own : 0;
+        jobs_left += is_left;
+    }
+    return jobs_left >= least_backlog_jobs && work_left > least_backlog_share * work;
+}
+
+/* The cluster as a whole may have room while a part of it, or a limit, cannot keep up. Jobs that all arrive
+ * within a day are a batch, which is meant to queue. The caller frees the group's name. */
+static char *find_backlog(const GpusimSchedule *schedule)
+{
+    static const char *const keys[][2] = {{"partition", "the partition"}, {"gpu-type", "the GPU type"}};
+    const GpusimTrace *trace = schedule->trace;
+    if (trace->jobs->len == 0)
+        return NULL;
+    gint64 first = MAX(trace->window_start, trace_job(trace, trace->by_submit[0])->submit);
+    gint64 last = trace_job(trace, trace->by_submit[trace->jobs->len - 1])->submit;
+    for (gsize key = 0; key < G_N_ELEMENTS(keys) && last - first >= DAY_S; key++) {
+        g_autoptr(GArray) groups = group_runs(schedule, keys[key][0], NULL);
+        for (guint i = 0; i < groups->len; i++) {
+            const Group *group = &g_array_index(groups, Group, i);
+            if (has_backlog(schedule, group, last))
+                return groups->len > 1 ? g_strjoin(" ", keys[key][1], group->name, NULL) : g_strdup("the cluster");
+        }
+    }
+    return NULL;
+}
+
+static void warn_of_backlog(Pairing *pairing)
+{
+    g_autofree char *after = find_backlog(pairing->sides[AFTER]->schedule);
+    g_autofree char *before = after == NULL ? find_backlog(pairing->sides[BEFORE]->schedule) : NULL;
+    pairing->comparison->figures.backlog = after != NULL || before != NULL;
+    if (after != NULL)
+        warn(pairing->comparison->warnings,
+             "Over %.0f%% of the work of %s is still waiting when the last job arrives, so a longer trace "
+             "would show longer waits.",
+             100 * least_backlog_share, after);
+}
+
 void warn_of_misreadings(Pairing *pairing)
 {
+    warn_of_backlog(pairing);
     const GpusimComparison *comparison = pairing->comparison;
     const Figures *figures = &comparison->figures;
     if (comparison->dropped > 0)

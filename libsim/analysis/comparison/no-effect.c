@@ -43,16 +43,44 @@ static gboolean is_not_enforced(const Setting *setting)
     return setting->is_limit && !setting->cluster->accounting.enforces_limits;
 }
 
-static gboolean is_not_tracked(const Setting *setting)
+static gboolean is_absent_gres(const GpusimCluster *cluster, const char *tres)
 {
-    const char *tracked = setting->cluster->accounting.tracked_tres;
-    if (tracked == NULL || !has_key(setting, "(?!Accounting).*TRES") || *setting->value == '\0')
+    if (!g_str_has_prefix(tres, "gres/"))
+        return FALSE;
+    g_auto(GStrv) parts = g_strsplit(tres + strlen("gres/"), ":", 2);
+    const char *kinds = cluster_setting(cluster, "GresTypes");
+    if (parts[0] == NULL || is_one_of(parts[0], "shard|mps"))
+        return FALSE;
+    if (same_word(parts[0], "gpu"))
+        return parts[1] != NULL && cluster_find_gpu_type(cluster, parts[1]) == 0;
+    return kinds == NULL || word_index(kinds, ',', parts[0]) < 0;
+}
+
+static gboolean is_untracked(const GpusimCluster *cluster, const char *tres)
+{
+    const char *tracked = cluster->accounting.tracked_tres;
+    return tracked != NULL && word_index(tracked, ',', tres) < 0;
+}
+
+static gboolean holds_for_each_tres(const Setting *setting, gboolean (*holds)(const GpusimCluster *, const char *))
+{
+    if (!has_key(setting, "(?!Accounting).*TRES") || *setting->value == '\0')
         return FALSE;
     g_auto(GStrv) amounts = g_strsplit(setting->value, ",", -1);
     for (char **amount = amounts; *amount != NULL; amount++)
-        if (word_index(tracked, ',', g_strdelimit(*amount, "=", '\0')) >= 0)
+        if (!holds(setting->cluster, g_strdelimit(*amount, "=", '\0')))
             return FALSE;
     return TRUE;
+}
+
+static gboolean is_not_present(const Setting *setting)
+{
+    return holds_for_each_tres(setting, is_absent_gres) && changes_nothing(setting);
+}
+
+static gboolean is_not_tracked(const Setting *setting)
+{
+    return holds_for_each_tres(setting, is_untracked);
 }
 
 static gboolean needs_multifactor(const Setting *setting)
@@ -91,8 +119,13 @@ static gboolean is_default_in_requests(const Setting *setting)
     return has_key(setting, "Def(Mem|Cpu|aultTime)") && changes_nothing(setting);
 }
 
+/* Unless loading found fault with the change, such as a mistyped name. */
 static gboolean is_never_reached(const Setting *setting)
 {
+    const Warnings *before = setting->pairing->sides[BEFORE]->schedule->cluster->warnings;
+    for (const char *const *sentence = warnings_get(setting->cluster->warnings); *sentence != NULL; sentence++)
+        if (!g_strv_contains(warnings_get(before), *sentence))
+            return FALSE;
     return (setting->is_limit || has_key(setting, "Max")) && *setting->value != '\0' &&
            changes_nothing(setting);
 }
@@ -104,6 +137,7 @@ static const struct {
 } reasons[] = {
     {is_recorded, "the policy recorded takes every start from the trace"},
     {is_not_modelled, "gpusim does not model it, so this says nothing about the real cluster"},
+    {is_not_present, "no node has a GRES of that name and type; check its spelling"},
     {is_not_enforced, "Slurm enforces no limits without AccountingStorageEnforce=limits"},
     {is_not_tracked, "Slurm counts only what AccountingStorageTRES lists"},
     {needs_multifactor, "under priority/basic, jobs go in order of submission; it needs "
@@ -153,6 +187,26 @@ static void note_what_ifs(const Pairing *pairing)
     }
 }
 
+static gboolean is_used(const GpusimSchedule *schedule, guint partition)
+{
+    for (guint job = 0; job < schedule->trace->jobs->len; job++)
+        if (schedule->runs[job].partition == (gint)partition)
+            return TRUE;
+    return FALSE;
+}
+
+static void note_empty_partitions(const Pairing *pairing)
+{
+    const GpusimSchedule *after = pairing->sides[AFTER]->schedule;
+    for (guint i = 0; i < after->cluster->partition_count; i++) {
+        const char *name = after->cluster->partitions[i].name;
+        if (cluster_find_partition(pairing->sides[BEFORE]->schedule->cluster, name) < 0 && !is_used(after, i))
+            warn(pairing->comparison->notes,
+                 "No job runs in the new partition %s. A line such as 'Jobs=30%% SetPartition=%s' moves some there.",
+                 name, name);
+    }
+}
+
 void compare_configurations(Pairing *pairing)
 {
     GpusimComparison *comparison = pairing->comparison;
@@ -162,6 +216,7 @@ void compare_configurations(Pairing *pairing)
         warn(comparison->differences, "policy %s (was %s)", after->policy, before->policy);
     find_differences(before->schedule->cluster, after->schedule->cluster, comparison->differences, explain,
                      pairing);
+    note_empty_partitions(pairing);
     if (comparison->figures.identical == 0)
         note_what_ifs(pairing);
     if (comparison->figures.identical == 0 || comparison->notes->pdata[0] != NULL)

@@ -6,7 +6,7 @@
 #define RISK 0.05
 
 typedef struct {
-    double replicates, blocks, block_days, identical;
+    double replicates, blocks, block_days, identical, backlog;
     struct {
         double compared, sooner, later, other_gpu_type;
     } jobs;

@@ -82,6 +82,8 @@ GPUSIM_API gboolean gpusim_comparison_find_change(const GpusimComparison *compar
  *   blocks            how many stretches of time were resampled. With 0, verdicts cover this trace only
  *   block_days        their usual length
  *   identical         1 if every job fares the same in both scenarios, in every replicate; else 0
+ *   backlog           1 if, in either scenario, the queue of a partition or type of GPU outlasts the trace
+ *                     by so much that waits depend on the trace's length; else 0
  *   jobs.compared     jobs that ran in both plain replays
  *   jobs.sooner, jobs.later      those of them that waited less, and more
  *   jobs.other_gpu_type          those that ran on another type of GPU, for just as long

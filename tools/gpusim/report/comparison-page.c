@@ -1,6 +1,7 @@
 /* A comparison for people to read. */
 #include "report/comparison.h"
 #include "report/describe.h"
+#include "report/headline.h"
 #include "report/idle.h"
 #include "report/metrics.h"
 #include "report/range.h"
@@ -11,6 +12,7 @@
 enum {
     LONGEST_HEADING = 20, /* a scenario with a longer name heads its column by its number */
     DIFFERENCES_SHOWN = 12,
+    REJECTIONS_SHOWN = 3,
     GROUPS_SHOWN = 2, /* of each kind, among winners and among losers */
 };
 
@@ -136,13 +138,14 @@ static void put_changes(Page *page, const json_t *scenarios, const json_t *scena
 }
 
 /* How much a group deserves a row, among winners (sign -1) or losers: a clear verdict comes first, then the
- * waiting that its jobs gain or lose in all. A group with jobs that no longer run is a loser. */
+ * waiting that its jobs gain or lose in all. A group with jobs that no longer run is a loser, and one whose
+ * wait changes by less than a second is neither. */
 static double weight_of(const json_t *group, double sign)
 {
     double total_s = sign * number_at(group, "delta") * number_at(group, "jobs");
     if (sign > 0 && number_at(group, "dropped") > 0)
         return 1e100 * number_at(group, "dropped");
-    return !(total_s > 0) || number_at(group, "dropped") > 0   ? 0
+    return !(sign * number_at(group, "delta") >= 1) || number_at(group, "dropped") > 0 ? 0
            : strcmp(text_at(group, "verdict"), "unclear") == 0 ? total_s
                                                                : 1e50 * total_s;
 }
@@ -190,8 +193,7 @@ static void put_groups(Page *page, const json_t *scenario)
             const char *jobs = page_count(page, number_at(group, "jobs"));
             if (shown++ == 0)
                 begin_changes(page, "Winners and losers: mean wait", TRUE);
-            gboolean is_starred =
-                number_at(group, "blocks") == 0 && number_at(scenario, "comparison.blocks") > 0;
+            gboolean is_starred = is_of_too_few_days(group, scenario);
             any_starred |= is_starred;
             page_cell(page, page_text(page, "%s%s", page_group(page, key, text_at(group, "name")),
                                       is_starred ? " *" : ""));
@@ -205,7 +207,7 @@ static void put_groups(Page *page, const json_t *scenario)
     if (shown > 0)
         page_end_table(page);
     if (any_starred)
-        page_paragraph(page, "* The group has jobs on too few days, so its verdict covers this trace only.");
+        page_paragraph(page, too_few_days_note);
 }
 
 static void put_facts(Page *page, const json_t *scenario, gsize index)
@@ -230,11 +232,36 @@ static void put_facts(Page *page, const json_t *scenario, gsize index)
               page_count(page, number_at(scenario, "comparison.newly.preempted")));
 }
 
+static double count_rejected(const json_t *scenario, const char *reason)
+{
+    const json_t *rejections = json_object_get(scenario, "rejections");
+    for (gsize i = 0; i < json_array_size(rejections); i++)
+        if (strcmp(text_at(json_array_get(rejections, i), "reason"), reason) == 0)
+            return number_at(json_array_get(rejections, i), "jobs");
+    return 0;
+}
+
+static void put_new_rejections(Page *page, const json_t *scenario, const json_t *baseline)
+{
+    const json_t *rejections = json_object_get(scenario, "rejections");
+    guint shown = 0;
+    for (gsize i = 0; i < json_array_size(rejections) && shown <= REJECTIONS_SHOWN; i++) {
+        const char *reason = text_at(json_array_get(rejections, i), "reason");
+        double jobs = number_at(json_array_get(rejections, i), "jobs") - count_rejected(baseline, reason);
+        if (jobs > 0 && shown++ < REJECTIONS_SHOWN)
+            page_fact(page, "", "%s rejected: %s", page_count(page, jobs), reason);
+    }
+    if (shown > REJECTIONS_SHOWN)
+        page_fact(page, "", "... and more reasons, which --format json lists");
+}
+
 static void put_scenario(Page *page, const json_t *scenarios, gsize index)
 {
     const json_t *scenario = json_array_get(scenarios, index);
     page_end_facts(page);
     put_facts(page, scenario, index);
+    if (number_at(scenario, "comparison.newly.rejected") > 0)
+        put_new_rejections(page, scenario, json_array_get(scenarios, 0));
     if (json_is_true(json_object_get(json_object_get(scenario, "comparison"), "identical")))
         return;
     put_changes(page, scenarios, scenario);

@@ -57,7 +57,7 @@ static json_t *figures_json(const GpusimComparison *comparison)
                                           "jobs.compared",       "jobs.sooner",    "jobs.later",
                                           "jobs.other_gpu_type", "newly.rejected", "newly.never_started",
                                           "newly.timed_out",     "newly.preempted"};
-    json_t *object = json_pack("{sb}", "identical", gpusim_comparison_get(comparison, "identical") > 0);
+    json_t *object = json_pack("{sb sb}", "identical", gpusim_comparison_get(comparison, "identical") > 0, "backlog", gpusim_comparison_get(comparison, "backlog") > 0);
     for (gsize i = 0; i < G_N_ELEMENTS(figures); i++)
         add_metric_json(object, figures[i], gpusim_comparison_get(comparison, figures[i]));
     return object;

@@ -7,6 +7,13 @@
 #include <math.h>
 #include <string.h>
 
+const char too_few_days_note[] = "* The group has jobs on too few days, so its verdict covers this trace only.";
+
+gboolean is_of_too_few_days(const json_t *group, const json_t *scenario)
+{
+    return number_at(group, "blocks") == 0 && number_at(scenario, "comparison.blocks") > 0;
+}
+
 static gboolean has_verdict(const json_t *change, const char *verdict)
 {
     return strcmp(text_at(change, "verdict"), verdict) == 0;
@@ -26,8 +33,11 @@ static void tell_mean_wait(GString *out, Page *page, const json_t *change)
     else
         g_string_append_printf(out, "the mean wait is %s: it %s from %s to %s", text_at(change, "verdict"),
                                has_verdict(change, "better") ? "falls" : "rises", before, after);
-    g_string_append_printf(out, ", a change of %s with a 95%% interval of %s.",
-                           page_change(page, "wait.mean", change), page_interval(page, "wait.mean", change));
+    g_string_append_printf(out, ", a change of %s", page_change(page, "wait.mean", change));
+    if (isnan(number_at(change, "low")))
+        g_string_append(out, "; an interval takes more --replicates.");
+    else
+        g_string_append_printf(out, " with a 95%% interval of %s.", page_interval(page, "wait.mean", change));
 }
 
 static void tell_losses(GString *out, Page *page, const json_t *scenario, const char *opening)
@@ -83,7 +93,7 @@ static void tell_exception(GString *out, Page *page, const json_t *scenario, con
                                number_at(chief, "jobs") == 1 ? "waits" : "wait",
                                page_metric(page, "wait.mean", fabs(number_at(chief, "delta"))),
                                strcmp(verdict, "worse") == 0 ? "longer" : "less",
- number_at(chief, "blocks") == 0 && number_at(scenario, "comparison.blocks") > 0 ? ", in this trace at least" : "");
+ is_of_too_few_days(chief, scenario) ? ", in this trace at least" : "");
 }
 
 char *headline_of(const json_t *scenario, const char *baseline_name)
@@ -116,6 +126,8 @@ char *headline_of(const json_t *scenario, const char *baseline_name)
                                text_at(turnaround, "verdict"),
                                page_change(page, "turnaround.mean", turnaround));
     tell_range(out, page, scenario);
+    if (json_is_true(json_object_get(json_object_get(scenario, "comparison"), "backlog")))
+        g_string_append(out, " The queue outgrows the cluster, so these waits depend on the trace's length.");
     if (number_at(scenario, "comparison.blocks") == 0)
         g_string_append(out, " The verdict covers this trace only.");
     return g_string_free(out, FALSE);

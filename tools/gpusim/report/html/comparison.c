@@ -2,6 +2,7 @@
 
 #include "report/comparison.h"
 #include "report/describe.h"
+#include "report/headline.h"
 #include "report/html/document.h"
 #include "report/html/replays.h"
 #include "report/metrics.h"
@@ -25,6 +26,11 @@ static const char *verdict_of(const json_t *scenario)
     return text_at(change_of(scenario, "wait.mean"), "verdict");
 }
 
+static gboolean is_identical(const json_t *scenario)
+{
+    return json_is_true(json_object_get(json_object_get(scenario, "comparison"), "identical"));
+}
+
 static double count_harmed(const json_t *scenario)
 {
     const char *kind = NULL;
@@ -38,7 +44,7 @@ static double count_harmed(const json_t *scenario)
 static const char *tell_wait(Page *words, const json_t *scenario)
 {
     const json_t *wait = change_of(scenario, "wait.mean");
-    if (json_is_true(json_object_get(json_object_get(scenario, "comparison"), "identical")))
+    if (is_identical(scenario))
         return "nothing changes";
     if (isnan(number_at(wait, "delta")))
         return "waits cannot be compared";
@@ -114,7 +120,7 @@ static void put_tiles(Page *page, const json_t *scenario)
         tiles[i] =
             (Tile){shown[i][0], page_metric(page, shown[i][1], number_at(change, "after")),
                    page_text(page, "from %s", page_metric(page, shown[i][1], number_at(change, "before"))),
-                   text_at(change, "verdict")};
+                   is_identical(scenario) ? NULL : text_at(change, "verdict")};
     }
     html_tiles(page, tiles, G_N_ELEMENTS(tiles));
 }
@@ -196,13 +202,17 @@ static GPtrArray *pick_groups(const json_t *groups)
     return picked;
 }
 
-static void draw_groups(Page *page, const char *key, const json_t *groups)
+/* Returns whether it marked any as of too few days. */
+static gboolean draw_groups(Page *page, const json_t *scenario, const char *key, const json_t *groups)
 {
+    gboolean any_starred = FALSE;
     g_autoptr(GPtrArray) picked = pick_groups(groups);
     Interval rows[MOST_GROUPS];
     for (guint i = 0; i < picked->len; i++) {
         const char *name = text_at(picked->pdata[i], "name");
-        rows[i] = interval_of(page, *name != '\0' ? name : "(none)", picked->pdata[i]);
+        gboolean is_starred = is_of_too_few_days(picked->pdata[i], scenario);
+        any_starred |= is_starred;
+        rows[i] = interval_of(page, page_text(page, "%s%s", is_starred ? "* " : "", *name != '\0' ? name : "(none)"), picked->pdata[i]);
     }
     double dropped = 0;
     for (gsize i = 0; i < json_array_size(groups); i++)
@@ -220,6 +230,7 @@ static void draw_groups(Page *page, const char *key, const json_t *groups)
                                                           page_counted(page, dropped, "group"))
                                               : NULL,
                                           change_of_wait, rows, picked->len, TRUE});
+    return any_starred;
 }
 
 static void show_winners_and_losers(Page *page, const json_t *scenario, gboolean is_alone)
@@ -227,6 +238,7 @@ static void show_winners_and_losers(Page *page, const json_t *scenario, gboolean
     const char *key = NULL;
     json_t *groups = NULL;
     guint drawn = 0;
+    gboolean any_starred = FALSE;
     if (!(number_at(scenario, "comparison.jobs.sooner") + number_at(scenario, "comparison.jobs.later") > 0))
         return;
     json_object_foreach(json_object_get(scenario, "group_changes"), key, groups)
@@ -243,8 +255,10 @@ static void show_winners_and_losers(Page *page, const json_t *scenario, gboolean
                                    page_count(page, number_at(scenario, "comparison.jobs.sooner")),
                                    page_count(page, number_at(scenario, "comparison.jobs.later"))));
         if (json_array_size(groups) > 1)
-            draw_groups(page, key, groups);
+            any_starred |= draw_groups(page, scenario, key, groups);
     }
+    if (any_starred)
+        html(page, "<p class=note>%s</p>\n", too_few_days_note);
 }
 
 gboolean report_comparison(const json_t *document, const GPtrArray *scenarios, const Options *options,
@@ -262,7 +276,7 @@ gboolean report_comparison(const json_t *document, const GPtrArray *scenarios, c
     g_autoptr(Page) words = page_new(FALSE);
     g_autoptr(Page) page =
         report_begin("Comparison", only != NULL ? tell_one(words, only) : tell_many(words, all),
-                     only != NULL ? verdict_of(only) : NULL);
+                     only != NULL && !is_identical(only) ? verdict_of(only) : NULL);
     put_baseline_misfits(page, document);
     put_verdicts(page, all);
     report_point_to_warnings(page, warnings);
