@@ -74,15 +74,18 @@ static gboolean is_mentioned(const Draft *draft, const char *name)
 
 static void warn_of_unused_name(GpusimCluster *cluster, const Entry *entry, const GPtrArray *peers)
 {
-    const char *kind = entry->scope == SCOPE_QOS ? "QOS" : *entry_text(entry, "User") != '\0' ? "user" : "account";
+    const char *kind = entry->scope == SCOPE_QOS            ? "QOS"
+                       : *entry_text(entry, "User") != '\0' ? "user"
+                                                            : "account";
     Suggestion suggestion = {.typed = entry->name};
     for (guint i = 0; i < peers->len; i++) {
         const Entry *peer = g_ptr_array_index(peers, i);
         if (!peer->origin.change && (entry_get(peer, "User") == NULL) == (entry_get(entry, "User") == NULL))
             suggestion_consider(&suggestion, peer->name);
     }
-    g_autofree char *advice = suggestion.best != NULL ? g_strdup_printf("did you mean the %s %s?", kind, suggestion.best)
-                                                      : g_strdup("check its spelling.");
+    g_autofree char *advice = suggestion.best != NULL
+                                  ? g_strdup_printf("did you mean the %s %s?", kind, suggestion.best)
+                                  : g_strdup("check its spelling.");
     warn(cluster->warnings, "The %s %s is new, and no job names it; %s", kind, entry->name, advice);
 }
 

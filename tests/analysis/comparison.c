@@ -84,6 +84,16 @@ Test(comparison, refusing_the_slowest_job_gains_nothing)
     cr_assert_eq(group_change(comparison, "user", "bob").dropped, 1);
 }
 
+Test(comparison, refusing_a_job_that_times_out_saves_nothing)
+{
+    const GpusimComparison *comparison =
+        compare_texts("submit,runtime,time_limit,state\n0,3600,3600,TIMEOUT\n0,60,60,COMPLETED\n", one_cpu,
+                      "NodeName=n1 CPUs=1\nPartitionName=p Nodes=n1 Default=YES MaxTime=30\n");
+    GpusimChange timed_out = change_of(comparison, "jobs.timed_out");
+    cr_assert(timed_out.delta == -1 && isnan(timed_out.high));
+    cr_assert_str_eq(timed_out.verdict, "unclear");
+}
+
 Test(comparison, a_job_that_is_killed_has_no_shorter_turnaround)
 {
     /* At half speed, the first times out after an hour and loses it. The second gets through. */

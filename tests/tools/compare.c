@@ -181,8 +181,13 @@ Test(compare, says_when_one_partition_cannot_keep_up)
     const char *command = "gpusim compare --trace jobs.csv --cluster slurm.conf --policy backfill --try";
     Outcome outcome = run_shell(text_of("%s 'NodeName=n1 CPUs=2'", command));
     assert_contains(outcome.out, "these waits depend on the trace's length");
-    assert_contains(outcome.err, "warning: Over 15% of the work of the partition small is still waiting");
+    assert_contains(outcome.err, "warning: Over 10% of the work of the partition small is waiting");
     outcome = run_shell(text_of("%s 'NodeName=n1 CPUs=3' --set 'NodeName=n1 CPUs=2'", command));
+    assert_lacks(text_of("%s%s", outcome.out, outcome.err), "trace's length");
+
+    run_shell("for i in $(seq 40); do echo 212400,7200,7200,small; done >> jobs.csv"); /* a last burst */
+    outcome = run_shell(text_of("%s 'NodeName=n1 CPUs=3' --set 'NodeName=n1 CPUs=2'", command));
+    assert_contains(outcome.out, "the mean wait is better");
     assert_lacks(text_of("%s%s", outcome.out, outcome.err), "trace's length");
 }
 

@@ -8,9 +8,13 @@
 /* Fewer jobs than this share on another type of GPU are not worth a warning. */
 static const double notable_share = 0.01;
 
-/* A group is overloaded if so many of its jobs, with this share of its work, wait past the last arrival. */
-static const guint least_backlog_jobs = 20;
-static const double least_backlog_share = 0.15;
+/* A group cannot keep up if, at each of the trace's last eighths, this many of its jobs and this share of
+ * the work that it has had so far are waiting. A burst at the end does not count. */
+enum {
+    LEAST_BACKLOG_JOBS = 10,
+    BACKLOG_EIGHTHS = 4
+};
+static const double least_backlog_share = 0.1;
 
 static gboolean moves_at_same_speed(const Pairing *pairing, guint job)
 {
@@ -69,22 +73,29 @@ static gboolean misses_gpus(const GpusimSchedule *schedule)
     return info.gpus > 0;
 }
 
-static gboolean has_backlog(const GpusimSchedule *schedule, const Group *group, gint64 last_arrival)
+static gboolean has_backlog_at(const GpusimSchedule *schedule, const Group *group, gint64 time)
 {
     double work = 0;
     double work_left = 0;
     guint jobs_left = 0;
     for (guint i = 0; i < group->runs->len; i++) {
         const Run *run = &schedule->runs[g_array_index(group->runs, guint32, i)];
-        if (!run_started(run))
+        if (!run_started(run) || run->eligible > time)
             continue;
         double own = (double)(run->end - run->start) * run->cpus;
-        gboolean is_left = run->eligible <= last_arrival && run->start > last_arrival;
         work += own;
-        work_left += is_left ? own : 0;
-        jobs_left += is_left;
+        work_left += run->start > time ? own : 0;
+        jobs_left += run->start > time;
     }
-    return jobs_left >= least_backlog_jobs && work_left > least_backlog_share * work;
+    return jobs_left >= LEAST_BACKLOG_JOBS && work_left > least_backlog_share * work;
+}
+
+static gboolean has_backlog(const GpusimSchedule *schedule, const Group *group, gint64 first, gint64 last)
+{
+    for (int eighth = 0; eighth < BACKLOG_EIGHTHS; eighth++)
+        if (!has_backlog_at(schedule, group, last - (last - first) / 8 * eighth))
+            return FALSE;
+    return TRUE;
 }
 
 /* The cluster as a whole may have room while a part of it, or a limit, cannot keep up. Jobs that all arrive
@@ -101,8 +112,9 @@ static char *find_backlog(const GpusimSchedule *schedule)
         g_autoptr(GArray) groups = group_runs(schedule, keys[key][0], NULL);
         for (guint i = 0; i < groups->len; i++) {
             const Group *group = &g_array_index(groups, Group, i);
-            if (has_backlog(schedule, group, last))
-                return groups->len > 1 ? g_strjoin(" ", keys[key][1], group->name, NULL) : g_strdup("the cluster");
+            if (has_backlog(schedule, group, first, last))
+                return groups->len > 1 ? g_strjoin(" ", keys[key][1], group->name, NULL)
+                                       : g_strdup("the cluster");
         }
     }
     return NULL;
@@ -115,8 +127,8 @@ static void warn_of_backlog(Pairing *pairing)
     pairing->comparison->figures.backlog = after != NULL || before != NULL;
     if (after != NULL)
         warn(pairing->comparison->warnings,
-             "Over %.0f%% of the work of %s is still waiting when the last job arrives, so a longer trace "
-             "would show longer waits.",
+             "Over %.0f%% of the work of %s is waiting throughout the end of the trace, so a longer "
+             "trace may show longer waits.",
              100 * least_backlog_share, after);
 }
 

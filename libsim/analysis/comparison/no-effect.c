@@ -62,7 +62,8 @@ static gboolean is_untracked(const GpusimCluster *cluster, const char *tres)
     return tracked != NULL && word_index(tracked, ',', tres) < 0;
 }
 
-static gboolean holds_for_each_tres(const Setting *setting, gboolean (*holds)(const GpusimCluster *, const char *))
+static gboolean holds_for_each_tres(const Setting *setting,
+                                    gboolean (*holds)(const GpusimCluster *, const char *))
 {
     if (!has_key(setting, "(?!Accounting).*TRES") || *setting->value == '\0')
         return FALSE;
@@ -123,7 +124,8 @@ static gboolean is_default_in_requests(const Setting *setting)
 static gboolean is_never_reached(const Setting *setting)
 {
     const Warnings *before = setting->pairing->sides[BEFORE]->schedule->cluster->warnings;
-    for (const char *const *sentence = warnings_get(setting->cluster->warnings); *sentence != NULL; sentence++)
+    for (const char *const *sentence = warnings_get(setting->cluster->warnings); *sentence != NULL;
+         sentence++)
         if (!g_strv_contains(warnings_get(before), *sentence))
             return FALSE;
     return (setting->is_limit || has_key(setting, "Max")) && *setting->value != '\0' &&
@@ -202,7 +204,8 @@ static void note_empty_partitions(const Pairing *pairing)
         const char *name = after->cluster->partitions[i].name;
         if (cluster_find_partition(pairing->sides[BEFORE]->schedule->cluster, name) < 0 && !is_used(after, i))
             warn(pairing->comparison->notes,
-                 "No job runs in the new partition %s. A line such as 'Jobs=30%% SetPartition=%s' moves some there.",
+                 "No job runs in the new partition %s. A line such as 'Jobs=30%% SetPartition=%s' moves some "
+                 "there.",
                  name, name);
     }
 }

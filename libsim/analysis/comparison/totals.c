@@ -80,6 +80,16 @@ void compare_utilization(Pairing *pairing)
     }
 }
 
+/* What would have become of the jobs that no longer run is unknown, so a fall in losses is no gain. */
+static void doubt_gain(GpusimComparison *comparison)
+{
+    GpusimChange *change = &g_array_index(comparison->changes, GpusimChange, comparison->changes->len - 1);
+    if (comparison->dropped > 0 && change->high < 0) {
+        change->high = NAN;
+        change->verdict = "unclear";
+    }
+}
+
 /* No blocks are resampled here: a job that is refused on one day only is refused all the same. */
 void compare_losses(Pairing *pairing)
 {
@@ -89,5 +99,6 @@ void compare_losses(Pairing *pairing)
         Sample sample;
         sample_summaries(pairing, metrics[i], &sample);
         add_change(pairing, metrics[i], &sample);
+        doubt_gain(pairing->comparison);
     }
 }

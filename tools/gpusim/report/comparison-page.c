@@ -146,8 +146,8 @@ static double weight_of(const json_t *group, double sign)
     if (sign > 0 && number_at(group, "dropped") > 0)
         return 1e100 * number_at(group, "dropped");
     return !(sign * number_at(group, "delta") >= 1) || number_at(group, "dropped") > 0 ? 0
-           : strcmp(text_at(group, "verdict"), "unclear") == 0 ? total_s
-                                                               : 1e50 * total_s;
+           : strcmp(text_at(group, "verdict"), "unclear") == 0                         ? total_s
+                                                                                       : 1e50 * total_s;
 }
 
 static void pick_groups(GPtrArray *picked, const json_t *groups, double sign)

@@ -57,7 +57,8 @@ static json_t *figures_json(const GpusimComparison *comparison)
                                           "jobs.compared",       "jobs.sooner",    "jobs.later",
                                           "jobs.other_gpu_type", "newly.rejected", "newly.never_started",
                                           "newly.timed_out",     "newly.preempted"};
-    json_t *object = json_pack("{sb sb}", "identical", gpusim_comparison_get(comparison, "identical") > 0, "backlog", gpusim_comparison_get(comparison, "backlog") > 0);
+    json_t *object = json_pack("{sb sb}", "identical", gpusim_comparison_get(comparison, "identical") > 0,
+                               "backlog", gpusim_comparison_get(comparison, "backlog") > 0);
     for (gsize i = 0; i < G_N_ELEMENTS(figures); i++)
         add_metric_json(object, figures[i], gpusim_comparison_get(comparison, figures[i]));
     return object;
@@ -135,15 +136,18 @@ static void add_warnings(json_t *warnings, const json_t *scenario, const json_t 
     }
 }
 
+/* The warnings about the changes come first, since a report shows the first beside its verdict. */
 json_t *comparison_json(json_t *scenarios)
 {
     json_t *warnings = json_array();
+    const json_t *baseline = json_array_get(scenarios, 0);
+    for (gsize i = 1; i < json_array_size(scenarios); i++)
+        add_warnings(warnings, json_array_get(scenarios, i), baseline);
+    add_warnings(warnings, baseline, baseline);
     if (number_at(json_array_get(scenarios, 1), "comparison.blocks") == 0)
         json_array_append_new(warnings,
                               json_string("The trace has too few days of jobs to show how much days "
                                           "differ (it takes 5), so each verdict covers this trace only."));
-    for (gsize i = 0; i < json_array_size(scenarios); i++)
-        add_warnings(warnings, json_array_get(scenarios, i), json_array_get(scenarios, 0));
     return json_pack("{si so so}", "schema", SCHEMA, "scenarios", scenarios, "warnings", warnings);
 }
 

@@ -7,7 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-const char too_few_days_note[] = "* The group has jobs on too few days, so its verdict covers this trace only.";
+const char too_few_days_note[] =
+    "* The group has jobs on too few days, so its verdict covers this trace only.";
 
 gboolean is_of_too_few_days(const json_t *group, const json_t *scenario)
 {
@@ -19,7 +20,7 @@ static gboolean has_verdict(const json_t *change, const char *verdict)
     return strcmp(text_at(change, "verdict"), verdict) == 0;
 }
 
-static void tell_mean_wait(GString *out, Page *page, const json_t *change)
+static void tell_mean_wait(GString *out, Page *page, const json_t *change, const char *subject)
 {
     const char *before = page_metric(page, "wait.mean", number_at(change, "before"));
     const char *after = page_metric(page, "wait.mean", number_at(change, "after"));
@@ -28,14 +29,16 @@ static void tell_mean_wait(GString *out, Page *page, const json_t *change)
         return;
     }
     if (has_verdict(change, "unclear"))
-        g_string_append_printf(out, "it is unclear whether the mean wait changes: it goes from %s to %s",
+        g_string_append_printf(out, "it is unclear whether %s changes: it goes from %s to %s", subject,
                                before, after);
     else
-        g_string_append_printf(out, "the mean wait is %s: it %s from %s to %s", text_at(change, "verdict"),
+        g_string_append_printf(out, "%s is %s: it %s from %s to %s", subject, text_at(change, "verdict"),
                                has_verdict(change, "better") ? "falls" : "rises", before, after);
     g_string_append_printf(out, ", a change of %s", page_change(page, "wait.mean", change));
     if (isnan(number_at(change, "low")))
         g_string_append(out, "; an interval takes more --replicates.");
+    else if (number_at(change, "low") == number_at(change, "high"))
+        g_string_append(out, " in every replay.");
     else
         g_string_append_printf(out, " with a 95%% interval of %s.", page_interval(page, "wait.mean", change));
 }
@@ -89,11 +92,12 @@ static void tell_exception(GString *out, Page *page, const json_t *scenario, con
         }
     }
     if (chief != NULL)
-        g_string_append_printf(out, " %s of %s %s %s %s on average%s.", page_counted(page, number_at(chief, "jobs"), "job"), name,
+        g_string_append_printf(out, " %s of %s %s %s %s on average%s.",
+                               page_counted(page, number_at(chief, "jobs"), "job"), name,
                                number_at(chief, "jobs") == 1 ? "waits" : "wait",
                                page_metric(page, "wait.mean", fabs(number_at(chief, "delta"))),
                                strcmp(verdict, "worse") == 0 ? "longer" : "less",
- is_of_too_few_days(chief, scenario) ? ", in this trace at least" : "");
+                               is_of_too_few_days(chief, scenario) ? ", in this trace at least" : "");
 }
 
 char *headline_of(const json_t *scenario, const char *baseline_name)
@@ -113,7 +117,11 @@ char *headline_of(const json_t *scenario, const char *baseline_name)
             g_string_append_printf(out, " %s", (const char *)notes->pdata[0]);
         return g_string_free(out, FALSE);
     }
-    tell_mean_wait(out, page, wait);
+    gboolean drops_jobs = number_at(scenario, "comparison.newly.rejected") +
+                              number_at(scenario, "comparison.newly.never_started") >
+                          0;
+    tell_mean_wait(out, page, wait,
+                   drops_jobs ? "the mean wait of the jobs that still run" : "the mean wait");
     tell_losses(out, page, scenario, has_verdict(wait, "better") ? " But " : " ");
     if (!has_verdict(wait, "worse"))
         tell_exception(out, page, scenario, "worse");
@@ -127,7 +135,7 @@ char *headline_of(const json_t *scenario, const char *baseline_name)
                                page_change(page, "turnaround.mean", turnaround));
     tell_range(out, page, scenario);
     if (json_is_true(json_object_get(json_object_get(scenario, "comparison"), "backlog")))
-        g_string_append(out, " The queue outgrows the cluster, so these waits depend on the trace's length.");
+        g_string_append(out, " The queue keeps growing, so these waits depend on the trace's length.");
     if (number_at(scenario, "comparison.blocks") == 0)
         g_string_append(out, " The verdict covers this trace only.");
     return g_string_free(out, FALSE);

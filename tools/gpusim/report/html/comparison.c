@@ -57,12 +57,13 @@ static const char *tell_wait(Page *words, const json_t *scenario)
 }
 
 /* What the mean wait would hide. */
-static const char *tell_price(const json_t *scenario)
+static const char *tell_price(Page *words, const json_t *scenario)
 {
     gboolean is_worse = g_str_equal(verdict_of(scenario), "worse");
     if (count_harmed(scenario) > 0)
-        return is_worse ? ", and more jobs are refused or cut short"
-                        : ", but more jobs are refused or cut short";
+        return page_text(words, ", %s %s %s newly refused or cut short", is_worse ? "and" : "but",
+                         page_counted(words, count_harmed(scenario), "job"),
+                         count_harmed(scenario) == 1 ? "is" : "are");
     return !is_worse && g_str_equal(text_at(change_of(scenario, "turnaround.mean"), "verdict"), "worse")
                ? ", but jobs finish later"
                : "";
@@ -71,7 +72,7 @@ static const char *tell_price(const json_t *scenario)
 static const char *tell_one(Page *words, const json_t *scenario)
 {
     return page_text(words, "With %s, %s%s.", text_at(scenario, "name"), tell_wait(words, scenario),
-                     tell_price(scenario));
+                     tell_price(words, scenario));
 }
 
 /* By turnaround, so that no scenario leads by slowing jobs down or by refusing them. */
@@ -212,7 +213,9 @@ static gboolean draw_groups(Page *page, const json_t *scenario, const char *key,
         const char *name = text_at(picked->pdata[i], "name");
         gboolean is_starred = is_of_too_few_days(picked->pdata[i], scenario);
         any_starred |= is_starred;
-        rows[i] = interval_of(page, page_text(page, "%s%s", is_starred ? "* " : "", *name != '\0' ? name : "(none)"), picked->pdata[i]);
+        rows[i] = interval_of(
+            page, page_text(page, "%s%s", is_starred ? "* " : "", *name != '\0' ? name : "(none)"),
+            picked->pdata[i]);
     }
     double dropped = 0;
     for (gsize i = 0; i < json_array_size(groups); i++)

@@ -40,6 +40,7 @@ const char report_style[] =
     "th,td{padding:5px 0 5px 22px;text-align:right;font-weight:400;border-bottom:1px solid var(--rule)}\n"
     "td{white-space:nowrap}th:first-child{text-align:left;padding-left:0}\n"
     "thead th{font-weight:600;border-color:var(--soft);vertical-align:bottom;"
+    "max-width:15em;overflow-wrap:break-word;"
     "position:sticky;top:0;background:var(--paper)}\n"
 
     /* Charts */
@@ -72,7 +73,7 @@ const char report_style[] =
     ".tile b{font-size:18px}.tiles{grid-auto-flow:column;grid-template-columns:none;grid-auto-columns:1fr}"
     "table,.tile,.legend,.note,figcaption,pre{font-size:11px}th,td{padding:3px 0 3px 12px}"
     ".wide,.table{overflow:visible;max-height:none}thead th{position:static}"
-    ".chart{min-width:0;font-size:13px}details:not([open]),#tip{display:none}"
+    ".chart{min-width:0;font-size:13px;overflow:visible}details:not([open]),#tip{display:none}"
     "figure,table,.lead,.tiles,pre{break-inside:avoid}h2,h3,.lead{break-after:avoid}}\n";
 
 /* Shows a mark's title at once. Without scripts the browser shows it after a moment. */
