@@ -146,6 +146,15 @@ Test(idle_time, a_queue_that_is_blocked_for_a_year_takes_no_more_instants_than_f
                      "%s", specs[i]);
 }
 
+Test(idle_time, a_job_that_fits_between_no_two_reservations_keeps_no_timer_going)
+{
+    const GpusimTrace *trace = trace_from_text("submit,runtime,time_limit\n0,60,172800\n");
+    const GpusimCluster *cluster = cluster_from(
+        NULL, LIST("NodeName=n1; ReservationName=r Nodes=n1 StartTime=1800 Duration=60 Flags=DAILY Users=ann"), trace);
+    guint a_day_of_cycles = 86400 / 30;
+    cr_expect_lt(count_instants(trace, cluster, "slurm", 86400), 2 * a_day_of_cycles);
+}
+
 Test(idle_time, the_timers_of_slurm_keep_their_phase_through_a_standstill)
 {
     static const char *const timers[] = {"SchedulerParameters=sched_interval=-1,bf_interval=47",

@@ -76,21 +76,11 @@ static gboolean has_started_any(const Simulation *simulation)
     return FALSE;
 }
 
-/* A limit that only a job's placement shows it to break is forgotten when the pass is rewound, and is what
- * explains the job's wait. */
-static gboolean ended_on_limit(const Simulation *simulation)
-{
-    for (const Batch *batch = simulation->queue.first; batch != NULL; batch = batch->next)
-        if (batch->limited_in == simulation->pass->outlook.pass && batch->broken_limit != NULL)
-            return TRUE;
-    return FALSE;
-}
-
 gboolean faults_check_end(Simulation *simulation, GError **error)
 {
     const char *name = simulation->setup.policy->kind.name;
     const Ticket *left =
-        simulation->fault == NULL && !ended_on_limit(simulation) ? find_neglected(simulation) : NULL;
+        simulation->fault == NULL && !pass_met_late_limit(simulation->pass) ? find_neglected(simulation) : NULL;
     if (left != NULL && !has_started_any(simulation))
         blame_policy(simulation, "never started a job, though there was room for job %s",
                      simulation_job(simulation, left)->id);

@@ -27,7 +27,7 @@ gboolean gpusim_pass_is_at_standstill(GpusimPass *pass)
 {
     const Simulation *simulation = pass->simulation;
     /* A policy's predictions may change at any pass, and under INCR_ONLY each update leaves its mark. */
-    if (simulation->occupancy.busy_cpus == 0 || simulation->queue.keeps_apart ||
+    if (pass_met_late_limit(pass) || simulation->queue.keeps_apart ||
         (simulation->cluster->priority.flags & PRIORITY_INCR_ONLY))
         return FALSE;
     gpusim_pass_rewind(pass, G_MAXUINT);

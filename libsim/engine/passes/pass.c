@@ -130,6 +130,14 @@ const Check *pass_find_limit(const GpusimPass *pass, const Batch *batch)
                               &size, NULL, batch->asked_s, simulation->now);
 }
 
+gboolean pass_met_late_limit(const GpusimPass *pass)
+{
+    for (const Batch *batch = pass->simulation->queue.first; batch != NULL; batch = batch->next)
+        if (batch->limited_in == pass->outlook.pass && batch->broken_limit != NULL)
+            return TRUE;
+    return FALSE;
+}
+
 static void close_lane(GpusimPass *pass, guint partition)
 {
     const Queue *queue = &pass->simulation->queue;

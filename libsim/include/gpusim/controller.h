@@ -39,7 +39,7 @@ GPUSIM_API gboolean gpusim_pass_is_queue_empty(const GpusimPass *pass);
 /* Asks for a pass at a later time. The next pass, whatever its cause, cancels the request. */
 GPUSIM_API void gpusim_pass_wake_at(GpusimPass *pass, gint64 time);
 
-/* Whether jobs are running and no waiting one can start or preempt, in any order, before the next change. A
+/* Whether no waiting job can start or preempt, in any order, before the next change. A
  * policy with timers then needs no pass until that change. It rewinds the pass. */
 GPUSIM_API gboolean gpusim_pass_is_at_standstill(GpusimPass *pass);
 
