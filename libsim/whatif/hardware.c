@@ -77,7 +77,8 @@ static guint state_gpus(GpusimCluster *cluster, const Target *target, double spe
     guint count = 0;
     BITSET_FOREACH (index, target->nodes, cluster->node_count) {
         Node *node = &cluster->nodes[index];
-        for (GpuGroup *group = node->groups; group < node->groups + node->group_count; group++) {
+        for (guint g = 0; g < node->group_count; g++) {
+            GpuGroup *group = &node->groups[g];
             if (!is_target(target, group))
                 continue;
             group->speed = speed > 0 ? speed : group->speed;
@@ -199,7 +200,8 @@ static gboolean share(GpusimCluster *cluster, WhatIf *what_if, const Target *tar
 {
     BITSET_FOREACH (index, target->nodes, cluster->node_count) {
         Node *node = &cluster->nodes[index];
-        for (GpuGroup *group = node->groups; group < node->groups + node->group_count; group++) {
+        for (guint g = 0; g < node->group_count; g++) {
+            GpuGroup *group = &node->groups[g];
             if (group->divided_by != 0)
                 return fail(error, "an earlier line splits or shares the GPUs of node %s; choose other nodes",
                             node->name);

@@ -61,7 +61,8 @@ static Berth find_berth(const GpusimCluster *cluster, const WhatIf *what_if, con
     Berth berth = {piece, bitset_new(cluster->node_count), .parts = 1, .open = g_byte_array_new()};
     for (guint index = 0; index < cluster->node_count; index++) {
         const Node *node = &cluster->nodes[index];
-        for (const GpuGroup *group = node->groups; group < node->groups + node->group_count; group++) {
+        for (guint g = 0; g < node->group_count; g++) {
+            const GpuGroup *group = &node->groups[g];
             if (group->divided_by != what_if->number || group->type != piece->type || node->down)
                 continue;
             gboolean is_guess = FALSE;

@@ -24,7 +24,8 @@ static Size *find_sizes(const GpusimCluster *cluster)
 {
     Size *sizes = g_new0(Size, names_count(cluster->gpu_types));
     for (const Node *node = cluster->nodes; node < cluster->nodes + cluster->node_count; node++)
-        for (const GpuGroup *group = node->groups; group < node->groups + node->group_count; group++) {
+        for (guint g = 0; g < node->group_count; g++) {
+            const GpuGroup *group = &node->groups[g];
             Size size = {.exists = TRUE};
             size.mem_mb = card_memory_mb(cluster, node, group, &size.is_guess);
             if (!sizes[group->type].exists || size.mem_mb < sizes[group->type].mem_mb)

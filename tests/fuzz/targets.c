@@ -116,6 +116,14 @@ static void feed_lines(Input *input)
     replay_example(input, LIST(example_cluster), LIST(input->text));
 }
 
+static void feed_study(Input *input)
+{
+    g_autoptr(GpusimStudy) study = gpusim_study_load(first, &input->error);
+    GpusimStudyPoint point = {.size = sizeof point};
+    if (succeeded(input, study) && gpusim_study_get_point(study, 0, &point))
+        replay_example(input, LIST(example_cluster), point.lines);
+}
+
 static void feed_resources(GArray *(*parse)(char *), const char *text)
 {
     g_autofree char *copy = g_strdup(text);
@@ -165,6 +173,7 @@ static const Target targets[] = {
     {"accounting-listings", feed_addition},
     {"maui", feed_two_cluster_files},
     {"lines", feed_lines},
+    {"study", feed_study},
 };
 
 const Target *find_target(const char *name)
