@@ -150,7 +150,9 @@ Test(idle_time, a_job_that_fits_between_no_two_reservations_keeps_no_timer_going
 {
     const GpusimTrace *trace = trace_from_text("submit,runtime,time_limit\n0,60,172800\n");
     const GpusimCluster *cluster = cluster_from(
-        NULL, LIST("NodeName=n1; ReservationName=r Nodes=n1 StartTime=1800 Duration=60 Flags=DAILY Users=ann"), trace);
+        NULL,
+        LIST("NodeName=n1; ReservationName=r Nodes=n1 StartTime=1800 Duration=60 Flags=DAILY Users=ann"),
+        trace);
     guint a_day_of_cycles = 86400 / 30;
     cr_expect_lt(count_instants(trace, cluster, "slurm", 86400), 2 * a_day_of_cycles);
 }

@@ -124,6 +124,14 @@ Test(collect, warns_where_slurm_hides_jobs_or_their_gpus_in_silence)
     }
 }
 
+Test(collect, write_that_fails_is_an_error_and_leaves_nothing_half_written)
+{
+    expect_refusal("trap '' XFSZ; ulimit -f 4; " COLLECT, "File too large");
+    expect_refusal("gpusim --trace site", "unfinished");
+    done_on_site(COLLECT "&& mv site resumed; " COLLECT "&& diff -r site resumed");
+    expect_refusal(COLLECT "--print >/dev/full", "No space left on device");
+}
+
 Test(collect, resumes_after_a_kill_and_is_not_replayed_before)
 {
     cr_expect_neq(on_site("export INTERRUPT='*-S?2025-03-03*'; " COLLECT).status, 0);

@@ -141,8 +141,9 @@ Test(output, a_cut_off_archive_leaves_no_file)
 Test(output, a_lack_of_memory_is_an_error_and_leaves_no_file)
 {
     write_site();
-    if (run_shell("ulimit -v 150000; gpusim --version").status != 0)
-        cr_skip_test("the program does not start under a limit on memory, as with a sanitizer");
+#ifdef __SANITIZE_ADDRESS__
+    cr_skip_test("AddressSanitizer does not start under a limit on memory");
+#endif
     const char *line =
         "ulimit -v 150000; gpusim run" SITE "--jobs out --set 'NodeName=g[1-50000] Gres=gpu:200,shard:200'";
     expect_error(line, "out of memory");

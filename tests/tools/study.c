@@ -89,6 +89,25 @@ Test(study, shards_merge_to_the_bytes_of_one_run)
 }
 
 /* A pipe in the place of the third result stops the run there, until it is killed. */
+Test(study, a_write_that_fails_is_an_error_and_leaves_no_file)
+{
+    write_study();
+    assert_contains(refusal_of("trap '' XFSZ; ulimit -f 0; " STUDY "--results none"), "File too large");
+    cr_assert_str_empty(output_of("ls -A none"));
+
+    /* There is room for the plan, but not for a result. */
+    assert_contains(refusal_of("trap '' XFSZ; ulimit -f 6; " STUDY "--results plan"), "File too large");
+    cr_assert_str_eq(output_of("ls -A plan"), "study.json\n");
+
+    assert_contains(refusal_of(STUDY ">/dev/full"), "No space left on device");
+    assert_contains(refusal_of("gpusim merge study.results >/dev/full"), "No space left on device");
+    assert_contains(refusal_of("trap '' XFSZ; ulimit -f 1; gpusim merge study.results --report out.html"),
+                    "File too large");
+    cr_assert_neq(run_shell("ulimit -c 0; ulimit -f 1; gpusim merge study.results --report out.html").status,
+                  0);
+    assert_lacks(output_of("ls -A"), "out.html");
+}
+
 Test(study, resumes_after_a_kill)
 {
     write_study();

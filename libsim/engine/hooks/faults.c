@@ -79,8 +79,9 @@ static gboolean has_started_any(const Simulation *simulation)
 gboolean faults_check_end(Simulation *simulation, GError **error)
 {
     const char *name = simulation->setup.policy->kind.name;
-    const Ticket *left =
-        simulation->fault == NULL && !pass_met_late_limit(simulation->pass) ? find_neglected(simulation) : NULL;
+    const Ticket *left = simulation->fault == NULL && !pass_met_late_limit(simulation->pass)
+                             ? find_neglected(simulation)
+                             : NULL;
     if (left != NULL && !has_started_any(simulation))
         blame_policy(simulation, "never started a job, though there was room for job %s",
                      simulation_job(simulation, left)->id);

@@ -71,8 +71,8 @@ void describe_job(const Simulation *simulation, guint32 job, const Ticket *ticke
 /* The limit that keeps a batch's jobs from starting now, or NULL. */
 const Check *pass_find_limit(const GpusimPass *pass, const Batch *batch);
 
-/* Whether this pass met a limit that only a job's placement shows it to break. That is forgotten when the pass
- * is rewound, and is what explains the job's wait. */
+/* Whether this pass met a limit that only a job's placement shows it to break. That is forgotten when the
+ * pass is rewound, and is what explains the job's wait. */
 gboolean pass_met_late_limit(const GpusimPass *pass);
 
 /* Whether its jobs are out of the running, by a limit or because their reservation has not begun. */
