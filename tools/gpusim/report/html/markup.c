@@ -124,7 +124,7 @@ static void put_list(GString *out, const char *title, const char *const *items, 
 static void put_whole_table(GString *out, const char *const *cells, guint count, guint columns)
 {
     g_string_append(out, "<div class=table><table><thead>");
-    for (guint i = 0; i < count; i++) {
+    for (guint i = 0; i < count && columns > 0; i++) {
         g_string_append(out, i == columns ? "<tbody><tr>" : i % columns == 0 ? "\n<tr>" : "");
         if (i >= columns && i % columns > 0 && html_tone(cells[i]) != NULL)
             append_badge(g_string_append(out, "<td>"), cells[i]);
