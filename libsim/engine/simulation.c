@@ -90,6 +90,25 @@ gint64 simulation_next_instant(const Simulation *simulation)
     return time;
 }
 
+/* By the time a job ends, its records have left the cache. The next event is one of the heap's first three. */
+static inline void prefetch_next_end(const Simulation *simulation)
+{
+    const Event *events = simulation->events.items;
+    const Ticket *tickets = simulation->admission.tickets;
+    if (simulation->events.count < 3 || (events[0].kind | events[1].kind | events[2].kind) != EVENT_END)
+        return;
+    const Ticket *next = &tickets[events[0].subject];
+    __builtin_prefetch(&tickets[events[1].subject]);
+    __builtin_prefetch(&tickets[events[2].subject]);
+    if (next->phase != TICKET_RUNNING)
+        return;
+    __builtin_prefetch(next->running);
+    __builtin_prefetch(&next->running->lag_s);
+    __builtin_prefetch(&simulation_run(simulation, next)->start);
+    __builtin_prefetch(&simulation_run(simulation, next)->state);
+    __builtin_prefetch(&simulation_job(simulation, next)->failed);
+}
+
 gboolean simulation_enter(Simulation *simulation, gint64 time)
 {
     Heap *events = &simulation->events;
@@ -98,6 +117,7 @@ gboolean simulation_enter(Simulation *simulation, gint64 time)
     advance(simulation, time);
     while (events->count > 0 && events->items[0].time == time)
         handle(simulation, heap_pop(events));
+    prefetch_next_end(simulation);
     if (simulation->suspended->len > 0)
         resume_jobs(simulation);
     for (Ticket *next = simulation->next_arrival;

@@ -52,7 +52,7 @@ void hooks_review_queue(GpusimPass *pass)
     for (guint i = 0; i < tickets->len; i++)
         review_job(pass, g_ptr_array_index(tickets, i));
     queue_sweep(queue);
-    queue_reorder(queue);
+    queue_reorder(queue, NULL, NULL);
 }
 
 void hooks_check_overrun(Simulation *simulation, Ticket *ticket)

@@ -149,17 +149,20 @@ static inline double current_priority(const Priorities *priorities, const Preced
                             priorities->updated);
 }
 
+static void update_priority(Precedence *precedence, gconstpointer data)
+{
+    const Priorities *priorities = data;
+    double priority = current_priority(priorities, precedence);
+    gboolean only_rises = (priorities->rules->flags & PRIORITY_INCR_ONLY) != 0;
+    precedence->priority = only_rises ? MAX(priority, precedence->priority) : priority;
+}
+
 void priorities_sort(Priorities *priorities, Queue *queue)
 {
     if (!priorities->varies || priorities->sorted || queue->first == NULL)
         return;
     rank_once(priorities);
-    gboolean only_rises = (priorities->rules->flags & PRIORITY_INCR_ONLY) != 0;
-    for (Batch *batch = queue->first; batch != NULL; batch = batch->next) {
-        double priority = current_priority(priorities, &batch->precedence);
-        batch->precedence.priority = only_rises ? MAX(priority, batch->precedence.priority) : priority;
-    }
-    queue_reorder(queue);
+    queue_reorder(queue, update_priority, priorities);
     priorities->sorted = TRUE;
 }
 

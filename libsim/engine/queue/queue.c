@@ -51,60 +51,43 @@ typedef struct {
     Batch *previous, *previous_in_line;
 } Slot;
 
-/* It searches from both ends, as the jobs of light users go near the front. Adds to `*steps` how far it went.
- */
-static inline Slot find_slot(const Queue *queue, const Batch *batch, gsize *steps)
+static inline Slot step_back(Slot slot, const Line *line)
+{
+    return (Slot){slot.previous->previous,
+                  slot.previous->line == line ? slot.previous->previous_in_line : slot.previous_in_line};
+}
+
+/* It searches from both ends, as the jobs of light users go near the front. */
+static Slot find_slot(const Queue *queue, const Batch *batch)
 {
     Slot back = {queue->last, batch->line->last};
     Slot front = {NULL, NULL};
     for (Batch *next = queue->first; back.previous != NULL && queue_goes_before(batch, back.previous);
          next = next->next) {
-        ++*steps;
         if (queue_goes_before(batch, next))
             return front;
         front = (Slot){next, next->line == batch->line ? next : front.previous_in_line};
-        if (back.previous->line == batch->line)
-            back.previous_in_line = back.previous->previous_in_line;
-        back.previous = back.previous->previous;
+        back = step_back(back, batch->line);
     }
     return back;
 }
 
-/* Returns how many steps that took. */
-static gsize link_in_order(Queue *queue, Batch *batch)
+static inline void link_at(Queue *queue, Batch *batch, Slot slot)
 {
-    Line *line = batch->line;
-    gsize steps = 0;
-    Slot slot = find_slot(queue, batch, &steps);
-
     Batch **link = slot.previous != NULL ? &slot.previous->next : &queue->first;
     batch->previous = slot.previous;
     batch->next = *link;
     *link = batch;
     *(batch->next != NULL ? &batch->next->previous : &queue->last) = batch;
 
-    link = slot.previous_in_line != NULL ? &slot.previous_in_line->next_in_line : &line->first;
+    link = slot.previous_in_line != NULL ? &slot.previous_in_line->next_in_line : &batch->line->first;
     batch->previous_in_line = slot.previous_in_line;
     batch->next_in_line = *link;
     *link = batch;
-    *(batch->next_in_line != NULL ? &batch->next_in_line->previous_in_line : &line->last) = batch;
-    return steps;
+    *(batch->next_in_line != NULL ? &batch->next_in_line->previous_in_line : &batch->line->last) = batch;
 }
 
-static void join(Queue *queue, Batch *batch)
-{
-    Line *line = batch->line;
-    if (line->first == NULL)
-        queue->busy_lines[line->place = queue->busy_count++] = line;
-    link_in_order(queue, batch);
-    line->full_at = 0;
-    if (batch != line->last)
-        line->pass = 0;
-    else if (line->next == NULL)
-        line->next = batch;
-}
-
-static void leave(Queue *queue, Batch *batch)
+static inline void unlink_batch(Queue *queue, const Batch *batch)
 {
     Line *line = batch->line;
     *(batch->previous != NULL ? &batch->previous->next : &queue->first) = batch->next;
@@ -113,21 +96,30 @@ static void leave(Queue *queue, Batch *batch)
         batch->next_in_line;
     *(batch->next_in_line != NULL ? &batch->next_in_line->previous_in_line : &line->last) =
         batch->previous_in_line;
+}
+
+static void join(Queue *queue, Batch *batch)
+{
+    Line *line = batch->line;
+    if (line->first == NULL)
+        queue->busy_lines[line->place = queue->busy_count++] = line;
+    link_at(queue, batch, find_slot(queue, batch));
+    line->full_at = 0;
+    if (batch != line->last)
+        line->pass = 0;
+    else if (line->next == NULL)
+        line->next = batch;
+}
+
+static void leave(Queue *queue, const Batch *batch)
+{
+    Line *line = batch->line;
+    unlink_batch(queue, batch);
     if (line->next == batch)
         line->next = batch->next_in_line;
     if (line->first == NULL) {
         queue->busy_lines[line->place] = queue->busy_lines[--queue->busy_count];
         queue->busy_lines[line->place]->place = line->place;
-    }
-}
-
-static void unlink_all(Queue *queue)
-{
-    queue->first = queue->last = NULL;
-    for (guint i = 0; i < queue->busy_count; i++) {
-        Line *line = queue->busy_lines[i];
-        line->first = line->last = NULL;
-        line->pass = 0;
     }
 }
 
@@ -174,32 +166,50 @@ static int compare_batches(gconstpointer a, gconstpointer b)
     return queue_goes_before(*(Batch *const *)a, *(Batch *const *)b) ? -1 : 1;
 }
 
-static void sort_afresh(Queue *queue, Batch *unlinked)
+static void sort_afresh(Queue *queue)
 {
     g_autoptr(GPtrArray) batches = g_ptr_array_new();
     for (Batch *batch = queue->first; batch != NULL; batch = batch->next)
         g_ptr_array_add(batches, batch);
-    for (; unlinked != NULL; unlinked = unlinked->next)
-        g_ptr_array_add(batches, unlinked);
     g_ptr_array_sort(batches, compare_batches);
-    unlink_all(queue);
-    for (guint i = 0; i < batches->len; i++)
-        link_in_order(queue, g_ptr_array_index(batches, i));
+    for (guint i = 0; i < batches->len; i++) {
+        Batch *batch = g_ptr_array_index(batches, i);
+        unlink_batch(queue, batch);
+        link_at(queue, batch, (Slot){queue->last, batch->line->last});
+    }
 }
 
-void queue_reorder(Queue *queue)
+/* Returns how many batches it passed. */
+static gsize move_forward(Queue *queue, Batch *batch)
 {
-    Batch *unlinked = queue->first;
+    Slot slot = {batch->previous, batch->previous_in_line};
     gsize steps = 0;
-    unlink_all(queue);
-    for (gsize count = 0; unlinked != NULL && steps <= STEPS_PER_BATCH * count; count++) {
-        Batch *batch = unlinked;
-        unlinked = batch->next;
-        steps += link_in_order(queue, batch);
+    for (; slot.previous != NULL && queue_goes_before(batch, slot.previous); steps++)
+        slot = step_back(slot, batch->line);
+    unlink_batch(queue, batch);
+    link_at(queue, batch, slot);
+    return steps;
+}
+
+void queue_reorder(Queue *queue, void (*update)(Precedence *precedence, gconstpointer data), gconstpointer data)
+{
+    gsize steps = 0;
+    gsize count = 0;
+    gboolean gave_up = FALSE;
+    for (Batch *batch = queue->first, *next = NULL; batch != NULL; batch = next, count++) {
+        next = batch->next;
+        if (update != NULL)
+            update(&batch->precedence, data);
+        if (gave_up || batch->previous == NULL || !queue_goes_before(batch, batch->previous))
+            continue;
+        steps += move_forward(queue, batch);
+        gave_up = steps > STEPS_PER_BATCH * count;
     }
-    if (unlinked != NULL)
-        sort_afresh(queue, unlinked);
+    if (gave_up)
+        sort_afresh(queue);
     queue->disturbed |= steps > 0;
+    for (guint i = 0; i < queue->busy_count && steps > 0; i++)
+        queue->busy_lines[i]->pass = 0;
 }
 
 void queue_remove(Queue *queue, Ticket *ticket)
