@@ -147,8 +147,7 @@ gboolean gpusim_pass_preempt(GpusimPass *pass, const GpusimJob *job)
         pass_is_held(pass, job->batch) || !preempt_for(simulation, (Ticket *)job))
         return FALSE;
     faults_note_preemption(simulation, job);
-    pass->outlook.pass++; /* suspending frees CPUs */
-    pass->outlook.moment++;
+    outlook_begin_pass(&pass->outlook); /* suspending frees CPUs */
     hopes_reset(pass);
     return TRUE;
 }

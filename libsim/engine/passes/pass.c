@@ -9,7 +9,7 @@ GpusimPass *pass_new(Simulation *simulation)
     GpusimPass *pass = g_new0(GpusimPass, 1);
     pass->simulation = simulation;
     pass->has_holds = simulation->admission.limits.any || cluster->reservations->len > 0;
-    outlook_init(&pass->outlook, &simulation->occupancy, simulation->admission.shapes->len);
+    outlook_init(&pass->outlook, &simulation->occupancy, simulation->admission.shapes);
     pass->lanes = g_new(Lane, cluster->partition_count);
     pass->deferred = g_new(Deferred, cluster->partition_count);
     pass->rivals = g_new(GArray *, cluster->partition_count);
@@ -54,8 +54,7 @@ void gpusim_pass_rewind(GpusimPass *pass, guint depth)
     queue_sweep(&simulation->queue);
     priorities_sort(&simulation->priorities, &simulation->queue);
     plan_reset(&simulation->plan);
-    pass->outlook.pass++;
-    pass->outlook.moment++;
+    outlook_begin_pass(&pass->outlook);
     pass->deferred_count = 0;
     pass->would_replan = FALSE;
     pass->open_lanes = simulation->cluster->partition_count;
@@ -142,7 +141,7 @@ static void close_lane(GpusimPass *pass, guint partition)
 {
     const Queue *queue = &pass->simulation->queue;
     for (guint i = 0; pass->lanes[partition].skips_unstartable && i < queue->busy_count; i++)
-        queue->busy_lines[i]->pass = 0; /* a job that cannot start may now hold up others */
+        queue->busy_lines[i]->epoch = 0; /* a job that cannot start may now hold up others */
     pass->open_lanes -= !pass->lanes[partition].held_up;
     pass->lanes[partition].held_up = TRUE;
 }
@@ -173,13 +172,15 @@ static inline Batch *next_in_line(GpusimPass *pass, Line *line, const Batch *aft
     const Outlook *outlook = &pass->outlook;
     const Lane *lane = &pass->lanes[line->partition];
     gboolean skips = lane->skips_unstartable && !lane->held_up;
-    if (lane->holds_up || (skips && line->full_at > outlook->occupancy->freed_at[line->zone]))
+    guint64 epoch = outlook->zones[line->zone].epoch;
+    if (lane->holds_up)
         return NULL;
-    if (line->pass != outlook->pass) {
-        line->pass = outlook->pass;
+    if (line->epoch != epoch || (line->pass != outlook->pass && (line->may_have_room || !skips))) {
+        line->epoch = epoch;
         line->next = line->first;
         line->may_have_room = FALSE;
     }
+    line->pass = outlook->pass;
     Batch *batch = line->next;
     for (; batch != NULL; batch = batch->next_in_line) {
         if (batch->waiting == 0 || (skips && outlook_is_hopeless(outlook, batch)))
@@ -188,8 +189,6 @@ static inline Batch *next_in_line(GpusimPass *pass, Line *line, const Batch *aft
             return line->next = batch;
         line->may_have_room = TRUE;
     }
-    if (skips && !line->may_have_room && outlook->reserved_in[line->zone] != outlook->pass)
-        line->full_at = outlook->occupancy->freed.count + 1;
     return line->next = NULL;
 }
 

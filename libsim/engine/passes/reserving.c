@@ -9,6 +9,7 @@ static gint64 reserve(GpusimPass *pass, const Shape *shape, gint64 length_s, gbo
     if (start == NEVER)
         return NEVER;
     pass->outlook.moment++;
+    pass->outlook.zones[shape->zone].start = start;
     pass->first_promise = MIN(pass->first_promise, start);
     for (Hope *hope = pass->hopes; hope < pass->hopes + pass->hope_count; hope++)
         for (guint i = 0; i < placement->count && hope->holds && start < hope->until; i++)
@@ -62,6 +63,7 @@ gint64 gpusim_pass_reserve(GpusimPass *pass, const GpusimJob *job)
     if (!competes(pass, job))
         return GPUSIM_NO_TIME;
     reserve_all_deferred(pass);
+    outlook_claim(&pass->outlook, job->shape, 0, 0, FALSE);
     gint64 start = reserve(pass, job->shape, planned_length_s(job->batch->limit_s),
                            gpusim_pass_count_reservations(pass, job) == 0);
     if (start == NEVER)
@@ -79,14 +81,23 @@ static gboolean can_defer(const GpusimPass *pass, const Ticket *ticket)
            !simulation->layout.is_plain && gpusim_pass_count_reservations(pass, ticket) == 0;
 }
 
+static void defer(GpusimPass *pass, const Ticket *ticket)
+{
+    const Simulation *simulation = pass->simulation;
+    Deferred deferred = {ticket->shape, planned_length_s(ticket->batch->limit_s)};
+    gboolean may_recur = shape_is_regular(ticket->shape) && !simulation->queue.keeps_apart;
+    gint64 start = outlook_claim(&pass->outlook, deferred.shape, deferred.length_s, simulation->now, may_recur);
+    pass->first_promise = MIN(pass->first_promise, start);
+    pass->deferred[pass->deferred_count++] = deferred;
+    count_reservation(pass, ticket->batch);
+}
+
 gboolean gpusim_pass_keep_room(GpusimPass *pass, const GpusimJob *job)
 {
     if (!competes(pass, job))
         return TRUE;
     if (can_defer(pass, job)) {
-        pass->deferred[pass->deferred_count++] =
-            (Deferred){job->shape, planned_length_s(job->batch->limit_s)};
-        count_reservation(pass, job->batch);
+        defer(pass, job);
         return TRUE;
     }
     if (!gpusim_pass_can_start_more(pass))

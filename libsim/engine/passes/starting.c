@@ -23,6 +23,8 @@ static gboolean learn(GpusimPass *pass, const Batch *batch, RoomResult result, g
         return TRUE; /* other nodes may do */
     gint64 now = pass->simulation->now;
     gboolean is_reserved = result == ROOM_RESERVED;
+    if (is_reserved && (!shape_is_regular(batch->first->shape) || timelines_restrict_any(&pass->simulation->plan.timelines)))
+        outlook_forget_head(&pass->outlook, batch->zone);
     outlook_learn(
         &pass->outlook, batch, is_reserved ? MAX(0, MIN(deadline - now, batch->limit_s - 1)) : -1,
         count_cpus_short(pass->simulation, batch->first->shape, now + (is_reserved ? batch->limit_s : 0)));
@@ -132,9 +134,11 @@ static gboolean has_claim_elsewhere(const GpusimPass *pass, const Ticket *starti
     return FALSE;
 }
 
-static void note_start(GpusimPass *pass)
+static void note_start(GpusimPass *pass, const Shape *shape)
 {
     const Simulation *simulation = pass->simulation;
+    if (!plan_promises_near(&simulation->plan, shape) || !shape_is_regular(shape) || simulation->sharing != NULL)
+        outlook_forget_head(&pass->outlook, shape->zone); /* it may have been put off */
     pass->outlook.moment++;
     pass->would_replan |= simulation->plan.reservation_count > 0 && simulation->layout.node_count > 1;
     hopes_doubt(pass, NULL, simulation->now);
@@ -156,7 +160,7 @@ gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job)
         if (!pass_probe(pass, ticket->batch))
             return FALSE; /* its turn in one partition does not let it start in another */
         reserve_all_deferred(pass);
-        note_start(pass);
+        note_start(pass, ticket->shape);
         return start_components(pass, ticket);
     }
     hooks_place(pass, ticket);
@@ -170,6 +174,6 @@ gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job)
         pass->open_lanes = 0;
     }
     start_job(simulation, ticket, ticket->batch->limit_s, &simulation->plan.found, simulation->now);
-    note_start(pass);
+    note_start(pass, ticket->shape);
     return TRUE;
 }

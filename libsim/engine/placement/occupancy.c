@@ -112,7 +112,7 @@ gboolean occupancy_select(const Occupancy *occupancy, const Shape *shape, FreeKi
     const Bitset *with_memory = free_index_nodes(&occupancy->index, shape, FREE_MEMORY);
     const Bitset *with_gpus = free_index_nodes(&occupancy->index, shape, gpus);
     Bitset any = 0;
-    for (gsize word = 0, words = occupancy->words; word < words; word++)
+    for (gsize word = shape->first_word, end = shape->end_word; word < end; word++)
         any |= nodes[word] = shape->nodes[word] & with_cpus[word] & with_memory[word] & with_gpus[word];
     return any != 0;
 }
@@ -125,7 +125,7 @@ static inline guint list_from(const Occupancy *occupancy, const Shape *shape, Fr
     const Bitset *with_memory = free_index_nodes(&occupancy->index, shape, FREE_MEMORY);
     const Bitset *with_gpus = free_index_nodes(&occupancy->index, shape, gpus);
     guint32 *end = occupancy->listed;
-    for (guint words = occupancy->words; word < words && end - occupancy->listed < enough; word++)
+    for (guint words = shape->end_word; word < words && end - occupancy->listed < enough; word++)
         end = bitset_list_word(shape->nodes[word] & with_cpus[word] & with_memory[word] & with_gpus[word],
                                word, end);
     *count = (guint)(end - occupancy->listed);
@@ -135,7 +135,7 @@ static inline guint list_from(const Occupancy *occupancy, const Shape *shape, Fr
 guint occupancy_list(const Occupancy *occupancy, const Shape *shape, FreeKind gpus)
 {
     guint count = 0;
-    list_from(occupancy, shape, gpus, 0, G_MAXUINT, &count);
+    list_from(occupancy, shape, gpus, shape->first_word, G_MAXUINT, &count);
     return count;
 }
 
@@ -143,7 +143,7 @@ void occupancy_gather(const Occupancy *occupancy, const Shape *shape, guint enou
 {
     const Layout *layout = occupancy->layout;
     guint count = 0;
-    for (guint word = 0, listed = 0; word < occupancy->words && count < enough;) {
+    for (guint word = shape->first_word, listed = 0; word < shape->end_word && count < enough;) {
         word = list_from(occupancy, shape, FREE_GPUS, word, enough - count, &listed);
         for (guint i = 0; i < listed && count < enough; i++) {
             guint node = occupancy->listed[i];

@@ -46,6 +46,7 @@ typedef struct {
     guint32 index;  /* among the simulation's shapes */
     guint32 family; /* the index of the first shape that differs from this one only in size */
     guint32 zone;
+    guint32 first_word, end_word; /* of `nodes`; the others are empty */
 } Shape;
 
 /* Within a family, a shape cannot fit where one that is no larger in any of these does not. */
@@ -69,6 +70,12 @@ static inline gboolean shape_is_uniform(const Shape *shape)
 {
     return shape->nodes_min == shape->nodes_max && shape->cpus.node_min == shape->cpus.node_max &&
            shape->gpus.node_min == shape->gpus.node_max && shape->required == NULL && !shape->contiguous;
+}
+
+/* Whether a failure to find room for it is proof that there is none, for it and for larger ones. */
+static inline gboolean shape_is_regular(const Shape *shape)
+{
+    return shape->simple && shape_is_uniform(shape);
 }
 
 /* Whether a job may not start on a node where another is. One that shares cores cannot start beside one

@@ -23,7 +23,7 @@ static inline void try_stretch(Search *search, guint first)
     Amount fewest = G_MAXINT32;
     guint tightest = first;
     for (guint node = first;
-         node < search->occupancy->layout->node_count && bitset_has(search->candidates->nodes, node);
+         node < 64 * search->shape->end_word && bitset_has(search->candidates->nodes, node);
          node++) {
         Amount spare = spare_cpus(search, node);
         if ((cpus += spare) >= search->best_cpus)
@@ -42,8 +42,8 @@ int find_tightest(const Occupancy *occupancy, const Shape *shape, const Candidat
     Search search = {occupancy, shape, candidates, G_MAXINT64, -1, NULL};
     const Bitset *nodes = candidates->nodes;
     gint64 least = shape->cpus.node_min;
-    for (guint word = 0; word < occupancy->words && search.best_cpus > least; word++) {
-        Bitset firsts = nodes[word] & ~(nodes[word] << 1 | (word > 0 ? nodes[word - 1] >> 63 : 0));
+    for (guint word = shape->first_word; word < shape->end_word && search.best_cpus > least; word++) {
+        Bitset firsts = nodes[word] & ~(nodes[word] << 1 | (word > shape->first_word ? nodes[word - 1] >> 63 : 0));
         while (firsts != 0 && search.best_cpus > least) {
             if (search.too_free != NULL)
                 firsts &= ~search.too_free[word] | candidates->lowered[word];

@@ -4,6 +4,7 @@
 
 #include "engine/placement/occupancy.h"
 
+/* Only the shape's own words of the sets count. */
 typedef struct {
     Bitset *nodes;      /* that can hold the job */
     Bitset *lowered;    /* those of them that may have fewer CPUs for it than are free */

@@ -25,7 +25,11 @@ guint32 *find_zones(const GPtrArray *shapes, guint node_count)
         links[node] = find_root(links, node);
     for (guint i = 0; i < shapes->len; i++) {
         Shape *shape = g_ptr_array_index(shapes, i);
-        shape->zone = links[bitset_next(shape->nodes, node_count, 0)];
+        guint first = bitset_next(shape->nodes, node_count, 0);
+        shape->zone = links[first];
+        shape->first_word = first / 64;
+        for (shape->end_word = bitset_words(node_count); shape->nodes[shape->end_word - 1] == 0;)
+            shape->end_word--;
     }
     return links;
 }

@@ -220,7 +220,7 @@ void lineups_offers(Lineups *lineups, const Shape *shape, const Bitset *nodes, g
     gboolean is_later = time > timelines->now;
     const Bitset *ready = reach(current_lineup(lineups, shape), is_later ? time : ALREADY);
     guint32 *end = lineups->listed;
-    for (guint word = 0; word < bitset_words(layout.node_count); word++)
+    for (guint word = shape->first_word; word < shape->end_word; word++)
         end = bitset_list_word(ready[word] & nodes[word], word, end);
     if (is_later)
         foresee_rooms(lineups, (guint)(end - lineups->listed), time);

@@ -88,7 +88,7 @@ static gboolean choose_by_index(Plan *plan, const Shape *shape, gint64 until, Fr
     const Candidates *candidates = &plan->candidates;
     if (!occupancy_select(timelines->occupancy, shape, gpus, candidates->nodes))
         return FALSE;
-    for (guint word = 0; word < timelines->occupancy->words; word++) {
+    for (guint word = shape->first_word; word < shape->end_word; word++) {
         candidates->lowered[word] = candidates->nodes[word] & timelines_claimed(timelines, word);
         for (Bitset rest = candidates->lowered[word]; rest != 0; rest &= rest - 1) {
             guint node = 64 * word + (guint)__builtin_ctzll(rest);

@@ -104,9 +104,8 @@ static void join(Queue *queue, Batch *batch)
     if (line->first == NULL)
         queue->busy_lines[line->place = queue->busy_count++] = line;
     link_at(queue, batch, find_slot(queue, batch));
-    line->full_at = 0;
     if (batch != line->last)
-        line->pass = 0;
+        line->epoch = 0;
     else if (line->next == NULL)
         line->next = batch;
 }
@@ -209,7 +208,7 @@ void queue_reorder(Queue *queue, void (*update)(Precedence *precedence, gconstpo
         sort_afresh(queue);
     queue->disturbed |= steps > 0;
     for (guint i = 0; i < queue->busy_count && steps > 0; i++)
-        queue->busy_lines[i]->pass = 0;
+        queue->busy_lines[i]->epoch = 0;
 }
 
 void queue_remove(Queue *queue, Ticket *ticket)

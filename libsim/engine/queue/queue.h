@@ -70,10 +70,10 @@ typedef struct {
 typedef struct {
     Batch *first, *last;
     guint32 partition, zone;
-    guint place;     /* among the busy lines */
-    guint64 full_at; /* as in ShapeOutlook, for all its batches */
+    guint place; /* among the busy lines */
 
-    /* How far a pass has looked through it, and whether it met a batch that it could not rule out. */
+    /* How far passes have looked through it, and whether they met a batch that they could not rule out. */
+    guint64 epoch; /* of its zone's outlook; 0 makes them begin again */
     guint64 pass;
     Batch *next;
     gboolean may_have_room;

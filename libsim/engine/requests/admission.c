@@ -70,7 +70,7 @@ static gboolean same_family(gconstpointer a, gconstpointer b)
 
 static guint32 find_family(Judge *judge, Shape *shape)
 {
-    if (!shape->simple || !shape_is_uniform(shape))
+    if (!shape_is_regular(shape))
         return shape->index;
     if (!g_hash_table_contains(judge->families, shape))
         g_hash_table_add(judge->families, shape);
