@@ -90,8 +90,9 @@ gint64 simulation_next_instant(const Simulation *simulation)
     return time;
 }
 
-/* By the time a job ends, its records have left the cache. The next event is one of the heap's first three. */
-static inline void prefetch_next_end(const Simulation *simulation)
+/* By the time a job ends, its records have left the cache. The event after the next is among the
+ * two that follow it in the heap. GCC would drop a call that does nothing but prefetch. */
+__attribute__((always_inline)) static inline void prefetch_next_end(const Simulation *simulation)
 {
     const Event *events = simulation->events.items;
     const Ticket *tickets = simulation->admission.tickets;

@@ -101,7 +101,8 @@ static void account_for(Simulation *simulation, const Running *running, int sign
         return;
     const Client *client = simulation_client(simulation, running->ticket);
     JobSize size = size_of_run(simulation->schedule, running->hold.shape, running->run);
-    limits_count_run(limits, client, &size, simulation->now, sign);
+    if (limits->any)
+        limits_count_run(limits, client, &size, simulation->now, sign);
     priorities_count_run(&simulation->priorities, client, &size, simulation->now, sign);
 }
 
