@@ -114,7 +114,7 @@ static void set_timers(const Slurm *slurm, GpusimPass *pass)
     const Parameters *parameters = &slurm->parameters;
     if (slurm->pass_requested)
         gpusim_pass_wake_at(pass, slurm->last_pass + parameters->batch_sched_delay);
-    if (parameters->sched_interval >= 0 && !gpusim_pass_is_queue_empty(pass))
+    if (parameters->sched_interval >= 0 && (slurm->pass_requested || !gpusim_pass_is_queue_empty(pass)))
         gpusim_pass_wake_at(pass, slurm->last_full_pass + MAX(1, parameters->sched_interval));
     if (parameters->backfills && slurm->cycle_wanted)
         gpusim_pass_wake_at(pass, slurm->next_cycle);
