@@ -152,6 +152,7 @@ libsim_sources = files(
   'engine/requests/objections.c',
   'engine/requests/reruns.c',
   'engine/requests/resolve.c',
+  'engine/requests/together.c',
   'engine/running/clearing.c',
   'engine/running/pace.c',
   'engine/running/preemption.c',

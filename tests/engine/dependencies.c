@@ -91,6 +91,17 @@ Test(heterogeneous, components_start_together_and_under_slurm_only_by_backfill)
                 "0-100 never_started never_started");
 }
 
+Test(heterogeneous, components_that_never_fit_together_are_rejected_and_block_nobody)
+{
+    const char *jobs = SBATCH_JOBS "1+0|0|10|60|sbatch -c3\n"
+                                   "1+1|0|10|60|sbatch -c3\n"
+                                   "2+0|0|10|60|sbatch -c3\n"
+                                   "2+1|0|10|60|sbatch -c1\n"
+                                   "3|1|10|60|sbatch -c1\n";
+    expect_text(timetable(replay_set(jobs, "NodeName=n1 CPUs=4", "priority")),
+                "rejected rejected 0-10 0-10 10-20");
+}
+
 Test(partition_lists, last_waiting_job_may_start_in_its_second_partition, .timeout = 20)
 {
     const char *jobs = SBATCH_JOBS "1|0|100|100|sbatch -p a\n"

@@ -1,5 +1,6 @@
 /* Heterogeneous jobs, whose components start together. */
 #include "engine/hooks/hooks.h"
+#include "engine/requests/together.h"
 #include "engine/running/running.h"
 
 typedef struct {
@@ -8,14 +9,6 @@ typedef struct {
     Hold hold;
     GArray *devices; /* for each node their number, then their indices */
 } Component;
-
-static gboolean same_job(const Simulation *simulation, const Ticket *a, const Ticket *b)
-{
-    if (!a->is_component || !b->is_component)
-        return FALSE;
-    const char *id = simulation_job(simulation, a)->id;
-    return strncmp(id, simulation_job(simulation, b)->id, strcspn(id, "+") + 1) == 0;
-}
 
 static void count_against_limits(Simulation *simulation, const Component *component, int sign)
 {
@@ -85,12 +78,12 @@ gboolean start_components(GpusimPass *pass, Ticket *ticket)
 {
     Simulation *simulation = pass->simulation;
     Ticket *first = ticket;
-    while (first > simulation->admission.tickets && same_job(simulation, first - 1, ticket))
+    while (first > simulation->admission.tickets && are_components_of_one(simulation->trace, first - 1, ticket))
         first--;
 
     g_autoptr(GArray) components = g_array_new(FALSE, FALSE, sizeof(Component));
     gboolean all_fit = TRUE;
-    for (Ticket *each = first; all_fit && same_job(simulation, each, ticket); each = next_job_ticket(each))
+    for (Ticket *each = first; all_fit && are_components_of_one(simulation->trace, each, ticket); each = next_job_ticket(each))
         if (!run_started(simulation_run(simulation, each)) && !(each->awaits & AWAITS_NOTHING_MORE))
             all_fit = find_room_for(pass, each, components);
 

@@ -5,6 +5,7 @@
 #include "base/huge-pages.h"
 #include "engine/requests/objections.h"
 #include "engine/requests/reruns.h"
+#include "engine/requests/together.h"
 
 /* A request in one of the partitions that it lists. */
 typedef struct {
@@ -25,7 +26,7 @@ typedef struct {
     GHashTable *known_shapes, *families;
     GArray *options;
     Verdict *verdicts; /* by request */
-    gboolean splits_by_user;
+    gboolean splits_by_user, has_components;
     guint audience_tally;
     gint64 assumed[8]; /* how many jobs each assumption was made for */
 } Judge;
@@ -182,6 +183,7 @@ static void admit_job(Judge *judge, guint32 index, const Job *first_row)
     gboolean competes = job->fate != FATE_REFUSED && (run->eligible != GPUSIM_NO_TIME ||
                                                       request_depends(trace_request(schedule->trace, job)));
     char kind = job->id[strspn(job->id, "0123456789")];
+    judge->has_components |= kind == '+';
 
     gboolean can_run = FALSE;
     Name reason = 0;
@@ -300,6 +302,8 @@ void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *sche
     admission->tickets = prefer_huge_pages(g_new(Ticket, most_tickets + 1));
     admit_in_order(&judge, setup->preempts);
     admission->tickets[admission->ticket_count] = (Ticket){.job = NO_JOB};
+    if (judge.has_components)
+        admission->ticket_count = reject_crowded_components(layout, schedule, admission->tickets);
     warn_of_assumptions(&judge);
 }
 
