@@ -45,7 +45,8 @@ static void expect_same_as_plain(const char *spec, int jobs)
         cr_expect(strcmp(fast, plain) == 0, "%s differs in plain mode with GPUSIM_SEEDS=%d-%d", spec,
                   (int)seed, (int)seed);
         g_autoptr(GpusimSummary) summary = gpusim_summarize(schedule);
-        cr_expect_gt(gpusim_summary_get(summary, "jobs.measured"), 0, "%s runs nothing with seed %d", spec, (int)seed);
+        cr_expect_gt(gpusim_summary_get(summary, "jobs.measured"), 0, "%s runs nothing with seed %d", spec,
+                     (int)seed);
         waited += gpusim_summary_get(summary, "wait.p90");
     }
     cr_expect_gt(waited, 0);

@@ -78,12 +78,14 @@ gboolean start_components(GpusimPass *pass, Ticket *ticket)
 {
     Simulation *simulation = pass->simulation;
     Ticket *first = ticket;
-    while (first > simulation->admission.tickets && are_components_of_one(simulation->trace, first - 1, ticket))
+    while (first > simulation->admission.tickets &&
+           are_components_of_one(simulation->trace, first - 1, ticket))
         first--;
 
     g_autoptr(GArray) components = g_array_new(FALSE, FALSE, sizeof(Component));
     gboolean all_fit = TRUE;
-    for (Ticket *each = first; all_fit && are_components_of_one(simulation->trace, each, ticket); each = next_job_ticket(each))
+    for (Ticket *each = first; all_fit && are_components_of_one(simulation->trace, each, ticket);
+         each = next_job_ticket(each))
         if (!run_started(simulation_run(simulation, each)) && !(each->awaits & AWAITS_NOTHING_MORE))
             all_fit = find_room_for(pass, each, components);
 

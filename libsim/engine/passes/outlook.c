@@ -100,8 +100,8 @@ void outlook_renew(const Outlook *outlook, const Batch *batch)
     ShapeOutlook *shape = &outlook->shapes[batch->shape_index];
     gboolean full = shape->full_at != 0 &&
                     !something_was_freed(outlook->occupancy, batch->first->shape, shape->full_at - 1);
-    *shape =
-        (ShapeOutlook){outlook->zones[batch->zone].epoch, full ? -1 : G_MAXINT64, full ? outlook->occupancy->freed.count + 1 : 0};
+    *shape = (ShapeOutlook){outlook->zones[batch->zone].epoch, full ? -1 : G_MAXINT64,
+                            full ? outlook->occupancy->freed.count + 1 : 0};
     if (full)
         learn_for_family(outlook, batch, batch->size, -1);
 }
@@ -111,7 +111,8 @@ void outlook_learn(Outlook *outlook, const Batch *batch, gint64 longest_s, gint3
     if (outlook->occupancy->layout->is_plain)
         return;
     outlook->shapes[batch->shape_index] =
-        (ShapeOutlook){outlook->zones[batch->zone].epoch, longest_s, longest_s < 0 ? outlook->occupancy->freed.count + 1 : 0};
+        (ShapeOutlook){outlook->zones[batch->zone].epoch, longest_s,
+                       longest_s < 0 ? outlook->occupancy->freed.count + 1 : 0};
     outlook->zones[batch->zone].has_deadlines |= longest_s >= 0;
     Quad size = batch->size;
     size[1] -= MAX(0, cpus_short - 1);

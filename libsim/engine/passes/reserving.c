@@ -86,7 +86,8 @@ static void defer(GpusimPass *pass, const Ticket *ticket)
     const Simulation *simulation = pass->simulation;
     Deferred deferred = {ticket->shape, planned_length_s(ticket->batch->limit_s)};
     gboolean may_recur = shape_is_regular(ticket->shape) && !simulation->queue.keeps_apart;
-    gint64 start = outlook_claim(&pass->outlook, deferred.shape, deferred.length_s, simulation->now, may_recur);
+    gint64 start =
+        outlook_claim(&pass->outlook, deferred.shape, deferred.length_s, simulation->now, may_recur);
     pass->first_promise = MIN(pass->first_promise, start);
     pass->deferred[pass->deferred_count++] = deferred;
     count_reservation(pass, ticket->batch);

@@ -23,7 +23,8 @@ static gboolean learn(GpusimPass *pass, const Batch *batch, RoomResult result, g
         return TRUE; /* other nodes may do */
     gint64 now = pass->simulation->now;
     gboolean is_reserved = result == ROOM_RESERVED;
-    if (is_reserved && (!shape_is_regular(batch->first->shape) || timelines_restrict_any(&pass->simulation->plan.timelines)))
+    if (is_reserved &&
+        (!shape_is_regular(batch->first->shape) || timelines_restrict_any(&pass->simulation->plan.timelines)))
         outlook_forget_head(&pass->outlook, batch->zone);
     outlook_learn(
         &pass->outlook, batch, is_reserved ? MAX(0, MIN(deadline - now, batch->limit_s - 1)) : -1,
@@ -137,7 +138,8 @@ static gboolean has_claim_elsewhere(const GpusimPass *pass, const Ticket *starti
 static void note_start(GpusimPass *pass, const Shape *shape)
 {
     const Simulation *simulation = pass->simulation;
-    if (!plan_promises_near(&simulation->plan, shape) || !shape_is_regular(shape) || simulation->sharing != NULL)
+    if (!plan_promises_near(&simulation->plan, shape) || !shape_is_regular(shape) ||
+        simulation->sharing != NULL)
         outlook_forget_head(&pass->outlook, shape->zone); /* it may have been put off */
     pass->outlook.moment++;
     pass->would_replan |= simulation->plan.reservation_count > 0 && simulation->layout.node_count > 1;

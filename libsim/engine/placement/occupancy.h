@@ -37,7 +37,8 @@ void occupancy_give_back(Occupancy *occupancy, guint node, guint32 holder, const
 /* Gives back CPUs alone with a sign of 1, and takes them with -1. */
 void occupancy_change(Occupancy *occupancy, guint node, const Amount *amounts, gint32 sign);
 
-/* Sets the shape's words of `nodes` to those that may now hold a part of the shape, and returns whether there are any. */
+/* Sets the shape's words of `nodes` to those that may now hold a part of the shape, and returns whether there
+ * are any. */
 gboolean occupancy_select(const Occupancy *occupancy, const Shape *shape, FreeKind gpus, Bitset *nodes);
 
 /* Lists in order the nodes that may now hold a part of the shape, and returns how

@@ -140,7 +140,8 @@ gboolean shape_is_simple(const Layout *layout, const Shape *shape)
 static inline gint32 bin_cost(const Shape *shape, Name type, const Bin *bin, Amount room, Amount taken,
                               const Courtesy *courtesy, guint at)
 {
-    if (shape->simple ? taken > 0 || room <= 0 : taken >= gpus_in(shape, type, bin, room) * gpu_price(shape, bin))
+    if (shape->simple ? taken > 0 || room <= 0
+                      : taken >= gpus_in(shape, type, bin, room) * gpu_price(shape, bin))
         return G_MAXINT32;
     if (courtesy == NULL)
         return bin->devices == 1 ? bin->capacity - (room - taken) : 0;

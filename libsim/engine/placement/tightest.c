@@ -23,8 +23,7 @@ static inline void try_stretch(Search *search, guint first)
     Amount fewest = G_MAXINT32;
     guint tightest = first;
     for (guint node = first;
-         node < 64 * search->shape->end_word && bitset_has(search->candidates->nodes, node);
-         node++) {
+         node < 64 * search->shape->end_word && bitset_has(search->candidates->nodes, node); node++) {
         Amount spare = spare_cpus(search, node);
         if ((cpus += spare) >= search->best_cpus)
             return;
@@ -43,7 +42,8 @@ int find_tightest(const Occupancy *occupancy, const Shape *shape, const Candidat
     const Bitset *nodes = candidates->nodes;
     gint64 least = shape->cpus.node_min;
     for (guint word = shape->first_word; word < shape->end_word && search.best_cpus > least; word++) {
-        Bitset firsts = nodes[word] & ~(nodes[word] << 1 | (word > shape->first_word ? nodes[word - 1] >> 63 : 0));
+        Bitset firsts =
+            nodes[word] & ~(nodes[word] << 1 | (word > shape->first_word ? nodes[word - 1] >> 63 : 0));
         while (firsts != 0 && search.best_cpus > least) {
             if (search.too_free != NULL)
                 firsts &= ~search.too_free[word] | candidates->lowered[word];

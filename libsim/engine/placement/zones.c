@@ -9,7 +9,7 @@ static guint32 find_root(guint32 *links, guint32 node)
 
 guint32 *find_zones(const GPtrArray *shapes, guint node_count)
 {
-    guint32 *links = g_new(guint32, node_count);
+    guint32 *links = g_new0(guint32, node_count);
     for (guint node = 0; node < node_count; node++)
         links[node] = node;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);

@@ -4,6 +4,6 @@
 
 #include "engine/placement/shape.h"
 
-/* Sets each shape's zone and range of words, and returns each node's zone, which the caller frees. A zone has the number of one of
- * its nodes. */
+/* Sets each shape's zone and range of words, and returns each node's zone, which the caller frees. A zone has
+ * the number of one of its nodes. */
 guint32 *find_zones(const GPtrArray *shapes, guint node_count);

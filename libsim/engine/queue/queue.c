@@ -190,7 +190,8 @@ static gsize move_forward(Queue *queue, Batch *batch)
     return steps;
 }
 
-void queue_reorder(Queue *queue, void (*update)(Precedence *precedence, gconstpointer data), gconstpointer data)
+void queue_reorder(Queue *queue, void (*update)(Precedence *precedence, gconstpointer data),
+                   gconstpointer data)
 {
     gsize steps = 0;
     gsize count = 0;

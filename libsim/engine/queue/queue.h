@@ -122,7 +122,8 @@ gboolean queue_goes_before(const Batch *a, const Batch *b);
 void queue_add(Queue *queue, Ticket *ticket, gint64 limit_s, Precedence precedence);
 
 /* Lets `update`, unless it is NULL, change each precedence, and restores the order. */
-void queue_reorder(Queue *queue, void (*update)(Precedence *precedence, gconstpointer data), gconstpointer data);
+void queue_reorder(Queue *queue, void (*update)(Precedence *precedence, gconstpointer data),
+                   gconstpointer data);
 
 /* A batch that this empties stays linked until queue_sweep(), so a scan can go on. */
 void queue_remove(Queue *queue, Ticket *ticket);

@@ -19,7 +19,8 @@ static gboolean take_room(const Layout *layout, const Shape *shape, Amount *room
     BITSET_FOREACH (node, shape->nodes, layout->node_count)
         offers.count +=
             (guint)make_offer(layout, shape, node, rooms + (gsize)node * layout->width, &items[offers.count]);
-    if (!choose_nodes(layout, shape, shape->least_loaded ? CHOOSE_BY_RANK : CHOOSE_BEST_FIT, &offers, &chosen))
+    if (!choose_nodes(layout, shape, shape->least_loaded ? CHOOSE_BY_RANK : CHOOSE_BEST_FIT, &offers,
+                      &chosen))
         return FALSE;
     for (const Offer *offer = chosen.items; offer < chosen.items + chosen.count; offer++) {
         Amount *room = rooms + (gsize)offer->node * layout->width;
@@ -57,8 +58,9 @@ guint reject_crowded_components(const Layout *layout, GpusimSchedule *schedule, 
             tickets[kept++] = *ticket;
         for (; ticket < end; ticket++) {
             schedule->runs[ticket->job].state = RUN_REJECTED;
-            schedule->runs[ticket->job].reason = names_intern(
-                schedule->reasons, "the components of this heterogeneous job do not fit the cluster together");
+            schedule->runs[ticket->job].reason =
+                names_intern(schedule->reasons,
+                             "the components of this heterogeneous job do not fit the cluster together");
         }
     }
     tickets[kept] = (Ticket){.job = NO_JOB};
