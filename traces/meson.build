@@ -32,8 +32,8 @@ trace_sources = files(
   'records/totals.c',
   'repeats.c',
   'window.c',
-  'write/csv.c',
-  'write/swf.c',
+  'writing/csv.c',
+  'writing/swf.c',
 )
 
 # The mappings are compiled in, so that an installed program finds them by name.

@@ -1,11 +1,11 @@
 /* From files and changes to a cluster. */
-#include "config/build.h"
-#include "config/draft-associations.h"
-#include "config/files.h"
-#include "config/infer.h"
-#include "config/inventory.h"
-#include "config/maui/maui.h"
-#include "config/slurm-conf.h"
+#include "config/building/build.h"
+#include "config/draft/associations.h"
+#include "config/inferring/infer.h"
+#include "config/reading/files.h"
+#include "config/reading/inventory.h"
+#include "config/reading/maui/maui.h"
+#include "config/reading/slurm-conf.h"
 
 static gboolean defines_nodes(const char *const *changes)
 {

@@ -60,7 +60,7 @@ void add_caveats(GpusimSchedule *schedule, const GpusimSetup *setup)
     if (tally.misfits > 0 && !trace->is_recorded)
         warn(warnings,
              "%" G_GINT64_FORMAT " job%s can never run on this cluster and %s rejected, so the configuration "
-                                 "does not match the trace. The first is job %s: %s.",
+             "does not match the trace. The first is job %s: %s.",
              tally.misfits, plural(tally.misfits), tally.misfits == 1 ? "is" : "are",
              trace_job(trace, tally.first_misfit)->id,
              names_text(schedule->reasons, schedule->runs[tally.first_misfit].reason));

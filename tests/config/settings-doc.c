@@ -1,5 +1,5 @@
 /* docs/settings.md is made from the parser's tables. GPUSIM_UPDATE_DOCS=1 makes this test write it. */
-#include "config/keys.h"
+#include "config/keys/keys.h"
 #include "tests/support/files.h"
 
 static const char introduction[] =

@@ -1,8 +1,8 @@
 /* gpusim advise: the search for a better configuration. */
-#include "anonymize.h"
-#include "replay.h"
+#include "console/anonymize.h"
 #include "report/advice.h"
-#include "scenario.h"
+#include "scenarios/replay.h"
+#include "scenarios/scenario.h"
 
 #include <string.h>
 

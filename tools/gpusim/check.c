@@ -3,8 +3,8 @@
 #include "check/checks.h"
 #include "check/junit.h"
 #include "check/outcome.h"
-#include "inputs.h"
 #include "report/metrics.h"
+#include "scenarios/inputs.h"
 
 #include <glib/gstdio.h>
 #include <string.h>

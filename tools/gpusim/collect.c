@@ -5,8 +5,8 @@
 #include "collect/pieces.h"
 #include "collect/slurm.h"
 #include "command.h"
-#include "output.h"
-#include "terminal.h"
+#include "console/output.h"
+#include "console/terminal.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* gpusim compare: one trace under several set-ups, and whether the differences are real. */
-#include "range.h"
-#include "replay.h"
 #include "report/comparison.h"
 #include "report/html/comparison.h"
 #include "report/html/document.h"
-#include "scenario.h"
+#include "scenarios/range.h"
+#include "scenarios/replay.h"
+#include "scenarios/scenario.h"
 #include "study/study.h"
 
 #include <string.h>

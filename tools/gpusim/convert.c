@@ -1,7 +1,7 @@
 /* gpusim convert: a trace as CSV or SWF, or a cluster as YAML. */
-#include "inputs.h"
-#include "output.h"
-#include "terminal.h"
+#include "console/output.h"
+#include "console/terminal.h"
+#include "scenarios/inputs.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* gpusim explain: tell why one job waited. */
+#include "console/terminal.h"
 #include "report/story.h"
-#include "terminal.h"
 
 #include <string.h>
 

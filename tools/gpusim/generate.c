@@ -1,6 +1,6 @@
 /* gpusim generate: a made-up workload for a cluster. */
-#include "inputs.h"
-#include "output.h"
+#include "console/output.h"
+#include "scenarios/inputs.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* gpusim inspect: what was read and ignored, and how fit it is for a replay. */
-#include "inputs.h"
+#include "console/terminal.h"
 #include "report/describe.h"
 #include "report/json.h"
-#include "terminal.h"
+#include "scenarios/inputs.h"
 
 /* The figures by name, and the doubts in order. */
 typedef struct {

@@ -1,8 +1,8 @@
 /* The gpusim program: picks the command and reports its failure. */
-#include "exits.h"
-#include "options.h"
-#include "output.h"
-#include "terminal.h"
+#include "console/exits.h"
+#include "console/options.h"
+#include "console/output.h"
+#include "console/terminal.h"
 
 #include <locale.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* gpusim run: replay a trace and sum it up. */
 #include "report/html/run.h"
-#include "replay.h"
+#include "console/terminal.h"
 #include "report/summary.h"
-#include "terminal.h"
+#include "scenarios/replay.h"
 
 static gboolean run(const Options *options, GError **error)
 {

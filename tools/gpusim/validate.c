@@ -1,6 +1,6 @@
 /* gpusim validate: set a replay beside what the real cluster did. */
+#include "console/terminal.h"
 #include "report/html/run.h"
-#include "terminal.h"
 
 #include <string.h>
 

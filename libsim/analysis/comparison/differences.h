@@ -1,7 +1,7 @@
 /* What differs between two clusters, setting by setting. */
 #pragma once
 
-#include "config/keys.h"
+#include "config/keys/keys.h"
 #include "model/cluster.h"
 
 /* Called for each key whose value differs. `value` is the new one, or NULL if there is none now. */

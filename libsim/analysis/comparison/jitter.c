@@ -6,7 +6,8 @@ enum {
     /* Bounds on the longest delay. The least is the period of Slurm's slowest timer. */
     LEAST_REACH_S = MINUTE_S,
     MOST_REACH_S = 30 * MINUTE_S,
-    /* The delay is drawn anew after so many times that, and moves evenly in between, which keeps the order. */
+    /* The delay is drawn anew after so many times that, and moves evenly in between, which keeps the order.
+     */
     REACHES_PER_DRAW = 3,
 };
 
@@ -35,7 +36,8 @@ static guint64 find_reach(const GpusimTrace *trace)
     double run_s = 0;
     for (guint i = 0; i < count; i++)
         run_s += (double)trace_job(trace, i)->run_s;
-    gint64 span_s = trace_job(trace, trace->by_submit[count - 1])->submit - trace_job(trace, trace->by_submit[0])->submit;
+    gint64 span_s =
+        trace_job(trace, trace->by_submit[count - 1])->submit - trace_job(trace, trace->by_submit[0])->submit;
     double reach_s = MIN(run_s / count / 8, (double)span_s / 100);
     return (guint64)CLAMP(reach_s, LEAST_REACH_S, MOST_REACH_S) / MINUTE_S * MINUTE_S;
 }

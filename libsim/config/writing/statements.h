@@ -2,7 +2,7 @@
  * is left out. */
 #pragma once
 
-#include "config/keys.h"
+#include "config/keys/keys.h"
 #include "model/cluster.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "config/writing/yaml.h"
 
-#include "config/cluster-yaml.h"
+#include "config/reading/cluster-yaml.h"
 
 #include <string.h>
 #include <yaml.h>

@@ -1,7 +1,7 @@
 #include "check/baseline.h"
 
-#include "anonymize.h"
-#include "output.h"
+#include "console/anonymize.h"
+#include "console/output.h"
 #include "report/json.h"
 #include "report/metrics.h"
 

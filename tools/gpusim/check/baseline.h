@@ -7,7 +7,7 @@
  *   checksum   of the rest, whatever its layout */
 #pragma once
 
-#include "scenario.h"
+#include "scenarios/scenario.h"
 
 #include <jansson.h>
 

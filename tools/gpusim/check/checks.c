@@ -1,7 +1,7 @@
 #include "check/checks.h"
 
-#include "anonymize.h"
 #include "check/baseline.h"
+#include "console/anonymize.h"
 #include "report/json.h"
 #include "report/metrics.h"
 

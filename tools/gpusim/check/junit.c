@@ -1,9 +1,9 @@
 #include "check/junit.h"
 
-#include "anonymize.h"
 #include "check/checks.h"
+#include "console/anonymize.h"
+#include "console/terminal.h"
 #include "report/metrics.h"
-#include "terminal.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Checks as JUnit XML, which CI services show as tests. */
 #pragma once
 
-#include "output.h"
+#include "console/output.h"
 
 #include <jansson.h>
 

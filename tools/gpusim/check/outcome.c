@@ -1,10 +1,10 @@
 #include "check/outcome.h"
 
 #include "check/checks.h"
+#include "console/terminal.h"
 #include "report/describe.h"
 #include "report/json.h"
 #include "report/metrics.h"
-#include "terminal.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
-#include "caveats.h"
+#include "collect/caveats.h"
 
-#include "../terminal.h"
-#include "pieces.h"
-#include "slurm.h"
+#include "collect/pieces.h"
+#include "collect/slurm.h"
+#include "console/terminal.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* What every replay of a collection is to warn of, beyond missing listings and fields. */
 #pragma once
 
-#include "folder.h"
+#include "collect/folder.h"
 
 /* `config` is the output of scontrol show config, or NULL. */
 void add_doubts(const Folder *folder, const char *config, GPtrArray *caveats);

@@ -1,6 +1,6 @@
-#include "fields.h"
+#include "collect/fields.h"
 
-#include "slurm.h"
+#include "collect/slurm.h"
 
 /* Steps are many, so they are fetched only where they tell how jobs used their GPUs. */
 #define GPU_USE "^AccountingStorageTRES *=.*gres/gpu(util|mem)"

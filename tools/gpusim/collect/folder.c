@@ -1,8 +1,8 @@
-#include "folder.h"
+#include "collect/folder.h"
 
-#include "../command.h"
-#include "../output.h"
-#include "slurm.h"
+#include "collect/slurm.h"
+#include "command.h"
+#include "console/output.h"
 
 #include <errno.h>
 #include <fcntl.h>

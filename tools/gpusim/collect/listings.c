@@ -1,7 +1,7 @@
-#include "listings.h"
+#include "collect/listings.h"
 
-#include "../terminal.h"
-#include "slurm.h"
+#include "collect/slurm.h"
+#include "console/terminal.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The listings that describe the cluster. */
 #pragma once
 
-#include "folder.h"
+#include "collect/folder.h"
 
 #define CONFIG_FILE "config.txt"
 

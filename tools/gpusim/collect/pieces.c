@@ -1,9 +1,9 @@
-#include "pieces.h"
+#include "collect/pieces.h"
 
-#include "../command.h"
-#include "../output.h"
-#include "../terminal.h"
-#include "slurm.h"
+#include "collect/slurm.h"
+#include "command.h"
+#include "console/output.h"
+#include "console/terminal.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The jobs, which sacct is asked for in pieces of time. */
 #pragma once
 
-#include "folder.h"
+#include "collect/folder.h"
 
 #define JOBS_FILE "jobs.sacct"
 

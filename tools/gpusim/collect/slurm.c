@@ -1,6 +1,6 @@
-#include "slurm.h"
+#include "collect/slurm.h"
 
-#include "../command.h"
+#include "command.h"
 
 #include <string.h>
 #include <sys/wait.h>

@@ -1,7 +1,7 @@
 /* Advice as JSON, from which every other format is made. */
 #pragma once
 
-#include "scenario.h"
+#include "scenarios/scenario.h"
 
 #include <jansson.h>
 

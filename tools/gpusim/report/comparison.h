@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/page.h"
-#include "scenario.h"
+#include "scenarios/scenario.h"
 
 #include <jansson.h>
 

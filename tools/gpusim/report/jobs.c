@@ -1,6 +1,6 @@
 #include "report/jobs.h"
 
-#include "anonymize.h"
+#include "console/anonymize.h"
 #include "report/csv.h"
 
 enum {

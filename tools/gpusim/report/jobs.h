@@ -1,7 +1,7 @@
 /* The CSV file of --jobs: one row for each run. */
 #pragma once
 
-#include "output.h"
+#include "console/output.h"
 
 #include <gpusim/gpusim.h>
 

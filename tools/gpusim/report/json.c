@@ -1,6 +1,6 @@
 #include "report/json.h"
 
-#include "anonymize.h"
+#include "console/anonymize.h"
 #include "report/csv.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
+#include "console/terminal.h"
 #include "report/style.h"
-#include "terminal.h"
 
 #include <math.h>
 

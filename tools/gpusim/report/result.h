@@ -1,7 +1,7 @@
 /* All that is reported about one replay. */
 #pragma once
 
-#include "replay.h"
+#include "scenarios/replay.h"
 
 typedef struct {
     char *key;

@@ -1,7 +1,7 @@
 /* The story of one job's wait, in each format. */
 #pragma once
 
-#include "replay.h"
+#include "scenarios/replay.h"
 
 typedef struct {
     const Replay *replay;

@@ -1,6 +1,6 @@
 /* Pages as Markdown. */
+#include "console/terminal.h"
 #include "report/style.h"
-#include "terminal.h"
 
 #include <string.h>
 

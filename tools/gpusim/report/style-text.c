@@ -1,6 +1,6 @@
 /* Pages as aligned text, in colour on a terminal. */
+#include "console/terminal.h"
 #include "report/style.h"
-#include "terminal.h"
 
 #include <string.h>
 

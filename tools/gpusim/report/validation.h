@@ -1,8 +1,8 @@
 /* The result of a validation, in each format. */
 #pragma once
 
-#include "replay.h"
 #include "report/page.h"
+#include "scenarios/replay.h"
 
 #include <jansson.h>
 

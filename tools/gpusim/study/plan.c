@@ -1,6 +1,6 @@
 #include "study/plan.h"
 
-#include "anonymize.h"
+#include "console/anonymize.h"
 #include "report/json.h"
 #include "study/store.h"
 

@@ -3,7 +3,7 @@
  * if it would come out the same. */
 #pragma once
 
-#include "scenario.h"
+#include "scenarios/scenario.h"
 
 #include <jansson.h>
 

@@ -1,11 +1,11 @@
 /* Running the scenarios of a study that have no result yet. */
 #include "study/study.h"
 
-#include "inputs.h"
-#include "range.h"
 #include "report/comparison.h"
 #include "report/html/document.h"
 #include "report/metrics.h"
+#include "scenarios/inputs.h"
+#include "scenarios/range.h"
 #include "study/join.h"
 #include "study/plan.h"
 #include "study/sbatch.h"

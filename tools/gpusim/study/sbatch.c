@@ -1,7 +1,7 @@
 #include "study/sbatch.h"
 
-#include "inputs.h"
-#include "output.h"
+#include "console/output.h"
+#include "scenarios/inputs.h"
 #include "study/plan.h"
 
 #include <glib/gstdio.h>

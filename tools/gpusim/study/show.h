@@ -2,7 +2,7 @@
 #pragma once
 
 #include "command.h"
-#include "output.h"
+#include "console/output.h"
 #include "study/join.h"
 
 /* Prints it, and writes the report if that is open. Fails if results are missing. */

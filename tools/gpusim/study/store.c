@@ -1,7 +1,7 @@
 #include "study/store.h"
 
 #include "command.h"
-#include "output.h"
+#include "console/output.h"
 #include "report/json.h"
 #include "report/metrics.h"
 

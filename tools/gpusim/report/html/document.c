@@ -1,11 +1,11 @@
 #include "report/html/document.h"
 
-#include "anonymize.h"
-#include "inputs.h"
+#include "console/anonymize.h"
+#include "console/terminal.h"
 #include "report/html/look.h"
 #include "report/json.h"
 #include "report/style.h"
-#include "terminal.h"
+#include "scenarios/inputs.h"
 
 #include <string.h>
 

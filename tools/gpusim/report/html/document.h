@@ -2,7 +2,7 @@
 #pragma once
 
 #include "command.h"
-#include "output.h"
+#include "console/output.h"
 #include "report/html/markup.h"
 
 #include <jansson.h>

@@ -1,7 +1,7 @@
 #include "report/html/markup.h"
 
+#include "console/terminal.h"
 #include "report/style.h"
-#include "terminal.h"
 
 #include <string.h>
 

@@ -1,0 +1,31 @@
+/* The steps from a draft to a cluster, in their order. `error` must not be NULL. */
+#pragma once
+
+#include "config/draft/draft.h"
+#include "model/cluster.h"
+
+gboolean build_nodes(GpusimCluster *cluster, const Draft *draft, GError **error);
+gboolean build_gpus(GpusimCluster *cluster, const Draft *draft, GError **error);
+gboolean build_selection(GpusimCluster *cluster, const Draft *draft, GError **error);
+gboolean build_rules(GpusimCluster *cluster, const Draft *draft, GError **error);
+gboolean build_qos(GpusimCluster *cluster, const Draft *draft, GError **error);
+gboolean build_associations(GpusimCluster *cluster, const Draft *draft, GError **error);
+gboolean build_partitions(GpusimCluster *cluster, const Draft *draft, GError **error);
+gboolean build_reservations(GpusimCluster *cluster, const Draft *draft, GError **error);
+gboolean build_outages(GpusimCluster *cluster, const Draft *draft, GError **error);
+gboolean build_what_ifs(GpusimCluster *cluster, const Draft *draft, GError **error);
+
+/* Warns of limits and weights that other settings leave without effect. It needs the whole cluster. */
+void warn_of_idle_rules(GpusimCluster *cluster);
+
+/* Warns of a QOS, account or user that a change made and that nothing uses, which is likely a mistyping. */
+void warn_of_unused_names(GpusimCluster *cluster, const Draft *draft);
+
+/* Whether a DownNodes line holds for a time, and not for the whole replay. */
+gboolean is_outage(const Entry *entry);
+
+/* A copy in lower case that the cluster owns. */
+const char *keep_in_lower_case(GpusimCluster *cluster, const char *text);
+
+/* Warns about some nodes, if there are any: "`before` HOSTLIST`after`". */
+void warn_about_nodes(GpusimCluster *cluster, const Bitset *nodes, const char *before, const char *after);

@@ -1,0 +1,213 @@
+/* The times at which nodes are not there for all jobs: reservations and outages. */
+#include "config/building/build.h"
+
+#include "base/duration.h"
+#include "base/hostlist.h"
+#include "base/quantity.h"
+#include "base/timestamp.h"
+#include "base/words.h"
+#include "config/draft/values.h"
+#include "model/trace.h"
+
+/* "now" is when the replay begins. */
+static gint64 replay_start(const GpusimTrace *trace)
+{
+    if (trace == NULL || trace->jobs->len == 0)
+        return 0;
+    return trace->window_start != GPUSIM_NO_TIME ? trace->window_start
+                                                 : trace_job(trace, trace->by_submit[0])->submit;
+}
+
+static gint64 read_time(const Draft *draft, Values values, const char *key, const char *fallback)
+{
+    const char *text = value_text(values, key, fallback);
+    gint64 time = 0;
+    if (is_one_of(text, "Unknown|None|UNLIMITED|INFINITE"))
+        return NEVER;
+    if (same_word(text, "now"))
+        return replay_start(draft->trace);
+    g_auto(Calendar) calendar = {0};
+    calendar_init(&calendar, draft->trace != NULL ? draft->trace->timezone : NULL, NULL, NULL);
+    calendar.order = draft->date_order;
+    TimestampResult result = parse_timestamp(&calendar, text, &time);
+    if (result != TIMESTAMP_OK)
+        values_refuse(
+            values, key,
+            result == TIMESTAMP_AMBIGUOUS
+                ? "2025-03-01T08:00:00, since day and month are ambiguous; or give --date-order and a trace"
+                : "a date such as 2025-03-01T08:00:00, seconds, or now");
+    return time;
+}
+
+static void read_period(const Draft *draft, Values values, gint64 *start, gint64 *end)
+{
+    *start = read_time(draft, values, "StartTime", "now");
+    gint64 length_s = value_duration(values, "Duration", MINUTE_S, -1);
+    if (*start == NEVER)
+        values_refuse(values, "StartTime", "a date such as 2025-03-01T08:00:00, seconds, or now");
+    else
+        *end = length_s >= 0 ? *start + length_s : read_time(draft, values, "EndTime", "Unknown");
+    if (values_ok(values) && *end < *start)
+        values_refuse(values, "EndTime", "a time after StartTime");
+}
+
+/* Listings may name nodes that have since been removed. In what a user wrote, that is a mistake. */
+static void add_named_nodes(GpusimCluster *cluster, Values values, const char *list, Origin origin,
+                            Bitset *nodes)
+{
+    GError **error = values.error;
+    g_autoptr(GPtrArray) names = *error == NULL ? entry_expand(values.entry, list, origin, error) : NULL;
+    for (guint i = 0; *error == NULL && names != NULL && i < names->len; i++) {
+        const char *name = g_ptr_array_index(names, i);
+        int node = cluster_find_node(cluster, name);
+        if (node >= 0)
+            bitset_add(nodes, (guint)node);
+        else if (origin.strict)
+            set_input_error(
+                error,
+                "%s: node %s is not defined; check its spelling and leading zeros against the NodeName lines",
+                origin.place, name);
+        else
+            warn(cluster->warnings,
+                 "Some reservations or outages name nodes that are not defined; those nodes are left out.");
+    }
+}
+
+static void choose_nodes(GpusimCluster *cluster, Values values, Bitset *nodes)
+{
+    const Item *listed = entry_get(values.entry, "Nodes");
+    if (listed != NULL && !same_word(listed->value, "ALL")) {
+        add_named_nodes(cluster, values, listed->value, listed->origin, nodes);
+        return;
+    }
+    const char *name = value_text(values, "PartitionName", NULL);
+    int partition = name != NULL ? cluster_find_partition(cluster, name) : -1;
+    gint64 wanted = value_count(values, "NodeCnt", MAX_COUNT, listed != NULL || name != NULL ? MAX_COUNT : 0);
+    if (name != NULL && partition < 0)
+        values_refuse(values, "PartitionName", "the name of a partition");
+    if (wanted == 0 && values.entry->origin.strict && values_ok(values))
+        set_input_error(values.error, "%s: there is no reservation %s; add Nodes= to make a new one",
+                        values.entry->origin.place, values.entry->name);
+    for (guint node = 0; node < cluster->node_count && wanted > 0; node++)
+        if (partition < 0 || bitset_has(cluster->partitions[partition].nodes, node)) {
+            bitset_add(nodes, node);
+            wanted--;
+        }
+}
+
+static void hold_cores(const GpusimCluster *cluster, Reservation *reservation, guint node, gint64 cores)
+{
+    if (reservation->cpus == NULL)
+        reservation->cpus = g_new0(gint32, cluster->node_count);
+    reservation->cpus[node] = (gint32)MIN(cores * cluster->nodes[node].threads, cluster->nodes[node].cpus);
+}
+
+static void read_core_counts(const GpusimCluster *cluster, Values values, Reservation *reservation)
+{
+    g_auto(GStrv) counts = g_strsplit(value_text(values, "CoreCnt", ""), ",", -1);
+    guint nodes = bitset_count(reservation->nodes, cluster->node_count);
+    if (nodes == 0)
+        return;
+    gboolean is_total = g_strv_length(counts) == 1;
+    guint place = 0;
+    BITSET_FOREACH (node, reservation->nodes, cluster->node_count) {
+        gint64 cores = 0;
+        if ((!is_total && g_strv_length(counts) != nodes) ||
+            !parse_count(counts[is_total ? 0 : place], &cores)) {
+            values_refuse(values, "CoreCnt", "a total, or a count for each node");
+            return;
+        }
+        hold_cores(cluster, reservation, node, is_total ? cores / nodes + (place < cores % nodes) : cores);
+        place++;
+    }
+}
+
+/* An item is "node:0-3", or "0-3" for every node. Nodes that none names are held whole. */
+static void read_core_ids(GpusimCluster *cluster, Values values, const Item *item, Reservation *reservation)
+{
+    const char *colon = strrchr(item->value, ':');
+    g_autofree char *name = g_strndup(item->value, colon != NULL ? (gsize)(colon - item->value) : 0);
+    g_autofree char *ranges = g_strdup_printf("[%s]", colon != NULL ? colon + 1 : item->value);
+    g_autoptr(GPtrArray) ids = hostlist_expand(ranges, NULL);
+    gboolean is_first = reservation->cpus == NULL;
+    if (ids == NULL) {
+        values_refuse(values, "CoreIDs", "core numbers such as 0-3,8");
+        return;
+    }
+    values_spend(values, ids->len / 8);
+    BITSET_FOREACH (node, reservation->nodes, cluster->node_count)
+        if (colon == NULL || strcmp(name, cluster->nodes[node].name) == 0)
+            hold_cores(cluster, reservation, node, ids->len);
+        else if (is_first)
+            hold_cores(cluster, reservation, node, MAX_COUNT);
+}
+
+static Reservation read_reservation(GpusimCluster *cluster, const Draft *draft, Values values)
+{
+    g_autofree char *name = g_utf8_make_valid(values.entry->name, -1);
+    Reservation reservation = {
+        .name = g_string_chunk_insert(cluster->text, name),
+        .nodes = bitset_new(cluster->node_count),
+        .users = g_string_chunk_insert(cluster->text, entry_text(values.entry, "Users")),
+        .accounts = keep_in_lower_case(cluster, entry_text(values.entry, "Accounts")),
+    };
+    values_spend(values, (gint64)cluster->node_count * values.entry->items->len / 128);
+    choose_nodes(cluster, values, reservation.nodes);
+    read_period(draft, values, &reservation.start, &reservation.end);
+    reservation.end = MIN(reservation.end, MAX_TIME);
+    guint flags = value_words(values, "Flags", SCOPE_RESERVATION_FLAG, cluster->warnings);
+    reservation.repeat = (Repeat)MIN(flags % RESERVATION_FLEXIBLE, REPEAT_WEEKLY);
+    reservation.flexible = (flags & RESERVATION_FLEXIBLE) != 0;
+
+    for (guint i = 0; i < values.entry->items->len && values_ok(values); i++) {
+        const Item *item = &g_array_index(values.entry->items, Item, i);
+        if (strcmp(item->key->name, "CoreIDs") == 0)
+            read_core_ids(cluster, values, item, &reservation);
+    }
+    if (entry_get(values.entry, "CoreCnt") != NULL)
+        read_core_counts(cluster, values, &reservation);
+    if (entry_get(values.entry, "Classes") != NULL) {
+        reservation.classes = g_string_chunk_insert(cluster->text, entry_text(values.entry, "Classes"));
+        gboolean is_whole = reservation.cpus == NULL;
+        BITSET_FOREACH (node, reservation.nodes, cluster->node_count)
+            if (is_whole)
+                hold_cores(cluster, &reservation, node, MAX_COUNT);
+    }
+    return reservation;
+}
+
+gboolean build_reservations(GpusimCluster *cluster, const Draft *draft, GError **error)
+{
+    for (guint i = 0; i < draft->reservations->len && *error == NULL; i++) {
+        Reservation reservation =
+            read_reservation(cluster, draft, (Values){draft->reservations->pdata[i], error});
+        g_array_append_val(cluster->reservations, reservation);
+    }
+    return *error == NULL;
+}
+
+gboolean is_outage(const Entry *entry)
+{
+    return entry_get(entry, "StartTime") != NULL || entry_get(entry, "EndTime") != NULL ||
+           entry_get(entry, "Duration") != NULL;
+}
+
+gboolean build_outages(GpusimCluster *cluster, const Draft *draft, GError **error)
+{
+    for (guint i = 0; i < draft->down_nodes->len && *error == NULL; i++) {
+        const Entry *entry = g_ptr_array_index(draft->down_nodes, i);
+        if (!is_outage(entry))
+            continue;
+        Outage outage = {0};
+        g_autofree Bitset *nodes = bitset_new(cluster->node_count);
+        read_period(draft, (Values){entry, error}, &outage.from, &outage.until);
+        add_named_nodes(cluster, (Values){entry, error}, entry->name, entry->origin, nodes);
+        values_spend((Values){entry, error}, cluster->node_count / 1024);
+        BITSET_FOREACH (node, nodes, cluster->node_count) {
+            outage.node = node;
+            if (outage.until > outage.from)
+                g_array_append_val(cluster->outages, outage);
+        }
+    }
+    return *error == NULL;
+}

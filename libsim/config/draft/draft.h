@@ -1,0 +1,95 @@
+/* A cluster's configuration as text: what every reader fills in, and what a cluster is built from. */
+#pragma once
+
+#include "base/diagnostics.h"
+#include "base/lines.h"
+#include "base/timestamp.h"
+#include "config/keys/keys.h"
+
+#include <gpusim/trace.h>
+
+/* Where a line came from. */
+typedef struct {
+    const char *place; /* "slurm.conf:12" */
+    gboolean strict;   /* an unknown key is an error, not a warning */
+    gboolean change;   /* it may alter what is already defined */
+} Origin;
+
+typedef struct {
+    const Key *key;
+    const char *value; /* NULL hides an inherited value */
+    Origin origin;
+} Item;
+
+typedef struct Draft Draft;
+typedef struct Inventory Inventory;
+
+/* The items of one line, over those that it inherits. */
+typedef struct Entry {
+    Draft *draft;
+    Scope scope;
+    const char *name; /* what the line's first key names; NULL for the global settings */
+    Origin origin;
+    GArray *items;
+    struct Entry *inherited;
+} Entry;
+
+struct Draft {
+    Entry *global;
+    GHashTable *nodes;                                     /* name -> Entry */
+    GPtrArray *partitions, *node_sets, *down_nodes, *gres; /* of Entry, in the order read */
+    GPtrArray *qos, *associations, *reservations;          /* likewise */
+    GPtrArray *credentials, *standing;                     /* likewise, from maui.cfg */
+    GPtrArray *shares;                                     /* the rows of sshare, as associations */
+    GHashTable *association_index;                         /* by account, user and partition */
+    Inventory *inventory;
+    const GpusimTrace *trace; /* may be NULL */
+    DateOrder date_order;     /* as a file shows it, or else as the trace was read */
+    Entry *node_default, *partition_default;
+    gboolean from_slurm_conf, inferred;
+    gboolean is_collected; /* by gpusim collect, which goes on where it may not see the nodes */
+
+    GPtrArray *entries; /* owns them all */
+    gint64 items, unknown_keys, default_lines, hosts, lines,
+        bytes; /* how many so far, since each is limited */
+    GStringChunk *text;
+    Warnings *warnings;
+};
+
+/* Warnings go to `warnings`, which must outlive the draft. */
+Draft *draft_new(Warnings *warnings);
+void draft_free(Draft *draft);
+
+/* An entry to fill with draft_set() and hand to draft_add(). The draft owns it. */
+Entry *draft_new_entry(Draft *draft, Scope scope, const char *name, Origin origin);
+/* A key that ends in + or - adds to a list or takes from it. */
+gboolean draft_set(Draft *draft, Entry *entry, const char *key, const char *value, Origin origin,
+                   GError **error);
+gboolean draft_add(Draft *draft, Entry *entry, GError **error);
+
+/* As lines_next(), for files that include others: it fails once all of them together are too long. */
+char *draft_next_line(Draft *draft, Lines *lines, GError **error);
+
+/* Fails once there are too many. */
+gboolean draft_count_unknown_key(Draft *draft, const char *name, Origin origin, GError **error);
+
+/* The item in force under the key's proper name, or NULL. */
+const Item *entry_get(const Entry *entry, const char *key);
+
+/* Its value, or "". */
+const char *entry_text(const Entry *entry, const char *key);
+
+/* The names in a host list, which the caller frees, or NULL. They count as by entry_spend(). */
+GPtrArray *entry_expand(const Entry *entry, const char *list, Origin origin, GError **error);
+
+/* Counts work that grows with the number of hosts. A few lines can ask for any amount, so the sum is limited.
+ */
+gboolean entry_spend(const Entry *entry, gint64 hosts, Origin origin, GError **error);
+
+/* Appends the items of `from`, which then win over those of `to`. */
+void entry_copy_items(Entry *to, const Entry *from);
+
+/* Names the settings that affect scheduling and are not modelled. */
+void draft_warn_of_ignored(const Draft *draft);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_free)

@@ -1,0 +1,14 @@
+/* Values that several kinds of line share: lists of TRES, limits and preemption modes. */
+#pragma once
+
+#include "config/draft/values.h"
+#include "model/cluster.h"
+
+/* Appends the weights of a list such as CPU=1,Mem=0.25G to an array of TresAmount. */
+void value_tres_weights(GpusimCluster *cluster, Values values, const char *key, GArray *weights);
+
+/* Applies an item, if it is a limit, to an array of Limit. As in sacctmgr, it leaves alone the TRES that it
+ * does not name, and -1 clears. */
+void apply_limit(GpusimCluster *cluster, const Item *item, GArray *limits, GError **error);
+
+PreemptMode value_preempt_mode(GpusimCluster *cluster, Values values);

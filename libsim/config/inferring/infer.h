@@ -1,0 +1,26 @@
+/* Guessing a cluster from a trace. */
+#pragma once
+
+#include "config/draft/draft.h"
+#include "model/trace.h"
+
+/* Adds nodes and partitions to the draft, and a warning that says how they were guessed. */
+gboolean infer_cluster(Draft *draft, const GpusimTrace *trace, GError **error);
+
+/* The two ways, for a trace with node lists and one without. They write slurm.conf lines. */
+gboolean infer_from_node_lists(const GpusimTrace *trace, GString *conf, GError **error);
+void infer_from_demand(const GpusimTrace *trace, gboolean from_peak, GString *conf);
+
+/* Appends "gpu:TYPE:COUNT", with _ for the signs that a Gres= value cannot hold. */
+void append_gpus(GString *conf, const char *type, gint64 count);
+
+/* An amount that is held from one time to another. */
+typedef struct {
+    gint64 time, amount;
+} Change;
+
+/* Adds a job's recorded run to an array of Change. */
+void add_recorded_use(GArray *changes, const Job *job, gint64 amount);
+
+/* The most that was held at once. Sorts the array. */
+gint64 peak_use(GArray *changes);

@@ -1,0 +1,52 @@
+#include "config/keys/keys.h"
+
+#include "base/diagnostics.h"
+#include "base/words.h"
+#include "config/keys/tables.h"
+
+static const Key *const tables[] = {slurm_conf_keys, word_keys, accounting_keys, maui_keys};
+
+#define FOREACH_KEY(key)                                         \
+    for (gsize table = 0; table < G_N_ELEMENTS(tables); table++) \
+        for (const Key *(key) = tables[table]; (key)->name != NULL; (key)++)
+
+const Key *key_at(guint index)
+{
+    FOREACH_KEY (key)
+        if (index-- == 0)
+            return key;
+    return NULL;
+}
+
+const Key *key_find(Scope scope, const char *name)
+{
+    FOREACH_KEY (key)
+        if ((key->scopes & scope) &&
+            (same_word(key->name, name) || (key->aliases != NULL && is_one_of(name, key->aliases))))
+            return key;
+    return NULL;
+}
+
+gboolean key_is_irrelevant(Scope scope, const char *name)
+{
+    for (const IrrelevantKeys *row = irrelevant_keys; row->names != NULL; row++)
+        if (row->scope == scope && is_one_of(name, row->names))
+            return TRUE;
+    return FALSE;
+}
+
+const char *key_suggest(Scope scope, const char *name)
+{
+    static const char *const openers[] = {
+        "NodeName",    "PartitionName", "DownNodes", "QOS",         "ReservationName",
+        "Account",     "User",          "Jobs",      "MIG",         "Shard",
+        "MPS",         "GPUs",          "AddNodes",  "RemoveNodes", "Load",
+        "SharingSpeed"};
+    Suggestion suggestion = {.typed = name};
+    FOREACH_KEY (key)
+        if (key->scopes & scope)
+            suggestion_consider(&suggestion, key->name);
+    for (gsize i = 0; scope == SCOPE_GLOBAL && i < G_N_ELEMENTS(openers); i++)
+        suggestion_consider(&suggestion, openers[i]);
+    return suggestion.best;
+}

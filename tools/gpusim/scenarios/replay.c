@@ -1,0 +1,84 @@
+#include "scenarios/replay.h"
+
+#include "console/terminal.h"
+#include "report/html/document.h"
+#include "report/jobs.h"
+
+#include <string.h>
+
+static gboolean choose_policy(Replay *replay, const char *spec, GError **error)
+{
+    if (strchr(spec, ',') != NULL)
+        return usage_error(
+            error, "--policy %s: a run takes one policy, whose options follow colons, as in backfill:depth=4",
+            spec);
+    replay->policy = gpusim_policy_load(spec, error);
+    return replay->policy != NULL;
+}
+
+const char *default_policy(const GpusimCluster *cluster)
+{
+    GpusimClusterInfo info = {.size = sizeof info};
+    gpusim_cluster_get_info(cluster, &info);
+    return info.from_maui_cfg ? "maui" : info.from_slurm_conf ? "slurm" : "backfill";
+}
+
+static gboolean simulate(Replay *replay, const Options *options, GError **error)
+{
+    g_auto(ProgressBar) bar = {.label = "Replaying"};
+    GpusimSimulateOptions how = {
+        .size = sizeof how,
+        .progress = progress_bar_update,
+        .progress_data = &bar,
+        .seed = options->seed,
+        .explain = options->operand,
+        .census = options->report_file != NULL,
+    };
+    replay->schedule =
+        gpusim_simulate(replay->inputs.cluster, replay->inputs.trace, replay->policy, &how, error);
+    return replay->schedule != NULL;
+}
+
+gboolean replay_run(Replay *replay, const Options *options, GError **error)
+{
+    if (options->traces == NULL)
+        return usage_error(
+            error, "no trace was given; try gpusim --trace jobs.csv --policy backfill, or see gpusim --help");
+    /* What can be checked without the inputs comes first, since reading them may take a while. */
+    if (!spares_inputs(options, "--jobs", options->jobs_file, error) ||
+        (options->policy != NULL && !choose_policy(replay, options->policy, error)) ||
+        (options->jobs_file != NULL && !output_open(&replay->jobs, options->jobs_file, error)) ||
+        !report_open(&replay->report, options, error) || !inputs_load(&replay->inputs, options, error) ||
+        (options->policy == NULL && !choose_policy(replay, default_policy(replay->inputs.cluster), error)) ||
+        !simulate(replay, options, error))
+        return FALSE;
+
+    replay->warnings = g_ptr_array_new();
+    add_sentences(replay->warnings, gpusim_schedule_get_warnings(replay->schedule));
+    for (guint i = 0; i < replay->inputs.warnings->len; i++)
+        g_ptr_array_add(replay->warnings, g_ptr_array_index(replay->inputs.warnings, i));
+    return TRUE;
+}
+
+gboolean replay_prints_summary(const Replay *replay)
+{
+    return replay->jobs.stream != stdout && replay->report.stream != stdout;
+}
+
+gboolean replay_write_jobs(Replay *replay, GError **error)
+{
+    if (replay->jobs.stream == NULL)
+        return TRUE;
+    write_jobs(&replay->jobs, replay->schedule);
+    return output_finish(&replay->jobs, error);
+}
+
+void replay_clear(Replay *replay)
+{
+    g_clear_pointer(&replay->warnings, g_ptr_array_unref);
+    gpusim_schedule_free(replay->schedule);
+    gpusim_policy_free(replay->policy);
+    inputs_clear(&replay->inputs);
+    output_clear(&replay->jobs);
+    output_clear(&replay->report);
+}

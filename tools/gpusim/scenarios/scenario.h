@@ -1,0 +1,54 @@
+/* A scenario: a policy, a cluster and a trace under a name. Every command builds its scenarios here. */
+#pragma once
+
+#include "command.h"
+#include "console/terminal.h"
+
+#include <jansson.h>
+
+/* How a scenario departs from what the options describe. Any member may be NULL. */
+typedef struct {
+    const char *name;         /* by default, made from the others */
+    const char *policy;       /* by default, the one that suits the cluster */
+    const char *const *paths; /* in place of the files of --cluster that are of their kind */
+    const char *const *lines; /* merged over those of --set */
+} Recipe;
+
+typedef struct {
+    char *name;
+    char **paths, **lines; /* as in the recipe; never NULL */
+    const GpusimTrace *trace;
+    GpusimCluster *cluster;
+    GpusimPolicy *policy;
+
+    /* From scenarios_replay() on. */
+    GpusimReplicates *replicates;
+    const GpusimSchedule *schedule; /* the plain replay */
+    GpusimSummary *summary;
+
+    /* From scenarios_compare() on. */
+    GpusimComparison *comparison;
+    json_t *range; /* from scenarios_find_ranges() on, if it has one */
+} Scenario;
+
+/* `trace` must outlive the result. */
+Scenario *scenario_new(const Options *options, const GpusimTrace *trace, const Recipe *recipe,
+                       GError **error);
+void scenario_free(Scenario *scenario);
+
+/* Replays an array of scenarios on all cores, but for those that have been replayed. `how` is as for
+ * gpusim_replicate(). */
+gboolean scenarios_replay(const GPtrArray *scenarios, const GpusimReplicateOptions *how, GError **error);
+
+/* Compares each with the baseline, on up to `threads` cores (0 for all). All have been replayed. */
+gboolean scenarios_compare(const Scenario *baseline, const GPtrArray *scenarios, guint threads,
+                           GError **error);
+
+/* All that a replayed scenario assumes or warns of. The caller frees the array, but not its sentences. */
+GPtrArray *scenario_warnings(const Scenario *scenario);
+
+/* Reads --replicates, which may be NULL, and fills in the rest from the options and for a progress bar. */
+gboolean replicate_options_init(GpusimReplicateOptions *how, const Options *options, const char *replicates,
+                                ProgressBar *bar, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_free)
