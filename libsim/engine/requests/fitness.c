@@ -17,7 +17,7 @@ static const double light_load = 0.1;
 typedef struct {
     const GpusimCluster *cluster;
     const GpusimTrace *trace;
-    GpusimFindingFunc report;
+    GpusimFitnessFunc report;
     gpointer data;
 } Assessor;
 
@@ -162,7 +162,7 @@ static void find_load(const Assessor *assessor)
          "AccountingStorageTRES has gres/gpu.");
 }
 
-void gpusim_assess_fitness(const GpusimCluster *cluster, const GpusimTrace *trace, GpusimFindingFunc report,
+void gpusim_assess_fitness(const GpusimCluster *cluster, const GpusimTrace *trace, GpusimFitnessFunc report,
                            gpointer user_data)
 {
     Assessor assessor = {cluster, trace, report, user_data};

@@ -90,8 +90,8 @@ GPUSIM_API gboolean gpusim_comparison_find_change(const GpusimComparison *compar
  *   newly.rejected, newly.never_started, newly.timed_out, newly.preempted
  *                     jobs to which that happens in the changed scenario, and not in the baseline
  *   sharing.speed     the share of their speed that its jobs keep on the slices of a what-if or beside others
- *                     on a GPU. If there are such jobs, the result is uncertain: the lines
- * SharingSpeed=cautious and SharingSpeed=hopeful give its range, and wait.whole_gpu_mean is compared too
+ *                     on a GPU. If there are such jobs, wait.whole_gpu_mean is compared too, and the result
+ *                     is uncertain: SharingSpeed=cautious and SharingSpeed=hopeful give its range
  *   sharing.stated, sharing.by_policy    1 if it has such a line, and if its policy shares GPUs; else 0 */
 GPUSIM_API double gpusim_comparison_get(const GpusimComparison *comparison, const char *figure);
 

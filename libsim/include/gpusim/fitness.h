@@ -7,10 +7,10 @@ G_BEGIN_DECLS
 
 /* One finding, by a name such as "jobs_without_limit". `doubt` says in a sentence what the value costs a
  * replay, and is NULL if it costs nothing. The text is valid during the call. */
-typedef void (*GpusimFindingFunc)(const char *name, double value, const char *doubt, gpointer user_data);
+typedef void (*GpusimFitnessFunc)(const char *name, double value, const char *doubt, gpointer user_data);
 
 /* Reports every finding, the gravest first. Later releases may add some. */
 GPUSIM_API void gpusim_assess_fitness(const GpusimCluster *cluster, const GpusimTrace *trace,
-                                      GpusimFindingFunc report, gpointer user_data);
+                                      GpusimFitnessFunc report, gpointer user_data);
 
 G_END_DECLS
