@@ -24,6 +24,7 @@ gboolean calendar_init(Calendar *calendar, const char *zone, const char *order, 
         calendar->order = (DateOrder)(1 + word_index("dmy|mdy|ymd", '|', order));
         if (calendar->order == DATE_ORDER_UNKNOWN)
             return fail(error, "--date-order: cannot read \"%s\" (expected dmy, mdy or ymd)", order);
+        calendar->point_order = calendar->order;
     }
     if (zone == NULL || is_one_of(zone, "UTC|Z|Etc/UTC|UCT|Zulu|Universal"))
         return TRUE;
@@ -66,7 +67,7 @@ typedef struct {
     gint64 year, month, day;
     gboolean either_way;          /* the spelling does not say that `day` is the day and `month` the month */
     gboolean may_begin_with_year; /* 25-03-14; with slashes that is too rare to suspect */
-    gboolean has_short_year;
+    gboolean has_short_year, has_points;
 } Date;
 
 static gint64 full_year(gint64 two_digits)
@@ -98,7 +99,8 @@ static gboolean scan_date(const char **at, Date *date)
         .year = digits[2] > 2 ? part[2] : full_year(part[2]),
         .month = part[named_month == 0 ? 0 : 1],
         .day = part[named_month == 0 ? 1 : 0],
-        .either_way = named_month < 0 && separator != '.', /* nobody writes the month first with dots */
+        .either_way = named_month < 0,
+        .has_points = separator == '.',
         .has_short_year = named_month < 0 && digits[2] <= 2,
     };
     date->may_begin_with_year =
@@ -113,18 +115,28 @@ static DateOrder order_shown(const Date *date)
     return date->day > 12 ? DATE_ORDER_DMY : DATE_ORDER_MDY;
 }
 
+static DateOrder order_for(Calendar *calendar, const Date *date)
+{
+    DateOrder *order = date->has_points ? &calendar->point_order : &calendar->order;
+    if (*order == DATE_ORDER_UNKNOWN && date->has_points && !calendar->doubts_points)
+        return DATE_ORDER_DMY;
+    if (*order == DATE_ORDER_UNKNOWN)
+        *order = order_shown(date);
+    calendar->asked_points = date->has_points;
+    return *order;
+}
+
 static TimestampResult days_since_epoch(Calendar *calendar, Date date, gint64 *days)
 {
-    if (calendar->order == DATE_ORDER_YMD && (date.has_short_year || date.either_way)) {
+    if (calendar->order == DATE_ORDER_YMD && (date.has_short_year || (date.either_way && !date.has_points))) {
         if (!date.has_short_year)
             return TIMESTAMP_BAD;
         date = (Date){.year = full_year(date.day), .month = date.month, .day = date.year % 100};
     } else if (date.either_way && (date.day != date.month || date.may_begin_with_year)) {
-        if (calendar->order == DATE_ORDER_UNKNOWN)
-            calendar->order = order_shown(&date);
-        if (calendar->order == DATE_ORDER_UNKNOWN)
+        DateOrder order = order_for(calendar, &date);
+        if (order == DATE_ORDER_UNKNOWN)
             return date.day <= 12 || date.may_begin_with_year ? TIMESTAMP_AMBIGUOUS : TIMESTAMP_BAD;
-        if (calendar->order == DATE_ORDER_MDY)
+        if (order == DATE_ORDER_MDY)
             date = (Date){.year = date.year, .month = date.day, .day = date.month};
     }
     if (date.year < 1 || date.month > 12 || date.day > 31)
@@ -286,11 +298,10 @@ TimestampResult parse_timestamp(Calendar *calendar, const char *text, gint64 *ti
     return usual != NULL ? parse_usual_spelling(calendar, usual, time) : TIMESTAMP_BAD;
 }
 
-DateOrder find_date_order(const char *text, gsize length)
+/* The pattern's first group is where a date begins. */
+static DateOrder find_order(const char *dates, const char *text, gsize length)
 {
-    g_autoptr(GRegex) pattern =
-        g_regex_new("(?:^|[|,;\\t\"]) *(\\d\\d?)([/-])(\\d\\d?)\\2(?:\\d\\d){1,2}(?=[ T|,;\\t\"\\r\\n]|$)",
-                    G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_OPTIMIZE, 0, NULL);
+    g_autoptr(GRegex) pattern = g_regex_new(dates, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_OPTIMIZE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     g_regex_match_full(pattern, text, (gssize)MIN(length, G_MAXINT), 0, 0, &match, NULL);
     for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
@@ -302,6 +313,20 @@ DateOrder find_date_order(const char *text, gsize length)
             return order_shown(&date);
     }
     return DATE_ORDER_UNKNOWN;
+}
+
+#define CELL_START "(?:^|[|,;\\t\"]) *"
+#define DATE_END "(?=[ T|,;\\t\"\\r\\n]|$)"
+
+DateOrder find_date_order(const char *text, gsize length)
+{
+    return find_order(CELL_START "(\\d\\d?)([/-])\\d\\d?\\2(?:\\d\\d){1,2}" DATE_END, text, length);
+}
+
+/* 1.13.22 with no time after it may be a version. */
+DateOrder find_point_order(const char *text, gsize length)
+{
+    return find_order(CELL_START "(\\d\\d?)\\.\\d\\d?\\.(?:\\d{4}" DATE_END "|\\d\\d \\d)", text, length);
 }
 
 gboolean gpusim_parse_time(const char *text, const char *timezone, gint64 *time, GError **error)

@@ -21,6 +21,9 @@ typedef enum {
 typedef struct {
     GTimeZone *zone;
     DateOrder order;
+    DateOrder point_order;  /* of 01.02.2025, which has the day first while this is unknown */
+    gboolean doubts_points; /* ... unless this is set, by a reader that can look at its other dates */
+    gboolean asked_points;  /* the last ambiguous date had points */
     gboolean saw_date;     /* as opposed to bare seconds */
     gboolean saw_fraction; /* in bare seconds */
     /* The last day and the last quarter of an hour looked up, since rows come in runs of them. */
@@ -44,5 +47,8 @@ TimestampResult parse_timestamp(Calendar *calendar, const char *text, gint64 *ti
 
 /* The order shown by the first date in the text that can be read only one way. */
 DateOrder find_date_order(const char *text, gsize length);
+
+/* The same, of dates written with points. */
+DateOrder find_point_order(const char *text, gsize length);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Calendar, calendar_clear)

@@ -98,3 +98,11 @@ Test(timestamp, unknown_and_misleading_zones_are_refused)
         assert_contains(error->message, zones[i]);
     }
 }
+
+Test(timestamp, a_stated_order_holds_for_dates_with_points)
+{
+    cr_assert_eq(time_in("01.02.2025", NULL, NULL), 1738368000);
+    cr_assert_eq(time_in("01.02.2025", NULL, "mdy"), 1735776000);
+    cr_assert_eq(time_in("03.14.2025 08:00", NULL, "mdy"), MARCH_14_AT_8);
+    cr_assert_eq(time_in("14.03.2025 08:00", NULL, "mdy"), -1);
+}

@@ -100,3 +100,15 @@ Test(trace_load, a_folder_stands_for_its_dump_or_else_for_all_its_files)
     temp_file("site/jobs.sacct", "JobID|Submit|Elapsed\n1|0|5\n");
     cr_assert_eq(trace_info(trace_from_file(temp_path("site"), NULL)).records, 1);
 }
+
+Test(trace_dates, a_later_row_settles_the_order_of_dates_with_points)
+{
+    const char *head = "job_id,submit,runtime,name\n1,01.02.2025 00:00,5,1.13.22\n";
+    const gint64 january_2 = 1735776000;
+    const gint64 february_1 = 1738368000;
+    cr_assert_eq(job_called(trace_from_text(head), "1")->submit, february_1);
+    cr_assert_eq(job_called(trace_from_text(text_of("%s2,13.02.2025,5,\n", head)), "1")->submit, february_1);
+    const GpusimTrace *trace = trace_from_text(text_of("%s2,01.13.2025,5,\n", head));
+    cr_assert_eq(job_called(trace, "1")->submit, january_2);
+    cr_assert_eq(job_called(trace, "2")->submit, january_2 + 11L * 86400);
+}

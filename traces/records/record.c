@@ -85,6 +85,7 @@ RecordReader *record_reader_new(Reading *reading, const Fields *fields, GError *
     reading->has_unique_ids &= reading->has_job_ids && fields->has_unique_ids;
     reading->states_window |= fields->column[FIELD_WINDOW_START] != NULL;
     reading->has_listing |= fields->is_queue;
+    reading->calendar.doubts_points = TRUE;
     trace->is_recorded |= fields->column[FIELD_STATE] != NULL || fields->column[FIELD_START] != NULL;
     if (fields->is_queue && fields->column[FIELD_REQ_TRES] == NULL &&
         fields->column[FIELD_GRES_PER_JOB] == NULL)
@@ -260,16 +261,21 @@ static void read_step(RecordReader *reader, const char *id)
 static gboolean settle_date_order(RecordReader *reader, GError **error)
 {
     Calendar *calendar = &reader->reading->calendar;
-    for (Field field = FIELD_SUBMIT; field <= FIELD_END && calendar->order == DATE_ORDER_UNKNOWN; field++)
-        calendar->order = find_date_order(reader->fields->text[field], strlen(reader->fields->text[field]));
+    gboolean of_points = calendar->asked_points;
+    DateOrder *order = of_points ? &calendar->point_order : &calendar->order;
+    DateOrder (*find)(const char *, gsize) = of_points ? find_point_order : find_date_order;
+    for (Field field = FIELD_SUBMIT; field <= FIELD_END && *order == DATE_ORDER_UNKNOWN; field++)
+        *order = find(reader->fields->text[field], strlen(reader->fields->text[field]));
     gsize length = 0;
     const char *rest = reader->reading->lines != NULL
                            ? lines_peek(reader->reading->lines, SEARCHED_FOR_DATES, &length, error)
                            : "";
-    if (rest != NULL && calendar->order == DATE_ORDER_UNKNOWN)
-        calendar->order = find_date_order(rest, length);
+    if (rest != NULL && *order == DATE_ORDER_UNKNOWN)
+        *order = find(rest, length);
+    if (of_points && *order == DATE_ORDER_UNKNOWN)
+        *order = DATE_ORDER_DMY; /* as nearly everyone means it */
     reader->outcome.day_or_month_unknown = FALSE;
-    reader->searched_date_order = TRUE;
+    reader->searched_date_order |= !of_points;
     return rest != NULL;
 }
 
@@ -280,7 +286,7 @@ static gboolean is_ascii(const char *text)
     return *text == '\0';
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): once, when the order of dates is settled */
+/* NOLINTNEXTLINE(misc-no-recursion): once for each order of dates that is settled */
 gboolean record_read(RecordReader *reader, guint64 line, GError **error)
 {
     Reading *reading = reader->reading;
@@ -303,7 +309,7 @@ gboolean record_read(RecordReader *reader, guint64 line, GError **error)
         return reading_add_job(reading, &job, error);
     if (!reader->outcome.day_or_month_unknown)
         return reading_bad_row(reading, line, g_steal_pointer(&cause), error);
-    if (!reader->searched_date_order)
+    if (!reader->searched_date_order || reading->calendar.asked_points)
         return settle_date_order(reader, error) && record_read(reader, line, error);
     return fail(error, "%s:%" G_GUINT64_FORMAT ": %s", reading->file, line, cause->message);
 }
