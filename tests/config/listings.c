@@ -214,3 +214,14 @@ Test(listings, plus_and_minus_edit_a_list)
     cr_assert_str_eq(cluster_setting(cluster, "SchedulerParameters"), "defer,bf_window=9");
     assert_contains(cluster_refusal("NodeName=a CPUs+=2"), "works only on a short list");
 }
+
+Test(listings, a_spreadsheets_totals_are_no_node_and_its_headings_may_have_units)
+{
+    const GpusimCluster *cluster = cluster_from_text("Node;CPUs;RAM (GB);GPUs;GPU type\n"
+                                                     "g1;32;256;4;a100\ng2;32;256;4;a100\nTotal;64;512;8;\n");
+    cr_assert_eq(cluster->node_count, 2);
+    cr_assert_eq(cluster->nodes[0].mem_mb, 262144);
+    cr_assert_neq(cluster_find_gpu_type(cluster, "a100"), 0);
+    assert_contains(joined(gpusim_cluster_get_warnings(cluster)), ":4: passed over a row of totals");
+    cr_assert_eq(cluster_from_text("name,cpus\nn1,4\ntotal1,4\n")->node_count, 2);
+}

@@ -42,11 +42,25 @@ gboolean is_table_header(const char *line)
     return known >= 2 && 2 * known > named && !g_regex_match_simple("(^|[\\s,;|])\\d", start, G_REGEX_RAW, 0);
 }
 
+/* A spreadsheet's sums would otherwise be a node as large as all the others, or a QOS or an account. */
+static void drop_totals(TextTable *table, Warnings *warnings)
+{
+    if (table->rows->len < 3)
+        return;
+    const TableRow *last = text_table_row(table, table->rows->len - 1);
+    if (!g_regex_match_simple("^[\\s,;|\"]*((grand )?totals?|sum|summe|gesamt):?([\\s,;|\"]|$)", last->text,
+                              G_REGEX_RAW | G_REGEX_CASELESS, 0))
+        return;
+    warn(warnings, "%s: passed over a row of totals.", last->place);
+    g_array_set_size(table->rows, table->rows->len - 1);
+}
+
 gboolean read_cluster_table(Draft *draft, Lines *lines, GError **error)
 {
     g_auto(TextTable) table = {0};
     if (!text_table_read(&table, lines, error))
         return FALSE;
+    drop_totals(&table, draft->warnings);
     guint header = 0;
     while (header < MIN(table.rows->len, MOST_TITLE_LINES) && !text_table_is_ruled(&table, header) &&
            !is_table_header(text_table_row(&table, header)->text))

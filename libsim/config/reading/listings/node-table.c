@@ -7,7 +7,7 @@
 #include "config/reading/inventory.h"
 
 #define NAME_COLUMN "NODELIST|HOSTNAMES|NodeHost|NodeName|node|host|hostname|name|sn"
-#define TYPE_COLUMN "gpu_type|model"
+#define TYPE_COLUMN "gpu_type|GPUType|gpu_model|GPUModel|model"
 #define NOTHING "|(null)|n/a|none"
 
 typedef enum {
@@ -15,6 +15,7 @@ typedef enum {
     AS_LAST_PART, /* of 4/60/0/64 */
     AS_LAYOUT,    /* 2:16:1 */
     AS_THOUSANDTHS,
+    AS_GIB,
     AS_GPU_COUNT,
     AS_LIST, /* which may be empty, or cut short */
 } Reading;
@@ -31,7 +32,8 @@ static const struct {
     {"SOCKETS", "Sockets", SCOPE_NODE, AS_IS},
     {"CORES", "CoresPerSocket", SCOPE_NODE, AS_IS},
     {"THREADS", "ThreadsPerCore", SCOPE_NODE, AS_IS},
-    {"MEMORY|RealMemory|mem|mem_mb|memory_mib", "RealMemory", SCOPE_NODE, AS_IS},
+    {"MEMORY|RealMemory|mem|RAM|mem_mb|memory_mb|memory_mib|memory(MB)|RAM(MB)", "RealMemory", SCOPE_NODE, AS_IS},
+    {"mem_gb|memory_gb|ram_gb|mem(GB)|memory(GB)|memory(GiB)|RAM(GB)", "RealMemory", SCOPE_NODE, AS_GIB},
     {"WEIGHT", "Weight", SCOPE_NODE, AS_IS},
     {"GRES", "Gres", SCOPE_NODE, AS_LIST},
     {"gpus|gpu", "Gres", SCOPE_NODE, AS_GPU_COUNT},
@@ -124,6 +126,8 @@ static gboolean read_layout(const RowReader *reader, Entry *node, const char *ce
 /* `sharers` is the number of nodes in the row. */
 static char *convert(const RowReader *reader, Reading reading, const char *cell, guint sharers)
 {
+    if (reading == AS_GIB)
+        return g_strconcat(cell, *cell != '\0' && is_digit(cell[strlen(cell) - 1]) ? "G" : "", NULL);
     gint64 count = 0;
     const char *type = text_table_cell(reader->table, reader->row, TYPE_COLUMN);
     const char *last = strrchr(cell, '/');
