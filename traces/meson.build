@@ -29,6 +29,7 @@ trace_sources = files(
   'records/requests.c',
   'records/resources.c',
   'records/submit-line.c',
+  'records/tasks.c',
   'records/totals.c',
   'repeats.c',
   'window.c',

@@ -93,7 +93,7 @@ void gpusim_trace_get_info(const GpusimTrace *trace, GpusimTraceInfo *info)
         .size = sizeof whole,
         .format = trace->format,
         .has_dates = trace->has_dates,
-        .records = count + trace->skipped,
+        .records = count + trace->skipped - trace->added_tasks,
         .skipped = trace->skipped,
         .steps = trace->steps,
         .first_submit = count > 0 ? trace_job(trace, trace->by_submit[0])->submit : GPUSIM_NO_TIME,

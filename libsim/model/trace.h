@@ -91,6 +91,7 @@ struct GpusimTrace {
     gint64 machine_cpus;  /* an SWF log's machine, or 0 */
     gint64 late_s;        /* in a replicate, the delay of the first submission, which timers do not follow */
     gint64 skipped, steps;
+    gint64 added_tasks; /* jobs beyond one a record, from a listing's rows of waiting array tasks */
     gint64 last_time; /* the latest time that the trace mentions */
     Warnings *warnings;
     Warnings *ignored_columns;

@@ -123,3 +123,31 @@ Test(queue, neither_a_name_nor_an_empty_key_hides_a_value_of_scontrol)
     cr_assert_str_eq(trace_text(trace, trace_request(trace, job_at(trace, 0))->partitions), "gpu");
     cr_assert_eq(held_by(trace, "7").gpus[0].count, 2);
 }
+
+static const char *behind_tasks(const char *tasks)
+{
+    return text_of("JOBID STATE TIME TIME_LIMIT PRIORITY CPUS\n7_0 RUNNING 0:10 1:50 9 1\n"
+                   "%s PENDING 0:00 1:40 9 1\n8 PENDING 0:00 1:40 1 2\n",
+                   tasks);
+}
+
+/* Two CPUs, and each task takes one for 100 s from now. Job 8 needs both. */
+Test(queue, each_task_of_a_waiting_row_stands_in_the_queue)
+{
+    static const struct {
+        const char *tasks;
+        gint64 wait_s;
+    } cases[] = {{"7_[1-5]", 300}, {"7_[1-5:2,8,9]", 300}, {"7_[1]", 100}, {"7_[1-5,", 100}, {"7_[1-999999999]", 100}};
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        GpusimRun run = run_of(replay(behind_tasks(cases[i].tasks), "NodeName=n CPUs=2", "priority"), "8");
+        cr_expect_eq(run.start - run.submit, cases[i].wait_s, "%s", cases[i].tasks);
+    }
+    cr_assert_eq(trace_info(trace_from_text(behind_tasks("7_[1-5]"))).records, 3);
+    assert_contains(warnings_of(trace_from_text(behind_tasks("7_[1-5,"))), "is replayed as one job");
+}
+
+Test(queue, a_waiting_rows_throttle_counts_the_tasks_that_run)
+{
+    GpusimRun run = run_of(replay(behind_tasks("7_[1-3%1]"), "NodeName=n CPUs=8", "priority"), "7_3");
+    cr_assert_eq(run.start - run.submit, 300);
+}

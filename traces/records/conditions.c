@@ -81,7 +81,7 @@ static Name read_dependency(GpusimTrace *trace, const char *text)
     return names_intern(trace->names, plain->str);
 }
 
-static gint32 read_throttle(const char *array)
+gint32 read_throttle(const char *array)
 {
     const char *mark = array != NULL ? strchr(array, '%') : NULL;
     gint64 throttle = 0;
@@ -156,10 +156,10 @@ void spread_array_throttles(GpusimTrace *trace)
 {
     g_autoptr(GHashTable) throttles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < trace->jobs->len; i++) {
-        const char *id = trace_job(trace, i)->id;
-        if (read_throttle(id) > 0)
-            g_hash_table_insert(throttles, g_strndup(id, strcspn(id, "_")),
-                                GINT_TO_POINTER(read_throttle(id)));
+        const Job *job = trace_job(trace, i);
+        gint32 throttle = MAX(read_throttle(job->id), job->fate == FATE_PENDING ? trace_request(trace, job)->array_throttle : 0);
+        if (throttle > 0)
+            g_hash_table_insert(throttles, g_strndup(job->id, strcspn(job->id, "_")), GINT_TO_POINTER(throttle));
     }
     for (guint i = 0; i < trace->jobs->len; i++) {
         Job *job = &g_array_index(trace->jobs, Job, i);

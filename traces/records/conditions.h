@@ -12,5 +12,8 @@ void read_conditions(GpusimTrace *trace, const Fields *fields, const SubmitLine 
 /* The time that --begin in the submit line names, or `submit` if it names none that can be read. */
 gint64 read_begin(Calendar *calendar, const char *submit_line, gint64 submit);
 
+/* The number after the % of 12_[4-9%2] or 4-9%2, or 0. */
+gint32 read_throttle(const char *array);
+
 /* A row of waiting tasks such as 12_[4-9%2] shows the throttle of all the tasks of its array. */
 void spread_array_throttles(GpusimTrace *trace);

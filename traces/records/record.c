@@ -5,9 +5,11 @@
 #include "traces/records/gpu-use.h"
 #include "traces/records/outcome.h"
 #include "traces/records/requests.h"
+#include "traces/records/tasks.h"
 
 enum {
-    SEARCHED_FOR_DATES = 64 << 20
+    SEARCHED_FOR_DATES = 64 << 20,
+    MOST_ADDED_TASKS = 100000,
 };
 
 struct RecordReader {
@@ -101,11 +103,12 @@ RecordReader *record_reader_new(Reading *reading, const Fields *fields, GError *
 void record_reader_free(RecordReader *reader)
 {
     Warnings *warnings = reader->reading->trace->warnings;
-    reader->reading->has_task_ranges |= reader->saw_range;
     if (reader->saw_range)
         warn(warnings,
-             "A row that stands for several waiting array tasks, such as 12_[4-9], is replayed as one job%s.",
-             reader->fields->is_queue ? ", so later jobs start too soon; squeue -r lists each task" : "");
+             "A row %s is replayed as one job%s.",
+             reader->fields->is_queue ? "of array tasks that is cancelled, cut short or too long to expand"
+                                      : "that stands for several waiting array tasks, such as 12_[4-9],",
+             reader->fields->is_queue ? ", so later jobs may start too soon; squeue -r lists each task" : "");
     if (reader->outcome.saw_bare_limit)
         warn(
             warnings,
@@ -203,8 +206,35 @@ static gboolean read_job(RecordReader *reader, Job *job, GError **error)
     if (fields->column[FIELD_SUBMIT_LINE] != NULL && fields->column[FIELD_ELIGIBLE] == NULL &&
         !fields->is_queue && (trace_request(trace, job)->flags & REQUEST_HELD))
         job->eligible = read_begin(&reader->reading->calendar, fields->text[FIELD_SUBMIT_LINE], job->submit);
-    reader->saw_range |= job->fate > FATE_RUNNING && strstr(job->id, "_[") != NULL;
     reader->previous = *job;
+    return TRUE;
+}
+
+/* In a queue, every waiting task stands before later jobs. In a history, those rows never ran. */
+static gboolean add_job(RecordReader *reader, Job *job, GError **error)
+{
+    Reading *reading = reader->reading;
+    GpusimTrace *trace = reading->trace;
+    if (job->fate <= FATE_RUNNING || strstr(job->id, "_[") == NULL)
+        return reading_add_job(reading, job, error);
+    reading->has_task_ranges = TRUE;
+    g_autoptr(GPtrArray) ids = reader->fields->is_queue && job->fate == FATE_PENDING
+                                   ? expand_tasks(job->id, MOST_ADDED_TASKS - trace->added_tasks)
+                                   : NULL;
+    reader->saw_range |= ids == NULL;
+    if (ids == NULL)
+        return reading_add_job(reading, job, error);
+
+    warn(trace->warnings, "A row of waiting array tasks, such as 12_[4-9], is replayed as a job for each: 12_4, 12_5 and so on.");
+    Request request = *trace_request(trace, job);
+    request.array_throttle = MAX(request.array_throttle, read_throttle(job->id));
+    job->request = trace_intern_request(trace, &request);
+    trace->added_tasks += ids->len - 1;
+    for (guint i = 0; i < ids->len; i++) {
+        job->id = ids->pdata[i];
+        if (!reading_add_job(reading, job, error))
+            return FALSE;
+    }
     return TRUE;
 }
 
@@ -306,7 +336,7 @@ gboolean record_read(RecordReader *reader, guint64 line, GError **error)
 
     g_autoptr(GError) cause = NULL;
     if (read_job(reader, &job, &cause))
-        return reading_add_job(reading, &job, error);
+        return add_job(reader, &job, error);
     if (!reader->outcome.day_or_month_unknown)
         return reading_bad_row(reading, line, g_steal_pointer(&cause), error);
     if (!reader->searched_date_order || reading->calendar.asked_points)
