@@ -11,6 +11,12 @@
 
 #include <math.h>
 
+/* Of a GPU by a job that was not measured, at hopeful speeds. */
+static const double least_use = 0.5;
+
+/* Jobs come in bursts, so queues are long well before a piece is busy all the time. */
+static const double heavy_load = 0.8;
+
 /* A piece as the cluster has it in the end. */
 typedef struct {
     const Piece *piece;
@@ -19,6 +25,7 @@ typedef struct {
     gint64 mem_mb;     /* of one, at the least; 0 if unknown */
     gint64 parts;      /* the shards or mps of one; 1 for a MIG instance */
     gboolean is_guess; /* its memory */
+    double held_s;     /* the time for which the moved jobs need a whole one, summed */
     GByteArray *open;  /* by request: 0 until known, then 1 + whether such a job could run there */
 } Berth;
 
@@ -152,7 +159,7 @@ static gboolean is_measured(const Job *job, const Request *request)
 
 /* A job takes the smallest MIG instance that it is known to fit. Among equals it draws lots, in proportion to
  * how many there are of each. */
-static Verdict choose_berth(Mover *mover, const Subject *subject, const Berth **chosen)
+static Verdict choose_berth(Mover *mover, const Subject *subject, Berth **chosen)
 {
     const Request *request = &subject->request;
     Totals held = request_held(request);
@@ -182,10 +189,11 @@ static Verdict choose_berth(Mover *mover, const Subject *subject, const Berth **
     return verdict;
 }
 
-static void move(Mover *mover, Subject *subject, const Berth *berth)
+static void move(Mover *mover, Subject *subject, Berth *berth)
 {
     Request *request = &subject->request;
     Totals held = request_held(request);
+    double share = 1;
     Name type =
         names_intern(subject->trace->names, names_text(subject->cluster->gpu_types, berth->piece->type));
     mover->cpus += held.cpus;
@@ -198,11 +206,14 @@ static void move(Mover *mover, Subject *subject, const Berth *berth)
         replace_gpus(request, (GpuCount){type, 1});
     } else {
         gint64 parts = parts_needed(mover, subject, berth);
+        double use = job_gpu_use(subject->trace, &subject->job);
+        share = MAX((double)parts / (double)berth->parts, use > 0 ? use : least_use);
         slow_beside_others(subject, mover->what_if, 1 + (berth->parts - parts) / least_parts(mover, berth));
         replace_gpus(request, (GpuCount){0});
         request->shards = (GpuCount){type, (gint32)parts};
         request->flags |= REQUEST_TIME_SLICED | (mover->what_if->kind == WHAT_IF_MPS ? REQUEST_MPS : 0);
     }
+    berth->held_s += share * (double)subject->job.run_s * subject->pace.slowdown;
     subject_keep(subject);
 }
 
@@ -220,7 +231,7 @@ static gboolean keep_movable(Mover *mover, GArray *jobs, GError **error)
     for (guint i = 0; i < jobs->len; i++) {
         Subject subject = changed_job(mover, indices[i]);
         Totals held = request_held(&subject.request);
-        const Berth *berth = NULL;
+        Berth *berth = NULL;
         if (count_gpus(held.gpus) == 0)
             continue;
         mover->verdicts[choose_berth(mover, &subject, &berth)]++;
@@ -279,6 +290,31 @@ static void warn_of_full_nodes(const Mover *mover, guint moved)
              by_cpus <= by_memory ? "SetCPUs=" : "SetMem=");
 }
 
+/* Jobs that moved wait for their piece, however many whole cards are idle. */
+static void warn_of_overload(const Mover *mover, const GArray *jobs)
+{
+    const GpusimTrace *trace = mover->schedule->trace;
+    const GpusimCluster *cluster = mover->schedule->cluster;
+    gint64 longest_s = 0;
+    for (guint i = 0; i < jobs->len; i++)
+        longest_s = MAX(longest_s, trace_job(trace, g_array_index(jobs, guint32, i))->run_s);
+    gint64 span_s = jobs->len == 0 ? 0
+                                   : trace_job(trace, trace->by_submit[trace->jobs->len - 1])->submit -
+                                         trace_job(trace, trace->by_submit[0])->submit;
+    for (guint i = 0; i < mover->berths->len && span_s > longest_s; i++) {
+        const Berth *berth = &g_array_index(mover->berths, Berth, i);
+        gint64 count = mover->what_if->kind == WHAT_IF_MPS ? bitset_count(berth->nodes, cluster->node_count) : berth->count;
+        double load = berth->held_s / (double)span_s / (double)MAX(1, count);
+        const char *type = names_text(cluster->gpu_types, berth->piece->type);
+        if (load > heavy_load)
+            warn(mover->schedule->warnings,
+                 "The jobs that '%.120s' moves need at least %.0f%% of the time of its %" G_GINT64_FORMAT
+                 " %s%s%s%s, and queue there even if other GPUs are idle; Jobs=50%% or a test on that line moves fewer.",
+                 mover->what_if->text, 100 * load, count, type, *type != '\0' ? " " : "",
+                 mover->what_if->kind == WHAT_IF_MIG ? "instance" : "GPU", plural(count));
+    }
+}
+
 gboolean move_jobs(GpusimSchedule *schedule, const WhatIf *what_if, guint32 seed, GArray *jobs,
                    GError **error)
 {
@@ -298,11 +334,12 @@ gboolean move_jobs(GpusimSchedule *schedule, const WhatIf *what_if, guint32 seed
     keep_share(schedule, what_if, seed, jobs);
     for (guint i = 0; i < jobs->len; i++) {
         Subject subject = changed_job(&mover, g_array_index(jobs, guint32, i));
-        const Berth *berth = NULL;
+        Berth *berth = NULL;
         if (choose_berth(&mover, &subject, &berth) == MOVES && berth != NULL)
             move(&mover, &subject, berth);
     }
     report(&mover, jobs->len);
     warn_of_full_nodes(&mover, jobs->len);
+    warn_of_overload(&mover, jobs);
     return TRUE;
 }
