@@ -223,5 +223,5 @@ Test(listings, a_spreadsheets_totals_are_no_node_and_its_headings_may_have_units
     cr_assert_eq(cluster->nodes[0].mem_mb, 262144);
     cr_assert_neq(cluster_find_gpu_type(cluster, "a100"), 0);
     assert_contains(joined(gpusim_cluster_get_warnings(cluster)), ":4: passed over a row of totals");
-    cr_assert_eq(cluster_from_text("name,cpus\nn1,4\ntotal1,4\n")->node_count, 2);
+    cr_assert_eq(cluster_from_text("name,cpus,gpus\nn1,4,0\ntotal1,4,0\n")->node_count, 2);
 }
