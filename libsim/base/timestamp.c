@@ -301,7 +301,8 @@ TimestampResult parse_timestamp(Calendar *calendar, const char *text, gint64 *ti
 /* The pattern's first group is where a date begins. */
 static DateOrder find_order(const char *dates, const char *text, gsize length)
 {
-    g_autoptr(GRegex) pattern = g_regex_new(dates, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_OPTIMIZE, 0, NULL);
+    g_autoptr(GRegex) pattern =
+        g_regex_new(dates, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_OPTIMIZE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     g_regex_match_full(pattern, text, (gssize)MIN(length, G_MAXINT), 0, 0, &match, NULL);
     for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {

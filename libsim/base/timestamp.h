@@ -24,8 +24,8 @@ typedef struct {
     DateOrder point_order;  /* of 01.02.2025, which has the day first while this is unknown */
     gboolean doubts_points; /* ... unless this is set, by a reader that can look at its other dates */
     gboolean asked_points;  /* the last ambiguous date had points */
-    gboolean saw_date;     /* as opposed to bare seconds */
-    gboolean saw_fraction; /* in bare seconds */
+    gboolean saw_date;      /* as opposed to bare seconds */
+    gboolean saw_fraction;  /* in bare seconds */
     /* The last day and the last quarter of an hour looked up, since rows come in runs of them. */
     gint64 day_key, day;
     char iso_date[sizeof "2025-03-01T"];

@@ -92,7 +92,7 @@ struct GpusimTrace {
     gint64 late_s;        /* in a replicate, the delay of the first submission, which timers do not follow */
     gint64 skipped, steps;
     gint64 added_tasks; /* jobs beyond one a record, from a listing's rows of waiting array tasks */
-    gint64 last_time; /* the latest time that the trace mentions */
+    gint64 last_time;   /* the latest time that the trace mentions */
     Warnings *warnings;
     Warnings *ignored_columns;
 };

@@ -303,13 +303,15 @@ static void warn_of_overload(const Mover *mover, const GArray *jobs)
                                          trace_job(trace, trace->by_submit[0])->submit;
     for (guint i = 0; i < mover->berths->len && span_s > longest_s; i++) {
         const Berth *berth = &g_array_index(mover->berths, Berth, i);
-        gint64 count = mover->what_if->kind == WHAT_IF_MPS ? bitset_count(berth->nodes, cluster->node_count) : berth->count;
+        gint64 count = mover->what_if->kind == WHAT_IF_MPS ? bitset_count(berth->nodes, cluster->node_count)
+                                                           : berth->count;
         double load = berth->held_s / (double)span_s / (double)MAX(1, count);
         const char *type = names_text(cluster->gpu_types, berth->piece->type);
         if (load > heavy_load)
             warn(mover->schedule->warnings,
                  "The jobs that '%.120s' moves need at least %.0f%% of the time of its %" G_GINT64_FORMAT
-                 " %s%s%s%s, and queue there even if other GPUs are idle; Jobs=50%% or a test on that line moves fewer.",
+                 " %s%s%s%s, and queue there even if other GPUs are idle; Jobs=50%% or a test on that line "
+                 "moves fewer.",
                  mover->what_if->text, 100 * load, count, type, *type != '\0' ? " " : "",
                  mover->what_if->kind == WHAT_IF_MIG ? "instance" : "GPU", plural(count));
     }

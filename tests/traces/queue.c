@@ -137,7 +137,8 @@ Test(queue, each_task_of_a_waiting_row_stands_in_the_queue)
     static const struct {
         const char *tasks;
         gint64 wait_s;
-    } cases[] = {{"7_[1-5]", 300}, {"7_[1-5:2,8,9]", 300}, {"7_[1]", 100}, {"7_[1-5,", 100}, {"7_[1-999999999]", 100}};
+    } cases[] = {
+        {"7_[1-5]", 300}, {"7_[1-5:2,8,9]", 300}, {"7_[1]", 100}, {"7_[1-5,", 100}, {"7_[1-999999999]", 100}};
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         GpusimRun run = run_of(replay(behind_tasks(cases[i].tasks), "NodeName=n CPUs=2", "priority"), "8");
         cr_expect_eq(run.start - run.submit, cases[i].wait_s, "%s", cases[i].tasks);

@@ -162,6 +162,7 @@ Test(mig, too_much_work_for_the_instances_gets_a_warning)
     const char *jobs = "job_id,submit,runtime,gpus\n1,0,400,1\n2,500,400,1\n3,1000,400,1\n";
     assert_contains(remarks_on(replay_set(jobs, ONE_A100 "MIG=n1 Layout=3g.40gb:2 Speed=50%", "backfill")),
                     "need at least 120% of the time of its 2 a100_3g.40gb instances");
-    cr_assert_not(contains(remarks_on(replay_set(jobs, ONE_A100 "MIG=n1 Layout=1g.10gb:7 Speed=50%", "backfill")),
-                           "need at least"));
+    cr_assert_not(
+        contains(remarks_on(replay_set(jobs, ONE_A100 "MIG=n1 Layout=1g.10gb:7 Speed=50%", "backfill")),
+                 "need at least"));
 }

@@ -157,9 +157,11 @@ void spread_array_throttles(GpusimTrace *trace)
     g_autoptr(GHashTable) throttles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < trace->jobs->len; i++) {
         const Job *job = trace_job(trace, i);
-        gint32 throttle = MAX(read_throttle(job->id), job->fate == FATE_PENDING ? trace_request(trace, job)->array_throttle : 0);
+        gint32 throttle = MAX(read_throttle(job->id),
+                              job->fate == FATE_PENDING ? trace_request(trace, job)->array_throttle : 0);
         if (throttle > 0)
-            g_hash_table_insert(throttles, g_strndup(job->id, strcspn(job->id, "_")), GINT_TO_POINTER(throttle));
+            g_hash_table_insert(throttles, g_strndup(job->id, strcspn(job->id, "_")),
+                                GINT_TO_POINTER(throttle));
     }
     for (guint i = 0; i < trace->jobs->len; i++) {
         Job *job = &g_array_index(trace->jobs, Job, i);

@@ -104,8 +104,7 @@ void record_reader_free(RecordReader *reader)
 {
     Warnings *warnings = reader->reading->trace->warnings;
     if (reader->saw_range)
-        warn(warnings,
-             "A row %s is replayed as one job%s.",
+        warn(warnings, "A row %s is replayed as one job%s.",
              reader->fields->is_queue ? "of array tasks that is cancelled, cut short or too long to expand"
                                       : "that stands for several waiting array tasks, such as 12_[4-9],",
              reader->fields->is_queue ? ", so later jobs may start too soon; squeue -r lists each task" : "");
@@ -225,7 +224,8 @@ static gboolean add_job(RecordReader *reader, Job *job, GError **error)
     if (ids == NULL)
         return reading_add_job(reading, job, error);
 
-    warn(trace->warnings, "A row of waiting array tasks, such as 12_[4-9], is replayed as a job for each: 12_4, 12_5 and so on.");
+    warn(trace->warnings, "A row of waiting array tasks, such as 12_[4-9], is replayed as a job for each: "
+                          "12_4, 12_5 and so on.");
     Request request = *trace_request(trace, job);
     request.array_throttle = MAX(request.array_throttle, read_throttle(job->id));
     job->request = trace_intern_request(trace, &request);
