@@ -85,7 +85,9 @@ static gboolean is_outdated_range(const GpusimTrace *trace, guint place)
     gint64 first = first_task(range->id, range->id);
     while (place-- > 0 && job_in_order(trace, place)->submit == range->submit) {
         const char *id = job_in_order(trace, place)->id;
-        gint64 task = id != NULL ? first_task(id, range->id) : G_MAXINT64;
+        if (id == NULL)
+            continue;
+        gint64 task = first_task(id, range->id);
         if (task < 0 || (task == first && strchr(id, '[') == NULL))
             return task >= 0;
         if (task < first && strchr(id, '[') == NULL)
