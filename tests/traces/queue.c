@@ -152,3 +152,39 @@ Test(queue, a_waiting_rows_throttle_counts_the_tasks_that_run)
     GpusimRun run = run_of(replay(behind_tasks("7_[1-3%1]"), "NodeName=n CPUs=8", "priority"), "7_3");
     cr_assert_eq(run.start - run.submit, 300);
 }
+
+#define WHOLE_TRES "cpu=4,mem=16G,node=1,billing=4,gres/gpu=2"
+
+/* squeue prints with these formats, in which a field of -O is 20 wide unless it says otherwise. */
+static const char *printed_as(const char *format, const char *heading, const char *value)
+{
+    return text_of("%s\n%s\n", text_of(format, "JOBID", "STATE", "TIME", heading, "USER"),
+                   text_of(format, "7", "PENDING", "0:00", value, "ann"));
+}
+
+Test(queue, tres_that_squeue_cut_without_a_sign_are_refused)
+{
+    const char *const formats[] = {"%-20.20s%-20.20s%-20.20s%-20.20s%-20.20s",
+                                   "%-8.8s%-9.9s%-9.9s%-30.30s%.0s", "%-20.20s%-20.20s%-20.20s%.20s%.0s"};
+    for (gsize i = 0; i < G_N_ELEMENTS(formats); i++)
+        assert_contains(trace_refusal(printed_as(formats[i], "TRES_ALLOC", WHOLE_TRES)), "tres-alloc:100");
+    assert_contains(trace_refusal(printed_as(formats[0], "TRES_PER_NODE", "gres/gpu:a100_1g.10gb:2")),
+                    "TRES_PER_NODE fills its column");
+
+    const GpusimTrace *wide =
+        trace_from_text(printed_as("%-20s%-20s%-20s%-100s%-20s", "TRES_ALLOC", WHOLE_TRES));
+    cr_assert_eq(count_gpus(held_by(wide, "7").gpus), 2);
+    cr_assert_null(strstr(warnings_of(wide), "fill their column"));
+    const char *ragged = printed_as("%-8s %-8s %-8s %-15s %s", "TRES_ALLOC", WHOLE_TRES);
+    cr_assert_eq(count_gpus(held_by(trace_from_text(ragged), "7").gpus), 2);
+}
+
+Test(queue, gres_that_just_fill_their_column_get_a_warning)
+{
+    const char *const formats[] = {"%8s %8s %8s %10.10s %8s", "%-8s %-8s %-8s %-15.15s %-8s"};
+    const char *const values[] = {"gres/gpu:16", "gres/gpu:a100:16"};
+    for (gsize i = 0; i < G_N_ELEMENTS(formats); i++)
+        assert_contains(warnings_of(trace_from_text(printed_as(formats[i], "TRES_PER_NODE", values[i]))),
+                        "fill their column");
+    cr_assert_null(strstr(warnings_of(trace_from_text(PASTED)), "fill their column"));
+}

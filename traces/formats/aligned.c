@@ -3,6 +3,10 @@
 #include "base/words.h"
 #include "traces/records/record.h"
 
+enum {
+    DEFAULT_WIDTH = 20 /* of a field of squeue -O */
+};
+
 typedef struct {
     gsize from, to;
 } Span;
@@ -217,6 +221,75 @@ gboolean mend_cut_values(Fields *fields, const Cells *cells, const Header *heade
                  "Values of %s that sacct cut short with + are %s; sacct -P cuts none.",
                  fields->column[field], outcome);
         reading->has_unique_ids &= field != FIELD_JOB_ID;
+    }
+    return TRUE;
+}
+
+typedef enum {
+    FIT_WHOLE,
+    FIT_TIGHT, /* it fills its column, as the longest value of a table that was lined up by hand does too */
+    FIT_CUT,   /* it leaves no blank before the next column, as only squeue -O allows */
+} Fit;
+
+static guint count_values(const char *row)
+{
+    guint count = 0;
+    for (Span value = {0}; next_value(row, &value);)
+        count++;
+    return count;
+}
+
+static Fit fit_in_column(const char *row, const Header *header, guint column)
+{
+    const char *line = header->line;
+    Span previous = {0};
+    Span heading = {0};
+    for (guint i = 0; i <= column; i++) {
+        previous = heading;
+        next_word(line, &heading);
+    }
+    Span next = heading;
+    gboolean is_last = !next_word(line, &next);
+    Span value = {0};
+    while (next_word(row, &value) && value.to <= heading.from)
+        continue;
+
+    /* A paste may have lost the blanks that show how wide the last column is. */
+    gboolean is_default = heading.from - previous.from == DEFAULT_WIDTH;
+    gsize end = is_last && next.from == heading.to && is_default ? heading.from + DEFAULT_WIDTH : next.from;
+    gboolean is_padded = end > heading.to + 1;
+    /* A value that pushes the rest of its row aside is whole; one that is cut runs into the next. */
+    if (value.from == heading.from && is_padded &&
+        (is_last ? value.to == end : value.to >= end && count_values(row) < header->count))
+        return FIT_CUT;
+    if (value.from == heading.from && is_padded && value.to + 1 == end)
+        return FIT_TIGHT;
+    return column > 0 && value.from == previous.to + 1 && value.to == heading.to ? FIT_TIGHT : FIT_WHOLE;
+}
+
+gboolean check_queue_widths(const char *row, const Header *header, Reading *reading, GError **error)
+{
+    if (!dialect_is_aligned(&header->dialect) || header->line == NULL || strstr(header->line, "  ") == NULL ||
+        strchr(header->line, '\t') != NULL)
+        return TRUE;
+    for (const Source *source = header->sources; source < header->sources + header->source_count; source++) {
+        Field field = source->meaning.field;
+        if (field != FIELD_REQ_TRES && (field < FIELD_GRES_PER_NODE || field > FIELD_GRES_PER_TASK))
+            continue;
+        const char *name = header->names[source->column];
+        Fit fit = fit_in_column(row, header, source->column);
+        if (fit == FIT_CUT)
+            return fail(error,
+                        "%s:%" G_GUINT64_FORMAT
+                        ": %s fills its column, and squeue cuts longer values without "
+                        "a sign, so the job's GPUs are unknown; widen it, as in -O tres-alloc:100, or list "
+                        "the queue with %s",
+                        reading->file, lines_number(reading->lines), name, SQUEUE_COMMAND);
+        if (fit == FIT_TIGHT)
+            warn(reading->trace->warnings,
+                 "Values of %s fill their column. If squeue cut them short, jobs lack GPUs or have the wrong "
+                 "ones; %s cuts none.",
+                 name, SQUEUE_COMMAND);
     }
     return TRUE;
 }

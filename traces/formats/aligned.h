@@ -22,3 +22,7 @@ gboolean cells_split_aligned(Cells *cells, GString *copy, const char *row, const
  * them, or fails if a replay cannot do without them. */
 gboolean mend_cut_values(Fields *fields, const Cells *cells, const Header *header, Reading *reading,
                          GError **error);
+
+/* squeue cuts a value to its column's width without a sign. This fails, or warns where it is only possible,
+ * if the row's TRES or GRES are cut so. */
+gboolean check_queue_widths(const char *row, const Header *header, Reading *reading, GError **error);

@@ -157,9 +157,11 @@ static gboolean is_message(const Rows *rows, const char *line, GError **cause)
     return TRUE;
 }
 
-static gboolean split_aligned(Rows *rows, const char *line, GError **cause)
+static gboolean split_aligned(Rows *rows, const char *line, GError **cause, GError **error)
 {
     if (line[strspn(line, " \t")] == '\0' || *line == '#' || is_rule(line) || is_surroundings(line))
+        return FALSE;
+    if (rows->header->is_queue && !check_queue_widths(line, rows->header, rows->reading, error))
         return FALSE;
     gboolean has_cells = cells_split_aligned(&rows->cells, rows->cut, line, rows->header);
     return has_cells || fail(cause,
@@ -173,7 +175,7 @@ gboolean rows_split(Rows *rows, const char *line, gsize length, GError **cause, 
     if (*line == 's' && is_message(rows, line, cause))
         return FALSE;
     if (dialect_is_aligned(&rows->header->dialect))
-        return split_aligned(rows, line, cause);
+        return split_aligned(rows, line, cause, error);
     gboolean is_bare = cells_split_bare(&rows->cells, rows->cut, line, length, &rows->header->dialect);
     gboolean closed = is_bare || split(rows, line, length);
     rows->is_trimmed = is_bare && rows->cells.count == rows->header->count;
