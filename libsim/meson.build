@@ -79,6 +79,7 @@ libsim_sources = files(
   'config/load.c',
   'config/reading/cluster-yaml.c',
   'config/reading/files.c',
+  'config/reading/gpu-count.c',
   'config/reading/inventory.c',
   'config/reading/listings/headerless.c',
   'config/reading/listings/listings.c',

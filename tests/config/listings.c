@@ -225,3 +225,35 @@ Test(listings, a_spreadsheets_totals_are_no_node_and_its_headings_may_have_units
     assert_contains(joined(gpusim_cluster_get_warnings(cluster)), ":4: passed over a row of totals");
     cr_assert_eq(cluster_from_text("name,cpus,gpus\nn1,4,0\ntotal1,4,0\n")->node_count, 2);
 }
+
+static const char *described(const char *text)
+{
+    g_auto(GStrv) lines = gpusim_cluster_describe(cluster_from_text(text));
+    return joined((const char *const *)lines);
+}
+
+Test(listings, gpus_may_be_counted_as_people_write_them)
+{
+    const char *const four[] = {"4 x a100", "4xa100", "4× a100", "a100 x4", "4 (a100)", "a100:4"};
+    for (gsize i = 0; i < G_N_ELEMENTS(four); i++) {
+        const char *expected = "NodeName=g CPUs=8 Gres=gpu:a100:4";
+        cr_assert_str_eq(described(text_of("name,cpus,gpus\ng,8,%s\n", four[i])), expected);
+        cr_assert_str_eq(described(text_of("nodes:\n- name: g\n  cpus: 8\n  gpus: %s\n", four[i])), expected);
+    }
+    cr_assert_str_eq(described("name,cpus,gpus,gpu_type\nc1,8,none,\nc2,8,-,-\ng,8,2,N/A\n"),
+                     "NodeName=c[1-2] CPUs=8\nNodeName=g CPUs=8 Gres=gpu:2");
+    assert_contains(cluster_refusal("name,cpus,gpus\ng,8,RTX 4090\n"), "such as 4 x A100");
+    assert_contains(cluster_refusal("nodes:\n- {name: g, gpus: 4, gpu_type: t4}\n"), "gpus: {a100: 4}");
+}
+
+Test(listings, a_row_for_a_kind_of_node_is_not_taken_for_one_node)
+{
+    assert_contains(cluster_refusal("name,count,cpus,gpus\ndgx,4,8,8\n"), "counts 4 nodes");
+    assert_contains(cluster_refusal("name,nodes,cpus,gpus\ndgx,4,8,8\n"), "gpu[1-4]");
+    cr_assert_eq(cluster_from_text("name,count,cpus,gpus\ndgx[1-4],4,8,8\n")->node_count, 4);
+
+    const GpusimCluster *cluster = cluster_from_text("name,cpus,memory,gpus,queue\ng02-g04,8,512,1,long\n");
+    assert_contains(joined(gpusim_cluster_get_warnings(cluster)), "a range is written n[2-4]");
+    assert_contains(joined(gpusim_cluster_get_warnings(cluster)), "Memory (GB)");
+    assert_contains(described("name,cpus,gpus,queue\ng,8,1,long\n"), "PartitionName=long Nodes=g");
+}

@@ -3,6 +3,7 @@
 #include "base/quantity.h"
 #include "base/words.h"
 #include "base/yaml-tree.h"
+#include "config/reading/gpu-count.h"
 #include "whatif/term.h"
 
 const YamlSection cluster_yaml_sections[] = {
@@ -60,9 +61,12 @@ static gboolean set_gres(const YamlReader *reader, Entry *entry, const char *pre
     const Item *earlier = entry_get(entry, "Gres");
     g_autoptr(GString) gres = g_string_new(earlier != NULL ? earlier->value : "");
     g_auto(GStrv) items = g_strsplit(value, ",", -1);
-    for (char **item = items; *item != NULL; item++)
-        g_string_append_printf(gres, "%s%s%s", gres->len > 0 ? "," : "",
-                               starts_with_word(g_strstrip(*item), prefix) ? "" : prefix, *item);
+    for (char **item = items; *item != NULL; item++) {
+        gboolean is_whole = starts_with_word(g_strstrip(*item), prefix);
+        g_autofree char *counted = is_whole ? NULL : gpu_count_as_gres(*item);
+        g_string_append_printf(gres, "%s%s%s", gres->len > 0 ? "," : "", is_whole ? "" : prefix,
+                               counted != NULL ? counted : *item);
+    }
     return draft_set(reader->draft, entry, "Gres", gres->str, origin, reader->error);
 }
 
@@ -86,6 +90,10 @@ static gboolean read_items(const YamlReader *reader, const YamlNode *mapping, En
             entry->name = g_string_chunk_insert(reader->draft->text, value->str);
         else if (entry->scope == SCOPE_NODE && is_one_of(key, "gpus|gres"))
             ok = set_gres(reader, entry, same_word(key, "gpus") ? "gpu:" : "", value->str, origin);
+        else if (entry->scope == SCOPE_NODE && is_one_of(key, "count|gputype"))
+            ok = expected(reader, mapping->keys[i],
+                          "the number of nodes in their name and the GPUs' type beside their count, as in "
+                          "{name: 'gpu[1-8]', gpus: {a100: 4}}");
         else
             ok = draft_set(reader->draft, entry, key, value->str, origin, reader->error);
         if (!ok)

@@ -4,11 +4,18 @@
 
 #include "base/quantity.h"
 #include "base/words.h"
+#include "config/reading/gpu-count.h"
 #include "config/reading/inventory.h"
 
 #define NAME_COLUMN "NODELIST|HOSTNAMES|NodeHost|NodeName|node|host|hostname|name|sn"
 #define TYPE_COLUMN "gpu_type|GPUType|gpu_model|GPUModel|model"
-#define NOTHING "|(null)|n/a|none"
+#define COUNT_COLUMN "NODES|count|node_count|NodeCount|quantity|qty"
+#define PARTITION_COLUMN "PARTITION|partitions|queue"
+#define NOTHING "|(null)|n/a|none|-"
+
+enum {
+    LEAST_LIKELY_MB = 1000
+};
 
 typedef enum {
     AS_IS,
@@ -51,7 +58,8 @@ gboolean is_node_column(const char *name)
         if (is_one_of(name, columns[i].names))
             return TRUE;
     return is_one_of(name,
-                     NAME_COLUMN "|" TYPE_COLUMN "|PARTITION|AVAIL|NODES|STATE|REASON|GRES_USED|TMP_DISK|"
+                     NAME_COLUMN "|" TYPE_COLUMN "|" PARTITION_COLUMN "|" COUNT_COLUMN
+                                 "|AVAIL|STATE|REASON|GRES_USED|TMP_DISK|"
                                  "ALLOCMEM|FREE_MEM|CPU_LOAD|NODES(A/I)|NODES(A/I/O/T)|ACTIVE_FEATURES");
 }
 
@@ -124,19 +132,30 @@ static gboolean read_layout(const RowReader *reader, Entry *node, const char *ce
            offer(reader, node, "ThreadsPerCore", parts[2]);
 }
 
+static gboolean read_gpus(const RowReader *reader, Entry *node, int column, const char *cell)
+{
+    g_autofree char *gpus = gpu_count_as_gres(cell);
+    if (gpus == NULL)
+        return fail(reader->error,
+                    "%s: %s: cannot read \"%.60s\" (expected a count, or a form such as 4 x A100)",
+                    reader->row->place, reader->table->columns[column], cell);
+    const char *type = text_table_cell(reader->table, reader->row, TYPE_COLUMN);
+    g_autofree char *gres = strchr(gpus, ':') != NULL || is_one_of(type, NOTHING)
+                                ? g_strconcat("gpu:", gpus, NULL)
+                                : g_strconcat("gpu:", type, ":", gpus, NULL);
+    return offer(reader, node, "Gres", *cell != '\0' ? gres : "");
+}
+
 /* `sharers` is the number of nodes in the row. */
-static char *convert(const RowReader *reader, Reading reading, const char *cell, guint sharers)
+static char *convert(Reading reading, const char *cell, guint sharers)
 {
     if (reading == AS_GIB)
         return g_strconcat(cell, *cell != '\0' && is_digit(cell[strlen(cell) - 1]) ? "G" : "", NULL);
     gint64 count = 0;
-    const char *type = text_table_cell(reader->table, reader->row, TYPE_COLUMN);
     const char *last = strrchr(cell, '/');
     gint64 divisor = reading == AS_THOUSANDTHS ? 1000 : reading == AS_LAST_PART ? sharers : 1;
     if (reading == AS_IS || !parse_count(last != NULL ? last + 1 : cell, &count) || count % divisor != 0)
-        return reading == AS_GPU_COUNT && *cell != '\0' ? g_strconcat("gpu:", cell, NULL) : g_strdup(cell);
-    if (reading == AS_GPU_COUNT)
-        return g_strdup_printf("gpu:%s%s%" G_GINT64_FORMAT, type, *type != '\0' ? ":" : "", count);
+        return g_strdup(cell);
     return g_strdup_printf("%" G_GINT64_FORMAT, count / divisor);
 }
 
@@ -149,7 +168,7 @@ static gboolean read_cells(const RowReader *reader, Entry *entry, guint sharers)
             continue;
         const char *cell = g_strchug(reader->row->cells[column]);
         Reading reading = columns[i].reading;
-        g_autofree char *value = convert(reader, reading, cell, sharers);
+        g_autofree char *value = convert(reading, cell, sharers);
         if (reading == AS_LIST)
             read_list(reader, entry, columns[i].key, column, cell);
         else if (strchr(cell, '+') != NULL)
@@ -158,7 +177,9 @@ static gboolean read_cells(const RowReader *reader, Entry *entry, guint sharers)
                             reader->row->place, reader->table->columns[column], cell);
         else if (reading == AS_LAYOUT)
             read_layout(reader, entry, cell);
-        else if (reading == AS_GPU_COUNT || !is_one_of(cell, NOTHING))
+        else if (reading == AS_GPU_COUNT)
+            read_gpus(reader, entry, column, cell);
+        else if (!is_one_of(cell, NOTHING))
             offer(reader, entry, columns[i].key, value);
     }
     return *reader->error == NULL;
@@ -167,7 +188,7 @@ static gboolean read_cells(const RowReader *reader, Entry *entry, guint sharers)
 /* The entries of the partitions that the row names. A star marks the default. */
 static gboolean read_partitions(const RowReader *reader, GPtrArray *partitions)
 {
-    g_auto(GStrv) names = g_strsplit(text_table_cell(reader->table, reader->row, "PARTITION"), ",", -1);
+    g_auto(GStrv) names = g_strsplit(text_table_cell(reader->table, reader->row, PARTITION_COLUMN), ",", -1);
     const char *availability = text_table_cell(reader->table, reader->row, "AVAIL");
     for (char **name = names; *name != NULL && !is_one_of(*name, NOTHING); name++) {
         gboolean is_default = g_str_has_suffix(*name, "*");
@@ -182,6 +203,30 @@ static gboolean read_partitions(const RowReader *reader, GPtrArray *partitions)
     return TRUE;
 }
 
+/* A spreadsheet may have a row for each kind of node, and memory in GiB without saying so. */
+static gboolean check_row(const RowReader *reader, const char *list, guint named)
+{
+    const TextTable *table = reader->table;
+    gint64 count = 0;
+    if (parse_count(text_table_cell(table, reader->row, COUNT_COLUMN), &count) && count > named)
+        return fail(reader->error,
+                    "%s: the row counts %" G_GINT64_FORMAT
+                    " nodes, but \"%.60s\" names %u; name them all, as in "
+                    "gpu[1-%" G_GINT64_FORMAT "]",
+                    reader->row->place, count, list, named, count);
+    if (strchr(list, '-') != NULL && g_regex_match_simple("^(\\D+)\\d+ *- *\\1\\d+$", list, G_REGEX_RAW, 0))
+        warn(reader->draft->warnings, "%s: a name such as n2-n4 is one node; a range is written n[2-4].",
+             table->name);
+    double memory = 0;
+    if (parse_number(text_table_cell(table, reader->row, "memory|mem|RAM"), &memory) && memory > 1 &&
+        memory < LEAST_LIKELY_MB)
+        warn(reader->draft->warnings,
+             "%s: bare numbers of memory are MiB, which leaves nodes with under 1 GiB; for GiB, name the "
+             "column Memory (GB).",
+             table->name);
+    return TRUE;
+}
+
 static gboolean read_row(const RowReader *reader)
 {
     Draft *draft = reader->draft;
@@ -191,7 +236,7 @@ static gboolean read_row(const RowReader *reader)
         return fail(reader->error, "%s: the row names no node; fill it in, or remove the row", origin.place);
     g_autoptr(GPtrArray) partitions = g_ptr_array_new();
     g_autoptr(GPtrArray) names = entry_expand(draft->global, list, origin, reader->error);
-    if (names == NULL || !read_partitions(reader, partitions) ||
+    if (names == NULL || !check_row(reader, list, names->len) || !read_partitions(reader, partitions) ||
         !entry_spend(draft->global, (gint64)names->len * (4 + partitions->len), origin, reader->error))
         return FALSE;
     for (guint i = 0; i < names->len; i++) {
