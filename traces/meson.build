@@ -3,6 +3,7 @@ trace_sources = files(
   'formats/cells.c',
   'formats/columns.c',
   'formats/commas.c',
+  'formats/doubts.c',
   'formats/header.c',
   'formats/json-stream.c',
   'formats/mapping.c',

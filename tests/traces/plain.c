@@ -111,3 +111,31 @@ Test(plain, blanks_and_quotes_are_removed_wherever_in_a_long_row_they_lie)
         cr_assert_eq(job_at(trace, i)->run_s, 7);
     }
 }
+
+Test(plain, values_that_look_to_be_in_another_unit_get_a_warning)
+{
+    const char *const tables[][2] = {
+        {"submit,runtime\n0,1:30\n0,12:00\n", "runtime are like 1:30"},
+        {"submit,runtime,Timelimit\n0,60,24:00\n", "Timelimit are like 1:30"},
+        {"submit,runtime\n0,1.5\n0,0.25\n0,2\n", "'runtime=runtime:h'"},
+        {"submit,runtime,time_limit\n0,7200,240\n", "'time_limit=time_limit:min'"},
+        {"submit,runtime,Memory\n0,60,16\n0,60,32\n0,60,512\n", "'mem=Memory:GiB'"},
+        {"submit,runtime,gpus,gpu_mem\n0,60,1,70\n0,60,0,0\n0,60,0,0\n", "'gpu_mem=gpu_mem:GiB'"},
+        {"submit,runtime,gpus,gpu_util\n0,60,1,0.85\n", "'gpu_util=gpu_util:fraction'"},
+        {"submit,runtime\n202503010800,60\n", "look like dates"},
+        {"submit,runtime\n20250301,60\n", "look like dates"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
+        assert_contains(warnings_of(trace_from_text(tables[i][0])), tables[i][1]);
+}
+
+Test(plain, values_that_are_likely_or_have_a_unit_get_no_warning)
+{
+    const char *path = temp_file("jobs.csv", "submit,runtime,time_limit,mem,gpus,gpu_mem_mb,gpu_util\n"
+                                             "1740816000,1:30:00,7200,16G,1,70,0.85\n"
+                                             "1740816001,5:00,600,4000,1,70,0.5\n"
+                                             "1740816002,3600.5,3600,16,1,70,0.5\n");
+    const GpusimTrace *trace = trace_with_columns(path, "gpu_util=gpu_util:fraction");
+    cr_assert_str_empty(warnings_of(trace));
+    cr_assert_eq(job_at(trace, 0)->gpu_use, 85);
+}

@@ -1,6 +1,7 @@
 /* Tables with a row for each job: sacct's output, squeue's, and CSV. */
 #include "base/words.h"
 #include "traces/formats/aligned.h"
+#include "traces/formats/doubts.h"
 #include "traces/formats/formats.h"
 #include "traces/formats/rows.h"
 #include "traces/records/record.h"
@@ -9,6 +10,7 @@ typedef struct {
     Reading *reading;
     const Header *header;
     Fields fields;
+    Doubts doubts;
     gboolean submits_at_start; /* by --columns submit=Start */
     char converted[FIELD_COUNT][CONVERTED_SIZE];
 } Table;
@@ -99,6 +101,8 @@ static void read_rows(Table *table, Header *next, GError **error)
         GError *cause = NULL;
         if (rows_split(&rows, line, length, &cause, error)) {
             fill_fields(table, &rows);
+            if (table->doubts.rows < DOUBTED_ROWS)
+                doubts_add_row(&table->doubts, header, &table->fields);
             if (header->rule == NULL || mend_cut_values(&table->fields, &rows.cells, header, reading, error))
                 record_read(records, number, error);
         } else if (cause != NULL && *error == NULL) {
@@ -122,6 +126,7 @@ gboolean read_table(Reading *reading, GError **error)
         name_fields(table);
         reading_set_format(reading, header.is_queue ? "squeue" : header.is_csv ? "csv" : "sacct");
         read_rows(table, &next, error);
+        doubts_report(&table->doubts, &table->fields, reading->trace->warnings);
     }
     return *error == NULL;
 }

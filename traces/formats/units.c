@@ -10,6 +10,7 @@ typedef enum {
     MEASURES_TIME,
     MEASURES_SIZE,
     MEASURES_COUNT,
+    MEASURES_PERCENT,
 } Measure;
 
 static const struct {
@@ -31,6 +32,8 @@ static const struct {
     {"TiB|TB|T", MEASURES_SIZE, 1 << 20, 1},
     {"milli", MEASURES_COUNT, 1, 1000},
     {"percent", MEASURES_COUNT, 1, 100},
+    {"percent", MEASURES_PERCENT, 1, 1},
+    {"fraction", MEASURES_PERCENT, 100, 1},
 };
 
 static Measure measure_of(Field field)
@@ -40,6 +43,8 @@ static Measure measure_of(Field field)
     if (field == FIELD_MEM || field == FIELD_REQ_MEM || field == FIELD_GPU_MEM ||
         field == FIELD_MEM_PER_NODE || field == FIELD_MEM_PER_CPU)
         return MEASURES_SIZE;
+    if (field == FIELD_GPU_USE)
+        return MEASURES_PERCENT;
     return field == FIELD_CPUS || field == FIELD_GPUS || field == FIELD_GPU_FRACTION ? MEASURES_COUNT
                                                                                      : MEASURES_NOTHING;
 }
