@@ -202,3 +202,9 @@ Test(compare, names_stay_text_in_markdown_and_csv)
     assert_contains(csv, "scenario,by,group,metric,before,after,delta,low,high,verdict,blocks\n");
     assert_contains(csv, ",user,'=cmd(),wait.mean,");
 }
+
+Test(compare, a_window_without_jobs_is_not_said_to_show_that_nothing_changes)
+{
+    const char *out = run_shell(on_small_site("--from 2100-01-01 --try Load=200%")).out;
+    assert_contains(out, "With Load=200%, there is nothing to compare");
+}

@@ -68,6 +68,11 @@ static void advise(GpusimAdvice *advice)
     const Trials *trials = &search->trials;
     if (!trials->today->at[STAGE_WHOLE].meets_requirements)
         warn(advice->findings, "Today's configuration does not meet the requirements.");
+    if (!aim_has_jobs(&search->aim, trials->plain)) {
+        warn(advice->findings, "No wait is measured, since every job is rejected, warm-up, or unfinished in "
+                               "the trace, as those of a queue are.");
+        return;
+    }
     if (aim_is_met(&search->aim, trials->plain)) {
         warn(advice->findings, "Jobs hardly wait, so no change could gain enough to be worth making.");
         return;

@@ -81,6 +81,12 @@ gboolean aim_calibrate(Aim *aim, const GpusimSchedule *today, GError **error)
 }
 
 /* Whatever the metric, only waits can shrink, and no figure by more than the longest of them. */
+gboolean aim_has_jobs(const Aim *aim, const GpusimSchedule *today)
+{
+    g_autoptr(GpusimSummary) summary = summarize_jobs(aim, today);
+    return gpusim_summary_get(summary, "jobs.measured") > 0;
+}
+
 gboolean aim_is_met(const Aim *aim, const GpusimSchedule *today)
 {
     g_autoptr(GpusimSummary) summary = summarize_jobs(aim, today);

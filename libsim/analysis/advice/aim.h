@@ -19,6 +19,9 @@ gboolean aim_calibrate(Aim *aim, const GpusimSchedule *today, GError **error);
 /* Whether today's figure is so low that no gain could be worth having. */
 gboolean aim_is_met(const Aim *aim, const GpusimSchedule *today);
 
+/* Whether the wait of any job that the aim is about is measured. */
+gboolean aim_has_jobs(const Aim *aim, const GpusimSchedule *today);
+
 /* The aim's change in a comparison, which may be NULL. Its figures are NAN if there is none. */
 GpusimChange aim_measure(const Aim *aim, const GpusimComparison *comparison);
 

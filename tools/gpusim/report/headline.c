@@ -111,6 +111,12 @@ char *headline_of(const json_t *scenario, const char *baseline_name)
     g_string_append(out, ", ");
 
     if (json_is_true(json_object_get(json_object_get(scenario, "comparison"), "identical"))) {
+        if (number_at(scenario, "comparison.jobs.compared") == 0) {
+            g_string_append(out,
+                            "there is nothing to compare: no wait is measured, since every job is rejected, "
+                            "warm-up, or unfinished in the trace, as those of a queue are.");
+            return g_string_free(out, FALSE);
+        }
         g_autoptr(GPtrArray) notes = texts_at(scenario, "notes");
         g_string_append(out, "nothing changes: every job waits and runs as long as before.");
         if (notes->len > 0)
