@@ -173,6 +173,26 @@ Test(stepping, jobs_are_submitted_to_an_empty_trace_as_time_goes_on)
     expect_text(timetable(finish(simulation)), "0-50 50-100 30-35");
 }
 
+Test(stepping, wakes_before_the_first_job_and_takes_an_earlier_one)
+{
+    GpusimJobSpec late = {sizeof late, .submit = 500, .run_s = 10, .limit_s = 10};
+    GpusimJobSpec early = {sizeof early, .submit = 60, .run_s = 20, .limit_s = 20};
+    for (gsize known = 0; known <= 1; known++) {
+        const GpusimTrace *trace =
+            keep(gpusim_trace_new(&late, known, NULL), (GDestroyNotify)gpusim_trace_free);
+        GpusimSimulation *simulation =
+            drive_loaded(trace, cluster_from(NULL, LIST(TWO_NODES), NULL), "backfill");
+        gpusim_simulation_wake_at(simulation, 50);
+        expect_text(step(simulation), "50: |");
+        cr_expect_not(
+            gpusim_simulation_submit(simulation, &(GpusimJobSpec){sizeof early, .submit = 49}, 1, NULL));
+        cr_assert(gpusim_simulation_submit(simulation, &early, 1, NULL));
+        cr_expect_eq(gpusim_simulation_get_time(simulation), 50);
+        expect_text(step(simulation), known ? "60: 1 |" : "60: 0 |");
+        expect_text(timetable(finish(simulation)), known ? "440-450 0-20" : "0-20");
+    }
+}
+
 /* The first days of the example, with fair-share and a limit. */
 static void load_example(const GpusimTrace **trace, const GpusimCluster **cluster)
 {

@@ -33,6 +33,7 @@ static GpusimSimulation *allocate(const GpusimCluster *cluster, const GpusimTrac
         .submitted = g_array_new(FALSE, FALSE, sizeof(GpusimJobSpec)),
         .text = g_string_chunk_new(1024),
         .wake = NEVER,
+        .early_time = GPUSIM_NO_TIME,
     };
     sized_copy(&driver->options, options);
     driver->options.explain = keep_text(driver, driver->options.explain);
@@ -91,6 +92,7 @@ static GpusimSimulation *make_anew(const GpusimSimulation *original, const Gpusi
     g_autoptr(GpusimSimulation) driver =
         allocate(original->cluster, original->trace, original->policy, &original->options);
     driver->wake = original->wake;
+    driver->early_time = original->early_time;
     add_jobs(driver, (const GpusimJobSpec *)original->submitted->data, original->submitted->len);
     add_jobs(driver, more, count);
     if (!set_up(driver, error))

@@ -16,6 +16,7 @@ struct GpusimSimulation {
     GpusimTrace *extended; /* the trace with those jobs, or NULL if there are none */
     Journal *journal;
     gint64 wake;
+    gint64 early_time;        /* of the last decision before the replay began, or GPUSIM_NO_TIME */
     GpusimSchedule *schedule; /* once it is finished */
 };
 

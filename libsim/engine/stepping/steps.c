@@ -22,10 +22,24 @@ static gboolean check_end(const Journal *journal, GError **error)
                         simulation_job(journal->simulation, left)->id);
 }
 
+/* The engine's clock begins with the first job, and an earlier one may yet be submitted, so a decision before
+ * that leaves the engine alone. */
+static gboolean wake_early(GpusimSimulation *driver)
+{
+    const Simulation *engine = driver->journal->simulation;
+    if (driver_has_begun(driver) || driver->wake >= (engine->trace->jobs->len > 0 ? engine->now : NEVER))
+        return FALSE;
+    driver->early_time = driver->wake;
+    driver->wake = NEVER;
+    return TRUE;
+}
+
 gboolean gpusim_simulation_step(GpusimSimulation *simulation, GError **error)
 {
     Journal *journal = simulation->journal;
     const Simulation *engine = journal->simulation;
+    if (driver_can_go_on(simulation, NULL) && wake_early(simulation))
+        return TRUE;
     while (driver_can_go_on(simulation, error) && engine->trace->jobs->len > 0) {
         gint64 time = MIN(simulation_next_instant(engine), MAX(engine->now, simulation->wake));
         if (time == NEVER)

@@ -11,7 +11,7 @@ static const Simulation *engine_of(const GpusimSimulation *driver)
 
 gint64 gpusim_simulation_get_time(const GpusimSimulation *simulation)
 {
-    return driver_has_begun(simulation) ? simulation->journal->simulation->now : GPUSIM_NO_TIME;
+    return driver_has_begun(simulation) ? simulation->journal->simulation->now : simulation->early_time;
 }
 
 gsize gpusim_simulation_list_waiting(const GpusimSimulation *simulation, gint64 *jobs, gsize most)
