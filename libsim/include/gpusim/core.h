@@ -4,13 +4,17 @@
  * GError, which may be NULL, and returns FALSE or NULL.
  *
  * Ownership, unless a function says otherwise: arguments stay the caller's and are not used after the call,
- * and a returned pointer belongs to the object that it came from. Each free function takes NULL.
+ * and a pointer that is returned or filled in belongs to the object that it came from, and lasts as long.
+ * What the caller is to free goes to its type's free function, which takes NULL too: g_free() for text, and
+ * g_ptr_array_unref() for a GPtrArray. Apart from those and the GError, an argument may be NULL only where
+ * its function says so.
  *
  * Threads, unless a header says otherwise: any function may be called from any thread, and any number of
  * threads may pass one object as `const`. An object that is passed otherwise is for one thread at a time.
  *
  * A struct that the caller provides begins with `size`, which the caller sets to its sizeof, so that it can
- * grow in later releases. Enums and the names of metrics may grow too.
+ * grow in later releases. That goes for one that the library fills in too: nothing past `size` is read or
+ * written. Enums and the names of metrics may grow as well.
  */
 #pragma once
 

@@ -30,7 +30,8 @@ GPUSIM_API gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job
 GPUSIM_API gboolean gpusim_pass_try_start_on(GpusimPass *pass, const GpusimJob *job, const char *nodes);
 
 /* Reserves room for the job at the earliest time at which it fits, going by time limits and the
- * reservations made so far. Returns that time, or GPUSIM_NO_TIME if the job no longer waits.
+ * reservations made so far. That is never now, so try to start the job first. Returns the time, or
+ * GPUSIM_NO_TIME if the job no longer waits, a limit holds it back or it would never fit.
  * The first reservation on a partition's nodes holds a time and not a place: it moves to other nodes if
  * that lets a job start. Later ones stay where they were put. */
 GPUSIM_API gint64 gpusim_pass_reserve(GpusimPass *pass, const GpusimJob *job);
@@ -85,10 +86,11 @@ typedef struct {
 /* Nodes are numbered from 0, in order of name. Returns FALSE past the last. */
 GPUSIM_API gboolean gpusim_pass_get_node(const GpusimPass *pass, gsize number, GpusimNodeInfo *info);
 
-/* How long plans take a waiting job to run: its time limit, or what the policy predicts. */
+/* How long plans take a waiting job to run: its time limit, or what the policy predicts. It is 0 once the
+ * job has started. */
 GPUSIM_API gint64 gpusim_job_get_planned_s(const GpusimJob *job);
 
-/* What the job asks for, in all. */
+/* What the job asks for, in all. These need no pass, so a function that sorts jobs can call them. */
 GPUSIM_API gint64 gpusim_job_get_limit_s(const GpusimJob *job);
 GPUSIM_API gint64 gpusim_job_get_nodes(const GpusimJob *job);
 GPUSIM_API gint64 gpusim_job_get_cpus(const GpusimJob *job);

@@ -6,7 +6,8 @@
 
 G_BEGIN_DECLS
 
-/* An option, written `policy:name=value`. It is one of `choices` or, without those, a number. */
+/* An option, written `policy:name=value`. It is one of `choices` or, without those, a number from `min` to
+ * `max`. It needs a name and a fallback, and is told from others by its address. */
 typedef struct {
     gsize size;
     const char *name;
@@ -15,13 +16,16 @@ typedef struct {
     const char *choices;  /* words separated by "|" */
     double min, max;
     gboolean whole; /* whether a number must be an integer */
+    /* Zero. Room to grow, since a program that uses gpusim_option_order has that object's size linked in. */
+    gpointer reserved[4];
 } GpusimOption;
 
 /* A simulation that is about to begin. Valid during the policy's `begin` callback. */
 typedef struct GpusimSetup GpusimSetup;
 
-/* A kind of policy. It must outlive every GpusimPolicy made from it. Callbacks run on their simulation's
- * thread, and simulations may run side by side, so all that changes belongs in `state`. */
+/* A kind of policy. It, its text and its options must outlive every GpusimPolicy made from it. Callbacks run
+ * on their simulation's thread, and simulations may run side by side, so all that changes belongs in `state`.
+ */
 typedef struct {
     gsize size;
     const char *name;
@@ -91,7 +95,7 @@ GPUSIM_API const GpusimPolicyClass *const *gpusim_builtin_policies(void);
 /* The `order` option. The engine applies it for every policy that lists it among its own. */
 GPUSIM_API extern const GpusimOption gpusim_option_order;
 
-/* The value of one of the policy's options. */
+/* The value of one of the policy's options. The text lasts as long as the policy. */
 GPUSIM_API const char *gpusim_setup_get_choice(const GpusimSetup *setup, const GpusimOption *option);
 GPUSIM_API double gpusim_setup_get_number(const GpusimSetup *setup, const GpusimOption *option);
 

@@ -1,7 +1,8 @@
 /* A simulation that the caller drives from one decision to the next.
  *
- * Only one thread may use a simulation at a time; a copy is a simulation of its own. Jobs are told by number,
- * which is their place in the trace, from 0. Submitted jobs follow in the order in which they were handed in.
+ * Only one thread may use a simulation at a time, even as `const`; a copy is a simulation of its own. Jobs
+ * are told by number, which is their place in the trace, from 0. Submitted jobs follow in the order in which
+ * they were handed in.
  */
 #pragma once
 
@@ -13,7 +14,7 @@ typedef struct GpusimSimulation GpusimSimulation;
 
 /* Takes what gpusim_simulate() takes. The policy sets the order of the queue and how GPUs are shared, but
  * starts jobs only when it is asked to. Cluster, trace and policy must outlive the simulation and its copies.
- * The caller frees the result. */
+ * The options are copied, but their `progress_data` must last as long. The caller frees the result. */
 GPUSIM_API GpusimSimulation *gpusim_simulation_new(const GpusimCluster *cluster, const GpusimTrace *trace,
                                                    const GpusimPolicy *policy,
                                                    const GpusimSimulateOptions *options, GError **error);
@@ -24,7 +25,8 @@ GPUSIM_API void gpusim_simulation_free(GpusimSimulation *simulation);
  * go on, after a start or a submission. */
 GPUSIM_API gboolean gpusim_simulation_step(GpusimSimulation *simulation, GError **error);
 
-/* Asks for a decision at a later time, whether or not jobs wait. It replaces an earlier request. */
+/* Asks for a decision at a later time, whether or not jobs wait. It replaces an earlier request, so a time
+ * that is not later, such as GPUSIM_NO_TIME, withdraws that. */
 GPUSIM_API void gpusim_simulation_wake_at(GpusimSimulation *simulation, gint64 time);
 
 /* GPUSIM_NO_TIME before the first step. */

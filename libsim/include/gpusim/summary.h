@@ -5,6 +5,7 @@
 
 G_BEGIN_DECLS
 
+/* It is read-only, so threads may share it. */
 typedef struct GpusimSummary GpusimSummary;
 
 /* The caller frees the result, which does not depend on the schedule. */

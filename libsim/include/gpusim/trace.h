@@ -17,8 +17,7 @@ typedef struct {
     gboolean skip_bad_rows; /* count a row that cannot be read as skipped, and go on */
     GpusimProgressFunc progress;
     gpointer progress_data;
-    const char
-        *columns; /* what a table's columns are: a list, a YAML file or a shipped mapping, as for --columns */
+    const char *columns; /* of a table: a list, a YAML file or a shipped mapping, as for --columns */
 } GpusimTraceOptions;
 
 /* Reads the NULL-terminated `paths` as one trace; "-" is standard input, and a folder stands for its
@@ -30,7 +29,7 @@ GPUSIM_API GpusimTrace *gpusim_trace_load(const char *const *paths, const Gpusim
 /* A job for a trace that is built in memory. Every member but `size` may be left zero. */
 typedef struct {
     gsize size;
-    gint64 submit, run_s;
+    gint64 submit, run_s;             /* it runs that long even past its limit, like a recorded job */
     gint64 limit_s;                   /* or GPUSIM_UNLIMITED; 0 for its partition's default */
     gint64 nodes, cpus, mem_mb, gpus; /* in all */
     double priority;                  /* for order=trace */
@@ -39,7 +38,8 @@ typedef struct {
     const char *sbatch_options; /* the rest of its request, as in "--exclusive -d afterok:7" */
 } GpusimJobSpec;
 
-/* A trace of an array of jobs, which are copied. `count` may be 0. The caller frees the result. */
+/* A trace of an array of jobs, which are copied. `count` may be 0, and `jobs` then NULL. The caller frees the
+ * result. */
 GPUSIM_API GpusimTrace *gpusim_trace_new(const GpusimJobSpec *jobs, gsize count, GError **error);
 GPUSIM_API void gpusim_trace_free(GpusimTrace *trace);
 

@@ -27,10 +27,11 @@ GPUSIM_API const char *gpusim_validation_metric_name(guint index);
 /* "close", "rough", "poor", or "unclear" where there is too little to go by. */
 GPUSIM_API const char *gpusim_validation_get_verdict(const GpusimValidation *validation);
 
-/* The verdict in plain words, with the thresholds behind it. The caller frees it. */
+/* The verdict in plain words, with the thresholds behind it. The caller frees it with g_free(). */
 GPUSIM_API char *gpusim_validation_describe(const GpusimValidation *validation);
 
-/* Something that the real cluster seems to have had, and the model lacks. */
+/* Something that the real cluster seems to have had, and the model lacks. Only the library makes one, so
+ * it can grow with no `size`. */
 typedef struct {
     char *kind;    /* rejected, limit, idle-nodes or missing-data */
     char *finding; /* in plain words */
@@ -38,8 +39,8 @@ typedef struct {
     char *command; /* what to run on the cluster to learn the truth; may be empty */
 } GpusimCause;
 
-/* Likely causes of a mismatch, as an array of GpusimCause. `whole` is the schedule's validation. The caller
- * frees the array, which owns them. */
+/* Likely causes of a mismatch, as an array of pointers to GpusimCause. `whole` is the schedule's validation.
+ * The caller frees the array, which owns them. */
 GPUSIM_API GPtrArray *gpusim_find_causes(const GpusimSchedule *schedule, const GpusimValidation *whole);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpusimValidation, gpusim_validation_free)
