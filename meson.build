@@ -14,6 +14,10 @@ add_project_arguments(
   cc.get_supported_arguments('-ffp-contract=off', '-fno-semantic-interposition'),
   language: 'c',
 )
+if cc.get_id() == 'gcc' and cc.version().version_compare('< 11')
+  # Older ones give this warning for designated initializers too, if those are nested.
+  add_project_arguments('-Wno-missing-field-initializers', language: 'c')
+endif
 
 glib = dependency('glib-2.0', version: '>= 2.56')
 gmodule = dependency('gmodule-no-export-2.0', version: '>= 2.56')

@@ -185,15 +185,15 @@ static Spread spread_freely(gint64 total, gint64 step)
 static void spread_gpus(const Request *request, gboolean loosely, Shape *shape)
 {
     /* An untyped count is the one that may vary, since it can take what the typed ones leave. */
-    int main = 0;
+    int varying = 0;
     for (int i = 0; i < MAX_GPU_TYPES && request->gpus[i].count > 0; i++)
-        main = request->gpus[i].type == 0 ? i : main;
+        varying = request->gpus[i].type == 0 ? i : varying;
     for (int i = 0, more = 0; i < MAX_GPU_TYPES; i++)
-        if (i != main)
+        if (i != varying)
             shape->more_gpus[more++] = request->gpus[i];
 
-    gint64 count = request->gpus[main].count;
-    shape->gpu_type = request->gpus[main].type;
+    gint64 count = request->gpus[varying].count;
+    shape->gpu_type = request->gpus[varying].type;
     shape->gpu_step_cpus = count > 0 ? request->gpu_cpus : 0;
     if (count == 0) {
         shape->gpus.step = 1;
