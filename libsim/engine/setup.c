@@ -71,7 +71,7 @@ double gpusim_setup_get_number(const GpusimSetup *setup, const GpusimOption *opt
 void gpusim_setup_share_gpus(GpusimSetup *setup, guint jobs_per_gpu, double busy, gboolean stretch_limits)
 {
     setup->jobs_per_gpu = CLAMP(jobs_per_gpu, 1, MAX_JOBS_PER_GPU);
-    setup->busy = CLAMP(busy, 0, 1);
+    setup->busy = busy < 1 ? MAX(busy, 0) : 1;
     setup->stretch_limits = stretch_limits;
 }
 

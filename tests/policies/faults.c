@@ -41,6 +41,23 @@ Test(faults, starting_a_job_twice_or_none)
     assert_contains(fault_of(start_past_the_end), "tried to start NULL");
 }
 
+static void block_after_the_loop(GpusimPass *pass, STATE)
+{
+    const GpusimJob *job = gpusim_pass_next(pass);
+    while (job != NULL && gpusim_pass_try_start(pass, job))
+        job = gpusim_pass_next(pass);
+    gpusim_pass_reserve(pass, job);
+    gpusim_pass_block(pass, job);
+    gpusim_pass_skip_unstartable(pass, job);
+}
+
+Test(faults, blocking_on_no_job_is_none)
+{
+    expect_text(timetable(replay_own(TWO_JOBS, CLUSTER,
+                                     &(GpusimPolicyClass){.schedule = block_after_the_loop}, NULL)),
+                "0-10 20-30");
+}
+
 static void try_all_afterwards(GpusimPass *pass, STATE)
 {
     g_autoptr(GPtrArray) jobs = g_ptr_array_new();

@@ -241,7 +241,7 @@ const GpusimJob *gpusim_pass_next(GpusimPass *pass)
 void gpusim_pass_block(GpusimPass *pass, const GpusimJob *job)
 {
     /* A job that waits for a limit to ease or for a node to come back holds nobody up. */
-    if (gpusim_pass_waits_for_resources(pass, job))
+    if (job != NULL && gpusim_pass_waits_for_resources(pass, job))
         hold_up_rivals(pass, job->batch);
 }
 
@@ -262,5 +262,6 @@ void gpusim_pass_skip_alike(GpusimPass *pass)
 
 void gpusim_pass_skip_unstartable(GpusimPass *pass, const GpusimJob *job)
 {
-    pass->lanes[job->shape->partition].skips_unstartable = TRUE;
+    if (job != NULL)
+        pass->lanes[job->shape->partition].skips_unstartable = TRUE;
 }

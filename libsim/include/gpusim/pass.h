@@ -17,7 +17,8 @@ typedef struct GpusimJob GpusimJob;
 
 GPUSIM_API gint64 gpusim_pass_get_time(const GpusimPass *pass);
 
-/* The next job in queue order, or NULL at the end. */
+/* The next job in queue order, or NULL at the end. Reserving for that NULL, blocking on it or skipping
+ * unstartable jobs by it does nothing. No other function takes it. */
 GPUSIM_API const GpusimJob *gpusim_pass_next(GpusimPass *pass);
 
 /* Starts the job if it fits now and, running to its limit, leaves room for every reservation. If it has
