@@ -139,3 +139,18 @@ Test(plain, values_that_are_likely_or_have_a_unit_get_no_warning)
     cr_assert_str_empty(warnings_of(trace));
     cr_assert_eq(job_at(trace, 0)->gpu_use, 85);
 }
+
+Test(plain, states_may_be_other_schedulers_words)
+{
+    const GpusimTrace *trace =
+        trace_from_text("Submit,Runtime,State,GPUs requested\n0,60,Done,2\n"
+                        "0,60,Success,0\n0,60,Killed,0\n0,0,Queued,0\n0,60,NODE_FAIL,0\n");
+    const gboolean failed[] = {FALSE, FALSE, TRUE, FALSE, TRUE};
+    for (guint i = 0; i < G_N_ELEMENTS(failed); i++)
+        cr_assert_eq(job_at(trace, i)->failed, failed[i], "row %u", i);
+    cr_assert_eq(job_at(trace, 3)->fate, FATE_PENDING);
+    cr_assert_null(strstr(warnings_of(trace), "unknown state"));
+    cr_assert_null(strstr(warnings_of(trace), "GPUs requested"));
+    assert_contains(warnings_of(trace_from_text("submit,runtime,state\n0,60,fertig\n")),
+                    "unknown state, such as \"fertig\"");
+}

@@ -59,10 +59,13 @@ static const struct {
     [FIELD_PARTITION] = {"Partition|queue", LOOK_WORD, "Partition"},
     [FIELD_RESERVATION] = {"Reservation", LOOK_ANY, "Reservation"},
     [FIELD_NODES] = {"ReqNodes|nodes|numnodes|nodecount|nodesreq", LOOK_NUMBER, "Nodes"},
-    [FIELD_CPUS] = {"ReqCPUS|cpus|cpu|numcpus|numcpu|cpucount|cpusreq|cores|processorsreq", LOOK_NUMBER,
-                    "CPUs"},
-    [FIELD_MEM] = {"mem|memory|memreq", LOOK_NUMBER, ""},
-    [FIELD_GPUS] = {"gpus|gpu|numgpus|numgpu|gpunum|ngpus|ngpu|gpucount|gpusreq|reqgpus", LOOK_NUMBER, ""},
+    [FIELD_CPUS] =
+        {"ReqCPUS|cpus|cpu|numcpus|numcpu|cpucount|cpusreq|cores|processorsreq|cpusrequested|requestedcpus",
+         LOOK_NUMBER, "CPUs"},
+    [FIELD_MEM] = {"mem|memory|memreq|memoryrequested|requestedmemory", LOOK_NUMBER, ""},
+    [FIELD_GPUS] =
+        {"gpus|gpu|numgpus|numgpu|gpunum|ngpus|ngpu|gpucount|gpusreq|reqgpus|gpusrequested|requestedgpus",
+         LOOK_NUMBER, ""},
     [FIELD_GPU_FRACTION] = {"gpufraction", LOOK_NUMBER, ""},
     [FIELD_GPU_TYPE] = {"gputype", LOOK_ANY, ""},
     [FIELD_REQ_MEM] = {"ReqMem", LOOK_NUMBER, ""},

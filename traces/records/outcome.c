@@ -84,24 +84,30 @@ static gboolean read_limit(OutcomeReader *reader, Field field, Job *job, GError 
     return TRUE;
 }
 
-static Fate fate_named(const char *state, gboolean in_queue)
-{
-    static const struct {
-        const char *beginning, *codes;
-        Fate fate;
-    } states[] = {
-        {"COMP", "CD|CG", FATE_COMPLETED}, {"TIME", "TO", FATE_TIMEOUT}, {"FAIL", "F", FATE_REFUSED},
-        {"CANC", "CA", FATE_CANCELLED},    {"PEN", "PD", FATE_PENDING},  {"RUN", "R", FATE_RUNNING},
-        {"PREE", "PR", FATE_PREEMPTED},    {"SUSP", "S", FATE_RUNNING},  {"DEAD", "DL", FATE_CANCELLED},
-        {"REVO", "RV", FATE_CANCELLED},    {"CONF", "CF", FATE_RUNNING}, {"STOPPED", "ST", FATE_RUNNING},
-    };
-    if (in_queue && (starts_with_word(state, "REQUEUE") || is_one_of(state, "RQ|RH|RF|SE|SPECIAL_EXIT")))
-        return FATE_PENDING;
-    for (gsize i = 0; i < G_N_ELEMENTS(states); i++)
-        if (starts_with_word(state, states[i].beginning) || is_one_of(state, states[i].codes))
-            return states[i].fate;
-    return FATE_COMPLETED;
-}
+/* Slurm's states by their beginnings; then squeue's codes, and the words of other schedulers. */
+static const struct {
+    const char *beginning, *words;
+    Fate fate;
+    gboolean is_success;
+} states[] = {
+    {"COMP", "|CD|CG|done|success|successful|succeeded|finished|ok|pass|passed", FATE_COMPLETED, TRUE},
+    {"TIME", "TO", FATE_TIMEOUT, FALSE},
+    {"FAIL", "F|error", FATE_REFUSED, FALSE},
+    {"CANC", "CA|killed|aborted|deleted", FATE_CANCELLED, FALSE},
+    {"PEN", "PD|Q|queued|waiting", FATE_PENDING, FALSE},
+    {"RUN", "R", FATE_RUNNING, FALSE},
+    {"PREE", "PR", FATE_PREEMPTED, FALSE},
+    {"SUSP", "S", FATE_RUNNING, FALSE},
+    {"DEAD", "DL", FATE_CANCELLED, FALSE},
+    {"REVO", "RV", FATE_CANCELLED, FALSE},
+    {"CONF", "CF", FATE_RUNNING, FALSE},
+    {"STOPPED", "ST", FATE_RUNNING, FALSE},
+    {"OUT_OF", "OOM", FATE_COMPLETED, FALSE},
+    {"NODE_F", "NF", FATE_COMPLETED, FALSE},
+    {"BOOT_F", "BF", FATE_COMPLETED, FALSE},
+    {"RESIZ", "RS", FATE_COMPLETED, FALSE},
+    {"REQUEUE", "RQ|RH|RF|SE|SPECIAL_EXIT", FATE_COMPLETED, FALSE},
+};
 
 static void read_state(OutcomeReader *reader)
 {
@@ -109,8 +115,18 @@ static void read_state(OutcomeReader *reader)
     if (strcmp(state, reader->state) == 0)
         return;
     g_strlcpy(reader->state, state, sizeof reader->state);
-    reader->stated = fate_named(state, reader->fields->is_queue);
-    reader->stated_success = *state == '\0' || starts_with_word(state, "COMP") || is_one_of(state, "CD|CG");
+    for (gsize i = 0; i < G_N_ELEMENTS(states); i++) {
+        if (!starts_with_word(state, states[i].beginning) && !is_one_of(state, states[i].words))
+            continue;
+        gboolean waits_again = reader->fields->is_queue && strcmp(states[i].beginning, "REQUEUE") == 0;
+        reader->stated = waits_again ? FATE_PENDING : states[i].fate;
+        reader->stated_success = states[i].is_success;
+        return;
+    }
+    reader->stated = FATE_COMPLETED;
+    reader->stated_success = FALSE;
+    if (*reader->unknown_state == '\0')
+        g_strlcpy(reader->unknown_state, state, sizeof reader->unknown_state);
 }
 
 /* Whether a job with no run time shows that it never held anything. */

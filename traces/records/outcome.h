@@ -12,6 +12,7 @@ typedef struct {
     gboolean day_or_month_unknown; /* why the last record failed */
     gboolean saw_bare_limit, saw_hidden_dependency;
     char outside_reason[40]; /* the first for which a job pends that does not follow from the queue itself */
+    char unknown_state[24];  /* the first */
 
     /* The last state read, since most records repeat it. */
     char state[24];

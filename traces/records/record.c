@@ -113,6 +113,9 @@ void record_reader_free(RecordReader *reader)
             warnings,
             "A bare number under %s is read as minutes, as in Slurm; name the column time_limit for seconds.",
             reader->fields->column[FIELD_LIMIT]);
+    if (*reader->outcome.unknown_state != '\0')
+        warn(warnings, "A job in an unknown state, such as \"%s\", counts as having run and failed.",
+             reader->outcome.unknown_state);
     if (reader->outcome.saw_hidden_dependency)
         warn(warnings, "Jobs that wait for a dependency which the listing does not show are taken as held.");
     if (*reader->outcome.outside_reason != '\0')
