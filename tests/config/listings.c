@@ -190,7 +190,7 @@ Test(listings, slurm_conf_goes_before_a_listing)
 Test(listings, torque_properties_are_features)
 {
     g_auto(GStrv) lines =
-        gpusim_cluster_describe(cluster_from_text("head\nn1:ts\tfast np=8 gpus=2 ib # new\n"));
+        gpusim_cluster_describe(cluster_from_text("head\n\f\nn1:ts\tfast np=8 gpus=2 ib # new\n"));
     cr_assert_str_eq(joined((const char *const *)lines),
                      "NodeName=head CPUs=1\nNodeName=n1 CPUs=8 Gres=gpu:2 Features=fast,ib");
 }

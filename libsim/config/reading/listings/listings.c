@@ -9,8 +9,8 @@ enum {
 
 gboolean is_filler(const char *line)
 {
-    line += strspn(line, " \t");
-    return *line == '#' || strchr("\r\n", line[strspn(line, " \t,;|")]) != NULL ||
+    line += strspn(line, " \t\f\v");
+    return *line == '#' || strchr("\r\n", line[strspn(line, " \t\f\v,;|")]) != NULL ||
            starts_with_word(line, "sep=") || starts_with_word(line, "```");
 }
 
