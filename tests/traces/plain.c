@@ -1,4 +1,5 @@
 /* CSV files with plain column names. */
+#include "model/schedule.h"
 #include "tests/support/program.h"
 #include "tests/support/replay.h"
 #include "tests/traces/loaded.h"
@@ -120,6 +121,7 @@ Test(plain, values_that_look_to_be_in_another_unit_get_a_warning)
         {"submit,runtime\n0,1.5\n0,0.25\n0,2\n", "'runtime=runtime:h'"},
         {"submit,runtime,time_limit\n0,7200,240\n", "'time_limit=time_limit:min'"},
         {"submit,runtime,Memory\n0,60,16\n0,60,32\n0,60,512\n", "'mem=Memory:GiB'"},
+        {"submit,runtime,mem\n0,60,17179869184\n", "'mem=mem:bytes'"},
         {"submit,runtime,gpus,gpu_mem\n0,60,1,70\n0,60,0,0\n0,60,0,0\n", "'gpu_mem=gpu_mem:GiB'"},
         {"submit,runtime,gpus,gpu_util\n0,60,1,0.85\n", "'gpu_util=gpu_util:fraction'"},
         {"submit,runtime\n202503010800,60\n", "look like dates"},
@@ -153,4 +155,11 @@ Test(plain, states_may_be_other_schedulers_words)
     cr_assert_null(strstr(warnings_of(trace), "GPUs requested"));
     assert_contains(warnings_of(trace_from_text("submit,runtime,state\n0,60,fertig\n")),
                     "unknown state, such as \"fertig\"");
+}
+
+Test(plain, memory_that_no_node_could_have_rejects_the_job_and_not_the_inferred_cluster)
+{
+    const GpusimTrace *trace = trace_from_text("submit,runtime,mem\n0,60,17179869184\n");
+    cr_assert_eq(replay_loaded(trace, cluster_from(NULL, NULL, trace), "backfill")->runs[0].state,
+                 RUN_REJECTED);
 }

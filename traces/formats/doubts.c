@@ -7,12 +7,19 @@
 
 enum {
     LEAST_LIKELY = 100, /* MiB, or seconds that are measured to a fraction */
+    MOST_LIKELY_MB = 100000000,
 };
 
 static gboolean is_small(const char *text, const Fields *fields G_GNUC_UNUSED)
 {
     double number = 0;
     return parse_number(text, &number) && number < LEAST_LIKELY;
+}
+
+static gboolean is_huge(const char *text, const Fields *fields G_GNUC_UNUSED)
+{
+    double number = 0;
+    return parse_number(text, &number) && number > MOST_LIKELY_MB;
 }
 
 static gboolean is_small_fraction(const char *text, const Fields *fields G_GNUC_UNUSED)
@@ -71,6 +78,7 @@ static const struct {
     {FIELD_LIMIT_SECONDS, is_far_below_run_time, "are read as seconds, and are then far below the run time",
      "time_limit", "min"},
     {FIELD_MEM, is_small, OF_MEMORY, "mem", "GiB"},
+    {FIELD_MEM, is_huge, "are over 100 million, and are read as MiB", "mem", "bytes"},
     {FIELD_GPU_MEM, is_small, OF_MEMORY, "gpu_mem", "GiB"},
     {FIELD_GPU_USE, is_below_one, "are under 1, and are read as percent", "gpu_util", "fraction"},
 };

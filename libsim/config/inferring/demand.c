@@ -93,7 +93,7 @@ static void write_pool(const GpusimTrace *trace, Pool *pool, guint number, doubl
         g_string_append_printf(conf, "NodeName=cpu[1-%" G_GINT64_FORMAT "] Weight=0", nodes);
     }
     g_string_append_printf(conf, " CPUs=%" G_GINT64_FORMAT " RealMemory=%" G_GINT64_FORMAT "\n", size[CPUS],
-                           size[MEMORY]);
+                           MIN(size[MEMORY], MAX_NODE_MEM_MB));
 }
 
 void infer_from_demand(const GpusimTrace *trace, gboolean from_peak, GString *conf)

@@ -146,9 +146,10 @@ static void write_node(const Survey *survey, Name node, GString *conf)
 {
     const GArray *stays = g_ptr_array_index(survey->stays, node);
     gint64 cpus = node_peak(survey, stays, OF_CPUS, 0);
-    g_string_append_printf(
-        conf, "NodeName=%s CPUs=%" G_GINT64_FORMAT " RealMemory=%" G_GINT64_FORMAT " Gres=\"",
-        names_text(survey->nodes, node), MAX(1, cpus), node_peak(survey, stays, OF_MEMORY, 0));
+    g_string_append_printf(conf,
+                           "NodeName=%s CPUs=%" G_GINT64_FORMAT " RealMemory=%" G_GINT64_FORMAT " Gres=\"",
+                           names_text(survey->nodes, node), MAX(1, cpus),
+                           MIN(node_peak(survey, stays, OF_MEMORY, 0), MAX_NODE_MEM_MB));
 
     /* GPUs beyond those seen with a type are taken to be of the node's first type. */
     g_autoptr(GArray) types = types_seen(survey, stays);
