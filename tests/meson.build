@@ -15,6 +15,7 @@ test_sources = files(
   'base/tres.c',
   'base/words.c',
   'base/yaml-tree.c',
+  'cases/cases.c',
   'config/accounting.c',
   'config/bounds.c',
   'config/calendar.c',
