@@ -54,6 +54,27 @@ static gboolean find_room_on(Simulation *simulation, const Shape *shape, const c
     return plan_find_room(&simulation->plan, shape, simulation->now + 1, &deadline) == ROOM_FOUND;
 }
 
+/* Moves a job that asked for any GPU to the type that it really holds, if the chosen nodes have those free.
+ */
+static void take_recorded_gpu_type(Simulation *simulation, const Job *job, const Shape *shape)
+{
+    Plan *plan = &simulation->plan;
+    const GpuCount *held = trace_request(simulation->trace, job)->held.gpus;
+    Shape typed = *shape;
+    typed.gpu_type = cluster_find_gpu_type(simulation->cluster, trace_text(simulation->trace, held[0].type));
+    typed.simple = FALSE;
+    if (shape->gpu_type != 0 || typed.gpu_type == 0 || held[1].count > 0)
+        return;
+    for (const Offer *chosen = plan->chosen.items; chosen < plan->chosen.items + plan->chosen.count;
+         chosen++) {
+        const Amount *room = occupancy_free(plan->timelines.occupancy, chosen->node);
+        Offer offer;
+        if (!make_offer(plan->layout, &typed, chosen->node, room, &offer) || offer.gpus < chosen->gpus)
+            return;
+    }
+    plan_fill_placement(plan, &typed, simulation->now, simulation->now + 1, 0, &plan->found);
+}
+
 /* Starts a job as of its recorded start, in any of its partitions. */
 static gboolean pin(Simulation *simulation, Ticket *first, const char *node_list)
 {
@@ -61,6 +82,7 @@ static gboolean pin(Simulation *simulation, Ticket *first, const char *node_list
     for (Ticket *ticket = first; ticket->job == first->job; ticket++) {
         if (!find_room_on(simulation, ticket->shape, node_list))
             continue;
+        take_recorded_gpu_type(simulation, job, ticket->shape);
         if (first->awaits & AWAITS_ARRAY_SLOT)
             dependencies_take_slot(simulation, first);
         first->awaits = 0;

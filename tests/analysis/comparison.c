@@ -107,15 +107,13 @@ Test(comparison, a_job_that_is_killed_has_no_shorter_turnaround)
     cr_assert_eq(change_of(comparison, "turnaround.mean").before, 5400);
 }
 
-Test(comparison, warns_of_gpus_that_change_type_or_are_not_tracked)
+Test(comparison, warns_of_gpus_that_change_type)
 {
     const char *t4 = "NodeName=n1 CPUs=1 Gres=gpu:t4:1\n";
     const char *a100 = "NodeName=n1 CPUs=1 Gres=gpu:a100:1\n";
     assert_contains(joined(gpusim_comparison_get_warnings(
                         compare_texts("job_id,submit,runtime,gpus\n1,0,60,1\n", a100, t4))),
                     "1 of the jobs move to another type of GPU");
-    assert_contains(joined(gpusim_comparison_get_warnings(compare_texts(three_jobs, a100, t4))),
-                    "no job in the trace asks for one");
 }
 
 Test(comparison, names_what_differs_and_nothing_else)

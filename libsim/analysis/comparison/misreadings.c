@@ -61,18 +61,6 @@ void count_jobs(Pairing *pairing)
     }
 }
 
-static gboolean misses_gpus(const GpusimSchedule *schedule)
-{
-    GpusimClusterInfo info = {.size = sizeof info};
-    gpusim_cluster_get_info(schedule->cluster, &info);
-    for (guint i = 0; i < schedule->trace->requests->len; i++) {
-        const Request *request = g_ptr_array_index(schedule->trace->requests, i);
-        if (count_gpus(request->gpus) + count_gpus(request->held.gpus) + request->shards.count > 0)
-            return FALSE;
-    }
-    return info.gpus > 0;
-}
-
 static gboolean has_backlog_at(const GpusimSchedule *schedule, const Group *group, gint64 time)
 {
     double work = 0;
@@ -149,9 +137,4 @@ void warn_of_misreadings(Pairing *pairing)
             "%.0f of the jobs move to another type of GPU and run just as long there. If the types differ in "
             "speed, so would the result.",
             figures->jobs.other_gpu_type);
-    if (misses_gpus(pairing->sides[AFTER]->schedule))
-        warn(
-            comparison->warnings,
-            "The cluster has GPUs, but no job in the trace asks for one, so waits for GPUs are not replayed. "
-            "sacct shows them only with gres/gpu in AccountingStorageTRES.");
 }

@@ -45,6 +45,16 @@ guint count_cpu_rows(const GpusimCluster *cluster, const GpusimTrace *trace)
     return rows;
 }
 
+gboolean trace_has_gpu_jobs(const GpusimTrace *trace)
+{
+    for (guint i = 0; i < trace->requests->len; i++) {
+        const Request *request = g_ptr_array_index(trace->requests, i);
+        if (request->gpus[0].count > 0 || request->held.gpus[0].count > 0 || request->shards.count > 0)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static guint hash_shape(gconstpointer shape)
 {
     return hash_words(shape, offsetof(Shape, index));
@@ -262,6 +272,11 @@ static void warn_of_assumptions(const Judge *judge)
         if (judge->assumed[bit] > 0 && (has_memory || 1 << bit != ASSUMED_NO_MEMORY))
             warn(judge->schedule->warnings, "%" G_GINT64_FORMAT " of the jobs %s.", judge->assumed[bit],
                  sentences[bit]);
+    if (info.gpus > 0 && !trace_has_gpu_jobs(judge->schedule->trace))
+        warn(
+            judge->schedule->warnings,
+            "The cluster has GPUs, but no job in the trace asks for one, so waits for GPUs are not replayed. "
+            "sacct shows them only with gres/gpu in AccountingStorageTRES.");
     if (judge->admission->knows_run_times)
         warn(judge->schedule->warnings,
              "The trace has no time limits, so plans use the real run times. That is perfect "

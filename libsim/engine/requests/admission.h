@@ -20,6 +20,9 @@ typedef struct {
 /* How many rows of CPUs the trace needs on this cluster. */
 guint count_cpu_rows(const GpusimCluster *cluster, const GpusimTrace *trace);
 
+/* Whether any job asks for or holds a GPU, or a part of one. */
+gboolean trace_has_gpu_jobs(const GpusimTrace *trace);
+
 /* Makes tickets for the jobs that compete, settles the others in the schedule, and warns of what it assumed.
  */
 void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *schedule,

@@ -151,12 +151,7 @@ static void find_load(const Assessor *assessor)
          load > 1 ? "the queue will keep growing"
                   : "few will wait. If the cluster is busier than that, the trace is only a sample");
 
-    gboolean asks_for_gpus = FALSE;
-    for (guint i = 0; i < assessor->trace->requests->len; i++) {
-        const Request *request = assessor->trace->requests->pdata[i];
-        asks_for_gpus |=
-            request->gpus[0].count > 0 || request->held.gpus[0].count > 0 || request->shards.count > 0;
-    }
+    gboolean asks_for_gpus = trace_has_gpu_jobs(assessor->trace);
     find(assessor, "has_gpu_jobs", asks_for_gpus, !asks_for_gpus && cluster.gpus > 0,
          "No job asks for a GPU, though the cluster has some. sacct shows them in AllocTRES if "
          "AccountingStorageTRES has gres/gpu.");
