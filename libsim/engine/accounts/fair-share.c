@@ -4,6 +4,29 @@
 
 #include <math.h>
 
+/* One association. */
+typedef struct {
+    int parent;                  /* the account whose children it competes with */
+    guint first_child, children; /* in `order` */
+    gboolean is_user, follows_parent;
+    double share;            /* of its siblings' shares and its own */
+    double own_usage, usage; /* without and with its descendants' */
+    double rate, recent;     /* billing per second, and what that has added since the last update */
+    gint64 since;
+    double level;                  /* Fair Tree's */
+    double total_share, effective; /* the classic algorithm's */
+    double factor;
+} Standing;
+
+struct FairShare {
+    const PriorityRules *rules;
+    Standing *standings;
+    guint *order; /* each account's children, best first */
+    guint count, users;
+    gint64 updated;
+    gboolean ranked;
+};
+
 static void link_children(FairShare *fair_share, const Clients *clients)
 {
     Standing *all = fair_share->standings;
@@ -27,11 +50,12 @@ static void link_children(FairShare *fair_share, const Clients *clients)
     }
 }
 
-void fair_share_init(FairShare *fair_share, const Clients *clients, gint64 now)
+FairShare *fair_share_new(const Clients *clients, gint64 now)
 {
     guint count = clients->associations->len;
-    *fair_share =
-        (FairShare){&clients->cluster->priority, g_new(Standing, count), g_new(guint, count), count, 0, now};
+    FairShare *fair_share = g_new(FairShare, 1);
+    *fair_share = (FairShare){
+        &clients->cluster->priority, g_new(Standing, count), g_new(guint, count), count, 0, now, FALSE};
     for (guint i = 0; i < count; i++) {
         const Association *association = clients_association(clients, i);
         fair_share->standings[i] = (Standing){
@@ -45,12 +69,14 @@ void fair_share_init(FairShare *fair_share, const Clients *clients, gint64 now)
         fair_share->users += (guint)fair_share->standings[i].is_user;
     }
     link_children(fair_share, clients);
+    return fair_share;
 }
 
-void fair_share_clear(FairShare *fair_share)
+void fair_share_free(FairShare *fair_share)
 {
     g_free(fair_share->standings);
     g_free(fair_share->order);
+    g_free(fair_share);
 }
 
 static double decay_over(const PriorityRules *rules, gint64 seconds)
@@ -124,6 +150,7 @@ void fair_share_accrue(FairShare *fair_share, gint64 time)
         own->since = time;
     }
     fair_share->updated = time;
+    fair_share->ranked = FALSE;
 }
 
 static gboolean ranks_above(const Standing *all, guint a, guint b)
@@ -223,7 +250,7 @@ static void weigh_users(FairShare *fair_share)
     }
 }
 
-void fair_share_rank(FairShare *fair_share)
+static void rank(FairShare *fair_share)
 {
     Standing *all = fair_share->standings;
     for (guint i = 0; i < fair_share->count; i++)
@@ -234,4 +261,12 @@ void fair_share_rank(FairShare *fair_share)
         weigh_users(fair_share);
     else
         rank_users(fair_share);
+}
+
+double fair_share_get_factor(FairShare *fair_share, guint association)
+{
+    if (!fair_share->ranked)
+        rank(fair_share);
+    fair_share->ranked = TRUE;
+    return fair_share->standings[association].factor;
 }

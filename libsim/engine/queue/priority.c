@@ -53,7 +53,7 @@ void priorities_init(Priorities *priorities, const GpusimSetup *setup, const Gpu
     };
     for (guint i = 0; i < schedule->trace->requests->len; i++)
         priorities->has_nice |= ((const Request *)g_ptr_array_index(schedule->trace->requests, i))->nice != 0;
-    fair_share_init(&priorities->fair_share, clients, priorities->updated);
+    priorities->fair_share = fair_share_new(clients, priorities->updated);
     find_divisors(priorities);
     if (setup->order == ORDER_CONFIGURED && schedule->cluster->maui != NULL) {
         priorities->maui = maui_priority_new(clients);
@@ -64,7 +64,7 @@ void priorities_init(Priorities *priorities, const GpusimSetup *setup, const Gpu
 
 void priorities_clear(Priorities *priorities)
 {
-    fair_share_clear(&priorities->fair_share);
+    fair_share_free(priorities->fair_share);
     g_clear_pointer(&priorities->maui, maui_priority_free);
     g_array_unref(priorities->tres_weights);
     g_free(priorities->partition_tres);
@@ -76,9 +76,9 @@ void priorities_advance(Priorities *priorities, gint64 now)
     if (!priorities->varies || now < priorities->updated + period_s)
         return;
     priorities->updated += (now - priorities->updated) / period_s * period_s;
-    priorities->ranked = priorities->sorted = FALSE;
+    priorities->sorted = FALSE;
     if (priorities->uses_fair_share)
-        fair_share_accrue(&priorities->fair_share, priorities->updated);
+        fair_share_accrue(priorities->fair_share, priorities->updated);
 }
 
 static double normalized(const Priorities *priorities, double value, double most, PriorityFlags unless)
@@ -122,20 +122,14 @@ static double fixed_terms(const Priorities *priorities, const Client *client, co
     return sum;
 }
 
-static void rank_once(Priorities *priorities)
-{
-    if (priorities->uses_fair_share && !priorities->ranked)
-        fair_share_rank(&priorities->fair_share);
-    priorities->ranked = TRUE;
-}
-
 /* The sum is cut to a whole number once, at the end, so small weights make many ties. */
 static inline double multifactor_priority(const Priorities *priorities, const Precedence *precedence)
 {
     const PriorityRules *rules = priorities->rules;
     gint64 age_s = CLAMP(priorities->updated - precedence->since, 0, rules->max_age_s);
-    double sum = precedence->fixed + rules->age * (double)age_s / (double)MAX(1, rules->max_age_s) +
-                 rules->fair_share * priorities->fair_share.standings[precedence->association].factor;
+    double sum = precedence->fixed + rules->age * (double)age_s / (double)MAX(1, rules->max_age_s);
+    if (priorities->uses_fair_share)
+        sum += rules->fair_share * fair_share_get_factor(priorities->fair_share, precedence->association);
     return (double)(guint32)CLAMP(sum, 1, G_MAXUINT32);
 }
 
@@ -161,7 +155,6 @@ void priorities_sort(Priorities *priorities, Queue *queue)
 {
     if (!priorities->varies || priorities->sorted || queue->first == NULL)
         return;
-    rank_once(priorities);
     queue_reorder(queue, update_priority, priorities);
     priorities->sorted = TRUE;
 }
@@ -188,7 +181,6 @@ Precedence priorities_assign(Priorities *priorities, const Ticket *ticket, gint6
         precedence.fixed = (double)limit_s;
         precedence.priority = current_priority(priorities, &precedence);
     } else if (order == ORDER_CONFIGURED && priorities->rules->multifactor) {
-        rank_once(priorities);
         precedence.association = client->association;
         precedence.since = priorities->rules->flags & PRIORITY_ACCRUE_ALWAYS ? job->submit : since;
         precedence.fixed = fixed_terms(priorities, client, ticket->shape, limit_s) - nice;
@@ -213,7 +205,7 @@ void priorities_count_run(Priorities *priorities, const Client *client, const Jo
     if (priorities->maui != NULL)
         maui_priority_count_run(priorities->maui, client, size, now, sign);
     if (priorities->uses_fair_share)
-        fair_share_change_rate(&priorities->fair_share, client->association,
+        fair_share_change_rate(priorities->fair_share, client->association,
                                sign * usage_rate(priorities, client, size), now);
 }
 
@@ -223,6 +215,6 @@ void priorities_add_past(Priorities *priorities, const Client *client, const Job
     if (priorities->maui != NULL)
         maui_priority_add_past(priorities->maui, client, size, from, until);
     if (priorities->uses_fair_share && !priorities->schedule->cluster->accounting.has_usage)
-        fair_share_add_past(&priorities->fair_share, client->association,
-                            usage_rate(priorities, client, size), from, until);
+        fair_share_add_past(priorities->fair_share, client->association, usage_rate(priorities, client, size),
+                            from, until);
 }

@@ -15,10 +15,10 @@ typedef struct {
     gboolean has_nice;
     gboolean varies; /* with age or fair-share */
     gboolean uses_fair_share;
-    FairShare fair_share;
-    MauiPriority *maui;      /* in place of all else, or NULL */
-    gint64 updated;          /* on a grid of PriorityCalcPeriod; between updates priorities stand still */
-    gboolean ranked, sorted; /* since then */
+    FairShare *fair_share;
+    MauiPriority *maui; /* in place of all else, or NULL */
+    gint64 updated;     /* on a grid of PriorityCalcPeriod; between updates priorities stand still */
+    gboolean sorted;    /* since then */
 
     /* What the factors are divided by. */
     double most_association, most_qos, most_partition, cluster_cpus;
