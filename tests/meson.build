@@ -6,6 +6,7 @@ test_sources = files(
   'analysis/summary.c',
   'base/aliases.c',
   'base/constraint.c',
+  'base/diagnostics.c',
   'base/duration.c',
   'base/heap.c',
   'base/hostlist.c',

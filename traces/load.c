@@ -268,8 +268,8 @@ static gboolean read_all(Reading *reading, const char *const *paths, GError **er
         return FALSE;
     g_clear_pointer(&reading->pbs, pbs_logs_free);
     if (reading->bad_rows > 0)
-        warn(trace->warnings, "Skipped %" G_GINT64_FORMAT " bad row%s in all.", reading->bad_rows,
-             plural(reading->bad_rows));
+        warn_as(trace->warnings, GPUSIM_KIND_BAD_ROW, "Skipped %" G_GINT64_FORMAT " bad row%s in all.",
+                reading->bad_rows, plural(reading->bad_rows));
     if (reading->has_task_ranges)
         spread_array_throttles(trace);
     if (options->timezone != NULL)

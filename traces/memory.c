@@ -173,7 +173,7 @@ void trace_extension_free(GpusimTrace *extension)
     if (extension == NULL)
         return;
     g_string_chunk_free(extension->ids);
-    g_ptr_array_unref(extension->warnings);
+    warnings_free(extension->warnings);
     g_free(extension->by_submit);
     trace_variant_free(extension);
 }

@@ -63,7 +63,7 @@ gboolean reading_bad_row(Reading *reading, guint64 line, GError *cause, GError *
                     reading->file, line, owned->message);
     reading->trace->skipped++;
     if (++reading->bad_rows <= BAD_ROWS_SHOWN)
-        warn(reading->trace->warnings, "Skipped %s:%" G_GUINT64_FORMAT ": %s.", reading->file, line,
-             owned->message);
+        warn_as(reading->trace->warnings, GPUSIM_KIND_BAD_ROW, "Skipped %s:%" G_GUINT64_FORMAT ": %s.",
+                reading->file, line, owned->message);
     return TRUE;
 }

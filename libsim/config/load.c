@@ -17,7 +17,8 @@ static gboolean defines_nodes(const char *const *changes)
 }
 
 static gboolean read_all(GpusimCluster *cluster, Draft *draft, const char *const *paths,
-                         const char *const *changes, const GpusimTrace *trace, GError **error)
+                         const char *const *changes, const char *const *labels, const GpusimTrace *trace,
+                         GError **error)
 {
     draft->trace = trace;
     for (const char *const *path = paths; path != NULL && *path != NULL; path++)
@@ -32,9 +33,10 @@ static gboolean read_all(GpusimCluster *cluster, Draft *draft, const char *const
     if ((infers && !infer_cluster(draft, trace, error)) || !draft_merge_shares(draft, error) ||
         !add_maui_classes(draft, error))
         return FALSE;
-    for (; changes != NULL && *changes != NULL; changes++) {
-        g_autofree char *place = g_strdup_printf("--set '%.80s'", *changes);
-        if (!read_conf_lines(draft, *changes, (Origin){place, .strict = TRUE, .change = TRUE}, error))
+    for (gsize i = 0; changes != NULL && changes[i] != NULL; i++) {
+        g_autofree char *place =
+            g_strdup_printf("%s'%.80s'", labels != NULL ? labels[i] : "--set ", changes[i]);
+        if (!read_conf_lines(draft, changes[i], (Origin){place, .strict = TRUE, .change = TRUE}, error))
             return FALSE;
     }
     if (g_hash_table_size(draft->nodes) == 0)
@@ -49,16 +51,23 @@ static gboolean read_all(GpusimCluster *cluster, Draft *draft, const char *const
 GpusimCluster *gpusim_cluster_load(const char *const *paths, const char *const *changes,
                                    const GpusimTrace *trace, GError **error)
 {
+    return gpusim_cluster_load_labelled(paths, changes, NULL, trace, error);
+}
+
+GpusimCluster *gpusim_cluster_load_labelled(const char *const *paths, const char *const *changes,
+                                            const char *const *labels, const GpusimTrace *trace,
+                                            GError **error)
+{
     g_autoptr(GpusimCluster) cluster = cluster_new();
     g_autoptr(Draft) draft = draft_new(cluster->warnings);
     GError *cause = NULL;
-    if (!read_all(cluster, draft, paths, changes, trace, &cause) || !build_nodes(cluster, draft, &cause) ||
-        !build_gpus(cluster, draft, &cause) || !build_selection(cluster, draft, &cause) ||
-        !build_rules(cluster, draft, &cause) || !build_qos(cluster, draft, &cause) ||
-        !build_associations(cluster, draft, &cause) || !build_partitions(cluster, draft, &cause) ||
-        !build_reservations(cluster, draft, &cause) || !build_maui_rules(cluster, draft, &cause) ||
-        !build_standing_reservations(cluster, draft, &cause) || !build_outages(cluster, draft, &cause) ||
-        !build_what_ifs(cluster, draft, &cause)) {
+    if (!read_all(cluster, draft, paths, changes, labels, trace, &cause) ||
+        !build_nodes(cluster, draft, &cause) || !build_gpus(cluster, draft, &cause) ||
+        !build_selection(cluster, draft, &cause) || !build_rules(cluster, draft, &cause) ||
+        !build_qos(cluster, draft, &cause) || !build_associations(cluster, draft, &cause) ||
+        !build_partitions(cluster, draft, &cause) || !build_reservations(cluster, draft, &cause) ||
+        !build_maui_rules(cluster, draft, &cause) || !build_standing_reservations(cluster, draft, &cause) ||
+        !build_outages(cluster, draft, &cause) || !build_what_ifs(cluster, draft, &cause)) {
         g_propagate_error(error, cause);
         return NULL;
     }

@@ -42,10 +42,10 @@ static void warn_of_overload(GpusimSchedule *schedule)
     double cpu_load = schedule->busy.cpu / (double)MAX(1, info.cpus) / MAX(1, span_s);
     double gpu_load = schedule->busy.gpu / (double)MAX(1, info.gpus) / MAX(1, span_s);
     if (span_s >= DAY_S && MAX(cpu_load, gpu_load) > 1)
-        warn(schedule->warnings,
-             "The jobs need %.0f%% of the %s time that the cluster has while they arrive, so the queue "
-             "keeps growing and waits depend on the length of the trace.",
-             100 * MAX(cpu_load, gpu_load), gpu_load > cpu_load ? "GPU" : "CPU");
+        warn_as(schedule->warnings, GPUSIM_KIND_MISLEADING,
+                "The jobs need %.0f%% of the %s time that the cluster has while they arrive, so the queue "
+                "keeps growing and waits depend on the length of the trace.",
+                100 * MAX(cpu_load, gpu_load), gpu_load > cpu_load ? "GPU" : "CPU");
 }
 
 void add_caveats(GpusimSchedule *schedule, const GpusimSetup *setup)
@@ -54,37 +54,35 @@ void add_caveats(GpusimSchedule *schedule, const GpusimSetup *setup)
     if (trace->jobs->len == 0)
         return;
     Tally tally = tally_runs(schedule);
-    Warnings *earlier = schedule->warnings;
-    Warnings *warnings = schedule->warnings = warnings_new();
+    Warnings *warnings = schedule->warnings;
 
     if (tally.misfits > 0 && !trace->is_recorded)
-        warn(warnings,
-             "%" G_GINT64_FORMAT " job%s can never run on this cluster and %s rejected, so the configuration "
-             "does not match the trace. The first is job %s: %s.",
-             tally.misfits, plural(tally.misfits), tally.misfits == 1 ? "is" : "are",
-             trace_job(trace, tally.first_misfit)->id,
-             names_text(schedule->reasons, schedule->runs[tally.first_misfit].reason));
+        warn_as(warnings, GPUSIM_KIND_MISMATCH,
+                "%" G_GINT64_FORMAT
+                " job%s can never run on this cluster and %s rejected, so the configuration "
+                "does not match the trace. The first is job %s: %s.",
+                tally.misfits, plural(tally.misfits), tally.misfits == 1 ? "is" : "are",
+                trace_job(trace, tally.first_misfit)->id,
+                names_text(schedule->reasons, schedule->runs[tally.first_misfit].reason));
     else if (tally.misfits > 0)
-        warn(warnings,
-             "%" G_GINT64_FORMAT
-             " job%s that really ran %s rejected, so the configuration does not match the trace. "
-             "The first is job %s: %s.",
-             tally.misfits, plural(tally.misfits), tally.misfits == 1 ? "is" : "are",
-             trace_job(trace, tally.first_misfit)->id,
-             names_text(schedule->reasons, schedule->runs[tally.first_misfit].reason));
+        warn_as(warnings, GPUSIM_KIND_MISMATCH,
+                "%" G_GINT64_FORMAT
+                " job%s that really ran %s rejected, so the configuration does not match the trace. "
+                "The first is job %s: %s.",
+                tally.misfits, plural(tally.misfits), tally.misfits == 1 ? "is" : "are",
+                trace_job(trace, tally.first_misfit)->id,
+                names_text(schedule->reasons, schedule->runs[tally.first_misfit].reason));
     if (tally.cut_off > 0)
-        warn(warnings,
-             "Slowed down or given a shorter limit, %" G_GINT64_FORMAT
-             " job%s timed out, which shortens the turnaround shown.",
-             tally.cut_off, plural(tally.cut_off));
+        warn_as(warnings, GPUSIM_KIND_MISLEADING,
+                "Slowed down or given a shorter limit, %" G_GINT64_FORMAT
+                " job%s timed out, which shortens the turnaround shown.",
+                tally.cut_off, plural(tally.cut_off));
     warn_of_overload(schedule);
-    for (const char *const *sentence = warnings_get(earlier); *sentence != NULL; sentence++)
-        warn(warnings, "%s", *sentence);
-    g_ptr_array_unref(earlier);
 
     if (!setup->preempts && schedule->cluster->preemption.type != PREEMPT_NOBODY)
-        warn(warnings, "The configuration has preemption (PreemptType), which this policy does not model; "
-                       "the policy slurm does.");
+        warn_about(warnings, GPUSIM_KIND_NOT_MODELLED, "PreemptType",
+                   "The configuration has preemption (PreemptType), which this policy does not model; "
+                   "the policy slurm does.");
     if (!setup_has_timers(setup) && (*gpusim_setup_get_setting(setup, "SchedulerType") != '\0' ||
                                      *gpusim_setup_get_setting(setup, "SchedulerParameters") != '\0'))
         warn(warnings, "SchedulerType and SchedulerParameters have no effect under this policy; the policy "

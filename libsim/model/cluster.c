@@ -11,7 +11,7 @@ GpusimCluster *cluster_new(void)
     cluster->node_index = g_hash_table_new(g_str_hash, g_str_equal);
     cluster->text = g_string_chunk_new(1 << 12);
     cluster->warnings = warnings_new();
-    cluster->what_if_lines = warnings_new();
+    cluster->what_if_lines = g_new0(char *, 1);
     cluster->priority =
         (PriorityRules){.tres = g_array_new(FALSE, FALSE, sizeof(TresAmount)), .period_s = 300};
     cluster->accounting.qos = g_array_new(FALSE, FALSE, sizeof(Qos));
@@ -42,7 +42,7 @@ static void free_rules(GpusimCluster *cluster)
     g_array_unref(cluster->licenses);
     g_hash_table_unref(cluster->settings);
     g_clear_pointer(&cluster->what_ifs, g_ptr_array_unref);
-    g_ptr_array_unref(cluster->what_if_lines);
+    g_strfreev(cluster->what_if_lines);
     g_free(cluster->as_yaml);
 }
 
@@ -64,7 +64,7 @@ void gpusim_cluster_free(GpusimCluster *cluster)
     names_free(cluster->gpu_types);
     g_hash_table_unref(cluster->node_index);
     g_string_chunk_free(cluster->text);
-    g_ptr_array_unref(cluster->warnings);
+    warnings_free(cluster->warnings);
     g_free(cluster);
 }
 
@@ -168,4 +168,9 @@ void gpusim_cluster_get_info(const GpusimCluster *cluster, GpusimClusterInfo *in
 const char *const *gpusim_cluster_get_warnings(const GpusimCluster *cluster)
 {
     return warnings_get(cluster->warnings);
+}
+
+const GpusimDiagnostic *const *gpusim_cluster_get_diagnostics(const GpusimCluster *cluster)
+{
+    return warnings_get_diagnostics(cluster->warnings);
 }

@@ -125,9 +125,9 @@ struct GpusimCluster {
     GArray *licenses;     /* of TresAmount */
     GHashTable *settings; /* the text of each global setting by its proper name, for policies */
     gboolean from_slurm_conf;
-    GPtrArray *what_ifs;     /* of WhatIf; NULL if there are none. The hardware shows them already */
-    Warnings *what_if_lines; /* the same as they were written */
-    char *as_yaml;           /* with what-ifs: those lines, and the cluster as it was before them */
+    GPtrArray *what_ifs;  /* of WhatIf; NULL if there are none. The hardware shows them already */
+    char **what_if_lines; /* the same as they were written, until NULL */
+    char *as_yaml;        /* with what-ifs: those lines, and the cluster as it was before them */
 
     Names *gpu_types;
     GHashTable *node_index;

@@ -40,8 +40,8 @@ void gpusim_schedule_free(GpusimSchedule *schedule)
     tallies_free(schedule->tallies);
     names_free(schedule->reasons);
     trace_variant_free(schedule->variant);
-    g_ptr_array_unref(schedule->warnings);
-    g_ptr_array_unref(schedule->notes);
+    warnings_free(schedule->warnings);
+    warnings_free(schedule->notes);
     g_free(schedule);
 }
 
@@ -181,6 +181,11 @@ void gpusim_schedule_append_gpu_index(const GpusimSchedule *schedule, gsize inde
 const char *const *gpusim_schedule_get_warnings(const GpusimSchedule *schedule)
 {
     return warnings_get(schedule->warnings);
+}
+
+const GpusimDiagnostic *const *gpusim_schedule_get_diagnostics(const GpusimSchedule *schedule)
+{
+    return warnings_get_diagnostics(schedule->warnings);
 }
 
 const char *const *gpusim_schedule_get_notes(const GpusimSchedule *schedule)

@@ -39,8 +39,8 @@ void gpusim_trace_free(GpusimTrace *trace)
     g_ptr_array_unref(trace->requests);
     names_free(trace->names);
     g_string_chunk_free(trace->ids);
-    g_ptr_array_unref(trace->warnings);
-    g_ptr_array_unref(trace->ignored_columns);
+    warnings_free(trace->warnings);
+    warnings_free(trace->ignored_columns);
     g_free(trace);
 }
 
@@ -132,4 +132,9 @@ const char *const *gpusim_trace_get_ignored_columns(const GpusimTrace *trace)
 const char *const *gpusim_trace_get_warnings(const GpusimTrace *trace)
 {
     return warnings_get(trace->warnings);
+}
+
+const GpusimDiagnostic *const *gpusim_trace_get_diagnostics(const GpusimTrace *trace)
+{
+    return warnings_get_diagnostics(trace->warnings);
 }

@@ -20,7 +20,8 @@ static void change_selected(GpusimSchedule *schedule, const WhatIf *what_if, gui
     }
     if (jobs->len == 0)
         return;
-    warn(schedule->notes, "'%.120s' selects %u job%s.", what_if->text, jobs->len, plural(jobs->len));
+    warn_about(schedule->notes, GPUSIM_KIND_WHAT_IF, what_if->text, "'%.120s' selects %u job%s.",
+               what_if->text, jobs->len, plural(jobs->len));
     if (changes_gpus(what_if->changes) && what_if->speeds[0] == 0)
         warn(schedule->warnings, "'%.120s' gives jobs other GPUs at unchanged speed; Speed= states another.",
              what_if->text);

@@ -256,10 +256,11 @@ static void report(const Mover *mover, guint moved)
                                    mover->verdicts[verdict], reasons[verdict]);
     g_string_append(stay, stay->len > 0 ? "." : "");
     if (moved > 0)
-        warn(mover->schedule->notes, "'%.120s' moves %u job%s.%s", mover->what_if->text, moved, plural(moved),
-             stay->str);
+        warn_about(mover->schedule->notes, GPUSIM_KIND_WHAT_IF, mover->what_if->text,
+                   "'%.120s' moves %u job%s.%s", mover->what_if->text, moved, plural(moved), stay->str);
     else
-        warn(mover->schedule->warnings, "'%.120s' moves no job.%s", mover->what_if->text, stay->str);
+        warn_about(mover->schedule->warnings, GPUSIM_KIND_NO_EFFECT, mover->what_if->text,
+                   "'%.120s' moves no job.%s", mover->what_if->text, stay->str);
     if (mover->unchecked > 0)
         warn(mover->schedule->warnings,
              "The trace has no GPU memory, so the %" G_GINT64_FORMAT

@@ -300,7 +300,8 @@ static void apply_test(GpusimSchedule *schedule, const WhatIf *what_if, const Te
         g_autofree char *cause = explain_failure(schedule, test);
         if (cause == NULL)
             cause = g_strdup_printf("none that passes the tests before it has %.60s.", test->text);
-        warn(schedule->warnings, "'%.120s' selects no job: %s", what_if->text, cause);
+        warn_about(schedule->warnings, GPUSIM_KIND_NO_EFFECT, what_if->text, "'%.120s' selects no job: %s",
+                   what_if->text, cause);
     }
     g_array_set_size(jobs, kept);
 }
@@ -346,7 +347,7 @@ void keep_share(GpusimSchedule *schedule, const WhatIf *what_if, guint32 seed, G
         if (job_lot(trace_job(schedule->trace, indices[i]), both_seeds) < first_out)
             indices[kept++] = indices[i];
     if (kept == 0)
-        warn(schedule->warnings, "'%.120s' selects no job: its share of %u rounds to none.", what_if->text,
-             jobs->len);
+        warn_about(schedule->warnings, GPUSIM_KIND_NO_EFFECT, what_if->text,
+                   "'%.120s' selects no job: its share of %u rounds to none.", what_if->text, jobs->len);
     g_array_set_size(jobs, kept);
 }

@@ -191,7 +191,7 @@ static gboolean check(const Options *options, GError **error)
         return FALSE;
     }
 
-    g_autoptr(GPtrArray) warnings = scenario_warnings(checkup.scenarios->pdata[0]);
+    g_autoptr(GPtrArray) warnings = scenario_warnings(checkup.scenarios->pdata[0], TRUE);
     if (prints_outcome)
         print_outcome(checkup.checks, checkup.before, checkup.after, warnings, options->format);
     gsize failed = count_checks(checkup.checks, "failed");

@@ -136,9 +136,9 @@ static gboolean finish(Folder *folder, GError **error)
         gpusim_cluster_load((const char *[]){folder->staging, NULL}, NULL, trace, error);
     if (cluster == NULL || (folder->order.anonymize && !stage_disguised(folder, trace, cluster, error)))
         return FALSE;
-    for (const char *const *warning = gpusim_trace_get_warnings(trace); *warning != NULL; warning++)
-        if (has_line(*warning, JOBS_FILE ":\\d|bad row"))
-            say_warning(*warning);
+    for (const GpusimDiagnostic *const *each = gpusim_trace_get_diagnostics(trace); *each != NULL; each++)
+        if ((*each)->kind == GPUSIM_KIND_BAD_ROW || (*each)->kind == GPUSIM_KIND_DOUBTFUL_INPUT)
+            say_warning((*each)->text);
     const char *kept = folder->order.anonymize ? "^(jobs.csv|cluster.yaml|caveats.txt)$" : "\\.(txt|sacct)$";
     if (!folder_finish(folder, kept, error))
         return FALSE;

@@ -55,7 +55,7 @@ static gboolean add_scenario(Lineup *lineup, const char *policy, const char *pat
     const char *change = path != NULL ? path : line;
     g_autofree char *name = lineup->has_policies ? g_strjoin(" with ", policy, change, NULL)
                                                  : g_strdup(change != NULL ? change : "baseline");
-    Recipe recipe = {name, policy, (const char *[]){path, NULL}, (const char *[]){line, NULL}};
+    Recipe recipe = {name, policy, (const char *[]){path, NULL}, (const char *[]){line, NULL}, NULL};
     Scenario *scenario = scenario_new(lineup->options, lineup->trace, &recipe, error);
     if (scenario != NULL)
         g_ptr_array_add(lineup->scenarios, scenario);

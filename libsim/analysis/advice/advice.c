@@ -58,7 +58,7 @@ static void cure_flood(GpusimAdvice *advice)
     if (pursue_aim(advice, TRUE))
         warn(advice->findings, "Curbing that user does not clearly lower the mean wait of all jobs, so it is "
                                "judged by the wait of the average user (" AIM_UNDER_FLOOD ").");
-    g_ptr_array_unref(search->notes);
+    warnings_free(search->notes);
     search->notes = notes;
 }
 
@@ -118,8 +118,8 @@ void gpusim_advice_free(GpusimAdvice *advice)
     if (advice == NULL)
         return;
     g_array_unref(advice->suggestions);
-    g_ptr_array_unref(advice->findings);
-    g_ptr_array_unref(advice->search.notes);
+    warnings_free(advice->findings);
+    warnings_free(advice->search.notes);
     aim_clear(&advice->search.aim);
     profile_clear(&advice->search.profile);
     trials_clear(&advice->search.trials);

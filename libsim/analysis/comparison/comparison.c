@@ -67,9 +67,9 @@ void gpusim_comparison_free(GpusimComparison *comparison)
         return;
     g_array_unref(comparison->changes);
     g_string_chunk_free(comparison->text);
-    g_ptr_array_unref(comparison->differences);
-    g_ptr_array_unref(comparison->notes);
-    g_ptr_array_unref(comparison->warnings);
+    warnings_free(comparison->differences);
+    warnings_free(comparison->notes);
+    warnings_free(comparison->warnings);
     g_free(comparison);
 }
 
@@ -129,4 +129,9 @@ const char *const *gpusim_comparison_get_notes(const GpusimComparison *compariso
 const char *const *gpusim_comparison_get_warnings(const GpusimComparison *comparison)
 {
     return warnings_get(comparison->warnings);
+}
+
+const GpusimDiagnostic *const *gpusim_comparison_get_diagnostics(const GpusimComparison *comparison)
+{
+    return warnings_get_diagnostics(comparison->warnings);
 }

@@ -99,7 +99,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Index, index_clear)
 static void add_line(Listener *listener, const char *subject, const char *now, const char *was)
 {
     g_autofree char *line = g_strchug(g_strdup_printf("%s%s (%s)", subject, now, was));
-    if (listener->lines->len < MOST_LINES)
+    if (warnings_count(listener->lines) + 1 < MOST_LINES)
         warn(listener->lines, "%s", line);
     else
         listener->left_out++;
@@ -219,8 +219,8 @@ static void compare_nodes(Listener *listener, const GpusimCluster *cluster, cons
 static void list_what_ifs(Listener *listener, const GpusimCluster *of, const GpusimCluster *not_of,
                           const char *remark)
 {
-    for (const char *const *line = warnings_get(of->what_if_lines); *line != NULL; line++)
-        if (!g_strv_contains(warnings_get(not_of->what_if_lines), *line))
+    for (char **line = of->what_if_lines; *line != NULL; line++)
+        if (!g_strv_contains((const char *const *)not_of->what_if_lines, *line))
             add_line(listener, *line, "", remark);
 }
 

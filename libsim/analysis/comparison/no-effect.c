@@ -170,23 +170,20 @@ static void explain(Scope scope, const char *name, const char *value, gpointer d
 /* Loading and replaying know further reasons, and give them as warnings. */
 static void repeat_new_warnings(Warnings *notes, const Warnings *before, const Warnings *after)
 {
-    for (const char *const *sentence = warnings_get(after); *sentence != NULL; sentence++)
-        if (!g_strv_contains(warnings_get(before), *sentence))
-            warn(notes, "%s", *sentence);
+    for (const GpusimDiagnostic *const *each = warnings_get_diagnostics(after); *each != NULL; each++)
+        if (!warnings_contain(before, *each))
+            warnings_add(notes, *each);
 }
 
-/* What the changed scenario's own what-ifs did. Its notes on that begin by quoting them. */
+/* What the changed scenario's own what-ifs did. */
 static void note_what_ifs(const Pairing *pairing)
 {
-    const Warnings *sentences = pairing->sides[AFTER]->schedule->notes;
-    const Warnings *common = pairing->sides[BEFORE]->schedule->cluster->what_if_lines;
-    const Warnings *lines = pairing->sides[AFTER]->schedule->cluster->what_if_lines;
-    for (const char *const *line = warnings_get(lines); *line != NULL; line++) {
-        g_autofree char *quoted = g_strdup_printf("'%.120s'", *line);
-        for (const char *const *sentence = warnings_get(sentences); *sentence != NULL; sentence++)
-            if (g_str_has_prefix(*sentence, quoted) && !g_strv_contains(warnings_get(common), *line))
-                warn(pairing->comparison->notes, "%s", *sentence);
-    }
+    const Warnings *notes = pairing->sides[AFTER]->schedule->notes;
+    char **common = pairing->sides[BEFORE]->schedule->cluster->what_if_lines;
+    for (const GpusimDiagnostic *const *each = warnings_get_diagnostics(notes); *each != NULL; each++)
+        if ((*each)->kind == GPUSIM_KIND_WHAT_IF &&
+            !g_strv_contains((const char *const *)common, (*each)->subject))
+            warnings_add(pairing->comparison->notes, *each);
 }
 
 static gboolean is_used(const GpusimSchedule *schedule, guint partition)
@@ -222,14 +219,14 @@ void compare_configurations(Pairing *pairing)
     note_empty_partitions(pairing);
     if (comparison->figures.identical == 0)
         note_what_ifs(pairing);
-    if (comparison->figures.identical == 0 || comparison->notes->pdata[0] != NULL)
+    if (comparison->figures.identical == 0 || warnings_count(comparison->notes) > 0)
         return;
     repeat_new_warnings(comparison->notes, before->schedule->cluster->warnings,
                         after->schedule->cluster->warnings);
     repeat_new_warnings(comparison->notes, before->schedule->warnings, after->schedule->warnings);
-    if (comparison->notes->pdata[0] != NULL)
+    if (warnings_count(comparison->notes) > 0)
         return;
-    if (comparison->differences->pdata[0] == NULL)
+    if (warnings_count(comparison->differences) == 0)
         warn(comparison->notes, "The two set-ups are the same in all that bears on scheduling.");
     else if (gpusim_summary_get(before->each[0].summary, "wait.max") == 0)
         warn(comparison->notes, "No job waits in the baseline, so there is nothing to gain.");

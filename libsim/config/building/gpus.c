@@ -76,7 +76,8 @@ static void read_node_gres(GpusimCluster *cluster, Node *node, Values values)
         else if (is_one_of(resource->name, "shard|mps"))
             *(same_word(resource->name, "mps") ? &mps : &shards) += resource->count;
         else
-            warn(cluster->warnings, "The GRES %s is not modelled; jobs never wait for it.", resource->name);
+            warn_about(cluster->warnings, GPUSIM_KIND_NOT_MODELLED, resource->name,
+                       "The GRES %s is not modelled; jobs never wait for it.", resource->name);
     }
     if (resources == NULL || node->gpus > MAX_NODE_GPUS)
         values_refuse(values, "Gres", "a form such as gpu:a100:4, with at most 4096 GPUs");

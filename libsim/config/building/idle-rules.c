@@ -28,7 +28,7 @@ static guint note_limits(const GpusimCluster *cluster, const GArray *limits, War
 void warn_of_idle_rules(GpusimCluster *cluster)
 {
     const Accounting *accounting = &cluster->accounting;
-    g_autoptr(GPtrArray) untracked = warnings_new();
+    g_autoptr(Warnings) untracked = warnings_new();
     guint limits = 0;
     for (guint i = 0; i < accounting->qos->len; i++)
         limits += note_limits(cluster, g_array_index(accounting->qos, Qos, i).limits, untracked);
@@ -42,7 +42,7 @@ void warn_of_idle_rules(GpusimCluster *cluster)
     if (limits > 0 && !accounting->enforces_limits)
         warn(cluster->warnings, "As in Slurm, the limits of QOS and accounts have no effect unless they are "
                                 "enforced; --set AccountingStorageEnforce=limits turns them on.");
-    g_autofree char *list = g_strjoinv(",", (char **)untracked->pdata);
+    g_autofree char *list = g_strjoinv(",", (char **)warnings_get(untracked));
     const char *given = g_hash_table_lookup(cluster->settings, "AccountingStorageTRES");
     g_autofree char *all = g_strjoin(",", list, given, NULL);
     if (*list != '\0')

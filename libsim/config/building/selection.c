@@ -21,7 +21,8 @@ static void read_parameter(GpusimCluster *cluster, const char *word, Values valu
     } else if (entry_get(values.entry, "SelectTypeParameters")->origin.strict) {
         values_refuse(values, "SelectTypeParameters", "words such as CR_Core_Memory and CR_LLN");
     } else {
-        warn(cluster->warnings, "SelectTypeParameters=%s is not modelled.", word);
+        warn_about(cluster->warnings, GPUSIM_KIND_NOT_MODELLED, "SelectTypeParameters",
+                   "SelectTypeParameters=%s is not modelled.", word);
     }
 }
 

@@ -23,7 +23,9 @@ gboolean build_what_ifs(GpusimCluster *cluster, const Draft *draft, GError **err
         Entry *entry = g_ptr_array_index(draft->entries, i);
         if (entry->scope != SCOPE_WHAT_IF)
             continue;
-        g_ptr_array_insert(cluster->what_if_lines, (gint)entries->len, g_utf8_make_valid(entry->name, -1));
+        cluster->what_if_lines = g_renew(char *, cluster->what_if_lines, entries->len + 2);
+        cluster->what_if_lines[entries->len] = g_utf8_make_valid(entry->name, -1);
+        cluster->what_if_lines[entries->len + 1] = NULL;
         g_ptr_array_add(entries, entry);
     }
     if (entries->len > 0)

@@ -154,7 +154,8 @@ static gboolean unknown_key(Draft *draft, Scope scope, const char *name, Origin 
         hint = g_strdup(scope <= SCOPE_GRES ? "; see man slurm.conf" : "; docs/settings.md lists the keys");
     if (origin.strict)
         return fail(error, "%s: unknown key %.60s%s", origin.place, name, hint);
-    warn(draft->warnings, "%s: ignored the unknown key %.60s%s", origin.place, name, hint);
+    warn_about(draft->warnings, GPUSIM_KIND_UNKNOWN_SETTING, name, "%s: ignored the unknown key %.60s%s",
+               origin.place, name, hint);
     return TRUE;
 }
 
@@ -340,7 +341,7 @@ gboolean draft_add(Draft *draft, Entry *entry, GError **error)
 
 void draft_warn_of_ignored(const Draft *draft)
 {
-    g_autoptr(GPtrArray) names = warnings_new();
+    g_autoptr(Warnings) names = warnings_new();
     for (guint e = 0; e < draft->entries->len; e++) {
         const Entry *entry = g_ptr_array_index(draft->entries, e);
         for (guint i = 0; i < entry->items->len; i++) {
@@ -351,7 +352,8 @@ void draft_warn_of_ignored(const Draft *draft)
                 warn(names, "%s%s", key->name, entry->scope == SCOPE_GRES ? " (in gres.conf)" : "");
         }
     }
-    g_autofree char *list = g_strjoinv(", ", (char **)names->pdata);
+    g_autofree char *list = g_strjoinv(", ", (char **)warnings_get(names));
     if (*list != '\0')
-        warn(draft->warnings, "These settings affect scheduling and are not modelled: %s.", list);
+        warn_as(draft->warnings, GPUSIM_KIND_NOT_MODELLED,
+                "These settings affect scheduling and are not modelled: %s.", list);
 }

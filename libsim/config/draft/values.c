@@ -105,7 +105,8 @@ static void report_unknown_word(Values values, const char *key, Scope scope, con
     if (origin.strict)
         set_input_error(values.error, "%s: %s: unknown word %.60s; %s", origin.place, key, word, hint);
     else
-        warn(warnings, "%s: %s: ignored the unknown word %.60s; %s", origin.place, key, word, hint);
+        warn_about(warnings, GPUSIM_KIND_UNKNOWN_SETTING, word, "%s: %s: ignored the unknown word %.60s; %s",
+                   origin.place, key, word, hint);
 }
 
 guint value_words(Values values, const char *key, Scope scope, Warnings *warnings)
@@ -116,7 +117,8 @@ guint value_words(Values values, const char *key, Scope scope, Warnings *warning
         char *word = g_strstrip(g_strdelimit(*at, "=", '\0'));
         const Key *known = key_find(scope, word);
         if (known != NULL && known->support == SUPPORT_IGNORED)
-            warn(warnings, "%s=%s is not modelled. %s.", key, known->name, known->remark);
+            warn_about(warnings, GPUSIM_KIND_NOT_MODELLED, key, "%s=%s is not modelled. %s.", key,
+                       known->name, known->remark);
         else if (known != NULL)
             codes |= known->code;
         else if (*word != '\0' && strcmp(word, "-1") != 0 && !key_is_irrelevant(scope, word))

@@ -198,7 +198,7 @@ static void meet_nodes(Disguise *disguise, const GpusimCluster *cluster)
 
 char *gpusim_disguise(GpusimTrace *trace, const GpusimCluster *cluster)
 {
-    if (cluster->maui != NULL || *warnings_get(cluster->what_if_lines) != NULL)
+    if (cluster->maui != NULL || *cluster->what_if_lines != NULL)
         return NULL;
     g_autoptr(GRegex) plain = g_regex_new(PLAIN_NAME, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GRegex) tres = g_regex_new("(?<=license/)[^=,]+", G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);

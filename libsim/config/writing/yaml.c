@@ -89,7 +89,7 @@ static void fill_document(yaml_document_t *document, const GpusimCluster *cluste
     for (const YamlSection *section = cluster_yaml_sections; section->title != NULL; section++)
         add_section(document, root, section, statements);
 
-    const char *const *lines = warnings_get(cluster->what_if_lines);
+    const char *const *lines = (const char *const *)cluster->what_if_lines;
     for (int list = *lines != NULL ? add_list(document, root, "what_if") : 0; *lines != NULL; lines++)
         yaml_document_append_sequence_item(document, list, add_text(document, *lines));
 }

@@ -59,9 +59,9 @@ static gboolean set_up(GpusimSimulation *driver, GError **error)
                     "policy %s makes no decisions, so it cannot be driven; take another, such as backfill",
                     driver->policy->kind.name);
     if (jobs->len > 0)
-        for (const char *const *sentence = warnings_get(driver->extended->warnings); *sentence != NULL;
-             sentence++)
-            warn(simulation->schedule->warnings, "%s", *sentence);
+        for (const GpusimDiagnostic *const *each = warnings_get_diagnostics(driver->extended->warnings);
+             *each != NULL; each++)
+            warnings_add(simulation->schedule->warnings, *each);
     driver->journal = journal_new(g_steal_pointer(&simulation));
     return TRUE;
 }

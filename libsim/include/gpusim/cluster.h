@@ -14,6 +14,12 @@ typedef struct GpusimCluster GpusimCluster;
  * be NULL and is not kept. The caller frees the result. */
 GPUSIM_API GpusimCluster *gpusim_cluster_load(const char *const *paths, const char *const *changes,
                                               const GpusimTrace *trace, GError **error);
+
+/* The same, with what messages put before each change, such as "--try ", in place of "--set ". `labels` has
+ * one for each change, or is NULL. */
+GPUSIM_API GpusimCluster *gpusim_cluster_load_labelled(const char *const *paths, const char *const *changes,
+                                                       const char *const *labels, const GpusimTrace *trace,
+                                                       GError **error);
 GPUSIM_API void gpusim_cluster_free(GpusimCluster *cluster);
 
 /* The paths of the files that stand for a folder, the main one first, so that one of them can be exchanged.
@@ -51,6 +57,7 @@ GPUSIM_API char *gpusim_cluster_to_yaml(const GpusimCluster *cluster);
 
 /* What loading assumed, and the settings that are not modelled, as NULL-terminated sentences. */
 GPUSIM_API const char *const *gpusim_cluster_get_warnings(const GpusimCluster *cluster);
+GPUSIM_API const GpusimDiagnostic *const *gpusim_cluster_get_diagnostics(const GpusimCluster *cluster);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpusimCluster, gpusim_cluster_free)
 

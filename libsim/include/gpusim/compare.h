@@ -100,6 +100,8 @@ GPUSIM_API double gpusim_comparison_get(const GpusimComparison *comparison, cons
 GPUSIM_API const char *const *gpusim_comparison_get_differences(const GpusimComparison *comparison);
 GPUSIM_API const char *const *gpusim_comparison_get_notes(const GpusimComparison *comparison);
 GPUSIM_API const char *const *gpusim_comparison_get_warnings(const GpusimComparison *comparison);
+GPUSIM_API const GpusimDiagnostic *const *
+gpusim_comparison_get_diagnostics(const GpusimComparison *comparison);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpusimReplicates, gpusim_replicates_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpusimComparison, gpusim_comparison_free)

@@ -12,6 +12,7 @@
 #include <gpusim/controller.h>
 #include <gpusim/convert.h>
 #include <gpusim/core.h>
+#include <gpusim/diagnostics.h>
 #include <gpusim/digest.h>
 #include <gpusim/fitness.h>
 #include <gpusim/generate.h>

@@ -62,6 +62,7 @@ GPUSIM_API gboolean gpusim_schedule_get_wait(const GpusimSchedule *schedule, gsi
 /* What the replay assumed and what makes its result doubtful, as NULL-terminated sentences, the gravest
  * first. The cluster and the trace have warnings of their own. */
 GPUSIM_API const char *const *gpusim_schedule_get_warnings(const GpusimSchedule *schedule);
+GPUSIM_API const GpusimDiagnostic *const *gpusim_schedule_get_diagnostics(const GpusimSchedule *schedule);
 
 /* What the policy wants said beside its figures, as NULL-terminated sentences. */
 GPUSIM_API const char *const *gpusim_schedule_get_notes(const GpusimSchedule *schedule);

@@ -1,7 +1,7 @@
 /* A trace: the jobs to replay. It is read-only once loaded, so threads may share it. */
 #pragma once
 
-#include <gpusim/core.h>
+#include <gpusim/diagnostics.h>
 
 G_BEGIN_DECLS
 
@@ -65,6 +65,7 @@ GPUSIM_API const char *const *gpusim_trace_get_ignored_columns(const GpusimTrace
 
 /* What reading assumed or left out, as NULL-terminated sentences. */
 GPUSIM_API const char *const *gpusim_trace_get_warnings(const GpusimTrace *trace);
+GPUSIM_API const GpusimDiagnostic *const *gpusim_trace_get_diagnostics(const GpusimTrace *trace);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpusimTrace, gpusim_trace_free)
 

@@ -71,9 +71,9 @@ void add_comparison_json(json_t *object, const GpusimComparison *comparison)
     json_object_set_new(object, "comparison", figures_json(comparison));
 }
 
-static json_t *as_run_json(const Scenario *scenario, char **by)
+static json_t *as_run_json(const Scenario *scenario, gboolean is_baseline, char **by)
 {
-    g_autoptr(GPtrArray) warnings = scenario_warnings(scenario);
+    g_autoptr(GPtrArray) warnings = scenario_warnings(scenario, is_baseline);
     Replay replay = {.inputs = {.trace = (GpusimTrace *)scenario->trace, .cluster = scenario->cluster},
                      .policy = scenario->policy,
                      .schedule = (GpusimSchedule *)scenario->schedule,
@@ -91,7 +91,7 @@ json_t *scenario_json(const Scenario *scenario, const Scenario *baseline, char *
 {
     const GpusimComparison *comparison = scenario->comparison;
     json_t *object = json_pack("{ss}", "name", scenario->name);
-    json_auto_t *as_run = as_run_json(scenario, by);
+    json_auto_t *as_run = as_run_json(scenario, baseline == NULL || scenario == baseline, by);
     json_object_update(object, as_run);
     if (comparison == NULL)
         return object;
@@ -119,8 +119,7 @@ static gboolean has_warning(const json_t *scenario, const char *list, const json
     return FALSE;
 }
 
-/* The baseline's, and under its name those that only another scenario has. That such a scenario rejects jobs
- * which really ran is no sign of a wrong configuration, and is among its results. */
+/* The baseline's, and under its name those that only another scenario has. */
 static void add_warnings(json_t *warnings, const json_t *scenario, const json_t *baseline)
 {
     const json_t *own = json_object_get(scenario, "warnings");
@@ -130,8 +129,7 @@ static void add_warnings(json_t *warnings, const json_t *scenario, const json_t 
             g_strconcat(text_at(scenario, "name"), ": ", json_string_value(warning), NULL);
         if (scenario == baseline)
             json_array_append(warnings, warning);
-        else if (!has_warning(baseline, "warnings", warning) && !has_warning(scenario, "notes", warning) &&
-                 strstr(named, "does not match the trace") == NULL)
+        else if (!has_warning(baseline, "warnings", warning) && !has_warning(scenario, "notes", warning))
             json_array_append_new(warnings, json_string(named));
     }
 }

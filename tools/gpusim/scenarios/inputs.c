@@ -30,9 +30,22 @@ static GpusimTrace *load_trace(const Options *options, GError **error)
     return trace;
 }
 
+GPtrArray *inputs_list_warnings(const Inputs *inputs, const GpusimSchedule *schedule)
+{
+    GPtrArray *list = g_ptr_array_new();
+    if (schedule != NULL)
+        gpusim_diagnostics_merge(list, gpusim_schedule_get_diagnostics(schedule));
+    gpusim_diagnostics_merge(list, gpusim_cluster_get_diagnostics(inputs->cluster));
+    if (inputs->trace != NULL)
+        gpusim_diagnostics_merge(list, gpusim_trace_get_diagnostics(inputs->trace));
+    for (guint i = 0; i < list->len; i++)
+        list->pdata[i] = (gpointer)((const GpusimDiagnostic *)list->pdata[i])->text;
+    return list;
+}
+
 gboolean inputs_load(Inputs *inputs, const Options *options, GError **error)
 {
-    *inputs = (Inputs){.warnings = g_ptr_array_new()};
+    *inputs = (Inputs){0};
     if (options->traces != NULL && (inputs->trace = load_trace(options, error)) == NULL)
         return FALSE;
     inputs->cluster = gpusim_cluster_load((const char *const *)options->clusters,
@@ -40,9 +53,7 @@ gboolean inputs_load(Inputs *inputs, const Options *options, GError **error)
     if (inputs->cluster == NULL)
         return FALSE;
     anonymize_cluster(inputs->cluster);
-    add_sentences(inputs->warnings, gpusim_cluster_get_warnings(inputs->cluster));
-    if (inputs->trace != NULL)
-        add_sentences(inputs->warnings, gpusim_trace_get_warnings(inputs->trace));
+    inputs->warnings = inputs_list_warnings(inputs, NULL);
     return TRUE;
 }
 

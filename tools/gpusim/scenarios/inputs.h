@@ -12,6 +12,10 @@ typedef struct {
 gboolean inputs_load(Inputs *inputs, const Options *options, GError **error);
 void inputs_clear(Inputs *inputs);
 
+/* The warnings of the inputs and of a schedule, which may be NULL, gravest first. The caller frees the array,
+ * but not its sentences. */
+GPtrArray *inputs_list_warnings(const Inputs *inputs, const GpusimSchedule *schedule);
+
 /* Fails if writing to `path`, the value of `option`, could destroy an input. `path` may be NULL. */
 gboolean spares_inputs(const Options *options, const char *option, const char *path, GError **error);
 

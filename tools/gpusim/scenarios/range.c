@@ -39,7 +39,7 @@ static Scenario *replay_at(const Trial *trial, const Scenario *scenario, const c
     g_ptr_array_add(lines, line);
     g_ptr_array_add(lines, NULL);
     Recipe recipe = {scenario->name, gpusim_policy_get_spec(scenario->policy),
-                     (const char *const *)scenario->paths, (const char *const *)lines->pdata};
+                     (const char *const *)scenario->paths, (const char *const *)lines->pdata, NULL};
     g_autoptr(Scenario) again = scenario_new(trial->options, scenario->trace, &recipe, error);
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
     g_ptr_array_add(alone, again);

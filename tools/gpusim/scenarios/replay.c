@@ -53,10 +53,7 @@ gboolean replay_run(Replay *replay, const Options *options, GError **error)
         !simulate(replay, options, error))
         return FALSE;
 
-    replay->warnings = g_ptr_array_new();
-    add_sentences(replay->warnings, gpusim_schedule_get_warnings(replay->schedule));
-    for (guint i = 0; i < replay->inputs.warnings->len; i++)
-        g_ptr_array_add(replay->warnings, g_ptr_array_index(replay->inputs.warnings, i));
+    replay->warnings = inputs_list_warnings(&replay->inputs, replay->schedule);
     return TRUE;
 }
 

@@ -17,16 +17,6 @@ static void add_copies(GPtrArray *array, char *const *strings)
         g_ptr_array_add(array, g_strdup(*strings));
 }
 
-/* The library takes every line for one of --set. */
-static void name_the_option(GError **error, char *const *lines)
-{
-    for (; error != NULL && *lines != NULL; lines++) {
-        g_autofree char *place = g_strdup_printf("--set '%.80s'", *lines);
-        if (g_str_has_prefix((*error)->message, place))
-            memcpy((*error)->message, "--try", sizeof "--try" - 1);
-    }
-}
-
 static gboolean can_be_read_again(char *const *paths, GError **error)
 {
     GStatBuf file;
@@ -106,21 +96,23 @@ static GPtrArray *paths_with(char **usual, char **others)
     return paths;
 }
 
-static gboolean load_cluster(Scenario *scenario, const Options *options, GError **error)
+static gboolean load_cluster(Scenario *scenario, const Options *options, const char *label, GError **error)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
     add_copies(lines, options->changes);
+    guint common = lines->len;
     add_copies(lines, scenario->lines);
     g_ptr_array_add(lines, NULL);
+    g_autofree const char **labels = g_new(const char *, lines->len);
+    for (guint i = 0; i < lines->len; i++)
+        labels[i] = i < common ? "--set " : label;
     if (!can_be_read_again(options->clusters, error))
         return FALSE;
     g_autoptr(GPtrArray) paths = paths_with(options->clusters, scenario->paths);
     g_ptr_array_add(paths, NULL);
-    scenario->cluster = gpusim_cluster_load((const char *const *)paths->pdata,
-                                            (const char *const *)lines->pdata, scenario->trace, error);
-    if (scenario->cluster == NULL)
-        name_the_option(error, scenario->lines);
-    else
+    scenario->cluster = gpusim_cluster_load_labelled(
+        (const char *const *)paths->pdata, (const char *const *)lines->pdata, labels, scenario->trace, error);
+    if (scenario->cluster != NULL)
         anonymize_cluster(scenario->cluster);
     return scenario->cluster != NULL;
 }
@@ -141,7 +133,7 @@ Scenario *scenario_new(const Options *options, const GpusimTrace *trace, const R
     scenario->paths = copy_of(recipe->paths);
     scenario->lines = copy_of(recipe->lines);
     scenario->trace = trace;
-    if (!load_cluster(scenario, options, error))
+    if (!load_cluster(scenario, options, recipe->label != NULL ? recipe->label : "--try ", error))
         return NULL;
     scenario->policy = gpusim_policy_load(
         recipe->policy != NULL ? recipe->policy : default_policy(scenario->cluster), error);
@@ -168,14 +160,26 @@ void scenario_free(Scenario *scenario)
     g_free(scenario);
 }
 
-GPtrArray *scenario_warnings(const Scenario *scenario)
+GPtrArray *scenario_diagnostics(const Scenario *scenario)
 {
-    GPtrArray *warnings = g_ptr_array_new();
+    GPtrArray *diagnostics = g_ptr_array_new();
     if (scenario->comparison != NULL)
-        add_sentences(warnings, gpusim_comparison_get_warnings(scenario->comparison));
-    add_sentences(warnings, gpusim_schedule_get_warnings(scenario->schedule));
-    add_sentences(warnings, gpusim_cluster_get_warnings(scenario->cluster));
-    add_sentences(warnings, gpusim_trace_get_warnings(scenario->trace));
+        gpusim_diagnostics_merge(diagnostics, gpusim_comparison_get_diagnostics(scenario->comparison));
+    gpusim_diagnostics_merge(diagnostics, gpusim_schedule_get_diagnostics(scenario->schedule));
+    gpusim_diagnostics_merge(diagnostics, gpusim_cluster_get_diagnostics(scenario->cluster));
+    gpusim_diagnostics_merge(diagnostics, gpusim_trace_get_diagnostics(scenario->trace));
+    return diagnostics;
+}
+
+GPtrArray *scenario_warnings(const Scenario *scenario, gboolean is_baseline)
+{
+    g_autoptr(GPtrArray) diagnostics = scenario_diagnostics(scenario);
+    GPtrArray *warnings = g_ptr_array_new();
+    for (guint i = 0; i < diagnostics->len; i++) {
+        const GpusimDiagnostic *diagnostic = diagnostics->pdata[i];
+        if (is_baseline || diagnostic->kind != GPUSIM_KIND_MISMATCH)
+            g_ptr_array_add(warnings, (gpointer)diagnostic->text);
+    }
     add_sentences(warnings, gpusim_schedule_get_notes(scenario->schedule));
     return warnings;
 }
