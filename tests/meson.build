@@ -40,6 +40,7 @@ test_sources = files(
   'engine/replay-rules.c',
   'engine/roster.c',
   'engine/selection.c',
+  'engine/shortage.c',
   'engine/shortcuts.c',
   'engine/stepping.c',
   'engine/timetable.c',

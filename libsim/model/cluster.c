@@ -32,6 +32,7 @@ static void free_rules(GpusimCluster *cluster)
     for (guint i = 0; i < cluster->reservations->len; i++) {
         g_free(g_array_index(cluster->reservations, Reservation, i).nodes);
         g_free(g_array_index(cluster->reservations, Reservation, i).cpus);
+        g_clear_pointer(&g_array_index(cluster->reservations, Reservation, i).gpus, g_array_unref);
     }
     g_clear_pointer(&cluster->maui, maui_rules_free);
     g_array_unref(cluster->priority.tres);
@@ -53,6 +54,7 @@ void gpusim_cluster_free(GpusimCluster *cluster)
     for (guint i = 0; i < cluster->node_count; i++) {
         g_free(cluster->nodes[i].groups);
         g_free(cluster->nodes[i].gpu_sockets);
+        g_free(cluster->nodes[i].gpu_parts);
     }
     for (guint i = 0; i < cluster->partition_count; i++) {
         g_free(cluster->partitions[i].nodes);
@@ -137,6 +139,23 @@ const GpuGroup *node_gpu_group(const Node *node, guint32 device)
 Name node_gpu_type(const Node *node, guint32 device)
 {
     return node_gpu_group(node, device)->type;
+}
+
+const Device *devices_on(const GArray *devices, guint node, guint *count)
+{
+    const Device *all = (const Device *)devices->data;
+    guint first = 0;
+    for (guint end = devices->len; first < end;) {
+        guint middle = first + (end - first) / 2;
+        if (all[middle].node < node)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    *count = 0;
+    while (first + *count < devices->len && all[first + *count].node == node)
+        ++*count;
+    return *count > 0 ? all + first : NULL;
 }
 
 void cluster_append_nodes(const GpusimCluster *cluster, const Bitset *nodes, GString *out)

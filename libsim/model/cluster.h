@@ -46,9 +46,24 @@ typedef struct {
     guint group_count;
     GpuGroup *groups;    /* in order of device index */
     gint32 *gpu_sockets; /* the socket of each device, from Cores= in gres.conf; or NULL */
-    gint32 shards, mps;  /* of each GPU; at most one of them is above 0 */
+    gint32 shards, mps;  /* the most that a GPU has; at most one of them is above 0 */
+    gint32 *gpu_parts;   /* those of each device, if they differ; or NULL */
     gboolean down;
 } Node;
+
+/* The shards or mps of one GPU. */
+static inline gint32 node_gpu_parts(const Node *node, gint32 device)
+{
+    return node->gpu_parts != NULL ? node->gpu_parts[device] : node->shards + node->mps;
+}
+
+static inline gint64 node_count_parts(const Node *node)
+{
+    gint64 count = 0;
+    for (gint32 device = 0; device < node->gpus; device++)
+        count += node_gpu_parts(node, device);
+    return count;
+}
 
 /* The smallest piece of a node that a job can be given. */
 typedef enum {
@@ -152,6 +167,9 @@ gint32 node_count_gpus(const Node *node, Name type);
 
 const GpuGroup *node_gpu_group(const Node *node, guint32 device);
 Name node_gpu_type(const Node *node, guint32 device);
+
+/* The part of an ordered array of Device that is on one node. */
+const Device *devices_on(const GArray *devices, guint node, guint *count);
 
 /* Appends a set of nodes as a host list. */
 void cluster_append_nodes(const GpusimCluster *cluster, const Bitset *nodes, GString *out);

@@ -49,6 +49,7 @@ typedef struct {
     PreemptType type;
     PreemptMode mode; /* never PREEMPT_INHERIT */
     gint64 exempt_s;
+    gint64 requeue_delay_s; /* a requeued job is eligible one second after so long */
     gboolean youngest_first;
     gboolean requeues; /* JobRequeue: whether jobs may be requeued unless they say otherwise */
 } PreemptRules;
@@ -83,6 +84,11 @@ typedef enum {
     REPEAT_WEEKLY,
 } Repeat;
 
+/* One GPU. */
+typedef struct {
+    guint node, index;
+} Device;
+
 /* An administrator's advance reservation. */
 typedef struct {
     const char *name;
@@ -90,6 +96,7 @@ typedef struct {
     Repeat repeat;
     Bitset *nodes;
     gint32 *cpus;                 /* of each node of the cluster, if it holds cores; NULL for whole nodes */
+    GArray *gpus;                 /* of Device, in order, if it holds GPUs beside those cores; or NULL */
     const char *users, *accounts; /* comma-separated; empty if anyone may. A "-" before a name bars it */
     gboolean flexible;            /* FLEX or ANY_NODES: its jobs may run outside it too */
 
@@ -98,6 +105,13 @@ typedef struct {
     const char *classes; /* NULL unless it is one */
     guint64 guest_list;  /* one bit, which it shares with those that have the same lists */
 } Reservation;
+
+/* Whether two reservations may be in force at the same time. */
+static inline gboolean reservations_coincide(const Reservation *a, const Reservation *b)
+{
+    return (a->repeat != REPEAT_NEVER || b->start < a->end) &&
+           (b->repeat != REPEAT_NEVER || a->start < b->end);
+}
 
 static inline const char *reservation_guests(const Reservation *reservation, CredentialKind kind)
 {

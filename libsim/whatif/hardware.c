@@ -210,6 +210,7 @@ static gboolean share(GpusimCluster *cluster, WhatIf *what_if, const Target *tar
             group->divided_by = what_if->number;
             add_piece(what_if, (Piece){group->type, group->type, 1, NULL});
         }
+        g_clear_pointer(&node->gpu_parts, g_free);
         node->shards = node->gpus > 0 && what_if->kind == WHAT_IF_SHARD ? (gint32)what_if->per_gpu : 0;
         node->mps = node->gpus > 0 && what_if->kind == WHAT_IF_MPS ? MPS_PER_GPU : 0;
     }

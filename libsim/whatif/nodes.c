@@ -31,6 +31,20 @@ static void renumber_set(Bitset **set, const GArray *list, gboolean takes_copies
     *set = renumbered;
 }
 
+static void renumber_devices(GArray **devices, const GArray *list)
+{
+    GArray *renumbered = g_array_new(FALSE, FALSE, sizeof(Device));
+    for (guint node = 0; node < list->len; node++) {
+        const Successor *successor = &g_array_index(list, Successor, node);
+        guint count = 0;
+        const Device *own = devices_on(*devices, successor->source, &count);
+        for (guint i = 0; i < count && !successor->is_copy; i++)
+            g_array_append_val(renumbered, ((Device){node, own[i].index}));
+    }
+    g_array_unref(*devices);
+    *devices = renumbered;
+}
+
 /* A new node joins only a reservation of the whole cluster, such as one for maintenance. */
 static void renumber_reservation(Reservation *reservation, guint old_count, const GArray *list)
 {
@@ -42,6 +56,8 @@ static void renumber_reservation(Reservation *reservation, guint old_count, cons
         cpus[node] = reservation->cpus[g_array_index(list, Successor, node).source];
     g_free(reservation->cpus);
     reservation->cpus = cpus;
+    if (reservation->gpus != NULL)
+        renumber_devices(&reservation->gpus, list);
 }
 
 static void renumber_outages(GpusimCluster *cluster, const Node *old_nodes)
@@ -75,6 +91,7 @@ static void renumber(GpusimCluster *cluster, GArray *list)
         node->down = node->down && !successor->is_copy;
         node->groups = copy_of(node->groups, node->group_count * sizeof(GpuGroup));
         node->gpu_sockets = copy_of(node->gpu_sockets, (gsize)node->gpus * sizeof(gint32));
+        node->gpu_parts = copy_of(node->gpu_parts, (gsize)node->gpus * sizeof(gint32));
         g_hash_table_insert(cluster->node_index, (gpointer)node->name, node);
     }
     for (guint i = 0; i < cluster->partition_count; i++)
@@ -85,6 +102,7 @@ static void renumber(GpusimCluster *cluster, GArray *list)
     for (guint i = 0; i < old_count; i++) {
         g_free(old_nodes[i].groups);
         g_free(old_nodes[i].gpu_sockets);
+        g_free(old_nodes[i].gpu_parts);
     }
 }
 

@@ -100,3 +100,60 @@ Test(outages, job_that_needs_a_down_node_gets_no_plan)
     /* In the main scheduler, though, too few open nodes block the partition. */
     expect_text(timetable(replay_slurm(jobs, lines, "")), "500-510 30-130");
 }
+
+#define GPU_NODE "NodeName=n1 CPUs=16 Gres=gpu:a100:2,gpu:t4:2; "
+#define ALL_DAY " StartTime=0 EndTime=86400 "
+
+Test(reservations, reserved_gpus_are_for_its_jobs_and_the_rest_for_others)
+{
+    const char *jobs = SBATCH_JOBS "1|0|100|120|sbatch --gres=gpu:2\n"
+                                   "2|0|100|120|sbatch --gres=gpu:1\n"
+                                   "3|0|300|360|sbatch --gres=gpu:2 --reservation=r\n"
+                                   "4|0|100|120|sbatch --gres=gpu:1 --reservation=r\n"
+                                   "5|0|100|120|sbatch --gres=gpu:3 --reservation=r\n";
+    const char *lines = GPU_NODE "ReservationName=r" ALL_DAY "Nodes=n1 TRES=cpu=4,gres/gpu:a100=2";
+    expect_under_both(jobs, lines, "0-100 100-200 0-300 300-400 never_started");
+    expect_text(gpu_indices(replay_set(jobs, lines, "backfill")), "n1:2,3 n1:2 n1:0,1 n1:0 -");
+    assert_contains(story_of(jobs, lines, "backfill", "5"), "0-86400 Reservation()");
+}
+
+Test(reservations, gpus_drain_ahead_of_it_and_come_back_after_it)
+{
+    expect_under_both(SBATCH_JOBS "1|0|10|900|sbatch --gres=gpu:4\n"
+                                  "2|0|10|300|sbatch --gres=gpu:4\n"
+                                  "3|700|10|300|sbatch --gres=gpu:3\n",
+                      GPU_NODE "ReservationName=r StartTime=600 EndTime=1200 Nodes=n1 TRES=gres/gpu=1",
+                      "1200-1210 0-10 700-710");
+}
+
+Test(reservations, two_on_one_node_each_keep_their_own_cores_and_gpus)
+{
+    expect_under_both(SBATCH_JOBS "1|0|100|120|sbatch -c4 --gres=gpu:2 --reservation=a\n"
+                                  "2|0|100|120|sbatch -c4 --gres=gpu:1 --reservation=b\n"
+                                  "3|0|100|120|sbatch -c8 --gres=gpu:1\n"
+                                  "4|0|100|120|sbatch -c1 --gres=gpu:1 --reservation=b\n",
+                      "NodeName=n1 CPUs=16 Gres=gpu:4; "
+                      "ReservationName=a" ALL_DAY "Nodes=n1 TRES=cpu=4,gres/gpu=2; "
+                      "ReservationName=b" ALL_DAY "Nodes=n1 TRES=cpu=4,gres/gpu=1",
+                      "0-100 0-100 0-100 100-200");
+}
+
+Test(reservations, tres_spread_over_named_nodes_and_fill_the_first_of_unnamed_ones)
+{
+    const char *jobs = SBATCH_JOBS "1|0|10|60|sbatch --gres=gpu:4\n"
+                                   "2|0|10|60|sbatch -N2 --gres=gpu:2\n";
+#define RESERVING(what) "NodeName=n[1-2] CPUs=8 Gres=gpu:4; ReservationName=r StartTime=0 EndTime=600 " what
+    expect_under_both(jobs, RESERVING("Nodes=n[1-2] TRES=gres/gpu=4"), "600-610 0-10");
+    expect_under_both(jobs, RESERVING("Nodes=n[1-2] TRESPerNode=gres/gpu=2"), "600-610 0-10");
+    expect_under_both(jobs, RESERVING("TRES=gres/gpu=4"), "0-10 600-610");
+    expect_under_both(jobs, RESERVING("TRES=node=1"), "0-10 600-610");
+}
+
+Test(reservations, a_reserved_gpu_gives_no_shards_to_others)
+{
+    expect_under_both(SBATCH_JOBS "1|0|100|120|sbatch --gres=shard:3\n"
+                                  "2|0|100|120|sbatch --gres=shard:3\n",
+                      "NodeName=n1 CPUs=8 Gres=gpu:2,shard:8; ReservationName=r" ALL_DAY
+                      "Nodes=n1 TRES=gres/gpu=1",
+                      "0-100 100-200");
+}

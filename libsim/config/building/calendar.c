@@ -2,11 +2,10 @@
 #include "config/building/build.h"
 
 #include "base/duration.h"
-#include "base/hostlist.h"
 #include "base/quantity.h"
 #include "base/timestamp.h"
 #include "base/words.h"
-#include "config/draft/values.h"
+#include "config/building/reserved-parts.h"
 #include "model/trace.h"
 
 /* "now" is when the replay begins. */
@@ -82,7 +81,8 @@ static void choose_nodes(GpusimCluster *cluster, Values values, Bitset *nodes)
     }
     const char *name = value_text(values, "PartitionName", NULL);
     int partition = name != NULL ? cluster_find_partition(cluster, name) : -1;
-    gint64 wanted = value_count(values, "NodeCnt", MAX_COUNT, listed != NULL || name != NULL ? MAX_COUNT : 0);
+    gboolean takes_any = listed != NULL || name != NULL || entry_get(values.entry, "TRES") != NULL;
+    gint64 wanted = value_count(values, "NodeCnt", MAX_COUNT, takes_any ? MAX_COUNT : 0);
     if (name != NULL && partition < 0)
         values_refuse(values, "PartitionName", "the name of a partition");
     if (wanted == 0 && values.entry->origin.strict && values_ok(values))
@@ -93,53 +93,6 @@ static void choose_nodes(GpusimCluster *cluster, Values values, Bitset *nodes)
             bitset_add(nodes, node);
             wanted--;
         }
-}
-
-static void hold_cores(const GpusimCluster *cluster, Reservation *reservation, guint node, gint64 cores)
-{
-    if (reservation->cpus == NULL)
-        reservation->cpus = g_new0(gint32, cluster->node_count);
-    reservation->cpus[node] = (gint32)MIN(cores * cluster->nodes[node].threads, cluster->nodes[node].cpus);
-}
-
-static void read_core_counts(const GpusimCluster *cluster, Values values, Reservation *reservation)
-{
-    g_auto(GStrv) counts = g_strsplit(value_text(values, "CoreCnt", ""), ",", -1);
-    guint nodes = bitset_count(reservation->nodes, cluster->node_count);
-    if (nodes == 0)
-        return;
-    gboolean is_total = g_strv_length(counts) == 1;
-    guint place = 0;
-    BITSET_FOREACH (node, reservation->nodes, cluster->node_count) {
-        gint64 cores = 0;
-        if ((!is_total && g_strv_length(counts) != nodes) ||
-            !parse_count(counts[is_total ? 0 : place], &cores)) {
-            values_refuse(values, "CoreCnt", "a total, or a count for each node");
-            return;
-        }
-        hold_cores(cluster, reservation, node, is_total ? cores / nodes + (place < cores % nodes) : cores);
-        place++;
-    }
-}
-
-/* An item is "node:0-3", or "0-3" for every node. Nodes that none names are held whole. */
-static void read_core_ids(GpusimCluster *cluster, Values values, const Item *item, Reservation *reservation)
-{
-    const char *colon = strrchr(item->value, ':');
-    g_autofree char *name = g_strndup(item->value, colon != NULL ? (gsize)(colon - item->value) : 0);
-    g_autofree char *ranges = g_strdup_printf("[%s]", colon != NULL ? colon + 1 : item->value);
-    g_autoptr(GPtrArray) ids = hostlist_expand(ranges, NULL);
-    gboolean is_first = reservation->cpus == NULL;
-    if (ids == NULL) {
-        values_refuse(values, "CoreIDs", "core numbers such as 0-3,8");
-        return;
-    }
-    values_spend(values, ids->len / 8);
-    BITSET_FOREACH (node, reservation->nodes, cluster->node_count)
-        if (colon == NULL || strcmp(name, cluster->nodes[node].name) == 0)
-            hold_cores(cluster, reservation, node, ids->len);
-        else if (is_first)
-            hold_cores(cluster, reservation, node, MAX_COUNT);
 }
 
 static Reservation read_reservation(GpusimCluster *cluster, const Draft *draft, Values values)
@@ -159,20 +112,9 @@ static Reservation read_reservation(GpusimCluster *cluster, const Draft *draft, 
     reservation.repeat = (Repeat)MIN(flags % RESERVATION_FLEXIBLE, REPEAT_WEEKLY);
     reservation.flexible = (flags & RESERVATION_FLEXIBLE) != 0;
 
-    for (guint i = 0; i < values.entry->items->len && values_ok(values); i++) {
-        const Item *item = &g_array_index(values.entry->items, Item, i);
-        if (strcmp(item->key->name, "CoreIDs") == 0)
-            read_core_ids(cluster, values, item, &reservation);
-    }
-    if (entry_get(values.entry, "CoreCnt") != NULL)
-        read_core_counts(cluster, values, &reservation);
-    if (entry_get(values.entry, "Classes") != NULL) {
+    if (entry_get(values.entry, "Classes") != NULL)
         reservation.classes = g_string_chunk_insert(cluster->text, entry_text(values.entry, "Classes"));
-        gboolean is_whole = reservation.cpus == NULL;
-        BITSET_FOREACH (node, reservation.nodes, cluster->node_count)
-            if (is_whole)
-                hold_cores(cluster, &reservation, node, MAX_COUNT);
-    }
+    read_reserved_parts(cluster, values, &reservation);
     return reservation;
 }
 

@@ -15,6 +15,11 @@ const char *keep_in_lower_case(GpusimCluster *cluster, const char *text)
     return g_string_chunk_insert_const(cluster->text, lower);
 }
 
+enum {
+    DEFAULT_CRED_EXPIRE_S = 120,
+    SHORTEST_CRED_EXPIRE_S = 5, /* Slurm takes the default in place of anything shorter */
+};
+
 static double read_weight(Values values, const char *key)
 {
     return (double)value_count(values, key, G_MAXUINT32, 0);
@@ -89,6 +94,27 @@ static void check_scheduler_numbers(GpusimCluster *cluster, Values values)
     }
 }
 
+/* The number after "name=" in a global setting that is a list of words. */
+static gint64 number_in_list(Values values, const char *key, const char *name, gint64 fallback)
+{
+    g_auto(GStrv) words = g_strsplit(value_text(values, key, ""), ",", -1);
+    for (char **word = words; *word != NULL; word++) {
+        g_auto(GStrv) parts = g_strsplit(*word, "=", 2);
+        gint64 number = 0;
+        if (g_strv_length(parts) == 2 && same_word(parts[0], name) && parse_count(parts[1], &number))
+            return number;
+    }
+    return fallback;
+}
+
+/* By default a requeued job waits until the credentials of its last run have expired. */
+static gint64 read_requeue_delay(Values values)
+{
+    gint64 expiry_s = number_in_list(values, "AuthInfo", "cred_expire", 0);
+    return number_in_list(values, "SchedulerParameters", "requeue_delay",
+                          expiry_s >= SHORTEST_CRED_EXPIRE_S ? expiry_s : DEFAULT_CRED_EXPIRE_S);
+}
+
 static void read_scheduler(GpusimCluster *cluster, Values values)
 {
     PreemptRules *rules = &cluster->preemption;
@@ -103,6 +129,7 @@ static void read_scheduler(GpusimCluster *cluster, Values values)
     if (rules->mode == PREEMPT_INHERIT)
         rules->mode = PREEMPT_OFF;
     rules->exempt_s = value_duration(values, "PreemptExemptTime", MINUTE_S, 0);
+    rules->requeue_delay_s = read_requeue_delay(values);
     rules->requeues = entry_get(values.entry, "JobRequeue") == NULL || value_flag(values, "JobRequeue");
     if (rules->type != PREEMPT_NOBODY && rules->mode == PREEMPT_OFF)
         warn(cluster->warnings,

@@ -12,7 +12,7 @@ const IrrelevantKeys irrelevant_keys[] = {
      "AccountingStorageUser|AccountingStoreFlags|"
      "AccountingStoreJobComment|AcctGatherEnergyType|AcctGatherFilesystemType|AcctGatherInfinibandType|"
      "AcctGatherInterconnectType|AcctGatherNodeFreq|AcctGatherProfileType|AllowSpecResourcesUsage|"
-     "AuthAltParameters|AuthAltTypes|AuthInfo|AuthType|BackupAddr|BackupController|BatchStartTimeout|"
+     "AuthAltParameters|AuthAltTypes|AuthType|BackupAddr|BackupController|BatchStartTimeout|"
      "BcastExclude|BcastParameters|BurstBufferParameters|CacheGroups|CertgenParameters|CertgenType|"
      "CertmgrParameters|CertmgrType|CheckpointType|CliFilterParameters|CommunicationParameters|"
      "ControlAddr|ControlMachine|CoreSpecPlugin|CpuFreqDef|CpuFreqGovernors|CredType|CryptoType|"

@@ -50,6 +50,7 @@ const Key slurm_conf_keys[] = {
      .harmless = "00:00:00"},
     {"PreemptParameters", GLOBAL, MODELLED("Word by word, as listed below")},
     {"JobRequeue", GLOBAL, MODELLED("Whether a preempted job may be requeued"), .harmless = "1"},
+    {"AuthInfo", GLOBAL, MODELLED("Only `cred_expire`, which stands in for a missing `requeue_delay`")},
     {"AccountingStorageType", GLOBAL, MODELLED("Without slurmdbd, age and fair-share weigh nothing")},
     {"AccountingStorageTRES", GLOBAL, MODELLED("Limits, billing and priority see only these")},
     {"AccountingStorageEnforce", GLOBAL, MODELLED("Word by word, as listed below")},

@@ -59,7 +59,7 @@ const Key word_keys[] = {
     {"preempt_reorder_count", SCHED, IGNORED("Victims are chosen as by default")},
     {"preempt_strict_order", SCHED, IGNORED("Victims are chosen as by default")},
     {"reduce_completing_frag", SCHED, IGNORED("Jobs end at once")},
-    {"requeue_delay", SCHED, IGNORED("A requeued job waits as by default")},
+    {"requeue_delay", SCHED, MODELLED("Seconds that a requeued job waits")},
     {"time_min_as_soft_limit", SCHED, IGNORED("Plans use the time limit")},
 
     {"SMALL_RELATIVE_TO_TIME", PRIO, MODELLED("Size is divided by the time limit"),

@@ -28,6 +28,23 @@ static void put_cores(Statement *statement, const GpusimCluster *cluster, const 
     put_text(statement, "CoreCnt", counts->str, "");
 }
 
+static void put_gpus(Statement *statement, const GpusimCluster *cluster, const Reservation *reservation)
+{
+    g_autofree guint *counts = g_new0(guint, names_count(cluster->gpu_types) + 1);
+    for (guint i = 0; i < reservation->gpus->len; i++) {
+        Device device = g_array_index(reservation->gpus, Device, i);
+        if (device.index < (guint)cluster->nodes[device.node].gpus)
+            counts[node_gpu_type(&cluster->nodes[device.node], device.index)]++;
+    }
+    g_autoptr(GString) list = g_string_new(NULL);
+    append_tres(list, "gres/gpu", reservation->gpus->len);
+    for (Name type = 1; type <= names_count(cluster->gpu_types); type++)
+        if (counts[type] > 0)
+            g_string_append_printf(list, ",gres/gpu:%s=%u", names_text(cluster->gpu_types, type),
+                                   counts[type]);
+    put_text(statement, "TRES", list->str, NULL);
+}
+
 static void put_flags(Statement *statement, const Reservation *reservation)
 {
     static const char *const repeats[] = {"", "HOURLY", "DAILY", "WEEKDAY", "WEEKEND", "WEEKLY"};
@@ -44,6 +61,8 @@ void state_reservations(const GpusimCluster *cluster, GPtrArray *statements)
         put_nodes(statement, cluster, reservation->nodes);
         if (reservation->cpus != NULL)
             put_cores(statement, cluster, reservation);
+        if (reservation->gpus != NULL)
+            put_gpus(statement, cluster, reservation);
         put_time(statement, "StartTime", reservation->start);
         put_time(statement, "EndTime", reservation->end);
         put_flags(statement, reservation);

@@ -136,8 +136,8 @@ double tres_in_partition(Tres tres, const GpusimCluster *cluster, const Partitio
             [TRES_MEMORY] = node->mem_mb,
             [TRES_NODE] = 1,
             [TRES_GPU] = node_count_gpus(node, tres.gpu_type),
-            [TRES_SHARD] = (gint64)node->shards * node->gpus,
-            [TRES_MPS] = (gint64)node->mps * node->gpus,
+            [TRES_SHARD] = node->shards > 0 ? node_count_parts(node) : 0,
+            [TRES_MPS] = node->mps > 0 ? node_count_parts(node) : 0,
         };
         total += (double)amounts[tres.kind];
     }

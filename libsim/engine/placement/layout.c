@@ -9,25 +9,47 @@ static guint count_bins(const Node *node, guint jobs_per_gpu)
  * whole GPU takes, so that it shows which GPU serves mps. */
 static void fill_bins(const Node *node, gint32 jobs_per_gpu, Bin *bin)
 {
-    gint32 parts = node->mps > 0 ? node->mps + 1 : node->shards;
+    gboolean is_divided = node->shards > 0 || node->mps > 0;
     gint32 device = 0;
     for (guint i = 0; i < node->group_count; i++) {
         const GpuGroup *group = &node->groups[i];
-        for (gint32 end = device + group->count; device < end; device += bin++->devices)
-            *bin = parts > 0 ? (Bin){group->type, device, 1, parts, parts, group->by_name}
+        for (gint32 end = device + group->count; device < end; device += bin++->devices) {
+            gint32 parts = MAX(1, node_gpu_parts(node, device) + (node->mps > 0));
+            *bin = is_divided ? (Bin){group->type, device, 1, parts, parts, group->by_name}
                    : jobs_per_gpu > 1
                        ? (Bin){group->type, device, 1, jobs_per_gpu, 1, group->by_name}
                        : (Bin){group->type, device, group->count, group->count, 1, group->by_name};
+        }
     }
+}
+
+/* Each reservation takes the first lane that none beside it has. Past the last, they share that one. */
+static void assign_lanes(Layout *layout, guint most_bins)
+{
+    const GArray *reservations = layout->cluster->reservations;
+    layout->lanes = g_new0(guint8, reservations->len);
+    for (guint i = 0; i < reservations->len; i++) {
+        const Reservation *own = &g_array_index(reservations, Reservation, i);
+        if (own->cpus == NULL)
+            continue;
+        guint taken = 0;
+        for (guint earlier = 0; earlier < i && own->guest_list == 0; earlier++) {
+            const Reservation *other = &g_array_index(reservations, Reservation, earlier);
+            if (other->cpus != NULL && reservations_coincide(own, other) &&
+                bitset_overlaps(own->nodes, other->nodes, layout->node_count))
+                taken |= 1U << layout->lanes[earlier];
+        }
+        layout->lanes[i] = (guint8)MIN(__builtin_ctz(~taken), MAX_LANES - 1);
+        layout->lane_count = MAX(layout->lane_count, layout->lanes[i] + 1U);
+        layout->lane_bins = own->gpus != NULL ? most_bins : layout->lane_bins;
+    }
+    layout->first_tally += layout->lane_count * layout->lane_bins;
 }
 
 static gboolean place_tallies(Layout *layout, GError **error)
 {
     const GpusimCluster *cluster = layout->cluster;
-    guint next = layout->first_tally;
-    for (guint i = 0; i < cluster->reservations->len && layout->reserved_tally == 0; i++)
-        if (g_array_index(cluster->reservations, Reservation, i).cpus != NULL)
-            layout->reserved_tally = next++;
+    guint next = layout->first_tally + layout->lane_count;
     for (guint i = 0; i < cluster->partition_count; i++)
         layout->partition_tallies[i] = cluster->partitions[i].max_node_cpus > 0 ? next++ : 0;
     layout->audience_tally = cluster->audience_count > 0 ? next : 0;
@@ -35,7 +57,7 @@ static gboolean place_tallies(Layout *layout, GError **error)
     layout->tally_count = next - layout->first_tally;
     layout->width = (next + 3) / 4 * 4;
     return layout->tally_count <= MAX_TALLIES ||
-           fail(error, "more than %d partitions have MaxCPUsPerNode", MAX_TALLIES - 1);
+           fail(error, "more than %d partitions have MaxCPUsPerNode", MAX_TALLIES - MAX_LANES);
 }
 
 static gint32 cpus_per_unit(const GpusimCluster *cluster, const Node *node)
@@ -73,8 +95,11 @@ static void lay_out_node(Layout *layout, guint index, Bin *bins)
         capacity[FIRST_ROW + row] = own->cpus;
     for (guint i = 0; i < own->bin_count; i++)
         capacity[layout->first_bin + i] = bins[i].capacity;
-    if (layout->reserved_tally != 0)
-        capacity[layout->reserved_tally] = own->cpus;
+    for (guint lane = 0; lane < layout->lane_count; lane++) {
+        capacity[lane_tally(layout, lane)] = own->cpus;
+        for (guint i = 0; i < own->bin_count && layout->lane_bins > 0; i++)
+            capacity[lane_first_bin(layout, lane) + i] = bins[i].capacity;
+    }
     for (guint i = 0; i < layout->cluster->audience_count; i++)
         capacity[layout->audience_tally + i] = own->cpus;
     for (guint i = 0; i < layout->cluster->partition_count; i++)
@@ -108,6 +133,7 @@ gboolean layout_init(Layout *layout, const GpusimCluster *cluster, guint rows, g
         .nodes = g_new(NodeLayout, cluster->node_count),
         .bins = g_new(Bin, all_bins + 1),
     };
+    assign_lanes(layout, most_bins);
     if (!place_tallies(layout, error)) {
         layout_clear(layout);
         return FALSE;
@@ -124,5 +150,6 @@ void layout_clear(Layout *layout)
     g_free(layout->nodes);
     g_free(layout->capacity);
     g_free(layout->bins);
+    g_free(layout->lanes);
     g_free(layout->partition_tallies);
 }

@@ -2,7 +2,11 @@
  *
  * What is free, what a job takes and what a plan foresees are all such vectors. A node has one row of CPUs
  * unless OverSubscribe lets jobs share cores. A bin is a run of interchangeable GPUs, or one GPU where
- * GPUs are shared. A tally counts again the CPUs of some jobs, such as those of a partition with a cap. */
+ * GPUs are shared. A tally counts again the CPUs of some jobs, such as those of a partition with a cap.
+ *
+ * The jobs of a reservation that holds part of a node are counted in a lane: a tally of their CPUs and, where
+ * GPUs are reserved, a second set of bins. Reservations that share a node at one time have different lanes.
+ */
 #pragma once
 
 #include "model/cluster.h"
@@ -14,7 +18,8 @@ enum {
     FIRST_ROW = 1,
     MAX_BINS = 256,
     MAX_TALLIES = 64,
-    MAX_WIDTH = 4 + MAX_JOBS_PER_CORE + MAX_BINS + MAX_TALLIES,
+    MAX_LANES = 4,
+    MAX_WIDTH = 4 + MAX_JOBS_PER_CORE + (1 + MAX_LANES) * MAX_BINS + MAX_TALLIES,
 };
 
 typedef struct {
@@ -39,8 +44,9 @@ typedef struct {
     const GpusimCluster *cluster;
     guint node_count;
     guint rows, first_bin, first_tally, tally_count, width;
-    guint reserved_tally;     /* of the jobs in reservations of cores; 0 if there is none */
-    guint *partition_tallies; /* likewise */
+    guint lane_count, lane_bins; /* `lane_bins` is 0 unless GPUs are reserved */
+    guint8 *lanes;               /* of each reservation */
+    guint *partition_tallies;    /* 0 where there is none */
     guint audience_tally; /* the first of the last ones: those of the audiences of standing reservations */
     guint jobs_per_gpu;
     gboolean has_weights; /* that differ from node to node */
@@ -60,6 +66,16 @@ void layout_clear(Layout *layout);
 static inline const Amount *layout_capacity(const Layout *layout, guint node)
 {
     return layout->capacity + (gsize)node * layout->width;
+}
+
+static inline guint lane_tally(const Layout *layout, guint lane)
+{
+    return layout->first_tally + lane;
+}
+
+static inline guint lane_first_bin(const Layout *layout, guint lane)
+{
+    return layout->first_bin + (1 + lane) * layout->lane_bins;
 }
 
 /* A vector's width is a multiple of four, so that these work on four counters at a time. */

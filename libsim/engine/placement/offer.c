@@ -69,7 +69,7 @@ static int find_shards(const Layout *layout, const Shape *shape, guint node, con
     for (guint i = own->bin_count; (shape->mps ? hardware->mps : hardware->shards) > 0 && i-- > 0;) {
         Amount left = room[layout->first_bin + i];
         gboolean suits = (shape->shards.type == 0 || shape->shards.type == own->bins[i].type) &&
-                         left - shape->mps >= shape->shards.count;
+                         MIN(left - shape->mps, node_gpu_parts(hardware, (gint32)i)) >= shape->shards.count;
         if (shape->mps && left > 0 && left < own->bins[i].capacity)
             return suits ? (int)i : -1;
         found = suits ? (int)i : found;
@@ -227,6 +227,8 @@ void take_offer(const Layout *layout, const Shape *shape, const Offer *offer, co
         }
         take_gpus(layout, node, shape, (GpuCount){shape->gpu_type, offer->gpus}, room, courtesy, amounts);
     }
+    if (shape->lane_bin != 0)
+        memcpy(amounts + shape->lane_bin, amounts + layout->first_bin, node->bin_count * sizeof(Amount));
     totals->nodes++;
     totals->cpus = (gint32)MIN((gint64)totals->cpus + charged, G_MAXINT32);
     totals->mem_mb += mem_mb;

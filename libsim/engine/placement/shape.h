@@ -40,7 +40,7 @@ typedef struct {
     guint8 least_loaded;
     guint8 simple;     /* it takes set amounts of each node, and one counter tells each of them */
     guint8 gpu_places; /* that it takes on each GPU, of the policy's jobs per GPU, if more than one */
-    guint8 unused[2];
+    guint16 lane_bin;  /* the first of the bins that its GPUs also come from, or 0 */
 
     /* These are not compared. */
     guint32 index;  /* among the simulation's shapes */

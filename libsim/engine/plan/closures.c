@@ -130,6 +130,11 @@ static gboolean keeps_off(const Closures *closures, guint index, guint node, con
             !bitset_has(reservation_at(closures, shape->reservation - 1)->nodes, node));
 }
 
+gboolean closures_is_in_force(const Closures *closures, guint index, gint64 from, gint64 until)
+{
+    return occurrence_after(reservation_at(closures, index), from) < until;
+}
+
 const Reservation *closures_find(const Closures *closures, guint node, const Shape *shape, gint64 from,
                                  gint64 until, gint64 *start, gint64 *end)
 {
@@ -147,9 +152,8 @@ gint64 closures_apply(const Closures *closures, guint node, const Shape *shape, 
 {
     const Layout *layout = closures->layout;
     Amount cpus = layout->nodes[node].cpus;
-    Amount in_use =
-        layout->reserved_tally != 0 ? cpus - room[layout->reserved_tally] : 0; /* by reservations' jobs */
-    gint64 withheld = 0;
+    gboolean is_closed = FALSE;
+    gint64 reserved[MAX_LANES] = {0};
     guint64 barring = 0;
     gint64 kept[MOST_GUEST_LISTS];
     gint64 last_start = ALREADY;
@@ -158,8 +162,10 @@ gint64 closures_apply(const Closures *closures, guint node, const Shape *shape, 
         gint64 start = keeps_off(closures, i, node, shape) ? occurrence_after(reservation, from) : NEVER;
         if (start >= until)
             continue;
-        if (reservation->guest_list == 0) {
-            withheld += reservation->cpus != NULL ? reservation->cpus[node] : (gint64)cpus + in_use;
+        if (reservation->cpus == NULL) {
+            is_closed = TRUE;
+        } else if (reservation->guest_list == 0) {
+            reserved[layout->lanes[i]] += reservation->cpus[node];
         } else {
             gint64 *of_list = &kept[__builtin_ctzll(reservation->guest_list)];
             *of_list = (barring & reservation->guest_list ? *of_list : 0) + reservation->cpus[node];
@@ -175,11 +181,17 @@ gint64 closures_apply(const Closures *closures, guint node, const Shape *shape, 
         most = 0;
         last_start = MAX(last_start, from);
     } else if (own != NULL && own->cpus != NULL && !own->flexible) {
-        most = MIN(most, own->cpus[node] - in_use);
+        most = MIN(most, own->cpus[node] -
+                             (cpus - room[lane_tally(layout, layout->lanes[shape->reservation - 1])]));
         last_start = MAX(last_start, from);
     }
+    gint64 withheld = is_closed ? cpus : 0; /* what is reserved for others and not in their use already */
+    for (guint lane = 0; lane < layout->lane_count; lane++)
+        withheld += MAX(0, reserved[lane] - (cpus - room[lane_tally(layout, lane)]));
     for (guint row = FIRST_ROW; row < FIRST_ROW + layout->rows; row++)
-        room[row] = (Amount)MAX(0, MIN(most, room[row] - MAX(0, withheld - in_use)));
+        room[row] = (Amount)MAX(0, MIN(most, room[row] - withheld));
+    if (layout->lane_bins > 0)
+        closures_withhold_gpus(closures, node, shape, from, until, room);
     return last_start;
 }
 

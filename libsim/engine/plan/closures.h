@@ -40,6 +40,13 @@ const Reservation *closures_find(const Closures *closures, guint node, const Sha
 gint64 closures_apply(const Closures *closures, guint node, const Shape *shape, gint64 from, gint64 until,
                       Amount *room);
 
+/* The part of that which concerns GPUs. Only for a layout with `lane_bins`. */
+void closures_withhold_gpus(const Closures *closures, guint node, const Shape *shape, gint64 from,
+                            gint64 until, Amount *room);
+
+/* Whether the reservation with this index is in force at any time in [from, until). */
+gboolean closures_is_in_force(const Closures *closures, guint index, gint64 from, gint64 until);
+
 /* The next time at which a reservation leaves the shape more of the node, or NEVER. */
 gint64 closures_next_opening(const Closures *closures, guint node, const Shape *shape, gint64 after,
                              gint64 now);

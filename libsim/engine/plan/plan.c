@@ -73,6 +73,8 @@ void plan_fill_placement(Plan *plan, const Shape *shape, gint64 from, gint64 unt
         const Offer *offer = &plan->chosen.items[i];
         Amount room[MAX_WIDTH];
         timeline_room(&plan->timelines, offer->node, from, until, room);
+        if (layout->lane_bins > 0)
+            closures_withhold_gpus(plan->timelines.closures, offer->node, shape, from, until, room);
         Courtesy courtesy = {occupancy_free(plan->timelines.occupancy, offer->node), wanted_type};
         placement->nodes[i] = offer->node;
         take_offer(layout, shape, offer, room, from > plan->timelines.now ? &courtesy : NULL,

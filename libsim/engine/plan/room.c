@@ -69,7 +69,7 @@ static inline void keep_gpus_with(const Plan *plan, guint node, gint32 most_jobs
 {
     const Layout *layout = plan->layout;
     const Amount *free_now = occupancy_free(plan->timelines.occupancy, node);
-    for (guint bin = layout->first_bin; bin < layout->first_tally; bin++)
+    for (guint bin = layout->first_bin; bin < layout->first_bin + layout->nodes[node].bin_count; bin++)
         room[bin] &= -(Amount)((gint32)layout->jobs_per_gpu - free_now[bin] <= most_jobs);
 }
 

@@ -97,7 +97,7 @@ static char *apply_node_list(Resolver *resolver, Request *request, Shape *shape)
     if (count == 0 || unknown != NULL)
         return NULL;
     if (request->nodes_max == 0)
-        request->nodes_min = request->nodes_max = count;
+        request->nodes_min = request->nodes_max = MAX(count, request->nodes_min);
     if (count <= request->nodes_max) {
         request->nodes_min = MAX(request->nodes_min, count);
         shape->required = intern_set(resolver, resolver->listed);
@@ -140,7 +140,8 @@ static gint32 count_fewest_nodes(Resolver *resolver, const Request *request, con
                                  Shape *shape)
 {
     Request splittable = *request;
-    splittable.nodes_min = splittable.nodes_max = (gint32)MAX(1, partition->min_nodes);
+    splittable.nodes_min = splittable.nodes_max =
+        (gint32)MAX(MAX(1, request->nodes_min), partition->min_nodes);
     splittable.mem_scope = MEMORY_UNSTATED;
     splittable.mem_mb = 0;
     if (try_shape(resolver, &splittable, TRUE, shape))
@@ -206,8 +207,11 @@ static void apply_reservation(Resolver *resolver, const Request *request, Shape 
     const Reservation *reservation = &g_array_index(reservations, Reservation, shape->reservation - 1);
     for (guint word = 0; word < bitset_words(resolver->layout->node_count) && !reservation->flexible; word++)
         resolver->allowed[word] &= reservation->nodes[word];
+    guint lane = resolver->layout->lanes[shape->reservation - 1];
     if (reservation->cpus != NULL)
-        shape->tallies[shape->tallies[0] != 0] = (guint16)resolver->layout->reserved_tally;
+        shape->tallies[shape->tallies[0] != 0] = (guint16)lane_tally(resolver->layout, lane);
+    if (reservation->gpus != NULL)
+        shape->lane_bin = (guint16)lane_first_bin(resolver->layout, lane);
 }
 
 static const Bitset *allowed_without_gpus(Resolver *resolver, const Shape *shape)

@@ -5,7 +5,6 @@
 #include "engine/running/clearing.h"
 
 enum {
-    REQUEUE_DELAY_S = 121, /* until the old run's credentials have expired */
     SEARCH_ROUNDS = 3
 };
 
@@ -219,7 +218,7 @@ gboolean settle_preempted(Simulation *simulation, const Running *running)
     g_array_append_val(schedule->earlier_runs, *run);
     run->earlier = schedule->earlier_runs->len;
     run->submit = simulation->now;
-    run->eligible = simulation->now + REQUEUE_DELAY_S;
+    run->eligible = simulation->now + simulation->cluster->preemption.requeue_delay_s + 1;
     run->start = run->end = GPUSIM_NO_TIME;
     run->state = RUN_NEVER_STARTED;
     run->sites = run->reason = 0;

@@ -47,7 +47,8 @@ static gboolean is_outside_queue(const Simulation *simulation, const Ticket *tic
         return conclude(
             diagnosis, "BeginTime",
             simulation_run(simulation, ticket)->earlier != 0
-                ? "it had been requeued, and Slurm lets two minutes pass before it runs again"
+                ? "it had been requeued, and Slurm lets requeue_delay or else cred_expire pass before it "
+                  "runs again"
                 : "it was not eligible yet, as the trace records: a begin time, a hold or a dependency");
     return (ticket->awaits & AWAITS_ARRAY_SLOT) &&
            dependencies_list_awaited(simulation, ticket, diagnosis->blockers) &&
@@ -80,7 +81,9 @@ static gboolean lacks_nodes(Simulation *simulation, const Ticket *ticket, gint64
 {
     if (!simulation->closures.any || plan_fits_if_empty(&simulation->plan, ticket->shape, until))
         return FALSE;
+    gboolean all_are_up = TRUE;
     BITSET_FOREACH (node, ticket->shape->nodes, simulation->layout.node_count) {
+        all_are_up &= bitset_has(simulation->closures.up, node) != 0;
         gint64 start = 0;
         gint64 end = 0;
         const Reservation *reservation =
@@ -92,11 +95,16 @@ static gboolean lacks_nodes(Simulation *simulation, const Ticket *ticket, gint64
                                 : "within its time limit it would have run into the reservation %s",
                             reservation->name);
     }
+    if (ticket->shape->reservation != 0 && all_are_up)
+        return conclude(
+            diagnosis, "Reservation", "it asks for more than its reservation %s holds",
+            g_array_index(simulation->cluster->reservations, Reservation, ticket->shape->reservation - 1)
+                .name);
     return conclude(diagnosis, "ReqNodeNotAvail", "nodes that it needs were down or drained");
 }
 
 /* Jobs ahead count if they compete, in a partition that has nodes which this job could use. */
-static gboolean is_behind(GpusimPass *pass, const Ticket *ticket, gboolean fits, Diagnosis *diagnosis)
+static gboolean is_behind(GpusimPass *pass, const Ticket *ticket, const char *room, Diagnosis *diagnosis)
 {
     Simulation *simulation = pass->simulation;
     for (const Batch *batch = simulation->queue.first;
@@ -119,9 +127,8 @@ static gboolean is_behind(GpusimPass *pass, const Ticket *ticket, gboolean fits,
     }
     if (diagnosis->blockers->len == 0)
         return FALSE;
-    return conclude(diagnosis, "Priority", "job %s was ahead of it and could not start%s",
-                    trace_job(simulation->trace, g_array_index(diagnosis->blockers, guint32, 0))->id,
-                    fits ? "; there was room for this one, but it was not allowed to pass" : "");
+    return conclude(diagnosis, "Priority", "job %s was ahead of it and could not start; %s",
+                    trace_job(simulation->trace, g_array_index(diagnosis->blockers, guint32, 0))->id, room);
 }
 
 static void diagnose_in_queue(GpusimPass *pass, const Ticket *ticket, Diagnosis *diagnosis)
@@ -132,7 +139,13 @@ static void diagnose_in_queue(GpusimPass *pass, const Ticket *ticket, Diagnosis 
     if (lacks_nodes(simulation, ticket, until, diagnosis))
         return;
     gboolean fits = clear_until_fits(simulation, ticket->shape, until, running, FALSE) == 0;
-    if (is_behind(pass, ticket, fits, diagnosis))
+    g_autoptr(GString) lack = g_string_new(NULL);
+    diagnosis->shortage = fits ? 0 : find_shortage(simulation, ticket->shape, until);
+    if (!fits)
+        append_shortage(lack, simulation->cluster, ticket->shape, diagnosis->shortage);
+    if (is_behind(pass, ticket,
+                  fits ? "there was room for this one, but it was not allowed to pass" : lack->str,
+                  diagnosis))
         return;
 
     for (guint i = 0; i < simulation->roster->count && !fits; i++)
@@ -144,8 +157,12 @@ static void diagnose_in_queue(GpusimPass *pass, const Ticket *ticket, Diagnosis 
             add_blocker(diagnosis, ((const Running *)g_ptr_array_index(running, i))->ticket);
     if (fits && !ticket->is_component && setup_has_timers(&simulation->setup))
         conclude(diagnosis, "None", "there was room for it, and it waited for the scheduler's next pass");
+    else if (fits)
+        conclude(diagnosis, "Resources", "it was first in line and there was room for it, but %s",
+                 ticket->is_component ? "it starts only with the other parts of its job"
+                                      : "the policy did not start it");
     else
-        conclude(diagnosis, "Resources", "it was first in line, and running jobs held what it needs");
+        conclude(diagnosis, "Resources", "it was first in line, and %s", lack->str);
 }
 
 void diagnose(GpusimPass *pass, const Ticket *ticket, Diagnosis *diagnosis)

@@ -9,6 +9,7 @@ struct Story {
     GPtrArray *tickets; /* the first of each row that has the id */
     gboolean is_open;   /* the last wait goes on */
     guint32 first_blocker;
+    Shortage shortage;
     Bitset *idle;     /* during it, by device */
     Bitset *idle_now; /* as of the last instant */
     gint64 observed;
@@ -69,13 +70,20 @@ static void close_wait(Story *story)
     story->is_open = FALSE;
 }
 
-/* Whether the node is up, and not reserved for others at this moment. */
-static gboolean is_open(const Simulation *simulation, const Ticket *ticket, guint node)
+/* Whether the node is up, and neither it nor the idle GPU is reserved for others at this moment. */
+static gboolean is_open(const Simulation *simulation, const Ticket *ticket, guint node, gint32 device)
 {
+    const Layout *layout = &simulation->layout;
+    const Amount *now = occupancy_free(&simulation->occupancy, node);
     Amount room[MAX_WIDTH];
-    amounts_copy(room, layout_capacity(&simulation->layout, node), simulation->layout.width);
+    amounts_copy(room, layout_capacity(layout, node), layout->width);
+    memcpy(room + layout->first_bin, now + layout->first_bin,
+           (layout->first_tally - layout->first_bin) * sizeof *room);
     closures_apply(&simulation->closures, node, ticket->shape, simulation->now, simulation->now + 1, room);
-    return room[FIRST_ROW] > 0;
+    guint bin = 0;
+    while (device >= layout->nodes[node].bins[bin].first_device + layout->nodes[node].bins[bin].devices)
+        bin++;
+    return room[FIRST_ROW] > 0 && room[layout->first_bin + bin] > 0;
 }
 
 /* The idle GPUs of a type that it could use, on nodes that suit it and are open to it. */
@@ -90,13 +98,12 @@ static void find_idle_gpus(Story *story, const Ticket *first)
         if (shape->gpus.total == 0 && shape->shards.count == 0)
             continue;
         BITSET_FOREACH (node, shape->nodes, simulation->layout.node_count)
-            for (guint32 device = 0;
-                 device < (guint32)simulation->cluster->nodes[node].gpus && is_open(simulation, ticket, node);
-                 device++) {
+            for (guint32 device = 0; device < (guint32)simulation->cluster->nodes[node].gpus; device++) {
                 guint number = (guint)simulation->layout.nodes[node].first_device + device;
                 const GpuGroup *group = node_gpu_group(&simulation->cluster->nodes[node], device);
                 if (simulation->occupancy.device_held[number] == 0 &&
-                    (group_suits(group, any_type) || shape_count_gpus(shape, group->type) > 0)) {
+                    (group_suits(group, any_type) || shape_count_gpus(shape, group->type) > 0) &&
+                    is_open(simulation, ticket, node, (gint32)device)) {
                     bitset_add(story->idle_now, number);
                 }
             }
@@ -125,11 +132,13 @@ static const Ticket *find_waiting(const Story *story)
     return NULL;
 }
 
-/* A new wait begins with a new reason, and under Priority with a new job at the front. */
+/* A new wait begins with a new reason, under Priority with a new job at the front, and otherwise with a new
+ * shortage. */
 static gboolean goes_on(const Story *story, const Diagnosis *diagnosis, guint32 first_blocker)
 {
     return story->is_open && strcmp(last_wait(story)->reason, diagnosis->reason) == 0 &&
-           (strcmp(diagnosis->reason, "Priority") != 0 || first_blocker == story->first_blocker);
+           (strcmp(diagnosis->reason, "Priority") == 0 ? first_blocker == story->first_blocker
+                                                       : diagnosis->shortage == story->shortage);
 }
 
 void story_observe(Story *story, GpusimPass *pass)
@@ -165,6 +174,7 @@ void story_observe(Story *story, GpusimPass *pass)
         g_array_append_val(schedule->waits, wait);
         story->is_open = TRUE;
         story->first_blocker = first_blocker;
+        story->shortage = diagnosis.shortage;
     }
     add_blockers(story, blockers);
     find_idle_gpus(story, ticket);

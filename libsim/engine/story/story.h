@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/passes/pass.h"
+#include "engine/story/shortage.h"
 
 /* NULL if no job that competes has this id. */
 Story *story_new(Simulation *simulation, const char *job_id);
@@ -14,7 +15,8 @@ void story_finish(Story *story);
 typedef struct {
     const char *reason; /* Slurm's name for it */
     char *detail;
-    GArray *blockers; /* indices of jobs */
+    GArray *blockers;  /* indices of jobs */
+    Shortage shortage; /* 0 if there was room, or if room was not the question */
 } Diagnosis;
 
 /* Takes a job's first ticket. Fills in `diagnosis`, whose detail the caller frees. */

@@ -88,7 +88,7 @@ static gboolean read_reservation_item(ScontrolReader *reader, const char *key, c
     }
     /* These are totals of what Nodes and CoreIDs hold, unless GRES are reserved. */
     if (is_one_of(value, NOTHING) || (same_word(key, "CoreCnt") && reader->is_listed) ||
-        (same_word(key, "TRES") && strstr(value, "gres/") == NULL))
+        (same_word(key, "TRES") && reader->is_listed && strstr(value, "gres/") == NULL))
         return !same_word(key, "Nodes") || set(reader, reader->entry, key, "");
     g_autofree char *text = g_strconcat(same_word(key, "CoreIDs") ? reader->node->str : "", value, NULL);
     return set(reader, reader->entry, key, text);
