@@ -39,6 +39,29 @@ static gboolean convert_from_utf16(Lines *lines, gsize start)
     return ok;
 }
 
+/* Fails if the file's first bytes are those of a binary format that tables are kept in. */
+static gboolean check_format(const Lines *lines, GError **error)
+{
+    static const struct {
+        const char *signature, *name, *pandas_reader;
+    } formats[] = {
+        {"PAR1\x15", "a Parquet file", "read_parquet"},
+        {"ARROW1", "an Arrow or Feather file", "read_feather"},
+        {"ORC\n", "an ORC file", "read_orc"},
+        {"\x89HDF", "an HDF5 file", "read_hdf"},
+        {"SQLite format 3", "an SQLite database", "read_sql_table"},
+        {"\xD0\xCF\x11\xE0", "an Excel workbook", "read_excel"},
+    };
+    const GString *start = lines->buffer;
+    for (gsize i = 0; i < G_N_ELEMENTS(formats) && strlen(start->str) < start->len; i++)
+        if (g_str_has_prefix(start->str, formats[i].signature))
+            return fail(error,
+                        "%s: this is %s, and only text is read; save it as CSV, as with "
+                        "pandas.%s(...).to_csv(\"jobs.csv\")",
+                        lines->name, formats[i].name, formats[i].pandas_reader);
+    return TRUE;
+}
+
 /* Drops the lines already returned and appends a block. */
 static gboolean fill(Lines *lines, GError **error)
 {
@@ -48,7 +71,7 @@ static gboolean fill(Lines *lines, GError **error)
     gssize count =
         unpacker_read(lines->bytes, g_string_set_size(buffer, kept + BLOCK)->str + kept, BLOCK, error);
     g_string_set_size(buffer, kept + (gsize)MAX(count, 0));
-    if (count < 0)
+    if (count < 0 || (!lines->begun && !check_format(lines, error)))
         return FALSE;
     lines->drained = count == 0;
 

@@ -131,6 +131,49 @@ Test(lines, gzip_with_a_wrong_checksum_is_an_error)
     }
 }
 
+/* The bytes of one packed file, then of either another or of some text. */
+static const char *followed(int format, int filter, const char *text, gsize text_length)
+{
+    g_autofree char *bytes = NULL;
+    gsize length = 0;
+    cr_assert(g_file_get_contents(packed(format, filter, 1), &bytes, &length, NULL));
+    g_autoptr(GString) both = g_string_new_len(bytes, (gssize)length);
+    g_string_append_len(both, text != NULL ? text : bytes, (gssize)(text != NULL ? text_length : length));
+    return read_all(bytes_file(both->str, both->len));
+}
+
+Test(lines, every_member_of_a_compressed_file_is_read)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(filters); i++)
+        cr_expect_str_eq(followed(ARCHIVE_FORMAT_RAW, filters[i], NULL, 0), "one/two/one/two/");
+}
+
+Test(lines, what_follows_packed_data_is_never_dropped)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(filters); i++) {
+        assert_contains(followed(ARCHIVE_FORMAT_RAW, filters[i], "three\n", 6), "damaged");
+        assert_contains(followed(ARCHIVE_FORMAT_TAR, filters[i], "three\n", 6), "damaged");
+        assert_contains(followed(ARCHIVE_FORMAT_TAR, filters[i], NULL, 0), "several files");
+    }
+    assert_contains(followed(ARCHIVE_FORMAT_TAR, ARCHIVE_FILTER_NONE, "three\n", 6), "damaged");
+    assert_contains(followed(ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE, "three\n", 6), "other data follows");
+    assert_contains(followed(ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE, NULL, 0), "other data follows");
+}
+
+Test(lines, zeros_may_pad_packed_data)
+{
+    cr_expect_str_eq(followed(ARCHIVE_FORMAT_RAW, ARCHIVE_FILTER_GZIP, (char[512]){0}, 512), "one/two/");
+    cr_expect_str_eq(followed(ARCHIVE_FORMAT_TAR, ARCHIVE_FILTER_BZIP2, (char[512]){0}, 512), "one/two/");
+    cr_expect_str_eq(followed(ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE, (char[512]){0}, 512), "one/two/");
+}
+
+Test(lines, a_binary_table_is_refused_by_the_name_of_its_format)
+{
+    assert_contains(read_all(bytes_file("PAR1\x15\0", 6)), "pandas.read_parquet");
+    assert_contains(read_all(bytes_file("SQLite format 3\0", 16)), "an SQLite database");
+    cr_assert_str_eq(read_all(temp_file("a", "ARROW1\n")), "ARROW1/");
+}
+
 Test(lines, a_small_file_that_unpacks_to_a_huge_one_is_refused)
 {
     g_autofree char *block = g_strnfill(1 << 20, '\n');
