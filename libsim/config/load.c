@@ -1,4 +1,5 @@
-/* From files and changes to a cluster. */
+#include "config/load.h"
+
 #include "config/building/build.h"
 #include "config/draft/associations.h"
 #include "config/inferring/infer.h"
@@ -16,12 +17,12 @@ static gboolean defines_nodes(const char *const *changes)
     return FALSE;
 }
 
-static gboolean read_all(GpusimCluster *cluster, Draft *draft, const char *const *paths,
-                         const char *const *changes, const char *const *labels, const GpusimTrace *trace,
-                         GError **error)
+static gboolean read_all(GpusimCluster *cluster, Draft *draft, const GpusimTrace *trace, GError **error)
 {
+    const char *const *paths = (const char *const *)cluster->source->paths->pdata;
+    const char *const *changes = (const char *const *)cluster->source->lines->pdata;
     draft->trace = trace;
-    for (const char *const *path = paths; path != NULL && *path != NULL; path++)
+    for (const char *const *path = paths; *path != NULL; path++)
         if (!read_cluster_path(draft, *path, error))
             return FALSE;
     if (!inventory_merge(draft, error))
@@ -33,10 +34,9 @@ static gboolean read_all(GpusimCluster *cluster, Draft *draft, const char *const
     if ((infers && !infer_cluster(draft, trace, error)) || !draft_merge_shares(draft, error) ||
         !add_maui_classes(draft, error))
         return FALSE;
-    for (gsize i = 0; changes != NULL && changes[i] != NULL; i++) {
-        g_autofree char *place =
-            g_strdup_printf("%s'%.80s'", labels != NULL ? labels[i] : "--set ", changes[i]);
-        if (!read_conf_lines(draft, changes[i], (Origin){place, .strict = TRUE, .change = TRUE}, error))
+    for (guint i = 0; changes[i] != NULL; i++) {
+        Origin origin = {cluster->source->places->pdata[i], .strict = TRUE, .change = TRUE};
+        if (!read_conf_lines(draft, changes[i], origin, error))
             return FALSE;
     }
     if (g_hash_table_size(draft->nodes) == 0)
@@ -44,30 +44,23 @@ static gboolean read_all(GpusimCluster *cluster, Draft *draft, const char *const
             error,
             "%s: no nodes are defined; add the output of scontrol show node as another --cluster, or a "
             "line such as NodeName=g[1-4] CPUs=32 Gres=gpu:4",
-            paths != NULL && *paths != NULL ? *paths : "the cluster");
+            *paths != NULL ? *paths : "the cluster");
     return inventory_check(draft, error) && add_maui_classes(draft, error);
 }
 
-GpusimCluster *gpusim_cluster_load(const char *const *paths, const char *const *changes,
-                                   const GpusimTrace *trace, GError **error)
-{
-    return gpusim_cluster_load_labelled(paths, changes, NULL, trace, error);
-}
-
-GpusimCluster *gpusim_cluster_load_labelled(const char *const *paths, const char *const *changes,
-                                            const char *const *labels, const GpusimTrace *trace,
-                                            GError **error)
+GpusimCluster *cluster_load(ClusterSource *source, const GpusimTrace *trace, GError **error)
 {
     g_autoptr(GpusimCluster) cluster = cluster_new();
+    cluster->source = source;
     g_autoptr(Draft) draft = draft_new(cluster->warnings);
     GError *cause = NULL;
-    if (!read_all(cluster, draft, paths, changes, labels, trace, &cause) ||
-        !build_nodes(cluster, draft, &cause) || !build_gpus(cluster, draft, &cause) ||
-        !build_selection(cluster, draft, &cause) || !build_rules(cluster, draft, &cause) ||
-        !build_qos(cluster, draft, &cause) || !build_associations(cluster, draft, &cause) ||
-        !build_partitions(cluster, draft, &cause) || !build_reservations(cluster, draft, &cause) ||
-        !build_maui_rules(cluster, draft, &cause) || !build_standing_reservations(cluster, draft, &cause) ||
-        !build_outages(cluster, draft, &cause) || !build_what_ifs(cluster, draft, &cause)) {
+    if (!read_all(cluster, draft, trace, &cause) || !build_nodes(cluster, draft, &cause) ||
+        !build_gpus(cluster, draft, &cause) || !build_selection(cluster, draft, &cause) ||
+        !build_rules(cluster, draft, &cause) || !build_qos(cluster, draft, &cause) ||
+        !build_associations(cluster, draft, &cause) || !build_partitions(cluster, draft, &cause) ||
+        !build_reservations(cluster, draft, &cause) || !build_maui_rules(cluster, draft, &cause) ||
+        !build_standing_reservations(cluster, draft, &cause) || !build_outages(cluster, draft, &cause) ||
+        !build_what_ifs(cluster, draft, &cause)) {
         g_propagate_error(error, cause);
         return NULL;
     }
@@ -75,4 +68,12 @@ GpusimCluster *gpusim_cluster_load_labelled(const char *const *paths, const char
     warn_of_unused_names(cluster, draft);
     draft_warn_of_ignored(draft);
     return g_steal_pointer(&cluster);
+}
+
+GpusimCluster *gpusim_cluster_load(const char *const *paths, const char *const *changes,
+                                   const GpusimTrace *trace, GError **error)
+{
+    ClusterSource *source = cluster_source_new(paths);
+    cluster_source_add_lines(source, changes, "--set");
+    return cluster_load(source, trace, error);
 }

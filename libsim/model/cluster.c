@@ -61,6 +61,7 @@ void gpusim_cluster_free(GpusimCluster *cluster)
         g_clear_pointer(&cluster->partitions[i].billing, g_array_unref);
     }
     free_rules(cluster);
+    g_clear_pointer(&cluster->source, cluster_source_free);
     g_free(cluster->nodes);
     g_free(cluster->partitions);
     names_free(cluster->gpu_types);

@@ -5,6 +5,7 @@
 #include "base/diagnostics.h"
 #include "base/names.h"
 #include "model/rules.h"
+#include "model/source.h"
 
 #include <gpusim/cluster.h>
 
@@ -115,6 +116,7 @@ typedef struct {
 } Partition;
 
 struct GpusimCluster {
+    ClusterSource *source;
     Node *nodes; /* in natural order of name, as in Slurm */
     guint node_count;
     Partition *partitions;

@@ -120,3 +120,16 @@ Test(range, explain_follows_a_what_if)
     const json_t *wait = json_array_get(json_object_get(outcome_json(outcome), "waits"), 0);
     cr_expect_eq(json_number_at(wait, "to") - json_number_at(wait, "from"), 9500);
 }
+
+Test(range, the_break_even_is_the_same_on_any_number_of_threads)
+{
+    const char *jobs = temp_file("jobs.csv", TWO_JOBS);
+    const char *alone = NULL;
+    for (const char *const *threads = LIST("1", "2", "7", "64"); *threads != NULL; threads++) {
+        Outcome outcome = run_gpusim("compare", "--trace", jobs, "--set", ONE_A100, "--try", HALVES,
+                                     "--replicates", "1", "--threads", *threads, "--format", "json");
+        cr_expect_float_eq(json_number_at(range_in(outcome), "break_even"), 0.67, 1e-9);
+        alone = alone != NULL ? alone : outcome.out;
+        cr_expect_str_eq(outcome.out, alone);
+    }
+}

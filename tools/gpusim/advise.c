@@ -71,7 +71,7 @@ static gboolean advise(const Options *options, GError **error)
         !inputs_load(&inputs, options, error))
         return FALSE;
     g_autoptr(Scenario) today =
-        scenario_new(options, inputs.trace, &(Recipe){.policy = options->policy}, error);
+        scenario_new(inputs.cluster, inputs.trace, &(Recipe){.policy = options->policy}, error);
     g_autoptr(GpusimAdvice) advice = today != NULL ? search(today, how, error) : NULL;
     if (advice == NULL)
         return FALSE;

@@ -127,8 +127,8 @@ static gboolean replay(Checkup *checkup, GError **error)
     const Options *options = &checkup->options;
     g_auto(ProgressBar) bar = {.label = "Replaying"};
     GpusimReplicateOptions how;
-    Scenario *scenario =
-        scenario_new(options, checkup->inputs.trace, &(Recipe){.policy = options->policy}, error);
+    Scenario *scenario = scenario_new(checkup->inputs.cluster, checkup->inputs.trace,
+                                      &(Recipe){.policy = options->policy}, error);
     if (scenario == NULL)
         return FALSE;
     g_ptr_array_add(checkup->scenarios, scenario);

@@ -2,7 +2,6 @@
 #include "report/comparison.h"
 #include "report/html/comparison.h"
 #include "report/html/document.h"
-#include "scenarios/range.h"
 #include "scenarios/replay.h"
 #include "scenarios/scenario.h"
 #include "study/study.h"
@@ -42,7 +41,7 @@ static const GOptionEntry entries[] = {
 };
 
 typedef struct {
-    const Options *options;
+    const GpusimCluster *cluster;
     const GpusimTrace *trace;
     gboolean has_policies; /* more than one */
     GPtrArray *scenarios;
@@ -55,8 +54,8 @@ static gboolean add_scenario(Lineup *lineup, const char *policy, const char *pat
     const char *change = path != NULL ? path : line;
     g_autofree char *name = lineup->has_policies ? g_strjoin(" with ", policy, change, NULL)
                                                  : g_strdup(change != NULL ? change : "baseline");
-    Recipe recipe = {name, policy, (const char *[]){path, NULL}, (const char *[]){line, NULL}, NULL};
-    Scenario *scenario = scenario_new(lineup->options, lineup->trace, &recipe, error);
+    Recipe recipe = {name, policy, (const char *[]){path, NULL}, (const char *[]){line, NULL}, "--try"};
+    Scenario *scenario = scenario_new(lineup->cluster, lineup->trace, &recipe, error);
     if (scenario != NULL)
         g_ptr_array_add(lineup->scenarios, scenario);
     return scenario != NULL;
@@ -114,7 +113,7 @@ static gboolean replay_all(const Options *options, GPtrArray *scenarios, GError 
     return replicate_options_init(&how, options, own.replicates, &bar, error) &&
            scenarios_replay(scenarios, &how, error) &&
            scenarios_compare(scenarios->pdata[0], scenarios, options->threads, error) &&
-           scenarios_find_ranges(options, scenarios->pdata[0], scenarios, &how, error);
+           scenarios_find_ranges(scenarios->pdata[0], scenarios, &how, error);
 }
 
 static gboolean compare(const Options *options, GError **error)
@@ -130,7 +129,7 @@ static gboolean compare(const Options *options, GError **error)
         return FALSE;
 
     g_autoptr(GPtrArray) scenarios = g_ptr_array_new_with_free_func((GDestroyNotify)scenario_free);
-    Lineup lineup = {options, inputs.trace, g_strv_length(policies) > 1, scenarios};
+    Lineup lineup = {inputs.cluster, inputs.trace, g_strv_length(policies) > 1, scenarios};
     char *by_default[] = {(char *)default_policy(inputs.cluster), NULL};
     if (!add_scenarios(&lineup, policies[0] != NULL ? policies : by_default, error) ||
         !replay_all(options, scenarios, error))

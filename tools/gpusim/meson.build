@@ -57,7 +57,6 @@ command_sources = files(
   'report/validation.c',
   'run.c',
   'scenarios/inputs.c',
-  'scenarios/range.c',
   'scenarios/replay.c',
   'scenarios/scenario.c',
   'study/curves.c',

@@ -14,13 +14,18 @@ typedef struct GpusimCluster GpusimCluster;
  * be NULL and is not kept. The caller frees the result. */
 GPUSIM_API GpusimCluster *gpusim_cluster_load(const char *const *paths, const char *const *changes,
                                               const GpusimTrace *trace, GError **error);
-
-/* The same, with what messages put before each change, such as "--try ", in place of "--set ". `labels` has
- * one for each change, or is NULL. */
-GPUSIM_API GpusimCluster *gpusim_cluster_load_labelled(const char *const *paths, const char *const *changes,
-                                                       const char *const *labels, const GpusimTrace *trace,
-                                                       GError **error);
 GPUSIM_API void gpusim_cluster_free(GpusimCluster *cluster);
+
+/* Loads the configuration of `base` again with a change, for a scenario to be compared with it.
+ *
+ * One file in `paths` replaces the base's file of that name, or else its main file, so that a new slurm.conf
+ * keeps the site's QOS and accounts. A YAML file without nodes is laid over the base's files. A folder, or
+ * several paths, replace them all. `lines` are merged after the base's own, and messages name them by
+ * `option`, such as "--try". Those three may be NULL. It fails if the base was read from a pipe.
+ * The caller frees the result, which does not depend on `base`. */
+GPUSIM_API GpusimCluster *gpusim_cluster_overlay(const GpusimCluster *base, const char *const *paths,
+                                                 const char *const *lines, const char *option,
+                                                 const GpusimTrace *trace, GError **error);
 
 /* The paths of the files that stand for a folder, the main one first, so that one of them can be exchanged.
  * The caller frees the result with g_strfreev(). */

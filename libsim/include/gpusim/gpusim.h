@@ -18,6 +18,7 @@
 #include <gpusim/generate.h>
 #include <gpusim/pass.h>
 #include <gpusim/policy.h>
+#include <gpusim/range.h>
 #include <gpusim/requirement.h>
 #include <gpusim/schedule.h>
 #include <gpusim/simulation.h>

@@ -71,6 +71,28 @@ void add_comparison_json(json_t *object, const GpusimComparison *comparison)
     json_object_set_new(object, "comparison", figures_json(comparison));
 }
 
+static json_t *range_json(const GpusimRange *range, const GpusimComparison *comparison)
+{
+    json_t *object = json_object();
+    GpusimChange whole = {.size = sizeof whole};
+    if (gpusim_comparison_find_change(comparison, "wait.whole_gpu_mean", &whole))
+        json_object_set_new(
+            object, "whole_gpu_jobs",
+            json_pack("{sI sI}", "compared", (json_int_t)whole.jobs, "dropped", (json_int_t)whole.dropped));
+    for (const char *const *speeds = sharing_speeds; *speeds != NULL; speeds++) {
+        const GpusimComparison *at_speed = gpusim_range_get_comparison(range, *speeds);
+        json_t *entry = json_object();
+        add_metric_json(entry, "speed", gpusim_comparison_get(at_speed, "sharing.speed"));
+        json_object_set_new(entry, "change", change_json(at_speed));
+        json_object_set_new(entry, "comparison", figures_json(at_speed));
+        json_object_set_new(object, *speeds, entry);
+    }
+    double break_even = 0;
+    if (gpusim_range_get_break_even(range, &break_even))
+        add_metric_json(object, "break_even", break_even);
+    return object;
+}
+
 static json_t *as_run_json(const Scenario *scenario, gboolean is_baseline, char **by)
 {
     g_autoptr(GPtrArray) warnings = scenario_warnings(scenario, is_baseline);
@@ -104,7 +126,7 @@ json_t *scenario_json(const Scenario *scenario, const Scenario *baseline, char *
                         strings_json(gpusim_comparison_get_differences(comparison), G_MAXSIZE));
     json_object_set_new(object, "notes", strings_json(gpusim_comparison_get_notes(comparison), G_MAXSIZE));
     if (scenario->range != NULL)
-        json_object_set(object, "sharing", scenario->range);
+        json_object_set_new(object, "sharing", range_json(scenario->range, comparison));
     g_autofree char *headline = headline_of(object, baseline->name);
     json_object_set_new(object, "headline", json_string(headline));
     return object;

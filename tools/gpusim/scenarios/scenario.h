@@ -4,15 +4,13 @@
 #include "command.h"
 #include "console/terminal.h"
 
-#include <jansson.h>
-
 /* How a scenario departs from what the options describe. Any member may be NULL. */
 typedef struct {
     const char *name;         /* by default, made from the others */
     const char *policy;       /* by default, the one that suits the cluster */
     const char *const *paths; /* in place of the files of --cluster that are of their kind */
     const char *const *lines; /* merged over those of --set */
-    const char *label;        /* what messages put before one of those lines; by default "--try " */
+    const char *option;       /* that the lines were given to, for messages */
 } Recipe;
 
 typedef struct {
@@ -29,11 +27,11 @@ typedef struct {
 
     /* From scenarios_compare() on. */
     GpusimComparison *comparison;
-    json_t *range; /* from scenarios_find_ranges() on, if it has one */
+    GpusimRange *range; /* from scenarios_find_ranges() on, if it has one */
 } Scenario;
 
-/* `trace` must outlive the result. */
-Scenario *scenario_new(const Options *options, const GpusimTrace *trace, const Recipe *recipe,
+/* `base` is the cluster that the options describe. `trace` must outlive the result. */
+Scenario *scenario_new(const GpusimCluster *base, const GpusimTrace *trace, const Recipe *recipe,
                        GError **error);
 void scenario_free(Scenario *scenario);
 
@@ -45,12 +43,13 @@ gboolean scenarios_replay(const GPtrArray *scenarios, const GpusimReplicateOptio
 gboolean scenarios_compare(const Scenario *baseline, const GPtrArray *scenarios, guint threads,
                            GError **error);
 
-/* The diagnostics of a replayed scenario, gravest first. The caller frees the array, but not its items. */
-GPtrArray *scenario_diagnostics(const Scenario *scenario);
+/* Gives a `range` to each of the scenarios that needs one. All have been compared with the baseline, and
+ * `how` is how they were replayed. */
+gboolean scenarios_find_ranges(const Scenario *baseline, const GPtrArray *scenarios,
+                               const GpusimReplicateOptions *how, GError **error);
 
-/* Their sentences and the schedule's notes, likewise. Only in a baseline are rejected jobs the sign of a
- * wrong configuration: elsewhere they are a result, and no warning. */
-GPtrArray *scenario_warnings(const Scenario *scenario, gboolean is_baseline);
+/* All that a replayed scenario assumes or warns of. The caller frees the array, but not its sentences. */
+GPtrArray *scenario_warnings(const Scenario *scenario);
 
 /* Reads --replicates, which may be NULL, and fills in the rest from the options and for a progress bar. */
 gboolean replicate_options_init(GpusimReplicateOptions *how, const Options *options, const char *replicates,

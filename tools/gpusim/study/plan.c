@@ -17,9 +17,9 @@ Scenario *load_point(const StudySetup *setup, gsize index, const char *name, GEr
     GpusimStudyPoint point = {.size = sizeof point};
     gpusim_study_get_point(setup->study, index - 1, &point);
     Recipe recipe = {name, *point.policy != '\0' ? point.policy : baseline_policy(setup), point.paths,
-                     point.lines, ""};
+                     point.lines, NULL};
     g_autoptr(GError) cause = NULL;
-    Scenario *scenario = scenario_new(setup->options, setup->baseline->trace, &recipe, &cause);
+    Scenario *scenario = scenario_new(setup->baseline->cluster, setup->baseline->trace, &recipe, &cause);
     if (scenario == NULL)
         usage_error(error, "%s: %s: %s", point.place, name, cause->message);
     return scenario;

@@ -5,7 +5,6 @@
 #include "report/html/document.h"
 #include "report/metrics.h"
 #include "scenarios/inputs.h"
-#include "scenarios/range.h"
 #include "study/join.h"
 #include "study/plan.h"
 #include "study/sbatch.h"
@@ -81,7 +80,7 @@ static gboolean produce(Task *task, Scenario *scenario, guint threads, GError **
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
     g_ptr_array_add(alone, scenario);
     if (!scenarios_replay(alone, &how, error) || !scenarios_compare(setup->baseline, alone, 1, error) ||
-        !scenarios_find_ranges(setup->options, setup->baseline, alone, &how, error)) {
+        !scenarios_find_ranges(setup->baseline, alone, &how, error)) {
         g_prefix_error(error, "%s: ", scenario->name);
         return FALSE;
     }
@@ -210,8 +209,8 @@ gboolean run_study(const Options *options, const StudyOptions *given, const char
         !report_open(&report, options, error) || !inputs_load(&inputs, options, error))
         return FALSE;
 
-    g_autoptr(Scenario) baseline =
-        scenario_new(options, inputs.trace, &(Recipe){.name = "baseline", .policy = options->policy}, error);
+    g_autoptr(Scenario) baseline = scenario_new(
+        inputs.cluster, inputs.trace, &(Recipe){.name = "baseline", .policy = options->policy}, error);
     work.setup.study = study;
     work.setup.baseline = baseline;
     json_auto_t *plan = baseline != NULL ? plan_new(&work.setup, error) : NULL;

@@ -1,0 +1,105 @@
+/* Laying other files and further lines over the configuration of a cluster. */
+#include "config/load.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+
+static void add_copies(GPtrArray *array, const char *const *strings)
+{
+    for (; *strings != NULL; strings++)
+        g_ptr_array_add(array, g_strdup(*strings));
+}
+
+static gboolean can_be_read_again(const char *const *paths, GError **error)
+{
+    GStatBuf file;
+    for (; *paths != NULL; paths++)
+        if (strcmp(*paths, "-") == 0 || (g_stat(*paths, &file) == 0 && S_ISFIFO(file.st_mode)))
+            return fail(
+                error,
+                "--cluster %s is a pipe, but it is read once for each scenario; save it to a file first",
+                *paths);
+    return TRUE;
+}
+
+static gboolean has_same_name(gconstpointer a, gconstpointer b)
+{
+    g_autofree char *first = g_path_get_basename(a);
+    g_autofree char *second = g_path_get_basename(b);
+    return strcmp(first, second) == 0 || (strstr(first, "maui") != NULL && strstr(second, "maui") != NULL);
+}
+
+static gboolean is_listing(const char *path)
+{
+    return g_str_has_suffix(path, ".txt") || has_same_name(path, "gres.conf") ||
+           has_same_name(path, "maui.cfg");
+}
+
+/* A slurm.conf says all that these do. Left in, they would undo what it changes or takes away. */
+static void drop_running_configuration(GPtrArray *paths)
+{
+    static const char *const names[] = {"config.txt", "nodes.txt", "partitions.txt", "sinfo.txt"};
+    guint place = 0;
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
+        if (g_ptr_array_find_with_equal_func(paths, names[i], has_same_name, &place))
+            g_ptr_array_remove_index(paths, place);
+}
+
+static gboolean lists_nodes(const char *yaml_path)
+{
+    g_autofree char *text = NULL;
+    return !g_file_test(yaml_path, G_FILE_TEST_IS_REGULAR) ||
+           !g_file_get_contents(yaml_path, &text, NULL, NULL) ||
+           g_regex_match_simple("^(\uFEFF)?([\"']?nodes[\"']?\\s*:|\\s*nodes:\\s*$|\\{)", text,
+                                G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_CASELESS, 0);
+}
+
+/* A file stands in for the one of its name, or else for the main one, so that a new slurm.conf keeps the
+ * site's QOS and accounts. A folder stands in for everything, and a YAML file for a whole folder,
+ * unless it has no nodes: then it is laid over the baseline. */
+static GPtrArray *paths_with(const char *const *usual, const char *const *others)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    if (others[0] == NULL || others[1] != NULL || g_file_test(others[0], G_FILE_TEST_IS_DIR)) {
+        add_copies(paths, others[0] != NULL ? others : usual);
+        return paths;
+    }
+    gboolean is_yaml = g_str_has_suffix(others[0], ".yaml") || g_str_has_suffix(others[0], ".yml");
+    if (is_yaml && !lists_nodes(others[0])) {
+        add_copies(paths, usual);
+        add_copies(paths, others);
+        return paths;
+    }
+    for (; *usual != NULL; usual++) {
+        gboolean expands = !is_yaml && g_file_test(*usual, G_FILE_TEST_IS_DIR);
+        g_auto(GStrv) files = expands ? gpusim_cluster_list_files(*usual) : NULL;
+        add_copies(paths, expands ? (const char *const *)files : (const char *[]){*usual, NULL});
+    }
+    guint place = 0;
+    if (!g_ptr_array_find_with_equal_func(paths, others[0], has_same_name, &place))
+        for (place = 0; place < paths->len && (is_listing(others[0]) || is_listing(paths->pdata[place]));)
+            place++;
+    if (place < paths->len) {
+        g_ptr_array_remove_index(paths, place);
+    } else if (!is_listing(others[0])) {
+        drop_running_configuration(paths);
+        place = 0;
+    }
+    g_ptr_array_insert(paths, (gint)place, g_strdup(others[0]));
+    return paths;
+}
+
+GpusimCluster *gpusim_cluster_overlay(const GpusimCluster *base, const char *const *paths,
+                                      const char *const *lines, const char *option, const GpusimTrace *trace,
+                                      GError **error)
+{
+    const char *const *usual = (const char *const *)base->source->paths->pdata;
+    if (!can_be_read_again(usual, error))
+        return NULL;
+    g_autoptr(GPtrArray) files = paths_with(usual, paths != NULL ? paths : (const char *[]){NULL});
+    g_ptr_array_add(files, NULL);
+    ClusterSource *source = cluster_source_new((const char *const *)files->pdata);
+    cluster_source_copy_lines(source, base->source);
+    cluster_source_add_lines(source, lines, option);
+    return cluster_load(source, trace, error);
+}
