@@ -106,10 +106,12 @@ test_sources = files(
   'traces/samples.c',
   'traces/swf.c',
   'traces/window.c',
+  'whatif/losses.c',
   'whatif/mig.c',
   'whatif/range.c',
   'whatif/rules.c',
   'whatif/shards.c',
+  'whatif/shared-cores.c',
 )
 
 subdir('fuzz')

@@ -17,6 +17,19 @@ static gboolean defines_nodes(const char *const *changes)
     return FALSE;
 }
 
+/* What the files alone say of nodes and partitions. NULL if they make no cluster without the changes. */
+static GpusimCluster *build_unchanged(Draft *draft)
+{
+    g_autoptr(GpusimCluster) cluster = cluster_new();
+    g_autoptr(GError) cause = NULL;
+    gint64 hosts = draft->hosts;
+    gboolean is_whole = g_hash_table_size(draft->nodes) > 0 && build_nodes(cluster, draft, &cause) &&
+                        build_gpus(cluster, draft, &cause) && build_qos(cluster, draft, &cause) &&
+                        build_partitions(cluster, draft, &cause);
+    draft->hosts = hosts;
+    return is_whole ? g_steal_pointer(&cluster) : NULL;
+}
+
 static gboolean read_all(GpusimCluster *cluster, Draft *draft, const GpusimTrace *trace, GError **error)
 {
     const char *const *paths = (const char *const *)cluster->source->paths->pdata;
@@ -34,6 +47,8 @@ static gboolean read_all(GpusimCluster *cluster, Draft *draft, const GpusimTrace
     if ((infers && !infer_cluster(draft, trace, error)) || !draft_merge_shares(draft, error) ||
         !add_maui_classes(draft, error))
         return FALSE;
+    if (changes != NULL && *changes != NULL)
+        cluster->unchanged = build_unchanged(draft);
     for (guint i = 0; changes[i] != NULL; i++) {
         Origin origin = {cluster->source->places->pdata[i], .strict = TRUE, .change = TRUE};
         if (!read_conf_lines(draft, changes[i], origin, error))

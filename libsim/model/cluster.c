@@ -7,6 +7,7 @@
 GpusimCluster *cluster_new(void)
 {
     GpusimCluster *cluster = g_new0(GpusimCluster, 1);
+    cluster->references = 1;
     cluster->gpu_types = names_new();
     cluster->node_index = g_hash_table_new(g_str_hash, g_str_equal);
     cluster->text = g_string_chunk_new(1 << 12);
@@ -21,6 +22,26 @@ GpusimCluster *cluster_new(void)
     cluster->licenses = g_array_new(FALSE, FALSE, sizeof(TresAmount));
     cluster->settings = g_hash_table_new(g_str_hash, g_str_equal);
     return cluster;
+}
+
+GpusimCluster *cluster_ref(const GpusimCluster *cluster)
+{
+    GpusimCluster *shared = (GpusimCluster *)cluster;
+    g_atomic_int_inc(&shared->references);
+    return shared;
+}
+
+const GpusimCluster *cluster_baseline(const GpusimCluster *cluster)
+{
+    while (cluster->baseline != NULL)
+        cluster = cluster->baseline;
+    return cluster;
+}
+
+const GpusimCluster *cluster_site(const GpusimCluster *cluster)
+{
+    const GpusimCluster *baseline = cluster_baseline(cluster);
+    return baseline->unchanged != NULL ? baseline->unchanged : baseline;
 }
 
 static void free_rules(GpusimCluster *cluster)
@@ -47,10 +68,13 @@ static void free_rules(GpusimCluster *cluster)
     g_free(cluster->as_yaml);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): one level for each baseline */
 void gpusim_cluster_free(GpusimCluster *cluster)
 {
-    if (cluster == NULL)
+    if (cluster == NULL || !g_atomic_int_dec_and_test(&cluster->references))
         return;
+    gpusim_cluster_free(cluster->baseline);
+    gpusim_cluster_free(cluster->unchanged);
     for (guint i = 0; i < cluster->node_count; i++) {
         g_free(cluster->nodes[i].groups);
         g_free(cluster->nodes[i].gpu_sockets);

@@ -146,6 +146,13 @@ struct GpusimCluster {
     char **what_if_lines; /* the same as they were written, until NULL */
     char *as_yaml;        /* with what-ifs: those lines, and the cluster as it was before them */
 
+    double other_type_speed; /* of a job on a type of GPU other than its own; 0 if it is unchanged */
+
+    /* What this cluster is a change of. Each is a counted reference, or NULL. */
+    GpusimCluster *baseline;  /* the scenario that it is compared with */
+    GpusimCluster *unchanged; /* what its files describe: nodes and partitions only */
+    gint references;
+
     Names *gpu_types;
     GHashTable *node_index;
     GStringChunk *text;
@@ -153,6 +160,15 @@ struct GpusimCluster {
 };
 
 GpusimCluster *cluster_new(void);
+
+/* Keeps the cluster until one more gpusim_cluster_free(). */
+GpusimCluster *cluster_ref(const GpusimCluster *cluster);
+
+/* The first of a line of baselines, which may be the cluster itself. */
+const GpusimCluster *cluster_baseline(const GpusimCluster *cluster);
+
+/* The cluster on which the trace is taken to have been recorded: the baseline's files, with no changes. */
+const GpusimCluster *cluster_site(const GpusimCluster *cluster);
 
 /* The text of a global setting, or "". */
 const char *cluster_setting(const GpusimCluster *cluster, const char *key);

@@ -140,6 +140,11 @@ void record_advance(Record *record, gint64 time)
         apply(record, events[record->applied]);
 }
 
+double record_cpus_held(const Record *record, guint node)
+{
+    return record->used[(gsize)node * record->stride + USED_CPUS];
+}
+
 /* What it held, but the types of GPU that it asked for. */
 static Totals needs_of(const Record *record, const Job *job)
 {

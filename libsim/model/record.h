@@ -40,6 +40,9 @@ void record_advance(Record *record, gint64 time);
 /* The indices (guint) of those nodes of a host list that the cluster has. */
 const GArray *record_nodes(Record *record, Name list);
 
+/* The CPUs that jobs hold of a node now. */
+double record_cpus_held(const Record *record, guint node);
+
 /* The nodes that could hold the job's share if they were empty. */
 const Bitset *record_usable_nodes(Record *record, const Job *job);
 

@@ -16,7 +16,7 @@ GpusimSchedule *schedule_new(const GpusimCluster *cluster, const GpusimTrace *tr
 {
     GpusimSchedule *schedule = g_new0(GpusimSchedule, 1);
     schedule->cluster = cluster;
-    schedule->trace = trace;
+    schedule->trace = schedule->original = trace;
     schedule->runs = prefer_huge_pages(g_new0(Run, trace->jobs->len + 1));
     schedule->sites = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(guint32)), 1);
     schedule->earlier_runs = g_array_new(FALSE, FALSE, sizeof(Run));

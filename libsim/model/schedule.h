@@ -59,16 +59,17 @@ typedef struct {
 
 struct GpusimSchedule {
     const GpusimCluster *cluster;
-    const GpusimTrace *trace; /* as the cluster's what-ifs leave it */
-    GpusimTrace *variant;     /* that trace, if they changed it */
-    Run *runs;                /* one for each of the trace's jobs */
-    GArray *earlier_runs;     /* of Run */
-    guint merged;             /* how many runs are RUN_MERGED */
-    GArray *rows;             /* of Row, if runs and jobs are not one for one; else NULL */
-    GArray *waits;            /* of Wait, for the job that was to be explained */
-    GArray *sites;            /* of guint32 */
-    Usage busy;               /* what was in use, counting once what jobs shared */
-    Tallies *tallies;         /* NULL without a census */
+    const GpusimTrace *trace;    /* as the cluster's what-ifs leave it */
+    const GpusimTrace *original; /* as it was given */
+    GpusimTrace *variant;        /* that trace, if they changed it */
+    Run *runs;                   /* one for each of the trace's jobs */
+    GArray *earlier_runs;        /* of Run */
+    guint merged;                /* how many runs are RUN_MERGED */
+    GArray *rows;                /* of Row, if runs and jobs are not one for one; else NULL */
+    GArray *waits;               /* of Wait, for the job that was to be explained */
+    GArray *sites;               /* of guint32 */
+    Usage busy;                  /* what was in use, counting once what jobs shared */
+    Tallies *tallies;            /* NULL without a census */
     double shared_s;      /* the time that jobs spent on the slices of a what-if or beside others on a GPU */
     double shared_work_s; /* how long that work takes at full speed */
     guint jobs_per_gpu;   /* that the policy allows */

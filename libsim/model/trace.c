@@ -57,7 +57,7 @@ GpusimTrace *trace_variant_new(const GpusimTrace *original)
         trace_intern_request(variant, g_ptr_array_index(original->requests, i));
     variant->paces = g_new(Pace, original->jobs->len + 1);
     for (guint i = 0; i < original->jobs->len; i++)
-        variant->paces[i] = (Pace){.slowdown = 1, .stretch = 1};
+        variant->paces[i] = (Pace){.slowdown = 1, .stretch = 1, .core_share = 1, .gpu_share = 1};
     return variant;
 }
 

@@ -40,6 +40,7 @@ typedef struct {
     Name name, user, account, qos, node_list;
     guint32 gpu_mem_mb; /* the most that it was measured to use on one GPU; 0 if unknown */
     guint8 gpu_use;     /* how busy it was measured to keep each of its GPUs, in percent; 0 if unknown */
+    guint8 cpu_use;     /* likewise, its CPUs */
     guint8 fate;        /* a Fate */
     guint8 failed;      /* it ended in any state but COMPLETED */
 } Job;
@@ -56,12 +57,25 @@ static inline gboolean job_ran(const Job *job)
 
 /* What what-ifs do to the length of a job and of its time limit. */
 typedef struct {
-    double slowdown;       /* wherever it runs */
-    double stretch;        /* of its limit, as far as its partition and QOS allow */
-    double crowded_speed;  /* beside another job on its GPU; 0 if that follows from their use of it */
+    double slowdown;      /* wherever it runs */
+    double stretch;       /* of its limit, as far as its partition and QOS allow */
+    double crowded_speed; /* beside another job on its GPU; 0 if that follows from their use of it */
+
+    /* The share of its cores, and of its GPU, that the job had to itself when its run time was recorded. */
+    double core_share, gpu_share;
+    guint64 own_types; /* the types of GPU on which that run time holds, by type_bit(); 0 for all */
+
+    guint8 has_cpu_speed;  /* Speed= says how it runs on its cores, however crowded */
+    guint8 has_gpu_speed;  /* Speed= says how it runs on its GPUs, of whatever type */
+    guint8 keeps_limit;    /* Limits=fixed */
     guint8 is_uncertain;   /* its slowdown depends on the cost of sharing */
     guint8 limit_is_short; /* it was lowered, so the job gets no more than that */
 } Pace;
+
+static inline guint64 type_bit(Name gpu_type)
+{
+    return G_GUINT64_CONSTANT(1) << MIN(gpu_type, 63);
+}
 
 /* The latest time that its record mentions. */
 static inline gint64 job_last_time(const Job *job)

@@ -269,6 +269,8 @@ static gboolean change_hardware(GpusimCluster *cluster, WhatIf *what_if, GError 
         return take_nodes_away(cluster, what_if, error);
     if (what_if->kind == WHAT_IF_SHARING_SPEED)
         cluster->sharing = what_if->sharing;
+    if (what_if->kind == WHAT_IF_OTHER_TYPE_SPEED)
+        cluster->other_type_speed = what_if->speeds[0];
     return TRUE;
 }
 

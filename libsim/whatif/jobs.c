@@ -2,9 +2,11 @@
 #include "whatif/what-if.h"
 
 #include "whatif/change.h"
+#include "whatif/gpu-types.h"
 #include "whatif/moves.h"
 #include "whatif/places.h"
 #include "whatif/selection.h"
+#include "whatif/shared-cores.h"
 #include "whatif/speed.h"
 
 #include <math.h>
@@ -78,7 +80,18 @@ static gboolean needs_variant(const GpusimCluster *cluster, const GpusimTrace *t
     for (guint i = 0; i < cluster->partition_count; i++)
         has_new_limit |= cluster->partitions[i].has_new_limit;
     return trace->jobs->len > 0 &&
-           (cluster->what_ifs != NULL || has_new_limit || (jobs_per_gpu > 1 && knows_gpu_memory(trace)));
+           (cluster->what_ifs != NULL || has_new_limit || may_share_cores(cluster, trace) ||
+            (jobs_per_gpu > 1 && knows_gpu_memory(trace)));
+}
+
+/* What a run time already holds is read from the jobs as they were recorded. */
+static void begin_variant(GpusimSchedule *schedule)
+{
+    schedule->trace = schedule->variant = trace_variant_new(schedule->original);
+    if (may_share_cores(schedule->cluster, schedule->trace))
+        note_recorded_core_shares(schedule);
+    if (schedule->cluster->other_type_speed > 0)
+        note_own_gpu_types(schedule);
 }
 
 gboolean what_if_change_jobs(GpusimSchedule *schedule, guint32 seed, GError **error)
@@ -86,7 +99,7 @@ gboolean what_if_change_jobs(GpusimSchedule *schedule, guint32 seed, GError **er
     guint jobs_per_gpu = schedule->jobs_per_gpu;
     const GPtrArray *what_ifs = schedule->cluster->what_ifs;
     if (needs_variant(schedule->cluster, schedule->trace, jobs_per_gpu))
-        schedule->trace = schedule->variant = trace_variant_new(schedule->trace);
+        begin_variant(schedule);
     for (guint i = 0; schedule->variant != NULL && what_ifs != NULL && i < what_ifs->len; i++) {
         const WhatIf *what_if = g_ptr_array_index(what_ifs, i);
         if (!follow_line(schedule, what_if, seed, error)) {

@@ -117,6 +117,7 @@ static const struct {
     {"Load", "", WHAT_IF_LOAD, 0, read_load, "a share of today's load from 10% to 1000%"},
     {"SharingSpeed", "", WHAT_IF_SHARING_SPEED, 0, read_sharing_speed,
      "cautious, typical, hopeful or a speed from 1% to 100%"},
+    {"OtherTypeSpeed", "", WHAT_IF_OTHER_TYPE_SPEED, 0, read_speeds, "a speed such as 50% or 2"},
 };
 
 static int find_key(WhatIfKind kind, const Term *term)
@@ -168,7 +169,8 @@ static gboolean is_complete(const WhatIf *what_if, guint given, GError **error)
     for (guint i = 0; i < G_N_ELEMENTS(keys); i++)
         if ((keys[i].needed_on & what_if->kind) && !(given & 1U << i))
             return fail(error, "%s is missing: %s", keys[i].name, keys[i].expected);
-    if (what_if->kind == WHAT_IF_JOBS && what_if->changes->len == 0 && what_if->speeds[0] == 0)
+    if (what_if->kind == WHAT_IF_JOBS && what_if->changes->len == 0 && what_if->speeds[0] == 0 &&
+        !what_if->fixes_limits)
         return fail(error,
                     "the line selects jobs and changes nothing; add a change such as SetPartition=debug");
     if (what_if->kind == WHAT_IF_GPUS && what_if->mem_mb == 0 && what_if->speeds[0] == 0)

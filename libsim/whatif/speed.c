@@ -19,7 +19,11 @@ static void slow(Subject *subject, const WhatIf *what_if, double speed, gboolean
 
 void slow_as_stated(Subject *subject, const WhatIf *what_if)
 {
-    if (stated_speed(subject, what_if) > 0)
+    gboolean is_stated = stated_speed(subject, what_if) > 0;
+    subject->pace.keeps_limit |= (guint8)what_if->fixes_limits;
+    subject->pace.has_cpu_speed |= is_stated && what_if->changes->len == 0;
+    subject->pace.has_gpu_speed |= (guint8)is_stated;
+    if (is_stated)
         slow(subject, what_if, stated_speed(subject, what_if),
              what_if->speeds[SPEEDS_CAUTIOUS] < what_if->speeds[SPEEDS_HOPEFUL]);
 }
@@ -33,6 +37,7 @@ void slow_on_instance(Subject *subject, const WhatIf *what_if, const Piece *piec
         speed = stated_speed(subject, what_if);
     else if (use > 0)
         speed = 1 / (1 - use + use / speed);
+    subject->pace.has_gpu_speed = TRUE;
     slow(subject, what_if, speed, piece->share < 1 || stated_speed(subject, what_if) > 0);
 }
 

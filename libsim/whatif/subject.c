@@ -1,5 +1,7 @@
 #include "whatif/subject.h"
 
+#include "base/words.h"
+
 #include <string.h>
 
 Subject subject_of(const GpusimCluster *cluster, GpusimTrace *variant, guint32 index)
@@ -23,17 +25,28 @@ const char *subject_partitions(const Subject *subject)
                : subject->cluster->partitions[subject->cluster->default_partition].name;
 }
 
+guint first_partition(const GpusimCluster *cluster, const char *list)
+{
+    g_autofree char *first = g_strndup(list, strcspn(list, ","));
+    int index = cluster_find_partition(cluster, first);
+    return index >= 0 ? (guint)index : cluster->default_partition;
+}
+
+gboolean lists_partition(const GpusimCluster *cluster, const char *list, guint partition)
+{
+    return *list == '\0' || cluster->takes_any_partition
+               ? partition == cluster->default_partition
+               : word_index(list, ',', cluster->partitions[partition].name) >= 0;
+}
+
 gint64 subject_limit_s(const Subject *subject)
 {
     if (subject->job.limit_s >= 0)
         return subject->job.limit_s;
     if (!subject->trace->has_limits)
         return subject->job.run_s;
-    const char *names = subject_partitions(subject);
-    g_autofree char *first = g_strndup(names, strcspn(names, ","));
-    int index = cluster_find_partition(subject->cluster, first);
     const Partition *partition =
-        &subject->cluster->partitions[index >= 0 ? (guint)index : subject->cluster->default_partition];
+        &subject->cluster->partitions[first_partition(subject->cluster, subject_partitions(subject))];
     return subject->job.limit_s == LIMIT_UNSTATED && partition->default_limit_s > 0
                ? partition->default_limit_s
                : partition->max_limit_s;

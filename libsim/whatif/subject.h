@@ -22,5 +22,9 @@ void subject_keep(const Subject *subject);
 /* The partitions that it asks for, separated by commas, or else the default one. */
 const char *subject_partitions(const Subject *subject);
 
+/* For a job's list of partitions, which may be empty: the index of the first, and whether it has one. */
+guint first_partition(const GpusimCluster *cluster, const char *list);
+gboolean lists_partition(const GpusimCluster *cluster, const char *list, guint partition);
+
 /* Its time limit, which may be its first partition's. */
 gint64 subject_limit_s(const Subject *subject);

@@ -8,7 +8,7 @@
 #include "model/schedule.h"
 
 /* The keys that begin such a line, in the order of WhatIfKind. */
-#define WHAT_IF_OPENERS "Jobs|MIG|Shard|MPS|GPUs|AddNodes|RemoveNodes|Load|SharingSpeed"
+#define WHAT_IF_OPENERS "Jobs|MIG|Shard|MPS|GPUs|AddNodes|RemoveNodes|Load|SharingSpeed|OtherTypeSpeed"
 
 gboolean is_what_if(const char *line);
 

@@ -15,6 +15,14 @@ static inline const char *refusal_of(const char *lines)
     return keep(g_strdup(error->message), g_free);
 }
 
+/* The timetable of a replay on a site's slurm.conf, changed by some lines or by none. */
+static inline const char *timetable_after(const char *trace_text, const char *conf, const char *lines)
+{
+    const GpusimTrace *trace = trace_from_text(trace_text);
+    return timetable(replay_loaded(
+        trace, cluster_from(LIST(temp_file("slurm.conf", conf)), LIST(lines), trace), "backfill"));
+}
+
 /* The warnings and notes of a replay. */
 static inline const char *remarks_on(const GpusimSchedule *schedule)
 {

@@ -12,6 +12,7 @@ typedef enum {
     AFTER_NOT_OK,
     AFTER_SAME_TASK,
     SINGLETON,
+    AFTER_NO_LOSS, /* afterok for a job that really ran: its parents did well enough, unless lost here */
 } Condition;
 
 #define CONDITIONS "after|afterany|afterok|afternotok|aftercorr|singleton"
@@ -21,9 +22,11 @@ typedef struct {
     guint unmet;    /* terms that must still hold */
     guint possible; /* terms that have not failed */
     gboolean any;
-    gboolean is_open;   /* one of its alternatives holds from the start */
-    GPtrArray *waiting; /* of Ticket */
-    GPtrArray *parents; /* of Ticket */
+    gboolean is_open;    /* one of its alternatives holds from the start */
+    gboolean is_doomed;  /* it needs the success of a job that is rejected */
+    gboolean is_partial; /* some of its jobs are not in the replay, and have no term */
+    GPtrArray *waiting;  /* of Ticket */
+    GPtrArray *parents;  /* of Ticket */
 } Gate;
 
 /* One condition on some jobs, all of which must meet it. */
@@ -47,6 +50,7 @@ struct Dependencies {
     Simulation *simulation;
     GPtrArray *gates, *terms, *throttles;
     GHashTable *by_id;                 /* job id, array id, or user and name -> the tickets so far */
+    GHashTable *rejected;              /* the ids of jobs that this cluster rejects, and of their arrays */
     GHashTable *watchers;              /* Ticket -> the Terms on it */
     GHashTable *gate_of, *throttle_of; /* by Ticket */
     GHashTable *shared;                /* an array's id -> its Gate or Throttle */
@@ -116,6 +120,14 @@ static void add_singleton(Dependencies *own, const Job *job, Gate *gate)
         g_ptr_array_set_size(namesakes, 0);
 }
 
+/* That a job really ran shows that its parents ended as it wanted, whatever their states say. */
+static Condition condition_for(const Job *job, const Gate *gate, Condition asked)
+{
+    if (asked <= AFTER_ANY || !job_ran(job) || gate->any)
+        return asked;
+    return asked == AFTER_OK ? AFTER_NO_LOSS : AFTER_ANY;
+}
+
 /* Reads one clause, such as afterok:12:13. With no `gate` it only tells whether all its jobs are known. */
 static gboolean read_clause(Dependencies *own, const Job *job, const char *clause, Gate *gate)
 {
@@ -125,42 +137,51 @@ static gboolean read_clause(Dependencies *own, const Job *job, const char *claus
         add_singleton(own, job, gate);
     if (condition == SINGLETON)
         return TRUE;
+    gboolean is_known = condition >= 0 && parts[1] != NULL;
     for (char **part = parts + 1; condition >= 0 && *part != NULL; part++) {
         const char *task = condition == AFTER_SAME_TASK ? strchr(job->id, '_') : NULL;
         g_autofree char *id =
             g_strdup_printf("%.*s%s", (int)strcspn(*part, "+("), *part, task != NULL ? task : "");
         const GPtrArray *parents = g_hash_table_lookup(own->by_id, id);
-        if (parents == NULL)
-            return FALSE;
-        if (gate == NULL)
+        Condition asked = condition == AFTER_SAME_TASK ? AFTER_OK : (Condition)condition;
+        if (asked == AFTER_OK && g_hash_table_contains(own->rejected, id)) {
+            if (gate != NULL)
+                gate->is_doomed = TRUE;
             continue;
-        /* That the job really ran shows that its parents ended as it wanted. */
-        Condition wanted = condition == AFTER_SAME_TASK ? AFTER_OK : (Condition)condition;
-        Term *term = add_term(own, gate,
-                              wanted > AFTER_ANY && job_ran(job) && !gate->any ? AFTER_ANY : wanted, parents);
+        }
+        is_known &= parents != NULL;
+        if (gate == NULL || parents == NULL)
+            continue;
+        Term *term = add_term(own, gate, condition_for(job, gate, asked), parents);
         if (strchr(*part, '+') != NULL && condition == AFTER_START)
             term->delay_s =
                 CLAMP(g_ascii_strtoll(strchr(*part, '+') + 1, NULL, 10), 0, G_MAXINT32) * MINUTE_S;
     }
-    return condition >= 0 && parts[1] != NULL;
+    return is_known;
 }
 
+/* NULL if one of several alternatives is not in the replay, since that one may have held. */
 static Gate *make_gate(Dependencies *own, const Job *job, const char *text)
 {
     g_auto(GStrv) clauses = g_strsplit_set(text, ",?", -1);
-    for (char **clause = clauses; *clause != NULL; clause++)
+    gboolean any = strchr(text, '?') != NULL;
+    for (char **clause = clauses; any && *clause != NULL; clause++)
         if (!read_clause(own, job, *clause, NULL))
             return NULL;
     Gate *gate = g_new(Gate, 1);
-    *gate =
-        (Gate){.any = strchr(text, '?') != NULL, .waiting = g_ptr_array_new(), .parents = g_ptr_array_new()};
+    *gate = (Gate){.any = any, .waiting = g_ptr_array_new(), .parents = g_ptr_array_new()};
     g_ptr_array_add(own->gates, gate);
     for (char **clause = clauses; *clause != NULL; clause++)
-        read_clause(own, job, *clause, gate);
+        gate->is_partial |= !read_clause(own, job, *clause, gate);
+    if (gate->is_doomed) {
+        gate->unmet = any ? 1 : gate->unmet + 1;
+        gate->possible = any ? gate->possible : 0;
+    }
     gate->unmet = gate->is_open ? 0 : gate->unmet;
     return gate;
 }
 
+/* Returns whether the whole dependency is simulated. */
 static gboolean attach_gate(Dependencies *own, Ticket *ticket, const Job *job, const char *text)
 {
     g_autofree char *family = family_id(job->id);
@@ -172,9 +193,10 @@ static gboolean attach_gate(Dependencies *own, Ticket *ticket, const Job *job, c
     }
     g_hash_table_insert(own->shared, g_steal_pointer(&key), gate);
     g_hash_table_insert(own->gate_of, ticket, gate);
+    own->unknown += gate->is_partial;
     g_ptr_array_add(gate->waiting, ticket);
     ticket->awaits |= gate->unmet > 0 ? AWAITS_DEPENDENCY : 0;
-    return TRUE;
+    return !gate->is_partial;
 }
 
 static void attach_throttle(Dependencies *own, Ticket *ticket, const Job *job, gint32 slots)
@@ -224,6 +246,19 @@ static gboolean any_depends(const GpusimTrace *trace)
     return FALSE;
 }
 
+static GHashTable *list_rejected(const GpusimSchedule *schedule)
+{
+    GHashTable *ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < schedule->trace->jobs->len; i++) {
+        const Job *job = trace_job(schedule->trace, i);
+        if (schedule->runs[i].state == RUN_REJECTED && job->fate != FATE_REFUSED) {
+            g_hash_table_add(ids, g_strdup(job->id));
+            g_hash_table_add(ids, family_id(job->id));
+        }
+    }
+    return ids;
+}
+
 Dependencies *dependencies_new(Simulation *simulation)
 {
     if (!any_depends(simulation->trace))
@@ -235,6 +270,7 @@ Dependencies *dependencies_new(Simulation *simulation)
         .terms = g_ptr_array_new_with_free_func(g_free),
         .throttles = g_ptr_array_new_with_free_func(throttle_free),
         .by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
+        .rejected = list_rejected(simulation->schedule),
         .watchers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
         .gate_of = g_hash_table_new(NULL, NULL),
         .throttle_of = g_hash_table_new(NULL, NULL),
@@ -263,8 +299,8 @@ void dependencies_free(Dependencies *dependencies)
 {
     if (dependencies == NULL)
         return;
-    GHashTable *tables[] = {dependencies->by_id, dependencies->watchers, dependencies->gate_of,
-                            dependencies->throttle_of, dependencies->shared};
+    GHashTable *tables[] = {dependencies->by_id,       dependencies->watchers, dependencies->gate_of,
+                            dependencies->throttle_of, dependencies->shared,   dependencies->rejected};
     for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
     g_ptr_array_unref(dependencies->gates);
@@ -287,6 +323,12 @@ void dependencies_end_delay(Simulation *simulation, guint32 subject)
     meet_term(simulation, g_ptr_array_index(simulation->dependencies->terms, subject));
 }
 
+/* Whether the replay killed a job that the real cluster let run. */
+static gboolean is_lost(const Run *run, const Job *job)
+{
+    return run->cut_off || (run->state == RUN_PREEMPTED && job->fate != FATE_PREEMPTED);
+}
+
 static void tell_watchers(Simulation *simulation, Ticket *ticket, gboolean has_ended, gboolean succeeded)
 {
     const GPtrArray *terms = g_hash_table_lookup(simulation->dependencies->watchers, ticket);
@@ -296,7 +338,8 @@ static void tell_watchers(Simulation *simulation, Ticket *ticket, gboolean has_e
         if (term->failed || has_ended == (term->condition == AFTER_START))
             continue;
         term->last_start = MAX(term->last_start, run_started(run) ? run->start : simulation->now);
-        if (term->condition == (succeeded ? AFTER_NOT_OK : AFTER_OK)) {
+        if (term->condition == (succeeded ? AFTER_NOT_OK : AFTER_OK) ||
+            (term->condition == AFTER_NO_LOSS && is_lost(run, simulation_job(simulation, ticket)))) {
             term->failed = TRUE;
             term->gate->possible = term->gate->any ? term->gate->possible - 1 : 0;
         } else if (--term->unmet == 0 && term->condition == AFTER_START) {

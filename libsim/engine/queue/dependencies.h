@@ -4,7 +4,8 @@
 #include "engine/simulation.h"
 
 /* NULL if no job has either. A dependency on a job that takes no part in the replay is not simulated; the
- * recorded eligible time then stands. */
+ * recorded eligible time then stands. A job that needs the success of one that the replay rejects or kills
+ * never starts. */
 Dependencies *dependencies_new(Simulation *simulation);
 void dependencies_free(Dependencies *dependencies);
 

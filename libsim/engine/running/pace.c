@@ -1,15 +1,20 @@
 #include "engine/running/pace.h"
 
 #include "base/duration.h"
+#include "whatif/gpu-types.h"
 
-/* The slowest of its GPUs sets the pace. */
-static double gpu_speed(const Simulation *simulation, const Run *run)
+/* The slowest of its GPUs sets the pace. `is_assumed` tells whether one of them is of another type than the
+ * job's own. */
+static double gpu_speed(const Simulation *simulation, const Run *run, const Pace *pace, gboolean *is_assumed)
 {
+    const GpusimCluster *cluster = simulation->cluster;
     double slowest = G_MAXDOUBLE;
     FOREACH_SITE (site, simulation->schedule, run)
         for (guint32 gpu = 0; gpu < site->gpus; gpu++) {
-            double speed = node_gpu_group(&simulation->cluster->nodes[site->node], site->devices[gpu])->speed;
+            const GpuGroup *group = node_gpu_group(&cluster->nodes[site->node], site->devices[gpu]);
+            double speed = is_other_type(pace, group) ? cluster->other_type_speed : group->speed;
             slowest = MIN(slowest, speed > 0 ? speed : 1);
+            *is_assumed |= is_other_type(pace, group);
         }
     return slowest < G_MAXDOUBLE ? slowest : 1;
 }
@@ -34,7 +39,10 @@ void pace_start(Simulation *simulation, Running *running)
 {
     const Job *job = simulation_job(simulation, running->ticket);
     Run *run = running->run;
-    double slowdown = trace_pace(simulation->trace, job)->slowdown / gpu_speed(simulation, run);
+    const Pace *pace = trace_pace(simulation->trace, job);
+    gboolean is_assumed = FALSE;
+    double speed = gpu_speed(simulation, run, pace, &is_assumed);
+    double slowdown = pace->slowdown / speed;
 
     /* How much a job had left to do is known only if it came to an end of its own. */
     if (!job_ended(job))
@@ -43,6 +51,8 @@ void pace_start(Simulation *simulation, Running *running)
         slowdown = MAX(1, slowdown);
     gint64 needed_s = slowed_seconds(running->work_left_s, slowdown);
     gint64 allowed_s = time_allowed_s(simulation, running, job);
+    if (is_assumed && speed < 1) /* no job is killed by an assumption */
+        allowed_s = slowed_seconds((double)allowed_s, 1 / speed);
     running->work_left_s = (double)MIN(needed_s, allowed_s);
     running->is_cut_short = needed_s > allowed_s && job_ended(job) && job->fate != FATE_TIMEOUT;
     run->cut_off = (guint8)running->is_cut_short;
@@ -64,7 +74,7 @@ void pace_end(Simulation *simulation, Running *running)
         return;
     run->state = RUN_TIMEOUT;
     run->reason = names_intern(schedule->reasons,
-                               !running->is_cut_short ? "slowed by sharing GPUs, it reached its time limit"
+                               !running->is_cut_short      ? "slowed by sharing, it reached its time limit"
                                : job->run_s > run->limit_s ? "it reached its lowered time limit"
                                                            : "running slower, it reached its time limit");
 }

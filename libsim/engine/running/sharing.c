@@ -7,6 +7,8 @@
  * 2020). */
 static const double usual_busy[SPEEDS_COUNT] = {1, 0.74, 0.5};
 
+#define ROUNDING 1e-9
+
 /* A hold that has been lengthened on trial, and where it ended before. */
 typedef struct {
     Running *running;
@@ -15,6 +17,8 @@ typedef struct {
 
 struct Sharing {
     GPtrArray *holders; /* for each device, an array of Running */
+    GPtrArray *on_node; /* likewise for each node; empty unless sharing cores can slow a job */
+    double *crowding;   /* for each node then, the CPUs that its jobs would keep busy for each that it has */
     GArray *extensions;
     double assumed_busy;   /* of a job whose use was not measured */
     double measured_scale; /* a measured use is a sample, so it has the same range */
@@ -26,6 +30,16 @@ static gboolean is_time_sliced(const GpusimTrace *trace, const Job *job)
     return (trace_request(trace, job)->flags & REQUEST_TIME_SLICED) != 0;
 }
 
+static gboolean can_crowd_cores(const Simulation *simulation)
+{
+    const GpusimTrace *trace = simulation->trace;
+    for (const Ticket *ticket = simulation->admission.tickets; trace->paces != NULL && ticket->job != NO_JOB;
+         ticket++)
+        if (ticket->shape->rows * trace->paces[ticket->job].core_share > 1 + ROUNDING)
+            return TRUE;
+    return FALSE;
+}
+
 Sharing *sharing_new(const Simulation *simulation)
 {
     const GpusimTrace *trace = simulation->trace;
@@ -33,13 +47,16 @@ Sharing *sharing_new(const Simulation *simulation)
     gboolean by_what_if = FALSE;
     for (guint i = 0; trace->paces != NULL && i < trace->jobs->len && !by_what_if; i++)
         by_what_if = is_time_sliced(trace, trace_job(trace, i));
-    if (!by_policy && !by_what_if)
+    gboolean of_cores = can_crowd_cores(simulation);
+    if (!by_policy && !by_what_if && !of_cores)
         return NULL;
 
     const SharingRules *rules = &simulation->cluster->sharing;
     Sharing *sharing = g_new(Sharing, 1);
     *sharing = (Sharing){
         .holders = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+        .on_node = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+        .crowding = g_new0(double, of_cores ? simulation->layout.node_count : 0),
         .extensions = g_array_new(FALSE, FALSE, sizeof(Extension)),
         .assumed_busy =
             by_policy && !rules->is_stated ? simulation->setup.busy : usual_busy[sharing_speeds(rules)],
@@ -50,6 +67,8 @@ Sharing *sharing_new(const Simulation *simulation)
         sharing->treats_all_alike = job_gpu_use(trace, trace_job(trace, i)) == 0;
     for (gsize i = 0; i < simulation->layout.device_count; i++)
         g_ptr_array_add(sharing->holders, g_ptr_array_new());
+    for (guint i = 0; of_cores && i < simulation->layout.node_count; i++)
+        g_ptr_array_add(sharing->on_node, g_ptr_array_new());
     return sharing;
 }
 
@@ -58,6 +77,8 @@ void sharing_free(Sharing *sharing)
     if (sharing == NULL)
         return;
     g_ptr_array_unref(sharing->holders);
+    g_ptr_array_unref(sharing->on_node);
+    g_free(sharing->crowding);
     g_array_unref(sharing->extensions);
     g_free(sharing);
 }
@@ -76,7 +97,9 @@ static GPtrArray *holders_of(const Simulation *simulation, guint node, guint32 d
 static double busy_of(const Simulation *simulation, const Job *job)
 {
     double use = job_gpu_use(simulation->trace, job);
-    return use > 0 ? MIN(1, use * simulation->sharing->measured_scale) : simulation->sharing->assumed_busy;
+    double busy = use > 0 ? use * simulation->sharing->measured_scale : simulation->sharing->assumed_busy;
+    const Pace *pace = trace_pace(simulation->trace, job);
+    return MIN(busy, pace != NULL ? pace->gpu_share : 1);
 }
 
 static double sum_busy(const GPtrArray *holders)
@@ -130,6 +153,45 @@ static double busiest_gpu(const Simulation *simulation, const Run *run)
     return most;
 }
 
+static gboolean shares_cores(const Simulation *simulation, const Running *running)
+{
+    return simulation->sharing->on_node->len > 0 && running->hold.shape->rows > 1;
+}
+
+/* The CPUs of a node that a job keeps busy: all that it holds, unless it was measured to use less or had to
+ * share them in the record. */
+static double busy_cpus(const Simulation *simulation, const Running *running, guint node)
+{
+    const Job *job = simulation_job(simulation, running->ticket);
+    const Amount *held = timeline_held(&simulation->plan.timelines, node, &running->hold);
+    double use = job->cpu_use > 0 ? job->cpu_use / 100.0 : 1;
+    return shareable_cpus(held, simulation->layout.rows) *
+           MIN(use, trace_pace(simulation->trace, job)->core_share);
+}
+
+/* The jobs on a node take turns once they need more CPUs than it has. */
+static void measure_crowding(Simulation *simulation, guint node)
+{
+    const GPtrArray *jobs = g_ptr_array_index(simulation->sharing->on_node, node);
+    double busy = 0;
+    for (guint i = 0; i < jobs->len; i++)
+        busy += busy_cpus(simulation, g_ptr_array_index(jobs, i), node);
+    simulation->sharing->crowding[node] = busy / MAX(1, simulation->layout.nodes[node].cpus);
+}
+
+/* The most crowded of its nodes sets the pace. */
+static double core_slowdown(const Simulation *simulation, const Running *running, const Job *job)
+{
+    if (!shares_cores(simulation, running) || trace_pace(simulation->trace, job)->has_cpu_speed)
+        return 1;
+    double most = 1;
+    FOREACH_SITE (site, simulation->schedule, running->run)
+        most = MAX(most, simulation->sharing->crowding[site->node]);
+    if (most <= 1 + ROUNDING)
+        return 1;
+    return simulation->cluster->sharing.speed > 0 ? 1 / simulation->cluster->sharing.speed : most;
+}
+
 /* Books the work done at the present speed. */
 static void catch_up(Simulation *simulation, Running *running)
 {
@@ -143,13 +205,20 @@ static void catch_up(Simulation *simulation, Running *running)
     running->since = simulation->now;
 }
 
-/* A job with shards gets its limit, or longer if it really took longer. */
-static gint64 last_moment(const Running *running, const Job *job)
+/* A job with shards gets its limit, or longer if it really took longer. The owner of a job that shares cores
+ * is taken to ask for as much more as the partition allows, though plans go by the old limit. */
+static gint64 last_moment(const Simulation *simulation, const Running *running, const Job *job)
 {
-    if (running->hold.shape->shards.count == 0)
+    const Run *run = running->run;
+    gint64 allowed_s = MAX(run->limit_s, job->run_s);
+    if (running->hold.shape->shards.count == 0 && !shares_cores(simulation, running))
         return running->deadline;
-    return MIN(running->deadline,
-               running->hold.until + running->unplanned_s + MAX(0, job->run_s - running->run->limit_s));
+    if (shares_cores(simulation, running) && job_ended(job) &&
+        !trace_pace(simulation->trace, job)->keeps_limit)
+        allowed_s = MAX(allowed_s, MIN(simulation->cluster->partitions[run->partition].max_limit_s,
+                                       limits_longest_s(&simulation->admission.limits,
+                                                        simulation_client(simulation, running->ticket))));
+    return MIN(running->deadline, running->hold.until + running->unplanned_s + allowed_s - run->limit_s);
 }
 
 void sharing_retime(Simulation *simulation, Running *running)
@@ -157,15 +226,17 @@ void sharing_retime(Simulation *simulation, Running *running)
     Run *run = running->run;
     const Job *job = simulation_job(simulation, running->ticket);
 
-    /* The run time of a job that really had shards shows what its neighbours cost it. */
-    if (running->lent != NULL || running->preempted != 0 ||
-        (running->hold.shape->shards.count > 0 && !is_time_sliced(simulation->trace, job)))
+    if (running->lent != NULL || running->preempted != 0)
         return;
-    double busy = busiest_gpu(simulation, run);
-    double slowdown = busy >= 0 ? crowded_slowdown(simulation, job, busy) : 1;
+
+    /* The run time of a job that really had shards shows what its neighbours cost it. */
+    gboolean has_paid = running->hold.shape->shards.count > 0 && !is_time_sliced(simulation->trace, job);
+    double busy = has_paid ? -1 : busiest_gpu(simulation, run);
+    double gpu_slowdown = busy >= 0 ? crowded_slowdown(simulation, job, busy) : 1;
+    double slowdown = gpu_slowdown * core_slowdown(simulation, running, job);
     gboolean keeps_speed = slowdown == running->slowdown;
-    if (!keeps_speed)
-        move_hold(simulation, running, limit_end(simulation, running, slowdown));
+    if (!keeps_speed && simulation->setup.jobs_per_gpu > 1)
+        move_hold(simulation, running, limit_end(simulation, running, gpu_slowdown));
     catch_up(simulation, running);
     running->is_crowded = busy >= 0;
     running->slowdown = slowdown;
@@ -173,7 +244,7 @@ void sharing_retime(Simulation *simulation, Running *running)
         return;
 
     gint64 finish = simulation->now + slowed_seconds(running->work_left_s, slowdown);
-    gint64 end = MAX(simulation->now, MIN(finish, last_moment(running, job)));
+    gint64 end = MAX(simulation->now, MIN(finish, last_moment(simulation, running, job)));
     run->cut_off = running->is_cut_short || (finish > end && job_ended(job) && job->fate != FATE_TIMEOUT);
     if (end != run->end)
         expect_end(simulation, running, end);
@@ -189,12 +260,33 @@ static void retime_neighbours(Simulation *simulation, const Run *run)
         }
 }
 
+/* Adds a job to its nodes, or takes it off them, and retimes all who share cores there. */
+static void change_tenants(Simulation *simulation, Running *running, gboolean joins)
+{
+    GPtrArray *on_node = simulation->sharing->on_node;
+    if (on_node->len == 0)
+        return;
+    FOREACH_SITE (site, simulation->schedule, running->run) {
+        if (joins)
+            g_ptr_array_add(g_ptr_array_index(on_node, site->node), running);
+        else
+            g_ptr_array_remove(g_ptr_array_index(on_node, site->node), running);
+        measure_crowding(simulation, site->node);
+    }
+    FOREACH_SITE (site, simulation->schedule, running->run) {
+        const GPtrArray *jobs = g_ptr_array_index(on_node, site->node);
+        for (guint i = 0; i < jobs->len; i++)
+            sharing_retime(simulation, g_ptr_array_index(jobs, i));
+    }
+}
+
 void sharing_join(Simulation *simulation, Running *running)
 {
     running->busy = busy_of(simulation, simulation_job(simulation, running->ticket));
     FOREACH_SITE (site, simulation->schedule, running->run)
         for (guint32 gpu = 0; gpu < site->gpus; gpu++)
             g_ptr_array_add(holders_of(simulation, site->node, site->devices[gpu]), running);
+    change_tenants(simulation, running, TRUE);
     retime_neighbours(simulation, running->run);
 }
 
@@ -204,6 +296,7 @@ void sharing_leave(Simulation *simulation, Running *running)
     FOREACH_SITE (site, simulation->schedule, running->run)
         for (guint32 gpu = 0; gpu < site->gpus; gpu++)
             g_ptr_array_remove(holders_of(simulation, site->node, site->devices[gpu]), running);
+    change_tenants(simulation, running, FALSE);
     retime_neighbours(simulation, running->run);
 }
 

@@ -1,16 +1,17 @@
-/* The speed of jobs that share GPUs, and how their ends move as neighbours come and go. */
+/* The speed of jobs that share GPUs or cores, and how their ends move as neighbours come and go. */
 #pragma once
 
 #include "engine/running/running.h"
 
-/* NULL unless the policy shares GPUs or a what-if has given jobs shards. */
+/* NULL unless the policy shares GPUs, a what-if has given jobs shards, or jobs may share cores with more
+ * others than they did in the record. */
 Sharing *sharing_new(const Simulation *simulation);
 void sharing_free(Sharing *sharing);
 
 /* Whether no job has a use of its GPUs or a speed of its own. */
 gboolean sharing_treats_all_alike(const Sharing *sharing);
 
-/* Called once a job has taken, or given back, its GPUs. */
+/* Called once a job has taken, or given back, its nodes. */
 void sharing_join(Simulation *simulation, Running *running);
 void sharing_leave(Simulation *simulation, Running *running);
 

@@ -1,0 +1,10 @@
+/* How much sharing of cores a recorded run time already holds, so that only further sharing slows a job. */
+#pragma once
+
+#include "model/schedule.h"
+
+/* Whether OverSubscribe lets any of the trace's jobs share cores. */
+gboolean may_share_cores(const GpusimCluster *cluster, const GpusimTrace *trace);
+
+/* Sets each job's `core_share` in the schedule's variant, before any line has changed the jobs. */
+void note_recorded_core_shares(GpusimSchedule *schedule);
