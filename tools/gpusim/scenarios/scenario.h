@@ -48,8 +48,12 @@ gboolean scenarios_compare(const Scenario *baseline, const GPtrArray *scenarios,
 gboolean scenarios_find_ranges(const Scenario *baseline, const GPtrArray *scenarios,
                                const GpusimReplicateOptions *how, GError **error);
 
-/* All that a replayed scenario assumes or warns of. The caller frees the array, but not its sentences. */
-GPtrArray *scenario_warnings(const Scenario *scenario);
+/* The diagnostics of a replayed scenario, gravest first. The caller frees the array, but not its items. */
+GPtrArray *scenario_diagnostics(const Scenario *scenario);
+
+/* Their sentences and the schedule's notes, likewise. Only in a baseline are rejected jobs the sign of a
+ * wrong configuration: elsewhere they are a result, and no warning. */
+GPtrArray *scenario_warnings(const Scenario *scenario, gboolean is_baseline);
 
 /* Reads --replicates, which may be NULL, and fills in the rest from the options and for a progress bar. */
 gboolean replicate_options_init(GpusimReplicateOptions *how, const Options *options, const char *replicates,
