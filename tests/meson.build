@@ -61,6 +61,7 @@ test_sources = files(
   'policies/recorded.c',
   'policies/reference-starts.c',
   'policies/slurm.c',
+  'released/files.c',
   'support/files.c',
   'support/load.c',
   'support/own.c',
