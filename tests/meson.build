@@ -100,6 +100,7 @@ test_sources = files(
   'traces/memory.c',
   'traces/pbs.c',
   'traces/plain.c',
+  'traces/queue-requests.c',
   'traces/queue.c',
   'traces/resources.c',
   'traces/sacct-json.c',

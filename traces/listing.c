@@ -1,5 +1,7 @@
 #include "traces/listing.h"
 
+#include "base/duration.h"
+
 /* The least that can be said: it was taken after everything that it shows had happened. */
 static gint64 find_listing_time(const Reading *reading, gint64 from)
 {
@@ -30,6 +32,8 @@ static void fill_in_times(Job *job, gint64 now)
 {
     if (job_ran(job) && job->start == GPUSIM_NO_TIME)
         job->start = MAX(job->submit, now - MAX(1, job->run_s + job_ended(job)));
+    else if (job->fate == FATE_RUNNING && job->run_s == 0)
+        job->run_s = CLAMP(now - job->start, 0, MAX_DURATION_S);
     if (job->submit != GPUSIM_NO_TIME)
         return;
     job->submit = job_ran(job) ? job->start : now;

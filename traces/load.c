@@ -22,7 +22,7 @@ static const struct {
     gboolean (*read)(Reading *reading, GError **error);
 } formats[] = {
     {looks_like_swf, read_swf},
-    {looks_like_sacct_json, read_sacct_json},
+    {looks_like_slurm_json, read_slurm_json},
     {looks_like_scontrol_jobs, read_scontrol_jobs},
     {looks_like_pbs, read_pbs},
     {NULL, read_table},

@@ -152,3 +152,8 @@ Test(cases, verdicts)
 {
     run_tables_in("verdicts");
 }
+
+Test(cases, reading)
+{
+    run_tables_in("reading");
+}

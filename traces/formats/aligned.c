@@ -119,12 +119,49 @@ static gboolean split_by_place(Cells *cells, GString *copy, const char *row, con
     return TRUE;
 }
 
+/* Whether a cell is blank, or is flush with one side of its column and has no more words than it may. */
+static gboolean fits_column(const char *row, Span column, Field field, gboolean flush_right)
+{
+    g_autofree char *cell = g_strndup(row + column.from, column.to - column.from);
+    gboolean is_flush = row[flush_right ? column.to - 1 : column.from] != ' ';
+    gboolean may_have_blanks = field_is_free_text(field) || field == FIELD_UNKNOWN;
+    return *g_strstrip(cell) == '\0' || (is_flush && (may_have_blanks || strchr(cell, ' ') == NULL));
+}
+
+/* squeue -O pads or cuts each value to the width of its column and puts nothing between them, so values may
+ * touch. All columns are flush left, or all flush right. */
+static gboolean split_by_width(Cells *cells, GString *copy, const char *row, const Header *header,
+                               gboolean flush_right)
+{
+    g_autofree Span *spans = g_new0(Span, header->count);
+    gsize length = strlen(row);
+    Span heading = {0};
+    next_word(header->line, &heading);
+    for (guint i = 0; i < header->count; i++) {
+        gsize heading_end = heading.to;
+        gsize end = !next_word(header->line, &heading) ? length : flush_right ? heading_end : heading.from;
+        spans[i] = (Span){i > 0 ? spans[i - 1].to : 0, MIN(end, length)};
+        if (spans[i].to > spans[i].from && !fits_column(row, spans[i], header->columns[i], flush_right))
+            return FALSE;
+    }
+    cut_at_spans(cells, copy, row, spans, header->count);
+    return TRUE;
+}
+
+static gboolean has_padded_headings(const Header *header)
+{
+    return header->line != NULL && strstr(header->line, "  ") != NULL && strchr(header->line, '\t') == NULL;
+}
+
 gboolean cells_split_aligned(Cells *cells, GString *copy, const char *row, const Header *header)
 {
     if (header->rule !=
         NULL) /* sacct counts bytes, but the text may have been saved in another encoding since */
         return split_under_rule(cells, copy, row, header, FALSE) ||
                (g_utf8_validate(row, -1, NULL) && split_under_rule(cells, copy, row, header, TRUE));
+    if (header->is_queue && has_padded_headings(header) &&
+        split_by_width(cells, copy, row, header, *header->line == ' '))
+        return TRUE;
     cells_split_words(cells, g_string_assign(copy, row)->str);
     if (cells->count == header->count ||
         cells_realign(cells, &header->dialect, header->columns, header->count))
@@ -253,6 +290,13 @@ static Fit fit_in_column(const char *row, const Header *header, guint column)
     Span value = {0};
     while (next_word(row, &value) && value.to <= heading.from)
         continue;
+    if (value.from < heading.from && value.from >= previous.from && heading.from > previous.to + 1 &&
+        *line != ' ' && value.to != heading.to)
+        value.from = heading.from; /* the value before it fills its column, and touches this one */
+
+    if (*line == ' ' && column > 0 && value.from <= previous.to && value.to >= heading.to &&
+        heading.from > previous.to + 1)
+        return FIT_CUT; /* flush right, it touches the value before it */
 
     /* A paste may have lost the blanks that show how wide the last column is. */
     gboolean is_default = heading.from - previous.from == DEFAULT_WIDTH;
@@ -269,8 +313,7 @@ static Fit fit_in_column(const char *row, const Header *header, guint column)
 
 gboolean check_queue_widths(const char *row, const Header *header, Reading *reading, GError **error)
 {
-    if (!dialect_is_aligned(&header->dialect) || header->line == NULL || strstr(header->line, "  ") == NULL ||
-        strchr(header->line, '\t') != NULL)
+    if (!dialect_is_aligned(&header->dialect) || !has_padded_headings(header))
         return TRUE;
     for (const Source *source = header->sources; source < header->sources + header->source_count; source++) {
         Field field = source->meaning.field;

@@ -44,7 +44,8 @@ static void add_source(Header *header, guint column, Meaning meaning)
         header->sources[header->source_count++] = (Source){column, meaning};
 }
 
-/* squeue's listings have a job's id and state beside headings that no other table has. */
+/* squeue's listings have a job's id and state, and either headings that no other table has or, in squeue's
+ * capitals, nothing that tells how long a job ran. */
 static gboolean is_queue_listing(const Header *header)
 {
     gboolean has[FIELD_COUNT] = {0};
@@ -55,21 +56,31 @@ static gboolean is_queue_listing(const Header *header)
         has_in_trace[family_of(field_named(*name))] = TRUE;
         in_capitals &= strpbrk(*name, "abcdefghijklmnopqrstuvwxyz") == NULL;
     }
+    if (!has[FIELD_JOB_ID] || has_in_trace[FIELD_ELAPSED])
+        return FALSE;
     gboolean has_span = has_in_trace[FIELD_START] && has_in_trace[FIELD_END];
-    return has[FIELD_JOB_ID] && !has_in_trace[FIELD_ELAPSED] &&
-           (has[FIELD_NODES_OR_REASON] || has[FIELD_TIME_LEFT] ||
-            (((has[FIELD_REASON] && !has_span) || (has[FIELD_STATE] && has[FIELD_ELAPSED])) &&
-             (in_capitals || !has_in_trace[FIELD_SUBMIT])));
+    gboolean has_amounts = has[FIELD_GRES_PER_NODE] || has[FIELD_GRES_PER_JOB] || has[FIELD_GRES_PER_TASK] ||
+                           has[FIELD_MEM_PER_NODE] || has[FIELD_REQ_TRES];
+    if (has[FIELD_NODES_OR_REASON] || has[FIELD_TIME_LEFT])
+        return TRUE;
+    if ((has[FIELD_REASON] && !has_span) || (has[FIELD_STATE] && has[FIELD_ELAPSED]))
+        return in_capitals || !has_in_trace[FIELD_SUBMIT];
+    if (has_span) /* squeue's START_TIME and END_TIME may be forecasts */
+        return has[FIELD_STATE] && has_amounts && in_capitals && !header->is_csv;
+    return has[FIELD_STATE] &&
+           (has_in_trace[FIELD_SUBMIT] ? in_capitals && !header->is_csv : in_capitals || has_amounts);
 }
 
 static Field field_of_column(const Header *header, guint column)
 {
     const char *name = header->names[column];
-    Field field = header->is_queue ? queue_field_named(name) : field_named(name);
+    Field field = header->is_queue ? queue_field_named(name) : FIELD_UNKNOWN;
+    if (field == FIELD_UNKNOWN)
+        field = field_named(name);
     if (field == FIELD_UNKNOWN &&
         (header->is_queue || (header->rule != NULL && strlen(name) >= NARROWEST_RULED_NAME)))
         field = field_name_beginning(name, header->is_queue);
-    return field == FIELD_UNKNOWN && header->is_queue ? field_named(name) : field;
+    return field;
 }
 
 guint columns_identify(Header *header, const Mapping *mapping)

@@ -7,8 +7,8 @@
 gboolean looks_like_swf(const char *text);
 gboolean read_swf(Reading *reading, GError **error);
 
-gboolean looks_like_sacct_json(const char *text);
-gboolean read_sacct_json(Reading *reading, GError **error);
+gboolean looks_like_slurm_json(const char *text);
+gboolean read_slurm_json(Reading *reading, GError **error);
 
 gboolean looks_like_scontrol_jobs(const char *text);
 gboolean read_scontrol_jobs(Reading *reading, GError **error);

@@ -28,13 +28,14 @@ static gboolean open_bracket(Stream *stream, char bracket, GError **error)
     if (depth == DEEPEST_JSON)
         return fail(error, "%s:%" G_GUINT64_FORMAT ": JSON nested more than %d deep",
                     lines_name(stream->lines), stream->line, DEEPEST_JSON);
+    if (depth == 0)
+        g_string_truncate(stream->outer, 0);
     if (bracket == '[' &&
         (depth == 0 || (depth == 1 && stream->jobs_depth == 0 && ends_with(stream->outer, "\"jobs\":")))) {
         stream->jobs_depth = depth + 1;
         stream->saw_jobs = TRUE;
-    } else if (depth == 2 && stream->jobs_depth == 0 && ends_with(stream->outer, "\"errors\":[")) {
-        stream->handlers->errors(stream->data);
     } else if (stream->jobs_depth > 0 && depth == stream->jobs_depth) {
+        g_string_truncate(stream->outer, stream->outer->len - (ends_with(stream->outer, ",") ? 1 : 0));
         stream->out = g_string_truncate(stream->job, 0);
         stream->job_line = stream->line;
     } else if (bracket == '[' && stream->out == stream->job && depth == stream->jobs_depth + 1 &&
@@ -59,11 +60,13 @@ static gboolean close_bracket(Stream *stream, char bracket, GError **error)
         stream->steps_depth = 0;
         stream->out = stream->job;
     } else if (stream->jobs_depth > 0 && depth == stream->jobs_depth) {
-        stream->out = g_string_truncate(stream->outer, 0);
+        stream->out = stream->outer;
         return stream->handlers->job(stream->data, stream->job, stream->job_line, error);
     } else if (depth < stream->jobs_depth) {
         stream->jobs_depth = 0;
     }
+    if (depth == 0)
+        stream->handlers->document(stream->data, stream->outer);
     return TRUE;
 }
 
@@ -129,7 +132,8 @@ gboolean json_stream_jobs(Lines *lines, const JsonHandlers *handlers, gpointer d
         return fail(error, "%s:%" G_GUINT64_FORMAT ": the JSON is cut off; copy or export it again",
                     lines_name(lines), stream.line);
     if (*error == NULL && !stream.saw_jobs)
-        return fail(error, "%s: the JSON has no list of \"jobs\"; give the output of sacct --json",
+        return fail(error,
+                    "%s: the JSON has no list of \"jobs\"; give the output of sacct --json or squeue --json",
                     lines_name(lines));
     return *error == NULL;
 }

@@ -13,7 +13,7 @@ enum {
 typedef struct {
     gboolean (*step)(gpointer data, const GString *text, guint64 line, GError **error);
     gboolean (*job)(gpointer data, const GString *text, guint64 line, GError **error);
-    void (*errors)(gpointer data); /* a document's list of "errors" is not empty */
+    void (*document)(gpointer data, const GString *text); /* at its end, without its jobs */
 } JsonHandlers;
 
 /* Reads documents to the end of the file. A bare list is taken for one of jobs. */

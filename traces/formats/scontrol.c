@@ -41,12 +41,21 @@ static const struct {
     {"NodeList", "", FIELD_NODE_LIST},
     {"Partition", "", FIELD_PARTITION},
     {"Reservation", "ReservationName", FIELD_RESERVATION},
-    {"NumNodes", "NodeCnt", FIELD_NODES},
-    {"NumCPUs", "ProcCnt", FIELD_CPUS},
+    {"Cluster", "", FIELD_CLUSTER},
+    {"NumNodes", "", FIELD_NODES},
+    {"NumCPUs", "", FIELD_CPUS},
+    {"NodeCnt", "", FIELD_ALLOC_NODES},
+    {"ProcCnt", "", FIELD_ALLOC_CPUS},
     {"NumTasks", "", FIELD_TASKS},
+    {"CPUs/Task", "", FIELD_CPUS_PER_TASK},
+    {"NtasksPerN:B:S:C", "", FIELD_TASKS_PER_NODE},
+    {"Socks/Node", "", FIELD_SOCKETS_PER_NODE},
+    {"CpusPerTres", "", FIELD_CPUS_PER_GPU},
+    {"MemPerTres", "", FIELD_MEM_PER_GPU},
     {"ReqTRES", "TRES", FIELD_REQ_TRES},
     {"AllocTRES", "", FIELD_ALLOC_TRES},
-    {"TresPerNode", "Gres|TresPerSocket", FIELD_GRES_PER_NODE},
+    {"TresPerNode", "Gres", FIELD_GRES_PER_NODE},
+    {"TresPerSocket", "", FIELD_GRES_PER_SOCKET},
     {"TresPerJob", "", FIELD_GRES_PER_JOB},
     {"TresPerTask", "", FIELD_GRES_PER_TASK},
     {"MinMemoryNode", "", FIELD_MEM_PER_NODE},
@@ -84,13 +93,23 @@ static char *spell_id(char *const *values)
     return NULL;
 }
 
+/* Ends a value, which may be NULL, at the mark. Returns what follows that, or NULL. */
+static char *cut_at(char *value, char mark)
+{
+    char *found = value != NULL ? strchr(value, mark) : NULL;
+    if (found != NULL)
+        *found++ = '\0';
+    return found;
+}
+
 static gboolean finish_job(Listing *listing, Reading *reading, GError **error)
 {
     Fields *fields = &listing->fields;
     char **values = listing->values;
     g_autofree char *id = spell_id(values);
-    if (values[FIELD_USER] != NULL)
-        values[FIELD_USER][strcspn(values[FIELD_USER], "(")] = '\0'; /* alice(2001) */
+    cut_at(values[FIELD_USER], '('); /* alice(2001) */
+    cut_at(values[FIELD_TASKS_PER_NODE], ':');
+    values[FIELD_MAX_NODES] = cut_at(values[FIELD_NODES], '-');
     for (Field field = 0; field < FIELD_COUNT; field++)
         fields->text[field] = values[field] != NULL ? values[field] : "";
     if (id != NULL)
@@ -99,8 +118,9 @@ static gboolean finish_job(Listing *listing, Reading *reading, GError **error)
         fields->text[FIELD_STATE] = "REQUEUED"; /* jobcomp logs the state that the run left the job in */
 
     GError *cause = NULL;
-    if (listing->line > 0 &&
-        (values[FIELD_SUBMIT] == NULL || (values[FIELD_CPUS] == NULL && values[FIELD_REQ_TRES] == NULL)))
+    gboolean has_size =
+        values[FIELD_CPUS] != NULL || values[FIELD_ALLOC_CPUS] != NULL || values[FIELD_REQ_TRES] != NULL;
+    if (listing->line > 0 && (values[FIELD_SUBMIT] == NULL || !has_size))
         set_input_error(&cause, "job %.40s is cut short: it has no %s", fields->text[FIELD_JOB_ID],
                         values[FIELD_SUBMIT] == NULL ? "SubmitTime" : "NumCPUs");
     gboolean ok = cause != NULL ? reading_bad_row(reading, listing->line, cause, error)
@@ -138,6 +158,7 @@ gboolean read_scontrol_jobs(Reading *reading, GError **error)
     for (gsize i = 0; i < G_N_ELEMENTS(keys); i++)
         if (keys[i].slot < FIELD_COUNT)
             listing.fields.column[keys[i].slot] = keys[i].key;
+    listing.fields.column[FIELD_MAX_NODES] = "NumNodes";
     reading_set_format(reading, listing.fields.is_queue ? "scontrol" : "jobcomp");
     listing.records = record_reader_new(reading, &listing.fields, error);
     listing.storage = g_string_chunk_new(1 << 12);

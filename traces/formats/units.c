@@ -41,7 +41,7 @@ static Measure measure_of(Field field)
     if (field >= FIELD_SUBMIT && field <= FIELD_LIMIT_SECONDS)
         return MEASURES_TIME;
     if (field == FIELD_MEM || field == FIELD_REQ_MEM || field == FIELD_GPU_MEM ||
-        field == FIELD_MEM_PER_NODE || field == FIELD_MEM_PER_CPU)
+        (field >= FIELD_MEM_PER_NODE && field <= FIELD_MEM_PER_GPU))
         return MEASURES_SIZE;
     if (field == FIELD_GPU_USE)
         return MEASURES_PERCENT;

@@ -156,7 +156,8 @@ static gboolean divide_totals(const Totals *asked, Request *request)
     for (int i = 1; i < MAX_GPU_TYPES; i++)
         if (request->gpus[i].count > 0 && request->gpus[i - 1].count == 0)
             return FALSE;
-    return count_gpus(request_totals(request).gpus) == gpus && request->nodes_max >= request->nodes_min &&
+    return count_gpus(request_totals(request).gpus) == gpus &&
+           (request->nodes_max >= request->nodes_min || request->nodes_max == 0) &&
            (request->nodes_min > 0 || request->nodes_max == 0) &&
            (request->tasks == 0
                 ? request->node_tasks == 0

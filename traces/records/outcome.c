@@ -3,6 +3,10 @@
 #include "base/duration.h"
 #include "base/words.h"
 
+enum {
+    NO_LIMIT_S = 365 * DAY_S /* what Slurm plans with for a job that has no limit */
+};
+
 OutcomeReader outcome_reader(const Fields *fields, Calendar *calendar)
 {
     return (OutcomeReader){
@@ -76,10 +80,10 @@ static gboolean read_limit(OutcomeReader *reader, Field field, Job *job, GError 
     reader->saw_bare_limit |=
         field == FIELD_LIMIT && strchr(text, ':') == NULL && text[strspn(text, "0123456789")] == '\0';
 
-    /* --time=0 asks for no limit, and backfill gives a job without one 365 days. */
+    /* --time=0 asks for no limit. */
     if (field == FIELD_TIME_LEFT)
         job->limit_s += job->run_s;
-    else if (job->limit_s == 0 || job->limit_s == (gint64)365 * DAY_S)
+    else if (job->limit_s == 0 || job->limit_s == NO_LIMIT_S)
         job->limit_s = LIMIT_OF_PARTITION;
     return TRUE;
 }
@@ -204,11 +208,10 @@ static void settle_queued(OutcomeReader *reader, Job *job)
     job->fate = reader->stated;
     job->end = GPUSIM_NO_TIME;
     job->eligible = MAX(job->eligible, MAX(0, job->submit));
-    if (job->fate == FATE_PENDING || is_absent(fields->text[FIELD_ELAPSED]))
-        job->start = GPUSIM_NO_TIME;
     if (job->fate != FATE_PENDING)
         return;
 
+    job->start = GPUSIM_NO_TIME;
     job->run_s = 0;
     gboolean depends = starts_with_word(reason, "Depend");
     reader->saw_hidden_dependency |= depends && is_absent(fields->text[FIELD_DEPENDENCY]);
@@ -221,6 +224,24 @@ static void settle_queued(OutcomeReader *reader, Job *job)
              g_regex_match_simple("^(QOS|Assoc|Max|ReqNode|Reserv|Partition|Licen)", reason, G_REGEX_RAW, 0))
         g_strlcpy(reader->outside_reason, reason,
                   MIN(sizeof reader->outside_reason, 1 + strcspn(reason, ",) ")));
+}
+
+/* Works out what a listing leaves out of a running job's time used and limit, from what it does show. */
+static void complete_running(const OutcomeReader *reader, Job *job, gint64 forecast_end)
+{
+    const Fields *fields = reader->fields;
+    gint64 left_s = 0;
+    gboolean shows_limit = fields->column[reader->limit_field] != NULL;
+    if (!states_elapsed(reader) && job->limit_s > 0 &&
+        parse_duration(fields->text[FIELD_TIME_LEFT], 1, &left_s)) {
+        if (shows_limit)
+            job->run_s = MAX(0, job->limit_s - left_s);
+        else
+            job->start = GPUSIM_NO_TIME; /* its limit is the time left, and counts from the listing */
+    }
+    if (job->limit_s == LIMIT_UNSTATED && job->start != GPUSIM_NO_TIME && forecast_end > job->start &&
+        forecast_end - job->start < NO_LIMIT_S)
+        job->limit_s = forecast_end - job->start;
 }
 
 /* Most traces lack most times. */
@@ -241,6 +262,7 @@ gboolean read_outcome(OutcomeReader *reader, Job *job, GError **error)
         return FALSE;
 
     read_state(reader);
+    gint64 stated_end = job->end;
     if (fields->is_queue && (reader->stated == FATE_RUNNING || reader->stated == FATE_PENDING))
         settle_queued(reader, job);
     else if (!settle_fate(reader, job, error))
@@ -248,5 +270,9 @@ gboolean read_outcome(OutcomeReader *reader, Job *job, GError **error)
     job->failed = job->fate != FATE_RUNNING && job->fate != FATE_PENDING &&
                   (job->fate != FATE_COMPLETED || !reader->stated_success);
     gboolean has_limit = fields->column[reader->limit_field] != NULL;
-    return read_limit(reader, has_limit ? reader->limit_field : FIELD_TIME_LEFT, job, error);
+    if (!read_limit(reader, has_limit ? reader->limit_field : FIELD_TIME_LEFT, job, error))
+        return FALSE;
+    if (fields->is_queue && job->fate == FATE_RUNNING)
+        complete_running(reader, job, stated_end);
+    return TRUE;
 }

@@ -41,11 +41,11 @@ void request_cache_free(RequestCache *cache)
     g_free(cache);
 }
 
-static const char *make_key(RequestCache *cache, guint component)
+static const char *make_key(RequestCache *cache, guint component, gboolean is_pending)
 {
     GString *key = cache->key;
     gsize used = 0;
-    key->str[used++] = (char)('0' + component % 64);
+    key->str[used++] = (char)(1 + component % 64 + (is_pending ? 64 : 0));
     for (const Field *field = cache->present; *field != FIELD_UNKNOWN; field++) {
         const char *text = cache->fields->text[*field];
         gsize length = strlen(text);
@@ -59,10 +59,11 @@ static const char *make_key(RequestCache *cache, guint component)
     return key->str;
 }
 
-static gboolean learn(RequestCache *cache, const char *key, guint component, GError **error)
+static gboolean learn(RequestCache *cache, const char *key, guint component, gboolean is_pending,
+                      GError **error)
 {
     Request request;
-    if (!read_request(cache->trace, cache->fields, component, &request, error))
+    if (!read_request(cache->trace, cache->fields, component, is_pending, &request, error))
         return FALSE;
     if (cache->known_bytes > REMEMBERED_BYTES) {
         g_hash_table_remove_all(cache->known);
@@ -85,7 +86,8 @@ gboolean request_cache_read(RequestCache *cache, Job *job, GError **error)
     if (*after_number++ == '+')
         scan_digits(&after_number, &component);
 
-    const char *key = make_key(cache, (guint)component);
+    gboolean is_pending = cache->fields->is_queue && job->fate == FATE_PENDING;
+    const char *key = make_key(cache, (guint)component, is_pending);
     gpointer known_key = NULL;
     gpointer index = NULL;
     if (strcmp(key, cache->last_key) == 0) {
@@ -93,7 +95,7 @@ gboolean request_cache_read(RequestCache *cache, Job *job, GError **error)
     } else if (g_hash_table_lookup_extended(cache->known, key, &known_key, &index)) {
         cache->last_key = known_key;
         cache->last_request = GPOINTER_TO_UINT(index);
-    } else if (!learn(cache, key, (guint)component, error)) {
+    } else if (!learn(cache, key, (guint)component, is_pending, error)) {
         return FALSE;
     }
     job->request = cache->last_request;

@@ -7,10 +7,11 @@
 #include "base/words.h"
 #include "traces/records/conditions.h"
 #include "traces/records/form.h"
-#include "traces/records/totals.h"
+#include "traces/records/option-fields.h"
 
 typedef struct {
     GpusimTrace *trace;
+    const Fields *fields;
     RecordedTotals totals;
     const SubmitLine *line;
     Request *request;
@@ -49,6 +50,29 @@ static gboolean read_node_range(const Sources *sources)
     return TRUE;
 }
 
+/* Without -N, Slurm may split a job between its tasks or its --gpus. */
+static gboolean may_be_split(const Sources *sources)
+{
+    return (count_of(sources, SUBMIT_TASKS) > 1 || option(sources, SUBMIT_GPUS) != NULL) &&
+           option(sources, SUBMIT_TASKS_PER_NODE) == NULL;
+}
+
+/* A listing shows the fewest nodes that a pending job may get. Where it does not show whether the job has a
+ * maximum, the job gets more only if it cannot run on so few. */
+static void choose_pending_nodes(const Sources *sources)
+{
+    Request *request = sources->request;
+    gint64 most = 0;
+    request->nodes_min = sources->totals.asked.nodes;
+    if (request->nodes_min == 0 || sources->fields->column[FIELD_MAX_NODES] == NULL)
+        return;
+    if (!parse_count(sources->fields->text[FIELD_MAX_NODES], &most) || most == 0)
+        most = may_be_split(sources) ? MAX_COUNT : request->nodes_min;
+    else if (most > request->nodes_min && option(sources, SUBMIT_GPUS) == NULL)
+        request->flags |= REQUEST_WIDEST;
+    request->nodes_max = (gint32)MAX(most, request->nodes_min);
+}
+
 static void choose_nodes(Sources *sources)
 {
     Request *request = sources->request;
@@ -56,10 +80,7 @@ static void choose_nodes(Sources *sources)
     if (read_node_range(sources))
         return;
 
-    /* Without -N, Slurm may split a job between its tasks or its --gpus. */
-    gboolean splits = count_of(sources, SUBMIT_TASKS) > 1 || option(sources, SUBMIT_GPUS) != NULL;
-    if (splits && sources->knows_command && totals->asked.nodes <= 1 &&
-        option(sources, SUBMIT_TASKS_PER_NODE) == NULL &&
+    if (may_be_split(sources) && sources->knows_command && totals->asked.nodes <= 1 &&
         (totals->asked.nodes == 1 || totals->held.nodes <= 1)) {
         request->nodes_min = 1;
         request->nodes_max = MAX_COUNT;
@@ -76,15 +97,62 @@ static void choose_nodes(Sources *sources)
     request->nodes_min = request->nodes_max = MAX(totals->asked.nodes, totals->held.nodes);
 }
 
+/* Reads the GPUs of an option, whose value is a list of GRES or like a100:2. FALSE if it has none. */
+static gboolean read_option_gpus(const Sources *sources, SubmitOption which, GpuCount gpus[MAX_GPU_TYPES])
+{
+    const char *given = option(sources, which);
+    if (given == NULL)
+        return FALSE;
+    gboolean is_gres = strstr(given, "gres") != NULL || strchr(given, '=') != NULL ||
+                       g_str_has_prefix(given, "cpu:") || g_str_has_prefix(given, "gpu:") ||
+                       ((which == SUBMIT_GRES || which == SUBMIT_TRES_PER_TASK) && !is_digit(*given));
+    g_auto(GStrv) items = g_strsplit(given, ",", -1);
+    g_autofree char *joined = g_strjoinv(is_gres ? "," : ",gpu:", items);
+    g_autofree char *gres = g_strconcat(is_gres ? "" : "gpu:", joined, NULL);
+    return read_gres_gpus(sources->trace, gres, gpus) && gpus[0].count > 0;
+}
+
+/* 0 if it is not stated. */
+static gint32 count_task_cpus(const Sources *sources)
+{
+    const char *tres = option(sources, SUBMIT_TRES_PER_TASK);
+    g_autofree char *copy = g_strdup(tres);
+    g_autoptr(GArray) resources = tres != NULL ? gres_parse(copy) : NULL;
+    for (guint i = 0; resources != NULL && i < resources->len; i++)
+        if (same_word(g_array_index(resources, Resource, i).name, "cpu"))
+            return (gint32)g_array_index(resources, Resource, i).count;
+    return count_of(sources, SUBMIT_CPUS_PER_TASK);
+}
+
+/* As stated or, for a job that asks for GPUs by the task, as its totals imply. 0 if it is unknown. */
+static gint32 count_tasks(const Sources *sources)
+{
+    const Totals *asked = &sources->totals.asked;
+    gint32 tasks = count_of(sources, SUBMIT_TASKS);
+    if (tasks == 0)
+        tasks = product(MAX(1, sources->request->nodes_min), count_of(sources, SUBMIT_TASKS_PER_NODE));
+    GpuCount each[MAX_GPU_TYPES] = {0};
+    if (tasks > 0 || !(read_option_gpus(sources, SUBMIT_GPUS_PER_TASK, each) ||
+                       read_option_gpus(sources, SUBMIT_TRES_PER_TASK, each)))
+        return tasks;
+    if (asked->gpus[0].count > 0)
+        return (gint32)(count_gpus(asked->gpus) / count_gpus(each));
+    if (count_task_cpus(sources) > 0)
+        return asked->cpus / count_task_cpus(sources);
+    if (sources->fields->is_queue && asked->cpus > MAX(1, asked->nodes))
+        warn_as(sources->trace->warnings, GPUSIM_KIND_GUESS,
+                "The listing does not show how many tasks have the GPUs of TRES_PER_TASK, so each node is "
+                "taken to have one; scontrol show job tells.");
+    return 0;
+}
+
 static void choose_cpus(const Sources *sources)
 {
     Request *request = sources->request;
     gint32 nodes = MAX(1, request->nodes_min);
     gint32 node_tasks = count_of(sources, SUBMIT_TASKS_PER_NODE);
-    gint32 tasks = count_of(sources, SUBMIT_TASKS);
-    gint32 task_cpus = count_of(sources, SUBMIT_CPUS_PER_TASK);
-    if (tasks == 0)
-        tasks = product(nodes, node_tasks);
+    gint32 tasks = count_tasks(sources);
+    gint32 task_cpus = count_task_cpus(sources);
 
     request->cpus = sources->totals.asked.cpus;
     if (request->cpus == 0)
@@ -101,25 +169,15 @@ static void choose_cpus(const Sources *sources)
     request->gpu_cpus = count_of(sources, SUBMIT_CPUS_PER_GPU);
     if (request->gpu_cpus == 0)
         request->gpu_cpus = product(count_of(sources, SUBMIT_TASKS_PER_GPU), MAX(1, task_cpus));
-    if (task_cpus > 0)
+    if (task_cpus > (sources->fields->is_queue ? 1 : 0)) /* a listing shows 1 for a job without -c */
         request->flags |= REQUEST_CPUS_PER_TASK;
 }
 
 static gboolean read_gpu_option(const Sources *sources, SubmitOption which, GpuScope scope, gint32 times)
 {
-    if (option(sources, which) == NULL || times == 0)
-        return FALSE;
-    const char *given = option(sources, which);
-    gboolean is_gres = strstr(given, "gres") != NULL || strchr(given, '=') != NULL ||
-                       g_str_has_prefix(given, "cpu:") || g_str_has_prefix(given, "gpu:") ||
-                       (which == SUBMIT_GRES && !is_digit(*given));
-    g_auto(GStrv) items = g_strsplit(given, ",", -1);
-    g_autofree char *joined = g_strjoinv(is_gres ? "," : ",gpu:", items);
-    g_autofree char *gres = g_strconcat(is_gres ? "" : "gpu:", joined, NULL);
-
     Request trial = *sources->request;
     trial.gpu_scope = scope;
-    if (!read_gres_gpus(sources->trace, gres, trial.gpus) || trial.gpus[0].count == 0)
+    if (!read_option_gpus(sources, which, trial.gpus))
         return FALSE;
     trial.gpus[0].count = product(trial.gpus[0].count, times);
     gint64 recorded = count_gpus(sources->totals.asked.gpus);
@@ -134,11 +192,16 @@ static gboolean read_gpu_option(const Sources *sources, SubmitOption which, GpuS
 static void choose_gpus(const Sources *sources)
 {
     Request *request = sources->request;
+    /* The request has no tasks if its CPUs do not divide among them, but its GPUs still go by them. */
+    gint32 lost_tasks = request->tasks == 0 ? count_tasks(sources) : 0;
+    GpuScope task_scope = lost_tasks > request->nodes_min ? GPUS_PER_JOB : GPUS_PER_TASK;
+    gint32 task_times = task_scope == GPUS_PER_JOB ? lost_tasks : 1;
     if (read_gpu_option(sources, SUBMIT_GRES, GPUS_PER_NODE, 1) ||
         read_gpu_option(sources, SUBMIT_GPUS_PER_NODE, GPUS_PER_NODE, 1) ||
         read_gpu_option(sources, SUBMIT_GPUS_PER_SOCKET, GPUS_PER_NODE,
-                        count_of(sources, SUBMIT_SOCKETS_PER_NODE)) ||
-        read_gpu_option(sources, SUBMIT_GPUS_PER_TASK, GPUS_PER_TASK, 1) ||
+                        MAX(1, count_of(sources, SUBMIT_SOCKETS_PER_NODE))) ||
+        read_gpu_option(sources, SUBMIT_GPUS_PER_TASK, task_scope, task_times) ||
+        read_gpu_option(sources, SUBMIT_TRES_PER_TASK, task_scope, task_times) ||
         read_gpu_option(sources, SUBMIT_GPUS, GPUS_PER_JOB, 1))
         return;
 
@@ -198,8 +261,9 @@ static Name intern_option(const Sources *sources, SubmitOption which)
     return value != NULL && strchr(value, '/') == NULL ? names_intern(sources->trace->names, value) : 0;
 }
 
-static void choose_placement(const Sources *sources, const Fields *fields)
+static void choose_placement(const Sources *sources)
 {
+    const Fields *fields = sources->fields;
     Request *request = sources->request;
     const char *partition = is_absent(fields->text[FIELD_PARTITION]) ? "" : fields->text[FIELD_PARTITION];
     const char *listed = option(sources, SUBMIT_PARTITION);
@@ -232,55 +296,19 @@ static void warn_of_unmodelled(const Sources *sources)
                  submit_option_name(which));
 }
 
-/* scontrol, squeue and PBS give some options as fields, which are truer than the submit line. */
-static gboolean take_options(SubmitLine *line, const Fields *fields, GError **error)
-{
-    static const struct {
-        Field field;
-        SubmitOption option;
-    } options[] = {
-        {FIELD_GRES_PER_NODE, SUBMIT_GRES},
-        {FIELD_GRES_PER_JOB, SUBMIT_GPUS},
-        {FIELD_GRES_PER_TASK, SUBMIT_GPUS_PER_TASK},
-        {FIELD_MEM_PER_NODE, SUBMIT_MEM},
-        {FIELD_MEM_PER_CPU, SUBMIT_MEM_PER_CPU},
-        {FIELD_TASKS, SUBMIT_TASKS},
-        {FIELD_REQUIRED_NODES, SUBMIT_NODELIST},
-        {FIELD_EXCLUDED_NODES, SUBMIT_EXCLUDE},
-        {FIELD_NICE, SUBMIT_NICE},
-    };
-    for (gsize i = 0; i < G_N_ELEMENTS(options); i++)
-        if (!is_absent(fields->text[options[i].field]))
-            line->value[options[i].option] = fields->text[options[i].field];
-    if (is_one_of(fields->text[FIELD_SHARING], "NO|USER|MCS"))
-        line->value[SUBMIT_EXCLUSIVE] = fields->text[FIELD_SHARING];
-    else if (same_word(fields->text[FIELD_SHARING], "YES"))
-        line->value[SUBMIT_OVERSUBSCRIBE] = "";
-
-    gint64 mb = 0;
-    for (Field field = FIELD_MEM_PER_NODE; field <= FIELD_MEM_PER_CPU; field++)
-        if (!is_absent(fields->text[field]) && !parse_size(fields->text[field], &mb))
-            return fields_refuse(fields, field, "a size such as 16G, or a number of MiB", error);
-    for (Field field = FIELD_GRES_PER_NODE; field <= FIELD_GRES_PER_TASK; field++) {
-        g_autofree char *copy = g_strdup(fields->text[field]);
-        g_autoptr(GArray) resources = is_absent(copy) ? NULL : gres_parse(copy);
-        if (resources == NULL && !is_absent(fields->text[field]))
-            return fields_refuse(fields, field, "a form such as gres:gpu:a100:2, not cut short", error);
-    }
-    return TRUE;
-}
-
-gboolean read_request(GpusimTrace *trace, const Fields *fields, guint component, Request *request,
-                      GError **error)
+gboolean read_request(GpusimTrace *trace, const Fields *fields, guint component, gboolean is_pending,
+                      Request *request, GError **error)
 {
     g_auto(SubmitLine) line = {0};
     submit_line_parse(&line, fields->text[FIELD_SUBMIT_LINE], component);
     Sources sources = {.trace = trace,
+                       .fields = fields,
                        .line = &line,
                        .request = request,
-                       .knows_command =
-                           line.words[0] != NULL || !is_absent(fields->text[FIELD_GRES_PER_JOB])};
-    if (!take_options(&line, fields, error) || !read_totals(trace, fields, &sources.totals, error))
+                       .knows_command = line.words[0] != NULL ||
+                                        (!fields->is_queue && !is_absent(fields->text[FIELD_GRES_PER_JOB]))};
+    if (!read_totals(trace, fields, &sources.totals, error) ||
+        !take_option_fields(&line, fields, &sources.totals, error))
         return FALSE;
 
     Totals stated = sources.totals.asked;
@@ -289,13 +317,16 @@ gboolean read_request(GpusimTrace *trace, const Fields *fields, guint component,
         request->flags |= REQUEST_FROM_TRES;
     else if (sources.totals.asked.cpus > 0 && sources.totals.held.cpus == 0)
         request->flags |= REQUEST_PLAIN_CPUS;
-    choose_nodes(&sources);
+    if (is_pending)
+        choose_pending_nodes(&sources);
+    else
+        choose_nodes(&sources);
     choose_cpus(&sources);
     choose_gpus(&sources);
     if (count_gpus(request_totals(request).gpus) == 1)
         request->gpu_milli = (gint16)sources.totals.gpu_milli;
     choose_memory(&sources);
-    choose_placement(&sources, fields);
+    choose_placement(&sources);
     read_conditions(trace, fields, &line, request);
     warn_of_unmodelled(&sources);
     return *fields->text[FIELD_FORM] == '\0' || form_read(trace, fields, &stated, request, error);

@@ -4,6 +4,7 @@
 #include "model/trace.h"
 #include "traces/records/fields.h"
 
-/* `component` is the job's place in a heterogeneous job, or 0. */
-gboolean read_request(GpusimTrace *trace, const Fields *fields, guint component, Request *request,
-                      GError **error);
+/* `component` is the job's place in a heterogeneous job, or 0. `is_pending` is for a job that waits in a
+ * queue's listing. */
+gboolean read_request(GpusimTrace *trace, const Fields *fields, guint component, gboolean is_pending,
+                      Request *request, GError **error);

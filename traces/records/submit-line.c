@@ -23,6 +23,7 @@ static const struct {
     [SUBMIT_GPUS] = {"gpus", 'G'},
     [SUBMIT_GPUS_PER_NODE] = {"gpus-per-node", 0},
     [SUBMIT_GPUS_PER_TASK] = {"gpus-per-task", 0},
+    [SUBMIT_TRES_PER_TASK] = {"tres-per-task", 0},
     [SUBMIT_GPUS_PER_SOCKET] = {"gpus-per-socket", 0},
     [SUBMIT_SOCKETS_PER_NODE] = {"sockets-per-node", 0},
     [SUBMIT_CPUS_PER_GPU] = {"cpus-per-gpu", 0},

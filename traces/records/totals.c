@@ -31,7 +31,8 @@ static void add_gpus(GpusimTrace *trace, GpuCount gpus[MAX_GPU_TYPES], const cha
 static void warn_of_other_gres(GpusimTrace *trace, const Resource *resource)
 {
     if (resource->generic && resource->count > 0 &&
-        !is_one_of(resource->name, "gpumem|gpuutil|none|shard|mps|cpu"))
+        !is_one_of(resource->name, "gpumem|gpuutil|none|shard|mps|cpu") &&
+        !g_str_has_prefix(resource->name, "license/"))
         warn(trace->warnings, "Some jobs ask for the GRES %.40s, which is not modelled; they run without it.",
              resource->name);
 }
