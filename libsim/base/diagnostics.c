@@ -12,15 +12,28 @@ const char *gpusim_version(void)
     return GPUSIM_VERSION;
 }
 
+gsize gpusim_control_length(const char *text)
+{
+    if ((guchar)*text < 0x80)
+        return *text != '\0' && g_ascii_iscntrl(*text);
+    gunichar c = g_utf8_get_char_validated(text, -1);
+    gboolean steers = c <= 0x9F || c == 0x061C || c == 0x200E || c == 0x200F ||
+                      (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+    return steers ? (gsize)g_unichar_to_utf8(c, NULL) : 0;
+}
+
 /* Messages quote the input, which may hold anything: keep them valid UTF-8 that cannot steer a terminal. */
 static char *format_message(const char *format, va_list arguments)
 {
     g_autofree char *raw = g_strdup_vprintf(format, arguments);
-    char *message = g_utf8_make_valid(raw, -1);
-    for (char *at = message; *at != '\0'; at++)
-        if (g_ascii_iscntrl(*at))
-            *at = ' ';
-    return message;
+    g_autofree char *valid = g_utf8_make_valid(raw, -1);
+    GString *message = g_string_new(NULL);
+    for (const char *at = valid; *at != '\0';) {
+        gsize control = gpusim_control_length(at);
+        g_string_append_c(message, control > 0 ? ' ' : *at);
+        at += MAX(1, control);
+    }
+    return g_string_free(message, FALSE);
 }
 
 void set_input_error(GError **error, const char *format, ...)

@@ -190,6 +190,39 @@ Test(collect, print_runs_nothing_and_its_script_does_the_same)
                 run_shell("sed '1d; s/ format=.*//' calls").out);
 }
 
+#define SCRIPT COLLECT "--print >script && sh script"
+
+Test(collect, only_the_owner_can_read_the_files_whatever_was_there)
+{
+    static const char *const lines[] = {
+        COLLECT,
+        SCRIPT,
+        "mkdir -m 755 site; " COLLECT,
+        "mkdir -m 755 site; " COLLECT "--anonymize",
+        "mkdir -m 755 site; touch site/jobs.sacct site/qos.txt; " SCRIPT " && rm site/calls",
+        "(export INTERRUPT='*-S?2025-03-03*'; " COLLECT "); chmod -R go+rX site; " COLLECT,
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(lines); i++) {
+        done_on_site(text_of("rm -rf site; umask 022; %s", lines[i]));
+        assert_contains(run_shell("ls site").out, "jobs.");
+        cr_expect_str_empty(run_shell("find site -type f -perm /077").out, "%s", lines[i]);
+    }
+}
+
+Test(collect, script_fails_if_any_call_does_and_leaves_no_jobs)
+{
+    static const char *const calls[] = {"*show?config", "*show?qos", "sshare*", "*-S?2025-03-01*",
+                                        "*-S?2025-03-03*"};
+    for (gsize i = 0; i < G_N_ELEMENTS(calls); i++)
+        for (int status = 0; status <= 1; status++) {
+            Outcome outcome =
+                on_site(text_of("rm -rf site; export STATUS=%d REFUSE='%s'; " SCRIPT, status, calls[i]));
+            cr_expect_eq(outcome.status, 1, "%s, exiting with %d", calls[i], status);
+            assert_contains(outcome.err, "permission denied");
+            assert_lacks(run_shell("ls -A site").out, "jobs.sacct");
+        }
+}
+
 /* Names of people in every place where a site may have one. */
 #define NAMED                                                                                         \
     "export EDIT='s/gpu0/curie0/g; s/gpu\\[/curie[/g; s/ampere/curielab/g; s/long/curieq/g; "         \

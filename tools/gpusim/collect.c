@@ -3,12 +3,14 @@
 #include "collect/fields.h"
 #include "collect/listings.h"
 #include "collect/pieces.h"
+#include "collect/script.h"
 #include "collect/slurm.h"
 #include "command.h"
 #include "console/output.h"
 #include "console/terminal.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 enum {
     HOUR_S = 3600,
@@ -88,21 +90,6 @@ static char *options_as_typed(void)
             g_string_append_printf(text, "%s %s ", typed[i][0], typed[i][1]);
     g_string_append(text, own.anonymize ? "--anonymize" : text->len == 0 ? "no options" : "");
     return g_strchomp(g_string_free(text, FALSE));
-}
-
-static gboolean print_script(const char *path, const Order *order, gint64 piece_s, GError **error)
-{
-    if (order->anonymize)
-        return usage_error(error,
-                           "--print shows commands whose output has the real names; leave out --anonymize");
-    g_autofree char *quoted = g_shell_quote(path);
-    g_autofree char *sacct = sacct_command(NULL, NULL, NULL);
-    printf("mkdir -p -- %s && cd -- %s || exit\n", quoted, quoted);
-    slurm_print_environment();
-    listings_print(order);
-    printf("# Leave out any field that sacct --helpformat does not list.\n");
-    pieces_print(sacct, order, piece_s);
-    return TRUE;
 }
 
 static gboolean stage_disguised(const Folder *folder, GpusimTrace *trace, const GpusimCluster *cluster,
@@ -190,8 +177,9 @@ static gboolean collect(const Options *options, GError **error)
         !check_number("--piece", own.piece, 1, (guint64)MOST_DAYS * 24, &piece_hours, error))
         return FALSE;
     if (own.print)
-        return print_script(path, &order, (gint64)piece_hours * HOUR_S, error);
+        return script_print(path, &order, (gint64)piece_hours * HOUR_S, error);
 
+    umask(S_IRWXG | S_IRWXO);
     g_autofree char *offered = offered_fields(error);
     g_autofree char *asked = options_as_typed();
     g_auto(Folder) folder = {0};
@@ -205,9 +193,10 @@ static gboolean collect(const Options *options, GError **error)
     g_autofree char *from = slurm_time(folder.order.from);
     g_autofree char *to = slurm_time(folder.order.to);
     g_autofree char *word = has_line(path, "\\A[-\\w./]+\\z") ? g_strdup(path) : g_shell_quote(path);
+    g_autofree char *shown = printable(word);
     printf("The period is %sZ to %sZ. To see how closely it replays:\n"
            "  gpusim validate --trace %s --cluster %s\n",
-           from, to, word, word);
+           from, to, shown, shown);
     return TRUE;
 }
 

@@ -11,6 +11,7 @@ command_sources = files(
   'collect/folder.c',
   'collect/listings.c',
   'collect/pieces.c',
+  'collect/script.c',
   'collect/slurm.c',
   'compare.c',
   'console/anonymize.c',

@@ -272,9 +272,11 @@ static void append_quoted(GString *line, const char *text, gboolean is_text)
     g_string_append(line, needs_quotes ? "\"" : "");
     if (is_text && *text != '\0' && strchr(FORMULA_STARTS, *text) != NULL)
         g_string_append_c(line, '\'');
-    for (; *text != '\0'; text++)
-        g_string_append_c(*text == '"' ? g_string_append_c(line, '"') : line,
-                          g_ascii_iscntrl(*text) && *text != '\n' ? ' ' : *text);
+    while (*text != '\0') {
+        gsize control = g_ascii_isprint(*text) || *text == '\n' ? 0 : gpusim_control_length(text);
+        g_string_append_c(*text == '"' ? g_string_append_c(line, '"') : line, control > 0 ? ' ' : *text);
+        text += MAX(1, control);
+    }
     g_string_append(line, needs_quotes ? "\"" : "");
 }
 

@@ -101,7 +101,7 @@ static int append_output(void *text, unsigned char *bytes, size_t count)
     return 1;
 }
 
-char *statements_to_yaml(const GpusimCluster *cluster, const GPtrArray *statements)
+static char *emit(const GpusimCluster *cluster, const GPtrArray *statements, gboolean keeps_unicode)
 {
     yaml_document_t document;
     yaml_document_initialize(&document, NULL, NULL, NULL, TRUE, TRUE);
@@ -111,11 +111,21 @@ char *statements_to_yaml(const GpusimCluster *cluster, const GPtrArray *statemen
     yaml_emitter_t emitter;
     yaml_emitter_initialize(&emitter);
     yaml_emitter_set_output(&emitter, append_output, text);
-    yaml_emitter_set_unicode(&emitter, TRUE);
+    yaml_emitter_set_unicode(&emitter, keeps_unicode);
     yaml_emitter_set_width(&emitter, -1);
     yaml_emitter_dump(&emitter, &document); /* which frees the document */
     yaml_emitter_delete(&emitter);
     return g_string_free(text, FALSE);
+}
+
+/* libyaml escapes the characters that change the direction of writing only if it escapes all but ASCII. */
+char *statements_to_yaml(const GpusimCluster *cluster, const GPtrArray *statements)
+{
+    g_autofree char *text = emit(cluster, statements, TRUE);
+    for (const char *at = text; *at != '\0'; at++)
+        if (*at != '\n' && gpusim_control_length(at) > 0)
+            return emit(cluster, statements, FALSE);
+    return g_steal_pointer(&text);
 }
 
 char *gpusim_cluster_to_yaml(const GpusimCluster *cluster)

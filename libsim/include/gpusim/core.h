@@ -47,6 +47,11 @@ typedef void (*GpusimProgressFunc)(double done, gpointer user_data);
 /* Reads a date in any spelling that a trace may have, or seconds. `timezone` is as in GpusimTraceOptions. */
 GPUSIM_API gboolean gpusim_parse_time(const char *text, const char *timezone, gint64 *time, GError **error);
 
+/* The length in bytes of the UTF-8 character at `text` if it could steer a terminal, and otherwise 0. These
+ * are the control characters, the line and paragraph separators, and those that change the direction of
+ * writing. Names from a trace may hold them; errors and warnings never do. */
+GPUSIM_API gsize gpusim_control_length(const char *text);
+
 /* The library's version, such as "0.1.0". */
 GPUSIM_API const char *gpusim_version(void);
 

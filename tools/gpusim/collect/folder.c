@@ -24,6 +24,16 @@ static gboolean cannot(const char *verb, const char *path, GError **error)
     return usage_error(error, "cannot %s %s: %s", verb, path, g_strerror(errno));
 }
 
+/* The umask is not enough: a folder's default ACL overrides it, and an earlier run may have begun the file.
+ */
+static gboolean make_private(const char *path, GError **error)
+{
+    GStatBuf file;
+    return (g_stat(path, &file) == 0 && ((file.st_mode & (S_IRWXG | S_IRWXO)) == 0 ||
+                                         g_chmod(path, (int)(file.st_mode & S_IRWXU)) == 0)) ||
+           cannot("keep others from reading", path, error);
+}
+
 static gboolean write_whole(const char *folder, const char *name, const char *text, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -44,7 +54,8 @@ static gboolean save_state(const Folder *folder, GError **error)
     g_key_file_set_int64(state, GROUP, "to", folder->order.to);
     g_key_file_set_boolean(state, GROUP, "finished", folder->is_finished);
     g_autofree char *text = g_key_file_to_data(state, NULL, NULL);
-    return write_whole(folder->path, STATE_FILE, text, error);
+    g_autofree char *path = g_build_filename(folder->path, STATE_FILE, NULL);
+    return write_whole(folder->path, STATE_FILE, text, error) && make_private(path, error);
 }
 
 static gboolean load_state(Folder *folder, const char *path, GError **error)
@@ -110,7 +121,10 @@ gboolean folder_finish(Folder *folder, const char *pattern, GError **error)
     for (const char *name = NULL; listing != NULL && (name = g_dir_read_name(listing)) != NULL;) {
         g_autofree char *staged = g_build_filename(folder->staging, name, NULL);
         g_autofree char *kept = g_build_filename(folder->path, name, NULL);
-        if ((has_line(name, pattern) ? g_rename(staged, kept) : g_unlink(staged)) != 0)
+        gboolean is_kept = has_line(name, pattern);
+        if (is_kept && !make_private(staged, error))
+            return FALSE;
+        if ((is_kept ? g_rename(staged, kept) : g_unlink(staged)) != 0)
             return cannot("move or remove", staged, error);
     }
     folder->is_finished = TRUE;

@@ -52,6 +52,14 @@ void listings_print(const Order *order)
     }
 }
 
+char *listings_name_files(void)
+{
+    GString *names = g_string_new(NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(listings); i++)
+        g_string_append_printf(names, "%s%s", i > 0 ? " " : "", listings[i].file);
+    return g_string_free(names, FALSE);
+}
+
 /* The cause of a failure is shown and not kept, since it may name hosts and users. */
 static char *fetch(const Listing *listing, const Order *order)
 {

@@ -18,11 +18,11 @@ static char *piece_command(const char *sacct, gint64 from, gint64 to)
     return g_strdup_printf("%s -S %s -E %s", sacct, start, end);
 }
 
-void pieces_print(const char *sacct, const Order *order, gint64 piece_s)
+void pieces_print(const char *sacct, const Order *order, gint64 piece_s, const char *file)
 {
     for (gint64 at = order->history_from; at < order->to; at += piece_s) {
         g_autofree char *command = piece_command(sacct, at, MIN(at + piece_s, order->to));
-        printf("%s %s " JOBS_FILE "\n", command, at == order->history_from ? ">" : ">>");
+        printf("%s %s %s\n", command, at == order->history_from ? ">" : ">>", file);
     }
 }
 

@@ -18,11 +18,6 @@ static const char *const unwanted[] = {"SLURM_CLUSTERS",  "SACCT_FORMAT",    "SA
                                        "SLURM_JSON",      "SLURM_YAML",      "SCONTROL_FEDERATION",
                                        "SCONTROL_FUTURE", "SCONTROL_SIBLING"};
 
-/* Some versions exit with 0 after these. Other errors may be harmless, such as an old key in slurm.conf. */
-#define DATABASE_ERROR                                                                                 \
-    "fatal:|error:.*(slurmdbd|database|persist|DBD_|query)|permission denied|access denied|unable to " \
-    "contact"
-
 gboolean has_line(const char *text, const char *pattern)
 {
     return text != NULL &&

@@ -3,6 +3,11 @@
 
 #include <glib.h>
 
+/* Some versions exit with 0 after these. Other errors may be harmless, such as an old key in slurm.conf. */
+#define DATABASE_ERROR                                                                                 \
+    "fatal:|error:.*(slurmdbd|database|persist|DBD_|query)|permission denied|access denied|unable to " \
+    "contact"
+
 /* Whether the error is that the command could not be started at all. */
 #define is_missing_command(error) ((error)->domain == G_SPAWN_ERROR)
 

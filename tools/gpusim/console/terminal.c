@@ -22,19 +22,13 @@ gboolean wants_colour(FILE *stream)
     return is_terminal(stream) && (no_colour == NULL || *no_colour == '\0');
 }
 
-/* Control characters, and those that turn the rest of a line from right to left. */
-static gboolean steers(gunichar c)
-{
-    return g_unichar_iscntrl(c) || (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
-}
-
 char *printable(const char *text)
 {
     g_autofree char *shown = anonymized(text);
     g_autofree char *valid = g_utf8_make_valid(shown, -1);
     GString *safe = g_string_new(NULL);
     for (const char *at = valid; *at != '\0'; at = g_utf8_next_char(at))
-        g_string_append_unichar(safe, steers(g_utf8_get_char(at)) ? ' ' : g_utf8_get_char(at));
+        g_string_append_unichar(safe, gpusim_control_length(at) > 0 ? ' ' : g_utf8_get_char(at));
     return g_string_free(safe, FALSE);
 }
 

@@ -1,5 +1,6 @@
 #include "report/csv.h"
 
+#include <gpusim/core.h>
 #include <string.h>
 
 void csv_append_text(GString *out, const char *text)
@@ -9,11 +10,13 @@ void csv_append_text(GString *out, const char *text)
         g_string_append_c(out, '"');
     if (*text != '\0' && strchr("=+-@\t\r", *text) != NULL)
         g_string_append_c(out, '\'');
-    for (; *text != '\0'; text++) {
-        gboolean steers_terminal = g_ascii_iscntrl(*text) && strchr("\n\r\t", *text) == NULL;
+    while (*text != '\0') {
+        gsize control =
+            g_ascii_isprint(*text) || *text == '\n' || *text == '\t' ? 0 : gpusim_control_length(text);
         if (*text == '"')
             g_string_append_c(out, '"');
-        g_string_append_c(out, steers_terminal ? '?' : *text);
+        g_string_append_c(out, control > 0 ? '?' : *text);
+        text += MAX(1, control);
     }
     if (needs_quotes)
         g_string_append_c(out, '"');

@@ -70,10 +70,29 @@ void anonymize_json(json_t *value)
         anonymize_json(json_object_iter_value(member));
 }
 
+/* Jansson hands over whole characters, and has escaped those below a space. */
+static int write_escaped(const char *text, size_t length, void *stream)
+{
+    const char *end = text + length;
+    for (const char *at = text; at < end; at++) {
+        gsize control = (guchar)*at >= 0x7F ? gpusim_control_length(at) : 0;
+        if (control > 0) {
+            (void)fprintf(stream, "%.*s\\u%04X", (int)(at - text), text, g_utf8_get_char(at));
+            text = at + control;
+        }
+    }
+    return fwrite(text, 1, (size_t)(end - text), stream) == (size_t)(end - text) ? 0 : -1;
+}
+
+void write_json(const json_t *value, FILE *stream, size_t flags)
+{
+    json_dump_callback(value, write_escaped, stream, flags);
+}
+
 void print_json(const json_t *document)
 {
     anonymize_json((json_t *)document);
-    json_dumpf(document, stdout, JSON_INDENT(2) | JSON_PRESERVE_ORDER | PRECISION);
+    write_json(document, stdout, JSON_INDENT(2) | JSON_PRESERVE_ORDER | PRECISION);
     (void)fputc('\n', stdout);
 }
 

@@ -24,6 +24,9 @@ void add_metrics_json(json_t *object, const GpusimSummary *summary);
 /* Under --anonymize, puts aliases into all its text. Printing does that too. */
 void anonymize_json(json_t *value);
 
+/* As json_dumpf(), but every character that could steer a terminal is escaped. */
+void write_json(const json_t *value, FILE *stream, size_t flags);
+
 void print_json(const json_t *document);
 
 /* Prints an array of alike objects as a header and rows. Names are joined by dots, and arrays are left out.

@@ -48,7 +48,7 @@ gboolean store_write(const char *path, const char *kind, json_t *body, GError **
     g_auto(Output) output = {0};
     if (!output_open(&output, path, error))
         return FALSE;
-    json_dumpf(record, output.stream, EXACTLY);
+    write_json(record, output.stream, EXACTLY);
     output_write(&output, "\n", 1);
     return output_finish(&output, error);
 }
