@@ -106,6 +106,7 @@ test_sources = files(
   'traces/sacct-json.c',
   'traces/sacct.c',
   'traces/samples.c',
+  'traces/spellings.c',
   'traces/swf.c',
   'traces/window.c',
   'whatif/losses.c',

@@ -8,6 +8,7 @@ trace_sources = files(
   'formats/json-stream.c',
   'formats/json-values.c',
   'formats/mapping.c',
+  'formats/numbers.c',
   'formats/pairs.c',
   'formats/pbs-request.c',
   'formats/pbs.c',
@@ -43,7 +44,7 @@ trace_sources = files(
 # The mappings are compiled in, so that an installed program finds them by name.
 fs = import('fs')
 mappings = ''
-foreach name : ['alibaba', 'helios', 'helios-fleetsim', 'philly']
+foreach name : ['alibaba', 'helios', 'helios-fleetsim', 'philly', 'xdmod']
   text = fs.read('mappings' / name + '.yaml')
   mappings += '{"' + name + '", "' + text.replace('"', '\\"').replace('\n', '\\n') + '"}, '
 endforeach

@@ -1,6 +1,7 @@
 #include "traces/repeats.h"
 
 #include "base/words.h"
+#include "traces/records/tasks.h"
 
 enum {
     FARTHEST_REPEAT = 256
@@ -96,11 +97,33 @@ static gboolean is_outdated_range(const GpusimTrace *trace, guint place)
     return FALSE;
 }
 
+/* Marks the tasks that were waiting in an earlier dump, and that the row at this place shows as cancelled. */
+static gint64 mark_cancelled_tasks(const GpusimTrace *trace, guint place)
+{
+    const Job *range = job_in_order(trace, place);
+    if (range->fate != FATE_CANCELLED || strstr(range->id, "_[") == NULL)
+        return 0;
+    gint64 marked = 0;
+    while (place-- > 0 && job_in_order(trace, place)->submit == range->submit) {
+        Job *job = job_in_order(trace, place);
+        gint64 task = job->id != NULL ? first_task(job->id, range->id) : 0;
+        if (task < 0)
+            break;
+        if (job->id != NULL && job->fate == FATE_PENDING && tasks_include(range->id, task)) {
+            job->id = NULL;
+            marked++;
+        }
+    }
+    return marked;
+}
+
 void mark_repeats(Reading *reading)
 {
     GpusimTrace *trace = reading->trace;
     gint64 repeats = 0;
     for (guint place = 1; place < trace->jobs->len && job_in_order(trace, place)->id != NULL; place++) {
+        if (reading->has_task_ranges && reading->has_unique_ids)
+            repeats += mark_cancelled_tasks(trace, place);
         gboolean is_outdated =
             reading->has_task_ranges && reading->has_unique_ids && is_outdated_range(trace, place);
         Job *repeat = is_outdated ? job_in_order(trace, place) : find_repeat(reading, place);

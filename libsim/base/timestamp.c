@@ -25,6 +25,7 @@ gboolean calendar_init(Calendar *calendar, const char *zone, const char *order, 
         if (calendar->order == DATE_ORDER_UNKNOWN)
             return fail(error, "--date-order: cannot read \"%s\" (expected dmy, mdy or ymd)", order);
         calendar->point_order = calendar->order;
+        calendar->sought_year = TRUE;
     }
     if (zone == NULL || is_one_of(zone, "UTC|Z|Etc/UTC|UCT|Zulu|Universal"))
         return TRUE;
@@ -66,7 +67,8 @@ static void skip_separators(const char **at)
 typedef struct {
     gint64 year, month, day;
     gboolean either_way;          /* the spelling does not say that `day` is the day and `month` the month */
-    gboolean may_begin_with_year; /* 25-03-14; with slashes that is too rare to suspect */
+    gboolean may_begin_with_year; /* 25/03/14 */
+    gboolean year_is_unclear;     /* 25-03-14: with dashes, the year is as often first as last */
     gboolean has_short_year, has_points;
 } Date;
 
@@ -103,14 +105,14 @@ static gboolean scan_date(const char **at, Date *date)
         .has_points = separator == '.',
         .has_short_year = named_month < 0 && digits[2] <= 2,
     };
-    date->may_begin_with_year =
-        date->has_short_year && separator == '-' && digits[0] == 2 && date->month <= 12;
+    date->may_begin_with_year = date->has_short_year && digits[0] == 2 && date->month <= 12;
+    date->year_is_unclear = date->may_begin_with_year && separator == '-';
     return TRUE;
 }
 
 static DateOrder order_shown(const Date *date)
 {
-    if (!date->either_way || date->may_begin_with_year || (date->day > 12) == (date->month > 12))
+    if (!date->either_way || date->year_is_unclear || (date->day > 12) == (date->month > 12))
         return DATE_ORDER_UNKNOWN;
     return date->day > 12 ? DATE_ORDER_DMY : DATE_ORDER_MDY;
 }
@@ -118,24 +120,40 @@ static DateOrder order_shown(const Date *date)
 static DateOrder order_for(Calendar *calendar, const Date *date)
 {
     DateOrder *order = date->has_points ? &calendar->point_order : &calendar->order;
-    if (*order == DATE_ORDER_UNKNOWN && date->has_points && !calendar->doubts_points)
+    if (*order == DATE_ORDER_UNKNOWN && date->has_points && !calendar->looks_ahead)
         return DATE_ORDER_DMY;
     if (*order == DATE_ORDER_UNKNOWN)
         *order = order_shown(date);
-    calendar->asked_points = date->has_points;
+    calendar->doubt = date->has_points ? DOUBT_POINT_ORDER : DOUBT_ORDER;
     return *order;
+}
+
+/* Whether the reader is yet to look where the year stands, or this date belies the guess that it is last. */
+static gboolean doubts_year(Calendar *calendar, const Date *date)
+{
+    gboolean is_doubtful = !calendar->sought_year;
+    if (calendar->guesses_year && calendar->guessed_year == 0) {
+        calendar->guessed_year = date->year;
+        calendar->guessed_day = date->day;
+    } else if (calendar->guesses_year) {
+        is_doubtful = ABS(date->year - calendar->guessed_year) > ABS(date->day - calendar->guessed_day);
+    }
+    calendar->doubt = is_doubtful ? DOUBT_YEAR : calendar->doubt;
+    return is_doubtful;
 }
 
 static TimestampResult days_since_epoch(Calendar *calendar, Date date, gint64 *days)
 {
+    if (date.may_begin_with_year && calendar->looks_ahead && doubts_year(calendar, &date))
+        return TIMESTAMP_AMBIGUOUS;
     if (calendar->order == DATE_ORDER_YMD && (date.has_short_year || (date.either_way && !date.has_points))) {
         if (!date.has_short_year)
             return TIMESTAMP_BAD;
         date = (Date){.year = full_year(date.day), .month = date.month, .day = date.year % 100};
-    } else if (date.either_way && (date.day != date.month || date.may_begin_with_year)) {
+    } else if (date.either_way && (date.day != date.month || date.year_is_unclear)) {
         DateOrder order = order_for(calendar, &date);
         if (order == DATE_ORDER_UNKNOWN)
-            return date.day <= 12 || date.may_begin_with_year ? TIMESTAMP_AMBIGUOUS : TIMESTAMP_BAD;
+            return date.day <= 12 || date.year_is_unclear ? TIMESTAMP_AMBIGUOUS : TIMESTAMP_BAD;
         if (order == DATE_ORDER_MDY)
             date = (Date){.year = date.year, .month = date.day, .day = date.month};
     }
@@ -230,20 +248,55 @@ static gboolean parse_on_same_day(const Calendar *calendar, const char *text, gi
     return TRUE;
 }
 
+/* Reads YYYYMMDD[hh[mm[ss]]], and returns the number of its digits or 0. */
+static int parse_compact(const char *text, Date *date, gint64 *seconds)
+{
+    gint64 number = 0;
+    int digits = scan_digits(&text, &number);
+    if (*text != '\0' || digits < 8 || digits > 14 || digits % 2 != 0)
+        return 0;
+    for (int padded = digits; padded < 14; padded += 2)
+        number *= 100;
+    gint64 hour = number / 10000 % 100;
+    gint64 minute = number / 100 % 100;
+    *seconds = hour * HOUR_S + minute * MINUTE_S + number % 100;
+    number /= 1000000;
+    *date = (Date){.year = number / 10000, .month = number / 100 % 100, .day = number % 100};
+    gboolean is_date = date->year >= 1990 && date->year < 2100 && date->month <= 12 &&
+                       g_date_valid_dmy((GDateDay)date->day, (GDateMonth)date->month, (GDateYear)date->year);
+    return is_date && hour < 24 && minute < 60 ? digits : 0;
+}
+
+gboolean is_compact_date(const char *text)
+{
+    return parse_compact(text, &(Date){0}, &(gint64){0}) > 0;
+}
+
+static TimestampResult parse_seconds(Calendar *calendar, const char *text, gint64 *time)
+{
+    double seconds = 0;
+    if (calendar->has_compact_dates || !parse_number(text, &seconds) || seconds < 0 ||
+        seconds > (double)MAX_TIME)
+        return TIMESTAMP_BAD;
+    *time = (gint64)floor(seconds);
+    calendar->saw_fraction |= seconds != floor(seconds);
+    calendar->saw_absolute_time = TRUE;
+    return TIMESTAMP_OK;
+}
+
 static TimestampResult parse_usual_spelling(Calendar *calendar, const char *text, gint64 *time)
 {
     const char *at = text;
     Date date;
+    gint64 seconds = 0;
     if (!scan_date(&at, &date)) {
-        double seconds = 0;
-        if (!parse_number(text, &seconds) || seconds < 0 || seconds > (double)MAX_TIME)
-            return TIMESTAMP_BAD;
-        *time = (gint64)floor(seconds);
-        calendar->saw_fraction |= seconds != floor(seconds);
-        return TIMESTAMP_OK;
+        /* With the minutes, a date would as seconds be thousands of years away. */
+        if ((!calendar->has_compact_dates && strlen(text) < strlen("YYYYMMDDhhmm")) ||
+            parse_compact(text, &date, &seconds) == 0)
+            return parse_seconds(calendar, text, time);
+        at = "";
     }
 
-    gint64 seconds = 0;
     gint64 offset_s = 0;
     gint64 days = 0;
     if (!scan_time_of_day(&at, &seconds) || (*at != '\0' && !parse_offset(at, &offset_s)))
@@ -259,6 +312,7 @@ static TimestampResult parse_usual_spelling(Calendar *calendar, const char *text
     gint64 local = days * DAY_S + seconds;
     *time = local - (*at != '\0' ? offset_s : zone_offset_s(calendar, local));
     calendar->saw_date = TRUE;
+    *(*at != '\0' ? &calendar->saw_absolute_time : &calendar->saw_local_time) = TRUE;
     return TIMESTAMP_OK;
 }
 
@@ -267,7 +321,7 @@ static char *respell(const char *text)
 {
     static const char *const rules[][2] = {
         {"(?<=\\d)(st|nd|rd|th)\\b| at(?= )|\xC2\xA0|\xE2\x80\xAF|(?<=/\\d{4}):|年|月|日", " "},
-        {"^(\\d{4})(\\d\\d)(\\d\\d)([T _-]|(?=\\d{6}$))", "\\1-\\2-\\3 "},                /* 20250301T */
+        {"^(\\d{4})(\\d\\d)(\\d\\d)[T _-]", "\\1-\\2-\\3 "},                              /* 20250301T */
         {"(?<=[ T_])(\\d\\d)[.-]?(\\d\\d)[.-]?(\\d\\d)(?=Z|[+-]\\d+$|$)", "\\1:\\2:\\3"}, /* 080000 */
         {"(?<= )(\\d\\d?)\\.(\\d\\d)$", "\\1:\\2"},
         {"([ap])\\.m\\.", "\\1m"},
@@ -328,6 +382,35 @@ DateOrder find_date_order(const char *text, gsize length)
 DateOrder find_point_order(const char *text, gsize length)
 {
     return find_order(CELL_START "(\\d\\d?)\\.\\d\\d?\\.(?:\\d{4}" DATE_END "|\\d\\d \\d)", text, length);
+}
+
+DateOrder find_year_order(const char *text, gsize length)
+{
+    g_autoptr(GRegex) pattern =
+        g_regex_new(CELL_START "(\\d\\d?)(?:([/-])\\d\\d?\\2\\d\\d?" DATE_END "|\\.\\d\\d?\\.\\d\\d? \\d)",
+                    G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_OPTIMIZE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    Date first = {0};
+    gint64 front_change = 0;
+    gint64 back_change = 0;
+    DateOrder shown = DATE_ORDER_UNKNOWN;
+    g_regex_match_full(pattern, text, (gssize)MIN(length, G_MAXINT), 0, 0, &match, NULL);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        int start = 0;
+        g_match_info_fetch_pos(match, 1, &start, NULL);
+        Date date;
+        if (!scan_date(&(const char *){text + start}, &date))
+            continue;
+        if (date.month > 12 || date.day > 31)
+            return date.month > 12 ? DATE_ORDER_MDY : DATE_ORDER_YMD;
+        first = first.year == 0 ? date : first;
+        front_change = MAX(front_change, ABS(date.day - first.day));
+        back_change = MAX(back_change, ABS(date.year - first.year));
+        shown = date.day > 12 ? DATE_ORDER_DMY : shown;
+    }
+    return back_change > front_change   ? DATE_ORDER_YMD
+           : front_change > back_change ? shown
+                                        : DATE_ORDER_UNKNOWN;
 }
 
 gboolean gpusim_parse_time(const char *text, const char *timezone, gint64 *time, GError **error)

@@ -17,15 +17,26 @@ typedef enum {
     DATE_ORDER_YMD, /* for 25-02-01 */
 } DateOrder;
 
+typedef enum {
+    DOUBT_ORDER,
+    DOUBT_POINT_ORDER,
+    DOUBT_YEAR,
+} DateDoubt;
+
 /* Zeroed, it reads UTC and knows no order. */
 typedef struct {
     GTimeZone *zone;
     DateOrder order;
-    DateOrder point_order;  /* of 01.02.2025, which has the day first while this is unknown */
-    gboolean doubts_points; /* ... unless this is set, by a reader that can look at its other dates */
-    gboolean asked_points;  /* the last ambiguous date had points */
-    gboolean saw_date;      /* as opposed to bare seconds */
-    gboolean saw_fraction;  /* in bare seconds */
+    DateOrder point_order; /* of 01.02.2025, which has the day first while this is unknown */
+    gboolean looks_ahead;  /* ... unless this is set, by a reader that can look at its other dates */
+    DateDoubt doubt;       /* about the last ambiguous date */
+    gboolean sought_year;  /* the reader has looked for where the year of 25/03/14 stands */
+    gboolean guesses_year; /* ... in vain, so it is taken to be last */
+    gint64 guessed_year, guessed_day;           /* of the first date that was read so */
+    gboolean has_compact_dates;                 /* 20250301 is a date, and there are no bare seconds */
+    gboolean saw_local_time, saw_absolute_time; /* without a zone; and with one, or in seconds */
+    gboolean saw_date;                          /* as opposed to bare seconds */
+    gboolean saw_fraction;                      /* in bare seconds */
     /* The last day and the last quarter of an hour looked up, since rows come in runs of them. */
     gint64 day_key, day;
     char iso_date[sizeof "2025-03-01T"];
@@ -50,5 +61,11 @@ DateOrder find_date_order(const char *text, gsize length);
 
 /* The same, of dates written with points. */
 DateOrder find_point_order(const char *text, gsize length);
+
+/* The same, of dates with a year of two digits, which is at the end that changes less from date to date. */
+DateOrder find_year_order(const char *text, gsize length);
+
+/* Whether the text is like 20250301 or 2025030108, which could also be seconds. */
+gboolean is_compact_date(const char *text);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Calendar, calendar_clear)

@@ -157,3 +157,8 @@ Test(cases, reading)
 {
     run_tables_in("reading");
 }
+
+Test(cases, misreads)
+{
+    run_tables_in("misreads");
+}

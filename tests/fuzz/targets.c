@@ -141,6 +141,8 @@ static void feed_values(Input *input)
     if (parse_duration(text, MINUTE_S, &value))
         g_free(format_slurm_duration(value));
     g_auto(Calendar) calendar = {.order = find_date_order(text, strlen(text))};
+    calendar.point_order = find_year_order(text, strlen(text));
+    calendar.has_compact_dates = is_compact_date(text);
     parse_timestamp(&calendar, text, &value);
     constraint_matches(text, "a,b");
     feed_resources(tres_parse, text);

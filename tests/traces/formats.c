@@ -105,7 +105,7 @@ Test(trace_formats, waiting_tasks_and_parts_have_the_ids_that_sacct_prints)
     const char *const names[] = {"sacct.json.gz", "scontrol-show-job.txt", "squeue-all.txt"};
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
         const GpusimTrace *trace = trace_from_file(recorded(names[i]), NULL);
-        const Job *tasks = job_called(trace, trace->is_queue ? "15_9" : "15_[0-9%2]");
+        const Job *tasks = job_called(trace, "15_9");
         cr_assert_eq(trace_request(trace, tasks)->array_throttle, 2, "%s", names[i]);
         cr_assert_eq(held_by(trace, "14").gpus[0].count, 8, "%s", names[i]);
     }

@@ -84,11 +84,21 @@ Test(trace_load, a_later_dump_outdates_what_was_pending_or_running)
     for (int turn = 0; turn < 2; turn++) {
         g_autoptr(GpusimTrace) trace =
             gpusim_trace_load(turn == 0 ? LIST(first, second) : LIST(second, first), NULL, NULL);
-        cr_assert_eq(trace->jobs->len, 5);
+        cr_assert_eq(trace->jobs->len, 6);
         cr_assert(job_called(trace, "1")->fate == FATE_COMPLETED &&
                   job_called(trace, "2")->fate == FATE_CANCELLED);
-        cr_assert(job_called(trace, "4")->run_s == 20 && job_called(trace, "3_[1-2]")->fate == FATE_PENDING);
+        cr_assert(job_called(trace, "4")->run_s == 20 && job_called(trace, "3_2")->fate == FATE_PENDING);
     }
+}
+
+Test(trace_load, waiting_tasks_that_a_later_dump_shows_as_cancelled_count_once)
+{
+    const char *header = "JobID|State|Submit|Start|End|Elapsed\n";
+    const GpusimTrace *trace = trace_from_text(text_of(
+        "%s3_[0-4]|PENDING|1|Unknown|Unknown|0\n%s3_[1-3:2,4]|CANCELLED|1|None|7|0\n", header, header));
+    cr_assert_eq(trace->jobs->len, 3);
+    cr_assert(job_called(trace, "3_0")->fate == FATE_PENDING &&
+              job_called(trace, "3_2")->fate == FATE_PENDING);
 }
 
 Test(trace_load, a_folder_stands_for_its_dump_or_else_for_all_its_files)

@@ -124,8 +124,6 @@ Test(plain, values_that_look_to_be_in_another_unit_get_a_warning)
         {"submit,runtime,mem\n0,60,17179869184\n", "'mem=mem:bytes'"},
         {"submit,runtime,gpus,gpu_mem\n0,60,1,70\n0,60,0,0\n0,60,0,0\n", "'gpu_mem=gpu_mem:GiB'"},
         {"submit,runtime,gpus,gpu_util\n0,60,1,0.85\n", "'gpu_util=gpu_util:fraction'"},
-        {"submit,runtime\n202503010800,60\n", "look like dates"},
-        {"submit,runtime\n20250301,60\n", "look like dates"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
         assert_contains(warnings_of(trace_from_text(tables[i][0])), tables[i][1]);

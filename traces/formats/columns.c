@@ -3,6 +3,7 @@
 #include "base/words.h"
 
 enum {
+    LONGEST_AMOUNT_NAME = 40,
     NARROWEST_RULED_NAME = 6 /* that sacct may have cut short */
 };
 
@@ -83,6 +84,59 @@ static Field field_of_column(const Header *header, guint column)
     return field;
 }
 
+/* The amount that a name such as AllocGPUs, "# of cores" or mem_request_gb stands for. */
+static Meaning meaning_of_amount(const char *name)
+{
+    static const struct {
+        const char *words, *field;
+    } amounts[] = {{"gpu", "gpus"},
+                   {"cpu|core|cpucore|proc|processor", "cpus"},
+                   {"node", "nodes"},
+                   {"mem|memory|ram", "mem"}};
+    static GRegex *pattern;
+    if (g_once_init_enter(&pattern))
+        g_once_init_leave(
+            &pattern,
+            g_regex_new(
+                "^(alloc|allocated|req|request|requested|required|num|number|no|nr|nb|n|of|total|gres|tres)*?"
+                "(gpu|cpucore|cpu|core|processor|proc|node|memory|mem|ram)(s?)"
+                "(alloc|allocated|req|request|requested|required|num|count|cnt)?([kmgt]i?b|bytes)?$",
+                G_REGEX_RAW, 0, NULL));
+    g_autoptr(GString) letters = g_string_new(NULL);
+    for (const char *at = name; *at != '\0' && letters->len < LONGEST_AMOUNT_NAME; at++)
+        if (g_ascii_isalnum(*at))
+            g_string_append_c(letters, g_ascii_tolower(*at));
+
+    g_autoptr(GMatchInfo) match = NULL;
+    gboolean matches = g_regex_match(pattern, letters->str, 0, &match);
+    g_autofree char *word = matches ? g_match_info_fetch(match, 2) : NULL;
+    g_autofree char *unit = matches ? g_match_info_fetch(match, 5) : NULL;
+    /* "node" or "core" alone names one. */
+    for (gsize i = 0; i < G_N_ELEMENTS(amounts) && matches && strcmp(word, letters->str) != 0; i++) {
+        Meaning meaning = {field_named(amounts[i].field), 0, 0};
+        if (is_one_of(word, amounts[i].words) &&
+            (unit == NULL || *unit == '\0' || meaning_set_unit(&meaning, unit)))
+            return meaning;
+    }
+    return (Meaning){FIELD_UNKNOWN, 0, 0};
+}
+
+static gboolean has_tres(const Header *header)
+{
+    return columns_have(header, FIELD_REQ_TRES) || columns_have(header, FIELD_ALLOC_TRES);
+}
+
+/* What a name that is not in the list of fields stands for, given the columns that are. */
+static Meaning meaning_of_other(const Header *header, const char *name)
+{
+    /* Beside a run time, a wall time is the limit. Without one it may be either. */
+    if (is_one_of(name, "walltime|wall_time|wall time") &&
+        (columns_have(header, FIELD_ELAPSED) || columns_have(header, FIELD_ELAPSED_RAW)) &&
+        !family_is_mapped(header, header->source_count, FIELD_LIMIT))
+        return (Meaning){FIELD_LIMIT_SECONDS, 0, 0};
+    return has_tres(header) || header->is_queue ? (Meaning){FIELD_UNKNOWN, 0, 0} : meaning_of_amount(name);
+}
+
 guint columns_identify(Header *header, const Mapping *mapping)
 {
     g_autofree gboolean *is_mapped = g_new0(gboolean, header->count);
@@ -111,16 +165,21 @@ guint columns_identify(Header *header, const Mapping *mapping)
             add_source(header, i, (Meaning){header->columns[i], 0, 0});
     }
 
-    guint known = 0;
-    for (guint i = 0; i < header->count; i++) {
-        if (header->columns[i] == FIELD_UNKNOWN && !is_mapped[i]) {
-            Meaning meaning = meaning_with_unit(header->names[i]);
+    /* A name with a unit goes before one that is less usual. */
+    for (int pass = 0; pass < 2; pass++)
+        for (guint i = 0; i < header->count; i++) {
+            if (header->columns[i] != FIELD_UNKNOWN || is_mapped[i])
+                continue;
+            const char *name = header->names[i];
+            Meaning meaning = pass == 0 ? meaning_with_unit(name) : meaning_of_other(header, name);
             header->columns[i] = meaning.field;
             if (!family_is_mapped(header, mapped, meaning.field))
                 add_source(header, i, meaning);
         }
+
+    guint known = 0;
+    for (guint i = 0; i < header->count; i++)
         known += header->columns[i] != FIELD_UNKNOWN;
-    }
     return known;
 }
 
@@ -133,6 +192,37 @@ gboolean columns_check(const Header *header, const Mapping *mapping, const char 
         g_autofree char *names = g_strjoinv(", ", header->names);
         return fail(error, "%s: %s names the column \"%.60s\", but the header has only %.400s", file,
                     mapping->name, rename->column, names);
+    }
+    return TRUE;
+}
+
+static gboolean is_named_in(const Mapping *mapping, const Header *header, guint column)
+{
+    for (guint i = 0; mapping != NULL && i < mapping->renames->len; i++)
+        if (rename_find_column(&g_array_index(mapping->renames, Rename, i),
+                               (const char *const *)header->names) == (int)column)
+            return TRUE;
+    return FALSE;
+}
+
+gboolean columns_check_gpus(const Header *header, const Mapping *mapping, const char *file, GError **error)
+{
+    static const Field with_gpus[] = {FIELD_GPUS,          FIELD_GPU_FRACTION, FIELD_REQ_TRES,
+                                      FIELD_ALLOC_TRES,    FIELD_REQ_GRES,     FIELD_ALLOC_GRES,
+                                      FIELD_GRES_PER_NODE, FIELD_GRES_PER_JOB, FIELD_GRES_PER_SOCKET,
+                                      FIELD_GRES_PER_TASK};
+    for (gsize i = 0; i < G_N_ELEMENTS(with_gpus); i++)
+        if (columns_have(header, with_gpus[i]))
+            return TRUE;
+    for (guint i = 0; i < header->count; i++) {
+        const char *name = header->names[i];
+        if (header->columns[i] == FIELD_UNKNOWN && !is_named_in(mapping, header, i) &&
+            g_regex_match_simple("gpu|accelerator|(^|[^a-z])gres", name, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+            return fail(
+                error,
+                "%s: no column is known to give the jobs' GPUs, but \"%.60s\" may. If it counts them, give "
+                "--columns 'gpus=%.60s'; to replay without it, give --columns 'ignore=%.60s'",
+                file, name, name, name);
     }
     return TRUE;
 }
@@ -151,7 +241,6 @@ void columns_report_ignored(const Header *header, GpusimTrace *trace, gboolean w
     }
 
     /* sacct and squeue have a hundred columns that do not matter, but a plain one may be a misspelling. */
-    if (warns && unknown->len > 0 && !header->is_queue && !columns_have(header, FIELD_REQ_TRES) &&
-        !columns_have(header, FIELD_ALLOC_TRES))
+    if (warns && unknown->len > 0 && !header->is_queue && !has_tres(header))
         warn(trace->warnings, "Ignored these columns: %.300s.", unknown->str);
 }

@@ -12,5 +12,8 @@ gboolean columns_have(const Header *header, Field field);
 /* Fails if the mapping names a column that the header lacks. */
 gboolean columns_check(const Header *header, const Mapping *mapping, const char *file, GError **error);
 
+/* Fails if the jobs would have no GPUs, though a column that is not read seems to be about them. */
+gboolean columns_check_gpus(const Header *header, const Mapping *mapping, const char *file, GError **error);
+
 /* Notes in the trace which columns are not read. */
 void columns_report_ignored(const Header *header, GpusimTrace *trace, gboolean warns);

@@ -41,16 +41,6 @@ static gboolean has_two_parts(const char *text, const Fields *fields)
     return !fields->is_queue && *colon == ':' && strlen(colon) == strlen(":00");
 }
 
-static gboolean is_run_together_date(const char *text, const Fields *fields G_GNUC_UNUSED)
-{
-    gint64 date = 0;
-    int digits = scan_digits(&text, &date);
-    date /= digits == sizeof "YYYYMMDDhhmm" - 1 ? 10000 : 1;
-    gint64 month = date / 100 % 100;
-    gint64 day = date % 100;
-    return *text == '\0' && date / 1000000 == 20 && month >= 1 && month <= 12 && day >= 1 && day <= 31;
-}
-
 static gboolean is_far_below_run_time(const char *text, const Fields *fields)
 {
     double limit_s = 0;
@@ -69,8 +59,6 @@ static const struct {
     const char *finding;
     const char *plain_name, *likely_unit; /* for --columns; NULL if no unit would help */
 } kinds[DOUBT_COUNT] = {
-    {FIELD_SUBMIT, is_run_together_date,
-     "look like dates, but are read as seconds; write dates as 2025-03-01 08:00", NULL, NULL},
     {FIELD_ELAPSED, has_two_parts, OF_TWO_PARTS, NULL, NULL},
     {FIELD_ELAPSED, is_small_fraction, "are small fractions, and are read as seconds", "runtime", "h"},
     {FIELD_LIMIT, has_two_parts, OF_TWO_PARTS, NULL, NULL},
@@ -111,10 +99,10 @@ void doubts_report(const Doubts *doubts, const Fields *fields, Warnings *warning
         if (2 * doubts->suspects[i] <= doubts->values[i])
             continue;
         if (kinds[i].likely_unit == NULL)
-            warn(warnings, "Most values of %s %s.", column, kinds[i].finding);
+            warn_as(warnings, GPUSIM_KIND_DOUBTFUL_INPUT, "Most values of %s %s.", column, kinds[i].finding);
         else
-            warn(warnings,
-                 "Most values of %s %s. If they are in another unit, give it, as in --columns '%s=%s:%s'.",
-                 column, kinds[i].finding, kinds[i].plain_name, column, kinds[i].likely_unit);
+            warn_as(warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
+                    "Most values of %s %s. If they are in another unit, give it, as in --columns '%s=%s:%s'.",
+                    column, kinds[i].finding, kinds[i].plain_name, column, kinds[i].likely_unit);
     }
 }

@@ -4,7 +4,7 @@
 #include "traces/formats/header.h"
 
 enum {
-    DOUBT_COUNT = 10,
+    DOUBT_COUNT = 9,
     DOUBTED_ROWS = 1000 /* the first so many of a table are looked at */
 };
 

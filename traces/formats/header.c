@@ -138,7 +138,8 @@ static gboolean adopt(Header *header, Reading *reading, GError **error)
              shipped->name);
     if (mapping != NULL && mapping->note != NULL)
         warn(reading->trace->warnings, "%.500s", mapping->note);
-    return columns_check(header, mapping, reading->file, error);
+    return columns_check(header, mapping, reading->file, error) &&
+           columns_check_gpus(header, mapping, reading->file, error);
 }
 
 gboolean header_has_slurm_ids(const Header *header)

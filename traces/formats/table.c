@@ -3,6 +3,7 @@
 #include "traces/formats/aligned.h"
 #include "traces/formats/doubts.h"
 #include "traces/formats/formats.h"
+#include "traces/formats/numbers.h"
 #include "traces/formats/rows.h"
 #include "traces/records/record.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     const Header *header;
     Fields fields;
     Doubts doubts;
+    NumberStyle numbers;
     gboolean submits_at_start; /* by --columns submit=Start */
     char converted[FIELD_COUNT][CONVERTED_SIZE];
 } Table;
@@ -32,7 +34,7 @@ static void name_fields(Table *table)
     if (table->submits_at_start)
         warn(table->reading->trace->warnings,
              "Each job is submitted at its recorded start, so the replay cannot show the real waits.");
-    fields->decimal_commas = header->dialect.delimiter[0] == ';';
+    fields->doubts_points = table->numbers.doubts_points;
 }
 
 static void fill_fields(Table *table, const Rows *rows)
@@ -44,11 +46,10 @@ static void fill_fields(Table *table, const Rows *rows)
         const char *text = rows->is_trimmed ? cell : cell_trim(cell);
         if (*text == '\'' && header->is_csv && text[1] != '\0' && strchr(FORMULA_STARTS, text[1]) != NULL)
             text++;
-        if (table->fields.decimal_commas && field_is_number(field) && may_have_thousands(text, ',')) {
-            g_snprintf(table->converted[field], CONVERTED_SIZE, "%s0", text); /* 1,2340 is plainly decimal */
-            text = table->converted[field];
-        }
-        if (source->meaning.per > 0 && !(table->fields.decimal_commas && may_have_thousands(text, '.')))
+        gboolean is_doubted = table->numbers.doubts_points && may_have_thousands(text, '.');
+        if (table->numbers.decimal_mark != 0 && field_is_number(field) && !is_doubted)
+            text = respell_number(text, table->numbers.decimal_mark, table->converted[field]);
+        if (source->meaning.per > 0 && !is_doubted)
             text = convert_unit(&source->meaning, text, table->converted[field]);
         table->fields.text[field] = text;
     }
@@ -123,6 +124,10 @@ gboolean read_table(Reading *reading, GError **error)
         g_autofree Table *table = g_new0(Table, 1);
         table->reading = reading;
         table->header = &header;
+        const char *rows = lines_peek(reading->lines, SAMPLED_BYTES, &(gsize){0}, error);
+        if (rows == NULL)
+            return FALSE;
+        table->numbers = find_number_style(&header, rows);
         name_fields(table);
         reading_set_format(reading, header.is_queue ? "squeue" : header.is_csv ? "csv" : "sacct");
         read_rows(table, &next, error);

@@ -21,7 +21,7 @@ static const struct {
     {"ns", MEASURES_TIME, 1, 1e9},
     {"us", MEASURES_TIME, 1, 1e6},
     {"ms", MEASURES_TIME, 1, 1e3},
-    {"s|sec|secs|seconds", MEASURES_TIME, 1, 1},
+    {"s|sec|secs|seconds|timestamp|epoch", MEASURES_TIME, 1, 1},
     {"min|mins|minutes", MEASURES_TIME, MINUTE_S, 1},
     {"h|hrs|hours", MEASURES_TIME, HOUR_S, 1},
     {"d|days", MEASURES_TIME, DAY_S, 1},
@@ -75,7 +75,7 @@ Meaning meaning_with_unit(const char *name)
 {
     g_autofree char *words = g_strstrip(g_strdelimit(g_strdup(name), "-_()[]", ' '));
     gsize length = strlen(words);
-    for (gsize size = 1; size < length && size <= strlen("seconds"); size++) {
+    for (gsize size = 1; size < length && size <= strlen("timestamp"); size++) {
         if (size == 1 && words[length - 2] != ' ')
             continue;
         g_autofree char *rest = g_strndup(words, length - size);

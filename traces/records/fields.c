@@ -24,13 +24,13 @@ static const struct {
     Look look;
     const char *headings;
 } fields[FIELD_COUNT] = {
-    [FIELD_JOB_ID] = {"JobID|id|job|jobuniqueid|jobnumber", LOOK_NUMBER, "JobID"},
+    [FIELD_JOB_ID] = {"JobID|id|job|jobuniqueid|jobnumber|localjobid", LOOK_NUMBER, "JobID"},
     [FIELD_JOB_ID_RAW] = {"JobIDRaw", LOOK_NUMBER, ""},
     [FIELD_NAME] = {"JobName|name", LOOK_FREE_TEXT, "Name"},
     [FIELD_USER] = {"User|username|userid", LOOK_WORD, "User"},
     [FIELD_ACCOUNT] = {"Account|accountid", LOOK_WORD, "Account"},
-    [FIELD_QOS] = {"QOS", LOOK_WORD, "QOS"},
-    [FIELD_STATE] = {"State|jobstate", LOOK_CAPITALS, "State|ST|StateCompact"},
+    [FIELD_QOS] = {"QOS|qualityofservice", LOOK_WORD, "QOS"},
+    [FIELD_STATE] = {"State|jobstate|exitstate", LOOK_CAPITALS, "State|ST|StateCompact"},
     [FIELD_PRIORITY] = {"Priority", LOOK_NUMBER, "Priority|PriorityLong"},
     [FIELD_SUBMIT] = {"Submit|submittime|submitted|submission|submissiontime", LOOK_NUMBER, "SubmitTime"},
     [FIELD_ELIGIBLE] = {"Eligible|eligibletime", LOOK_NUMBER, "EligibleTime"},
@@ -40,7 +40,9 @@ static const struct {
     [FIELD_ELAPSED_RAW] = {"ElapsedRaw", LOOK_NUMBER, ""},
     [FIELD_LIMIT] = {"Timelimit", LOOK_NUMBER, ""},
     [FIELD_LIMIT_RAW] = {"TimelimitRaw", LOOK_NUMBER, "TimeLimit"},
-    [FIELD_LIMIT_SECONDS] = {"time_limit|wallclock_req", LOOK_NUMBER, ""},
+    [FIELD_LIMIT_SECONDS] = {"time_limit|wallclock_req|wallclocklimit|walltimelimit|walltimereq|"
+                             "walltimerequested|reqwalltime|requestedwalltime|requestedtime",
+                             LOOK_NUMBER, ""},
     [FIELD_NODE_LIST] = {"NodeList", LOOK_ANY, "NodeList"},
     [FIELD_CLUSTER] = {"Cluster", LOOK_ANY, "Cluster"},
     [FIELD_GPU_USE] = {"gpuutil|gpuuse|gpuutilization", LOOK_NUMBER, ""},
@@ -81,7 +83,7 @@ static const struct {
     [FIELD_LICENSES] = {"Licenses|licences", LOOK_ANY, "Licenses"},
     [FIELD_SUBMIT_LINE] = {"SubmitLine", LOOK_COMMAND, ""},
     [FIELD_FORM] = {"askedas", LOOK_ANY, ""},
-    [FIELD_GRES_PER_NODE] = {"TresPerNode|gres|gpuspernode", LOOK_ANY, "TRESPerNode|GRES"},
+    [FIELD_GRES_PER_NODE] = {"TresPerNode|gres|gpuspernode|gpupernode", LOOK_ANY, "TRESPerNode|GRES"},
     [FIELD_GRES_PER_JOB] = {"TresPerJob", LOOK_ANY, "TRESPerJob"},
     [FIELD_GRES_PER_SOCKET] = {"TresPerSocket", LOOK_ANY, "TRESPerSocket"},
     [FIELD_GRES_PER_TASK] = {"TresPerTask", LOOK_ANY, "TRESPerTask"},

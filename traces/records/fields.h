@@ -117,7 +117,7 @@ gboolean field_could_hold(Field field, const char *text);
 typedef struct {
     const char *text[FIELD_COUNT];
     const char *column[FIELD_COUNT]; /* as the file spells it */
-    gboolean decimal_commas;         /* the file is of a kind in which 1.234 may be a thousand and more */
+    gboolean doubts_points;          /* the file is of a kind in which 1.234 may be a thousand and more */
     gboolean has_unique_ids;         /* no two jobs have one id, so a record may be a repeat */
     gboolean is_sacct;               /* an id such as 12.0 is a step */
     gboolean is_csv;                 /* ... or the id 12 as a spreadsheet or pandas saves it */

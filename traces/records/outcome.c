@@ -27,6 +27,9 @@ static gboolean refuse_time(OutcomeReader *reader, Field field, TimestampResult 
     const char *text = reader->fields->text[field];
     double number = 0;
     reader->day_or_month_unknown = result == TIMESTAMP_AMBIGUOUS;
+    if (result == TIMESTAMP_AMBIGUOUS && reader->calendar->doubt == DOUBT_YEAR)
+        return fail(error, "%s: in \"%s\" the year may come first or last; give --date-order ymd, dmy or mdy",
+                    column, text);
     if (result == TIMESTAMP_AMBIGUOUS)
         return fail(error,
                     "%s: in \"%s\" day and month are ambiguous, and no date in the file settles it; "
@@ -36,6 +39,12 @@ static gboolean refuse_time(OutcomeReader *reader, Field field, TimestampResult 
                              0))
         return fail(
             error, "%s: \"%s\" is a relative time, with no full date; export with SLURM_TIME_FORMAT=standard",
+            column, text);
+    if (reader->calendar->has_compact_dates && parse_number(text, &number))
+        return fail(
+            error,
+            "%s: \"%.80s\" is not a date such as 20250301, as the first submit time is; if all are seconds, "
+            "give their unit, as in --columns submit=NAME:s",
             column, text);
     if (parse_number(text, &number) && number > 0)
         return fail(error,

@@ -9,6 +9,7 @@
 
 enum {
     SEARCHED_FOR_DATES = 64 << 20,
+    SEARCHED_FOR_YEARS = 1 << 20,
     MOST_ADDED_TASKS = 100000,
 };
 
@@ -20,7 +21,7 @@ struct RecordReader {
     Job previous;
     Name cluster;
     gboolean has_measures, has_trace_facts;
-    gboolean searched_date_order, saw_range, saw_other_cluster;
+    gboolean has_begun, searched_date_order, saw_range, saw_other_cluster;
 };
 
 static gboolean has_any(const Fields *fields, Field first, Field last)
@@ -87,7 +88,7 @@ RecordReader *record_reader_new(Reading *reading, const Fields *fields, GError *
     reading->has_unique_ids &= reading->has_job_ids && fields->has_unique_ids;
     reading->states_window |= fields->column[FIELD_WINDOW_START] != NULL;
     reading->has_listing |= fields->is_queue;
-    reading->calendar.doubts_points = TRUE;
+    reading->calendar.looks_ahead = TRUE;
     trace->is_recorded |= fields->column[FIELD_STATE] != NULL || fields->column[FIELD_START] != NULL;
     if (fields->is_queue && fields->column[FIELD_REQ_TRES] == NULL &&
         fields->column[FIELD_GRES_PER_JOB] == NULL)
@@ -104,10 +105,10 @@ void record_reader_free(RecordReader *reader)
 {
     Warnings *warnings = reader->reading->trace->warnings;
     if (reader->saw_range)
-        warn(warnings, "A row %s is replayed as one job%s.",
-             reader->fields->is_queue ? "of array tasks that is cancelled, cut short or too long to expand"
-                                      : "that stands for several waiting array tasks, such as 12_[4-9],",
-             reader->fields->is_queue ? ", so later jobs may start too soon; squeue -r lists each task" : "");
+        warn(warnings,
+             "A row of array tasks that is cancelled, cut short or too long to expand is replayed as one "
+             "job, so later jobs may start too soon; %s lists each task.",
+             reader->fields->is_queue ? "squeue -r" : "sacct --array");
     if (reader->outcome.saw_bare_limit)
         warn(
             warnings,
@@ -159,7 +160,7 @@ static void read_names(RecordReader *reader, Job *job)
     reader->cluster = cluster;
 }
 
-/* In a file with decimal commas, 1.234 may be a thousand and more. */
+/* In a file that may have decimal commas, 1.234 may be a thousand and more. */
 static gboolean check_points(const RecordReader *reader, GError **error)
 {
     const Field numbers[] = {
@@ -192,7 +193,7 @@ static gboolean read_job(RecordReader *reader, Job *job, GError **error)
 {
     const Fields *fields = reader->fields;
     GpusimTrace *trace = reader->reading->trace;
-    if ((fields->decimal_commas && !check_points(reader, error)) ||
+    if ((fields->doubts_points && !check_points(reader, error)) ||
         !read_outcome(&reader->outcome, job, error) || !request_cache_read(reader->requests, job, error) ||
         (reader->has_measures && !read_gpu_use(fields, job, error)) ||
         (reader->has_trace_facts && !read_trace_facts(reader, error)))
@@ -212,7 +213,7 @@ static gboolean read_job(RecordReader *reader, Job *job, GError **error)
     return TRUE;
 }
 
-/* In a queue, every waiting task stands before later jobs. In a history, those rows never ran. */
+/* A row of waiting tasks stands for a job each. */
 static gboolean add_job(RecordReader *reader, Job *job, GError **error)
 {
     Reading *reading = reader->reading;
@@ -220,9 +221,8 @@ static gboolean add_job(RecordReader *reader, Job *job, GError **error)
     if (job->fate <= FATE_RUNNING || strstr(job->id, "_[") == NULL)
         return reading_add_job(reading, job, error);
     reading->has_task_ranges = TRUE;
-    g_autoptr(GPtrArray) ids = reader->fields->is_queue && job->fate == FATE_PENDING
-                                   ? expand_tasks(job->id, MOST_ADDED_TASKS - trace->added_tasks)
-                                   : NULL;
+    g_autoptr(GPtrArray) ids =
+        job->fate == FATE_PENDING ? expand_tasks(job->id, MOST_ADDED_TASKS - trace->added_tasks) : NULL;
     reader->saw_range |= ids == NULL;
     if (ids == NULL)
         return reading_add_job(reading, job, error);
@@ -290,11 +290,40 @@ static void read_step(RecordReader *reader, const char *id)
         add_step_gpu_use(trace, reader->fields, job);
 }
 
+/* Looks further into the file for dates that show whether the year comes first or last. */
+static gboolean settle_year(RecordReader *reader, GError **error)
+{
+    Reading *reading = reader->reading;
+    Calendar *calendar = &reading->calendar;
+    gsize length = 0;
+    const char *rest =
+        reading->lines != NULL ? lines_peek(reading->lines, SEARCHED_FOR_YEARS, &length, error) : "";
+    if (rest == NULL)
+        return FALSE;
+    g_autoptr(GString) dates = g_string_new(NULL);
+    for (Field field = FIELD_SUBMIT; field <= FIELD_END; field++)
+        g_string_append_printf(dates, "%s\n", reader->fields->text[field]);
+    g_string_append_len(dates, rest, (gssize)MIN(length, SEARCHED_FOR_YEARS));
+    while (length >= SEARCHED_FOR_YEARS && !g_str_has_suffix(dates->str + dates->len - 1, "\n"))
+        g_string_truncate(dates, dates->len - 1); /* the last date may be cut short */
+
+    DateOrder order = find_year_order(dates->str, dates->len);
+    calendar->sought_year = TRUE;
+    calendar->guesses_year = order == DATE_ORDER_UNKNOWN;
+    if (order != DATE_ORDER_UNKNOWN && calendar->order == DATE_ORDER_UNKNOWN)
+        calendar->order = calendar->point_order = order;
+    if (calendar->order == DATE_ORDER_YMD)
+        warn(reading->trace->warnings, "Dates such as 25/03/14 are read with the year first, as that part "
+                                       "changes least; --date-order sets another order.");
+    reader->outcome.day_or_month_unknown = FALSE;
+    return TRUE;
+}
+
 /* Looks further into the file for a date that shows whether days or months come first. */
 static gboolean settle_date_order(RecordReader *reader, GError **error)
 {
     Calendar *calendar = &reader->reading->calendar;
-    gboolean of_points = calendar->asked_points;
+    gboolean of_points = calendar->doubt == DOUBT_POINT_ORDER;
     DateOrder *order = of_points ? &calendar->point_order : &calendar->order;
     DateOrder (*find)(const char *, gsize) = of_points ? find_point_order : find_date_order;
     for (Field field = FIELD_SUBMIT; field <= FIELD_END && *order == DATE_ORDER_UNKNOWN; field++)
@@ -337,12 +366,22 @@ gboolean record_read(RecordReader *reader, guint64 line, GError **error)
         job.id = trace_text(reading->trace, names_intern(reading->trace->names, job.id));
     }
 
+    /* A trace in seconds may well pass through 20250301, but hardly begins there. */
+    Calendar *calendar = &reading->calendar;
+    if (!reader->has_begun)
+        calendar->has_compact_dates =
+            !calendar->saw_absolute_time && is_compact_date(reader->fields->text[FIELD_SUBMIT]);
+    reader->has_begun = TRUE;
+
     g_autoptr(GError) cause = NULL;
     if (read_job(reader, &job, &cause))
         return add_job(reader, &job, error);
     if (!reader->outcome.day_or_month_unknown)
         return reading_bad_row(reading, line, g_steal_pointer(&cause), error);
-    if (!reader->searched_date_order || reading->calendar.asked_points)
+    DateDoubt doubt = reading->calendar.doubt;
+    if (doubt == DOUBT_YEAR && !reading->calendar.sought_year)
+        return settle_year(reader, error) && record_read(reader, line, error);
+    if (doubt == DOUBT_POINT_ORDER || (doubt == DOUBT_ORDER && !reader->searched_date_order))
         return settle_date_order(reader, error) && record_read(reader, line, error);
     return fail(error, "%s:%" G_GUINT64_FORMAT ": %s", reading->file, line, cause->message);
 }

@@ -17,6 +17,21 @@ static gboolean scan_after(const char **at, char mark, gint64 *number)
     return scan_digits(at, number) > 0;
 }
 
+typedef struct {
+    gint64 first, last, step;
+} TaskRange;
+
+/* Moves past the bracket or comma before a range such as 4-9:2, and past the range. */
+static gboolean scan_range(const char **at, TaskRange *range)
+{
+    *range = (TaskRange){.step = 1};
+    if (!scan_after(at, **at, &range->first))
+        return FALSE;
+    range->last = range->first;
+    return scan_after(at, '-', &range->last) && scan_after(at, ':', &range->step) &&
+           range->last >= range->first && range->step >= 1;
+}
+
 GPtrArray *expand_tasks(const char *id, gint64 most)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
@@ -25,16 +40,20 @@ GPtrArray *expand_tasks(const char *id, gint64 most)
     if (!g_str_has_prefix(at++, "_[") || stem > MOST_ARRAY_DIGITS)
         return NULL;
     do {
-        gint64 first = 0;
-        gint64 step = 1;
-        if (!scan_after(&at, *at, &first))
+        TaskRange range;
+        if (!scan_range(&at, &range) || (range.last - range.first) / range.step >= most - ids->len)
             return NULL;
-        gint64 last = first;
-        if (!scan_after(&at, '-', &last) || !scan_after(&at, ':', &step) || last < first || step < 1 ||
-            (last - first) / step >= most - ids->len)
-            return NULL;
-        for (gint64 i = 0; i <= (last - first) / step; i++)
-            g_ptr_array_add(ids, g_strdup_printf("%.*s_%" G_GINT64_FORMAT, stem, id, first + i * step));
+        for (gint64 task = range.first; task <= range.last; task += range.step)
+            g_ptr_array_add(ids, g_strdup_printf("%.*s_%" G_GINT64_FORMAT, stem, id, task));
     } while (*at == ',');
     return scan_after(&at, '%', &(gint64){0}) && strcmp(at, "]") == 0 ? g_steal_pointer(&ids) : NULL;
+}
+
+gboolean tasks_include(const char *id, gint64 task)
+{
+    const char *at = strchr(id, '[');
+    for (TaskRange range; at != NULL && (*at == '[' || *at == ',') && scan_range(&at, &range);)
+        if (task >= range.first && task <= range.last && (task - range.first) % range.step == 0)
+            return TRUE;
+    return FALSE;
 }
