@@ -5,6 +5,7 @@
 #include "base/duration.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     FEWEST_JOBS = 30,
@@ -102,6 +103,11 @@ const char *gpusim_validation_get_verdict(const GpusimValidation *validation)
     return has_too_few_jobs(validation) || has_no_queue(validation) ? "unclear" : grade_of(validation)->word;
 }
 
+gboolean validation_is_poor(const GpusimValidation *validation)
+{
+    return validation != NULL && strcmp(gpusim_validation_get_verdict(validation), "poor") == 0;
+}
+
 char *gpusim_validation_describe(const GpusimValidation *validation)
 {
     const Grade *grade = grade_of(validation);
@@ -126,6 +132,19 @@ char *gpusim_validation_describe(const GpusimValidation *validation)
         "and %.0f%% of the jobs that ran replayed.",
         bar->word, 100 * bar->mean, bar->mean_s, 100 * bar->p90, bar->p90_s, 100 * (1 - bar->missed));
     return g_string_free(text, FALSE);
+}
+
+/* How far the mean wait is off, as a ratio that treats too long and too short alike. */
+static double misfit_of(const GpusimValidation *of)
+{
+    return fabs(log((of->simulated.mean + QUEUED_S) / (of->recorded.mean + QUEUED_S)));
+}
+
+gboolean validation_is_closer(const GpusimValidation *validation, const GpusimValidation *other)
+{
+    return grade_of(validation) != grade_of(other)
+               ? grade_of(validation) < grade_of(other)
+               : !(misfit_of(validation) >= misfit_of(other)) && validation->compared > 0;
 }
 
 /* Compares the runs with these indices, or with NULL the first `count`. */

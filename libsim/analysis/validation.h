@@ -13,3 +13,8 @@ static inline gboolean run_is_compared(const GpusimTrace *trace, const Run *run,
 
 /* Whether the figures are close, however few the jobs behind them. */
 gboolean validation_is_close(const GpusimValidation *validation);
+
+gboolean validation_is_closer(const GpusimValidation *validation, const GpusimValidation *other);
+
+/* Whether that is its verdict. `validation` may be NULL. */
+gboolean validation_is_poor(const GpusimValidation *validation);

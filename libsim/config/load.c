@@ -82,6 +82,7 @@ GpusimCluster *cluster_load(ClusterSource *source, const GpusimTrace *trace, GEr
     warn_of_idle_rules(cluster);
     warn_of_unused_names(cluster, draft);
     draft_warn_of_ignored(draft);
+    keep_unmodelled_settings(cluster, draft);
     return g_steal_pointer(&cluster);
 }
 

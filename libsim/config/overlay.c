@@ -103,3 +103,9 @@ GpusimCluster *gpusim_cluster_overlay(const GpusimCluster *base, const char *con
     cluster_source_add_lines(source, lines, option);
     return cluster_load(source, trace, error);
 }
+
+GpusimCluster *cluster_without_lines(const GpusimCluster *cluster, const GpusimTrace *trace)
+{
+    const char *const *paths = (const char *const *)cluster->source->paths->pdata;
+    return can_be_read_again(paths, NULL) ? cluster_load(cluster_source_new(paths), trace, NULL) : NULL;
+}

@@ -21,6 +21,8 @@ GpusimCluster *cluster_new(void)
     cluster->outages = g_array_new(FALSE, FALSE, sizeof(Outage));
     cluster->licenses = g_array_new(FALSE, FALSE, sizeof(TresAmount));
     cluster->settings = g_hash_table_new(g_str_hash, g_str_equal);
+    cluster->unmodelled = g_hash_table_new(g_str_hash, g_str_equal);
+    cluster->approximated = g_hash_table_new(g_str_hash, g_str_equal);
     return cluster;
 }
 
@@ -63,6 +65,8 @@ static void free_rules(GpusimCluster *cluster)
     g_array_unref(cluster->outages);
     g_array_unref(cluster->licenses);
     g_hash_table_unref(cluster->settings);
+    g_hash_table_unref(cluster->unmodelled);
+    g_hash_table_unref(cluster->approximated);
     g_clear_pointer(&cluster->what_ifs, g_ptr_array_unref);
     g_strfreev(cluster->what_if_lines);
     g_free(cluster->as_yaml);

@@ -141,6 +141,9 @@ struct GpusimCluster {
     GArray *outages;      /* of Outage */
     GArray *licenses;     /* of TresAmount */
     GHashTable *settings; /* the text of each global setting by its proper name, for policies */
+    /* Sets of settings as written, such as "PartitionName=gpu RootOnly=YES": those that the model leaves out,
+     * and those that can matter even where a replay stays the same. */
+    GHashTable *unmodelled, *approximated;
     gboolean from_slurm_conf;
     GPtrArray *what_ifs;  /* of WhatIf; NULL if there are none. The hardware shows them already */
     char **what_if_lines; /* the same as they were written, until NULL */

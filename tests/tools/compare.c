@@ -37,8 +37,7 @@ Test(compare, turning_backfill_off_is_worse)
 {
     json_t *scenario = scenario_of(on_recording("--try SchedulerType=sched/builtin"), 1);
     cr_assert_str_eq(text_in(change_of(scenario, "wait.mean"), "verdict"), "worse");
-    assert_contains(text_in(scenario, "headline"),
-                    "With SchedulerType=sched/builtin, the mean wait is worse");
+    assert_contains(text_in(scenario, "headline"), "Verdict on SchedulerType=sched/builtin: worse.");
     assert_contains(text_in(scenario, "headline"), "covers this trace only");
     cr_assert_str_eq(as_text(json_object_get(scenario, "differences")),
                      "[\"SchedulerType=sched/builtin (was SchedulerType=sched/backfill)\"]");
@@ -84,10 +83,9 @@ Test(compare, each_policy_meets_each_change)
 {
     const char *out =
         run_shell(on_small_site("--policy priority,backfill --try 'NodeName=n1 Gres=gpu:a100:3'")).out;
-    assert_contains(out,
-                    "With priority with NodeName=n1 Gres=gpu:a100:3 in place of priority, the mean wait is "
-                    "better: it falls from 1h 40m to 0s");
-    assert_contains(out, "With backfill in place of priority, nothing changes");
+    assert_contains(out, "Verdict on priority with NodeName=n1 Gres=gpu:a100:3 in place of priority: better. "
+                         "Jobs wait less. The mean wait falls from 1h 40m to 0s");
+    assert_contains(out, "Verdict on backfill in place of priority: no change.");
     assert_contains(out, "3: backfill with NodeName=n1 Gres=gpu:a100:3");
     assert_contains(out, "NodeName=n1 Gres=gpu:a100:3 (was Gres=gpu:a100:1)");
     assert_contains(out, "Idle GPU-hours");
@@ -187,7 +185,7 @@ Test(compare, says_when_one_partition_cannot_keep_up)
 
     run_shell("for i in $(seq 40); do echo 212400,7200,7200,small; done >> jobs.csv"); /* a last burst */
     outcome = run_shell(text_of("%s 'NodeName=n1 CPUs=3' --set 'NodeName=n1 CPUs=2'", command));
-    assert_contains(outcome.out, "the mean wait is better");
+    assert_contains(outcome.out, "better. Jobs wait less.");
     assert_lacks(text_of("%s%s", outcome.out, outcome.err), "trace's length");
 }
 
@@ -206,5 +204,5 @@ Test(compare, names_stay_text_in_markdown_and_csv)
 Test(compare, a_window_without_jobs_is_not_said_to_show_that_nothing_changes)
 {
     const char *out = run_shell(on_small_site("--from 2100-01-01 --try Load=200%")).out;
-    assert_contains(out, "With Load=200%, there is nothing to compare");
+    assert_contains(out, "Verdict on Load=200%: cannot-tell. There is nothing to compare");
 }

@@ -135,7 +135,7 @@ Test(report, of_several_scenarios_none_leads_by_refusing_jobs)
                                          write_site()))
                            .out;
     assert_contains(page, "<h1>With NodeName=n1 Gres=gpu:a100:2, the mean wait falls");
-    assert_contains(page, "Of the 2 alternatives, 2 shorten the wait.</h1>");
+    assert_contains(page, "The 2 alternatives: 1 better and 1 trade-off.</h1>");
 }
 
 Test(report, its_command_makes_the_same_page_whatever_the_threads)

@@ -59,6 +59,7 @@ static gboolean advise(const Options *options, GError **error)
         .began = g_get_monotonic_time(),
         .seed = options->seed,
         .threads = options->threads,
+        .is_default_policy = options->policy == NULL,
     };
     if (options->traces == NULL)
         return usage_error(error,

@@ -110,9 +110,11 @@ static gboolean replay_all(const Options *options, GPtrArray *scenarios, GError 
 {
     g_auto(ProgressBar) bar = {.label = "Replaying"};
     GpusimReplicateOptions how;
-    return replicate_options_init(&how, options, own.replicates, &bar, error) &&
-           scenarios_replay(scenarios, &how, error) &&
-           scenarios_compare(scenarios->pdata[0], scenarios, options->threads, error) &&
+    if (!replicate_options_init(&how, options, own.replicates, &bar, error) ||
+        !scenarios_replay(scenarios, &how, error))
+        return FALSE;
+    scenario_find_fit(scenarios->pdata[0], options);
+    return scenarios_compare(scenarios->pdata[0], scenarios, options->threads, error) &&
            scenarios_find_ranges(scenarios->pdata[0], scenarios, &how, error);
 }
 

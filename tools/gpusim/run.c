@@ -8,8 +8,13 @@ static gboolean run(const Options *options, GError **error)
 {
     g_auto(Replay) replay = {0};
     g_auto(Result) result = {0};
-    if (!replay_run(&replay, options, error) || !result_init(&result, &replay, options->by, error) ||
-        !replay_write_jobs(&replay, error) ||
+    if (!replay_run(&replay, options, error) || !result_init(&result, &replay, options->by, error))
+        return FALSE;
+    GpusimScenario scenario = {sizeof scenario, replay.inputs.cluster, replay.inputs.trace, replay.policy};
+    g_autoptr(GpusimValidation) fit =
+        gpusim_find_fit(&scenario, replay.schedule, options->policy == NULL, options->seed);
+    result.fit = fit;
+    if (!replay_write_jobs(&replay, error) ||
         (options->report_file != NULL && !report_run(&result, options, &replay.report, error)))
         return FALSE;
 

@@ -1,6 +1,7 @@
 /* The search from end to end, and access to what it found. */
 #include "analysis/advice/search.h"
 
+#include "analysis/validation.h"
 #include "base/sized.h"
 #include "base/words.h"
 
@@ -19,6 +20,7 @@ struct GpusimAdvice {
     Search search;
     GArray *suggestions;
     Warnings *findings;
+    GpusimValidation *fit;
 };
 
 static void recommendation_clear(gpointer suggestion)
@@ -66,6 +68,14 @@ static void advise(GpusimAdvice *advice)
 {
     Search *search = &advice->search;
     const Trials *trials = &search->trials;
+    GpusimScenario today = {sizeof today, trials->today->cluster, trials->trace, trials->policy};
+    advice->fit =
+        gpusim_find_fit(&today, trials->plain, trials->options.is_default_policy, trials->options.seed);
+    if (validation_is_poor(advice->fit)) {
+        warn(advice->findings, "No change was tried, since a gain in a replay that does not match the record "
+                               "says nothing about the real cluster. Complete the configuration first.");
+        return;
+    }
     if (!trials->today->at[STAGE_WHOLE].meets_requirements)
         warn(advice->findings, "Today's configuration does not meet the requirements.");
     if (!aim_has_jobs(&search->aim, trials->plain)) {
@@ -118,6 +128,7 @@ void gpusim_advice_free(GpusimAdvice *advice)
     if (advice == NULL)
         return;
     g_array_unref(advice->suggestions);
+    gpusim_validation_free(advice->fit);
     warnings_free(advice->findings);
     warnings_free(advice->search.notes);
     aim_clear(&advice->search.aim);
@@ -149,6 +160,11 @@ gboolean gpusim_advice_get_suggestion(const GpusimAdvice *advice, gsize index, G
 const GpusimSchedule *gpusim_advice_get_schedule(const GpusimAdvice *advice)
 {
     return advice->search.trials.plain;
+}
+
+const GpusimValidation *gpusim_advice_get_fit(const GpusimAdvice *advice)
+{
+    return advice->fit;
 }
 
 double gpusim_advice_get(const GpusimAdvice *advice, const char *figure)

@@ -73,7 +73,11 @@ static const char *object_to(Search *search, Trial *trial)
                 return objection;
         }
     }
-    return trial->at[STAGE_WHOLE].meets_requirements ? NULL : "it does not meet the requirements";
+    if (!trial->at[STAGE_WHOLE].meets_requirements)
+        return "it does not meet the requirements";
+    return trials_can_judge(&search->trials, trial)
+               ? NULL
+               : "its gain rests on something that the replay does not show; gpusim compare says what";
 }
 
 gboolean is_cure(const Trial *trial)

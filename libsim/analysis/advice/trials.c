@@ -1,7 +1,8 @@
 #include "analysis/advice/trials.h"
 
 #include "analysis/comparison/jitter.h"
-#include "analysis/comparison/replicates.h"
+#include "analysis/comparison/pairing.h"
+#include "analysis/range/gpu-types.h"
 #include "base/duration.h"
 
 #include <math.h>
@@ -80,6 +81,12 @@ static const GpusimTrace *trace_of(const Trials *trials, Stage stage)
     return stage == STAGE_WHOLE || trials->parts.split == GPUSIM_NO_TIME ? trials->trace
            : stage == STAGE_SEARCH                                       ? &trials->parts.earlier
                                                                          : &trials->parts.later;
+}
+
+static GpusimScenario scenario_of(const Trials *trials, const Trial *trial, Stage stage)
+{
+    return (GpusimScenario){sizeof(GpusimScenario), trial->cluster, trace_of(trials, stage),
+                            trial->own_policy != NULL ? trial->own_policy : trials->policy};
 }
 
 guint trials_count_replicates(const Trials *trials, Stage stage)
@@ -162,7 +169,7 @@ static const char *find_harm(const GpusimComparison *comparison)
             (harms[i].newly != NULL && gpusim_comparison_get(comparison, harms[i].newly) > 0))
             return harms[i].harm;
     }
-    return NULL;
+    return comparison->verdict.slows_jobs ? "jobs would run slower" : NULL;
 }
 
 static gboolean test_requirements(const Trials *trials, const GpusimSchedule *schedule, GError **error)
@@ -202,8 +209,7 @@ static gboolean run_batch(Stretch stretch, Stage stage, Trial *const *batch, gui
     g_autofree GpusimScenario *scenarios = g_new(GpusimScenario, count);
     g_autofree const GpusimScenario **list = g_new0(const GpusimScenario *, count + 1);
     for (guint i = 0; i < count; i++) {
-        scenarios[i] = (GpusimScenario){sizeof(GpusimScenario), batch[i]->cluster, trace_of(trials, stage),
-                                        batch[i]->own_policy != NULL ? batch[i]->own_policy : trials->policy};
+        scenarios[i] = scenario_of(trials, batch[i], stage);
         list[i] = &scenarios[i];
     }
     GpusimReplicateOptions how = {
@@ -268,6 +274,17 @@ void trials_run(Trials *trials, Stage stage, Trial *const *list, guint count, do
         }
         run_or_blame((Stretch){trials, trials->done, from + (done - from) * next / count}, stage, batch);
     }
+}
+
+gboolean trials_can_judge(Trials *trials, Trial *trial)
+{
+    GpusimComparison *comparison = trial->at[STAGE_WHOLE].comparison;
+    GpusimScenario before = scenario_of(trials, trials->today, STAGE_WHOLE);
+    GpusimScenario after = scenario_of(trials, trial, STAGE_WHOLE);
+    GpusimReplicateOptions how = {.size = sizeof how, .threads = trials->options.threads};
+    return weigh_gpu_types(&before, trials->today->at[STAGE_WHOLE].replicates, &after, comparison, &how,
+                           NULL) &&
+           comparison->verdict.kind != VERDICT_CANNOT_TELL;
 }
 
 static gboolean complete_options(Trials *trials, GError **error)

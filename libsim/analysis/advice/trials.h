@@ -67,4 +67,8 @@ Trial *trials_extend(Trials *trials, Trial *parent, const Proposal *step);
  * to `done`. */
 void trials_run(Trials *trials, Stage stage, Trial *const *list, guint count, double done);
 
+/* Whether a trial that has been replayed on the whole trace has a verdict other than cannot-tell, at any
+ * plausible speed of the jobs that it moves to another type of GPU. */
+gboolean trials_can_judge(Trials *trials, Trial *trial);
+
 guint trials_count_replicates(const Trials *trials, Stage stage);

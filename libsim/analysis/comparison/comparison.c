@@ -42,6 +42,8 @@ GpusimComparison *compare_replicates(const GpusimReplicates *baseline, const Gpu
     compare_losses(&pairing);
     compare_sharing(&pairing);
     compare_groups(&pairing);
+    comparison->verdict = judge_replays(comparison, baseline->schedule, changed->schedule);
+    weigh_doubts(comparison, baseline->schedule, changed->schedule);
     compare_configurations(&pairing);
     warn_of_misreadings(&pairing);
     blocks_clear(&pairing.blocks);
@@ -109,6 +111,7 @@ double gpusim_comparison_get(const GpusimComparison *comparison, const char *fig
         FIGURE(newly.preempted),     FIGURE(identical),
         FIGURE(sharing.speed),       FIGURE(sharing.stated),
         FIGURE(sharing.by_policy),   FIGURE(backlog),
+        FIGURE(moved_work),
     };
     for (gsize i = 0; i < G_N_ELEMENTS(figures); i++)
         if (strcmp(figures[i].name, figure) == 0)

@@ -2,6 +2,7 @@
 #include "analysis/comparison/pairing.h"
 #include "analysis/groups.h"
 #include "base/duration.h"
+#include "whatif/gpu-types.h"
 
 #include <math.h>
 
@@ -59,6 +60,11 @@ void count_jobs(Pairing *pairing)
         figures->jobs.later += wait_after_s > wait_before_s;
         figures->jobs.other_gpu_type += moves_at_same_speed(pairing, job);
     }
+    if (figures->jobs.other_gpu_type == 0)
+        return;
+    double moved_before = share_on_other_types(pairing->sides[BEFORE]->schedule);
+    figures->moved_work = fabs(share_on_other_types(pairing->sides[AFTER]->schedule) - moved_before);
+    pairing->comparison->baseline_moves_work = moved_before > 0;
 }
 
 static gboolean has_backlog_at(const GpusimSchedule *schedule, const Group *group, gint64 time)

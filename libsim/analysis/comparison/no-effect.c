@@ -32,12 +32,6 @@ static gboolean is_recorded(const Setting *setting)
     return is_under_policy(setting, "recorded");
 }
 
-static gboolean is_not_modelled(const Setting *setting)
-{
-    const Key *key = key_find(SCOPE_GLOBAL, setting->key);
-    return key != NULL && key->support == SUPPORT_IGNORED;
-}
-
 static gboolean is_not_enforced(const Setting *setting)
 {
     return setting->is_limit && !setting->cluster->accounting.enforces_limits;
@@ -96,10 +90,13 @@ static gboolean needs_fair_share(const Setting *setting)
            setting->cluster->priority.fair_share == 0 && changes_nothing(setting);
 }
 
+/* A plug-in may read any setting, so there only an unchanged schedule shows that it does not. */
 static gboolean needs_slurm(const Setting *setting)
 {
+    const char *policy = setting->pairing->sides[AFTER]->policy;
+    gboolean is_plug_in = strcspn(policy, "/.") < strcspn(policy, ":");
     return has_key(setting, "Scheduler|Preempt|GraceTime") && !is_under_policy(setting, "slurm") &&
-           changes_nothing(setting);
+           (!is_plug_in || changes_nothing(setting));
 }
 
 static gboolean needs_backfill(const Setting *setting)
@@ -136,22 +133,25 @@ static gboolean is_never_reached(const Setting *setting)
 static const struct {
     gboolean (*applies)(const Setting *setting);
     const char *reason;
+    const char *remedy; /* if the real cluster would follow the setting, what would show how */
 } reasons[] = {
-    {is_recorded, "the policy recorded takes every start from the trace"},
-    {is_not_modelled, "gpusim does not model it, so this says nothing about the real cluster"},
-    {is_not_present, "no node has a GRES of that name and type; check its spelling"},
-    {is_not_enforced, "Slurm enforces no limits without AccountingStorageEnforce=limits"},
-    {is_not_tracked, "Slurm counts only what AccountingStorageTRES lists"},
-    {needs_multifactor, "under priority/basic, jobs go in order of submission; it needs "
-                        "PriorityType=priority/multifactor"},
-    {needs_fair_share, "it acts through fair-share, and PriorityWeightFairshare is 0"},
-    {needs_slurm, "this policy does not follow it; --policy slurm does"},
-    {needs_backfill, "the bf_ parameters need SchedulerType=sched/backfill"},
-    {needs_preemption, "nothing is preempted without a PreemptType"},
+    {is_recorded, "the policy recorded takes every start from the trace", "Compare under another policy."},
+    {is_not_present, "no node has a GRES of that name and type; check its spelling", NULL},
+    {is_not_enforced, "Slurm enforces no limits without AccountingStorageEnforce=limits", NULL},
+    {is_not_tracked, "Slurm counts only what AccountingStorageTRES lists", NULL},
+    {needs_multifactor,
+     "under priority/basic, jobs go in order of submission; it needs "
+     "PriorityType=priority/multifactor",
+     NULL},
+    {needs_fair_share, "it acts through fair-share, and PriorityWeightFairshare is 0", NULL},
+    {needs_slurm, "this policy does not follow it; --policy slurm does", "Compare under --policy slurm."},
+    {needs_backfill, "the bf_ parameters need SchedulerType=sched/backfill", NULL},
+    {needs_preemption, "nothing is preempted without a PreemptType", NULL},
     {is_default_in_requests,
      "a default applies only to jobs that state no value, and the recorded requests already contain theirs. "
-     "On the real cluster, jobs that relied on the old default would change"},
-    {is_never_reached, "no job that it applies to is held back by it"},
+     "On the real cluster, jobs that relied on the old default would change",
+     NULL},
+    {is_never_reached, "no job that it applies to is held back by it", NULL},
 };
 
 static void explain(Scope scope, const char *name, const char *value, gpointer data)
@@ -160,11 +160,16 @@ static void explain(Scope scope, const char *name, const char *value, gpointer d
     const Key *key = key_find(scope, name);
     Setting setting = {pairing, pairing->sides[AFTER]->schedule->cluster, name, value != NULL ? value : "",
                        key != NULL && key->measure != MEASURE_NONE};
-    for (gsize i = 0; i < G_N_ELEMENTS(reasons); i++)
-        if (reasons[i].applies(&setting)) {
-            warn(pairing->comparison->notes, "%s has no effect: %s.", name, reasons[i].reason);
-            return;
-        }
+    gsize row = 0;
+    while (row < G_N_ELEMENTS(reasons) && !reasons[row].applies(&setting))
+        row++;
+    if (row == G_N_ELEMENTS(reasons) || (key != NULL && key->support == SUPPORT_IGNORED))
+        return;
+    g_autofree char *note = g_strdup_printf("%s has no effect: %s.", name, reasons[row].reason);
+    warn_about(pairing->comparison->notes, GPUSIM_KIND_NO_EFFECT, name, "%s", note);
+    if (reasons[row].remedy != NULL)
+        withdraw_verdict(pairing->comparison, "The policy does not follow a setting that is changed.",
+                         reasons[row].remedy);
 }
 
 /* Loading and replaying know further reasons, and give them as warnings. */
@@ -219,7 +224,8 @@ void compare_configurations(Pairing *pairing)
     note_empty_partitions(pairing);
     if (comparison->figures.identical == 0)
         note_what_ifs(pairing);
-    if (comparison->figures.identical == 0 || warnings_count(comparison->notes) > 0)
+    if (comparison->figures.identical == 0 || warnings_count(comparison->notes) > 0 ||
+        comparison->verdict.kind == VERDICT_CANNOT_TELL)
         return;
     repeat_new_warnings(comparison->notes, before->schedule->cluster->warnings,
                         after->schedule->cluster->warnings);

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "analysis/comparison/interval.h"
+#include "analysis/verdict/verdict.h"
 
 #define RISK 0.05
 
 typedef struct {
-    double replicates, blocks, block_days, identical, backlog;
+    double replicates, blocks, block_days, identical, backlog, moved_work;
     struct {
         double compared, sooner, later, other_gpu_type;
     } jobs;
@@ -22,7 +23,9 @@ struct GpusimComparison {
     GArray *changes; /* of GpusimChange */
     GStringChunk *text;
     Figures figures;
-    double dropped; /* jobs that ran only in the baseline's plain replay */
+    double dropped;               /* jobs that ran only in the baseline's plain replay */
+    gboolean baseline_moves_work; /* onto other types of GPU than it really ran on */
+    Verdict verdict;
     Warnings *differences, *notes, *warnings;
 };
 

@@ -1,5 +1,7 @@
 #include "analysis/range/assumptions.h"
 
+#include "base/sized.h"
+
 /* The comparison under one assumption. */
 typedef struct {
     GpusimCluster *clusters[SIDES]; /* NULL for a side that does not take the assumption */
@@ -13,6 +15,17 @@ static void case_clear(gpointer data)
     Case *self = data;
     for (int side = 0; side < SIDES; side++)
         gpusim_cluster_free(self->clusters[side]);
+}
+
+Repetition repetition_of(const GpusimScenario *baseline, const GpusimReplicates *replicates,
+                         const GpusimScenario *changed, const GpusimReplicateOptions *options)
+{
+    Repetition repetition = {{baseline, changed}, {TRUE, TRUE}, replicates, .options.size = sizeof *options};
+    sized_copy(&repetition.options, options);
+    repetition.options.replicates = replicates->count;
+    repetition.options.seed = replicates->seed;
+    repetition.options.deadline = 0;
+    return repetition;
 }
 
 static guint count_threads(const Repetition *repetition)

@@ -11,6 +11,10 @@ typedef struct {
     GpusimReplicateOptions options;   /* with the number of replicates stated, and no deadline */
 } Repetition;
 
+/* One in which both sides take the assumptions. `replicates` are the baseline's, which `options` gave. */
+Repetition repetition_of(const GpusimScenario *baseline, const GpusimReplicates *replicates,
+                         const GpusimScenario *changed, const GpusimReplicateOptions *options);
+
 /* How many assumptions it takes to keep all threads busy. */
 guint repetition_width(const Repetition *repetition);
 

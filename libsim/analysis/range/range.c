@@ -1,6 +1,7 @@
 /* A comparison at cautious, typical and hopeful speeds of shared GPUs. */
+#include "analysis/comparison/pairing.h"
 #include "analysis/range/break-even.h"
-#include "base/sized.h"
+#include "analysis/range/gpu-types.h"
 #include "base/words.h"
 
 #include <gpusim/range.h>
@@ -24,24 +25,35 @@ static gboolean depends_on_speed(const GpusimSchedule *schedule)
     return schedule->shared_s > 0 && !schedule->cluster->sharing.is_stated;
 }
 
+static void weigh_sharing(GpusimComparison *comparison, const GPtrArray *others)
+{
+    static const char *const assumptions[] = {[CAUTIOUS] = "at cautious speeds of sharing",
+                                              [HOPEFUL] = "at hopeful speeds of sharing",
+                                              [TYPICAL] = "at typical speeds of sharing"};
+    for (guint i = 0; i < others->len && i < G_N_ELEMENTS(assumptions); i++) {
+        weigh_assumption(
+            comparison, others->pdata[i], assumptions[i],
+            "Measure how fast the jobs run when they share, and state it as in SharingSpeed=70%.");
+        if (comparison->verdict.has_poor_fit)
+            weigh_poor_fit(others->pdata[i]);
+    }
+}
+
 gboolean gpusim_find_range(const GpusimScenario *baseline, const GpusimReplicates *replicates,
-                           const GpusimScenario *changed, const GpusimComparison *comparison,
+                           const GpusimScenario *changed, GpusimComparison *comparison,
                            const GpusimReplicateOptions *options, GpusimRange **range, GError **error)
 {
     *range = NULL;
+    if (!weigh_gpu_types(baseline, replicates, changed, comparison, options, error))
+        return FALSE;
     gboolean baseline_shares = depends_on_speed(replicates->schedule);
     gboolean is_stated = gpusim_comparison_get(comparison, "sharing.stated") > 0;
     if (!baseline_shares && (is_stated || !(gpusim_comparison_get(comparison, "sharing.speed") > 0)))
         return TRUE;
 
-    Repetition repetition = {{baseline, changed},
-                             {baseline_shares, !is_stated},
-                             replicates,
-                             .options.size = sizeof repetition.options};
-    sized_copy(&repetition.options, options);
-    repetition.options.replicates = replicates->count;
-    repetition.options.seed = replicates->seed;
-    repetition.options.deadline = 0;
+    Repetition repetition = repetition_of(baseline, replicates, changed, options);
+    repetition.takes_assumption[BEFORE] = baseline_shares;
+    repetition.takes_assumption[AFTER] = !is_stated;
 
     /* A policy that shares GPUs has a speed of its own; what-ifs have the typical ones. */
     gboolean is_typical = gpusim_comparison_get(comparison, "sharing.by_policy") == 0 &&
@@ -57,6 +69,7 @@ gboolean gpusim_find_range(const GpusimScenario *baseline, const GpusimReplicate
         (found->has_break_even && !find_break_even(&repetition, &found->break_even_percent, error)))
         return FALSE;
     found->typical = is_typical ? comparison : found->comparisons->pdata[TYPICAL];
+    weigh_sharing(comparison, found->comparisons);
     *range = g_steal_pointer(&found);
     return TRUE;
 }

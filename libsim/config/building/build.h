@@ -15,6 +15,9 @@ gboolean build_reservations(GpusimCluster *cluster, const Draft *draft, GError *
 gboolean build_outages(GpusimCluster *cluster, const Draft *draft, GError **error);
 gboolean build_what_ifs(GpusimCluster *cluster, const Draft *draft, GError **error);
 
+/* Fills the cluster's `unmodelled` and `approximated`. */
+void keep_unmodelled_settings(GpusimCluster *cluster, const Draft *draft);
+
 /* Warns of limits and weights that other settings leave without effect. It needs the whole cluster. */
 void warn_of_idle_rules(GpusimCluster *cluster);
 

@@ -117,8 +117,8 @@ guint value_words(Values values, const char *key, Scope scope, Warnings *warning
         char *word = g_strstrip(g_strdelimit(*at, "=", '\0'));
         const Key *known = key_find(scope, word);
         if (known != NULL && known->support == SUPPORT_IGNORED)
-            warn_about(warnings, GPUSIM_KIND_NOT_MODELLED, key, "%s=%s is not modelled. %s.", key,
-                       known->name, known->remark);
+            warn_as(warnings, GPUSIM_KIND_NOT_MODELLED, "%s=%s is not modelled. %s.", key, known->name,
+                    known->remark);
         else if (known != NULL)
             codes |= known->code;
         else if (*word != '\0' && strcmp(word, "-1") != 0 && !key_is_irrelevant(scope, word))

@@ -3,6 +3,7 @@
 
 #include <gpusim/compare.h>
 #include <gpusim/requirement.h>
+#include <gpusim/verdict.h>
 
 G_BEGIN_DECLS
 
@@ -20,6 +21,7 @@ typedef struct {
     guint threads;               /* 0 for one on each core */
     GpusimProgressFunc progress; /* called from one thread at a time */
     gpointer progress_data;
+    gboolean is_default_policy; /* as for gpusim_find_fit() */
 } GpusimAdviseOptions;
 
 typedef struct GpusimAdvice GpusimAdvice;
@@ -49,6 +51,10 @@ GPUSIM_API gboolean gpusim_advice_get_suggestion(const GpusimAdvice *advice, gsi
 
 /* Today's plain replay, with its census. */
 GPUSIM_API const GpusimSchedule *gpusim_advice_get_schedule(const GpusimAdvice *advice);
+
+/* How well that matches the record, as by gpusim_find_fit(); may be NULL. If it is poor, nothing is advised.
+ */
+GPUSIM_API const GpusimValidation *gpusim_advice_get_fit(const GpusimAdvice *advice);
 
 /* One of these figures, or NAN:
  *   tried        how many changes and combinations were replayed

@@ -26,3 +26,4 @@
 #include <gpusim/summary.h>
 #include <gpusim/trace.h>
 #include <gpusim/validation.h>
+#include <gpusim/verdict.h>

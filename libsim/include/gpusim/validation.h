@@ -1,7 +1,7 @@
 /* How closely a replay follows what the real cluster did, and what may explain a mismatch. */
 #pragma once
 
-#include <gpusim/schedule.h>
+#include <gpusim/compare.h>
 
 G_BEGIN_DECLS
 
@@ -12,6 +12,16 @@ typedef struct GpusimValidation GpusimValidation;
  * schedule. */
 GPUSIM_API GpusimValidation *gpusim_validate(const GpusimSchedule *schedule, GError **error);
 GPUSIM_API void gpusim_validation_free(GpusimValidation *validation);
+
+/* How well a scenario that stands for the real site matches the record. `replay` is its replay with `seed`.
+ * Lines that were merged over the cluster's files may complete the site or leave it on purpose, so unless
+ * `replay` is close, the files alone are replayed too and the closer of the two counts.
+ *
+ * Returns NULL if the trace has no recorded starts, or if the scenario does not stand for the site: its
+ * policy was chosen (`is_default_policy` is FALSE) and is neither slurm nor maui. The caller frees the
+ * result. */
+GPUSIM_API GpusimValidation *gpusim_find_fit(const GpusimScenario *scenario, const GpusimSchedule *replay,
+                                             gboolean is_default_policy, guint32 seed);
 
 /* One for each value of a key of gpusim_group_key(), in order of name. The caller frees the array, which
  * owns them. */

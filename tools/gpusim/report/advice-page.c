@@ -1,6 +1,7 @@
 /* Advice for people to read, and as CSV. */
 #include "report/advice.h"
 #include "report/describe.h"
+#include "report/fit.h"
 #include "report/json.h"
 #include "report/metrics.h"
 
@@ -85,6 +86,7 @@ static void put_suggestion(Page *page, const json_t *document, gsize index)
     put_lines(page, "Set in slurm.conf", advice, "slurm_conf");
     put_lines(page, "Run", advice, "commands");
     put_lines(page, "Route jobs, as a job_submit plug-in can", advice, "job_submit");
+    page_fact(page, "Verdict", "%s. %s", text_at(advice, "verdict"), text_at(advice, "reason"));
     page_fact(page, "Gain", "%s%s%s from %s", metric, *text_at(gain, "by") != '\0' ? " of " : "",
               *text_at(gain, "by") != '\0' ? page_group(page, text_at(gain, "by"), text_at(gain, "group"))
                                            : "",
@@ -109,6 +111,7 @@ static void put_diagnosis(Page *page, const json_t *document)
                    page_text(page,
                              "The configuration does not match the trace: it rejects %s that really ran.",
                              page_counted(page, number_at(today, "jobs.rejected_but_ran"), "job")));
+    put_poor_fit(page, json_object_get(document, "fit"));
     page_fact(page, "Today", "%s under the policy %s%s: mean wait %s, p90 %s",
               page_counted(page, number_at(today, "jobs.read"), "job"), text_at(today, "policy"),
               json_is_true(json_object_get(json_object_get(today, "cluster"), "inferred"))
@@ -116,6 +119,7 @@ static void put_diagnosis(Page *page, const json_t *document)
                   : "",
               page_metric(page, "wait.mean", number_at(today, "wait.mean")),
               page_metric(page, "wait.p90", number_at(today, "wait.p90")));
+    put_fit(page, json_object_get(document, "fit"));
     double tried = number_at(document, "search.tried");
     if (tried > 0)
         page_fact(page, "Tried", "%s, on %s", page_counted(page, tried, "change"),
@@ -129,7 +133,7 @@ static void put_advice(Page *page, const json_t *document)
     gsize count = json_array_size(json_object_get(document, "advice"));
     gboolean was_cut_short = json_is_true(json_object_get(json_object_get(document, "search"), "budget_hit"));
     put_diagnosis(page, document);
-    if (count == 0)
+    if (count == 0 && strcmp(text_at(document, "fit.verdict"), "poor") != 0)
         page_paragraph(page, was_cut_short ? "Nothing found before the budget ran out."
                                            : "Nothing found: no change showed a clear gain without harm.");
     for (gsize i = 0; i < count; i++)
@@ -164,6 +168,7 @@ void print_advice(const json_t *document, Format format)
     if (format == FORMAT_JSON) {
         print_json(document);
     } else if (format == FORMAT_CSV) {
+        warn_of_poor_fit(json_object_get(document, "fit"));
         print_rows(json_object_get(document, "advice"));
     } else {
         g_autoptr(Page) page = page_new(format == FORMAT_MARKDOWN);

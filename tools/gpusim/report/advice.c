@@ -1,6 +1,7 @@
 #include "report/advice.h"
 
 #include "report/comparison.h"
+#include "report/fit.h"
 #include "report/json.h"
 #include "report/metrics.h"
 
@@ -56,6 +57,7 @@ static json_t *suggestion_json(const GpusimSuggestion *suggestion)
     add_instructions(object, suggestion->lines);
     json_object_set_new(object, "gain", aim_json(suggestion->gain));
     json_object_set_new(object, "confirmation", aim_json(suggestion->confirmation));
+    add_verdict_json(object, suggestion->comparison);
     add_comparison_json(object, suggestion->comparison);
     return object;
 }
@@ -90,7 +92,9 @@ json_t *advice_json(const GpusimAdvice *advice, const Scenario *today)
     json_array_extend(warnings, json_object_get(baseline, "warnings"));
     json_object_del(baseline, "warnings");
     json_object_del(baseline, "name");
-    return json_pack("{si so so so so so so}", "schema", SCHEMA, "diagnosis",
+    json_object_del(baseline, "fit");
+    return json_pack("{si so so so so so so so}", "schema", SCHEMA, "fit",
+                     fit_json(gpusim_advice_get_fit(advice)), "diagnosis",
                      strings_json(gpusim_advice_get_findings(advice), G_MAXSIZE), "advice", list, "notes",
                      strings_json(gpusim_advice_get_notes(advice), G_MAXSIZE), "search", search_json(advice),
                      "baseline", baseline, "warnings", warnings);

@@ -1,10 +1,12 @@
 /* A comparison for people to read. */
 #include "report/comparison.h"
 #include "report/describe.h"
+#include "report/fit.h"
 #include "report/headline.h"
 #include "report/idle.h"
 #include "report/metrics.h"
 #include "report/range.h"
+#include "report/verdict.h"
 
 #include <math.h>
 #include <string.h>
@@ -82,6 +84,9 @@ static void put_row(Page *page, const json_t *scenarios, const char *title, cons
 static void put_side_by_side(Page *page, const json_t *scenarios)
 {
     begin_side_by_side(page, scenarios, "Each over its own jobs");
+    page_cell(page, "Verdict");
+    for (gsize i = 0; i < json_array_size(scenarios); i++)
+        page_cell(page, i > 0 ? verdict_word(json_array_get(scenarios, i)) : "");
     put_row(page, scenarios, "Jobs that ran", "jobs.ran");
     for (gsize row = 0; row < G_N_ELEMENTS(rows); row++)
         if (is_shown(scenarios, row))
@@ -121,7 +126,7 @@ static void put_change(Page *page, const char *metric, const json_t *change)
     page_cell(page, page_metric(page, metric, number_at(change, "after")));
     page_cell(page, page_change(page, metric, change));
     page_cell(page, page_interval(page, metric, change));
-    page_cell(page, text_at(change, "verdict"));
+    page_cell(page, verdict_word(change));
 }
 
 static void put_changes(Page *page, const json_t *scenarios, const json_t *scenario)
@@ -262,7 +267,7 @@ static void put_scenario(Page *page, const json_t *scenarios, gsize index)
     put_facts(page, scenario, index);
     if (number_at(scenario, "comparison.newly.rejected") > 0)
         put_new_rejections(page, scenario, json_array_get(scenarios, 0));
-    if (json_is_true(json_object_get(json_object_get(scenario, "comparison"), "identical")))
+    if (is_identical(scenario))
         return;
     put_changes(page, scenarios, scenario);
     put_range(page, scenario);
@@ -281,6 +286,7 @@ void put_baseline(Page *page, const json_t *scenarios)
               json_is_true(json_object_get(json_object_get(baseline, "cluster"), "inferred"))
                   ? " (inferred from the trace)"
                   : "");
+    put_fit(page, json_object_get(baseline, "fit"));
     if (figures != NULL)
         page_fact(page, "Evidence", "%s of each scenario%s",
                   page_counted(page, number_at(figures, "replicates"), "replay"),
@@ -297,6 +303,7 @@ void put_baseline_misfits(Page *page, const json_t *document)
         page_alert(page,
                    page_text(page, "The baseline does not match the trace: it rejects %s that really ran.",
                              page_counted(page, misfits, "job")));
+    put_poor_fit(page, json_object_get(document, "fit"));
 }
 
 void put_comparison_details(Page *page, const json_t *document)

@@ -1,5 +1,6 @@
 #include "report/comparison.h"
 
+#include "report/fit.h"
 #include "report/headline.h"
 #include "report/idle.h"
 #include "report/json.h"
@@ -53,15 +54,22 @@ static json_t *group_changes_json(const GpusimComparison *comparison)
 
 static json_t *figures_json(const GpusimComparison *comparison)
 {
-    static const char *const figures[] = {"replicates",          "blocks",         "block_days",
-                                          "jobs.compared",       "jobs.sooner",    "jobs.later",
-                                          "jobs.other_gpu_type", "newly.rejected", "newly.never_started",
-                                          "newly.timed_out",     "newly.preempted"};
+    static const char *const figures[] = {"replicates",          "blocks",          "block_days",
+                                          "jobs.compared",       "jobs.sooner",     "jobs.later",
+                                          "jobs.other_gpu_type", "newly.rejected",  "newly.never_started",
+                                          "newly.timed_out",     "newly.preempted", "moved_work"};
     json_t *object = json_pack("{sb sb}", "identical", gpusim_comparison_get(comparison, "identical") > 0,
                                "backlog", gpusim_comparison_get(comparison, "backlog") > 0);
     for (gsize i = 0; i < G_N_ELEMENTS(figures); i++)
         add_metric_json(object, figures[i], gpusim_comparison_get(comparison, figures[i]));
     return object;
+}
+
+void add_verdict_json(json_t *object, const GpusimComparison *comparison)
+{
+    json_object_set_new(object, "verdict", json_string(gpusim_comparison_get_verdict(comparison)));
+    json_object_set_new(object, "reason", json_string(gpusim_comparison_get_reason(comparison)));
+    json_object_set_new(object, "remedy", json_string(gpusim_comparison_get_remedy(comparison)));
 }
 
 void add_comparison_json(json_t *object, const GpusimComparison *comparison)
@@ -83,6 +91,7 @@ static json_t *range_json(const GpusimRange *range, const GpusimComparison *comp
         const GpusimComparison *at_speed = gpusim_range_get_comparison(range, *speeds);
         json_t *entry = json_object();
         add_metric_json(entry, "speed", gpusim_comparison_get(at_speed, "sharing.speed"));
+        json_object_set_new(entry, "verdict", json_string(gpusim_comparison_get_verdict(at_speed)));
         json_object_set_new(entry, "change", change_json(at_speed));
         json_object_set_new(entry, "comparison", figures_json(at_speed));
         json_object_set_new(object, *speeds, entry);
@@ -102,7 +111,10 @@ static json_t *as_run_json(const Scenario *scenario, gboolean is_baseline, char 
                      .warnings = warnings};
     g_auto(Result) result = {0};
     result_init(&result, &replay, by, NULL);
+    result.fit = scenario->fit;
     json_t *object = result_json(&result);
+    if (!is_baseline)
+        json_object_del(object, "fit");
     g_autoptr(GpusimCensus) census = gpusim_census_new(scenario->schedule);
     add_idle_json(object, census);
     json_object_del(object, "schema");
@@ -113,7 +125,12 @@ json_t *scenario_json(const Scenario *scenario, const Scenario *baseline, char *
 {
     const GpusimComparison *comparison = scenario->comparison;
     json_t *object = json_pack("{ss}", "name", scenario->name);
-    json_auto_t *as_run = as_run_json(scenario, baseline == NULL || scenario == baseline, by);
+    gboolean is_baseline = baseline == NULL || scenario == baseline;
+    if (comparison != NULL && is_baseline)
+        json_object_set_new(object, "verdict", json_string("unclear")); /* as its changes are, being 0 */
+    else if (comparison != NULL)
+        add_verdict_json(object, comparison);
+    json_auto_t *as_run = as_run_json(scenario, is_baseline, by);
     json_object_update(object, as_run);
     if (comparison == NULL)
         return object;
@@ -168,7 +185,9 @@ json_t *comparison_json(json_t *scenarios)
         json_array_append_new(warnings,
                               json_string("The trace has too few days of jobs to show how much days "
                                           "differ (it takes 5), so each verdict covers this trace only."));
-    return json_pack("{si so so}", "schema", SCHEMA, "scenarios", scenarios, "warnings", warnings);
+    json_t *fit = json_object_get(baseline, "fit");
+    return json_pack("{si so sO so}", "schema", SCHEMA, "scenarios", scenarios, "fit",
+                     fit != NULL ? fit : json_null(), "warnings", warnings);
 }
 
 static void add_row(json_t *rows, const json_t *scenario, const char *key, const char *metric, json_t *change)
@@ -205,9 +224,28 @@ static void add_range_rows(json_t *rows, const json_t *scenario)
         add_row(rows, scenario, "sharing", "break_even", break_even);
 }
 
+/* The recorded waits stand as "before", and the replayed ones as "after". */
+static void add_fit_rows(json_t *rows, const json_t *baseline)
+{
+    const json_t *fit = json_object_get(baseline, "fit");
+    for (const char *const *each = (const char *[]){"mean", "p90", NULL};
+         json_is_object(fit) && *each != NULL; each++) {
+        json_auto_t *pair = json_pack(
+            "{sO sO ss}", "before", json_object_get(json_object_get(fit, "recorded"), *each), "after",
+            json_object_get(json_object_get(fit, "simulated"), *each), "verdict", text_at(fit, "verdict"));
+        add_row(rows, baseline, "fit", *each, pair);
+    }
+}
+
 static void print_rows(const json_t *scenarios)
 {
     json_auto_t *rows = json_array();
+    for (gsize i = 1; i < json_array_size(scenarios); i++) {
+        const json_t *scenario = json_array_get(scenarios, i);
+        json_auto_t *whole = json_pack("{ss}", "verdict", text_at(scenario, "verdict"));
+        add_row(rows, scenario, "scenario", "verdict", whole);
+    }
+    add_fit_rows(rows, json_array_get(scenarios, 0));
     for (gsize i = 0; i < json_array_size(scenarios); i++) {
         const json_t *scenario = json_array_get(scenarios, i);
         const char *key = NULL;

@@ -9,6 +9,9 @@
 /* Adds "before", "after", "delta", "low", "high" and "verdict" to the object, and returns it. */
 json_t *add_change_json(json_t *object, const GpusimChange *change);
 
+/* Adds "verdict", "reason" and "remedy". */
+void add_verdict_json(json_t *object, const GpusimComparison *comparison);
+
 /* Adds "change", "group_changes" and "comparison". */
 void add_comparison_json(json_t *object, const GpusimComparison *comparison);
 

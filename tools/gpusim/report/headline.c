@@ -3,6 +3,7 @@
 #include "report/describe.h"
 #include "report/metrics.h"
 #include "report/range.h"
+#include "report/verdict.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,25 +16,27 @@ gboolean is_of_too_few_days(const json_t *group, const json_t *scenario)
     return number_at(group, "blocks") == 0 && number_at(scenario, "comparison.blocks") > 0;
 }
 
-static gboolean has_verdict(const json_t *change, const char *verdict)
-{
-    return strcmp(text_at(change, "verdict"), verdict) == 0;
-}
-
-static void tell_mean_wait(GString *out, Page *page, const json_t *change, const char *subject)
+/* Where the verdict is cannot-tell, the figures are given as the replay's and no more. */
+static void tell_mean_wait(GString *out, Page *page, const json_t *scenario, const json_t *change)
 {
     const char *before = page_metric(page, "wait.mean", number_at(change, "before"));
     const char *after = page_metric(page, "wait.mean", number_at(change, "after"));
     if (isnan(number_at(change, "delta"))) {
-        g_string_append(out, "no job runs that also runs in the baseline, so waits cannot be compared.");
+        g_string_append(out, " No job runs that also runs in the baseline, so waits cannot be compared.");
         return;
     }
-    if (has_verdict(change, "unclear"))
-        g_string_append_printf(out, "it is unclear whether %s changes: it goes from %s to %s", subject,
-                               before, after);
-    else
-        g_string_append_printf(out, "%s is %s: it %s from %s to %s", subject, text_at(change, "verdict"),
-                               has_verdict(change, "better") ? "falls" : "rises", before, after);
+    g_string_append_printf(
+        out, " %s mean wait%s ", has_verdict(scenario, "cannot-tell") ? "In the replay, the" : "The",
+        number_at(scenario, "comparison.newly.rejected") > 0 ? " of the jobs that still run" : "");
+    if (number_at(change, "delta") == 0) {
+        g_string_append_printf(out, "stays at %s.", before);
+        return;
+    }
+    g_string_append_printf(out, "%s from %s to %s",
+                           has_verdict(change, "better")  ? "falls"
+                           : has_verdict(change, "worse") ? "rises"
+                                                          : "goes",
+                           before, after);
     g_string_append_printf(out, ", a change of %s", page_change(page, "wait.mean", change));
     if (isnan(number_at(change, "low")))
         g_string_append(out, "; an interval takes more --replicates.");
@@ -43,7 +46,7 @@ static void tell_mean_wait(GString *out, Page *page, const json_t *change, const
         g_string_append_printf(out, " with a 95%% interval of %s.", page_interval(page, "wait.mean", change));
 }
 
-static void tell_losses(GString *out, Page *page, const json_t *scenario, const char *opening)
+static void tell_losses(GString *out, Page *page, const json_t *scenario)
 {
     static const char *const losses[][2] = {{"comparison.newly.rejected", "rejected"},
                                             {"comparison.newly.never_started", "never started"},
@@ -53,7 +56,7 @@ static void tell_losses(GString *out, Page *page, const json_t *scenario, const 
     for (gsize i = 0; i < G_N_ELEMENTS(losses); i++) {
         double jobs = number_at(scenario, losses[i][0]);
         if (jobs > 0)
-            g_string_append_printf(out, "%s%s %s newly %s", out->len == length ? opening : ", ",
+            g_string_append_printf(out, "%s%s %s newly %s", out->len == length ? " " : ", ",
                                    page_counted(page, jobs, "job"), jobs == 1 ? "is" : "are", losses[i][1]);
     }
     const json_t *lost = json_object_get(json_object_get(scenario, "change"), "hours.gpu_lost");
@@ -105,39 +108,29 @@ char *headline_of(const json_t *scenario, const char *baseline_name)
     g_autoptr(Page) page = page_new(FALSE); /* for its figures in words */
     const json_t *wait = json_object_get(json_object_get(scenario, "change"), "wait.mean");
     GString *out = g_string_new(NULL);
-    g_string_printf(out, "With %s", text_at(scenario, "name"));
+    g_string_printf(out, "Verdict on %s", text_at(scenario, "name"));
     if (strcmp(baseline_name, "baseline") != 0)
         g_string_append_printf(out, " in place of %s", baseline_name);
-    g_string_append(out, ", ");
+    g_string_append_printf(out, ": %s. %s", verdict_word(scenario), text_at(scenario, "reason"));
+    if (*text_at(scenario, "remedy") != '\0')
+        g_string_append_printf(out, " %s", text_at(scenario, "remedy"));
 
-    if (json_is_true(json_object_get(json_object_get(scenario, "comparison"), "identical"))) {
-        if (number_at(scenario, "comparison.jobs.compared") == 0) {
-            g_string_append(out,
-                            "there is nothing to compare: no wait is measured, since every job is rejected, "
-                            "warm-up, or unfinished in the trace, as those of a queue are.");
-            return g_string_free(out, FALSE);
-        }
+    if (is_identical(scenario)) {
         g_autoptr(GPtrArray) notes = texts_at(scenario, "notes");
-        g_string_append(out, "nothing changes: every job waits and runs as long as before.");
         if (notes->len > 0)
             g_string_append_printf(out, " %s", (const char *)notes->pdata[0]);
         return g_string_free(out, FALSE);
     }
-    gboolean drops_jobs = number_at(scenario, "comparison.newly.rejected") +
-                              number_at(scenario, "comparison.newly.never_started") >
-                          0;
-    tell_mean_wait(out, page, wait,
-                   drops_jobs ? "the mean wait of the jobs that still run" : "the mean wait");
-    tell_losses(out, page, scenario, has_verdict(wait, "better") ? " But " : " ");
+    tell_mean_wait(out, page, scenario, wait);
+    tell_losses(out, page, scenario);
     if (!has_verdict(wait, "worse"))
         tell_exception(out, page, scenario, "worse");
-    if (!has_verdict(wait, "better"))
+    if (!has_verdict(wait, "better") && count_harmed(scenario) == 0)
         tell_exception(out, page, scenario, "better");
     const json_t *turnaround = json_object_get(json_object_get(scenario, "change"), "turnaround.mean");
     if (!has_verdict(turnaround, text_at(wait, "verdict")) &&
         fabs(number_at(turnaround, "delta") - number_at(wait, "delta")) > fabs(number_at(wait, "delta")) / 10)
-        g_string_append_printf(out, " Run times change too, and the mean turnaround is %s: %s.",
-                               text_at(turnaround, "verdict"),
+        g_string_append_printf(out, " Run times change too, and the mean turnaround changes by %s.",
                                page_change(page, "turnaround.mean", turnaround));
     tell_range(out, page, scenario);
     if (json_is_true(json_object_get(json_object_get(scenario, "comparison"), "backlog")))

@@ -18,6 +18,7 @@ typedef struct {
     const GpusimPolicy *policy;
     const GpusimSchedule *schedule;
     GpusimSummary *summary;
+    const GpusimValidation *fit; /* the caller sets it, if there is one */
     GArray *groupings;
     GArray *rejections;  /* the commonest reason first */
     GPtrArray *warnings; /* of the schedule, then of the inputs */

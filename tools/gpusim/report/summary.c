@@ -1,6 +1,7 @@
 #include "report/summary.h"
 
 #include "report/describe.h"
+#include "report/fit.h"
 #include "report/json.h"
 
 enum {
@@ -119,6 +120,8 @@ void put_misfits(Page *page, const Result *result)
                    page_text(page,
                              "The configuration does not match the trace: it rejects %s that really ran.",
                              page_counted(page, misfits, "job")));
+    json_auto_t *fit = fit_json(result->fit);
+    put_poor_fit(page, fit);
 }
 
 void put_summary_facts(Page *page, const Result *result)
@@ -130,6 +133,8 @@ void put_summary_facts(Page *page, const Result *result)
     describe_cluster(page, result->inputs->cluster, info.inferred ? INFERRED_LINES_SHOWN : 0);
     describe_jobs(page, result);
     describe_use(page, result);
+    json_auto_t *fit = fit_json(result->fit);
+    put_fit(page, fit);
 }
 
 void put_summary_tables(Page *page, const Result *result)
@@ -174,6 +179,7 @@ json_t *result_json(const Result *result)
     json_t *document =
         json_pack("{si ss}", "schema", SCHEMA, "policy", gpusim_policy_get_spec(result->policy));
     add_metrics_json(document, result->summary);
+    json_object_set_new(document, "fit", fit_json(result->fit));
     json_object_set_new(document, "groups", groups_json(result));
     json_object_set_new(document, "cluster", cluster_json(result->inputs->cluster, FALSE));
 
@@ -205,6 +211,8 @@ static void add_row(json_t *rows, const Result *result, const char *key, const G
 
 static void print_rows(const Result *result)
 {
+    json_auto_t *fit = fit_json(result->fit);
+    warn_of_poor_fit(fit);
     json_auto_t *rows = json_array();
     add_row(rows, result, "all", result->summary);
     for (guint i = 0; i < result->groupings->len; i++) {

@@ -51,6 +51,7 @@ void scenario_free(Scenario *scenario)
         return;
     gpusim_range_free(scenario->range);
     gpusim_comparison_free(scenario->comparison);
+    gpusim_validation_free(scenario->fit);
     gpusim_summary_free(scenario->summary);
     gpusim_replicates_free(scenario->replicates);
     gpusim_policy_free(scenario->policy);
@@ -121,12 +122,20 @@ gboolean scenarios_replay(const GPtrArray *scenarios, const GpusimReplicateOptio
     return results != NULL;
 }
 
-static void compare_with(gpointer data, gpointer baseline)
+void scenario_find_fit(Scenario *baseline, const Options *options)
+{
+    GpusimScenario setup = setup_of(baseline);
+    baseline->fit = gpusim_find_fit(&setup, baseline->schedule, options->policy == NULL, options->seed);
+}
+
+static void compare_with(gpointer data, gpointer baseline_data)
 {
     Scenario *scenario = data;
+    const Scenario *baseline = baseline_data;
     gpusim_comparison_free(scenario->comparison);
-    scenario->comparison =
-        gpusim_compare(((const Scenario *)baseline)->replicates, scenario->replicates, NULL);
+    scenario->comparison = gpusim_compare(baseline->replicates, scenario->replicates, NULL);
+    if (scenario->comparison != NULL)
+        gpusim_comparison_weigh_fit(scenario->comparison, baseline->fit);
 }
 
 gboolean scenarios_compare(const Scenario *baseline, const GPtrArray *scenarios, guint threads,

@@ -25,6 +25,8 @@ typedef struct {
     const GpusimSchedule *schedule; /* the plain replay */
     GpusimSummary *summary;
 
+    GpusimValidation *fit; /* of a baseline, from scenario_find_fit() on; NULL if it has none */
+
     /* From scenarios_compare() on. */
     GpusimComparison *comparison;
     GpusimRange *range; /* from scenarios_find_ranges() on, if it has one */
@@ -39,7 +41,11 @@ void scenario_free(Scenario *scenario);
  * gpusim_replicate(). */
 gboolean scenarios_replay(const GPtrArray *scenarios, const GpusimReplicateOptions *how, GError **error);
 
-/* Compares each with the baseline, on up to `threads` cores (0 for all). All have been replayed. */
+/* Sets the `fit` of a baseline that has been replayed as the options say. */
+void scenario_find_fit(Scenario *baseline, const Options *options);
+
+/* Compares each with the baseline, in the light of its fit, on up to `threads` cores (0 for all). All have
+ * been replayed. */
 gboolean scenarios_compare(const Scenario *baseline, const GPtrArray *scenarios, guint threads,
                            GError **error);
 

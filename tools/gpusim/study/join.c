@@ -1,6 +1,7 @@
 #include "study/join.h"
 
 #include "report/comparison.h"
+#include "report/headline.h"
 #include "report/metrics.h"
 #include "study/store.h"
 
@@ -100,6 +101,25 @@ void joined_warn_of_strangers(const Joined *joined)
     }
 }
 
+/* A result that was stored without a verdict has every figure, but was not tested for what could overturn
+ * them. */
+static void migrate_result(json_t *scenario, const json_t *baseline)
+{
+    if (!json_is_object(scenario) || json_object_get(scenario, "verdict") != NULL)
+        return;
+    gboolean is_baseline = baseline == NULL;
+    json_object_set_new(scenario, "verdict", json_string(is_baseline ? "unclear" : "cannot-tell"));
+    if (is_baseline)
+        return;
+    json_object_set_new(
+        scenario, "reason",
+        json_string("The result was stored by a gpusim that gave no verdict on a whole scenario."));
+    json_object_set_new(scenario, "remedy",
+                        json_string("Run the study again with --results naming a new folder."));
+    g_autofree char *headline = headline_of(scenario, text_at(baseline, "name"));
+    json_object_set_new(scenario, "headline", json_string(headline));
+}
+
 json_t *joined_document(const Joined *joined, GError **error)
 {
     const json_t *entries = json_object_get(joined->plan, "scenarios");
@@ -112,6 +132,7 @@ json_t *joined_document(const Joined *joined, GError **error)
             json_object_get(json_object_get(joined->results, text_at(entry, "id")), "scenario");
         if (!json_is_object(scenario) && count++ < MOST_NAMED)
             g_string_append_printf(missing, "%s%s", count > 1 ? ", " : "", text_at(entry, "name"));
+        migrate_result(scenario, json_array_get(scenarios, 0));
         json_object_set(scenario, "grid", json_object_get(entry, "grid"));
         json_object_set(scenario, "values", json_object_get(entry, "values"));
         json_array_append(scenarios, scenario);

@@ -79,7 +79,10 @@ static gboolean produce(Task *task, Scenario *scenario, guint threads, GError **
     how.progress_data = task;
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
     g_ptr_array_add(alone, scenario);
-    if (!scenarios_replay(alone, &how, error) || !scenarios_compare(setup->baseline, alone, 1, error) ||
+    gboolean is_replayed = scenarios_replay(alone, &how, error);
+    if (is_replayed && scenario == setup->baseline)
+        scenario_find_fit(scenario, setup->options);
+    if (!is_replayed || !scenarios_compare(setup->baseline, alone, 1, error) ||
         !scenarios_find_ranges(setup->baseline, alone, &how, error)) {
         g_prefix_error(error, "%s: ", scenario->name);
         return FALSE;

@@ -4,6 +4,7 @@
 #include "report/describe.h"
 #include "report/html/document.h"
 #include "report/metrics.h"
+#include "report/verdict.h"
 #include "study/curves.h"
 
 #include <math.h>
@@ -13,43 +14,16 @@ enum {
     MOST_REMARKS = 40
 };
 
-static gboolean has_verdict(const json_t *scenario, const char *verdict)
-{
-    return g_str_equal(text_at(change_in(scenario, "wait.mean"), "verdict"), verdict);
-}
-
-static double count_harmed(const json_t *scenario)
-{
-    return number_at(scenario, "comparison.newly.rejected") +
-           number_at(scenario, "comparison.newly.never_started") +
-           number_at(scenario, "comparison.newly.timed_out") +
-           number_at(scenario, "comparison.newly.preempted");
-}
-
 static const char *headline(Page *page, const json_t *scenarios)
 {
-    const json_t *best = NULL;
-    guint better = 0;
-    guint worse = 0;
-    for (gsize i = 1; i < json_array_size(scenarios); i++) {
-        const json_t *scenario = json_array_get(scenarios, i);
-        better += has_verdict(scenario, "better");
-        worse += has_verdict(scenario, "worse");
-        if (has_verdict(scenario, "better") && count_harmed(scenario) == 0 &&
-            !(number_at(change_in(scenario, "wait.mean"), "delta") >=
-              number_at(change_in(best, "wait.mean"), "delta")))
-            best = scenario;
-    }
-    const char *counts =
-        page_text(page, "Of %s, the mean wait is better in %u, worse in %u and unclear in %zu.",
-                  page_counted(page, (double)json_array_size(scenarios) - 1, "scenario"), better, worse,
-                  json_array_size(scenarios) - 1 - better - worse);
-    return best == NULL
-               ? counts
-               : page_text(page,
-                           "%s Among those that reject or kill no more jobs, it falls most with %s: %s.",
-                           counts, text_at(best, "name"),
-                           page_change(page, "wait.mean", change_in(best, "wait.mean")));
+    const json_t *best = find_best(scenarios);
+    const char *counts = page_text(page, "Verdicts on %s: %s.",
+                                   page_counted(page, (double)json_array_size(scenarios) - 1, "scenario"),
+                                   count_verdicts(page, scenarios));
+    return best == NULL ? counts
+                        : page_text(page, "%s The best is %s, which changes the mean wait by %s.", counts,
+                                    text_at(best, "name"),
+                                    page_change(page, "wait.mean", change_in(best, "wait.mean")));
 }
 
 static void put_verdicts(Page *page, const json_t *scenarios)
@@ -66,7 +40,7 @@ static void put_verdicts(Page *page, const json_t *scenarios)
         page_cell(page, page_metric(page, "wait.mean", number_at(wait, "after")));
         page_cell(page, i > 0 ? page_change(page, "wait.mean", wait) : "");
         page_cell(page, i > 0 ? page_interval(page, "wait.mean", wait) : "");
-        page_cell(page, i > 0 ? text_at(wait, "verdict") : "");
+        page_cell(page, i > 0 ? verdict_word(scenario) : "");
         page_cell(page, i > 0 ? page_count(page, count_harmed(scenario)) : "");
     }
     page_end_table(page);
@@ -82,7 +56,8 @@ static void put_remarks(Page *page, const json_t *scenarios)
         for (guint note = 0; note < notes->len; note++)
             g_ptr_array_add(remarks, (gpointer)page_text(page, "%s: %s", text_at(scenario, "name"),
                                                          (const char *)notes->pdata[note]));
-        if (json_object_get(scenario, "sharing") != NULL)
+        if (has_verdict(scenario, "trade-off") || has_verdict(scenario, "cannot-tell") ||
+            json_object_get(scenario, "sharing") != NULL)
             g_ptr_array_add(remarks, (gpointer)text_at(scenario, "headline"));
     }
     if (remarks->len > MOST_REMARKS)

@@ -134,8 +134,8 @@ static void warn_of_idle_settings(GpusimCluster *cluster, Values values)
     }
     const char *allocation = value_text(values, "NODEALLOCATIONPOLICY", "");
     if (is_one_of(allocation, "PRIORITY|CONTIGUOUS|MAXBALANCE|FASTEST"))
-        warn(cluster->warnings, "NODEALLOCATIONPOLICY %s is not modelled; LASTAVAILABLE stands in for it.",
-             allocation);
+        warn_about(cluster->warnings, GPUSIM_KIND_NOT_MODELLED, "NODEALLOCATIONPOLICY",
+                   "NODEALLOCATIONPOLICY %s is not modelled; LASTAVAILABLE stands in for it.", allocation);
     if (cluster->priority.multifactor)
         warn(cluster->warnings,
              "Maui's settings decide priority, so Slurm's priority weights have no effect.");

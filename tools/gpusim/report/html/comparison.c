@@ -6,6 +6,7 @@
 #include "report/html/document.h"
 #include "report/html/replays.h"
 #include "report/metrics.h"
+#include "report/verdict.h"
 
 #include <math.h>
 
@@ -21,88 +22,35 @@ static const json_t *change_of(const json_t *scenario, const char *metric)
     return json_object_get(json_object_get(scenario, "change"), metric);
 }
 
-static const char *verdict_of(const json_t *scenario)
-{
-    return text_at(change_of(scenario, "wait.mean"), "verdict");
-}
-
-static gboolean is_identical(const json_t *scenario)
-{
-    return json_is_true(json_object_get(json_object_get(scenario, "comparison"), "identical"));
-}
-
-static double count_harmed(const json_t *scenario)
-{
-    const char *kind = NULL;
-    json_t *jobs = NULL;
-    double count = 0;
-    json_object_foreach(json_object_get(json_object_get(scenario, "comparison"), "newly"), kind, jobs)
-        count += json_number_value(jobs);
-    return count;
-}
-
-static const char *tell_wait(Page *words, const json_t *scenario)
+/* The page's title gives figures only where the verdict rests on them. */
+static const char *tell_one(Page *words, const json_t *scenario)
 {
     const json_t *wait = change_of(scenario, "wait.mean");
+    const char *name = text_at(scenario, "name");
+    if (has_verdict(scenario, "cannot-tell"))
+        return page_text(words, "The replay cannot tell what %s would do.", name);
     if (is_identical(scenario))
-        return "nothing changes";
-    if (isnan(number_at(wait, "delta")))
-        return "waits cannot be compared";
-    if (g_str_equal(verdict_of(scenario), "unclear"))
-        return "there is no clear change in the mean wait";
-    return page_text(words, "the mean wait %s from %s to %s",
+        return page_text(words, "With %s, nothing changes.", name);
+    if (has_verdict(scenario, "unclear"))
+        return page_text(words, "With %s, there is no clear change.", name);
+    const char *reason = text_at(scenario, "reason");
+    if (!has_verdict(wait, text_at(scenario, "verdict")) || count_harmed(scenario) > 0)
+        return page_text(words, "With %s, %c%s", name, g_ascii_tolower(*reason), reason + 1);
+    return page_text(words, "With %s, the mean wait %s from %s to %s.", name,
                      number_at(wait, "delta") < 0 ? "falls" : "rises",
                      page_metric(words, "wait.mean", number_at(wait, "before")),
                      page_metric(words, "wait.mean", number_at(wait, "after")));
 }
 
-/* What the mean wait would hide. */
-static const char *tell_price(Page *words, const json_t *scenario)
-{
-    gboolean is_worse = g_str_equal(verdict_of(scenario), "worse");
-    if (count_harmed(scenario) > 0)
-        return page_text(words, ", %s %s %s newly refused or cut short", is_worse ? "and" : "but",
-                         page_counted(words, count_harmed(scenario), "job"),
-                         count_harmed(scenario) == 1 ? "is" : "are");
-    return !is_worse && g_str_equal(text_at(change_of(scenario, "turnaround.mean"), "verdict"), "worse")
-               ? ", but jobs finish later"
-               : "";
-}
-
-static const char *tell_one(Page *words, const json_t *scenario)
-{
-    return page_text(words, "With %s, %s%s.", text_at(scenario, "name"), tell_wait(words, scenario),
-                     tell_price(words, scenario));
-}
-
-/* By turnaround, so that no scenario leads by slowing jobs down or by refusing them. */
-static gboolean beats(const json_t *scenario, const json_t *other)
-{
-    if ((count_harmed(scenario) > 0) != (count_harmed(other) > 0))
-        return count_harmed(other) > 0;
-    return number_at(change_of(scenario, "turnaround.mean"), "delta") <
-           number_at(change_of(other, "turnaround.mean"), "delta");
-}
-
 static const char *tell_many(Page *words, const json_t *scenarios)
 {
-    const json_t *best = NULL;
-    guint better = 0;
-    guint worse = 0;
-    for (gsize i = 1; i < json_array_size(scenarios); i++) {
-        const json_t *scenario = json_array_get(scenarios, i);
-        worse += g_str_equal(verdict_of(scenario), "worse");
-        if (g_str_equal(verdict_of(scenario), "better") && (better++ == 0 || beats(scenario, best)))
-            best = scenario;
-    }
+    const json_t *best = find_best(scenarios);
     gsize count = json_array_size(scenarios) - 1;
     if (best != NULL)
-        return page_text(words, "%s Of the %zu alternatives, %s the wait.", tell_one(words, best), count,
-                         better == 1 ? "only this one clearly shortens"
-                                     : page_text(words, "%u shorten", better));
-    return page_text(
-        words, "None of the %zu alternatives clearly shortens the mean wait%s.", count,
-        worse > 0 ? page_text(words, ", and %u %s it", worse, worse == 1 ? "lengthens" : "lengthen") : "");
+        return page_text(words, "%s The %zu alternatives: %s.", tell_one(words, best), count,
+                         count_verdicts(words, scenarios));
+    return page_text(words, "None of the %zu alternatives is shown to be better: %s.", count,
+                     count_verdicts(words, scenarios));
 }
 
 static void put_tiles(Page *page, const json_t *scenario)
@@ -118,10 +66,10 @@ static void put_tiles(Page *page, const json_t *scenario)
     Tile tiles[G_N_ELEMENTS(shown)];
     for (gsize i = 0; i < G_N_ELEMENTS(shown); i++) {
         const json_t *change = change_of(scenario, shown[i][1]);
-        tiles[i] =
-            (Tile){shown[i][0], page_metric(page, shown[i][1], number_at(change, "after")),
-                   page_text(page, "from %s", page_metric(page, shown[i][1], number_at(change, "before"))),
-                   is_identical(scenario) ? NULL : text_at(change, "verdict")};
+        tiles[i] = (Tile){
+            shown[i][0], page_metric(page, shown[i][1], number_at(change, "after")),
+            page_text(page, "from %s", page_metric(page, shown[i][1], number_at(change, "before"))),
+            is_identical(scenario) || has_verdict(scenario, "cannot-tell") ? NULL : verdict_word(change)};
     }
     html_tiles(page, tiles, G_N_ELEMENTS(tiles));
 }
@@ -149,16 +97,16 @@ static void put_verdicts(Page *page, const json_t *scenarios)
     for (guint i = 0; i < count; i++) {
         const json_t *scenario = json_array_get(scenarios, i + 1);
         rows[i] = interval_of(page, text_at(scenario, "name"), change_of(scenario, "wait.mean"));
+        rows[i].verdict = verdict_word(scenario);
         page_paragraph(page, text_at(scenario, "headline"));
     }
     if (count == 1)
         put_tiles(page, json_array_get(scenarios, 1));
     else
-        draw_intervals(
-            page, &(IntervalChart){
-                      "Mean wait against the baseline",
-                      "Left is better. A line is a 95% interval; if it crosses 0, the change is unclear.",
-                      change_of_wait, rows, count, FALSE});
+        draw_intervals(page, &(IntervalChart){"Mean wait against the baseline",
+                                              "Left is less waiting, and a line is a 95% interval. A "
+                                              "triangle marks a scenario that is better or worse as a whole.",
+                                              change_of_wait, rows, count, FALSE});
 }
 
 /* A clear verdict comes first, then the waiting that the group gains or loses in all. */
@@ -279,7 +227,7 @@ gboolean report_comparison(const json_t *document, const GPtrArray *scenarios, c
     g_autoptr(Page) words = page_new(FALSE);
     g_autoptr(Page) page =
         report_begin("Comparison", only != NULL ? tell_one(words, only) : tell_many(words, all),
-                     only != NULL && !is_identical(only) ? verdict_of(only) : NULL);
+                     only != NULL ? verdict_word(only) : NULL);
     put_baseline_misfits(page, document);
     put_verdicts(page, all);
     report_point_to_warnings(page, warnings);

@@ -48,8 +48,10 @@ const char *html_text(Page *page, const char *text)
 
 const char *html_tone(const char *verdict)
 {
-    static const char *const tones[][2] = {{"better", "good"}, {"worse", "bad"}, {"unclear", "open"},
-                                           {"close", "good"},  {"poor", "bad"},  {"rough", "open"}};
+    static const char *const tones[][2] = {
+        {"better", "good"},    {"worse", "bad"},        {"unclear", "open"},
+        {"close", "good"},     {"poor", "bad"},         {"rough", "open"},
+        {"trade-off", "open"}, {"cannot-tell", "open"}, {"no change", "open"}};
     for (gsize i = 0; i < G_N_ELEMENTS(tones); i++)
         if (g_strcmp0(verdict, tones[i][0]) == 0)
             return tones[i][1];

@@ -1,0 +1,102 @@
+#include "analysis/comparison/pairing.h"
+#include "analysis/validation.h"
+
+#include <gpusim/verdict.h>
+
+enum {
+    MOST_DOUBTS_NAMED = 3
+};
+
+const char *verdict_name(VerdictKind kind)
+{
+    static const char *const names[] = {"unclear", "better", "worse", "trade-off", "cannot-tell"};
+    return names[kind];
+}
+
+static const char *add_sentence(GpusimComparison *comparison, const char *text, const char *sentence)
+{
+    if (strstr(text, sentence) != NULL)
+        return text;
+    g_autofree char *joined = g_strconcat(text, *text != '\0' ? " " : "", sentence, NULL);
+    return g_string_chunk_insert(comparison->text, joined);
+}
+
+void withdraw_verdict(GpusimComparison *comparison, const char *reason, const char *remedy)
+{
+    Verdict *verdict = &comparison->verdict;
+    verdict->reason =
+        add_sentence(comparison, verdict->kind == VERDICT_CANNOT_TELL ? verdict->reason : "", reason);
+    verdict->remedy = add_sentence(comparison, verdict->remedy, remedy);
+    verdict->kind = VERDICT_CANNOT_TELL;
+}
+
+void weigh_doubts(GpusimComparison *comparison, const GpusimSchedule *before, const GpusimSchedule *after)
+{
+    g_auto(GStrv) lines = gpusim_list_unjudged(before);
+    g_autoptr(GPtrArray) doubts =
+        gpusim_find_doubts((const char *const *)lines, after, comparison->figures.identical > 0);
+    for (guint i = 0; i < doubts->len; i++) {
+        const GpusimDoubt *doubt = doubts->pdata[i];
+        if (i < MOST_DOUBTS_NAMED)
+            withdraw_verdict(comparison, doubt->reason, doubt->remedy);
+        else
+            warn_about(comparison->notes, GPUSIM_KIND_NOT_MODELLED, doubt->setting, "%s", doubt->reason);
+    }
+    if (doubts->len > MOST_DOUBTS_NAMED)
+        withdraw_verdict(comparison, "The notes name further such settings.", "");
+}
+
+static gboolean is_harmful(VerdictKind kind)
+{
+    return kind == VERDICT_WORSE || kind == VERDICT_TRADE_OFF;
+}
+
+/* A change that has a price at every speed keeps its verdict, whether or not some speed buys a gain. */
+void weigh_assumption(GpusimComparison *comparison, const GpusimComparison *other, const char *assumption,
+                      const char *remedy)
+{
+    const Verdict *own = &comparison->verdict;
+    if (own->kind == other->verdict.kind || own->kind == VERDICT_CANNOT_TELL ||
+        (is_harmful(own->kind) && is_harmful(other->verdict.kind)))
+        return;
+    g_autofree char *reason =
+        g_strdup_printf("The verdict depends on speeds that are not known: it is %s as replayed, and %s %s.",
+                        verdict_name(own->kind), verdict_name(other->verdict.kind), assumption);
+    withdraw_verdict(comparison, reason, remedy);
+}
+
+void weigh_poor_fit(GpusimComparison *comparison)
+{
+    comparison->verdict.has_poor_fit = TRUE;
+    for (guint i = 0; i < comparison->changes->len; i++) {
+        GpusimChange *change = &g_array_index(comparison->changes, GpusimChange, i);
+        if (strcmp(change->verdict, "better") == 0)
+            change->verdict = "unclear";
+    }
+    /* That jobs are lost does not rest on the waits. */
+    if (comparison->verdict.kind != VERDICT_WORSE || !comparison->verdict.loses_jobs)
+        withdraw_verdict(
+            comparison, "The baseline does not match the record.",
+            "Complete the configuration until it does; gpusim validate looks for what it lacks.");
+}
+
+void gpusim_comparison_weigh_fit(GpusimComparison *comparison, const GpusimValidation *fit)
+{
+    if (validation_is_poor(fit))
+        weigh_poor_fit(comparison);
+}
+
+const char *gpusim_comparison_get_verdict(const GpusimComparison *comparison)
+{
+    return verdict_name(comparison->verdict.kind);
+}
+
+const char *gpusim_comparison_get_reason(const GpusimComparison *comparison)
+{
+    return comparison->verdict.reason;
+}
+
+const char *gpusim_comparison_get_remedy(const GpusimComparison *comparison)
+{
+    return comparison->verdict.remedy;
+}
