@@ -116,6 +116,7 @@ libsim_sources = files(
   'config/writing/yaml.c',
   'engine/accounts/checks.c',
   'engine/accounts/clients.c',
+  'engine/accounts/fair-share-rank.c',
   'engine/accounts/fair-share.c',
   'engine/accounts/limits.c',
   'engine/accounts/tres.c',

@@ -32,6 +32,7 @@ test_sources = files(
   'config/writing.c',
   'engine/closures.c',
   'engine/dependencies.c',
+  'engine/fair-share.c',
   'engine/limits.c',
   'engine/multifactor.c',
   'engine/partitions.c',
