@@ -2,6 +2,7 @@
 
 #include "report/comparison.h"
 #include "report/describe.h"
+#include "report/fit.h"
 #include "report/headline.h"
 #include "report/html/document.h"
 #include "report/html/replays.h"
@@ -230,6 +231,7 @@ gboolean report_comparison(const json_t *document, const GPtrArray *scenarios, c
                      only != NULL ? verdict_word(only) : NULL);
     put_baseline_misfits(page, document);
     put_verdicts(page, all);
+    put_fit(page, json_object_get(document, "fit"));
     report_point_to_warnings(page, warnings);
     html_section(page, "How long jobs wait", NULL);
     draw_waits(page, &replays);
