@@ -4,6 +4,7 @@ test_sources = files(
   'analysis/requirement.c',
   'analysis/study.c',
   'analysis/summary.c',
+  'analysis/waits.c',
   'base/aliases.c',
   'base/constraint.c',
   'base/diagnostics.c',

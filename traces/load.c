@@ -84,10 +84,12 @@ static gboolean read_folder(Reading *reading, const char *folder, GError **error
 static gboolean read_path(Reading *reading, const char *path, GError **error)
 {
     gint64 from = GPUSIM_NO_TIME;
+    gint64 to = G_MAXINT64;
     gboolean ok = g_file_test(path, G_FILE_TEST_IS_DIR)
-                      ? check_collected(path, &from, error) && read_folder(reading, path, error)
+                      ? check_collected(path, &from, &to, error) && read_folder(reading, path, error)
                       : read_file(reading, path, error);
     reading->collected_from = MIN(reading->collected_from, from);
+    reading->collected_to = MAX(reading->collected_to, to);
     return ok;
 }
 
@@ -154,17 +156,6 @@ static gboolean order_by_submission(GpusimTrace *trace)
     return has_ties || !sorted;
 }
 
-/* Marks the records from `to` on, by taking their ids. */
-static void mark_late(GpusimTrace *trace, gint64 to)
-{
-    gint64 late = 0;
-    for (guint i = trace->jobs->len; i-- > 0 && trace_job(trace, trace->by_submit[i])->submit >= to; late++)
-        g_array_index(trace->jobs, Job, trace->by_submit[i]).id = NULL;
-    if (late > 0)
-        warn(trace->warnings, "Skipped %" G_GINT64_FORMAT " job%s submitted at or after --to.", late,
-             plural(late));
-}
-
 static void drop_marked(GpusimTrace *trace)
 {
     Job *jobs = (Job *)trace->jobs->data;
@@ -194,7 +185,6 @@ static void cut_to_window(Reading *reading, gint64 from, gint64 to, gboolean may
     gboolean is_stated = from != GPUSIM_NO_TIME || reading->states_window || reading->has_listing;
     gint64 dump_start =
         is_stated || !reading->has_job_ids || !reading->has_starts ? GPUSIM_NO_TIME : find_dump_start(trace);
-    mark_late(trace, to);
     if (may_repeat)
         mark_repeats(reading);
     if (from != GPUSIM_NO_TIME)
@@ -212,6 +202,10 @@ static void cut_to_window(Reading *reading, gint64 from, gint64 to, gboolean may
                           "first job ends; --from sets another time."
                         : "The trace looks like a dump made with sacct -S, so the replay begins when "
                           "its first job ends; --from sets another time.");
+    if (trace->jobs->len > 0 &&
+        trace_job(trace, trace->by_submit[trace->jobs->len - 1])->submit < reading->collected_to)
+        to = MIN(to, reading->collected_to);
+    close_window(trace, to);
     if (may_repeat || to != G_MAXINT64 || trace->window_start != GPUSIM_NO_TIME)
         drop_marked(trace);
 }

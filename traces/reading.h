@@ -25,6 +25,7 @@ typedef struct {
     gint64 window_start, listed_at, last_pass; /* as files state them, or GPUSIM_NO_TIME */
     gint64
         collected_from;  /* if gpusim collect wrote every path, the start of the first; else GPUSIM_NO_TIME */
+    gint64 collected_to; /* likewise the end of the last; else G_MAXINT64 */
     struct PbsLogs *pbs; /* what PBS logs leave open from one file to the next */
 } Reading;
 

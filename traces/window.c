@@ -10,6 +10,9 @@ enum {
     LATER_ENDS = 20,
     MISSING_JOBS = 20,
     SPARSER = 2,
+
+    /* Later arrivals are replayed for as long again as the window lasts, and at least this long. */
+    LEAST_SEQUEL_S = 7 * DAY_S,
 };
 
 /* The records in a part of a trace, and the range of their job numbers. */
@@ -111,12 +114,41 @@ void open_window(GpusimTrace *trace, gint64 start, const char *lead)
         return;
     else if (has_starts && running + waiting + over > 0)
         warn(trace->warnings,
-             "%s Of the earlier jobs, %u running and %u queued then are the warm-up and are left out of "
-             "the statistics; %u that had ended count as skipped.",
+             "%s Of the earlier jobs, %u running and %u queued then are replayed, and their waits count from "
+             "that time on; %u that had ended count as skipped.",
              lead, running, waiting, over);
     else if (waiting > 0)
         warn(trace->warnings,
-             "%s The trace has no start times, so all earlier jobs (%u) are simulated as the warm-up "
-             "and are left out of the statistics.",
+             "%s The trace has no start times, so all earlier jobs (%u) are simulated as the warm-up, "
+             "and only their waits from that time on count.",
              lead, waiting);
+}
+
+void close_window(GpusimTrace *trace, gint64 end)
+{
+    if (trace->jobs->len == 0 || end > trace->last_time)
+        return;
+    gint64 start = MAX(trace->window_start, trace_job(trace, trace->by_submit[0])->submit);
+    gboolean is_empty = end <= start;
+    gint64 sequel_end = is_empty ? end : end + MAX(end - start, LEAST_SEQUEL_S);
+    gint64 late = 0;
+    trace->window_end = is_empty ? G_MAXINT64 : end;
+    for (guint i = 0; i < trace->jobs->len; i++) {
+        Job *job = &g_array_index(trace->jobs, Job, trace->by_submit[i]);
+        if (job->id == NULL || job->submit < end)
+            continue;
+        if (job->submit < sequel_end)
+            g_array_append_val(trace->later, *job);
+        job->id = NULL;
+        late++;
+    }
+    if (trace->later->len > 0)
+        warn_as(trace->warnings, GPUSIM_KIND_DETAIL,
+                "Skipped %" G_GINT64_FORMAT
+                " job%s submitted after the window; the first %u still compete with "
+                "its jobs. Means count the waiting inside the window, and percentiles each job's whole wait.",
+                late, plural(late), trace->later->len);
+    else if (late > 0)
+        warn_as(trace->warnings, GPUSIM_KIND_DETAIL,
+                "Skipped %" G_GINT64_FORMAT " job%s submitted after the window.", late, plural(late));
 }

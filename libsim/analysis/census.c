@@ -21,7 +21,13 @@ static void add_figure(GpusimCensus *census, const char *prefix, const char *nam
     g_array_append_val(census->figures, figure);
 }
 
-/* The makespan: from the first submission of a job that ran to the last end. */
+static gboolean has_later_arrivals(const GpusimSchedule *schedule)
+{
+    return schedule->trace->later->len > 0;
+}
+
+/* The makespan: from the first submission of a job that ran to the last end. It stops where later arrivals
+ * begin, since they are in no figure. */
 static void find_span(GpusimCensus *census, const GpusimSchedule *schedule)
 {
     census->start = G_MAXINT64;
@@ -32,6 +38,8 @@ static void find_span(GpusimCensus *census, const GpusimSchedule *schedule)
             census->start = MIN(census->start, MAX(run->submit, schedule->trace->window_start));
             census->end = MAX(census->end, run->end);
         }
+    if (has_later_arrivals(schedule))
+        *census = (GpusimCensus){census->figures, schedule->period.from, schedule->period.to};
     if (census->end < census->start)
         census->start = census->end = 0;
 }
@@ -54,7 +62,8 @@ static void add_idle(GpusimCensus *census, const GpusimSchedule *schedule)
     GpusimClusterInfo cluster = {.size = sizeof cluster};
     gpusim_cluster_get_info(schedule->cluster, &cluster);
     double all_s = (double)cluster.gpus * (double)(census->end - census->start);
-    double total = MAX(0, all_s - schedule->busy.gpu) / HOUR_S;
+    double busy_s = has_later_arrivals(schedule) ? schedule->busy_in_period.gpu : schedule->busy.gpu;
+    double total = MAX(0, all_s - busy_s) / HOUR_S;
     double hours[IDLE_CAUSES] = {0};
     double seen = 0;
     for (int cause = 0; cause < IDLE_CAUSES && schedule->tallies != NULL; cause++)

@@ -1,4 +1,5 @@
 /* Service levels such as "partition=gpu: wait.p90 <= 2h". */
+#include "analysis/summary.h"
 #include "base/diagnostics.h"
 #include "base/duration.h"
 #include "base/quantity.h"
@@ -48,7 +49,7 @@ static gboolean read_bound(GpusimRequirement *requirement, char *text, GError **
     const char *metric = requirement->metric;
     gint64 seconds = 0;
     if (g_str_has_prefix(metric, "wait.") || g_str_has_prefix(metric, "turnaround.") ||
-        strcmp(metric, "makespan") == 0) {
+        strcmp(metric, "makespan") == 0 || strcmp(metric, "period") == 0) {
         if (parse_number(text, &requirement->bound) && requirement->bound >= 0)
             return TRUE;
         gboolean ok = parse_duration(text, 1, &seconds);
@@ -105,9 +106,20 @@ void gpusim_requirement_free(GpusimRequirement *requirement)
     g_free(requirement);
 }
 
+/* A job that is refused or never starts waits for ever, so it breaks any upper bound that involves waits. */
+static gsize count_shut_out(const GpusimRequirement *requirement, const GpusimSummary *summary)
+{
+    const char *metric = requirement->metric;
+    gboolean involves_waits = g_str_has_prefix(metric, "wait.") || g_str_has_prefix(metric, "turnaround.") ||
+                              g_str_has_prefix(metric, "bounded_slowdown.");
+    return involves_waits && !requirement->allows_more ? summary_count_shut_out(summary) : 0;
+}
+
 /* How far a summary is on the wrong side of the bound; below 0 on the right one. */
 static double excess_of(const GpusimRequirement *requirement, const GpusimSummary *summary)
 {
+    if (count_shut_out(requirement, summary) > 0)
+        return INFINITY;
     double above = gpusim_summary_get(summary, requirement->metric) - requirement->bound;
     return requirement->allows_less ? above : requirement->allows_more ? -above : fabs(above);
 }
@@ -150,6 +162,7 @@ gboolean gpusim_requirement_test(const GpusimRequirement *requirement, const Gpu
                                          .metric = requirement->metric,
                                          .value = gpusim_summary_get(worst, requirement->metric),
                                          .holds = excess < 0 || (excess == 0 && requirement->allows_equal),
-                                         .group = g_strdup(gpusim_summary_get_name(worst))});
+                                         .group = g_strdup(gpusim_summary_get_name(worst)),
+                                         .shut_out = (gint64)count_shut_out(requirement, worst)});
     return TRUE;
 }

@@ -97,25 +97,20 @@ gboolean gpusim_schedule_get_series(const GpusimSchedule *schedule, const char *
     return add_runs(&series, schedule, quantity);
 }
 
-static gboolean is_measured_in(const GpusimSchedule *schedule, guint job)
-{
-    return run_is_measured(schedule->trace, &schedule->runs[job], trace_job(schedule->trace, job));
-}
-
 gsize gpusim_schedule_get_wait_shares(const GpusimSchedule *schedule, const GpusimSchedule *const *others,
                                       const double *bounds, double *shares, guint count)
 {
     gsize jobs = 0;
     memset(shares, 0, count * sizeof *shares);
     for (guint job = 0; job < schedule->trace->jobs->len; job++) {
-        gboolean counts = is_measured_in(schedule, job);
+        gboolean counts = job_is_measured(schedule, job);
         for (const GpusimSchedule *const *other = others; counts && *other != NULL; other++)
-            counts = is_measured_in(*other, job);
+            counts = job_is_measured(*other, job);
         if (!counts)
             continue;
-        Service service = service_of(schedule, &schedule->runs[job]);
+        double wait_s = service_of(schedule, job, UNTIL_START).wait_s;
         guint bound = 0;
-        while (bound < count && bounds[bound] < service.turnaround_s - service.run_s)
+        while (bound < count && bounds[bound] < wait_s)
             bound++;
         if (bound < count)
             shares[bound]++;

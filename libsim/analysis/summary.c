@@ -15,9 +15,11 @@ struct GpusimSummary {
     Distribution wait, turnaround, bounded_slowdown;
     Usage utilization;
     struct {
-        double cpu, memory, gpu, gpu_lost;
+        double cpu, gpu, gpu_lost;
     } hours;
-    double makespan, fairness;
+    double makespan, period, fairness;
+    Usage held; /* within the period, counting for each job what jobs share */
+    gsize shut_out;
 };
 
 #define METRIC(member)                           \
@@ -41,7 +43,8 @@ static const struct {
     METRIC(utilization.cpu),    METRIC(utilization.memory),
     METRIC(utilization.gpu),    METRIC(hours.cpu),
     METRIC(hours.gpu),          METRIC(hours.gpu_lost),
-    METRIC(makespan),           METRIC(fairness),
+    METRIC(makespan),           METRIC(period),
+    METRIC(fairness),
 };
 
 const char *gpusim_metric_name(guint index)
@@ -60,6 +63,11 @@ double gpusim_summary_get(const GpusimSummary *summary, const char *metric)
 const char *gpusim_summary_get_name(const GpusimSummary *summary)
 {
     return summary->name;
+}
+
+gsize summary_count_shut_out(const GpusimSummary *summary)
+{
+    return summary->shut_out;
 }
 
 void gpusim_summary_free(GpusimSummary *summary)
@@ -121,21 +129,24 @@ double fairness_of(const Service *users, gsize count)
     double active = 0;
     for (gsize i = 0; i < count; i++) {
         const Service *user = &users[i];
-        double share = user->turnaround_s > 0 ? user->run_s / user->turnaround_s : 0;
+        double share = user->run_s > 0 ? user->run_s / turnaround_of(*user) : 0;
         sum += share;
         squares += share * share;
-        active += user->turnaround_s > 0;
+        active += turnaround_of(*user) > 0;
     }
     return squares > 0 ? MIN(1, sum * sum / (active * squares)) : NAN;
 }
 
-static void add_hours(GpusimSummary *summary, const Run *run, gboolean is_lost)
+static void add_hours(GpusimSummary *summary, TimeRange period, const Run *run, gboolean is_lost)
 {
     double length_s = (double)(run->end - run->start);
     summary->hours.cpu += run->cpus * length_s;
-    summary->hours.memory += (double)run->mem_mb * length_s;
     summary->hours.gpu += run->gpus * length_s;
     summary->hours.gpu_lost += is_lost ? run->gpus * length_s : 0;
+    double within_s = overlap_s(period, run->start, run->end);
+    summary->held.cpu += run->cpus * within_s;
+    summary->held.memory += (double)run->mem_mb * within_s;
+    summary->held.gpu += run->gpus * within_s;
 }
 
 static double share_of(double part, double whole)
@@ -143,7 +154,7 @@ static double share_of(double part, double whole)
     return whole > 0 ? MIN(1, part / whole) : 0;
 }
 
-static Usage utilization_of(const GpusimSchedule *schedule, double makespan)
+static Usage utilization_of(const GpusimSchedule *schedule, double memory_mb_s, double period_s)
 {
     Usage capacity = {0};
     for (const Node *node = schedule->cluster->nodes;
@@ -152,64 +163,109 @@ static Usage utilization_of(const GpusimSchedule *schedule, double makespan)
         capacity.memory += node->down ? 0 : node->mem_mb - node->system_mem_mb;
         capacity.gpu += node->down ? 0 : node->gpus;
     }
-    return (Usage){share_of(schedule->busy.cpu, capacity.cpu * makespan),
-                   share_of(schedule->busy.memory, capacity.memory * makespan),
-                   share_of(schedule->busy.gpu, capacity.gpu * makespan)};
+    return (Usage){share_of(schedule->busy_in_period.cpu, capacity.cpu * period_s),
+                   share_of(memory_mb_s, capacity.memory * period_s),
+                   share_of(schedule->busy_in_period.gpu, capacity.gpu * period_s)};
+}
+
+/* The runs that are summed up. */
+typedef struct {
+    const GpusimSchedule *schedule;
+    const guint32 *indices;
+    gsize count;
+} Selection;
+
+static gsize index_at(const Selection *selection, gsize place)
+{
+    return selection->indices != NULL ? selection->indices[place] : place;
+}
+
+static void sum_up_use(GpusimSummary *summary, const Selection *selection, const GpusimSummary *whole)
+{
+    const GpusimSchedule *schedule = selection->schedule;
+    gint64 first_submit = G_MAXINT64;
+    gint64 last_end = G_MININT64;
+    for (gsize place = 0; place < selection->count; place++) {
+        gsize index = index_at(selection, place);
+        const Run *run = &schedule->runs[index];
+        count_run(summary, run, schedule->trace, trace_job(schedule->trace, index));
+        if (!run_started(run)) {
+            summary->shut_out += (gsize)job_is_shut_out(schedule, index);
+            continue;
+        }
+        for (const Run *each = run; each != NULL; each = schedule_earlier_run(schedule, each)) {
+            add_hours(summary, schedule->period, each,
+                      each != run || run->state == RUN_TIMEOUT || run->state == RUN_PREEMPTED);
+            first_submit = MIN(first_submit, MAX(each->submit, schedule->trace->window_start));
+        }
+        last_end = MAX(last_end, run->end);
+    }
+    summary->hours.cpu /= HOUR_S;
+    summary->hours.gpu /= HOUR_S;
+    summary->hours.gpu_lost /= HOUR_S;
+    summary->makespan = last_end >= first_submit ? (double)(last_end - first_submit) : 0;
+    if (whole == NULL) {
+        gint64 end = schedule->period.to != G_MAXINT64 ? schedule->period.to : last_end;
+        summary->period = overlap_s(schedule->period, G_MININT64, end);
+        summary->utilization = utilization_of(schedule, summary->held.memory, summary->period);
+        return;
+    }
+    summary->period = whole->period;
+    summary->utilization =
+        (Usage){whole->utilization.cpu * share_of(summary->held.cpu, whole->held.cpu),
+                whole->utilization.memory * share_of(summary->held.memory, whole->held.memory),
+                whole->utilization.gpu * share_of(summary->held.gpu, whole->held.gpu)};
+}
+
+static void sum_up_waits(GpusimSummary *summary, const Selection *selection, gsize user_count)
+{
+    const GpusimSchedule *schedule = selection->schedule;
+    Horizon horizon = horizon_of_means(schedule->trace);
+    g_autofree double *waits = prefer_huge_pages(g_new(double, 3 * selection->count + 1));
+    double *turnarounds = waits + selection->count;
+    double *slowdowns = turnarounds + selection->count;
+    g_autofree Service *users = g_new0(Service, user_count);
+    gsize measured = 0;
+    gsize started = 0;
+    double wait_sum_s = 0;
+    double turnaround_sum_s = 0;
+    double slowdown_sum = 0;
+    for (gsize place = 0; place < selection->count; place++) {
+        gsize index = index_at(selection, place);
+        if (!job_is_measured(schedule, index))
+            continue;
+        const Job *job = trace_job(schedule->trace, index);
+        Service whole = service_of(schedule, index, UNTIL_START);
+        Service counted = horizon == UNTIL_START ? whole : service_of(schedule, index, horizon);
+        waits[measured++] = whole.wait_s;
+        wait_sum_s += counted.wait_s;
+        if (users != NULL)
+            service_add(&users[job->user], counted);
+        if (!run_started(&schedule->runs[index]))
+            continue;
+        turnarounds[started] = turnaround_of(whole);
+        slowdowns[started++] = slowdown_of(job, whole);
+        turnaround_sum_s += turnaround_of(counted);
+        slowdown_sum += slowdown_of(job, counted);
+    }
+    summary->jobs.measured = (double)measured;
+    summary->wait = distribution_of(waits, measured);
+    summary->wait.mean = measured > 0 ? wait_sum_s / (double)measured : NAN;
+    summary->turnaround = distribution_of(turnarounds, started);
+    summary->turnaround.mean = started > 0 ? turnaround_sum_s / (double)started : NAN;
+    summary->bounded_slowdown = distribution_of(slowdowns, started);
+    summary->bounded_slowdown.mean = started > 0 ? slowdown_sum / (double)started : NAN;
+    summary->fairness = fairness_of(users, user_count);
 }
 
 GpusimSummary *summarize_runs(const GpusimSchedule *schedule, const guint32 *indices, gsize count,
                               const char *name, const GpusimSummary *whole)
 {
     GpusimSummary *summary = g_new0(GpusimSummary, 1);
-    g_autofree double *waits = prefer_huge_pages(g_new(double, 3 * count + 1));
-    double *turnarounds = waits + count;
-    double *slowdowns = turnarounds + count;
-    gsize user_count = whole == NULL ? names_count(schedule->trace->names) : 0;
-    g_autofree Service *users = g_new0(Service, user_count);
-    gsize measured = 0;
-    gint64 first_submit = G_MAXINT64;
-    gint64 last_end = G_MININT64;
-
-    for (gsize i = 0; i < count; i++) {
-        const Run *run = &schedule->runs[indices != NULL ? indices[i] : i];
-        const Job *job = trace_job(schedule->trace, indices != NULL ? indices[i] : i);
-        count_run(summary, run, schedule->trace, job);
-        if (!run_started(run))
-            continue;
-        for (const Run *each = run; each != NULL; each = schedule_earlier_run(schedule, each)) {
-            add_hours(summary, each, each != run || run->state == RUN_TIMEOUT || run->state == RUN_PREEMPTED);
-            first_submit = MIN(first_submit, MAX(each->submit, schedule->trace->window_start));
-        }
-        last_end = MAX(last_end, run->end);
-        if (!run_is_measured(schedule->trace, run, job))
-            continue;
-        Service service = service_of(schedule, run);
-        waits[measured] = service.turnaround_s - service.run_s;
-        turnarounds[measured] = service.turnaround_s;
-        slowdowns[measured] = slowdown_of(job, service.turnaround_s);
-        if (users != NULL)
-            service_add(&users[job->user], service);
-        measured++;
-    }
-
+    Selection selection = {schedule, indices, count};
     summary->name = g_strdup(name);
-    summary->jobs.measured = (double)measured;
-    summary->wait = distribution_of(waits, measured);
-    summary->turnaround = distribution_of(turnarounds, measured);
-    summary->bounded_slowdown = distribution_of(slowdowns, measured);
-    summary->makespan = last_end >= first_submit ? (double)(last_end - first_submit) : 0;
-    summary->hours.cpu /= HOUR_S;
-    summary->hours.memory /= HOUR_S;
-    summary->hours.gpu /= HOUR_S;
-    summary->hours.gpu_lost /= HOUR_S;
-    summary->fairness = fairness_of(users, user_count);
-    if (whole == NULL)
-        summary->utilization = utilization_of(schedule, summary->makespan);
-    else
-        summary->utilization =
-            (Usage){whole->utilization.cpu * share_of(summary->hours.cpu, whole->hours.cpu),
-                    whole->utilization.memory * share_of(summary->hours.memory, whole->hours.memory),
-                    whole->utilization.gpu * share_of(summary->hours.gpu, whole->hours.gpu)};
+    sum_up_use(summary, &selection, whole);
+    sum_up_waits(summary, &selection, whole == NULL ? names_count(schedule->trace->names) : 0);
     return summary;
 }
 

@@ -8,7 +8,8 @@
 /* Whether the job has both a recorded and a simulated wait. */
 static inline gboolean run_is_compared(const GpusimTrace *trace, const Run *run, const Job *job)
 {
-    return run_is_measured(trace, run, job) && job->start != GPUSIM_NO_TIME;
+    return run_started(run) && job_ended(job) && job->submit >= trace->window_start &&
+           job->start != GPUSIM_NO_TIME;
 }
 
 /* Whether the figures are close, however few the jobs behind them. */

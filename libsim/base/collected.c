@@ -6,11 +6,12 @@ enum {
     COLLECTED_VERSION = 1
 };
 
-gboolean check_collected(const char *folder, gint64 *from, GError **error)
+gboolean check_collected(const char *folder, gint64 *from, gint64 *to, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, "collect.ini", NULL);
     g_autoptr(GKeyFile) state = g_key_file_new();
     *from = GPUSIM_NO_TIME;
+    *to = G_MAXINT64;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return TRUE;
     gint version = g_key_file_load_from_file(state, path, G_KEY_FILE_NONE, NULL)
@@ -24,6 +25,8 @@ gboolean check_collected(const char *folder, gint64 *from, GError **error)
     if (!g_key_file_get_boolean(state, "collect", "finished", NULL))
         return fail(error, "%s: the collection is unfinished; run the same gpusim collect again to resume",
                     folder);
+    gint64 end = g_key_file_get_int64(state, "collect", "to", NULL);
     *from = start;
+    *to = end > start ? end : G_MAXINT64;
     return TRUE;
 }

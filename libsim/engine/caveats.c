@@ -95,7 +95,7 @@ void add_caveats(GpusimSchedule *schedule, const GpusimSetup *setup)
         warn(warnings,
              "%" G_GINT64_FORMAT
              " of the jobs had not ended when the trace was taken. They run to their limit, or "
-             "with none to the end of the trace, and are left out of the wait statistics.",
+             "with none to the end of the trace.",
              tally.unfinished);
     if (tally.lower_bound_gpu_s > 0)
         warn(warnings,

@@ -26,8 +26,10 @@ static void copy_run(GpusimSchedule *schedule, guint index)
     run->end = job->start + job->run_s;
     run->state = (guint8)run_state_of(job->fate);
     schedule->busy.cpu += (double)run->cpus * (double)job->run_s;
-    schedule->busy.memory += (double)run->mem_mb * (double)job->run_s;
     schedule->busy.gpu += (double)run->gpus * (double)job->run_s;
+    double within_s = overlap_s(schedule->period, run->start, run->end);
+    schedule->busy_in_period.cpu += (double)run->cpus * within_s;
+    schedule->busy_in_period.gpu += (double)run->gpus * within_s;
 }
 
 gboolean follow_record(GpusimSchedule *schedule, GError **error)
@@ -36,6 +38,8 @@ gboolean follow_record(GpusimSchedule *schedule, GError **error)
     gint64 started = 0;
     gint64 unknown = 0;
     gint64 early = 0;
+    schedule->follows_record = TRUE;
+    schedule->period = find_covered_period(trace);
     for (guint i = 0; i < trace->jobs->len; i++) {
         const Job *job = trace_job(trace, i);
         copy_run(schedule, i);

@@ -60,6 +60,10 @@ static void advance(Simulation *simulation, gint64 time)
     double elapsed_s = (double)MAX(0, time - MAX(simulation->now, simulation->trace->window_start));
     busy->cpu += (double)simulation->occupancy.busy_cpus * elapsed_s;
     busy->gpu += (double)simulation->occupancy.busy_gpus * elapsed_s;
+    Usage *in_period = &simulation->schedule->busy_in_period;
+    double within_s = overlap_s(simulation->schedule->period, simulation->now, time);
+    in_period->cpu += (double)simulation->occupancy.busy_cpus * within_s;
+    in_period->gpu += (double)simulation->occupancy.busy_gpus * within_s;
     if (time >= next_recount(simulation))
         simulation->changes |= GPUSIM_CHANGE_NODES;
     simulation->now = simulation->plan.timelines.now = time;
@@ -219,6 +223,7 @@ static gboolean prepare(Simulation *simulation, GError **error)
     if (!what_if_change_jobs(simulation->schedule, setup->seed, error))
         return FALSE;
     simulation->trace = simulation->schedule->trace;
+    simulation->schedule->period = find_covered_period(simulation->trace);
     if (!layout_init(&simulation->layout, simulation->cluster,
                      count_cpu_rows(simulation->cluster, simulation->trace), setup->jobs_per_gpu, error))
         return FALSE;
@@ -272,6 +277,7 @@ GpusimSchedule *simulation_finish(Simulation *simulation, GError **error)
         return NULL;
     explain_leftovers(simulation->pass);
     tear_down(simulation);
+    schedule_drop_later_arrivals(simulation->schedule);
     list_rows(simulation->schedule);
     add_caveats(simulation->schedule, &simulation->setup);
     return g_steal_pointer(&simulation->schedule);
@@ -281,11 +287,15 @@ GpusimSchedule *gpusim_simulate(const GpusimCluster *cluster, const GpusimTrace 
                                 const GpusimPolicy *policy, const GpusimSimulateOptions *options,
                                 GError **error)
 {
-    g_autoptr(Simulation) simulation = simulation_new(cluster, trace, policy, options, error);
+    g_autoptr(LongerTrace) longer = trace_with_later_arrivals(trace);
+    g_autoptr(Simulation) simulation =
+        simulation_new(cluster, longer != NULL ? longer : trace, policy, options, error);
     if (simulation == NULL)
         return NULL;
+    simulation->schedule->window = longer != NULL ? trace : NULL;
     if (!simulation->setup.follow_record)
         return simulation_finish(simulation, error);
+    schedule_drop_later_arrivals(simulation->schedule);
     if (!follow_record(simulation->schedule, error))
         return NULL;
     explain_record(simulation->schedule, simulation->options.explain);

@@ -45,6 +45,26 @@ void gpusim_schedule_free(GpusimSchedule *schedule)
     g_free(schedule);
 }
 
+void schedule_drop_later_arrivals(GpusimSchedule *schedule)
+{
+    const GpusimTrace *trace = g_steal_pointer(&schedule->window);
+    if (trace == NULL)
+        return;
+    for (guint i = trace->jobs->len; i < schedule->trace->jobs->len; i++)
+        for (const Run *run = &schedule->runs[i]; run != NULL; run = schedule_earlier_run(schedule, run)) {
+            double length_s = run_started(run) ? (double)(run->end - run->start) : 0;
+            schedule->busy.cpu -= run->cpus * length_s;
+            schedule->busy.gpu -= run->gpus * length_s;
+        }
+    schedule->original = trace;
+    if (schedule->variant == NULL) {
+        schedule->trace = trace;
+        return;
+    }
+    g_array_set_size(schedule->variant->jobs, trace->jobs->len);
+    schedule->variant->by_submit = trace->by_submit;
+}
+
 RunState run_state_of(Fate fate)
 {
     static const RunState states[] = {

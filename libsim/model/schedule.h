@@ -3,7 +3,7 @@
 
 #include "model/cluster.h"
 #include "model/tallies.h"
-#include "model/trace.h"
+#include "model/window.h"
 
 #include <gpusim/schedule.h>
 
@@ -62,14 +62,18 @@ struct GpusimSchedule {
     const GpusimTrace *trace;    /* as the cluster's what-ifs leave it */
     const GpusimTrace *original; /* as it was given */
     GpusimTrace *variant;        /* that trace, if they changed it */
+    const GpusimTrace *window;   /* while `trace` has the later arrivals too, the trace without them */
     Run *runs;                   /* one for each of the trace's jobs */
     GArray *earlier_runs;        /* of Run */
     guint merged;                /* how many runs are RUN_MERGED */
     GArray *rows;                /* of Row, if runs and jobs are not one for one; else NULL */
     GArray *waits;               /* of Wait, for the job that was to be explained */
     GArray *sites;               /* of guint32 */
-    Usage busy;                  /* what was in use, counting once what jobs shared */
-    Tallies *tallies;            /* NULL without a census */
+    Usage busy;                  /* CPUs and GPUs that were in use, counting once what jobs shared */
+    TimeRange period;            /* that the trace covers */
+    Usage busy_in_period;
+    gboolean follows_record; /* its starts are the trace's, and not simulated */
+    Tallies *tallies;        /* NULL without a census */
     double shared_s;      /* the time that jobs spent on the slices of a what-if or beside others on a GPU */
     double shared_work_s; /* how long that work takes at full speed */
     guint jobs_per_gpu;   /* that the policy allows */
@@ -78,6 +82,9 @@ struct GpusimSchedule {
 };
 
 GpusimSchedule *schedule_new(const GpusimCluster *cluster, const GpusimTrace *trace);
+
+/* Takes the arrivals after the end of the window out of a finished replay. */
+void schedule_drop_later_arrivals(GpusimSchedule *schedule);
 
 /* Describes a job that has not started, as it stays unless it does. */
 void schedule_init_run(GpusimSchedule *schedule, gsize index, const Totals *totals);
@@ -89,13 +96,6 @@ const char *run_state_name(RunState state);
 static inline gboolean run_started(const Run *run)
 {
     return run->start != GPUSIM_NO_TIME;
-}
-
-/* Whether it counts in the statistics of waits: it ran here, its real run time is known, and it is no
- * part of the warm-up. */
-static inline gboolean run_is_measured(const GpusimTrace *trace, const Run *run, const Job *job)
-{
-    return run_started(run) && job_ended(job) && job->submit >= trace->window_start;
 }
 
 static inline const Site *schedule_first_site(const GpusimSchedule *schedule, const Run *run)

@@ -19,6 +19,8 @@ GpusimTrace *trace_new(void)
     trace->jobs = g_array_new(FALSE, FALSE, sizeof(Job));
     trace->window_start = GPUSIM_NO_TIME;
     trace->history = g_array_new(FALSE, FALSE, sizeof(Job));
+    trace->window_end = G_MAXINT64;
+    trace->later = g_array_new(FALSE, FALSE, sizeof(Job));
     trace->requests = g_ptr_array_new_with_free_func(g_free);
     trace->request_index = g_hash_table_new(hash_request, same_request);
     trace->names = names_new();
@@ -34,6 +36,7 @@ void gpusim_trace_free(GpusimTrace *trace)
         return;
     g_array_unref(trace->jobs);
     g_array_unref(trace->history);
+    g_array_unref(trace->later);
     g_free(trace->by_submit);
     g_hash_table_unref(trace->request_index);
     g_ptr_array_unref(trace->requests);

@@ -97,6 +97,10 @@ struct GpusimTrace {
     gint64 window_start; /* GPUSIM_NO_TIME if it begins empty */
     GArray *history;     /* of Job: those that really ended before then, which count as skipped */
 
+    /* It may also end before the trace does. */
+    gint64 window_end; /* G_MAXINT64 if it does not */
+    GArray *later;     /* of Job, in order: arrivals from then on, which compete but count as skipped */
+
     const char *format;
     const char *timezone; /* of times that name none, in the cluster's files too; NULL for UTC */
     gboolean has_dates, has_limits, has_priorities;

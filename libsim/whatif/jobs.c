@@ -53,6 +53,8 @@ static void scale_load(GpusimSchedule *schedule, const WhatIf *what_if)
         job->start = shifted(job->start, by_s);
         job->end = shifted(job->end, by_s);
     }
+    if (trace->window_end != G_MAXINT64)
+        trace->window_end = sooner_by_load(trace->window_end, origin, what_if->load);
     trace->last_time = sooner_by_load(trace->last_time, origin, what_if->load);
     if (what_if->load != 1 && schedule->cluster->reservations->len + schedule->cluster->outages->len > 0)
         warn(schedule->warnings,

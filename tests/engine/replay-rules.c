@@ -71,14 +71,14 @@ Test(replay_rules, cancelled_job_that_starts_sooner_runs_to_its_cancellation_or_
     cr_expect_eq(metric_of(schedule, "wait.mean"), 39);
 }
 
-Test(replay_rules, unfinished_jobs_run_to_their_limit_outside_the_statistics)
+Test(replay_rules, unfinished_jobs_run_to_their_limit_and_their_waits_count)
 {
     const char *jobs = SACCT_JOBS "1|0|0|0|Unknown|100|RUNNING|2\n"
                                   "2|1|1|Unknown|Unknown|50|PENDING|2\n"
                                   "3|2|2|2|12|10|COMPLETED|2\n";
     const GpusimSchedule *schedule = replay(jobs, two_cpus, "priority");
     expect_text(timetable(schedule), "0-100 100-150 150-160");
-    cr_expect_eq(metric_of(schedule, "wait.mean"), 148);
+    cr_expect_eq(metric_of(schedule, "wait.mean"), (0 + 99 + 148) / 3.0);
 }
 
 Test(replay_rules, failed_job_with_nothing_allocated_was_refused)

@@ -197,12 +197,11 @@ Test(advise, refuses_what_it_cannot_do)
     }
 }
 
-Test(advise, a_queue_as_it_stands_is_not_said_to_have_no_waits)
+Test(advise, the_waits_of_a_queue_as_it_stands_are_measured)
 {
     temp_file("slurm.conf", "NodeName=n1 CPUs=4\n");
     temp_file("jobs.csv",
               "JOBID STATE TIME TIME_LIMIT CPUS\n1 RUNNING 1:00 8:00:00 4\n2 PENDING 0:00 1:00 4\n");
-    assert_contains(run_shell(ADVISE SITE).out, "No wait is measured");
-    assert_contains(run_shell("gpusim compare " SITE " --try 'AddNodes=1 Like=n1'").out,
-                    "nothing to compare");
+    assert_contains(run_shell(ADVISE SITE).out, "mean wait 7h 59m");
+    assert_contains(run_shell("gpusim compare " SITE " --try 'AddNodes=1 Like=n1'").out, "-7h 59m");
 }

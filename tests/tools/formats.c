@@ -139,12 +139,3 @@ Test(formats, inspect_shows_what_was_read_and_ignored)
     cr_assert_str_eq(cell_at(run_shell(text_of("%s --format csv", line)).out, 1, "trace.gpu_seconds"),
                      "7200");
 }
-
-Test(formats, the_summary_says_which_jobs_its_waits_leave_out)
-{
-    const char *line = text_of("gpusim %s", write_small_site());
-    assert_lacks(run_shell(line).out, "left out");
-    temp_file("jobs.csv",
-              "job_id,submit,runtime,time_limit,state\n1,0,60,600,COMPLETED\n2,0,60,600,RUNNING\n");
-    assert_contains(run_shell(line).out, "1 left out of the waits");
-}

@@ -79,8 +79,7 @@ static void advise(GpusimAdvice *advice)
     if (!trials->today->at[STAGE_WHOLE].meets_requirements)
         warn(advice->findings, "Today's configuration does not meet the requirements.");
     if (!aim_has_jobs(&search->aim, trials->plain)) {
-        warn(advice->findings, "No wait is measured, since every job is rejected, warm-up, or unfinished in "
-                               "the trace, as those of a queue are.");
+        warn(advice->findings, "No wait is measured, since every job is rejected, held or already running.");
         return;
     }
     if (aim_is_met(&search->aim, trials->plain)) {

@@ -87,6 +87,9 @@ static void cut(GpusimTrace *part, const GpusimTrace *trace, const GpusimSchedul
     part->history = g_array_new(FALSE, FALSE, sizeof(Job));
     g_array_append_vals(part->history, trace->history->data, trace->history->len);
     part->by_submit = g_new(guint32, end + 1);
+    gboolean is_last = end == trace->jobs->len;
+    part->later = is_last ? g_array_ref(trace->later) : g_array_new(FALSE, FALSE, sizeof(Job));
+    part->window_end = is_last ? trace->window_end : G_MAXINT64;
     gboolean is_warm = from != GPUSIM_NO_TIME && keeps_arrivals(trace, today);
     part->window_start = is_warm ? from : trace->window_start;
     for (guint place = 0; place < end; place++) {
@@ -126,6 +129,7 @@ static void clear_part(GpusimTrace *part)
 {
     g_array_unref(part->jobs);
     g_array_unref(part->history);
+    g_array_unref(part->later);
     g_free(part->by_submit);
 }
 

@@ -76,54 +76,70 @@ static Distribution distribution_without(const Histogram *of_block, guint blocks
                           histogram_quantile(&rest, 1)};
 }
 
+/* One of the things that are measured, followed up to one horizon. */
+typedef struct {
+    Measure measure;
+    Horizon horizon;
+} Quantity;
+
 /* Returns how many values it wrote. */
-static gsize gather(const Pairing *pairing, Measure measure, int side, guint replicate, double *values,
+static gsize gather(const Pairing *pairing, Quantity quantity, int side, guint replicate, double *values,
                     Histogram *of_block)
 {
     const GpusimTrace *trace = pairing->sides[side]->schedule->trace;
+    Measure measure = quantity.measure;
     gsize count = 0;
     for (guint job = 0; job < pairing->jobs; job++) {
-        if (!(measure == WAIT ? ran_in_both(pairing, replicate, job) : ended_alike(pairing, replicate, job)))
+        if (!(measure == WAIT ? is_compared(pairing, replicate, job) : ended_alike(pairing, replicate, job)))
             continue;
-        Outcome outcome = pairing_outcome(pairing, side, replicate, job);
-        double value = measure == WAIT ? outcome.wait_s : outcome_service(outcome).turnaround_s;
-        values[count] = measure == SLOWDOWN ? slowdown_of(trace_job(trace, job), value) : value;
+        Service service = pairing_service(pairing, side, replicate, job, quantity.horizon);
+        values[count] = measure == WAIT         ? service.wait_s
+                        : measure == TURNAROUND ? turnaround_of(service)
+                                                : slowdown_of(trace_job(trace, job), service);
         histogram_add(&of_block[pairing->blocks.of_job[job]], values[count++]);
     }
     return count;
 }
 
-/* `samples` has one for each statistic. */
-static void sample_side(const Pairing *pairing, Measure measure, int side, Sample *samples)
+/* `samples` has a row for each statistic. */
+static void sample_side(const Pairing *pairing, Quantity quantity, int side, Sample (*samples)[HORIZONS])
 {
     g_autofree double *values = g_new(double, pairing->jobs + 1);
     g_autofree Histogram *of_block = g_new0(Histogram, pairing->blocks.count + 1);
     for (guint replicate = 0; replicate < pairing->replicates; replicate++) {
         Distribution exact =
-            distribution_of(values, gather(pairing, measure, side, replicate, values, of_block));
+            distribution_of(values, gather(pairing, quantity, side, replicate, values, of_block));
         for (gsize i = 0; i < G_N_ELEMENTS(statistics); i++)
-            samples[i].in_replicate[replicate][side] = G_STRUCT_MEMBER(double, &exact, statistics[i].offset);
+            samples[i][quantity.horizon].in_replicate[replicate][side] =
+                G_STRUCT_MEMBER(double, &exact, statistics[i].offset);
     }
     for (guint block = 0; block < pairing->blocks.count; block++) {
         Distribution rest = distribution_without(of_block, pairing->blocks.count, block);
         for (gsize i = 0; i < G_N_ELEMENTS(statistics); i++)
-            samples[i].without[block][side] = G_STRUCT_MEMBER(double, &rest, statistics[i].offset);
+            samples[i][quantity.horizon].without[block][side] =
+                G_STRUCT_MEMBER(double, &rest, statistics[i].offset);
+    }
+}
+
+static void compare_measure(Pairing *pairing, Measure measure, const char *name)
+{
+    Sample samples[G_N_ELEMENTS(statistics)][HORIZONS];
+    for (Horizon horizon = 0; horizon < count_horizons(pairing); horizon++) {
+        for (gsize i = 0; i < G_N_ELEMENTS(statistics); i++)
+            samples[i][horizon] = empty_sample(pairing);
+        for (int side = 0; side < SIDES; side++)
+            sample_side(pairing, (Quantity){measure, horizon}, side, samples);
+    }
+    for (gsize i = 0; i < G_N_ELEMENTS(statistics); i++) {
+        g_autofree char *metric = g_strjoin(".", name, statistics[i].name, NULL);
+        gboolean is_mean = statistics[i].offset == offsetof(Distribution, mean);
+        add_change(pairing, metric, join_horizons(pairing, samples[i], is_mean));
     }
 }
 
 void compare_distributions(Pairing *pairing)
 {
-    static const char *const names[] = {
-        [WAIT] = "wait", [TURNAROUND] = "turnaround", [SLOWDOWN] = "bounded_slowdown"};
-    g_autofree Sample *samples = g_new0(Sample, G_N_ELEMENTS(statistics));
-    for (Measure measure = 0; measure < G_N_ELEMENTS(names); measure++) {
-        sample_side(pairing, measure, BEFORE, samples);
-        sample_side(pairing, measure, AFTER, samples);
-        for (gsize i = 0; i < G_N_ELEMENTS(statistics); i++) {
-            g_autofree char *metric = g_strjoin(".", names[measure], statistics[i].name, NULL);
-            samples[i].replicates = pairing->replicates;
-            samples[i].blocks = pairing->blocks.count;
-            add_change(pairing, metric, &samples[i]);
-        }
-    }
+    compare_measure(pairing, WAIT, "wait");
+    compare_measure(pairing, TURNAROUND, "turnaround");
+    compare_measure(pairing, SLOWDOWN, "bounded_slowdown");
 }

@@ -11,19 +11,20 @@ typedef struct {
     Service service[SIDES];
 } Tally;
 
-/* Adds the jobs of a group that ran in both scenarios to a tally for each replicate and each block. */
-static void tally_group(const Pairing *pairing, const Group *group, Tally *of_replicate, Tally *of_block)
+/* Adds the jobs of a group that are compared to a tally for each replicate and each block. */
+static void tally_group(const Pairing *pairing, const Group *group, Horizon horizon, Tally *of_replicate,
+                        Tally *of_block)
 {
     for (guint replicate = 0; replicate < pairing->replicates; replicate++)
         for (guint i = 0; i < group->runs->len; i++) {
             guint job = g_array_index(group->runs, guint32, i);
-            if (!ran_in_both(pairing, replicate, job))
+            if (!is_compared(pairing, replicate, job))
                 continue;
             Tally *block = &of_block[pairing->blocks.of_job[job]];
             of_replicate[replicate].jobs++;
             block->jobs++;
             for (int side = 0; side < SIDES; side++) {
-                Service service = outcome_service(pairing_outcome(pairing, side, replicate, job));
+                Service service = pairing_service(pairing, side, replicate, job, horizon);
                 service_add(&of_replicate[replicate].service[side], service);
                 service_add(&block->service[side], service);
             }
@@ -44,11 +45,12 @@ static Tally tally_without(const Tally *of_block, guint blocks, guint left_out)
 }
 
 /* A tally for each replicate, and then one without each block. The caller frees them. */
-static Tally *resample_group(const Pairing *pairing, const Group *group, gboolean *has_jobs_in)
+static Tally *resample_group(const Pairing *pairing, const Group *group, Horizon horizon,
+                             gboolean *has_jobs_in)
 {
     Tally *tallies = g_new0(Tally, pairing->replicates + pairing->blocks.count);
     Tally of_block[MOST_BLOCKS] = {0};
-    tally_group(pairing, group, tallies, of_block);
+    tally_group(pairing, group, horizon, tallies, of_block);
     for (guint block = 0; block < pairing->blocks.count; block++) {
         tallies[pairing->replicates + block] = tally_without(of_block, pairing->blocks.count, block);
         has_jobs_in[block] = of_block[block].jobs > 0;
@@ -65,22 +67,22 @@ static double *place_in(Sample *sample, guint tally)
 
 static double mean_wait_of(const Tally *tally, int side)
 {
-    return (tally->service[side].turnaround_s - tally->service[side].run_s) / tally->jobs;
+    return tally->service[side].wait_s / tally->jobs;
 }
 
-void compare_users(Pairing *pairing)
+static void sample_users(const Pairing *pairing, const GArray *users, Horizon horizon, Sample *waits,
+                         Sample *fairness)
 {
-    g_autoptr(GArray) users = group_runs(pairing->sides[BEFORE]->schedule, "user", NULL);
     g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(g_free);
     gboolean has_jobs_in[MOST_BLOCKS];
     for (guint user = 0; user < users->len; user++)
-        g_ptr_array_add(tallies, resample_group(pairing, &g_array_index(users, Group, user), has_jobs_in));
+        g_ptr_array_add(tallies,
+                        resample_group(pairing, &g_array_index(users, Group, user), horizon, has_jobs_in));
 
-    Sample waits = {.replicates = pairing->replicates, .blocks = pairing->blocks.count};
-    Sample fairness = waits;
-    fairness.more_is_better = TRUE;
+    *waits = *fairness = empty_sample(pairing);
+    fairness->more_is_better = fairness->is_share = TRUE;
     g_autofree Service *services = g_new(Service, users->len + 1);
-    for (guint i = 0; i < waits.replicates + waits.blocks; i++)
+    for (guint i = 0; i < waits->replicates + waits->blocks; i++)
         for (int side = 0; side < SIDES; side++) {
             double sum_s = 0;
             double active = 0;
@@ -90,29 +92,46 @@ void compare_users(Pairing *pairing)
                 sum_s += tally->jobs > 0 ? mean_wait_of(tally, side) : 0;
                 active += tally->jobs > 0;
             }
-            place_in(&waits, i)[side] = active > 0 ? sum_s / active : NAN;
-            place_in(&fairness, i)[side] = fairness_of(services, users->len);
+            place_in(waits, i)[side] = active > 0 ? sum_s / active : NAN;
+            place_in(fairness, i)[side] = fairness_of(services, users->len);
         }
-    add_change(pairing, "wait.user_mean", &waits);
-    add_change(pairing, "fairness", &fairness);
+}
+
+void compare_users(Pairing *pairing)
+{
+    g_autoptr(GArray) users = group_runs(pairing->sides[BEFORE]->schedule, "user", NULL);
+    Sample waits[HORIZONS];
+    Sample fairness[HORIZONS];
+    for (Horizon horizon = 0; horizon < count_horizons(pairing); horizon++)
+        sample_users(pairing, users, horizon, &waits[horizon], &fairness[horizon]);
+    add_change(pairing, "wait.user_mean", join_horizons(pairing, waits, TRUE));
+    add_change(pairing, "fairness", join_horizons(pairing, fairness, TRUE));
+}
+
+/* Returns how many of its jobs are compared in the plain replays. */
+static gint64 sample_group(const Pairing *pairing, const Group *group, Horizon horizon, Sample *sample)
+{
+    gboolean has_jobs_in[MOST_BLOCKS] = {0};
+    g_autofree Tally *tallies = resample_group(pairing, group, horizon, has_jobs_in);
+    *sample = empty_sample(pairing);
+    for (guint i = 0; i < sample->replicates + sample->blocks; i++)
+        for (int side = 0; side < SIDES; side++) {
+            gboolean says_nothing =
+                tallies[i].jobs == 0 || (i >= sample->replicates && !has_jobs_in[i - sample->replicates]);
+            place_in(sample, i)[side] = says_nothing ? NAN : mean_wait_of(&tallies[i], side);
+        }
+    return (gint64)tallies[0].jobs;
 }
 
 static GpusimChange change_of_group(const Pairing *pairing, const Group *group, double risk)
 {
-    gboolean has_jobs_in[MOST_BLOCKS] = {0};
-    g_autofree Tally *tallies = resample_group(pairing, group, has_jobs_in);
-    Sample sample = {.replicates = pairing->replicates, .blocks = pairing->blocks.count};
-    for (guint i = 0; i < sample.replicates + sample.blocks; i++)
-        for (int side = 0; side < SIDES; side++) {
-            gboolean says_nothing =
-                tallies[i].jobs == 0 || (i >= sample.replicates && !has_jobs_in[i - sample.replicates]);
-            place_in(&sample, i)[side] = says_nothing ? NAN : mean_wait_of(&tallies[i], side);
-        }
-
-    GpusimChange change = {.size = sizeof change, .metric = "wait.mean", .jobs = (gint64)tallies[0].jobs};
+    GpusimChange change = {.size = sizeof change, .metric = "wait.mean"};
+    Sample samples[HORIZONS];
+    for (Horizon horizon = 0; horizon < count_horizons(pairing); horizon++)
+        change.jobs = sample_group(pairing, group, horizon, &samples[horizon]);
     for (guint i = 0; i < group->runs->len; i++)
         change.dropped += is_dropped(pairing, g_array_index(group->runs, guint32, i));
-    estimate_change(&change, &sample, risk);
+    estimate_change(&change, join_horizons(pairing, samples, TRUE), risk);
     return change;
 }
 

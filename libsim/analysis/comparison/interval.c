@@ -29,6 +29,11 @@ typedef struct {
     double low, high;
 } Interval;
 
+static Interval hull(Interval a, Interval b)
+{
+    return (Interval){fmin(a.low, b.low), fmax(a.high, b.high)};
+}
+
 /* Not gsl_stats_mean() and its kin: their long doubles differ from one processor to another. */
 static double mean_of(const Values *values)
 {
@@ -143,7 +148,7 @@ static Interval find_interval(const GpusimChange *change, const Sample *sample, 
     /* The blocks hold the replicates' noise too, so here the replicates only set a least width. */
     double reach = student(risk, change->blocks - 1) * deviation_of(deltas) / sqrt(deltas->count);
     Interval interval = resample_blocks(sample, change->mean_before, change->mean_after, risk);
-    return (Interval){fmin(interval.low, mean - reach), fmax(interval.high, mean + reach)};
+    return hull(interval, (Interval){mean - reach, mean + reach});
 }
 
 /* Blocks that all point the same way must be less likely than the risk, or they could never settle anything.
@@ -156,7 +161,9 @@ static guint count_blocks(const Sample *sample, double risk)
     return ldexp(1, -(int)count) <= risk ? count : 0;
 }
 
-void estimate_change(GpusimChange *change, const Sample *sample, double risk)
+/* Fills in the figures, and returns an interval that holds the plain replays' difference, so that no verdict
+ * contradicts what two runs would show. */
+static Interval describe_sample(GpusimChange *change, const Sample *sample, double risk)
 {
     Values befores = {0};
     Values afters = {0};
@@ -178,17 +185,27 @@ void estimate_change(GpusimChange *change, const Sample *sample, double risk)
     change->mean_after = mean_of(&afters);
     change->deviation = deviation_of(&afters);
     change->blocks = count_blocks(sample, risk);
+    if (isnan(change->delta))
+        return (Interval){NAN, NAN};
+    Interval interval = differs ? find_interval(change, sample, &deltas, risk) : (Interval){0, 0};
+    return hull(interval, (Interval){change->delta, change->delta});
+}
+
+void estimate_change(GpusimChange *change, const Sample *sample, double risk)
+{
+    Interval interval = describe_sample(change, sample, risk);
     change->low = change->high = NAN;
     change->verdict = "unclear";
     if (isnan(change->delta))
         return;
+    if (sample->other != NULL)
+        interval = hull(interval, describe_sample(&(GpusimChange){0}, sample->other, risk));
 
-    /* Widened to the plain replays' difference, so that no verdict contradicts what two runs would show. */
-    Interval interval = differs ? find_interval(change, sample, &deltas, risk) : (Interval){0, 0};
-    double low = MIN(change->delta, MAX(interval.low, 0 - MAX(change->before, change->mean_before)));
-    double high = MAX(change->delta, interval.high);
+    /* No metric falls below 0, and no share rises above 1. */
+    double low = MAX(interval.low, 0 - change->before);
+    double high = sample->is_share ? MIN(interval.high, 1 - change->before) : interval.high;
     change->low = isfinite(interval.low) ? low : NAN;
-    change->high = isfinite(high) ? high : NAN;
+    change->high = isfinite(interval.low) && isfinite(high) ? high : NAN;
     if (low > 0 || high < 0)
         change->verdict = (low > 0) == sample->more_is_better ? "better" : "worse";
 }

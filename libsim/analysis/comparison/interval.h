@@ -11,12 +11,15 @@ enum {
 };
 
 /* The values of one metric, which is never negative, in both scenarios. Pairs with a NAN are passed over. */
-typedef struct {
+typedef struct Sample {
     guint replicates;
     double in_replicate[MAX_REPLICATES][SIDES];
     guint blocks;                       /* 0 if the verdict is to cover this trace only */
     double without[MOST_BLOCKS][SIDES]; /* over all replicates, with one block left out */
     gboolean more_is_better;
+    gboolean is_share; /* it cannot exceed 1 */
+    const struct Sample
+        *other; /* the same metric measured another way, which the interval covers too; or NULL */
 } Sample;
 
 /* Fills in the figures and the verdict. `risk` is the chance that the interval misses, such as 0.05. */

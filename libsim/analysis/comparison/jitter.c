@@ -54,11 +54,11 @@ static gint64 delay_at(const Jitter *jitter, gint64 time)
     return (gint64)((earlier * (period_s - part) + later * part) / period_s);
 }
 
-GArray *jitter_jobs(const GpusimTrace *trace, guint32 seed)
+GArray *jitter_jobs(const GpusimTrace *trace, const GArray *originals, guint32 seed)
 {
     Jitter jitter = {seed, find_reach(trace), trace->window_start};
-    GArray *jobs = g_array_sized_new(FALSE, FALSE, sizeof(Job), trace->jobs->len);
-    g_array_append_vals(jobs, trace->jobs->data, trace->jobs->len);
+    GArray *jobs = g_array_sized_new(FALSE, FALSE, sizeof(Job), originals->len);
+    g_array_append_vals(jobs, originals->data, originals->len);
     for (guint i = 0; i < jobs->len; i++) {
         Job *job = &g_array_index(jobs, Job, i);
         if (job->start != GPUSIM_NO_TIME && job->start < trace->window_start)

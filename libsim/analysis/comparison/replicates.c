@@ -10,7 +10,7 @@ enum {
     FEWEST_BY_DEFAULT = 3,
     MOST_BY_DEFAULT = 20,
 
-    LONGEST_RUN_S = (1 << 28) - 1,
+    LONGEST_RUN_S = (1 << 27) - 1,
 };
 
 typedef struct {
@@ -49,13 +49,17 @@ static Outcome *outcomes_of(const GpusimSchedule *schedule)
     Outcome *outcomes = g_new0(Outcome, trace->jobs->len + 1);
     for (guint i = 0; i < trace->jobs->len; i++) {
         const Run *run = &schedule->runs[i];
-        if (!run_is_measured(trace, run, trace_job(trace, i)))
+        gboolean is_measured = job_is_measured(schedule, i);
+        if (!is_measured && !(run_started(run) && job_wants_to_run(trace_job(trace, i))))
             continue;
-        Service service = service_of(schedule, run);
-        outcomes[i] = (Outcome){.wait_s = (guint32)MIN(service.turnaround_s - service.run_s, G_MAXUINT32),
+        Service service = service_of(schedule, i, UNTIL_START);
+        double wait_in_window_s = service_of(schedule, i, UNTIL_WINDOW_END).wait_s;
+        outcomes[i] = (Outcome){.wait_s = (guint32)MIN(service.wait_s, G_MAXUINT32),
+                                .wait_in_window_s = (guint32)MIN(wait_in_window_s, G_MAXUINT32),
                                 .run_s = (guint32)MIN(service.run_s, LONGEST_RUN_S),
                                 .state = run->state,
-                                .is_measured = TRUE};
+                                .takes_part = TRUE,
+                                .is_measured = is_measured != FALSE};
     }
     return outcomes;
 }
@@ -72,9 +76,11 @@ static void run_task(gpointer data, G_GNUC_UNUSED gpointer unused)
                                  .progress_data = task,
                                  .census = is_plain,
                                  .seed = is_plain ? options->seed : derive_seed(options->seed, task->number)};
-    GpusimTrace jittered = *task->scenario.trace; /* shares all but its jobs */
-    g_autoptr(GArray) jobs = is_plain ? NULL : jitter_jobs(task->scenario.trace, how.seed);
+    GpusimTrace jittered = *task->scenario.trace; /* shares all but its jobs and later arrivals */
+    g_autoptr(GArray) jobs = is_plain ? NULL : jitter_jobs(task->scenario.trace, jittered.jobs, how.seed);
     jittered.jobs = is_plain ? jittered.jobs : jobs;
+    g_autoptr(GArray) later = is_plain ? NULL : jitter_jobs(task->scenario.trace, jittered.later, how.seed);
+    jittered.later = is_plain ? jittered.later : later;
     jittered.late_s = is_plain ? 0 : find_replay_start(&jittered) - find_replay_start(task->scenario.trace);
 
     g_autoptr(GpusimSchedule) schedule =

@@ -1,4 +1,4 @@
-/* What is kept of the replays of one scenario: the whole of the plain one, and 8 bytes a job of each. */
+/* What is kept of the replays of one scenario: the whole of the plain one, and 12 bytes a job of each. */
 #pragma once
 
 #include "analysis/summary.h"
@@ -9,11 +9,14 @@ enum {
     MAX_REPLICATES = 1000
 };
 
+/* All zero for a job that takes no part. */
 typedef struct {
     guint32 wait_s;
-    guint32 run_s : 28;
-    guint8 state : 3; /* a RunState */
-    guint8 is_measured : 1;
+    guint32 wait_in_window_s;
+    guint32 run_s : 27;
+    guint32 state : 3;      /* a RunState */
+    guint32 takes_part : 1; /* it is measured, or would be had it not started before the window */
+    guint32 is_measured : 1;
 } Outcome;
 
 typedef struct {
@@ -32,11 +35,6 @@ struct GpusimReplicates {
     GpusimSchedule *schedule;
     Replicate *each;
 };
-
-static inline Service outcome_service(Outcome outcome)
-{
-    return (Service){outcome.run_s, (double)outcome.wait_s + outcome.run_s};
-}
 
 /* gpusim_compare() of replicates that match. Without `resamples`, verdicts cover these very jobs only. */
 GpusimComparison *compare_replicates(const GpusimReplicates *baseline, const GpusimReplicates *changed,

@@ -12,28 +12,34 @@ static void sample_summaries(const Pairing *pairing, const char *metric, Sample 
                 gpusim_summary_get(pairing->sides[side]->each[replicate].summary, metric);
 }
 
-/* How long each block lasts in a replay, and what is held meanwhile. The last goes on to the replay's end. */
+/* How long each block lasts within the period that use is taken over, and what is held meanwhile. */
 typedef struct {
+    TimeRange periods[MOST_BLOCKS];
     double length_s[MOST_BLOCKS];
     Usage held[MOST_BLOCKS];
 } Timetable;
 
 static void add_run(Timetable *timetable, const Blocks *blocks, const Run *run)
 {
-    for (guint block = 0; block < blocks->count && blocks->starts[block] < run->end; block++) {
-        gint64 end = block + 1 < blocks->count ? MIN(run->end, blocks->starts[block + 1]) : run->end;
-        if (end <= run->start)
-            continue;
-        double seconds = (double)(end - MAX(run->start, blocks->starts[block]));
+    for (guint block = 0; block < blocks->count && timetable->periods[block].from < run->end; block++) {
+        double seconds = overlap_s(timetable->periods[block], run->start, run->end);
         timetable->held[block].cpu += seconds * run->cpus;
         timetable->held[block].memory += seconds * (double)run->mem_mb;
         timetable->held[block].gpu += seconds * run->gpus;
-        timetable->length_s[block] = MAX(timetable->length_s[block], (double)(end - blocks->starts[block]));
     }
 }
 
-static void fill_timetable(Timetable *timetable, const Blocks *blocks, const GpusimSchedule *schedule)
+static void fill_timetable(Timetable *timetable, const Blocks *blocks, const GpusimReplicates *replicates)
 {
+    const GpusimSchedule *schedule = replicates->schedule;
+    gint64 from = schedule->period.from;
+    gint64 to = from + (gint64)gpusim_summary_get(replicates->each[0].summary, "period");
+    for (guint block = 0; block < blocks->count; block++) {
+        timetable->periods[block] =
+            (TimeRange){block > 0 ? blocks->starts[block] : from,
+                        block + 1 < blocks->count ? MIN(to, blocks->starts[block + 1]) : to};
+        timetable->length_s[block] = overlap_s(timetable->periods[block], from, to);
+    }
     for (guint job = 0; job < schedule->trace->jobs->len; job++)
         for (const Run *run = &schedule->runs[job]; run != NULL; run = schedule_earlier_run(schedule, run))
             if (run_started(run))
@@ -63,11 +69,11 @@ void compare_utilization(Pairing *pairing)
                      {"utilization.gpu", offsetof(Usage, gpu)}};
     Timetable timetables[SIDES] = {0};
     for (int side = 0; side < SIDES; side++)
-        fill_timetable(&timetables[side], &pairing->blocks, pairing->sides[side]->schedule);
+        fill_timetable(&timetables[side], &pairing->blocks, pairing->sides[side]);
     for (gsize i = 0; i < G_N_ELEMENTS(resources); i++) {
         Sample sample;
         sample_summaries(pairing, resources[i].metric, &sample);
-        sample.more_is_better = TRUE;
+        sample.more_is_better = sample.is_share = TRUE;
         sample.blocks = pairing->blocks.count;
         for (guint block = 0; block < sample.blocks; block++)
             for (int side = 0; side < SIDES; side++)

@@ -28,9 +28,10 @@ Bitset *find_whole_gpu_jobs(const GpusimSchedule *schedule)
 
 static void add_job(Waits *waits, const Pairing *pairing, guint replicate, guint job)
 {
+    Horizon horizon = horizon_of_means(pairing->sides[BEFORE]->schedule->trace);
     waits->jobs++;
     for (int side = 0; side < SIDES; side++)
-        waits->wait_s[side] += pairing_outcome(pairing, side, replicate, job).wait_s;
+        waits->wait_s[side] += pairing_service(pairing, side, replicate, job, horizon).wait_s;
 }
 
 static void compare_whole_gpu_waits(Pairing *pairing)
@@ -44,7 +45,7 @@ static void compare_whole_gpu_waits(Pairing *pairing)
         Waits own = {0};
         BITSET_FOREACH (job, pairing->sides[AFTER]->each[replicate].whole_gpu_jobs, pairing->jobs) {
             dropped += replicate == 0 && is_dropped(pairing, job);
-            if (!ran_in_both(pairing, replicate, job))
+            if (!is_compared(pairing, replicate, job))
                 continue;
             jobs += replicate == 0;
             add_job(&own, pairing, replicate, job);

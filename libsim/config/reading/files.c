@@ -148,7 +148,8 @@ static gboolean read_folder(Draft *draft, const char *folder, GError **error)
     guint settings = draft->global->items->len;
     gint64 from = 0;
     draft->is_collected |= holds(folder, "caveats.txt");
-    if (!check_collected(folder, &from, error) || !read_caveats(draft, folder, error) ||
+    gint64 to = 0;
+    if (!check_collected(folder, &from, &to, error) || !read_caveats(draft, folder, error) ||
         !read_named(draft, folder, main_files(folder), error))
         return FALSE;
     if (g_hash_table_size(draft->nodes) == 0 && !read_named(draft, folder, node_listings, error))

@@ -170,8 +170,9 @@ void end_job(Simulation *simulation, Ticket *ticket)
     }
     simulation->schedule->busy.cpu -= (double)run->cpus * running->lag_s;
     simulation->schedule->busy.gpu -= (double)run->gpus * running->lag_s;
-    simulation->schedule->busy.memory +=
-        (double)run->mem_mb * (double)MAX(0, run->end - MAX(run->start, simulation->trace->window_start));
+    double lag_within_s = overlap_s(simulation->schedule->period, run->end, run->end + running->lag_s);
+    simulation->schedule->busy_in_period.cpu -= (double)run->cpus * lag_within_s;
+    simulation->schedule->busy_in_period.gpu -= (double)run->gpus * lag_within_s;
     if (simulation->sharing != NULL)
         sharing_leave(simulation, running);
     if (simulation->sharing != NULL || simulation->trace->paces != NULL)

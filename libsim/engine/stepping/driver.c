@@ -28,6 +28,7 @@ static GpusimSimulation *allocate(const GpusimCluster *cluster, const GpusimTrac
     *driver = (GpusimSimulation){
         .cluster = cluster,
         .trace = trace,
+        .longer = trace_with_later_arrivals(trace),
         .policy = policy,
         .options.size = sizeof driver->options,
         .submitted = g_array_new(FALSE, FALSE, sizeof(GpusimJobSpec)),
@@ -43,17 +44,17 @@ static GpusimSimulation *allocate(const GpusimCluster *cluster, const GpusimTrac
 static gboolean set_up(GpusimSimulation *driver, GError **error)
 {
     const GArray *jobs = driver->submitted;
+    const GpusimTrace *trace = driver->longer != NULL ? driver->longer : driver->trace;
     if (jobs->len > 0) {
-        driver->extended =
-            trace_extension_new(driver->trace, (const GpusimJobSpec *)jobs->data, jobs->len, error);
+        driver->extended = trace_extension_new(trace, (const GpusimJobSpec *)jobs->data, jobs->len, error);
         if (driver->extended == NULL)
             return FALSE;
     }
-    g_autoptr(Simulation) simulation =
-        simulation_new(driver->cluster, jobs->len > 0 ? driver->extended : driver->trace, driver->policy,
-                       &driver->options, error);
+    g_autoptr(Simulation) simulation = simulation_new(
+        driver->cluster, jobs->len > 0 ? driver->extended : trace, driver->policy, &driver->options, error);
     if (simulation == NULL)
         return FALSE;
+    simulation->schedule->window = driver->longer != NULL && jobs->len == 0 ? driver->trace : NULL;
     if (simulation->setup.follow_record)
         return fail(error,
                     "policy %s makes no decisions, so it cannot be driven; take another, such as backfill",
@@ -81,6 +82,7 @@ void gpusim_simulation_free(GpusimSimulation *simulation)
     gpusim_schedule_free(simulation->schedule);
     journal_free(simulation->journal);
     trace_extension_free(simulation->extended);
+    longer_trace_free(simulation->longer);
     g_array_unref(simulation->submitted);
     g_string_chunk_free(simulation->text);
     g_free(simulation);

@@ -13,6 +13,7 @@ struct GpusimSimulation {
 
     GArray *submitted;     /* of GpusimJobSpec */
     GStringChunk *text;    /* theirs, and that of the options */
+    LongerTrace *longer;   /* the trace with its later arrivals, or NULL if it has none */
     GpusimTrace *extended; /* the trace with those jobs, or NULL if there are none */
     Journal *journal;
     gint64 wake;

@@ -19,7 +19,9 @@ typedef struct {
     const char *metric;
     double value; /* of the group that does worst. NAN if there is nothing to measure, which does not hold */
     gboolean holds;
-    char *group; /* that group's name, or empty for all jobs. The caller frees it with g_free() */
+    char *group;     /* that group's name, or empty for all jobs. The caller frees it with g_free() */
+    gint64 shut_out; /* its jobs that are refused or never start, if the rule is an upper bound on waits,
+                      * turnarounds or slowdowns. Any such job breaks the rule, whatever `value` is */
 } GpusimFinding;
 
 /* Fails if no job is in the group that the requirement names. */

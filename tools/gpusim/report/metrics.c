@@ -35,7 +35,7 @@ GPtrArray *texts_at(const json_t *object, const char *path)
 gboolean is_duration(const char *metric)
 {
     return g_str_has_prefix(metric, "wait.") || g_str_has_prefix(metric, "turnaround.") ||
-           strcmp(metric, "makespan") == 0;
+           strcmp(metric, "makespan") == 0 || strcmp(metric, "period") == 0;
 }
 
 static gboolean is_share(const char *metric)

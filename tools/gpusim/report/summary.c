@@ -25,11 +25,6 @@ static void describe_jobs(Page *page, const Result *result)
                                page_count(page, gpusim_summary_get(summary, fates[i][0])), fates[i][1]);
     page_fact(page, "Jobs", "%s", line->str);
 
-    double unmeasured =
-        gpusim_summary_get(summary, "jobs.ran") - gpusim_summary_get(summary, "jobs.measured");
-    if (unmeasured > 0)
-        page_fact(page, "", "%s left out of the waits below: warm-up, or unfinished in the trace",
-                  page_count(page, unmeasured));
     double cut_off = gpusim_summary_get(summary, "jobs.cut_off");
     if (cut_off > 0)
         page_fact(page, "", "%s timed out because they ran slower or had a shorter limit",
@@ -54,7 +49,7 @@ static void describe_use(Page *page, const Result *result)
         page_text(page, ", memory %s", page_share(page, gpusim_summary_get(summary, "utilization.memory")));
     page_fact(page, "In use", "%sCPUs %s%s, over %s", info.gpus > 0 ? gpus : "",
               page_share(page, gpusim_summary_get(summary, "utilization.cpu")), info.mem_mb > 0 ? memory : "",
-              page_duration(page, gpusim_summary_get(summary, "makespan")));
+              page_duration(page, gpusim_summary_get(summary, "period")));
 }
 
 static void tabulate_distributions(Page *page, const GpusimSummary *summary)

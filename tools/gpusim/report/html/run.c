@@ -44,7 +44,7 @@ static void put_run_tiles(Page *page, const json_t *document)
         {"Median wait", page_duration(page, number_at(document, "wait.p50")), "half wait less", NULL},
         {"p90 wait", page_duration(page, number_at(document, "wait.p90")), "nine in ten wait less", NULL},
         {has_gpus ? "GPUs in use" : "CPUs in use", page_metric(page, use, number_at(document, use)),
-         page_text(page, "over %s", page_duration(page, number_at(document, "makespan"))), NULL},
+         page_text(page, "over %s", page_duration(page, number_at(document, "period"))), NULL},
         {"Jobs that ran", page_count(page, number_at(document, "jobs.ran")),
          page_text(page, "of %s read", page_count(page, number_at(document, "jobs.read"))), NULL},
     };
