@@ -111,6 +111,8 @@ test_sources = files(
   'traces/spellings.c',
   'traces/swf.c',
   'traces/window.c',
+  'whatif/declared.c',
+  'whatif/fewer.c',
   'whatif/losses.c',
   'whatif/mig.c',
   'whatif/range.c',

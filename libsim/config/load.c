@@ -8,13 +8,14 @@
 #include "config/reading/maui/maui.h"
 #include "config/reading/slurm-conf.h"
 
-static gboolean defines_nodes(const char *const *changes)
+/* A change of an inferred cluster adds to it, whatever its lines define. */
+static gboolean should_infer(const GpusimCluster *cluster, const Draft *draft, const GpusimTrace *trace)
 {
-    for (; changes != NULL && *changes != NULL; changes++)
-        if (g_regex_match_simple("(^|;)\\s*NodeName\\s*=\\s*(?!DEFAULT\\b)", *changes,
-                                 G_REGEX_CASELESS | G_REGEX_RAW, 0))
-            return TRUE;
-    return FALSE;
+    if (trace == NULL || g_hash_table_size(draft->nodes) > 0 || draft->partitions->len > 0 ||
+        (draft->from_slurm_conf && !draft->is_collected))
+        return FALSE;
+    return (cluster->baseline != NULL && cluster->baseline->inferred) ||
+           !lines_are_whole_cluster((const char *const *)cluster->source->lines->pdata, trace);
 }
 
 /* What the files alone say of nodes and partitions. NULL if they make no cluster without the changes. */
@@ -40,14 +41,12 @@ static gboolean read_all(GpusimCluster *cluster, Draft *draft, const GpusimTrace
             return FALSE;
     if (!inventory_merge(draft, error))
         return FALSE;
-    gboolean infers = g_hash_table_size(draft->nodes) == 0 && draft->partitions->len == 0 &&
-                      (!draft->from_slurm_conf || draft->is_collected) && !defines_nodes(changes) &&
-                      trace != NULL;
+    gboolean infers = should_infer(cluster, draft, trace);
     cluster->inferred = infers || draft->inferred;
     if ((infers && !infer_cluster(draft, trace, error)) || !draft_merge_shares(draft, error) ||
         !add_maui_classes(draft, error))
         return FALSE;
-    if (changes != NULL && *changes != NULL)
+    if (*changes != NULL)
         cluster->unchanged = build_unchanged(draft);
     for (guint i = 0; changes[i] != NULL; i++) {
         Origin origin = {cluster->source->places->pdata[i], .strict = TRUE, .change = TRUE};
@@ -67,6 +66,7 @@ GpusimCluster *cluster_load(ClusterSource *source, const GpusimTrace *trace, GEr
 {
     g_autoptr(GpusimCluster) cluster = cluster_new();
     cluster->source = source;
+    cluster->baseline = source->base != NULL ? cluster_ref(source->base) : NULL;
     g_autoptr(Draft) draft = draft_new(cluster->warnings);
     GError *cause = NULL;
     if (!read_all(cluster, draft, trace, &cause) || !build_nodes(cluster, draft, &cause) ||

@@ -99,6 +99,7 @@ GpusimCluster *gpusim_cluster_overlay(const GpusimCluster *base, const char *con
     g_autoptr(GPtrArray) files = paths_with(usual, paths != NULL ? paths : (const char *[]){NULL});
     g_ptr_array_add(files, NULL);
     ClusterSource *source = cluster_source_new((const char *const *)files->pdata);
+    source->base = base;
     cluster_source_copy_lines(source, base->source);
     cluster_source_add_lines(source, lines, option);
     return cluster_load(source, trace, error);

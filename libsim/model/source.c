@@ -21,7 +21,7 @@ static GPtrArray *strings_new(void)
 ClusterSource *cluster_source_new(const char *const *paths)
 {
     ClusterSource *source = g_new(ClusterSource, 1);
-    *source = (ClusterSource){strings_new(), strings_new(), strings_new()};
+    *source = (ClusterSource){strings_new(), strings_new(), strings_new(), NULL};
     append_copies(source->paths, paths);
     return source;
 }

@@ -1,13 +1,15 @@
 /* What a cluster was loaded from, so that it can be loaded again with other files or further lines. */
 #pragma once
 
-#include <glib.h>
+#include <gpusim/cluster.h>
 
 /* Arrays of strings, each NULL-terminated. */
 typedef struct {
     GPtrArray *paths;
     GPtrArray *lines;  /* in slurm.conf's syntax, merged over the files */
     GPtrArray *places; /* what a message calls each line */
+
+    const GpusimCluster *base; /* that they are laid over, or NULL */
 } ClusterSource;
 
 /* `paths` may be NULL. */

@@ -63,7 +63,9 @@ typedef struct {
 
     /* The share of its cores, and of its GPU, that the job had to itself when its run time was recorded. */
     double core_share, gpu_share;
-    guint64 own_types; /* the types of GPU on which that run time holds, by type_bit(); 0 for all */
+    guint64 own_types;         /* the types of GPU on which that run time holds, by type_bit(); 0 for all */
+    guint64 site_types;        /* those that it could have had on the site */
+    const double *site_speeds; /* by Speeds, if all of those were MIG instances; else NULL */
 
     guint8 has_cpu_speed;  /* Speed= says how it runs on its cores, however crowded */
     guint8 has_gpu_speed;  /* Speed= says how it runs on its GPUs, of whatever type */

@@ -55,6 +55,7 @@ gint64 card_memory_mb(const GpusimCluster *cluster, const Node *node, const GpuG
 {
     const char *type = names_text(cluster->gpu_types, group->type);
     *is_guess = FALSE;
+    type = is_mig_type(type) ? find_mig_profile(type) : type; /* not the card's size, in a100_80gb_1g.10gb */
     if (group->mem_mb > 0 || size_in_name_gb(type) > 0)
         return group->mem_mb > 0 ? group->mem_mb : size_in_name_gb(type) * 1024;
     const CardModel *model = card_model_of(cluster, node, group);
@@ -69,12 +70,12 @@ gint64 card_memory_mb(const GpusimCluster *cluster, const Node *node, const GpuG
     return (gint64)model->sizes_gb[0] * 1024;
 }
 
-gboolean is_mig_type(const char *type)
+const char *find_mig_profile(const char *type)
 {
     for (const char *at = type; *at != '\0'; at++)
         if (is_digit(*at) && g_ascii_strncasecmp(at + 1, "g.", 2) == 0 && is_digit(at[3]))
-            return TRUE;
-    return FALSE;
+            return at;
+    return NULL;
 }
 
 void warn_of_guessed_memory(Warnings *warnings, const char *type, gint64 mem_mb)

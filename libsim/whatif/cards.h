@@ -24,8 +24,13 @@ const CardModel *card_model_of(const GpusimCluster *cluster, const Node *node, c
 gint64 card_memory_mb(const GpusimCluster *cluster, const Node *node, const GpuGroup *group,
                       gboolean *is_guess);
 
-/* Whether the type is that of a MIG instance, such as a100_1g.10gb. */
-gboolean is_mig_type(const char *type);
+/* The profile in the type of a MIG instance, such as 1g.10gb in a100_1g.10gb; NULL for any other type. */
+const char *find_mig_profile(const char *type);
+
+static inline gboolean is_mig_type(const char *type)
+{
+    return find_mig_profile(type) != NULL;
+}
 
 /* Warns that the memory of a type was guessed. */
 void warn_of_guessed_memory(Warnings *warnings, const char *type, gint64 mem_mb);

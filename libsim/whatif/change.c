@@ -324,13 +324,10 @@ void apply_changes(const GArray *changes, Subject *subject)
         g_array_index(changes, Change, i).kind->apply(&g_array_index(changes, Change, i), subject);
 }
 
-gboolean changes_gpus(const GArray *changes)
+gboolean changes_give_parts(const GArray *changes)
 {
-    for (guint i = 0; i < changes->len; i++) {
-        const Change *change = &g_array_index(changes, Change, i);
-        if (change->kind->apply == set_gpus || change->kind->apply == set_gpu_type ||
-            (change->kind->apply == set_gres && change->gres == 0))
+    for (guint i = 0; i < changes->len; i++)
+        if (g_array_index(changes, Change, i).gres != 0)
             return TRUE;
-    }
     return FALSE;
 }

@@ -13,8 +13,8 @@ const char *change_name(guint index);
 
 void apply_changes(const GArray *changes, Subject *subject);
 
-/* Whether they give jobs other GPUs, on which they would hardly run just as long. */
-gboolean changes_gpus(const GArray *changes);
+/* Whether they give jobs shards or mps. */
+gboolean changes_give_parts(const GArray *changes);
 
 /* Makes a job ask for these GPUs in all, or for none, and leaves the rest of its request as it was. */
 void replace_gpus(Request *request, GpuCount gpus);

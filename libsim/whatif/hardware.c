@@ -90,14 +90,6 @@ static guint state_gpus(GpusimCluster *cluster, const Target *target, double spe
     return count;
 }
 
-static void add_piece(WhatIf *what_if, Piece piece)
-{
-    for (guint i = 0; i < what_if->pieces->len; i++)
-        if (g_array_index(what_if->pieces, Piece, i).type == piece.type)
-            return;
-    g_array_append_val(what_if->pieces, piece);
-}
-
 static gboolean fit_layout(GpusimCluster *cluster, const Node *node, const GpuGroup *cards, GArray *layout,
                            GError **error)
 {
@@ -136,7 +128,7 @@ static void split_cards(GpusimCluster *cluster, WhatIf *what_if, GpuGroup cards,
             .by_name = TRUE,
         };
         g_array_append_val(groups, group);
-        add_piece(what_if, (Piece){group.type, cards.type, instances->share, instances->speeds});
+        what_if_add_piece(what_if, (Piece){group.type, card, instances->share, instances->speeds});
     }
 }
 
@@ -208,7 +200,8 @@ static gboolean share(GpusimCluster *cluster, WhatIf *what_if, const Target *tar
             if (!is_target(target, group))
                 continue;
             group->divided_by = what_if->number;
-            add_piece(what_if, (Piece){group->type, group->type, 1, NULL});
+            what_if_add_piece(what_if,
+                              (Piece){group->type, names_text(cluster->gpu_types, group->type), 1, NULL});
         }
         g_clear_pointer(&node->gpu_parts, g_free);
         node->shards = node->gpus > 0 && what_if->kind == WHAT_IF_SHARD ? (gint32)what_if->per_gpu : 0;

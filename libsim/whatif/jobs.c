@@ -1,30 +1,53 @@
 /* What the lines do to the jobs, one line after another. */
 #include "whatif/what-if.h"
 
+#include "whatif/cards.h"
 #include "whatif/change.h"
+#include "whatif/declared.h"
+#include "whatif/gpu-fit.h"
 #include "whatif/gpu-types.h"
 #include "whatif/moves.h"
 #include "whatif/places.h"
 #include "whatif/selection.h"
 #include "whatif/shared-cores.h"
+#include "whatif/site-gpus.h"
 #include "whatif/speed.h"
 
 #include <math.h>
 
+/* Whether a changed job has more GPUs than in the trace, or whole cards of another type. */
+static gboolean gets_other_gpus(const Subject *subject)
+{
+    Totals before = request_held(trace_request(subject->trace, trace_job(subject->trace, subject->index)));
+    Totals after = request_held(&subject->request);
+    return count_gpus(after.gpus) > count_gpus(before.gpus) ||
+           (after.gpus[0].type != 0 && after.gpus[0].type != before.gpus[0].type &&
+            !is_mig_type(trace_text(subject->trace, after.gpus[0].type)));
+}
+
 static void change_selected(GpusimSchedule *schedule, const WhatIf *what_if, guint32 seed, GArray *jobs)
 {
+    guint slowed = 0;
+    gboolean any_gets_others = FALSE;
     keep_share(schedule, what_if, seed, jobs);
     for (guint i = 0; i < jobs->len; i++) {
         Subject subject = subject_of(schedule->cluster, schedule->variant, g_array_index(jobs, guint32, i));
         apply_changes(what_if->changes, &subject);
-        slow_as_stated(&subject, what_if);
+        slowed += (guint)slow_as_changed(&subject, what_if);
+        any_gets_others |= gets_other_gpus(&subject);
         subject_keep(&subject);
     }
     if (jobs->len == 0)
         return;
     warn_about(schedule->notes, GPUSIM_KIND_WHAT_IF, what_if->text, "'%.120s' selects %u job%s.",
                what_if->text, jobs->len, plural(jobs->len));
-    if (changes_gpus(what_if->changes) && what_if->speeds[0] == 0)
+    if (slowed > 0)
+        warn(
+            schedule->warnings,
+            "'%.120s' leaves %u job%s with fewer GPUs or CPUs for the same work, so each runs longer; Speed= "
+            "states its speed.",
+            what_if->text, slowed, plural(slowed));
+    if (any_gets_others && what_if->speeds[0] == 0)
         warn(schedule->warnings, "'%.120s' gives jobs other GPUs at unchanged speed; Speed= states another.",
              what_if->text);
 }
@@ -83,7 +106,7 @@ static gboolean needs_variant(const GpusimCluster *cluster, const GpusimTrace *t
         has_new_limit |= cluster->partitions[i].has_new_limit;
     return trace->jobs->len > 0 &&
            (cluster->what_ifs != NULL || has_new_limit || may_share_cores(cluster, trace) ||
-            (jobs_per_gpu > 1 && knows_gpu_memory(trace)));
+            may_have_new_devices(cluster, trace) || (jobs_per_gpu > 1 && knows_gpu_memory(trace)));
 }
 
 /* What a run time already holds is read from the jobs as they were recorded. */
@@ -92,6 +115,7 @@ static void begin_variant(GpusimSchedule *schedule)
     schedule->trace = schedule->variant = trace_variant_new(schedule->original);
     if (may_share_cores(schedule->cluster, schedule->trace))
         note_recorded_core_shares(schedule);
+    note_site_gpus(schedule->cluster, schedule->variant);
     if (schedule->cluster->other_type_speed > 0)
         note_own_gpu_types(schedule);
 }
@@ -108,6 +132,11 @@ gboolean what_if_change_jobs(GpusimSchedule *schedule, guint32 seed, GError **er
             g_prefix_error(error, "%s: ", what_if->place);
             return FALSE;
         }
+    }
+    if (schedule->variant != NULL) {
+        if (!use_declared_devices(schedule, seed, error))
+            return FALSE;
+        keep_jobs_off_unfit_gpus(schedule);
     }
     if (jobs_per_gpu > 1 && knows_gpu_memory(schedule->trace))
         count_gpu_places(schedule, jobs_per_gpu);

@@ -195,6 +195,21 @@ gboolean is_what_if(const char *line)
     return opener_of(line) >= 0;
 }
 
+WhatIf *what_if_new(WhatIfKind kind, const char *text, const char *place)
+{
+    WhatIf *what_if = g_new(WhatIf, 1);
+    *what_if = (WhatIf){
+        .text = g_strdup(text),
+        .place = g_strdup(place),
+        .kind = kind,
+        .share = 1,
+        .tests = tests_new(),
+        .changes = changes_new(),
+        .pieces = g_array_new(FALSE, FALSE, sizeof(Piece)),
+    };
+    return what_if;
+}
+
 WhatIf *what_if_parse(const char *line, const char *place, const GpusimCluster *cluster, GError **error)
 {
     int opener = opener_of(line);
@@ -209,17 +224,8 @@ WhatIf *what_if_parse(const char *line, const char *place, const GpusimCluster *
     g_autoptr(GArray) terms = split_terms(line, error);
     if (terms == NULL)
         return NULL;
-    g_autoptr(WhatIf) what_if = g_new(WhatIf, 1);
-    *what_if = (WhatIf){
-        .text = g_strdup(line),
-        .place = g_strdup(place),
-        .kind = 1 << opener,
-        .subject = g_strdup(g_array_index(terms, Term, 0).value),
-        .share = 1,
-        .tests = tests_new(),
-        .changes = changes_new(),
-        .pieces = g_array_new(FALSE, FALSE, sizeof(Piece)),
-    };
+    g_autoptr(WhatIf) what_if = what_if_new(1 << opener, line, place);
+    what_if->subject = g_strdup(g_array_index(terms, Term, 0).value);
     guint given = 0;
     gboolean names_hardware = find_key(what_if->kind, &g_array_index(terms, Term, 0)) < 0;
     for (guint i = names_hardware ? 1 : 0; i < terms->len; i++)
@@ -235,8 +241,26 @@ void what_if_free(WhatIf *what_if)
     g_free(what_if->subject);
     g_free(what_if->layout);
     g_free(what_if->like);
+    g_free(what_if->only_on);
     g_array_unref(what_if->tests);
     g_array_unref(what_if->changes);
     g_array_unref(what_if->pieces);
     g_free(what_if);
+}
+
+const Piece *what_if_find_piece(const WhatIf *what_if, Name type)
+{
+    for (guint i = 0; i < what_if->pieces->len; i++)
+        if (g_array_index(what_if->pieces, Piece, i).type == type)
+            return &g_array_index(what_if->pieces, Piece, i);
+    return NULL;
+}
+
+void what_if_add_piece(WhatIf *what_if, Piece piece)
+{
+    Piece *known = (Piece *)what_if_find_piece(what_if, piece.type);
+    if (known == NULL)
+        g_array_append_val(what_if->pieces, piece);
+    else if (known->card == NULL)
+        known->card = piece.card;
 }

@@ -21,7 +21,8 @@ typedef enum {
 
 /* A kind of device that a line splits off or shares. */
 typedef struct {
-    Name type, card;      /* its own type, and that of the card; the same for shards */
+    Name type;
+    const char *card;     /* the type of the card that it is made of, or NULL if jobs lose no card to it */
     double share;         /* of the card's memory */
     const double *speeds; /* on a MIG instance, by Speeds */
 } Piece;
@@ -29,7 +30,7 @@ typedef struct {
 typedef struct {
     char *text, *place;
     WhatIfKind kind;
-    guint number;  /* from 1 */
+    guint number;  /* from 1; 0 if no line was written, and Gres= implies this one */
     char *subject; /* the value of its first key */
 
     double share; /* of the jobs that pass its tests */
@@ -43,11 +44,17 @@ typedef struct {
     gint64 nodes;
     double load;
     SharingRules sharing;
-    GArray *pieces; /* of Piece, once the hardware is changed */
+    GArray *pieces;  /* of Piece, once the hardware is changed */
+    Bitset *only_on; /* the nodes whose pieces it means, or NULL for all that it divided */
 } WhatIf;
 
-/* The caller frees the result. */
+/* The caller frees the result of each. A new one selects all jobs. */
+WhatIf *what_if_new(WhatIfKind kind, const char *text, const char *place);
 WhatIf *what_if_parse(const char *line, const char *place, const GpusimCluster *cluster, GError **error);
 void what_if_free(WhatIf *what_if);
+
+/* There is one piece of each type. */
+void what_if_add_piece(WhatIf *what_if, Piece piece);
+const Piece *what_if_find_piece(const WhatIf *what_if, Name type);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhatIf, what_if_free)

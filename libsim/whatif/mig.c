@@ -205,3 +205,24 @@ gboolean mig_fit_layout(GArray *layout, const CardModel *model, gint64 *mem_mb, 
         return fail(error, "the %s has no MIG; Shard= or MPS= can share it", name);
     return fail(error, "%s", refusal->str);
 }
+
+gboolean mig_identify(const char *type, const CardModel *model, gint64 card_mb, Instances *instance)
+{
+    const char *name = find_mig_profile(type);
+    if (name == NULL)
+        return FALSE;
+    *instance = (Instances){
+        .compute = *name - '0', .gb = (int)MIN(g_ascii_strtoull(name + 3, NULL, 10), 9999), .count = 1};
+    g_autoptr(GArray) cards = list_cards(model, card_mb);
+    const Profile *profile = NULL;
+    for (guint i = 0; i < cards->len && profile == NULL; i++)
+        profile = find_profile(&g_array_index(cards, Card, i), instance);
+
+    /* On a card that is not known, it is taken to be like the A100's with as much compute. */
+    for (gsize i = 0; profile == NULL; i++)
+        if (profiles[i].compute >= instance->compute || profiles[i].slices == MOST_SLICES)
+            profile = &profiles[i];
+    instance->share = (double)profile->slices / profile->card_slices;
+    instance->speeds = profile->speeds;
+    return TRUE;
+}

@@ -16,6 +16,10 @@ typedef struct {
 /* Reads a layout such as "3g.40gb,1g.10gb:3" as an array of Instances, which the caller frees. */
 GArray *mig_parse_layout(const char *text, GError **error);
 
+/* Describes one instance of a type such as a100_1g.10gb, or returns FALSE if the type is not of that form.
+ * `model` may be NULL and `card_mb` 0. */
+gboolean mig_identify(const char *type, const CardModel *model, gint64 card_mb, Instances *instance);
+
 /* Checks a layout against a card and completes it, or fails with the rule that it breaks. `model` may be NULL
  * and `*mem_mb` 0 where they are unknown; that is then set to the size of a card that allows the layout. */
 gboolean mig_fit_layout(GArray *layout, const CardModel *model, gint64 *mem_mb, GError **error);

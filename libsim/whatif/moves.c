@@ -68,6 +68,8 @@ static Berth find_berth(const GpusimCluster *cluster, const WhatIf *what_if, con
     Berth berth = {piece, bitset_new(cluster->node_count), .parts = 1, .open = g_byte_array_new()};
     for (guint index = 0; index < cluster->node_count; index++) {
         const Node *node = &cluster->nodes[index];
+        if (what_if->only_on != NULL && !bitset_has(what_if->only_on, index))
+            continue;
         for (guint g = 0; g < node->group_count; g++) {
             const GpuGroup *group = &node->groups[g];
             if (group->divided_by != what_if->number || group->type != piece->type || node->down)
@@ -93,27 +95,35 @@ static gboolean node_suits(const Subject *subject, const Node *node)
             constraint_matches(trace_text(subject->trace, subject->request.constraint), node->features));
 }
 
-/* Whether the job asks for that card, and one of its partitions has a suitable node with the piece. */
+/* Whether the job takes any card, or asks for the one that the piece is made of. */
+static gboolean accepts_card(const Subject *subject, const Piece *piece)
+{
+    const Request *request = &subject->request;
+    const char *asked = trace_text(subject->trace, request->gpus[0].type);
+    gboolean may_lapse = (request->flags & REQUEST_TYPE_OBSERVED) || subject->cluster->inferred;
+    return *asked == '\0' || (piece->card != NULL && same_word(asked, piece->card)) ||
+           (may_lapse && cluster_find_gpu_type(subject->cluster, asked) == 0);
+}
+
+/* Whether it accepts the card, and one of its partitions has a suitable node with the piece. */
 static gboolean could_run(const Subject *subject, const Berth *berth)
 {
     const GpusimCluster *cluster = subject->cluster;
     const Request *request = &subject->request;
-    Name type = cluster_find_gpu_type(cluster, trace_text(subject->trace, request->gpus[0].type));
-    gboolean takes_any =
-        request->gpus[0].type == 0 || (request->flags & REQUEST_TYPE_OBSERVED) || cluster->inferred;
-    if ((type != 0 ? type != berth->piece->card : !takes_any) || request->required_nodes != 0 ||
-        request->reservation != 0)
+    if (!accepts_card(subject, berth->piece) || request->required_nodes != 0 || request->reservation != 0)
         return FALSE;
-    for (const Partition *partition = cluster->partitions;
-         partition < cluster->partitions + cluster->partition_count; partition++) {
-        if (!cluster->takes_any_partition &&
-            word_index(subject_partitions(subject), ',', partition->name) < 0)
-            continue;
-        BITSET_FOREACH (node, berth->nodes, cluster->node_count)
-            if (bitset_has(partition->nodes, node) && node_suits(subject, &cluster->nodes[node]))
-                return TRUE;
-    }
+    g_autofree Bitset *nodes = subject_nodes(subject);
+    BITSET_FOREACH (node, berth->nodes, cluster->node_count)
+        if (bitset_has(nodes, node) && node_suits(subject, &cluster->nodes[node]))
+            return TRUE;
     return FALSE;
+}
+
+/* Instances of Gres= that a job could have had on the site are no change to it. */
+static gboolean is_familiar(const Mover *mover, const Subject *subject, const Berth *berth)
+{
+    return mover->what_if->number == 0 && mover->what_if->kind == WHAT_IF_MIG &&
+           (subject->pace.site_types & type_bit(berth->piece->type));
 }
 
 /* The line changes jobs with the same request alike, so the answer is kept by the request that they had. */
@@ -136,7 +146,7 @@ static double share_needed(const Subject *subject, const Berth *berth)
 
 static gint64 least_parts(const Mover *mover, const Berth *berth)
 {
-    return berth->parts / MAX(1, mover->what_if->per_gpu);
+    return MAX(1, berth->parts / MAX(1, mover->what_if->per_gpu));
 }
 
 static gint64 parts_needed(const Mover *mover, const Subject *subject, const Berth *berth)
@@ -172,7 +182,7 @@ static Verdict choose_berth(Mover *mover, const Subject *subject, Berth **chosen
     gint64 among = 0;
     for (guint i = 0; i < mover->berths->len; i++) {
         Berth *berth = &g_array_index(mover->berths, Berth, i);
-        if (!is_open_to(berth, subject))
+        if (is_familiar(mover, subject, berth) || !is_open_to(berth, subject))
             continue;
         if (!measured && mover->knows_memory)
             return STAYS_UNMEASURED;
@@ -201,6 +211,8 @@ static void move(Mover *mover, Subject *subject, Berth *berth)
     mover->unchecked += !is_measured(&subject->job, request);
     if (subject->job.gpu_mem_mb > 0 && berth->is_guess)
         warn_of_guessed_memory(mover->schedule->warnings, trace_text(subject->trace, type), berth->mem_mb);
+    slow_for_fewer_cpus(subject, mover->what_if,
+                        berth->piece->share / (double)MAX(1, mover->what_if->per_gpu));
     if (mover->what_if->kind == WHAT_IF_MIG) {
         slow_on_instance(subject, mover->what_if, berth->piece);
         replace_gpus(request, (GpuCount){type, 1});
@@ -238,7 +250,7 @@ static gboolean keep_movable(Mover *mover, GArray *jobs, GError **error)
         if (berth != NULL && berth->mem_mb == 0 && subject.job.gpu_mem_mb > 0)
             return fail(error,
                         "the trace has each job's GPU memory, but that of these GPUs is unknown; add it, "
-                        "as in Memory=48G");
+                        "as in Memory=48G or with a line GPUs=ALL Memory=48G");
         if (berth != NULL)
             indices[kept++] = indices[i];
     }
@@ -335,6 +347,9 @@ gboolean move_jobs(GpusimSchedule *schedule, const WhatIf *what_if, guint32 seed
     if (!keep_movable(&mover, jobs, error))
         return FALSE;
     keep_share(schedule, what_if, seed, jobs);
+    if (what_if->number == 0 && jobs->len == 0 &&
+        mover.verdicts[STAYS_UNMEASURED] + mover.verdicts[STAYS_LARGE] == 0)
+        return TRUE; /* the site had these devices already */
     for (guint i = 0; i < jobs->len; i++) {
         Subject subject = changed_job(&mover, g_array_index(jobs, guint32, i));
         Berth *berth = NULL;

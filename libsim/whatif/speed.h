@@ -4,8 +4,12 @@
 #include "whatif/line.h"
 #include "whatif/subject.h"
 
-/* By the line's Speed=, if it has one. */
-void slow_as_stated(Subject *subject, const WhatIf *what_if);
+/* For a job that a Jobs= line has changed and that is not yet back in the trace: by the line's Speed=, or
+ * without one by the GPUs and CPUs that the job loses. Returns whether it was slowed for that loss. */
+gboolean slow_as_changed(Subject *subject, const WhatIf *what_if);
+
+/* Likewise for a job that moves to a share of a GPU, where it needs only that share of its CPUs. */
+void slow_for_fewer_cpus(Subject *subject, const WhatIf *what_if, double gpu_share);
 
 void slow_on_instance(Subject *subject, const WhatIf *what_if, const Piece *piece);
 

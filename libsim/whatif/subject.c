@@ -39,6 +39,17 @@ gboolean lists_partition(const GpusimCluster *cluster, const char *list, guint p
                : word_index(list, ',', cluster->partitions[partition].name) >= 0;
 }
 
+Bitset *subject_nodes(const Subject *subject)
+{
+    const GpusimCluster *cluster = subject->cluster;
+    Bitset *nodes = bitset_new(cluster->node_count);
+    for (guint i = 0; i < cluster->partition_count; i++)
+        if (lists_partition(cluster, subject_partitions(subject), i))
+            for (guint word = 0; word < bitset_words(cluster->node_count); word++)
+                nodes[word] |= cluster->partitions[i].nodes[word];
+    return nodes;
+}
+
 gint64 subject_limit_s(const Subject *subject)
 {
     if (subject->job.limit_s >= 0)

@@ -26,5 +26,8 @@ const char *subject_partitions(const Subject *subject);
 guint first_partition(const GpusimCluster *cluster, const char *list);
 gboolean lists_partition(const GpusimCluster *cluster, const char *list, guint partition);
 
+/* The nodes of those partitions. The caller frees them. */
+Bitset *subject_nodes(const Subject *subject);
+
 /* Its time limit, which may be its first partition's. */
 gint64 subject_limit_s(const Subject *subject);

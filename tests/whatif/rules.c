@@ -212,7 +212,7 @@ Test(job_rules, a_rule_that_selects_no_job_says_why)
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_contains(remarks_on(with_rule(text_of("%s SetCPUs=1", cases[i][0]))), cases[i][1]);
-    assert_contains(remarks_on(with_rule("Jobs=ALL GPUs=4 SetGPUs=2")), "other GPUs at unchanged speed");
+    assert_contains(remarks_on(with_rule("Jobs=ALL GPUs=4 SetGPUs=2")), "1 job with fewer GPUs or CPUs");
 }
 
 Test(job_rules, a_slip_is_refused_with_a_way_out)

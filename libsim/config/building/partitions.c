@@ -4,6 +4,7 @@
 #include "base/quantity.h"
 #include "base/words.h"
 #include "config/draft/tres-values.h"
+#include "config/inferring/infer.h"
 
 static const Entry *find_node_set(const Draft *draft, const char *name)
 {
@@ -179,6 +180,7 @@ gboolean build_partitions(GpusimCluster *cluster, const Draft *draft, GError **e
         }
     }
     choose_default(cluster, draft, error);
+    join_inferred_partitions(cluster, draft, unused);
     warn_about_nodes(cluster, unused, "No partition holds", ", so no job runs there.");
     return *error == NULL;
 }

@@ -1,6 +1,7 @@
 /* The what-if lines, in the order read, on a cluster that is otherwise complete. */
 #include "config/building/build.h"
 
+#include "whatif/declared.h"
 #include "whatif/what-if.h"
 
 static gboolean is_changed(const Entry *entry, const char *key)
@@ -18,6 +19,7 @@ gboolean build_what_ifs(GpusimCluster *cluster, const Draft *draft, GError **err
             is_changed(entry, "DefaultTime") || is_changed(entry, "MaxTime");
     }
 
+    reserve_new_instances(cluster);
     g_autoptr(GPtrArray) entries = g_ptr_array_new();
     for (guint i = 0; i < draft->entries->len; i++) {
         Entry *entry = g_ptr_array_index(draft->entries, i);

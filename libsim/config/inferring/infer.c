@@ -36,22 +36,32 @@ gint64 peak_use(GArray *changes)
     return peak;
 }
 
-gboolean infer_cluster(Draft *draft, const GpusimTrace *trace, GError **error)
+gboolean shows_its_nodes(const GpusimTrace *trace)
 {
     gsize ran = 0;
-    gsize started = 0;
     gsize placed = 0;
     for (guint i = 0; i < trace->jobs->len && trace->machine_cpus == 0; i++) {
         const Job *job = trace_job(trace, i);
         ran += job_ran(job);
-        started += job->start != GPUSIM_NO_TIME;
         placed += job->start != GPUSIM_NO_TIME && job->node_list != 0;
+    }
+    return 2 * placed > ran;
+}
+
+gboolean infer_cluster(Draft *draft, const GpusimTrace *trace, GError **error)
+{
+    gsize ran = 0;
+    gsize started = 0;
+    for (guint i = 0; i < trace->jobs->len && trace->machine_cpus == 0; i++) {
+        const Job *job = trace_job(trace, i);
+        ran += job_ran(job);
+        started += job->start != GPUSIM_NO_TIME;
     }
 
     g_autoptr(GString) conf = g_string_new(NULL);
     if (trace->machine_cpus > 0) {
         g_string_printf(conf, "NodeName=machine CPUs=%" G_GINT64_FORMAT, trace->machine_cpus);
-    } else if (2 * placed > ran) {
+    } else if (shows_its_nodes(trace)) {
         if (!infer_from_node_lists(trace, conf, error))
             return FALSE;
         warn(draft->warnings,

@@ -2,10 +2,21 @@
 #pragma once
 
 #include "config/draft/draft.h"
+#include "model/cluster.h"
 #include "model/trace.h"
 
 /* Adds nodes and partitions to the draft, and a warning that says how they were guessed. */
 gboolean infer_cluster(Draft *draft, const GpusimTrace *trace, GError **error);
+
+/* Whether most jobs that ran have a start and a node list. */
+gboolean shows_its_nodes(const GpusimTrace *trace);
+
+/* Whether the lines define nodes, and describe all that the trace shows, so that none need be inferred. */
+gboolean lines_are_whole_cluster(const char *const *lines, const GpusimTrace *trace);
+
+/* Puts the nodes that a change has added to an inferred cluster, and that no partition holds, into the
+ * partitions with the most similar nodes, and takes them out of `unused`. */
+void join_inferred_partitions(GpusimCluster *cluster, const Draft *draft, Bitset *unused);
 
 /* The two ways, for a trace with node lists and one without. They write slurm.conf lines. */
 gboolean infer_from_node_lists(const GpusimTrace *trace, GString *conf, GError **error);
