@@ -73,11 +73,13 @@ Test(waits, no_order_of_equal_jobs_changes_the_mean_in_a_window)
 
 Test(waits, a_job_that_never_starts_waits_to_the_end_and_breaks_a_rule)
 {
-    const char *cluster =
-        "NodeName=n1 CPUs=1\nPartitionName=p Nodes=n1 Default=YES\n"
-        "AccountingStorageEnforce=limits\nAccount=a\nUser=ann Account=a\nUser=bob Account=a MaxJobs=0\n";
-    const GpusimSchedule *schedule =
-        replay("job_id,submit,runtime,user\n1,0,10,ann\n2,300,10,bob\n3,900,10,ann\n", cluster, "priority");
+    /* ann's first job spends the minutes of the QOS, which never come back. */
+    const char *cluster = text_of("%sAccountingStorageEnforce=limits,qos\nPriorityType=priority/multifactor\n"
+                                  "QOS=q GrpTRESMins=cpu=1 Flags=NoDecay\nQOS=free\n",
+                                  one_cpu);
+    const GpusimSchedule *schedule = replay("job_id,submit,runtime,time_limit,user,qos\n"
+                                            "1,0,60,60,ann,q\n2,600,60,60,bob,q\n3,1200,60,60,ann,free\n",
+                                            cluster, "priority");
     cr_expect_eq(metric_of(schedule, "jobs.never_started"), 1);
     cr_expect_eq(metric_of(schedule, "wait.mean"), 600 / 3.0);
     cr_expect_not(holds("wait.p50 <= 1d", schedule));
