@@ -73,6 +73,7 @@ libsim_sources = files(
   'config/building/reserved-parts.c',
   'config/building/rules.c',
   'config/building/selection.c',
+  'config/building/shards.c',
   'config/building/unmodelled.c',
   'config/building/what-ifs.c',
   'config/draft/associations.c',

@@ -140,7 +140,9 @@ Test(rules, shards_and_mps_are_split_over_the_gpus)
     const Node *nodes =
         changed(NULL, "NodeName=g1 Gres=shard:16,gpu:4;NodeName=g2 Gres=gpu:2,mps:200")->nodes;
     cr_assert(nodes[0].shards == 4 && nodes[0].mps == 0 && nodes[1].mps == 100);
-    assert_contains(cluster_warnings(changed(NULL, "NodeName=g1 Gres=gpu:4,shard:6")), "do not split evenly");
+    const Node *uneven = changed(NULL, "NodeName=g1 Gres=gpu:4,shard:6")->nodes;
+    cr_assert(node_gpu_parts(uneven, 1) == 1 && node_gpu_parts(uneven, 2) == 2 &&
+              node_count_parts(uneven) == 6);
 }
 
 Test(rules, cores_give_a_gpu_its_socket_unless_they_span_several)

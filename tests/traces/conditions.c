@@ -36,7 +36,7 @@ Test(conditions, columns_give_them_too)
 Test(conditions, a_bare_nice_is_100_and_srun_is_interactive)
 {
     const Request *request = request_at(submitted("/usr/bin/srun --nice hostname"), 0);
-    cr_assert(request->nice == 100 && request->flags == REQUEST_INTERACTIVE);
+    cr_assert(request->nice == 100 && request->flags == (REQUEST_INTERACTIVE | REQUEST_NO_MEMORY));
 }
 
 Test(conditions, shards_and_mps_are_per_node_and_are_not_gpus)

@@ -90,6 +90,18 @@ gint32 read_throttle(const char *array)
     return (gint32)MIN(throttle, MAX_COUNT);
 }
 
+/* The command line of srun, salloc or sbatch --wrap is the whole request. A script may ask for more. */
+static gboolean asks_for_no_memory(const SubmitLine *line, gboolean is_interactive)
+{
+    gboolean wraps = FALSE;
+    for (char **word = line->words; *word != NULL; word++) {
+        if (g_str_has_prefix(*word, "--mem"))
+            return FALSE;
+        wraps |= g_str_has_prefix(*word, "--wrap");
+    }
+    return is_interactive || wraps;
+}
+
 static RequestFlags read_flags(const SubmitLine *line)
 {
     static const struct {
@@ -105,6 +117,7 @@ static RequestFlags read_flags(const SubmitLine *line)
     const char *command = line->words[0] != NULL ? line->words[0] : "";
     RequestFlags set =
         g_str_has_suffix(command, "srun") || g_str_has_suffix(command, "salloc") ? REQUEST_INTERACTIVE : 0;
+    set |= asks_for_no_memory(line, set != 0) ? REQUEST_NO_MEMORY : 0;
     for (gsize i = 0; i < G_N_ELEMENTS(flags); i++)
         set |= line->value[flags[i].option] != NULL ? flags[i].flag : 0;
     return set;

@@ -6,6 +6,7 @@
 
 gboolean build_nodes(GpusimCluster *cluster, const Draft *draft, GError **error);
 gboolean build_gpus(GpusimCluster *cluster, const Draft *draft, GError **error);
+gboolean build_shards(GpusimCluster *cluster, const Draft *draft, GError **error); /* ends build_gpus() */
 gboolean build_selection(GpusimCluster *cluster, const Draft *draft, GError **error);
 gboolean build_rules(GpusimCluster *cluster, const Draft *draft, GError **error);
 gboolean build_qos(GpusimCluster *cluster, const Draft *draft, GError **error);

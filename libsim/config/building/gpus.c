@@ -35,16 +35,6 @@ static void add_devices(Node *node, Name type, gint64 count)
     node->gpus += (gint32)count;
 }
 
-/* slurm.conf gives a node's total of shards or mps. */
-static gint32 split_over_gpus(GpusimCluster *cluster, const Node *node, Values values, gint64 total)
-{
-    if (total > 0 && (node->gpus == 0 || total % node->gpus != 0))
-        warn(cluster->warnings,
-             "%s: the shards or mps do not split evenly over the GPUs; the rest is left out.",
-             entry_get(values.entry, "Gres")->origin.place);
-    return node->gpus > 0 ? (gint32)(MIN(total, MAX_COUNT) / node->gpus) : 0;
-}
-
 /* They are dropped if a change has given the node another number of GPUs. */
 static void read_gpu_sockets(Node *node, Values values)
 {
@@ -67,24 +57,16 @@ static void read_node_gres(GpusimCluster *cluster, Node *node, Values values)
     if (!values_spend(values, (gint64)strlen(text) / BYTES_PER_HOST))
         return;
     g_autoptr(GArray) resources = gres_parse(text);
-    gint64 shards = 0;
-    gint64 mps = 0;
     for (guint i = 0; resources != NULL && i < resources->len; i++) {
         const Resource *resource = &g_array_index(resources, Resource, i);
         if (same_word(resource->name, "gpu"))
             add_devices(node, intern_type(cluster, values, resource->type), resource->count);
-        else if (is_one_of(resource->name, "shard|mps"))
-            *(same_word(resource->name, "mps") ? &mps : &shards) += resource->count;
-        else
+        else if (!is_one_of(resource->name, "shard|mps"))
             warn_about(cluster->warnings, GPUSIM_KIND_NOT_MODELLED, resource->name,
                        "The GRES %s is not modelled; jobs never wait for it.", resource->name);
     }
     if (resources == NULL || node->gpus > MAX_NODE_GPUS)
         values_refuse(values, "Gres", "a form such as gpu:a100:4, with at most 4096 GPUs");
-    if (shards > 0 && mps > 0)
-        values_refuse(values, "Gres", "shard or mps, not both");
-    node->shards = split_over_gpus(cluster, node, values, shards);
-    node->mps = split_over_gpus(cluster, node, values, mps);
     read_gpu_sockets(node, values);
 }
 
@@ -176,5 +158,5 @@ gboolean build_gpus(GpusimCluster *cluster, const Draft *draft, GError **error)
         g_free(listed[i].gpu_sockets);
     }
     warn_about_nodes(cluster, at_odds, "gres.conf and Gres= disagree about the GPUs of", "; Gres= is used.");
-    return *error == NULL;
+    return *error == NULL && build_shards(cluster, draft, error);
 }

@@ -108,11 +108,14 @@ static gint64 number_in_list(Values values, const char *key, const char *name, g
 }
 
 /* By default a requeued job waits until the credentials of its last run have expired. */
-static gint64 read_requeue_delay(Values values)
+static gint64 read_requeue_delay(GpusimCluster *cluster, Values values)
 {
     gint64 expiry_s = number_in_list(values, "AuthInfo", "cred_expire", 0);
-    return number_in_list(values, "SchedulerParameters", "requeue_delay",
-                          expiry_s >= SHORTEST_CRED_EXPIRE_S ? expiry_s : DEFAULT_CRED_EXPIRE_S);
+    if (expiry_s < SHORTEST_CRED_EXPIRE_S || expiry_s == DEFAULT_CRED_EXPIRE_S) {
+        expiry_s = DEFAULT_CRED_EXPIRE_S;
+        g_hash_table_remove(cluster->settings, "AuthInfo"); /* the rest of it is no matter of scheduling */
+    }
+    return number_in_list(values, "SchedulerParameters", "requeue_delay", expiry_s);
 }
 
 static void read_scheduler(GpusimCluster *cluster, Values values)
@@ -129,7 +132,7 @@ static void read_scheduler(GpusimCluster *cluster, Values values)
     if (rules->mode == PREEMPT_INHERIT)
         rules->mode = PREEMPT_OFF;
     rules->exempt_s = value_duration(values, "PreemptExemptTime", MINUTE_S, 0);
-    rules->requeue_delay_s = read_requeue_delay(values);
+    rules->requeue_delay_s = read_requeue_delay(cluster, values);
     rules->requeues = entry_get(values.entry, "JobRequeue") == NULL || value_flag(values, "JobRequeue");
     if (rules->type != PREEMPT_NOBODY && rules->mode == PREEMPT_OFF)
         warn(cluster->warnings,

@@ -194,6 +194,30 @@ static char *edit_list(const char *list, const char *words, gboolean adds)
     return g_string_free(edited, FALSE);
 }
 
+/* Where a line has two spellings of a key, Slurm reads these only if the other is missing. */
+static gboolean is_overruled(const Draft *draft, const Entry *entry, const char *spelling, const Key *key,
+                             Origin origin)
+{
+    static const struct {
+        const char *spelling;
+        Scope scope;
+        gboolean even_by_default; /* by the other spelling on a DEFAULT line */
+    } weaker[] = {
+        {"Procs", SCOPE_NODE, TRUE}, {"Shared", SCOPE_PARTITION, TRUE}, {"Features", SCOPE_NODE, FALSE},
+        {"CPUs", SCOPE_GRES, FALSE}, {"Files", SCOPE_GRES, FALSE},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(weaker); i++) {
+        if (weaker[i].scope != entry->scope || !same_word(spelling, weaker[i].spelling))
+            continue;
+        const Item *other = entry_get(entry, key->name);
+        if (other == NULL && weaker[i].even_by_default && !origin.change)
+            other = entry_get(entry->scope == SCOPE_NODE ? draft->node_default : draft->partition_default,
+                              key->name);
+        return other != NULL && !same_word(other->spelling, spelling);
+    }
+    return FALSE;
+}
+
 gboolean draft_set(Draft *draft, Entry *entry, const char *key, const char *value, Origin origin,
                    GError **error)
 {
@@ -202,7 +226,8 @@ gboolean draft_set(Draft *draft, Entry *entry, const char *key, const char *valu
                     origin.place, MOST_ITEMS_OF_ENTRY, MOST_ITEMS);
     gboolean edits = g_str_has_suffix(key, "+") || g_str_has_suffix(key, "-");
     g_autofree char *name = g_strndup(key, strlen(key) - edits);
-    Item item = {key_find(entry->scope, name), NULL, keep_origin(draft, origin)};
+    Item item = {key_find(entry->scope, name), NULL, keep_origin(draft, origin),
+                 g_string_chunk_insert_const(draft->text, name)};
     if (edits && item.key != NULL && (!is_one_of(item.key->name, EDITABLE_LISTS) || strlen(value) > 1 << 12))
         return fail(error,
                     "%s: %.60s= works only on a short list of words, such as Flags; give the whole value",
@@ -214,9 +239,11 @@ gboolean draft_set(Draft *draft, Entry *entry, const char *key, const char *valu
     item.value = g_string_chunk_insert_const(draft->text, edited != NULL ? edited : value);
     if (item.key == NULL)
         return key_is_irrelevant(entry->scope, key) || unknown_key(draft, entry->scope, key, origin, error);
+    if (is_overruled(draft, entry, name, item.key, origin))
+        return TRUE;
     g_array_append_val(entry->items, item);
     if (origin.change && item.key->replaces != NULL) {
-        Item hidden = {key_find(entry->scope, item.key->replaces), NULL, item.origin};
+        Item hidden = {key_find(entry->scope, item.key->replaces), NULL, item.origin, item.spelling};
         g_array_append_val(entry->items, hidden);
     }
     return TRUE;

@@ -19,6 +19,7 @@ typedef struct {
     const Key *key;
     const char *value; /* NULL hides an inherited value */
     Origin origin;
+    const char *spelling; /* of the key, as it was written */
 } Item;
 
 typedef struct Draft Draft;

@@ -94,7 +94,11 @@ const Key slurm_conf_keys[] = {
     {"MemSpecLimit", NODE, MODELLED("Withheld from jobs")},
     {"Weight", NODE, MODELLED("Lighter nodes are taken first")},
     {"Features", NODE | SCOPE_NODE_SET, MODELLED("Matched with `--constraint`"), .aliases = "Feature"},
-    {"Gres", NODE, MODELLED("`gpu`, `shard` and `mps`; the last two are split evenly over the GPUs")},
+    {"Gres", NODE,
+     MODELLED(
+         "`gpu`, `shard` and `mps`; the last two are split over the GPUs as gres.conf says, or else evenly")},
+    {"GpuShards", NODE,
+     MODELLED("Not Slurm's: the shards or mps of each GPU, in place of gres.conf's lines")},
     {"GpuSockets", NODE,
      APPROXIMATED("Not Slurm's: the socket of each GPU, in place of `Cores` in gres.conf")},
     {"State", NODE | PARTITION | SCOPE_DOWN_NODES, MODELLED("Holds for the whole replay")},
@@ -133,7 +137,7 @@ const Key slurm_conf_keys[] = {
     {"ExclusiveTopo", PARTITION, IGNORED("Nodes are chosen without regard to switches"), .harmless = "NO"},
 
     {"NodeName", SCOPE_GRES, MODELLED("The nodes that the line is for")},
-    {"Name", SCOPE_GRES, MODELLED("Lines for `gpu` are used")},
+    {"Name", SCOPE_GRES, MODELLED("Lines for `gpu`, `shard` and `mps` are used")},
     {"Type", SCOPE_GRES, MODELLED("A MIG profile is a type")},
     {"Count", SCOPE_GRES, MODELLED("The number of files by default")},
     {"File", SCOPE_GRES, MODELLED("Gives the order of devices"), .aliases = "Files"},

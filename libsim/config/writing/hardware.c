@@ -5,6 +5,14 @@
 #include "base/quantity.h"
 #include "base/words.h"
 
+static void put_for_each_gpu(Statement *statement, const char *key, const Node *node, const gint32 *numbers)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (gint32 i = 0; numbers != NULL && i < node->gpus; i++)
+        g_string_append_printf(list, "%s%d", i > 0 ? "," : "", numbers[i]);
+    put_text(statement, key, list->str, "");
+}
+
 static void put_gpus(Statement *statement, const GpusimCluster *cluster, const Node *node)
 {
     g_autoptr(GString) gres = g_string_new(NULL);
@@ -15,13 +23,10 @@ static void put_gpus(Statement *statement, const GpusimCluster *cluster, const N
     }
     if (node->shards + node->mps > 0)
         g_string_append_printf(gres, ",%s:%" G_GINT64_FORMAT, node->shards > 0 ? "shard" : "mps",
-                               (gint64)(node->shards + node->mps) * node->gpus);
+                               node_count_parts(node));
     put_text(statement, "Gres", gres->str, "");
-
-    g_autoptr(GString) sockets = g_string_new(NULL);
-    for (gint32 i = 0; node->gpu_sockets != NULL && i < node->gpus; i++)
-        g_string_append_printf(sockets, "%s%d", i > 0 ? "," : "", node->gpu_sockets[i]);
-    put_text(statement, "GpuSockets", sockets->str, "");
+    put_for_each_gpu(statement, "GpuSockets", node, node->gpu_sockets);
+    put_for_each_gpu(statement, "GpuShards", node, node->gpu_parts);
 }
 
 static void put_hardware(Statement *statement, const GpusimCluster *cluster, const Node *node)

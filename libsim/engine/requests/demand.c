@@ -56,7 +56,17 @@ static char *resolve_gpu_types(const GpusimCluster *cluster, const GpusimTrace *
     return NULL;
 }
 
-static void apply_default_memory(const Partition *partition, Request *request)
+/* Without a default, Slurm gives all of a node's memory to a job that asks for none. Only its own settings
+ * can show that there is none, and a plug-in may fill in what a job leaves out. A cap would refuse such a
+ * job. */
+static gboolean gives_all_memory(const GpusimCluster *cluster, const Partition *partition)
+{
+    return cluster->from_slurm_conf && !cluster->inferred && cluster->tracks_memory &&
+           partition->max_mem.mb == 0 && *cluster_setting(cluster, "JobSubmitPlugins") == '\0' &&
+           *cluster_setting(cluster, "CliFilterPlugins") == '\0';
+}
+
+static void apply_default_memory(const GpusimCluster *cluster, const Partition *partition, Request *request)
 {
     /* ReqTRES holds the default that Slurm filled in. It is a rule again where the total cannot be trusted.
      */
@@ -78,6 +88,8 @@ static void apply_default_memory(const Partition *partition, Request *request)
     } else if (rule->mb > 0) {
         request->mem_scope = rule->per_cpu ? MEMORY_PER_CPU : MEMORY_PER_NODE;
         request->mem_mb = rule->mb;
+    } else if ((request->flags & REQUEST_NO_MEMORY) && gives_all_memory(cluster, partition)) {
+        request->mem_scope = MEMORY_WHOLE_NODE;
     }
 }
 
@@ -164,7 +176,7 @@ char *apply_partition_rules(const Layout *layout, const GpusimTrace *trace, cons
         *assumed |= ASSUMED_EXCLUSIVE;
     }
 
-    apply_default_memory(partition, request);
+    apply_default_memory(cluster, partition, request);
     *assumed |= request->mem_scope == MEMORY_UNSTATED ? ASSUMED_NO_MEMORY : 0;
     apply_memory_cap(partition, request);
     char *reason = resolve_gpu_types(cluster, trace, request);
