@@ -29,13 +29,11 @@ const GpusimOption backfill_option_depth = {
 static void begin_easy(GpusimSetup *setup, gpointer state)
 {
     ((Backfill *)state)->depth = (guint)gpusim_setup_get_number(setup, &backfill_option_depth);
-    gpusim_setup_resume_passes(setup);
 }
 
-static void begin_conservative(GpusimSetup *setup, gpointer state)
+static void begin_conservative(G_GNUC_UNUSED GpusimSetup *setup, gpointer state)
 {
     ((Backfill *)state)->depth = G_MAXUINT;
-    gpusim_setup_resume_passes(setup);
 }
 
 const GpusimPolicyClass backfill_policy = {

@@ -6,9 +6,7 @@ policy_sources = files(
   'priority.c',
   'recorded.c',
   'slurm/backfill.c',
-  'slurm/estimate.c',
   'slurm/main.c',
-  'slurm/map.c',
   'slurm/parameters.c',
   'slurm/timers.c',
 )

@@ -2,11 +2,9 @@
  * resources stops its partition and closes that partition's nodes to all others. */
 #include "slurm.h"
 
-#include <string.h>
-
 enum {
     BY_PARTITION,
-    BLOCKED_RESERVATIONS /* by the address of their nodes */
+    BLOCKED_RESERVATIONS
 };
 
 gboolean deserves_nodes_held(const Slurm *slurm, const GpusimPass *pass, const GpusimJob *job)
@@ -19,56 +17,39 @@ gboolean deserves_nodes_held(const Slurm *slurm, const GpusimPass *pass, const G
             gpusim_pass_get_fact(pass, job, GPUSIM_JOB_PRIORITY) >= parameters->bf_min_prio_reserve);
 }
 
-static void close_nodes(GpusimPass *pass, const guint64 *nodes, guint64 *open)
+static void block_partition(GpusimPass *pass, const GpusimJob *job)
 {
-    gpusim_pass_fence(pass, nodes, gpusim_pass_get_time(pass));
-    for (guint word = 0; word < gpusim_pass_count_set_words(pass); word++)
-        open[word] &= ~nodes[word];
-}
-
-static void block_partition(GpusimPass *pass, const GpusimJob *job, guint64 *open)
-{
-    close_nodes(pass, gpusim_pass_get_nodes(pass, job, GPUSIM_NODES_OF_PARTITION), open);
+    gpusim_pass_close_nodes(pass, job, GPUSIM_NODES_OF_PARTITION);
     gpusim_pass_skip_partition(pass, job);
 }
 
-static gboolean has_enough_open_nodes(const GpusimPass *pass, const GpusimJob *job, const guint64 *open)
-{
-    const guint64 *partition = gpusim_pass_get_nodes(pass, job, GPUSIM_NODES_OF_PARTITION);
-    gint64 missing = gpusim_job_get_nodes(job);
-    for (guint word = 0; word < gpusim_pass_count_set_words(pass) && missing > 0; word++)
-        missing -= __builtin_popcountll(partition[word] & open[word]);
-    return missing <= 0;
-}
-
 /* A job that could not start keeps later ones off the nodes that it is waiting for. */
-static void hold_nodes_for(Slurm *slurm, GpusimPass *pass, const GpusimJob *job, gboolean lacks_resources,
-                           guint64 *open)
+static void hold_nodes_for(Slurm *slurm, GpusimPass *pass, const GpusimJob *job, gboolean lacks_resources)
 {
-    const guint64 *named = gpusim_pass_get_nodes(pass, job, GPUSIM_NODES_NAMED);
-    const guint64 *reserved = gpusim_pass_get_nodes(pass, job, GPUSIM_NODES_OF_RESERVATION);
-    if (named != NULL && !gpusim_pass_get_fact(pass, job, GPUSIM_JOB_LIMITED))
-        close_nodes(pass, named, open);
-    else if (reserved != NULL && lacks_resources)
-        tally_add(&slurm->tally, BLOCKED_RESERVATIONS, (gintptr)reserved);
+    gint64 reservation = gpusim_pass_get_fact(pass, job, GPUSIM_JOB_RESERVATION);
+    if (gpusim_pass_get_fact(pass, job, GPUSIM_JOB_NAMES_ITS_NODES) &&
+        !gpusim_pass_get_fact(pass, job, GPUSIM_JOB_LIMITED))
+        gpusim_pass_close_nodes(pass, job, GPUSIM_NODES_NAMED);
+    else if (reservation != 0 && lacks_resources)
+        tally_add(&slurm->tally, BLOCKED_RESERVATIONS, reservation);
     else if (lacks_resources && deserves_nodes_held(slurm, pass, job))
-        block_partition(pass, job, open);
+        block_partition(pass, job);
     else
         gpusim_pass_skip_alike(pass);
 }
 
-static gboolean try_job(Slurm *slurm, GpusimPass *pass, const GpusimJob *job, guint64 *open)
+static gboolean try_job(Slurm *slurm, GpusimPass *pass, const GpusimJob *job)
 {
-    const guint64 *reserved = gpusim_pass_get_nodes(pass, job, GPUSIM_NODES_OF_RESERVATION);
-    if (reserved != NULL && tally_has(&slurm->tally, BLOCKED_RESERVATIONS, (gintptr)reserved)) {
+    gint64 reservation = gpusim_pass_get_fact(pass, job, GPUSIM_JOB_RESERVATION);
+    if (reservation != 0 && tally_has(&slurm->tally, BLOCKED_RESERVATIONS, reservation)) {
         gpusim_pass_skip_alike(pass);
         return FALSE;
     }
 
     /* Only backfill starts heterogeneous jobs. */
     if (gpusim_pass_get_fact(pass, job, GPUSIM_JOB_HETEROGENEOUS) ||
-        !has_enough_open_nodes(pass, job, open)) {
-        block_partition(pass, job, open);
+        gpusim_pass_get_fact(pass, job, GPUSIM_JOB_OPEN_NODES) < gpusim_job_get_nodes(job)) {
+        block_partition(pass, job);
         return FALSE;
     }
     if (gpusim_pass_try_start(pass, job))
@@ -77,17 +58,13 @@ static gboolean try_job(Slurm *slurm, GpusimPass *pass, const GpusimJob *job, gu
     if (lacks_resources && gpusim_pass_preempt(pass, job) &&
         !gpusim_pass_get_fact(pass, job, GPUSIM_JOB_WAITING))
         return TRUE;
-    hold_nodes_for(slurm, pass, job, lacks_resources, open);
+    hold_nodes_for(slurm, pass, job, lacks_resources);
     return FALSE;
 }
 
 void run_main_scheduler(Slurm *slurm, GpusimPass *pass, gboolean full)
 {
     const Parameters *parameters = &slurm->parameters;
-    guint words = gpusim_pass_count_set_words(pass);
-    guint64 open[words];
-    memcpy(open, gpusim_pass_get_nodes(pass, NULL, GPUSIM_NODES_UP), sizeof open);
-
     gpusim_pass_rewind(pass, full ? G_MAXUINT : (guint)parameters->default_queue_depth + 1);
     g_hash_table_remove_all(slurm->tally.counts);
     gint64 starts = 0;
@@ -96,7 +73,7 @@ void run_main_scheduler(Slurm *slurm, GpusimPass *pass, gboolean full)
             tally_add(&slurm->tally, BY_PARTITION, gpusim_pass_get_fact(pass, job, GPUSIM_JOB_PARTITION)) >
                 parameters->partition_job_depth)
             gpusim_pass_skip_partition(pass, job);
-        else if (try_job(slurm, pass, job, open) && ++starts == parameters->sched_max_job_start)
+        else if (try_job(slurm, pass, job) && ++starts == parameters->sched_max_job_start)
             break;
     }
     slurm->cycle_wanted |= starts > 0 || !gpusim_pass_is_queue_empty(pass);

@@ -5,12 +5,11 @@
  *     timers.c     when each runs
  *     main.c       a pass of the main scheduler
  *     backfill.c   a cycle of backfill
- *     estimate.c   when backfill expects a job to fit
- *     map.c        backfill's plans
+ *
+ * The engine's planner makes backfill's plans: see gpusim_pass_plan().
  */
 #pragma once
 
-#include "map.h"
 #include "parameters.h"
 
 /* How many jobs of each partition, user or association a pass has met. */
@@ -44,7 +43,6 @@ typedef struct {
     gboolean dozes;        /* they do, and stay off until the next change */
 
     Tally tally;
-    Map *map;
 } Slurm;
 
 void run_main_scheduler(Slurm *slurm, GpusimPass *pass, gboolean full);
@@ -52,7 +50,3 @@ void run_backfill(Slurm *slurm, GpusimPass *pass);
 
 /* Whether a job is old and important enough to block its partition or to get a plan. */
 gboolean deserves_nodes_held(const Slurm *slurm, const GpusimPass *pass, const GpusimJob *job);
-
-/* When the job should fit on some of `nodes`, going by the running jobs, or G_MAXINT64. It stops at that time
- * if it is after `worth_until`; otherwise it leaves in `nodes` those that the job would get. */
-gint64 estimate_start(GpusimPass *pass, const GpusimJob *job, guint64 *nodes, gint64 worth_until);

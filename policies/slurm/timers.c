@@ -33,7 +33,6 @@ static void begin(GpusimSetup *setup, gpointer state)
     slurm->last_full_pass = slurm->last_pass = slurm->start;
     slurm->next_cycle = slurm->start + slurm->parameters.bf_interval;
     slurm->tally.counts = g_hash_table_new(NULL, NULL);
-    slurm->map = map_new();
     gpusim_setup_use_timers(setup, slurm->start);
     gpusim_setup_allow_preemption(setup);
 }
@@ -42,7 +41,6 @@ static void end(gpointer state)
 {
     Slurm *slurm = state;
     g_hash_table_unref(slurm->tally.counts);
-    map_free(slurm->map);
 }
 
 /* A full pass comes every sched_interval. Submissions and ends ask for a shallower one, which comes at once

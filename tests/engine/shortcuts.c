@@ -1,7 +1,6 @@
 /* The engine's shortcuts change no schedule, and idle time costs nothing.
  * GPUSIM_SEEDS=FIRST-LAST in the environment chooses other random sites. */
-#include "engine/passes/pass.h"
-#include "engine/simulation.h"
+#include "engine/loop/simulation.h"
 #include "tests/support/random-site.h"
 #include "tests/support/replay.h"
 
@@ -18,15 +17,7 @@ static const GpusimSchedule *replay_plainly(const GpusimTrace *trace, const Gpus
     return keep(gpusim_simulate(cluster, trace, policy, NULL, NULL), (GDestroyNotify)gpusim_schedule_free);
 }
 
-/* Moving a reservation for an uneven job, or an uneven reservation, follows a rule of thumb. It can succeed
- * where it failed earlier in a pass, and only plain mode tries again. So policies that reserve get even jobs.
- */
-enum {
-    EVEN_JOBS,
-    ALL_JOBS
-};
-
-static void expect_same_as_plain(const char *spec, int jobs)
+static void expect_same_as_plain(const char *spec)
 {
     const char *range = g_getenv("GPUSIM_SEEDS");
     char *dash = NULL;
@@ -34,7 +25,7 @@ static void expect_same_as_plain(const char *spec, int jobs)
     double waited = 0;
     for (guint64 seed = first, last = g_ascii_strtoull(dash + (*dash != '\0'), NULL, 10); seed <= last;
          seed++) {
-        RandomSite site = random_site((guint32)seed, jobs == ALL_JOBS);
+        RandomSite site = random_site((guint32)seed);
         const GpusimTrace *trace = trace_from_text(site.jobs);
         const GpusimCluster *cluster = cluster_from(NULL, LIST(site.lines), trace);
         const GpusimSchedule *schedule = replay_loaded(trace, cluster, spec);
@@ -54,35 +45,35 @@ static void expect_same_as_plain(const char *spec, int jobs)
 
 Test(shortcuts, change_nothing_under_priority)
 {
-    expect_same_as_plain("priority", ALL_JOBS);
+    expect_same_as_plain("priority");
 }
 
 Test(shortcuts, change_nothing_under_backfill)
 {
-    expect_same_as_plain("backfill", EVEN_JOBS);
-    expect_same_as_plain("backfill:depth=0", ALL_JOBS);
-    expect_same_as_plain("backfill:depth=3:order=shortest", EVEN_JOBS);
+    expect_same_as_plain("backfill");
+    expect_same_as_plain("backfill:depth=0");
+    expect_same_as_plain("backfill:depth=3:order=shortest");
 }
 
 Test(shortcuts, change_nothing_under_conservative)
 {
-    expect_same_as_plain("conservative", EVEN_JOBS);
+    expect_same_as_plain("conservative");
 }
 
 Test(shortcuts, change_nothing_under_oversubscribe)
 {
-    expect_same_as_plain("oversubscribe", EVEN_JOBS);
-    expect_same_as_plain("oversubscribe:jobs-per-gpu=3:busy=0.6:limits=fixed:depth=2", EVEN_JOBS);
+    expect_same_as_plain("oversubscribe");
+    expect_same_as_plain("oversubscribe:jobs-per-gpu=3:busy=0.6:limits=fixed:depth=2");
 }
 
 Test(shortcuts, change_nothing_under_slurm)
 {
-    expect_same_as_plain("slurm", ALL_JOBS);
+    expect_same_as_plain("slurm");
 }
 
 Test(shortcuts, change_nothing_under_maui)
 {
-    expect_same_as_plain("maui", EVEN_JOBS);
+    expect_same_as_plain("maui");
 }
 
 static guint count_instants(const GpusimTrace *trace, const GpusimCluster *cluster, const char *spec,
@@ -91,9 +82,9 @@ static guint count_instants(const GpusimTrace *trace, const GpusimCluster *clust
     g_autoptr(Simulation) simulation = simulation_new(cluster, trace, policy_from(spec), NULL, NULL);
     guint instants = 0;
     for (gint64 time; (time = simulation_next_instant(simulation)) != NEVER; instants++)
-        if (simulation_enter(simulation, time))
-            pass_run(simulation->pass);
-    cr_expect_geq(simulation->now, until);
+        if (simulation_enter(simulation, time, trace->jobs->len))
+            simulation_run_pass(simulation);
+    cr_expect_geq(simulation_get_replay(simulation)->now, until);
     return instants;
 }
 

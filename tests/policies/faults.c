@@ -143,7 +143,9 @@ static void preempt_in_vain(GpusimPass *pass, STATE)
             gpusim_pass_try_start(pass, job);
         else
             gpusim_pass_preempt(pass, job);
-    if (gpusim_pass_count_ends(pass, G_MAXINT64 - 1) > 0)
+    GpusimNodeInfo node = {.size = sizeof node};
+    gpusim_pass_get_node(pass, 0, &node);
+    if (node.idle_cpus == 0)
         gpusim_pass_wake_at(pass, gpusim_pass_get_time(pass) + 10);
 }
 

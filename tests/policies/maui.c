@@ -1,5 +1,5 @@
 /* The policy maui, and the engine's services as maui.cfg sets them up. */
-#include "engine/queue/maui-priority.h"
+#include "engine/accounts/maui-priority.h"
 #include "tests/support/replay.h"
 
 #define HEADER "job_id,submit,runtime,time_limit,cpus,user,account,queue\n"

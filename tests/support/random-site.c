@@ -10,7 +10,6 @@ enum {
 typedef struct {
     GRand *random;
     int pool_nodes; /* each of the three pools has so many */
-    gboolean may_be_uneven;
     gboolean has_odd_requests, has_house_rules, has_untyped_jobs, has_shards, has_reservation, has_licenses;
 } Draw;
 
@@ -84,25 +83,24 @@ static void write_request(const Draw *draw, int id, GString *out)
     char pool = (char)('a' + up_to(draw, 2));
     int nodes = one_in(draw, 3) ? 1 + up_to(draw, draw->pool_nodes - 1) : 1;
     int gpus = 1 + up_to(draw, pool == 'a' ? 3 : pool == 'b');
-    gboolean may_vary = draw->has_odd_requests && (draw->may_be_uneven || nodes == 1);
     g_string_append_printf(out, "%s|sbatch -N%d", pool == 'c' ? "side" : "main", nodes);
     if (draw->has_shards && pool == 'a' && one_in(draw, 3))
         g_string_append_printf(out, " --gres=shard:%d", 1 + gpus % 2);
-    else if (may_vary && one_in(draw, 4))
+    else if (draw->has_odd_requests && one_in(draw, 4))
         g_string_append_printf(out, " --gpus=%d", nodes + gpus - 1);
     else if (draw->has_untyped_jobs && one_in(draw, 3))
         g_string_append(out, ONE_OF(draw, "", " --gres=gpu:1"));
     else
         g_string_append_printf(out, " --gres=gpu:%c:%d", pool, gpus);
 
-    if (may_vary && one_in(draw, 4))
+    if (draw->has_odd_requests && one_in(draw, 4))
         g_string_append_printf(out, " -n%d --mem-per-cpu=500", nodes + up_to(draw, 5 * nodes));
     else
         g_string_append_printf(out, " -c%d --mem=%d", 1 + up_to(draw, 5), 1000 << up_to(draw, 2));
     if (draw->has_odd_requests && one_in(draw, 3))
         g_string_append(out, ONE_OF(draw, " --exclusive", " -C fast", " -x a2,b1", " --nice=100",
                                     " --hint=nomultithread"));
-    else if (draw->has_odd_requests && draw->may_be_uneven && one_in(draw, 6))
+    else if (draw->has_odd_requests && one_in(draw, 6))
         g_string_append(out, ONE_OF(draw, " --contiguous", " -w a1"));
     if (draw->has_house_rules && one_in(draw, 2))
         g_string_append(out, ONE_OF(draw, " --oversubscribe", " --oversubscribe", " --exclusive=user"));
@@ -139,10 +137,10 @@ static void write_submission(const Draw *draw, int id, int submit, GString *out)
     }
 }
 
-RandomSite random_site(guint32 seed, gboolean may_be_uneven)
+RandomSite random_site(guint32 seed)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    Draw draw = {.random = random, .may_be_uneven = may_be_uneven};
+    Draw draw = {.random = random};
     draw.pool_nodes = one_in(&draw, 8) ? 24 : 2 + up_to(&draw, 3); /* some node sets take two words */
     draw.has_odd_requests = one_in(&draw, 2);
     draw.has_house_rules = one_in(&draw, 5);

@@ -9,5 +9,4 @@ typedef struct {
     const char *jobs;  /* as sacct writes them */
 } RandomSite;
 
-/* Unless they `may_be_uneven`, jobs need the same of each of their nodes, and any nodes will do. */
-RandomSite random_site(guint32 seed, gboolean may_be_uneven);
+RandomSite random_site(guint32 seed);

@@ -1,7 +1,7 @@
 /* How much of a counted resource a job has, for limits, billing and priority. */
 #pragma once
 
-#include "engine/placement/shape.h"
+#include "engine/resources/shape.h"
 #include "model/schedule.h"
 
 typedef struct {

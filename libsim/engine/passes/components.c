@@ -1,102 +1,110 @@
 /* Heterogeneous jobs, whose components start together. */
-#include "engine/hooks/hooks.h"
+#include "engine/jobs/lifecycle.h"
+#include "engine/passes/state.h"
 #include "engine/requests/together.h"
-#include "engine/running/running.h"
 
 typedef struct {
-    Ticket *ticket;
+    const QueueEntry *entry;
+    Span span;
     Placement placement;
-    Hold hold;
     GArray *devices; /* for each node their number, then their indices */
 } Component;
 
-static void count_against_limits(Simulation *simulation, const Component *component, int sign)
+static void count_against_limits(Replay *replay, const Component *component, int sign)
 {
-    JobSize size =
-        size_of_totals(simulation->schedule, component->ticket->shape, &component->placement.totals);
-    limits_count_trial(&simulation->admission.limits, simulation_client(simulation, component->ticket), &size,
+    JobSize size = size_of_totals(replay->schedule, component->entry->shape, &component->placement.totals);
+    limits_count_trial(&replay->admission->limits, replay_client(replay, component->entry), &size,
                        component->placement.nodes, sign);
 }
 
-/* Takes the room that was just found, on trial, so that the next component cannot have it too. */
-static void hold_room(Simulation *simulation, Component *component)
+static gpointer copy_of(gconstpointer bytes, gsize size)
+{
+    return memcpy(g_malloc(size), bytes, size);
+}
+
+/* Takes the room on trial, so that the next component cannot have it too. */
+static void hold_room(Replay *replay, Component *component, const Placement *found)
 {
     Placement *placement = &component->placement;
-    *placement = simulation->plan.found;
-    simulation->plan.found = (Placement){0};
-    count_against_limits(simulation, component, 1);
+    *placement = *found;
+    placement->nodes = copy_of(found->nodes, found->count * sizeof *found->nodes);
+    placement->amounts =
+        copy_of(found->amounts, (gsize)found->count * replay->layout->width * sizeof(Amount));
+    count_against_limits(replay, component, 1);
     component->devices = g_array_new(FALSE, FALSE, sizeof(guint32));
     for (guint i = 0; i < placement->count; i++) {
-        const Amount *amounts = placement_amounts(placement, &simulation->layout, i);
+        const Amount *amounts = placement_amounts(placement, replay->layout, i);
         guint32 devices[MAX_NODE_GPUS + 1];
-        devices[0] = occupancy_take(&simulation->occupancy, placement->nodes[i], component->hold.id, amounts,
-                                    devices + 1);
+        devices[0] =
+            occupancy_take(replay->occupancy, placement->nodes[i], component->span.id, amounts, devices + 1);
         g_array_append_vals(component->devices, devices, devices[0] + 1);
-        timeline_add(&simulation->plan.timelines, placement->nodes[i], &component->hold, amounts);
+        planner_add_span(replay->planner, placement->nodes[i], &component->span, amounts);
     }
 }
 
-static void let_go(Simulation *simulation, Component *component)
+static void let_go(Replay *replay, Component *component)
 {
     const guint32 *devices = (const guint32 *)component->devices->data;
     for (guint i = 0; i < component->placement.count; i++, devices += devices[0] + 1) {
         Amount amounts[MAX_WIDTH];
         guint node = component->placement.nodes[i];
-        timeline_remove(&simulation->plan.timelines, node, &component->hold, amounts);
-        occupancy_give_back(&simulation->occupancy, node, component->hold.id, amounts, devices + 1,
-                            devices[0]);
+        planner_remove_span(replay->planner, node, &component->span, amounts);
+        occupancy_give_back(replay->occupancy, node, component->span.id, amounts, devices + 1, devices[0]);
     }
     g_array_unref(component->devices);
-    count_against_limits(simulation, component, -1);
+    count_against_limits(replay, component, -1);
 }
 
-static gboolean find_room_for(GpusimPass *pass, Ticket *first, GArray *components)
+/* Tries one component in each of its partitions. */
+static gboolean find_room_for(GpusimPass *pass, const QueueEntry *first, GArray *components)
 {
-    Simulation *simulation = pass->simulation;
-    for (Ticket *ticket = first; ticket->job == first->job; ticket++) {
-        gint64 deadline = 0;
-        if (ticket->phase != TICKET_WAITING || pass_is_held(pass, ticket->batch))
+    Replay *replay = pass->replay;
+    for (const QueueEntry *entry = first; entry->job == first->job; entry++) {
+        if (!pass_competes(pass, entry))
             continue;
-        Component component = {ticket, .hold = {ticket->shape, ticket->job, ALREADY,
-                                                simulation->now + planned_length_s(ticket->batch->limit_s)}};
-        hooks_place(pass, ticket);
-        gboolean fits =
-            plan_find_room(&simulation->plan, ticket->shape, component.hold.until, &deadline) == ROOM_FOUND &&
-            pass_keeps_to_limits(pass, ticket);
-        hooks_place(pass, NULL);
-        if (!fits)
+        JobSearch own;
+        job_search_init(&own, pass, entry);
+        const Placement *found = planner_find_room(replay->planner, &own.search, &(Miss){0});
+        if (found == NULL || (found = keep_to_limits(pass, entry, &own.search, found)) == NULL)
             continue;
-        plan_settle(&simulation->plan, TRUE);
-        hold_room(simulation, &component);
+        planner_settle(replay->planner, TRUE);
+        Component component = {entry, .span = {entry->shape, entry->job, ALREADY, own.search.until}};
+        hold_room(replay, &component, found);
         g_array_append_val(components, component);
         return TRUE;
     }
     return FALSE;
 }
 
-gboolean start_components(GpusimPass *pass, Ticket *ticket)
+gboolean start_components(GpusimPass *pass, const QueueEntry *entry)
 {
-    Simulation *simulation = pass->simulation;
-    Ticket *first = ticket;
-    while (first > simulation->admission.tickets &&
-           are_components_of_one(simulation->trace, first - 1, ticket))
-        first--;
+    Replay *replay = pass->replay;
+    Miss miss;
+    /* The job's turn in one partition does not let it start in another. */
+    if (!planner_has_room(pass_planner(pass), entry->shape,
+                          replay->now + planned_length_s(entry->batch->planned_s), pass->nodes, &miss)) {
+        fit_cache_note_miss(pass->cache, entry->batch, miss);
+        return FALSE;
+    }
 
+    QueueEntry *first = (QueueEntry *)entry;
+    while (are_components_of_one(replay->trace, first - 1, entry))
+        first--;
     g_autoptr(GArray) components = g_array_new(FALSE, FALSE, sizeof(Component));
     gboolean all_fit = TRUE;
-    for (Ticket *each = first; all_fit && are_components_of_one(simulation->trace, each, ticket);
-         each = next_job_ticket(each))
-        if (!run_started(simulation_run(simulation, each)) && !(each->awaits & AWAITS_NOTHING_MORE))
+    for (QueueEntry *each = first; all_fit && are_components_of_one(replay->trace, each, entry);
+         each = next_job_entry(each))
+        if (!run_started(replay_run(replay, each)) && !(each->awaits & AWAITS_NOTHING_MORE))
             all_fit = find_room_for(pass, each, components);
 
     for (guint i = 0; i < components->len; i++)
-        let_go(simulation, &g_array_index(components, Component, i));
+        let_go(replay, &g_array_index(components, Component, i));
     for (guint i = 0; i < components->len; i++) {
         Component *component = &g_array_index(components, Component, i);
         if (all_fit)
-            start_job(simulation, component->ticket, component->ticket->batch->limit_s, &component->placement,
-                      simulation->now);
+            start_waiting_job(replay, component->entry, &component->placement, pass->lag_s);
         placement_clear(&component->placement);
     }
+    fit_cache_note_left_pass(pass->cache);
     return all_fit;
 }

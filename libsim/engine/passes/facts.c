@@ -1,19 +1,18 @@
 /* What a policy may know of a job and of a node. */
 #include "base/sized.h"
-#include "engine/passes/pass.h"
-#include "engine/queue/arrivals.h"
-#include "engine/running/running.h"
+#include "engine/jobs/running.h"
+#include "engine/passes/state.h"
 
 gint64 gpusim_job_get_planned_s(const GpusimJob *job)
 {
-    return job->phase == TICKET_WAITING ? job->batch->limit_s : 0;
+    return job->state == ENTRY_WAITING ? job->batch->planned_s : 0;
 }
 
 gint64 gpusim_job_get_limit_s(const GpusimJob *job)
 {
-    return job->phase == TICKET_WAITING   ? job->batch->asked_s
-           : job->phase == TICKET_RUNNING ? job->running->run->limit_s
-                                          : 0;
+    return job->state == ENTRY_WAITING   ? job->batch->limit_s
+           : job->state == ENTRY_RUNNING ? job->running->run->limit_s
+                                         : 0;
 }
 
 gint64 gpusim_job_get_nodes(const GpusimJob *job)
@@ -31,19 +30,19 @@ gint64 gpusim_job_get_gpus(const GpusimJob *job)
     return shape_count_gpus(job->shape, 0);
 }
 
-/* What depends on the partition that a ticket is for. */
-static void describe_ticket(const Simulation *simulation, const Ticket *ticket, GpusimJobInfo *info)
+/* What depends on the partition that an entry is for. */
+static void describe_entry(const Replay *replay, const QueueEntry *entry, GpusimJobInfo *info)
 {
-    const GpusimCluster *cluster = simulation->cluster;
+    const GpusimCluster *cluster = replay->cluster;
     if (!cluster->takes_any_partition)
-        info->partition = cluster->partitions[ticket->shape->partition].name;
-    info->gpu_type = names_text(cluster->gpu_types, ticket->shape->gpu_type);
-    if (ticket->phase == TICKET_WAITING) {
-        info->limit_s = ticket->batch->asked_s;
-        info->priority = ticket->batch->precedence.priority;
+        info->partition = cluster->partitions[entry->shape->partition].name;
+    info->gpu_type = names_text(cluster->gpu_types, entry->shape->gpu_type);
+    if (entry->state == ENTRY_WAITING) {
+        info->limit_s = entry->batch->limit_s;
+        info->priority = queue_get_priority(replay->queue, entry->batch);
     }
     if (info->start == GPUSIM_NO_TIME) {
-        JobSize size = size_of_shape(simulation->schedule, ticket->shape);
+        JobSize size = size_of_shape(replay->schedule, entry->shape);
         info->nodes = size.nodes;
         info->cpus = size.cpus;
         info->mem_mb = size.mem_mb;
@@ -51,12 +50,12 @@ static void describe_ticket(const Simulation *simulation, const Ticket *ticket, 
     }
 }
 
-void describe_job(const Simulation *simulation, guint32 job, const Ticket *ticket, GpusimJobInfo *info)
+void describe_job(const Replay *replay, guint32 job, const QueueEntry *entry, GpusimJobInfo *info)
 {
-    const GpusimTrace *trace = simulation->trace;
+    const GpusimTrace *trace = replay->trace;
     const Job *record = trace_job(trace, job);
-    const Run *run = &simulation->schedule->runs[job];
-    gboolean is_over = ticket == NULL || (first_ticket(simulation, ticket)->awaits & AWAITS_NOTHING_MORE);
+    const Run *run = &replay->schedule->runs[job];
+    gboolean is_over = entry == NULL || (first_entry_of(entry)->awaits & AWAITS_NOTHING_MORE);
     GpusimJobInfo whole = {
         .size = sizeof whole,
         .number = job,
@@ -64,7 +63,7 @@ void describe_job(const Simulation *simulation, guint32 job, const Ticket *ticke
         .name = trace_text(trace, record->name),
         .user = trace_text(trace, record->user),
         .account = trace_text(trace, record->account),
-        .partition = schedule_partition_name(simulation->schedule, job),
+        .partition = schedule_partition_name(replay->schedule, job),
         .qos = trace_text(trace, record->qos),
         .gpu_type = "",
         .state = is_over            ? run_state_name(run->state == RUN_MERGED ? RUN_PREEMPTED : run->state)
@@ -80,38 +79,93 @@ void describe_job(const Simulation *simulation, guint32 job, const Ticket *ticke
         .mem_mb = run->mem_mb,
         .gpus = run->gpus,
     };
-    if (ticket != NULL)
-        describe_ticket(simulation, ticket, &whole);
+    if (entry != NULL)
+        describe_entry(replay, entry, &whole);
     sized_copy(info, &whole);
 }
 
 void gpusim_pass_get_job(const GpusimPass *pass, const GpusimJob *job, GpusimJobInfo *info)
 {
-    describe_job(pass->simulation, job->job, job, info);
+    describe_job(pass->replay, job->job, job, info);
 }
 
 gboolean gpusim_pass_get_node(const GpusimPass *pass, gsize number, GpusimNodeInfo *info)
 {
-    const Simulation *simulation = pass->simulation;
-    if (number >= simulation->layout.node_count)
+    const Replay *replay = pass->replay;
+    if (number >= replay->layout->node_count)
         return FALSE;
-    const Node *node = &simulation->cluster->nodes[number];
-    const NodeLayout *layout = &simulation->layout.nodes[number];
-    const Amount *room = occupancy_free(&simulation->occupancy, (guint)number);
+    const Node *node = &replay->cluster->nodes[number];
+    const NodeLayout *layout = &replay->layout->nodes[number];
+    const Amount *room = occupancy_free(replay->occupancy, (guint)number);
     GpusimNodeInfo whole = {
         .size = sizeof whole,
         .number = (gint64)number,
         .name = node->name,
         .features = node->features != NULL ? node->features : "",
-        .up = bitset_has(simulation->closures.up, (guint)number),
+        .up = bitset_has(replay->calendar->up, (guint)number),
         .cpus = layout->cpus,
         .mem_mb = layout->mem_mb,
         .gpus = node->gpus,
-        .idle_cpus = idle_cpus(&simulation->layout, room),
+        .idle_cpus = idle_cpus(replay->layout, room),
         .idle_mem_mb = MIN(room[MEMORY], layout->mem_mb),
     };
     for (gint32 device = 0; device < node->gpus; device++)
-        whole.idle_gpus += simulation->occupancy.device_held[layout->first_device + (gsize)device] == 0;
+        whole.idle_gpus += replay->occupancy->device_held[layout->first_device + (gsize)device] == 0;
     sized_copy(info, &whole);
     return TRUE;
+}
+
+static gint64 get_waiting_fact(const GpusimPass *pass, const QueueEntry *entry, GpusimJobFact fact)
+{
+    const Replay *replay = pass->replay;
+    if (fact == GPUSIM_JOB_LIMITED)
+        return pass_is_held(pass, entry->batch);
+    if (fact == GPUSIM_JOB_PRIORITY) {
+        double priority = queue_get_priority(replay->queue, entry->batch);
+        return (gint64)CLAMP(priority, -1e18, 1e18);
+    }
+    JobSize size = size_of_shape(replay->schedule, entry->shape);
+    return limits_pass_soft(&replay->admission->limits, replay_client(replay, entry), &size);
+}
+
+gint64 gpusim_pass_get_fact(const GpusimPass *pass, const GpusimJob *job, GpusimJobFact fact)
+{
+    const Replay *replay = pass->replay;
+    const Client *client = replay_client(replay, job);
+    const Shape *shape = job->shape;
+    switch (fact) {
+    case GPUSIM_JOB_WAITING:
+        return job->state == ENTRY_WAITING;
+    case GPUSIM_JOB_HETEROGENEOUS:
+        return job->is_component;
+    case GPUSIM_JOB_ARRAY_TASK:
+        return job->is_task;
+    case GPUSIM_JOB_NO_RESERVE:
+        return client->qos != NULL && (client->qos->flags & QOS_NO_RESERVE);
+    case GPUSIM_JOB_LIMITED:
+    case GPUSIM_JOB_OVER_SOFT_LIMIT:
+    case GPUSIM_JOB_PRIORITY:
+        return job->state == ENTRY_WAITING ? get_waiting_fact(pass, job, fact) : 0;
+    case GPUSIM_JOB_ELIGIBLE:
+        return replay_run(replay, job)->eligible;
+    case GPUSIM_JOB_NUMBER:
+        return job->job;
+    case GPUSIM_JOB_PARTITION:
+        return client->partition;
+    case GPUSIM_JOB_USER:
+        return client->user;
+    case GPUSIM_JOB_ASSOCIATION:
+        return client->association;
+    case GPUSIM_JOB_SHAPE:
+        return shape->index;
+    case GPUSIM_JOB_RESERVATION:
+        return shape->reservation;
+    case GPUSIM_JOB_NAMES_ITS_NODES:
+        return shape->required != NULL &&
+               bitset_count(shape->required, replay->cluster->node_count) >= (guint)shape->nodes_min;
+    case GPUSIM_JOB_OPEN_NODES:
+        return planner_count_open_nodes(replay->planner,
+                                        replay->cluster->partitions[client->partition].nodes);
+    }
+    return 0;
 }

@@ -1,130 +1,69 @@
-/* The waiting jobs, kept in order. */
+/* The waiting jobs, in order of tier, rank, priority and submission.
+ *
+ * The queue is never sorted as a whole. Jobs whose order among themselves cannot change, such as one user's
+ * jobs as they age, share a subqueue. The subqueues are merged only as far as somebody looks. */
 #pragma once
 
-#include "base/pool.h"
-#include "engine/placement/shape.h"
+#include "engine/accounts/priority.h"
+#include "engine/queue/entry.h"
 
-#include <gpusim/pass.h>
+typedef struct Queue Queue;
 
-typedef struct Batch Batch;
-typedef struct Running Running;
+/* With `ranks_each_job`, every entry is a batch of its own and may be given to queue_rank(). */
+Queue *queue_new(Priority *priority, guint shape_count, guint partition_count, gboolean ranks_each_job);
+void queue_free(Queue *queue);
 
-typedef enum {
-    TICKET_IDLE,
-    TICKET_WAITING,
-    TICKET_RUNNING,
-} Phase;
+/* `has_limits` says that the entry's client is subject to limits. Adding ends all walks. */
+void queue_add(Queue *queue, QueueEntry *entry, gint64 limit_s, PriorityTerms terms, gboolean has_limits);
 
-/* What keeps a job out of the queue. */
-typedef enum {
-    AWAITS_SUBMISSION = 1 << 0,
-    AWAITS_TIME = 1 << 1,
-    AWAITS_DEPENDENCY = 1 << 2,
-    AWAITS_ARRAY_SLOT = 1 << 3,
-    AWAITS_NOTHING_MORE = 1 << 4, /* it is over, or held for good */
-} Awaited;
-
-/* A job's place in the queue of one partition. A job's tickets lie side by side in one array, which is in
- * order of submission. What concerns the whole job is kept in the first. */
-typedef struct GpusimJob {
-    const Shape *shape;
-    union {
-        Batch *batch;     /* while it waits */
-        Running *running; /* while it runs */
-    };
-    guint32 job : 26;
-    guint32 phase : 2;
-    guint32 was_put_off : 1;
-    guint32 holds_slot : 1;
-    guint32 is_task : 1;      /* of an array */
-    guint32 is_component : 1; /* of a heterogeneous job */
-    guint32 client : 27;
-    guint32 awaits : 5;
-} Ticket;
-
-/* The job of the ticket that ends the array. */
-enum {
-    NO_JOB = (1 << 26) - 1
-};
-
-static inline Ticket *next_job_ticket(Ticket *ticket)
-{
-    while (ticket[1].job == ticket->job)
-        ticket++;
-    return ticket + 1;
-}
-
-/* Higher goes first; the order of submission settles the rest. */
-typedef struct {
-    gint64 tier;
-    double rank; /* by the policy's rank_job */
-    double priority;
-
-    /* What a multifactor priority is worked out from. */
-    double fixed;
-    gint64 since;
-    guint association;
-} Precedence;
-
-/* The batches of one partition and zone, in order. A pass can often tell that none of them can start. */
-typedef struct {
-    Batch *first, *last;
-    guint32 partition, zone;
-    guint place; /* among the busy lines */
-
-    /* How far passes have looked through it, and whether they met a batch that they could not rule out. */
-    guint64 epoch; /* of its zone's outlook; 0 makes them begin again */
-    guint64 pass;
-    Batch *next;
-    gboolean may_have_room;
-} Line;
-
-/* Neighbouring tickets that are alike in all that matters: if one cannot start, none can. */
-struct Batch {
-    Batch *next, *next_in_line;
-    Quad size; /* these five are its shape's, so that a scan reads nothing else */
-    guint32 family, shape_index, partition, zone;
-    guint waiting : 31;
-    guint is_array : 1;
-    gint64 limit_s; /* to plan with, which is less than `asked_s` if the policy predicts so */
-    Line *line;
-    Batch *previous, *previous_in_line;
-    Ticket *first, *end; /* some between these may have left */
-    Precedence precedence;
-    gint64 asked_s;
-
-    guint64 claimed_in; /* the last pass in which one of them got a reservation or held up others */
-    guint64 missed_at;  /* the outlook's moment at which a search for room last failed without proof */
-
-    /* A limit that only its placement showed it to break, and in which pass. */
-    const void *broken_limit;
-    guint64 limited_in;
-};
-
-typedef struct {
-    Batch *first, *last;
-    Batch *newest;
-    Ticket *first_new;    /* since these two were last reset */
-    gboolean disturbed;   /* a job has left or moved, or joined anywhere but at the end */
-    gboolean keeps_apart; /* each ticket is a batch of its own */
-    GPtrArray *emptied;
-    Pool batches;
-
-    GHashTable *lines; /* by partition and zone */
-    Line **line_of_shape;
-    Line **busy_lines; /* those that have batches */
-    guint busy_count;
-} Queue;
-
-void queue_init(Queue *queue, const GPtrArray *shapes);
-void queue_clear(Queue *queue);
-gboolean queue_goes_before(const Batch *a, const Batch *b);
-void queue_add(Queue *queue, Ticket *ticket, gint64 limit_s, Precedence precedence);
-
-/* Lets `update`, unless it is NULL, change each precedence, and restores the order. */
-void queue_reorder(Queue *queue, void (*update)(Precedence *precedence, gconstpointer data),
-                   gconstpointer data);
-
-/* A batch that this empties stays linked until queue_sweep(), so a scan can go on. */
-void queue_remove(Queue *queue, Ticket *ticket);
+/* A batch that this empties keeps its place until queue_sweep(), so that walks can go on. */
+void queue_remove(Queue *queue, QueueEntry *entry);
 void queue_sweep(Queue *queue);
+
+/* Sets the rank and the planned run time that a policy gives a job. */
+void queue_rank(Queue *queue, const Batch *batch, double rank, gint64 planned_s);
+
+/* Takes in the priorities and ranks that have changed. It ends all walks. */
+void queue_reorder(Queue *queue);
+
+/* How many entries wait in all, and in one partition. */
+gsize queue_count(const Queue *queue);
+gsize queue_count_in(const Queue *queue, guint partition);
+
+/* The batches in order, from 0 until NULL. The cost grows with the furthest position that is asked for. */
+const Batch *queue_get(Queue *queue, guint position);
+
+/* Replaces the contents of `batches` with all that have waiting entries, in no particular order. */
+void queue_list(const Queue *queue, GPtrArray *batches);
+
+double queue_get_priority(Queue *queue, const Batch *batch);
+gboolean queue_goes_before(Queue *queue, const Batch *a, const Batch *b);
+
+/* Rules out many batches at a time. Each callback is given a shape that is no larger than theirs. */
+typedef struct {
+    /* Batches that are planned to run longer than this are ruled out; -1 rules out all. */
+    gint64 (*longest_s)(const Shape *shape, gpointer data);
+    /* Whether limits hold back all of a client's batches that are planned to run this long or longer. */
+    gboolean (*is_held)(const Shape *shape, guint client, gint64 planned_s, gpointer data);
+    gpointer data;
+} QueueFilter;
+
+/* FALSE if the filter rules out the whole queue. It does not look at single batches. */
+gboolean queue_may_pass(const Queue *queue, const QueueFilter *filter);
+
+/* A position in the queue that only moves towards the back. */
+typedef struct QueueWalk QueueWalk;
+
+QueueWalk *queue_walk_new(Queue *queue, QueueFilter filter);
+void queue_walk_free(QueueWalk *walk);
+
+/* Puts the walk before the first batch, or where another walk stands. */
+void queue_walk_rewind(QueueWalk *walk);
+void queue_walk_follow(QueueWalk *walk, const QueueWalk *other);
+
+/* The next batch, or NULL. Once a walk has been told to `skip`, it leaves out batches that its filter rules
+ * out, at a cost that does not depend on their number. It may still return some of them. */
+const Batch *queue_walk_next(QueueWalk *walk, gboolean skip);
+
+/* Must be called if the filter may now pass batches that it ruled out before. */
+void queue_walk_refilter(QueueWalk *walk);

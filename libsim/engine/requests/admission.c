@@ -1,11 +1,11 @@
 #include "engine/requests/admission.h"
 
 #include "base/duration.h"
-#include "base/hash.h"
 #include "base/huge-pages.h"
 #include "engine/requests/objections.h"
 #include "engine/requests/reruns.h"
 #include "engine/requests/together.h"
+#include "engine/resources/shape-classes.h"
 
 /* A request in one of the partitions that it lists. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     Admission *admission;
     GpusimSchedule *schedule;
-    GHashTable *known_shapes, *families;
+    GHashTable *known_shapes;
     GArray *options;
     Verdict *verdicts; /* by request */
     gboolean splits_by_user, has_components;
@@ -55,39 +55,6 @@ gboolean trace_has_gpu_jobs(const GpusimTrace *trace)
     return FALSE;
 }
 
-static guint hash_shape(gconstpointer shape)
-{
-    return hash_words(shape, offsetof(Shape, index));
-}
-
-static gboolean same_shape(gconstpointer a, gconstpointer b)
-{
-    return memcmp(a, b, offsetof(Shape, index)) == 0;
-}
-
-static guint hash_family(gconstpointer shape)
-{
-    return g_direct_hash(((const Shape *)shape)->nodes);
-}
-
-static gboolean same_family(gconstpointer a, gconstpointer b)
-{
-    const Shape *x = a;
-    const Shape *y = b;
-    return x->nodes == y->nodes && x->partition == y->partition && x->reservation == y->reservation &&
-           x->user == y->user && memcmp(x->tallies, y->tallies, sizeof x->tallies) == 0 &&
-           x->exclusive_user == y->exclusive_user;
-}
-
-static guint32 find_family(Judge *judge, Shape *shape)
-{
-    if (!shape_is_regular(shape))
-        return shape->index;
-    if (!g_hash_table_contains(judge->families, shape))
-        g_hash_table_add(judge->families, shape);
-    return ((const Shape *)g_hash_table_lookup(judge->families, shape))->index;
-}
-
 static const Shape *intern_shape(Judge *judge, const Shape *shape)
 {
     Shape *known = g_hash_table_lookup(judge->known_shapes, shape);
@@ -96,11 +63,10 @@ static const Shape *intern_shape(Judge *judge, const Shape *shape)
     known = g_new(Shape, 1);
     *known = *shape;
     known->index = judge->admission->shapes->len;
-    known->family = find_family(judge, known);
     g_ptr_array_add(judge->admission->shapes, known);
     g_hash_table_add(judge->known_shapes, known);
     judge->splits_by_user |= shape->exclusive_user;
-    judge->admission->has_house_rules |= shape->exclusive_user || shape->rows > 1;
+    judge->admission->has_clashes |= shape->exclusive_user || shape->rows > 1;
     return known;
 }
 
@@ -202,7 +168,7 @@ static void admit_job(Judge *judge, guint32 index, const Job *first_row)
         const Client *client =
             option->shape != NULL ? admission_client(admission, job, option->shape->partition) : NULL;
         g_autofree char *objection =
-            client != NULL ? find_objection(admission, schedule, job, client, option->shape) : NULL;
+            client != NULL ? find_objection(&admission->limits, schedule, job, client, option->shape) : NULL;
         if (reason == 0)
             reason = objection != NULL ? names_intern(schedule->reasons, objection) : option->reason;
         if (objection != NULL || client == NULL)
@@ -211,13 +177,13 @@ static void admit_job(Judge *judge, guint32 index, const Job *first_row)
         run->limit_s = admission_limit(admission, job, client);
         run->partition = (gint16)(verdict->option_count == 1 ? (int)client->partition : -1);
         if (competes)
-            admission->tickets[admission->ticket_count++] =
-                (Ticket){.shape = shape_for_owner(judge, option->shape, job->user, client),
-                         .job = index,
-                         .client = client->index,
-                         .is_task = kind == '_',
-                         .is_component = kind == '+',
-                         .awaits = AWAITS_SUBMISSION};
+            admission->entries[admission->entry_count++] =
+                (QueueEntry){.shape = shape_for_owner(judge, option->shape, job->user, client),
+                             .job = index,
+                             .client = client->index,
+                             .is_task = kind == '_',
+                             .is_component = kind == '+',
+                             .awaits = AWAITS_SUBMISSION};
     }
     if (!can_run) {
         run->state = RUN_REJECTED;
@@ -294,14 +260,12 @@ void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *sche
     };
     clients_init(&admission->clients, schedule->cluster, trace, setup_has_timers(setup));
     limits_init(&admission->limits, &admission->clients);
-    g_autoptr(GHashTable) known_shapes = g_hash_table_new(hash_shape, same_shape);
-    g_autoptr(GHashTable) families = g_hash_table_new(hash_family, same_family);
+    g_autoptr(GHashTable) known_shapes = g_hash_table_new(shape_hash, shape_equal);
     g_autoptr(GArray) options = g_array_new(FALSE, FALSE, sizeof(Option));
     g_autofree Verdict *verdicts = g_new0(Verdict, trace->requests->len + 1);
     Judge judge = {.admission = admission,
                    .schedule = schedule,
                    .known_shapes = known_shapes,
-                   .families = families,
                    .options = options,
                    .verdicts = verdicts,
                    .audience_tally = layout->audience_tally};
@@ -311,14 +275,19 @@ void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *sche
         judge_request(&judge, g_ptr_array_index(trace->requests, i), &verdicts[i]);
         has_lists |= verdicts[i].option_count > 1;
     }
-    gsize most_tickets = trace->jobs->len;
+    gsize most_entries = trace->jobs->len;
     for (guint i = 0; i < trace->jobs->len && has_lists; i++)
-        most_tickets += verdicts[trace_job(trace, i)->request].option_count - 1;
-    admission->tickets = prefer_huge_pages(g_new(Ticket, most_tickets + 1));
+        most_entries += verdicts[trace_job(trace, i)->request].option_count - 1;
+    QueueEntry *block = prefer_huge_pages(g_new(QueueEntry, most_entries + 2));
+    block[0] = (QueueEntry){.job = NO_JOB};
+    admission->entries = block + 1;
     admit_in_order(&judge, setup->preempts);
-    admission->tickets[admission->ticket_count] = (Ticket){.job = NO_JOB};
+    admission->entries[admission->entry_count] = (QueueEntry){.job = NO_JOB};
     if (judge.has_components)
-        admission->ticket_count = reject_crowded_components(layout, schedule, admission->tickets);
+        admission->entry_count = reject_crowded_components(layout, schedule, admission->entries);
+    for (guint i = 0; setup->policy->is_plain && i < admission->shapes->len; i++)
+        ((Shape *)admission->shapes->pdata[i])->simple = FALSE;
+    classify_shapes(admission->shapes);
     warn_of_assumptions(&judge);
 }
 
@@ -328,5 +297,5 @@ void admission_clear(Admission *admission)
     limits_clear(&admission->limits);
     clients_clear(&admission->clients);
     g_ptr_array_unref(admission->shapes);
-    g_free(admission->tickets);
+    g_free(admission->entries - 1);
 }

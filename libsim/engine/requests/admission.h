@@ -2,18 +2,18 @@
 #pragma once
 
 #include "engine/accounts/limits.h"
-#include "engine/queue/queue.h"
+#include "engine/policy/setup.h"
+#include "engine/queue/entry.h"
 #include "engine/requests/resolve.h"
-#include "engine/setup.h"
 
 typedef struct {
     Resolver *resolver;
     Clients clients;
     Limits limits;
-    GPtrArray *shapes; /* by index */
-    Ticket *tickets;   /* in order of submission */
-    guint ticket_count;
-    gboolean has_house_rules;
+    GPtrArray *shapes;   /* by index */
+    QueueEntry *entries; /* in order of submission */
+    guint entry_count;
+    gboolean has_clashes;
     gboolean knows_run_times; /* the trace has no limits, so run times stand in for them */
 } Admission;
 
@@ -23,7 +23,7 @@ guint count_cpu_rows(const GpusimCluster *cluster, const GpusimTrace *trace);
 /* Whether any job asks for or holds a GPU, or a part of one. */
 gboolean trace_has_gpu_jobs(const GpusimTrace *trace);
 
-/* Makes tickets for the jobs that compete, settles the others in the schedule, and warns of what it assumed.
+/* Makes entries for the jobs that compete, settles the others in the schedule, and warns of what it assumed.
  */
 void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *schedule,
                 const GpusimSetup *setup);

@@ -1,7 +1,20 @@
 /* A request in the terms of one partition, before it is checked against nodes. */
 #pragma once
 
-#include "engine/requests/resolve.h"
+#include "engine/resources/shape.h"
+#include "model/trace.h"
+
+/* What had to be assumed to arrive at a shape. */
+typedef enum {
+    ASSUMED_NO_MEMORY = 1 << 0,
+    ASSUMED_EXCLUSIVE = 1 << 1,
+    ASSUMED_LOOSE_CONSTRAINT = 1 << 2,
+    ASSUMED_ANY_FEATURES = 1 << 3,
+    ASSUMED_PARTITION = 1 << 4,
+    ASSUMED_NO_RESERVATION = 1 << 5,
+    ASSUMED_LICENSE = 1 << 6,
+    ASSUMED_NO_SHARDS = 1 << 7,
+} Assumptions;
 
 /* Applies the partition's defaults and rules. A request's types then refer to the cluster's. Returns why it
  * cannot run there, or NULL. */

@@ -1,8 +1,8 @@
 /* Why no nodes of a partition can ever hold a shape, in words. */
 #pragma once
 
-#include "engine/placement/layout.h"
-#include "engine/placement/shape.h"
+#include "engine/resources/layout.h"
+#include "engine/resources/shape.h"
 
 /* `allowed` are the partition's nodes that are up, not excluded and have the features. The caller frees it.
  */

@@ -31,7 +31,7 @@ static gboolean is_member(const Clients *clients, const Reservation *reservation
             account > (*reservation->accounts == '-' ? -1 : 0));
 }
 
-char *find_objection(const Admission *admission, const GpusimSchedule *schedule, const Job *job,
+char *find_objection(const Limits *limits, const GpusimSchedule *schedule, const Job *job,
                      const Client *client, const Shape *shape)
 {
     const GpusimTrace *trace = schedule->trace;
@@ -53,13 +53,13 @@ char *find_objection(const Admission *admission, const GpusimSchedule *schedule,
         shape->reservation != 0
             ? &g_array_index(schedule->cluster->reservations, Reservation, shape->reservation - 1)
             : NULL;
-    if (reservation != NULL && !is_member(&admission->clients, reservation, job, client))
+    if (reservation != NULL && !is_member(limits->clients, reservation, job, client))
         return g_strdup_printf("reservation %s is not for user %s in account %s", reservation->name,
                                trace_text(trace, job->user), trace_text(trace, job->account));
-    if (!admission->limits.any)
+    if (!limits->any)
         return NULL;
 
     JobSize size = size_of_shape(schedule, shape);
-    const Check *check = limits_check_alone(&admission->limits, client, &size, MAX(0, job->limit_s));
+    const Check *check = limits_check_alone(limits, client, &size, MAX(0, job->limit_s));
     return check != NULL ? g_strdup_printf("on its own it breaks %s (%s)", check->rule, check->reason) : NULL;
 }

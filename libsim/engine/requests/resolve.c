@@ -3,9 +3,8 @@
 #include "base/constraint.h"
 #include "base/hostlist.h"
 #include "base/quantity.h"
-#include "engine/placement/choice.h"
-#include "engine/requests/demand.h"
 #include "engine/requests/misfit.h"
+#include "engine/resources/choice.h"
 
 struct Resolver {
     const Layout *layout;

@@ -1,21 +1,7 @@
 /* From a request to a shape: a partition's defaults and rules, and what the trace leaves open. */
 #pragma once
 
-#include "engine/placement/layout.h"
-#include "engine/placement/shape.h"
-#include "model/trace.h"
-
-/* What had to be assumed to arrive at a shape. */
-typedef enum {
-    ASSUMED_NO_MEMORY = 1 << 0,
-    ASSUMED_EXCLUSIVE = 1 << 1,
-    ASSUMED_LOOSE_CONSTRAINT = 1 << 2,
-    ASSUMED_ANY_FEATURES = 1 << 3,
-    ASSUMED_PARTITION = 1 << 4,
-    ASSUMED_NO_RESERVATION = 1 << 5,
-    ASSUMED_LICENSE = 1 << 6,
-    ASSUMED_NO_SHARDS = 1 << 7,
-} Assumptions;
+#include "engine/requests/demand.h"
 
 typedef struct Resolver Resolver;
 

@@ -1,8 +1,8 @@
 #include "engine/requests/together.h"
 
-#include "engine/placement/choice.h"
+#include "engine/resources/choice.h"
 
-gboolean are_components_of_one(const GpusimTrace *trace, const Ticket *a, const Ticket *b)
+gboolean are_components_of_one(const GpusimTrace *trace, const QueueEntry *a, const QueueEntry *b)
 {
     if (!a->is_component || !b->is_component)
         return FALSE;
@@ -32,37 +32,37 @@ static gboolean take_room(const Layout *layout, const Shape *shape, Amount *room
 }
 
 /* One after the other on the empty cluster, each in the first of its partitions that has room. */
-static gboolean fit_together(const Layout *layout, Ticket *first, const Ticket *end)
+static gboolean fit_together(const Layout *layout, QueueEntry *first, const QueueEntry *end)
 {
     gsize size = (gsize)layout->node_count * layout->width * sizeof(Amount);
     g_autofree Amount *rooms = memcpy(g_malloc(size), layout->capacity, size);
-    for (Ticket *component = first; component < end; component = next_job_ticket(component)) {
-        const Ticket *ticket = component;
-        while (ticket->job == component->job && !take_room(layout, ticket->shape, rooms))
-            ticket++;
-        if (ticket->job != component->job)
+    for (QueueEntry *component = first; component < end; component = next_job_entry(component)) {
+        const QueueEntry *entry = component;
+        while (entry->job == component->job && !take_room(layout, entry->shape, rooms))
+            entry++;
+        if (entry->job != component->job)
             return FALSE;
     }
     return TRUE;
 }
 
-guint reject_crowded_components(const Layout *layout, GpusimSchedule *schedule, Ticket *tickets)
+guint reject_crowded_components(const Layout *layout, GpusimSchedule *schedule, QueueEntry *entries)
 {
     guint kept = 0;
-    for (Ticket *ticket = tickets; ticket->job != NO_JOB;) {
-        const Ticket *end = ticket + 1;
-        while (are_components_of_one(schedule->trace, ticket, end))
+    for (QueueEntry *entry = entries; entry->job != NO_JOB;) {
+        const QueueEntry *end = entry + 1;
+        while (are_components_of_one(schedule->trace, entry, end))
             end++;
-        gboolean fits = !ticket->is_component || fit_together(layout, ticket, end);
-        for (; ticket < end && fits; ticket++)
-            tickets[kept++] = *ticket;
-        for (; ticket < end; ticket++) {
-            schedule->runs[ticket->job].state = RUN_REJECTED;
-            schedule->runs[ticket->job].reason =
+        gboolean fits = !entry->is_component || fit_together(layout, entry, end);
+        for (; entry < end && fits; entry++)
+            entries[kept++] = *entry;
+        for (; entry < end; entry++) {
+            schedule->runs[entry->job].state = RUN_REJECTED;
+            schedule->runs[entry->job].reason =
                 names_intern(schedule->reasons,
                              "the components of this heterogeneous job do not fit the cluster together");
         }
     }
-    tickets[kept] = (Ticket){.job = NO_JOB};
+    entries[kept] = (QueueEntry){.job = NO_JOB};
     return kept;
 }

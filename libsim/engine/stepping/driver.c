@@ -54,15 +54,16 @@ static gboolean set_up(GpusimSimulation *driver, GError **error)
         driver->cluster, jobs->len > 0 ? driver->extended : trace, driver->policy, &driver->options, error);
     if (simulation == NULL)
         return FALSE;
-    simulation->schedule->window = driver->longer != NULL && jobs->len == 0 ? driver->trace : NULL;
-    if (simulation->setup.follow_record)
+    simulation_get_replay(simulation)->schedule->window =
+        driver->longer != NULL && jobs->len == 0 ? driver->trace : NULL;
+    if (simulation_get_pass(simulation) == NULL)
         return fail(error,
                     "policy %s makes no decisions, so it cannot be driven; take another, such as backfill",
                     driver->policy->kind.name);
     if (jobs->len > 0)
         for (const GpusimDiagnostic *const *each = warnings_get_diagnostics(driver->extended->warnings);
              *each != NULL; each++)
-            warnings_add(simulation->schedule->warnings, *each);
+            warnings_add(simulation_get_replay(simulation)->schedule->warnings, *each);
     driver->journal = journal_new(g_steal_pointer(&simulation));
     return TRUE;
 }
@@ -100,11 +101,7 @@ static GpusimSimulation *make_anew(const GpusimSimulation *original, const Gpusi
     if (!set_up(driver, error))
         return NULL;
 
-    GpusimSimulateOptions *options = &driver->journal->simulation->options;
-    options->progress = NULL; /* that part has been reported */
-    gboolean is_alike = journal_repeat(driver->journal, original->journal);
-    options->progress = driver->options.progress;
-    if (is_alike)
+    if (journal_repeat(driver->journal, original->journal))
         return g_steal_pointer(&driver);
     g_set_error(
         error, GPUSIM_ERROR, GPUSIM_ERROR_POLICY,

@@ -1,20 +1,17 @@
 #include "engine/stepping/journal.h"
 
-#include "engine/hooks/hooks.h"
-#include "engine/running/running.h"
+#include "engine/jobs/events.h"
 
 Journal *journal_new(Simulation *simulation)
 {
     Journal *journal = g_new0(Journal, 1);
     journal->simulation = simulation;
-    simulation->setup.resumes = FALSE; /* the policy may miss passes */
-    roster_of(simulation);
+    Replay *replay = journal->replay = simulation_get_replay(simulation);
     journal->moves = g_array_new(FALSE, FALSE, sizeof(Move));
     journal->text = g_string_chunk_new(1024);
-    journal->ticket_of = g_new0(guint32, simulation->trace->jobs->len + 1);
-    for (Ticket *ticket = simulation->admission.tickets; ticket->job != NO_JOB;
-         ticket = next_job_ticket(ticket))
-        journal->ticket_of[ticket->job] = (guint32)(ticket - simulation->admission.tickets) + 1;
+    journal->entry_of = g_new0(guint32, replay->trace->jobs->len + 1);
+    for (QueueEntry *entry = replay->admission->entries; entry->job != NO_JOB; entry = next_job_entry(entry))
+        journal->entry_of[entry->job] = (guint32)(entry - replay->admission->entries) + 1;
     return journal;
 }
 
@@ -25,84 +22,74 @@ void journal_free(Journal *journal)
     simulation_free(journal->simulation);
     g_array_unref(journal->moves);
     g_string_chunk_free(journal->text);
-    g_free(journal->ticket_of);
+    g_free(journal->entry_of);
     g_free(journal);
 }
 
-static Ticket *tickets_of(const Journal *journal, guint32 job)
+static QueueEntry *entries_of(const Journal *journal, guint32 job)
 {
-    return journal->ticket_of[job] != 0 ? &journal->simulation->admission.tickets[journal->ticket_of[job] - 1]
-                                        : NULL;
+    return journal->entry_of[job] != 0 ? &journal->replay->admission->entries[journal->entry_of[job] - 1]
+                                       : NULL;
 }
 
-const Ticket *journal_find_ticket(const Journal *journal, guint32 job)
+const QueueEntry *journal_find_entry(const Journal *journal, guint32 job)
 {
-    const Run *run = &journal->simulation->schedule->runs[job];
-    const Ticket *best = tickets_of(journal, job);
-    for (const Ticket *ticket = best; ticket != NULL && ticket->job == job; ticket++)
-        if (ticket->phase == TICKET_WAITING
-                ? queue_goes_before(ticket->batch, best->batch) && ticket != best
-                : run_started(run) && (int)ticket->shape->partition == run->partition)
-            best = ticket;
+    const Run *run = &journal->replay->schedule->runs[job];
+    const QueueEntry *best = entries_of(journal, job);
+    for (const QueueEntry *entry = best; entry != NULL && entry->job == job; entry++)
+        if (entry->state == ENTRY_WAITING
+                ? queue_goes_before(journal->replay->queue, entry->batch, best->batch) && entry != best
+                : run_started(run) && (int)entry->shape->partition == run->partition)
+            best = entry;
     return best;
 }
 
 static gboolean enter(Journal *journal, const Move *move)
 {
-    Simulation *simulation = journal->simulation;
     if (journal->moves->len > 0)
-        simulation_leave(simulation);
-    guint all_jobs = simulation->known_jobs;
-    simulation->known_jobs = move->job;
-    gboolean due = simulation_enter(simulation, move->time);
-    simulation->known_jobs = all_jobs;
-    pass_order_queue(simulation->pass);
+        simulation_leave(journal->simulation);
+    gboolean due = simulation_enter(journal->simulation, move->time, move->job);
+    pass_order_queue(simulation_get_pass(journal->simulation));
     journal->owes_pass |= due;
-    journal->untold |= simulation->changes;
-    simulation->changes = 0;
-    simulation->wake = simulation->wake > move->time ? simulation->wake : NEVER;
     return due;
 }
 
-static int compare_places(gconstpointer a, gconstpointer b)
+static int compare_places(gconstpointer a, gconstpointer b, gpointer queue)
 {
-    return queue_goes_before((*(const Ticket *const *)a)->batch, (*(const Ticket *const *)b)->batch) ? -1 : 1;
+    return queue_goes_before(queue, (*(const QueueEntry *const *)a)->batch,
+                             (*(const QueueEntry *const *)b)->batch)
+               ? -1
+               : 1;
 }
 
 /* Tries each of the job's partitions in queue order. The nodes are at fault only if none of those has them.
  */
 static gboolean start(Journal *journal, const Move *move, GError **error)
 {
-    Simulation *simulation = journal->simulation;
-    g_autoptr(GPtrArray) tickets = g_ptr_array_new();
-    for (Ticket *ticket = tickets_of(journal, move->job); ticket->job == move->job; ticket++)
-        g_ptr_array_add(tickets, ticket);
-    gpusim_pass_rewind(simulation->pass, G_MAXUINT);
-    g_ptr_array_sort(tickets, compare_places);
+    GpusimPass *pass = simulation_get_pass(journal->simulation);
+    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    for (QueueEntry *entry = entries_of(journal, move->job); entry->job == move->job; entry++)
+        g_ptr_array_add(entries, entry);
+    g_ptr_array_sort_with_data(entries, compare_places, journal->replay->queue);
 
     g_autoptr(GError) fault = NULL;
     guint faults = 0;
     gboolean started = FALSE;
-    for (guint i = 0; i < tickets->len && !started && simulation->fault == NULL; i++) {
+    for (guint i = 0; i < entries->len && !started && pass_check_faults(pass, NULL); i++) {
         g_autoptr(GError) cause = NULL;
-        started = start_on_named_nodes(simulation->pass, g_ptr_array_index(tickets, i), move->nodes, &cause);
+        started = pass_start_one(pass, g_ptr_array_index(entries, i), move->nodes, &cause);
         faults += cause != NULL;
         fault = fault != NULL ? fault : g_steal_pointer(&cause);
     }
-    if (faults == tickets->len)
+    if (faults == entries->len)
         g_propagate_error(error, g_steal_pointer(&fault));
-    queue_sweep(&simulation->queue);
-    if (simulation->changes != 0)
-        simulation->wake = simulation->now; /* the start has released a job */
     return started;
 }
 
 static gboolean run_policy(Journal *journal)
 {
-    journal->simulation->changes |= journal->untold;
-    journal->untold = 0;
     journal->owes_pass = FALSE;
-    pass_run(journal->simulation->pass);
+    simulation_run_pass(journal->simulation);
     return TRUE;
 }
 
@@ -120,12 +107,10 @@ gboolean journal_make(Journal *journal, Move move, GError **error)
 /* In a replay that has taken another course, a move may skip an event or start a job that does not wait. */
 static gboolean is_possible(const Journal *journal, const Move *move)
 {
-    const Heap *events = &journal->simulation->events;
     if (move->kind == MOVE_ENTER)
-        return move->time >= journal->simulation->now &&
-               (events->count == 0 || events->items[0].time >= move->time);
-    const Ticket *ticket = move->kind == MOVE_START ? tickets_of(journal, move->job) : NULL;
-    return move->kind == MOVE_POLICY || (ticket != NULL && ticket->phase == TICKET_WAITING);
+        return move->time >= journal->replay->now && jobs_next_event(journal->replay) >= move->time;
+    const QueueEntry *entry = move->kind == MOVE_START ? entries_of(journal, move->job) : NULL;
+    return move->kind == MOVE_POLICY || (entry != NULL && entry->state == ENTRY_WAITING);
 }
 
 static gboolean has_same_past(const GpusimSchedule *schedule, const GpusimSchedule *original)
@@ -157,6 +142,5 @@ gboolean journal_repeat(Journal *journal, const Journal *original)
             return FALSE;
         journal_make(journal, *move, NULL);
     }
-    return original->moves->len == 0 ||
-           has_same_past(journal->simulation->schedule, original->simulation->schedule);
+    return original->moves->len == 0 || has_same_past(journal->replay->schedule, original->replay->schedule);
 }

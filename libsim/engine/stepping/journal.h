@@ -5,7 +5,7 @@
  * has to know how to copy or grow itself. */
 #pragma once
 
-#include "engine/simulation.h"
+#include "engine/loop/simulation.h"
 
 typedef enum {
     MOVE_ENTER,  /* on to an instant */
@@ -24,11 +24,11 @@ typedef struct {
 
 typedef struct {
     Simulation *simulation;
+    Replay *replay; /* the simulation's */
     GArray *moves;
     GStringChunk *text;
-    guint32 *ticket_of;   /* each job: 1 + the index of its first, or 0 if it never competes */
-    gboolean owes_pass;   /* one was due that the policy has not made */
-    GpusimChanges untold; /* to the policy, since its last */
+    guint32 *entry_of;  /* each job: 1 + the index of its first, or 0 if it never competes */
+    gboolean owes_pass; /* one was due that the policy has not made */
 } Journal;
 
 /* Takes over the simulation. */
@@ -42,7 +42,7 @@ gboolean journal_make(Journal *journal, Move move, GError **error);
 /* Makes the moves of another journal. Returns whether they led to the same past. */
 gboolean journal_repeat(Journal *journal, const Journal *original);
 
-/* Of a job's tickets, the one that runs or ran, or else that stands furthest ahead; NULL if it has none. */
-const Ticket *journal_find_ticket(const Journal *journal, guint32 job);
+/* Of a job's entries, the one that runs or ran, or else that stands furthest ahead; NULL if it has none. */
+const QueueEntry *journal_find_entry(const Journal *journal, guint32 job);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Journal, journal_free)

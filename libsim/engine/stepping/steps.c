@@ -1,6 +1,5 @@
 /* What the caller does to a simulation that it drives. */
 #include "base/timestamp.h"
-#include "engine/hooks/faults.h"
 #include "engine/stepping/driver.h"
 
 #define blame_caller(error, ...) (g_set_error(error, GPUSIM_ERROR, GPUSIM_ERROR_POLICY, __VA_ARGS__), FALSE)
@@ -9,24 +8,25 @@ gboolean driver_can_go_on(const GpusimSimulation *driver, GError **error)
 {
     if (driver->schedule != NULL)
         return blame_caller(error, "the simulation is finished");
-    return faults_check(driver->journal->simulation, error);
+    return pass_check_faults(simulation_get_pass(driver->journal->simulation), error);
 }
 
 static gboolean check_end(const Journal *journal, GError **error)
 {
-    const Ticket *left = journal->owes_pass ? find_neglected(journal->simulation) : NULL;
+    const QueueEntry *left =
+        journal->owes_pass ? pass_find_neglected(simulation_get_pass(journal->simulation)) : NULL;
     return left != NULL &&
            blame_caller(error,
                         "job %s has room and was not started, and nothing else is left to happen; "
                         "start it, or ask for a later decision",
-                        simulation_job(journal->simulation, left)->id);
+                        replay_job(journal->replay, left)->id);
 }
 
 /* The engine's clock begins with the first job, and an earlier one may yet be submitted, so a decision before
  * that leaves the engine alone. */
 static gboolean wake_early(GpusimSimulation *driver)
 {
-    const Simulation *engine = driver->journal->simulation;
+    const Replay *engine = driver->journal->replay;
     if (driver_has_begun(driver) || driver->wake >= (engine->trace->jobs->len > 0 ? engine->now : NEVER))
         return FALSE;
     driver->early_time = driver->wake;
@@ -37,15 +37,17 @@ static gboolean wake_early(GpusimSimulation *driver)
 gboolean gpusim_simulation_step(GpusimSimulation *simulation, GError **error)
 {
     Journal *journal = simulation->journal;
-    const Simulation *engine = journal->simulation;
+    const Replay *engine = journal->replay;
     if (driver_can_go_on(simulation, NULL) && wake_early(simulation))
         return TRUE;
-    while (driver_can_go_on(simulation, error) && engine->trace->jobs->len > 0) {
-        gint64 time = MIN(simulation_next_instant(engine), MAX(engine->now, simulation->wake));
+    while (driver_can_go_on(simulation, error) && engine->trace->jobs->len > 0 &&
+           simulation_check(journal->simulation, error)) {
+        gint64 time = MIN(simulation_next_instant(journal->simulation), MAX(engine->now, simulation->wake));
         if (time == NEVER)
             return check_end(journal, error);
-        gboolean due = journal_make(journal, (Move){MOVE_ENTER, engine->known_jobs, .time = time}, NULL);
-        gboolean has_jobs = engine->queue.first != NULL;
+        gboolean due =
+            journal_make(journal, (Move){MOVE_ENTER, engine->trace->jobs->len, .time = time}, NULL);
+        gboolean has_jobs = queue_count(engine->queue) > 0;
         if (due && !has_jobs) /* the policy's timers go on, with nothing to decide */
             journal_make(journal, (Move){.kind = MOVE_POLICY}, NULL);
         gboolean was_asked_for = time >= simulation->wake;
@@ -73,12 +75,12 @@ gboolean gpusim_simulation_start(GpusimSimulation *simulation, gint64 job, const
                             info.start);
     if (strcmp(info.state, "waiting") != 0)
         return blame_caller(error, "job %s cannot start; its state is %s", info.job_id, info.state);
-    if (journal_find_ticket(simulation->journal, (guint32)job)->phase != TICKET_WAITING)
+    if (journal_find_entry(simulation->journal, (guint32)job)->state != ENTRY_WAITING)
         return FALSE;
 
     gboolean started =
         journal_make(simulation->journal, (Move){MOVE_START, (guint32)job, .nodes = nodes}, error);
-    return simulation->journal->simulation->fault == NULL ? started : driver_can_go_on(simulation, error);
+    return (error != NULL && *error != NULL) ? FALSE : driver_can_go_on(simulation, error) && started;
 }
 
 gboolean gpusim_simulation_run_policy(GpusimSimulation *simulation, GError **error)

@@ -1,32 +1,32 @@
 /* What the caller sees of a simulation that it drives. */
-#include "engine/passes/pass.h"
-#include "engine/running/running.h"
+#include "engine/jobs/running.h"
 #include "engine/stepping/driver.h"
 
 /* NULL unless it is under way. */
-static const Simulation *engine_of(const GpusimSimulation *driver)
+static Replay *engine_of(const GpusimSimulation *driver)
 {
-    return driver_has_begun(driver) && driver->schedule == NULL ? driver->journal->simulation : NULL;
+    return driver_has_begun(driver) && driver->schedule == NULL ? driver->journal->replay : NULL;
 }
 
 gint64 gpusim_simulation_get_time(const GpusimSimulation *simulation)
 {
-    return driver_has_begun(simulation) ? simulation->journal->simulation->now : simulation->early_time;
+    return driver_has_begun(simulation) ? simulation->journal->replay->now : simulation->early_time;
 }
 
 gsize gpusim_simulation_list_waiting(const GpusimSimulation *simulation, gint64 *jobs, gsize most)
 {
-    const Simulation *engine = engine_of(simulation);
+    Replay *engine = engine_of(simulation);
     gsize count = 0;
-    for (const Batch *batch = engine != NULL ? engine->queue.first : NULL; batch != NULL; batch = batch->next)
-        for (const Ticket *ticket = batch->first; ticket < batch->end; ticket++) {
+    const Batch *batch = NULL;
+    for (guint position = 0; engine != NULL && (batch = queue_get(engine->queue, position)) != NULL;
+         position++)
+        for (const QueueEntry *entry = batch->first; entry < batch->end; entry++) {
             if (jobs != NULL && count == most)
                 return count;
-            if (ticket->phase != TICKET_WAITING || ticket->batch != batch ||
-                journal_find_ticket(simulation->journal, ticket->job) != ticket)
+            if (!batch_has(batch, entry) || journal_find_entry(simulation->journal, entry->job) != entry)
                 continue;
             if (jobs != NULL)
-                jobs[count] = ticket->job;
+                jobs[count] = entry->job;
             count++;
         }
     return count;
@@ -34,27 +34,27 @@ gsize gpusim_simulation_list_waiting(const GpusimSimulation *simulation, gint64 
 
 gsize gpusim_simulation_list_running(const GpusimSimulation *simulation, gint64 *jobs, gsize most)
 {
-    const Simulation *engine = engine_of(simulation);
-    gsize count = engine != NULL ? engine->roster->count : 0;
+    Replay *engine = engine_of(simulation);
+    gsize count = engine != NULL ? list_running_jobs(engine)->count : 0;
     if (jobs == NULL)
         return count;
-    for (gsize i = 0; i < MIN(count, most); i++)
-        jobs[i] = engine->admission.tickets[roster_at(engine->roster, i)->ticket].job;
+    for (guint number = 0; number < MIN(count, most); jobs++)
+        *jobs = next_running_job(engine, NULL, &number)->entry->job;
     return MIN(count, most);
 }
 
 gboolean gpusim_simulation_get_job(const GpusimSimulation *simulation, gint64 job, GpusimJobInfo *info)
 {
-    const Simulation *engine = engine_of(simulation);
+    Replay *engine = engine_of(simulation);
     if (engine == NULL || job < 0 || job >= engine->trace->jobs->len ||
         engine->schedule->runs[job].submit > engine->now)
         return FALSE;
-    describe_job(engine, (guint32)job, journal_find_ticket(simulation->journal, (guint32)job), info);
+    describe_job(engine, (guint32)job, journal_find_entry(simulation->journal, (guint32)job), info);
     return TRUE;
 }
 
 gboolean gpusim_simulation_get_node(const GpusimSimulation *simulation, gsize node, GpusimNodeInfo *info)
 {
     return simulation->schedule == NULL &&
-           gpusim_pass_get_node(simulation->journal->simulation->pass, node, info);
+           gpusim_pass_get_node(simulation_get_pass(simulation->journal->simulation), node, info);
 }

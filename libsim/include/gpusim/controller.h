@@ -1,8 +1,5 @@
 /* For a policy that behaves as a real controller does: it acts on timers, plans with whole nodes, and
- * preempts. A policy that only starts and reserves jobs needs none of this.
- *
- * A node set is an array of gpusim_pass_count_set_words() words, in which bit i % 64 of word i / 64 stands
- * for the i-th node. Sets that are returned belong to the simulation. */
+ * preempts. A policy that only starts and reserves jobs needs none of this. */
 #pragma once
 
 #include <gpusim/policy.h>
@@ -43,7 +40,7 @@ GPUSIM_API void gpusim_pass_wake_at(GpusimPass *pass, gint64 time);
  * policy with timers then needs no pass until that change. It rewinds the pass. */
 GPUSIM_API gboolean gpusim_pass_is_at_standstill(GpusimPass *pass);
 
-/* Begins the pass again, with no reservations, fences or blocks. gpusim_pass_next() ends after `depth`
+/* Begins the pass again, with no reservations, closed nodes or blocks. gpusim_pass_next() ends after `depth`
  * entries, counting those that it leaves out; the waiting tasks of an array are one. */
 GPUSIM_API void gpusim_pass_rewind(GpusimPass *pass, guint depth);
 
@@ -56,54 +53,41 @@ GPUSIM_API void gpusim_pass_start_late(GpusimPass *pass);
 GPUSIM_API void gpusim_pass_skip_partition(GpusimPass *pass, const GpusimJob *job);
 GPUSIM_API void gpusim_pass_skip_alike(GpusimPass *pass);
 
-GPUSIM_API guint gpusim_pass_count_set_words(const GpusimPass *pass);
+/* As gpusim_pass_can_start_more(), looking no further than so many entries after the last one returned. Jobs
+ * that a limit stops are not counted, and the waiting tasks of an array count as one. */
+GPUSIM_API gboolean gpusim_pass_can_start_within(GpusimPass *pass, gint64 entries);
 
 typedef enum {
-    GPUSIM_NODES_UP,
     GPUSIM_NODES_OF_PARTITION,
-    GPUSIM_NODES_ALLOWED, /* those of them that have its features, CPUs and memory, whatever their GPUs */
-
-    GPUSIM_NODES_NAMED,          /* by --nodelist, if that settles them all; else NULL */
-    GPUSIM_NODES_OF_RESERVATION, /* that the job names; else NULL */
+    GPUSIM_NODES_NAMED, /* by --nodelist */
 } GpusimNodes;
 
-GPUSIM_API const guint64 *gpusim_pass_get_nodes(const GpusimPass *pass, const GpusimJob *job,
-                                                GpusimNodes which);
-
-/* Makes gpusim_pass_can_start_more() look no further than so many entries after the last one returned. Jobs
- * that a limit stops are not counted, and the waiting tasks of an array count as one. */
-GPUSIM_API void gpusim_pass_look_ahead(GpusimPass *pass, guint entries);
-
-/* As gpusim_pass_can_start_more(), among the partitions that are linked to this job's by shared nodes. */
-GPUSIM_API gboolean gpusim_pass_can_start_near(GpusimPass *pass, const GpusimJob *job);
-
-/* For the rest of the pass, a job may start on these nodes only if its limit ends by `time`. */
-GPUSIM_API void gpusim_pass_fence(GpusimPass *pass, const guint64 *nodes, gint64 time);
+/* For the rest of the pass, no job may start on these nodes of the job's. */
+GPUSIM_API void gpusim_pass_close_nodes(GpusimPass *pass, const GpusimJob *job, GpusimNodes which);
 
 /* After gpusim_pass_try_start() has failed: whether the job lacks only what running jobs hold, as opposed
- * to being stopped by a limit or by nodes that are down, reserved or fenced off. */
+ * to being stopped by a limit or by nodes that are down, reserved or closed. */
 GPUSIM_API gboolean gpusim_pass_waits_for_resources(GpusimPass *pass, const GpusimJob *job);
 
-/* Removes from `nodes` those that a reservation closes to the job in [from, until). Returns when the first
- * of those reservations ends, or G_MAXINT64. */
-GPUSIM_API gint64 gpusim_pass_drop_reserved(const GpusimPass *pass, const GpusimJob *job, gint64 from,
-                                            gint64 until, guint64 *nodes);
+/* The same in all the calls of one pass. */
+typedef struct {
+    gsize size;
+    gint64 resolution_s; /* plans begin and end on multiples of this */
+    gint64 window_s;     /* a job gets a plan only if it can begin within this time */
+    gint64 most_slices;  /* into which the plans' beginnings and ends may cut the window */
+} GpusimPlanRules;
 
-/* Imagines the running jobs that reach their limits by `time` gone. If the job would then fit on some of
- * `nodes`, leaves in `nodes` those that it would get. Not for use beside gpusim_pass_reserve(), nor are the
- * next two. */
-GPUSIM_API gboolean gpusim_pass_place_at(GpusimPass *pass, const GpusimJob *job, gint64 time, guint64 *nodes);
+typedef enum {
+    GPUSIM_PLAN_NONE,
+    GPUSIM_PLAN_MADE,
+    GPUSIM_PLAN_LAST, /* it was made, though the window had its most slices already */
+} GpusimPlanResult;
 
-/* A time before which that cannot succeed: now if it may at once, G_MAXINT64 if not by `latest`. */
-GPUSIM_API gint64 gpusim_pass_get_earliest(GpusimPass *pass, const GpusimJob *job, const guint64 *nodes,
-                                           gint64 latest);
-
-/* The running jobs are numbered from 0 in the order in which they reach their limits. These give
- * how many do so by a time; when one does, or G_MAXINT64 past the last; and the first from a number on that
- * runs on one of `nodes`, or a number past the last. */
-GPUSIM_API guint gpusim_pass_count_ends(const GpusimPass *pass, gint64 time);
-GPUSIM_API gint64 gpusim_pass_get_end(const GpusimPass *pass, guint number);
-GPUSIM_API guint gpusim_pass_find_end(const GpusimPass *pass, guint from, const guint64 *nodes);
+/* Reserves for the job as Slurm's backfill does: whole nodes, however little of them it needs, from an
+ * estimate of when it will fit. For the rest of the pass, a job may start on those nodes only if its limit
+ * ends before that. These plans take no account of those of gpusim_pass_reserve(). */
+GPUSIM_API GpusimPlanResult gpusim_pass_plan(GpusimPass *pass, const GpusimJob *job,
+                                             const GpusimPlanRules *rules);
 
 /* Makes room for the job at the cost of those that it may preempt, and returns whether it did. If they are
  * suspended, the job has started. Otherwise they end at once or after their grace time, and a pass follows.
@@ -125,6 +109,9 @@ typedef enum {
     GPUSIM_JOB_ASSOCIATION,
     GPUSIM_JOB_SHAPE,
     GPUSIM_JOB_OVER_SOFT_LIMIT, /* 1 if starting it would pass a soft limit of maui.cfg */
+    GPUSIM_JOB_RESERVATION,     /* a number from 1 for the advance reservation that it names, or 0 */
+    GPUSIM_JOB_NAMES_ITS_NODES, /* 1 if --nodelist settles them all */
+    GPUSIM_JOB_OPEN_NODES,      /* how many nodes of its partition are up and not closed */
 } GpusimJobFact;
 
 GPUSIM_API gint64 gpusim_pass_get_fact(const GpusimPass *pass, const GpusimJob *job, GpusimJobFact fact);

@@ -33,9 +33,10 @@ G_BEGIN_DECLS
 #define GPUSIM_ERROR (gpusim_error_quark())
 
 typedef enum {
-    GPUSIM_ERROR_INPUT,  /* a file, option or value is wrong; the message says where, why and what to do */
-    GPUSIM_ERROR_IO,     /* a file cannot be opened, read or written */
-    GPUSIM_ERROR_POLICY, /* a policy, or a caller that stands in for one, did what cannot be done */
+    GPUSIM_ERROR_INPUT,     /* a file, option or value is wrong; the message says where, why and what to do */
+    GPUSIM_ERROR_IO,        /* a file cannot be opened, read or written */
+    GPUSIM_ERROR_POLICY,    /* a policy, or a caller that stands in for one, did what cannot be done */
+    GPUSIM_ERROR_CANCELLED, /* the caller asked for the work to stop */
 } GpusimError;
 
 GPUSIM_API GQuark gpusim_error_quark(void);

@@ -42,7 +42,8 @@ typedef struct {
     void (*end)(gpointer state);
 
     /* In place of `schedule`: the built-in policy that makes the passes, such as "backfill". Its options are
-     * then this policy's too, and `base=NAME` among them picks another. */
+     * then this policy's too, and `base=NAME` among them picks another. A callback that
+     * this policy leaves NULL is the base's. */
     const char *base;
 
     /* Each of these replaces one decision, and may be NULL. What they are given lasts until they return. */
@@ -108,11 +109,6 @@ GPUSIM_API guint32 gpusim_setup_get_seed(const GpusimSetup *setup);
  * without, it may time out. */
 GPUSIM_API void gpusim_setup_share_gpus(GpusimSetup *setup, guint jobs_per_gpu, double busy,
                                         gboolean stretch_limits);
-
-/* A speed-up for a policy that decides about each job from those before it alone. When jobs have only joined
- * the end of the queue, the next pass is then the last one going on: its reservations stand, and
- * gpusim_pass_next() begins with the job at which the policy returned, or else with the new ones. */
-GPUSIM_API void gpusim_setup_resume_passes(GpusimSetup *setup);
 
 /* Takes the schedule from the trace's recorded starts. No pass is made. */
 GPUSIM_API void gpusim_setup_follow_record(GpusimSetup *setup);

@@ -17,6 +17,11 @@ typedef struct {
     guint32 seed;        /* of whatever a policy leaves to chance */
     const char *explain; /* the id of a job whose waits are to be told */
     gboolean census;     /* find out why GPUs stand idle and jobs wait, for gpusim_census_new() */
+
+    /* Asked every few instants, on the working thread. Once it says so, the replay fails with
+     * GPUSIM_ERROR_CANCELLED. */
+    gboolean (*is_cancelled)(gpointer cancel_data);
+    gpointer cancel_data;
 } GpusimSimulateOptions;
 
 /* Replays the trace. Any number of simulations may run at once on different threads, over the same

@@ -1,0 +1,57 @@
+/* Job priorities: by the policy's `order`, by priority/basic, by priority/multifactor, or as Maui has them.
+ */
+#pragma once
+
+#include "engine/accounts/clients.h"
+#include "engine/policy/setup.h"
+
+/* What a waiting job's priority is worked out from. None of it changes while the job waits. */
+typedef struct {
+    gint64 tier;    /* a higher one goes first, whatever the priorities */
+    double fixed;   /* the part of the priority that does not depend on the time */
+    gint64 since;   /* when the job began to age */
+    guint32 holder; /* whose usage counts: an association, or under Maui a client */
+} PriorityTerms;
+
+/* A job that joins the queue of one partition. */
+typedef struct {
+    const Job *job;
+    const Client *client;
+    const Shape *shape;
+    gint64 limit_s, since;
+    gsize number; /* in order of submission */
+} Applicant;
+
+typedef struct Priority Priority;
+
+Priority *priority_new(const GpusimSetup *setup, const GpusimSchedule *schedule, const Clients *clients,
+                       gint64 now);
+void priority_free(Priority *priority);
+
+/* Must be called whenever time moves on, before anything else happens then. */
+void priority_advance(Priority *priority, gint64 now);
+
+/* Priorities stand still between updates, which come every PriorityCalcPeriod. */
+guint64 priority_count_updates(const Priority *priority);
+
+/* The first time after now at which a PriorityCalcPeriod ends. */
+gint64 priority_next_period(const Priority *priority, gint64 now);
+
+PriorityTerms priority_get_terms(const Priority *priority, const Applicant *applicant);
+
+/* The priority as of the last update. `before` is what the job had until then. */
+double priority_compute(Priority *priority, const PriorityTerms *terms, double before);
+
+/* Whether a job with the terms `a` will never have a lower tier or priority than one with `b`. */
+gboolean priority_stays_ahead(const Priority *priority, const PriorityTerms *a, const PriorityTerms *b);
+
+/* Whether a priority depends on those that the job had before, so that no update may be left out. */
+gboolean priority_remembers(const Priority *priority);
+
+/* Whether runs must be counted at all. Each is counted in with a sign of 1, and out again with -1. */
+gboolean priority_counts_usage(const Priority *priority);
+void priority_count_run(Priority *priority, const Client *client, const JobSize *size, gint64 now, int sign);
+
+/* Adds the usage of a time before the replay, unless sshare has told it. */
+void priority_add_past(Priority *priority, const Client *client, const JobSize *size, gint64 from,
+                       gint64 until);

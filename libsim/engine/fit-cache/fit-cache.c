@@ -1,0 +1,82 @@
+/* Setting up the cache, and the events that make it forget. */
+#include "engine/fit-cache/look-ahead.h"
+
+FitCache *fit_cache_new(const Occupancy *occupancy, const NodeCalendar *calendar, Planner *planner,
+                        Queue *queue, guint shape_count, Competition competition)
+{
+    guint node_count = occupancy->layout->node_count;
+    FitCache *cache = g_new(FitCache, 1);
+    *cache = (FitCache){
+        .occupancy = occupancy,
+        .calendar = calendar,
+        .planner = planner,
+        .queue = queue,
+        .changes = planner_count_changes(planner),
+        .competition = competition,
+        .shapes = g_new0(ShapeFacts, shape_count),
+        .zones = g_new0(ZoneFacts, node_count),
+        .deferring = g_ptr_array_new(),
+        .spare_nodes = bitset_new(node_count),
+    };
+    look_ahead_init(cache);
+    return cache;
+}
+
+void fit_cache_free(FitCache *cache)
+{
+    if (cache == NULL)
+        return;
+    for (guint zone = 0; zone < cache->occupancy->layout->node_count; zone++)
+        g_clear_pointer(&cache->zones[zone].deferred, g_array_unref);
+    look_ahead_clear(&cache->ahead);
+    g_ptr_array_unref(cache->deferring);
+    g_free(cache->shapes);
+    g_free(cache->zones);
+    g_free(cache->spare_nodes);
+    g_free(cache);
+}
+
+void fit_cache_note_left_pass(FitCache *cache)
+{
+    if (cache == NULL)
+        return;
+    note_change(cache);
+    cache->ahead.has_begun = cache->ahead.is_over = FALSE;
+}
+
+void fit_cache_note_new_pass(FitCache *cache, gint64 now)
+{
+    if (cache == NULL)
+        return;
+    fit_cache_note_left_pass(cache);
+    cache->pass = cache->clock;
+    if (now >= cache->next_closure)
+        cache->last_upset = cache->clock;
+    cache->now = now;
+    cache->next_closure = cache->calendar->next_change;
+    cache->has_closed_nodes = FALSE;
+    while (cache->deferring->len > 0) {
+        ZoneFacts *zone = cache->deferring->pdata[--cache->deferring->len];
+        zone->deferred->len = zone->made = 0;
+    }
+}
+
+void fit_cache_note_freed(FitCache *cache)
+{
+    if (cache == NULL)
+        return;
+    fit_cache_note_left_pass(cache);
+    cache->pass = cache->clock;
+    cache->last_upset = cache->clock + 1; /* the zones' reservations have not been counted from the first */
+}
+
+void fit_cache_note_closed(FitCache *cache, const Bitset *nodes, gint64 deadline)
+{
+    if (cache == NULL)
+        return;
+    LookAhead *ahead = &cache->ahead;
+    note_change(cache);
+    cache->has_closed_nodes = TRUE;
+    ahead->is_in_doubt |=
+        deadline < ahead->until && bitset_overlaps(nodes, ahead->nodes, cache->occupancy->layout->node_count);
+}

@@ -1,0 +1,27 @@
+/* Imagining running jobs gone, one after another, until a waiting one fits. */
+#pragma once
+
+#include "engine/jobs/running.h"
+
+typedef struct {
+    const Replay *replay;
+    Search search;
+    Amount *rooms; /* what is imagined to be free: a vector for each node */
+    Offers offers, chosen;
+} Clearing;
+
+/* For a job of this shape that would run from now until a time. The caller frees the result. */
+Clearing *clearing_new(const Replay *replay, const Shape *shape, gint64 until);
+void clearing_free(Clearing *clearing);
+
+/* Whether the job fits in `rooms`. If so, its nodes are in `chosen`. */
+gboolean clearing_fits(Clearing *clearing);
+
+/* Begins with what is free now. `jobs` are RunningJob, in the order in which they go; with `cpus_only` they
+ * give up nothing else. Returns how many had to go, or -1 if all are not enough. */
+int clear_until_fits(Clearing *clearing, const GPtrArray *jobs, gboolean cpus_only);
+
+/* On how many of the chosen nodes the job runs. */
+guint count_chosen_nodes(const Clearing *clearing, const RunningJob *running);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Clearing, clearing_free)

@@ -1,0 +1,104 @@
+#include "engine/jobs/events.h"
+
+#include "engine/jobs/arrivals.h"
+#include "engine/jobs/dependencies.h"
+#include "engine/jobs/lifecycle.h"
+#include "engine/jobs/sharing.h"
+#include "engine/jobs/state.h"
+#include "engine/jobs/suspension.h"
+#include "engine/jobs/warm-start.h"
+
+void jobs_begin(Replay *replay, void (*ended)(gpointer data, const RunningJob *running), gpointer data)
+{
+    Jobs *jobs = replay->jobs = g_new(Jobs, 1);
+    *jobs = (Jobs){.next_arrival = replay->admission->entries,
+                   .suspended = g_ptr_array_new(),
+                   .listener = {ended, data}};
+    jobs->dependencies = dependencies_new(replay, release_job);
+    jobs->sharing = sharing_new(replay);
+    warm_start(replay);
+}
+
+void jobs_end(Replay *replay)
+{
+    Jobs *jobs = replay->jobs;
+    dependencies_free(jobs->dependencies);
+    sharing_free(jobs->sharing);
+    g_clear_pointer(&jobs->by_end, running_jobs_free);
+    for (guint i = 0; i < jobs->suspended->len; i++)
+        g_free(((RunningJob *)g_ptr_array_index(jobs->suspended, i))->lent);
+    g_ptr_array_unref(jobs->suspended);
+    heap_clear(&jobs->events);
+    pool_clear(&jobs->records);
+    g_free(jobs);
+}
+
+gint64 jobs_next_event(const Replay *replay)
+{
+    return replay->jobs->events.count > 0 ? replay->jobs->events.items[0].time : NEVER;
+}
+
+gint64 jobs_next_arrival(const Replay *replay)
+{
+    const QueueEntry *next = replay->jobs->next_arrival;
+    return next->job != NO_JOB ? MAX(replay->now, replay_run(replay, next)->submit) : NEVER;
+}
+
+static void handle(Replay *replay, Event event)
+{
+    if (event.kind == EVENT_DELAY_OVER) {
+        dependencies_end_delay(replay, event.subject);
+        return;
+    }
+    QueueEntry *entry = &replay->admission->entries[event.subject];
+    if (event.kind == EVENT_CANCEL)
+        cancel_job(replay, entry);
+    else if (event.kind == EVENT_ELIGIBLE)
+        release_job(replay, entry, AWAITS_TIME);
+    else if (event.kind == EVENT_OVERRUN)
+        check_overrun(replay, entry);
+    else if (entry->state == ENTRY_RUNNING &&
+             entry->running->run->end + entry->running->lag_s == event.time && entry->running->lent == NULL)
+        end_job(replay, entry); /* otherwise its end has moved since */
+}
+
+/* By the time a job ends, its records have left the processor's cache. The event after the next is among the
+ * two that follow it in the heap. GCC would drop a call that does nothing but prefetch. */
+__attribute__((always_inline)) static inline void prefetch_next_end(const Replay *replay)
+{
+    const Event *events = replay->jobs->events.items;
+    const QueueEntry *entries = replay->admission->entries;
+    if (replay->jobs->events.count < 3 || (events[0].kind | events[1].kind | events[2].kind) != EVENT_END)
+        return;
+    const QueueEntry *next = &entries[events[0].subject];
+    __builtin_prefetch(&entries[events[1].subject]);
+    __builtin_prefetch(&entries[events[2].subject]);
+    if (next->state != ENTRY_RUNNING)
+        return;
+    __builtin_prefetch(next->running);
+    __builtin_prefetch(&next->running->lag_s);
+    __builtin_prefetch(&replay_run(replay, next)->start);
+    __builtin_prefetch(&replay_run(replay, next)->state);
+    __builtin_prefetch(&replay_job(replay, next)->failed);
+}
+
+void jobs_catch_up(Replay *replay, guint known_jobs)
+{
+    Jobs *jobs = replay->jobs;
+    while (jobs_next_event(replay) == replay->now)
+        handle(replay, heap_pop(&jobs->events));
+    prefetch_next_end(replay);
+    if (jobs->suspended->len > 0)
+        resume_jobs(replay);
+    for (QueueEntry *next = jobs->next_arrival;
+         next->job < known_jobs && replay_run(replay, next)->submit <= replay->now;
+         next = jobs->next_arrival = next_job_entry(next))
+        submit_job(replay, next);
+    queue_sweep(replay->queue);
+}
+
+double jobs_get_progress(const Replay *replay)
+{
+    return (double)(replay->jobs->next_arrival - replay->admission->entries) /
+           MAX(1, replay->admission->entry_count);
+}

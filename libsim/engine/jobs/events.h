@@ -1,0 +1,19 @@
+/* What happens to jobs as time passes: they end, are cancelled, become eligible and arrive, in that order. */
+#pragma once
+
+#include "engine/jobs/replay.h"
+
+/* Sets `replay->jobs`, and starts the jobs that were running when the replay begins. `ended`, unless it is
+ * NULL, hears of each run that ends. */
+void jobs_begin(Replay *replay, void (*ended)(gpointer data, const RunningJob *running), gpointer data);
+void jobs_end(Replay *replay);
+
+/* When the next event is due, and when the next job arrives; NEVER if there is none. */
+gint64 jobs_next_event(const Replay *replay);
+gint64 jobs_next_arrival(const Replay *replay);
+
+/* Lets everything happen that is due now. Jobs from `known_jobs` on in the trace do not arrive yet. */
+void jobs_catch_up(Replay *replay, guint known_jobs);
+
+/* The share of the jobs that have arrived. */
+double jobs_get_progress(const Replay *replay);

@@ -1,0 +1,193 @@
+#include "engine/jobs/lifecycle.h"
+
+#include "base/duration.h"
+#include "engine/jobs/arrivals.h"
+#include "engine/jobs/dependencies.h"
+#include "engine/jobs/pace.h"
+#include "engine/jobs/sharing.h"
+#include "engine/jobs/state.h"
+
+#include <math.h>
+
+/* Of a job that had not ended when the trace was taken, only the limit is known. */
+static gint64 run_time_s(const Replay *replay, const Job *job, gint64 limit_s, gint64 start)
+{
+    if (job_ended(job))
+        return job->run_s;
+    if (limit_s < GPUSIM_UNLIMITED)
+        return MAX(job->run_s, limit_s);
+    if (replay->trace->is_queue) /* it has no end to run to */
+        return job->run_s + DAY_S;
+    return MAX(job->run_s, replay->trace->last_time - start);
+}
+
+static gint64 deadline_of(const Replay *replay, const Job *job, gint64 limit_s, gint64 start)
+{
+    gint64 deadline = job->fate == FATE_CANCELLED ? job->end : NEVER;
+    if (replay->setup->jobs_per_gpu > 1 && !replay->setup->stretch_limits &&
+        !replay->admission->knows_run_times)
+        deadline = MIN(deadline, start + MAX(limit_s, job->run_s));
+    return deadline;
+}
+
+static void occupy(Replay *replay, const RunningJob *running, const Placement *placement)
+{
+    GArray *sites = replay->schedule->sites;
+    guint site_words = (guint)(sizeof(Site) / sizeof(guint32)) +
+                       (running->span.shape->shards.count > 0 && !running->span.shape->exclusive);
+    running->run->sites = sites->len;
+    g_array_set_size(sites, sites->len + placement->count * site_words + (guint)running->run->gpus);
+    Site *site = (Site *)schedule_first_site(replay->schedule, running->run);
+    for (guint i = 0; i < placement->count; i++, site = (Site *)site_next(site)) {
+        const Amount *amounts = placement_amounts(placement, replay->layout, i);
+        site->node = placement->nodes[i];
+        site->gpus = occupancy_take(replay->occupancy, site->node, running->span.id, amounts, site->devices);
+        planner_add_span(replay->planner, site->node, &running->span, amounts);
+    }
+}
+
+static void account_for(Replay *replay, const RunningJob *running, int sign)
+{
+    Limits *limits = &replay->admission->limits;
+    if (!limits->any && !priority_counts_usage(replay->priority))
+        return;
+    const Client *client = replay_client(replay, running->entry);
+    JobSize size = size_of_run(replay->schedule, running->span.shape, running->run);
+    if (limits->any)
+        limits_count_run(limits, client, &size, replay->now, sign);
+    priority_count_run(replay->priority, client, &size, replay->now, sign);
+}
+
+void start_job(Replay *replay, QueueEntry *entry, const Placement *placement, Start start)
+{
+    const Job *job = replay_job(replay, entry);
+    gint64 run_s = run_time_s(replay, job, start.limit_s, start.time);
+    gint64 deadline = deadline_of(replay, job, start.limit_s, start.time);
+    Run *run = replay_run(replay, entry);
+    run->start = start.time;
+    run->end = MAX(replay->now, MIN(start.time + run_s, deadline));
+    run->limit_s = start.limit_s;
+    run->mem_mb = placement->totals.mem_mb;
+    run->nodes = placement->totals.nodes;
+    run->cpus = placement->totals.cpus;
+    run->gpus = placement->totals.gpus[0].count;
+    run->reason = 0;
+    run->partition = (gint16)entry->shape->partition;
+    run->state = (guint8)run_state_of(job->fate);
+
+    leave_queue(replay, entry);
+    RunningJob *running = pool_take(&replay->jobs->records, sizeof(RunningJob));
+    *running = (RunningJob){
+        .entry = entry,
+        .run = run,
+        .span = {entry->shape, entry->job, ALREADY, start.time + start.planned_s},
+        .slowdown = 1,
+        .since = start.time,
+        .work_left_s = (double)run_s,
+        .limit_left_s = (double)start.planned_s,
+        .unplanned_s = start.limit_s - start.planned_s,
+        .deadline = deadline,
+        .lag_s = start.lag_s,
+    };
+    entry->running = running;
+    entry->state = ENTRY_RUNNING;
+    occupy(replay, running, placement);
+    if (replay->trace->paces != NULL)
+        pace_start(replay, running);
+    enlist_running_job(replay, running);
+    account_for(replay, running, 1);
+    expect_end(replay, running, run->end);
+    if (running->unplanned_s > 0)
+        expect_event(replay, EVENT_OVERRUN, running->span.until, entry);
+    if (replay->jobs->sharing != NULL)
+        sharing_join(replay, running);
+    if (replay->jobs->dependencies != NULL)
+        dependencies_note_start(replay, first_entry_of(entry));
+}
+
+void start_waiting_job(Replay *replay, const QueueEntry *entry, const Placement *placement, gint32 lag_s)
+{
+    start_job(replay, (QueueEntry *)entry, placement,
+              (Start){replay->now, entry->batch->limit_s, entry->batch->planned_s, lag_s});
+}
+
+void check_overrun(Replay *replay, QueueEntry *entry)
+{
+    if (entry->state != ENTRY_RUNNING || entry->running->unplanned_s == 0)
+        return;
+    RunningJob *running = entry->running;
+    if (running->span.until > replay->now) { /* sharing or suspension has put it off */
+        expect_event(replay, EVENT_OVERRUN, running->span.until, entry);
+        return;
+    }
+    double stretch = replay->setup->stretch_limits ? running->slowdown : 1;
+    move_span(replay, running, running->span.until + (gint64)ceil((double)running->unplanned_s * stretch));
+    running->limit_left_s += (double)running->unplanned_s;
+    running->unplanned_s = 0;
+    replay->changes |= GPUSIM_CHANGE_NODES;
+}
+
+/* For a victim that has left its nodes. Returns whether it goes back into the queue. */
+static gboolean settle_preempted(Replay *replay, const RunningJob *running)
+{
+    GpusimSchedule *schedule = replay->schedule;
+    Run *run = running->run;
+    const Job *job = replay_job(replay, running->entry);
+    RequestFlags flags = trace_request(replay->trace, job)->flags;
+    if (job->fate == FATE_CANCELLED)
+        return FALSE;
+    run->state = RUN_PREEMPTED;
+    if (running->preempted != PREEMPT_REQUEUE || (flags & (REQUEST_NO_REQUEUE | REQUEST_INTERACTIVE)) ||
+        !(replay->cluster->preemption.requeues || (flags & REQUEST_REQUEUE))) {
+        run->reason = names_intern(schedule->reasons, "preempted and cancelled");
+        return FALSE;
+    }
+
+    run->reason = names_intern(schedule->reasons, "preempted and requeued");
+    g_array_append_val(schedule->earlier_runs, *run);
+    run->earlier = schedule->earlier_runs->len;
+    run->submit = replay->now;
+    run->eligible = replay->now + replay->cluster->preemption.requeue_delay_s + 1;
+    run->start = run->end = GPUSIM_NO_TIME;
+    run->state = RUN_NEVER_STARTED;
+    run->sites = run->reason = 0;
+
+    QueueEntry *first = first_entry_of(running->entry);
+    first->awaits |= AWAITS_TIME;
+    first->was_put_off = FALSE;
+    expect_event(replay, EVENT_ELIGIBLE, run->eligible, first);
+    return TRUE;
+}
+
+void end_job(Replay *replay, QueueEntry *entry)
+{
+    RunningJob *running = entry->running;
+    Run *run = running->run;
+    const Job *job = replay_job(replay, entry);
+    delist_running_job(replay, running);
+    account_for(replay, running, -1);
+    FOREACH_SITE (site, replay->schedule, run) {
+        Amount amounts[MAX_WIDTH];
+        planner_remove_span(replay->planner, site->node, &running->span, amounts);
+        occupancy_give_back(replay->occupancy, site->node, running->span.id, amounts, site->devices,
+                            site->gpus);
+    }
+    replay->schedule->busy.cpu -= (double)run->cpus * running->lag_s;
+    replay->schedule->busy.gpu -= (double)run->gpus * running->lag_s;
+    double lag_within_s = overlap_s(replay->schedule->period, run->end, run->end + running->lag_s);
+    replay->schedule->busy_in_period.cpu -= (double)run->cpus * lag_within_s;
+    replay->schedule->busy_in_period.gpu -= (double)run->gpus * lag_within_s;
+    if (replay->jobs->sharing != NULL)
+        sharing_leave(replay, running);
+    if (replay->jobs->sharing != NULL || replay->trace->paces != NULL)
+        pace_end(replay, running);
+    entry->state = ENTRY_OUTSIDE;
+
+    gboolean killed = running->preempted != 0 || run->state == RUN_TIMEOUT || run->state == RUN_PREEMPTED;
+    replay->changes |= GPUSIM_CHANGE_END | (killed ? GPUSIM_CHANGE_KILL : 0);
+    if (replay->jobs->listener.ended != NULL)
+        replay->jobs->listener.ended(replay->jobs->listener.data, running);
+    if (running->preempted == 0 || !settle_preempted(replay, running))
+        retire_job(replay, first_entry_of(entry), !killed && !job->failed);
+    pool_return(&replay->jobs->records, running);
+}

@@ -1,0 +1,42 @@
+/* The services of one replay, which the layers from here up work with. */
+#pragma once
+
+#include "engine/planner/planner.h"
+#include "engine/queue/queue.h"
+#include "engine/requests/admission.h"
+
+typedef struct Jobs Jobs;
+
+typedef struct {
+    const GpusimCluster *cluster;
+    const GpusimTrace *trace;
+    const GpusimSetup *setup;
+    GpusimSchedule *schedule;
+
+    const Layout *layout;
+    Admission *admission;
+    Occupancy *occupancy;
+    NodeCalendar *calendar;
+    Priority *priority;
+    Queue *queue;
+    Planner *planner;
+    Jobs *jobs;
+
+    gint64 now;
+    GpusimChanges changes; /* what has happened since the last pass; whoever causes it adds to this */
+} Replay;
+
+static inline const Job *replay_job(const Replay *replay, const QueueEntry *entry)
+{
+    return trace_job(replay->trace, entry->job);
+}
+
+static inline Run *replay_run(const Replay *replay, const QueueEntry *entry)
+{
+    return &replay->schedule->runs[entry->job];
+}
+
+static inline const Client *replay_client(const Replay *replay, const QueueEntry *entry)
+{
+    return clients_get(&replay->admission->clients, entry->client);
+}

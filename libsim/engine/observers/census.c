@@ -1,0 +1,188 @@
+/* The census looks at every `step_s`-th second, and takes what it sees to last until the next look. It begins
+ * with a step of one, which is exact, and lengthens it whenever looking has become too much work. */
+#include "engine/observers/census.h"
+
+#include "base/words.h"
+#include "engine/observers/idle.h"
+#include "engine/resources/choice.h"
+
+enum {
+    LEAST_LOOKS = 4000,   /* at one length of step */
+    MOST_WORK = 20000000, /* likewise, in nodes and waiting jobs looked at */
+    WORK_OF_A_LOOK = 100, /* which bounds the tallies' size too */
+};
+
+typedef struct {
+    gint64 as_of;
+    gboolean has_room;
+} Fit;
+
+struct Census {
+    const GpusimPass *pass;
+    const Replay *replay;
+    Tallies *tallies;
+    NodeCalendar calendar; /* the engine's lag while nothing waits */
+    IdleGpus idle;
+    GArray *demands; /* of Demand */
+    GPtrArray *put_off;
+    Fit *fits; /* by shape */
+    Offers offers;
+
+    gint64 next_look, step_s;
+    gint64 looks, work;
+};
+
+Census *census_new(const Replay *replay, const GpusimPass *pass)
+{
+    Census *census = g_new(Census, 1);
+    *census = (Census){
+        .pass = pass,
+        .replay = replay,
+        .tallies = replay->schedule->tallies = tallies_new(),
+        .demands = g_array_new(FALSE, FALSE, sizeof(Demand)),
+        .put_off = g_ptr_array_new(),
+        .fits = g_new(Fit, replay->admission->shapes->len),
+        .offers = {.items = g_new(Offer, replay->layout->node_count + 1)},
+        .next_look = replay->now,
+        .step_s = 1,
+    };
+    census->tallies->from = census->tallies->to = replay->now;
+    for (guint i = 0; i < replay->admission->shapes->len; i++)
+        census->fits[i].as_of = GPUSIM_NO_TIME;
+    node_calendar_init(&census->calendar, replay->layout);
+    idle_gpus_init(&census->idle, replay->occupancy, &census->calendar, replay->admission->shapes->len);
+    return census;
+}
+
+void census_free(Census *census)
+{
+    idle_gpus_clear(&census->idle);
+    node_calendar_clear(&census->calendar);
+    g_array_unref(census->demands);
+    g_ptr_array_unref(census->put_off);
+    g_free(census->fits);
+    g_free(census->offers.items);
+    g_free(census);
+}
+
+static gboolean has_room(Census *census, const Shape *shape, gint64 now)
+{
+    Fit *fit = &census->fits[shape->index];
+    if (fit->as_of == now)
+        return fit->has_room;
+    Offers *offers = &census->offers;
+    occupancy_gather(census->replay->occupancy, shape, G_MAXUINT, offers);
+    guint gathered = offers->count;
+    offers->count = 0;
+    for (guint i = 0; i < gathered; i++)
+        if (node_is_open(&census->calendar, offers->items[i].node, shape, now, now + 1))
+            offers->items[offers->count++] = offers->items[i];
+    census->work += gathered;
+    *fit = (Fit){now, offers_add_up(shape, offers)};
+    return fit->has_room;
+}
+
+/* Jobs that are alike wait together. `entry` is the first of the first of them. */
+static void count_waiting(Census *census, const QueueEntry *entry, Spell spell)
+{
+    const Check *limit = NULL;
+    gboolean competes = FALSE;
+    gboolean fits = FALSE;
+    guint first_demand = census->demands->len;
+    for (const QueueEntry *each = entry; each->job == entry->job; each++) {
+        if (!node_calendar_is_open_for(&census->calendar, each->shape, spell.from))
+            continue;
+        const Check *check = pass_find_limit(census->pass, each->batch);
+        if (check != NULL && (competes || limit != NULL))
+            continue;
+        if (check == NULL && !competes) /* what stops it in another partition no longer matters */
+            g_array_set_size(census->demands, first_demand);
+        limit = check;
+        competes |= check == NULL;
+        fits = fits || (check == NULL && has_room(census, each->shape, spell.from));
+        demands_add(census->demands, each->shape, census->demands->len == first_demand ? spell.count : 0,
+                    planned_length_s(each->batch->planned_s), check != NULL);
+    }
+    const char *reason = fits            ? "Priority"
+                         : competes      ? "Resources"
+                         : limit != NULL ? limit->reason
+                                         : "Reservation";
+    spells_add(tallies_pending(census->tallies, reason), spell);
+}
+
+static int compare_entries(gconstpointer a, gconstpointer b)
+{
+    return COMPARE(*(QueueEntry *const *)a, *(QueueEntry *const *)b);
+}
+
+/* A job over a limit on submitted jobs is not in the queue, though it waits. */
+static void count_put_off(Census *census, Spell spell)
+{
+    const Limits *limits = &census->replay->admission->limits;
+    GHashTableIter counters;
+    const Counter *counter = NULL;
+    g_ptr_array_set_size(census->put_off, 0);
+    for (g_hash_table_iter_init(&counters, limits->counters);
+         g_hash_table_iter_next(&counters, NULL, (gpointer *)&counter); census->work++)
+        for (const GList *link = counter->put_off.head; link != NULL; link = link->next)
+            if (!(((const QueueEntry *)link->data)->awaits & ~AWAITS_SUBMISSION))
+                g_ptr_array_add(census->put_off, link->data);
+    g_ptr_array_sort(census->put_off, compare_entries);
+
+    for (guint i = 0; i < census->put_off->len; i++, census->work++) {
+        const QueueEntry *entry = g_ptr_array_index(census->put_off, i);
+        const Check *check = limits_check_submission(limits, replay_client(census->replay, entry));
+        demands_add(census->demands, entry->shape, 1, 1, TRUE);
+        spells_add(tallies_pending(census->tallies, check != NULL ? check->reason : "Priority"),
+                   (Spell){spell.from, spell.to, 1});
+    }
+}
+
+static void look(Census *census, gint64 from, gint64 to)
+{
+    const Replay *replay = census->replay;
+    g_array_set_size(census->demands, 0);
+    const Batch *batch = NULL;
+    for (guint position = 0; (batch = queue_get(replay->queue, position)) != NULL; position++, census->work++)
+        if (first_entry_of(batch->first) == batch->first)
+            count_waiting(census, batch->first, (Spell){from, to, batch->waiting});
+    if (replay->admission->limits.any)
+        count_put_off(census, (Spell){from, to, 0});
+
+    gint64 gpus[IDLE_CAUSES] = {0};
+    census->work += WORK_OF_A_LOOK + idle_gpus_explain(&census->idle, census->demands, from, gpus);
+    for (int cause = 0; cause < IDLE_CAUSES; cause++)
+        spells_add(census->tallies->idle[cause], (Spell){from, to, gpus[cause]});
+}
+
+/* Whether looks at this step would keep in time with timers, days or weeks. */
+static gboolean keeps_time(gint64 step_s)
+{
+    return step_s % 2 == 0 || step_s % 3 == 0 || step_s % 5 == 0 || step_s % 7 == 0;
+}
+
+static void lengthen_step(Census *census)
+{
+    const GpusimTrace *trace = census->replay->trace;
+    gint64 last_submit = trace_job(trace, trace->by_submit[trace->jobs->len - 1])->submit;
+    census->step_s = MAX(4 * census->step_s, (last_submit - census->next_look) / LEAST_LOOKS);
+    while (keeps_time(census->step_s))
+        census->step_s++;
+    census->looks = census->work = 0;
+    census->tallies->sampled = TRUE;
+}
+
+void census_observe(Census *census, gint64 until)
+{
+    while (census->next_look < until) {
+        if (census->looks++ > LEAST_LOOKS && census->work > MOST_WORK)
+            lengthen_step(census);
+        gint64 from = census->next_look;
+        if (from >= census->calendar.next_change)
+            node_calendar_advance(&census->calendar, from);
+        gint64 unchanged_s = MIN(until, census->calendar.next_change) - from;
+        census->next_look += (unchanged_s + census->step_s - 1) / census->step_s * census->step_s;
+        look(census, from, census->next_look);
+        census->tallies->to = census->next_look;
+    }
+}

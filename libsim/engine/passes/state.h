@@ -1,0 +1,90 @@
+/* The inside of a pass, which its files share. */
+#pragma once
+
+#include "engine/fit-cache/fit-cache.h"
+#include "engine/passes/pass.h"
+
+/* One partition's part of the queue, in this pass. */
+typedef struct {
+    guint reservations; /* in partitions that share a node with it */
+    guint8 has_jobs;
+    guint8 skips_unstartable;
+    guint8 is_blocked;    /* behind a job that may not be passed */
+    guint8 blocks_rivals; /* it has blocked its rivals in turn, or is not to */
+} PartitionState;
+
+struct GpusimPass {
+    Replay *replay;
+    FitCache *cache; /* NULL in plain mode */
+    GArray **rivals; /* by partition: those that share a node with it, itself included */
+    GpusimChanges changes;
+    gint64 wake;
+    gint32 lag_s; /* of the jobs that start in this pass */
+
+    /* Where gpusim_pass_next() stands. */
+    QueueWalk *walk;
+    const Batch *batch;
+    const QueueEntry *entry;
+    gint64 entries_left;
+    gboolean may_skip; /* so much is left out that the walk should not look at each batch */
+    PartitionState *partitions;
+    guint open_partitions;
+
+    GPtrArray *claimants; /* the batches that have got a reservation or blocked a partition */
+    GHashTable
+        *late_limits; /* a batch's first entry -> the limit that only its placement showed it to break */
+
+    GError *fault;          /* the policy's first */
+    guint64 requeue_rounds; /* how often the policy has preempted again after jobs were requeued */
+    guint requeues_seen;
+
+    GPtrArray *listed;
+    Bitset *nodes;
+};
+
+/* A search for room on behalf of a job, with the policy's say in the choice of nodes. */
+typedef struct {
+    Search search;
+    NodeRanking ranking;
+    GpusimPass *pass;
+    GpusimJobInfo job;
+} JobSearch;
+
+static inline gboolean pass_competes(const GpusimPass *pass, const QueueEntry *entry)
+{
+    return entry != NULL && entry->state == ENTRY_WAITING && !pass_is_held(pass, entry->batch);
+}
+
+/* The planner, with every reservation in it that the policy has asked for. */
+static inline Planner *pass_planner(GpusimPass *pass)
+{
+    fit_cache_flush(pass->cache, NULL);
+    return pass->replay->planner;
+}
+
+/* faults.c: keeps the first fault, whose text goes on from "policy NAME ". */
+void blame_policy(GpusimPass *pass, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void faults_check_start(GpusimPass *pass, const QueueEntry *entry);
+void faults_note_preemption(GpusimPass *pass, const QueueEntry *preemptor);
+
+/* hooks.c */
+void rank_waiting_jobs(GpusimPass *pass);
+void job_search_init(JobSearch *own, GpusimPass *pass, const QueueEntry *entry);
+
+/* held.c: the filters' test of limits, and finding room that keeps to a job's limits. */
+gboolean limits_hold_all(const Shape *shape, guint client, gint64 planned_s, gpointer pass);
+const Placement *keep_to_limits(GpusimPass *pass, const QueueEntry *entry, const Search *search,
+                                const Placement *found);
+
+/* walk.c */
+void walk_init(GpusimPass *pass);
+void walk_rewind(GpusimPass *pass, gint64 entries);
+
+/* components.c: starts all the components of a heterogeneous job, or none. */
+gboolean start_components(GpusimPass *pass, const QueueEntry *entry);
+
+/* starting.c: as gpusim_pass_try_start(), choosing only among some nodes unless that is NULL. */
+gboolean try_start_among(GpusimPass *pass, const QueueEntry *entry, const Bitset *among);
+
+/* named-nodes.c: as gpusim_pass_try_start_on(), with an error in place of the fault. */
+gboolean start_on_named_nodes(GpusimPass *pass, const QueueEntry *entry, const char *nodes, GError **error);

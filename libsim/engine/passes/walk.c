@@ -1,0 +1,180 @@
+/* Going through the queue: which jobs the policy is offered, and which it has told the pass to leave out. */
+#include "engine/passes/state.h"
+
+enum {
+    HELD_BEFORE_SKIPPING = 16 /* fewer batches in a row are passed more quickly one by one */
+};
+
+static gboolean reservation_is_open(const GpusimPass *pass, const Shape *shape)
+{
+    return shape->reservation == 0 ||
+           node_calendar_is_open_for(pass->replay->calendar, shape, pass->replay->now);
+}
+
+/* A blocked partition's first job must still be met, since it blocks the partition's rivals. */
+static gint64 longest_to_meet(const Shape *shape, gpointer data)
+{
+    GpusimPass *pass = data;
+    const PartitionState *partition = &pass->partitions[shape->partition];
+    if (partition->blocks_rivals || !reservation_is_open(pass, shape))
+        return -1;
+    return partition->skips_unstartable && !partition->is_blocked ? fit_cache_longest_s(pass->cache, shape)
+                                                                  : G_MAXINT64;
+}
+
+static gint64 longest_to_compete(const Shape *shape, gpointer data)
+{
+    const GpusimPass *pass = data;
+    return pass->partitions[shape->partition].is_blocked || !reservation_is_open(pass, shape) ? -1
+                                                                                              : G_MAXINT64;
+}
+
+static gboolean competes(const Batch *batch, gpointer data)
+{
+    const GpusimPass *pass = data;
+    return !pass->partitions[batch->shape->partition].is_blocked && !pass_is_held(pass, batch);
+}
+
+void walk_init(GpusimPass *pass)
+{
+    const Replay *replay = pass->replay;
+    pass->walk = queue_walk_new(replay->queue, (QueueFilter){longest_to_meet, limits_hold_all, pass});
+    if (!replay->setup->policy->is_plain)
+        pass->cache = fit_cache_new(replay->occupancy, replay->calendar, replay->planner, replay->queue,
+                                    replay->admission->shapes->len,
+                                    (Competition){{longest_to_compete, limits_hold_all, pass}, competes});
+}
+
+void walk_rewind(GpusimPass *pass, gint64 entries)
+{
+    queue_walk_rewind(pass->walk);
+    pass->batch = NULL;
+    pass->entries_left = entries;
+    pass->may_skip = FALSE;
+    pass->open_partitions = 0;
+    for (guint i = 0; i < pass->replay->cluster->partition_count; i++) {
+        pass->partitions[i] = (PartitionState){.has_jobs = queue_count_in(pass->replay->queue, i) > 0};
+        pass->open_partitions += pass->partitions[i].has_jobs;
+    }
+}
+
+static void block_partition(GpusimPass *pass, guint index)
+{
+    PartitionState *partition = &pass->partitions[index];
+    if (partition->is_blocked)
+        return;
+    if (partition->skips_unstartable) /* a job that cannot start may now block others */
+        queue_walk_refilter(pass->walk);
+    partition->is_blocked = TRUE;
+    pass->open_partitions -= partition->has_jobs;
+    pass->may_skip |= partition->has_jobs;
+}
+
+static void block_rivals(GpusimPass *pass, const Batch *batch)
+{
+    const GArray *rivals = pass->rivals[batch->shape->partition];
+    g_ptr_array_add(pass->claimants, (gpointer)batch);
+    pass->partitions[batch->shape->partition].blocks_rivals = TRUE;
+    for (guint i = 0; i < rivals->len; i++)
+        block_partition(pass, g_array_index(rivals, guint, i));
+}
+
+static inline gboolean is_offered(GpusimPass *pass, const Batch *batch)
+{
+    const PartitionState *partition = &pass->partitions[batch->shape->partition];
+    if (batch->waiting == 0)
+        return FALSE;
+    if (!partition->is_blocked)
+        return !(partition->skips_unstartable && fit_cache_rules_out(pass->cache, batch)) &&
+               !pass_is_held(pass, batch);
+    if (!partition->blocks_rivals && !pass_is_held(pass, batch))
+        block_rivals(pass, batch);
+    return FALSE;
+}
+
+static inline gboolean goes_on(const GpusimPass *pass)
+{
+    return pass->open_partitions > 0 && pass->entries_left > 0;
+}
+
+static const QueueEntry *next_in_batch(GpusimPass *pass)
+{
+    const Batch *batch = pass->batch;
+    if (batch == NULL || !goes_on(pass) || pass->entry + 1 == batch->end)
+        return NULL;
+    if (!is_offered(pass, batch)) {
+        pass->entries_left -= batch->is_array ? 0 : (gint64)batch->waiting - batch_has(batch, pass->entry);
+        return NULL;
+    }
+    for (const QueueEntry *entry = pass->entry + 1; entry < batch->end; entry++)
+        if (batch_has(batch, entry))
+            return entry;
+    return NULL;
+}
+
+/* Batches can be skipped wholesale unless they are counted. */
+static const QueueEntry *first_in_next_batch(GpusimPass *pass)
+{
+    gboolean can_skip = pass->cache != NULL && pass->entries_left > G_MAXUINT;
+    for (guint passed = 0; goes_on(pass); passed++) {
+        const Batch *batch = pass->batch =
+            queue_walk_next(pass->walk, can_skip && (pass->may_skip || passed >= HELD_BEFORE_SKIPPING));
+        if (batch == NULL)
+            break;
+        if (is_offered(pass, batch))
+            return batch->first;
+        pass->entries_left -= batch->is_array ? batch->waiting > 0 : batch->waiting;
+    }
+    pass->entries_left = 0;
+    return NULL;
+}
+
+const GpusimJob *gpusim_pass_next(GpusimPass *pass)
+{
+    const QueueEntry *entry = next_in_batch(pass);
+    pass->entry = entry != NULL ? entry : first_in_next_batch(pass);
+    pass->entries_left--;
+    return pass->entry;
+}
+
+void gpusim_pass_block(GpusimPass *pass, const GpusimJob *job)
+{
+    /* A job that waits for a limit to ease or for a node to come back holds nobody up. */
+    if (job != NULL && gpusim_pass_waits_for_resources(pass, job))
+        block_rivals(pass, job->batch);
+}
+
+void gpusim_pass_skip_partition(GpusimPass *pass, const GpusimJob *job)
+{
+    block_partition(pass, job->shape->partition);
+    pass->partitions[job->shape->partition].blocks_rivals = TRUE;
+}
+
+void gpusim_pass_skip_alike(GpusimPass *pass)
+{
+    if (pass->batch == NULL || pass->entry == NULL)
+        return;
+    pass->entries_left -= pass->batch->is_array ? 0 : pass->batch->end - 1 - pass->entry;
+    pass->entry = pass->batch->end - 1;
+}
+
+void gpusim_pass_skip_unstartable(GpusimPass *pass, const GpusimJob *job)
+{
+    if (job != NULL)
+        pass->may_skip = pass->partitions[job->shape->partition].skips_unstartable = TRUE;
+}
+
+gboolean gpusim_pass_can_start_within(GpusimPass *pass, gint64 entries)
+{
+    return goes_on(pass) && fit_cache_can_start_more(pass->cache, pass->walk, pass->batch, entries);
+}
+
+gboolean gpusim_pass_can_start_more(GpusimPass *pass)
+{
+    return gpusim_pass_can_start_within(pass, G_MAXINT64);
+}
+
+gboolean gpusim_pass_is_queue_empty(const GpusimPass *pass)
+{
+    return queue_count(pass->replay->queue) == 0;
+}

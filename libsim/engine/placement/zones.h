@@ -1,9 +1,0 @@
-/* A zone is a set of nodes that shapes link together, such as those with one type of GPU if every job names
- * its type. Nothing that happens in one zone bears on the room in another. */
-#pragma once
-
-#include "engine/placement/shape.h"
-
-/* Sets each shape's zone and range of words, and returns each node's zone, which the caller frees. A zone has
- * the number of one of its nodes. */
-guint32 *find_zones(const GPtrArray *shapes, guint node_count);

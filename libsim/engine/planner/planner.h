@@ -1,0 +1,133 @@
+/* The future use of each node: spans of running jobs, which last until their limits, and reservations for
+ * waiting ones, which last for one pass. The planner finds room that keeps all of them, now or later. */
+#pragma once
+
+#include "engine/planner/running-jobs.h"
+#include "engine/resources/calendar.h"
+#include "engine/resources/selection.h"
+
+#include <gpusim/controller.h>
+
+typedef struct Planner Planner;
+
+/* `has_clashes` says that some jobs may not share a node, whatever is free on it: see shapes_clash(). */
+Planner *planner_new(const Occupancy *occupancy, const NodeCalendar *calendar, gboolean has_clashes);
+void planner_free(Planner *planner);
+
+void planner_set_time(Planner *planner, gint64 now);
+
+/* A job with no limit outlasts even another that starts now; a job of no length still needs an instant. */
+static inline gint64 planned_length_s(gint64 limit_s)
+{
+    return MAX(1, limit_s) + (limit_s >= GPUSIM_UNLIMITED);
+}
+
+/* Running jobs. */
+
+/* The time for which a job holds its part of each of its nodes. A running job's span is from ALREADY. */
+typedef struct {
+    const Shape *shape;
+    guint32 id; /* tells it from the other spans on a node */
+    gint64 from, until;
+} Span;
+
+void planner_add_span(Planner *planner, guint node, const Span *span, const Amount *amounts);
+
+/* Writes what the span held to `amounts`. */
+void planner_remove_span(Planner *planner, guint node, const Span *span, Amount *amounts);
+const Amount *planner_get_span(const Planner *planner, guint node, const Span *span);
+
+/* Whether a running job could stay on the node until later without breaking a reservation. */
+gboolean planner_allows_stay(const Planner *planner, guint node, const Span *span, gint64 until);
+
+/* By zone, how often the span of a running job has been added or removed. The array stays up to date. */
+const guint64 *planner_count_changes(const Planner *planner);
+
+/* Room for a job that would start now. */
+
+typedef struct {
+    const Shape *shape;
+    gint64 until;
+    const Bitset *among;        /* the only nodes that may be taken, or NULL */
+    const NodeRanking *ranking; /* the policy's preference among nodes, or NULL */
+    gboolean ignores_calendar;
+} Search;
+
+/* Nodes in their order, and what a job takes of each. */
+typedef struct {
+    guint count, capacity;
+    guint32 *nodes;
+    Amount *amounts;
+    Totals totals; /* all GPUs are counted in its first */
+} Placement;
+
+static inline Amount *placement_amounts(const Placement *placement, const Layout *layout, guint index)
+{
+    return placement->amounts + (gsize)index * layout->width;
+}
+
+void placement_clear(Placement *placement);
+
+/* Some searches follow a rule of thumb, which can succeed with less room where it failed with more. */
+typedef enum {
+    MISS_UNPROVEN,
+    MISS_REPEATS, /* the search fails for every later `until` too, as long as nothing changes */
+    MISS_PROVEN,  /* it also fails once there is less room, and for larger shapes of the class */
+} Certainty;
+
+/* What a failed search has shown. */
+typedef struct {
+    gint64 deadline; /* the shape has a chance only if it ends by then; ALREADY if that would not help */
+    Certainty certainty;
+} Miss;
+
+/* Returns the room, which is valid until the next search, or NULL and fills in `miss`. Finding room may move
+ * reservations, so planner_settle() must follow. */
+const Placement *planner_find_room(Planner *planner, const Search *search, Miss *miss);
+
+/* Keeps those moves if the room is taken, and undoes them otherwise. */
+void planner_settle(Planner *planner, gboolean room_is_taken);
+
+/* Tells whether there is room, and changes nothing. `nodes` is set to some that would do or, if that is not
+ * so simple, to all of the shape's. */
+gboolean planner_has_room(Planner *planner, const Shape *shape, gint64 until, Bitset *nodes, Miss *miss);
+
+/* Whether a placement that was found would still be free until a time. */
+gboolean planner_keeps_free(const Planner *planner, const Placement *placement, gint64 until);
+
+/* Whether the shape would fit from now until a time if no job ran. */
+gboolean planner_fits_if_empty(Planner *planner, const Shape *shape, gint64 until);
+
+/* What a node would offer if `room` were free on it now. Reservations for waiting jobs do not count. */
+gboolean planner_make_offer(const Planner *planner, const Search *search, guint node, const Amount *room,
+                            Offer *offer);
+
+/* Turns chosen offers into a placement from now on, which is valid until the next search. */
+const Placement *planner_place(Planner *planner, const Shape *shape, const Offers *chosen);
+
+/* Reservations. */
+
+/* Reserves the earliest room after now, and returns when that is, or NEVER. A reservation that `may_move`
+ * keeps its time, but goes to other nodes if that lets a job start. It must be the first on its nodes.
+ * `*placement` is valid until the planner next changes. */
+gint64 planner_reserve(Planner *planner, const Shape *shape, gint64 length_s, gboolean may_move,
+                       const Placement **placement);
+
+/* Whether planner_reserve() is sure to find a time for the shape. */
+gboolean planner_can_always_reserve(const Planner *planner, const Shape *shape);
+
+/* Whether a reservation might be in the way of a job of this shape that ran for longer than planned. */
+gboolean planner_has_reservation_near(const Planner *planner, const Shape *shape);
+
+/* Reserves whole nodes as Slurm's backfill does: see gpusim_pass_plan(). On success it sets `nodes`, and
+ * `*deadline` to the time by which a job that starts on them must now end. */
+GpusimPlanResult planner_reserve_whole_nodes(Planner *planner, const Search *search,
+                                             const GpusimPlanRules *rules, RunningJobs *running,
+                                             Bitset *nodes, gint64 *deadline);
+
+/* Keeps all jobs off these nodes, and counts those of a set that are still up and open. */
+void planner_close_nodes(Planner *planner, const Bitset *nodes);
+guint planner_count_open_nodes(const Planner *planner, const Bitset *nodes);
+
+/* Drops all reservations, and opens the nodes that were closed. */
+void planner_drop_reservations(Planner *planner);

@@ -1,0 +1,99 @@
+/* The foreseen use of each node: when running jobs reach their limits, and what is reserved to waiting ones.
+ */
+#pragma once
+
+#include "engine/planner/planner.h"
+#include "engine/planner/track.h"
+
+typedef struct {
+    Track running;      /* a release for each job */
+    Track reservations; /* a taking and a release for each */
+} Timeline;
+
+typedef struct {
+    const Layout *layout;
+    const Occupancy *occupancy;
+    const NodeCalendar *calendar;
+    gint64 now;
+    gboolean has_clashes; /* some jobs cannot be on a node together, whatever is free */
+    Timeline *of_node;
+    Amount *levels;
+    Bitset *reserved; /* the nodes that may have reservations */
+
+    /* A policy's own bounds, in one pass. */
+    gboolean has_fences;
+    Bitset *closed, *fenced;
+    gint64 *fences; /* for the fenced nodes: by when a job that starts there must end */
+
+    NodeLog running_changed, reservations_changed;
+} Timelines;
+
+void timelines_init(Timelines *timelines, const Occupancy *occupancy, const NodeCalendar *calendar,
+                    gboolean has_clashes);
+void timelines_clear(Timelines *timelines);
+
+/* A reservation must begin after now. */
+void timeline_add(Timelines *timelines, guint node, const Span *span, const Amount *amounts);
+
+/* Writes what was held to `amounts`. */
+void timeline_remove(Timelines *timelines, guint node, const Span *span, Amount *amounts);
+
+/* What a running job holds. */
+const Amount *timeline_held(const Timelines *timelines, guint node, const Span *span);
+
+void timelines_drop_reservations(Timelines *timelines);
+void timelines_fence(Timelines *timelines, const Bitset *nodes, gint64 time);
+void timelines_drop_fences(Timelines *timelines);
+
+/* Whether any node may have a clash, a fence or a closure. */
+static inline gboolean timelines_restrict_any(const Timelines *timelines)
+{
+    return timelines->has_clashes || timelines->has_fences || timelines->calendar->any;
+}
+
+/* One word of the set of nodes that may have a reservation, a fence or a closure. */
+static inline Bitset timelines_claimed(const Timelines *timelines, guint word)
+{
+    return timelines->reserved[word] | timelines->closed[word] | timelines->fenced[word] |
+           timelines->calendar->affected[word];
+}
+
+/* Whether a reservation on the node begins before a time. */
+static inline gboolean timeline_is_reserved(const Timelines *timelines, guint node, gint64 until)
+{
+    const Track *reservations = &timelines->of_node[node].reservations;
+    return bitset_has(timelines->reserved, node) && reservations->count > 0 &&
+           track_step(reservations, 0)->time < until;
+}
+
+/* Sets `room` to what stays free throughout [from, until). A job past its limit counts as about to end.
+ * Returns the start of the last reservation that begins within that time, or ALREADY. */
+gint64 timeline_room(const Timelines *timelines, guint node, gint64 from, gint64 until, Amount *room);
+
+typedef struct {
+    gint64 from, until;
+} Period;
+
+/* Sets `room` to what the running jobs leave at a time after now, and returns the period in which that holds.
+ */
+Period timeline_left_at(const Timelines *timelines, guint node, gint64 time, Amount *room);
+
+/* Takes all room from a node if the shape may not share it with a job that is there in that time. */
+void timeline_heed_clashes(const Timelines *timelines, guint node, const Shape *shape, gint64 from,
+                           gint64 until, Amount *room);
+
+/* Takes from `room` what the calendar and the fences close to the shape in that time. Returns when the last
+ * of those begins, or ALREADY. */
+gint64 timeline_heed_closures(const Timelines *timelines, guint node, const Shape *shape, gint64 from,
+                              gint64 until, Amount *room);
+
+/* The first time after now from which the node could hold a part of the shape for so long, or ALREADY.
+ * It is exact unless clashes between jobs or a choice among GPUs come into it, and then it is not too late.
+ */
+gint64 timeline_ready(const Timelines *timelines, guint node, const Shape *shape, gint64 duration_s);
+
+/* The next time at which something on the node is released or opened to the shape, or NEVER. */
+gint64 timeline_next_release(const Timelines *timelines, guint node, const Shape *shape, gint64 after);
+
+/* Whether a running job could stay on the node until later without breaking a reservation. */
+gboolean timeline_allows_stay(const Timelines *timelines, guint node, const Span *span, gint64 until);

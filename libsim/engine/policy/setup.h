@@ -1,0 +1,68 @@
+/* A policy with its options, and what it asks of the engine. */
+#pragma once
+
+#include "model/cluster.h"
+
+#include <gmodule.h>
+#include <gpusim/controller.h>
+
+struct GpusimPolicy {
+    GpusimPolicyClass kind;
+    const GpusimPolicyClass *base; /* that makes the passes, if `kind` does not */
+    GModule *plugin;               /* that `kind` comes from, or NULL */
+    char *spec;
+    GHashTable *values; /* option -> text, for those given */
+    gboolean is_plain;  /* replay with no shortcuts; only tests set it */
+};
+
+/* In the order of the `order` option's choices. */
+typedef enum {
+    ORDER_CONFIGURED,
+    ORDER_SUBMIT,
+    ORDER_TRACE,
+    ORDER_SHORTEST,
+} Order;
+
+/* Whose callback answers: the policy's own or else its base's. `kind` is NULL if neither has one. */
+typedef struct {
+    const GpusimPolicyClass *kind;
+    gpointer state;
+} Hook;
+
+typedef struct {
+    Hook schedule, rank_job, rank_node, predict_s, job_ended;
+} Hooks;
+
+struct GpusimSetup {
+    const GpusimPolicy *policy;
+    const GpusimCluster *cluster;
+    Warnings *notes;
+    guint32 seed;
+    gint64 first_submit;
+    gpointer state, base_state; /* the policy's */
+    Hooks hooks;
+
+    /* What the policy asks for. */
+    Order order;
+    guint jobs_per_gpu;
+    double busy;
+    gboolean stretch_limits;
+    gint64 timers_start; /* GPUSIM_NO_TIME if it has none */
+    gboolean preempts;
+    gboolean follow_record;
+};
+
+/* Let the policy begin, and end. */
+void setup_begin(GpusimSetup *setup);
+void setup_end(GpusimSetup *setup);
+
+static inline gboolean setup_has_timers(const GpusimSetup *setup)
+{
+    return setup->timers_start != GPUSIM_NO_TIME;
+}
+
+/* Whether the policy is asked about each waiting job before each pass. */
+static inline gboolean setup_judges_each_job(const GpusimSetup *setup)
+{
+    return setup->hooks.rank_job.kind != NULL || setup->hooks.predict_s.kind != NULL;
+}

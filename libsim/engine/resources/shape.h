@@ -1,0 +1,100 @@
+/* A shape: what a job needs in one partition of this cluster, with every default applied. */
+#pragma once
+
+#include "base/hash.h"
+#include "engine/resources/layout.h"
+#include "model/request.h"
+
+/* How an amount may be spread over a job's nodes. */
+typedef struct {
+    gint32 total;
+    gint32 node_min, node_max;
+    gint32 step; /* each node's part is a multiple of this */
+} Spread;
+
+/* Jobs that need the same share one. It has no padding, so shapes compare as bytes. */
+typedef struct Shape {
+    const Bitset *nodes;    /* those that could hold a part of it */
+    const Bitset *allowed;  /* those that could if it needed no GPUs */
+    const Bitset *required; /* those that it must have, or NULL */
+    gint64 mem_mb;
+    MemoryScope mem_scope; /* never MEMORY_PER_JOB */
+    guint32 partition;
+    gint32 nodes_min, nodes_max;
+    gint32 nodes_needed; /* the fewest that can hold it */
+    Spread cpus, gpus;
+    gint32 gpu_step_cpus;                  /* CPUs that go with each step of GPUs */
+    Name gpu_type;                         /* in the cluster's gpu_types; 0: any */
+    GpuCount more_gpus[MAX_GPU_TYPES - 1]; /* on each node, of other types */
+    guint32 rows;                          /* of CPUs; above 1 it shares cores */
+    Name user;                             /* only where some jobs keep other users off their nodes */
+    GpuCount shards;                       /* of one GPU on each node */
+    Name licenses;
+    guint32 reservation; /* 1 + the index of the one that it runs in, or 0 */
+    guint16 tallies[2];  /* the counters that its CPUs also come from, or 0 */
+    guint8 mps;          /* its shards are of mps */
+    guint8 contiguous;
+    guint8 exclusive, exclusive_user;
+    guint8 widest;      /* takes as many nodes as it can get */
+    guint8 one_thread;  /* uses one thread of each core */
+    guint8 no_best_fit; /* all nodes that can hold it fit equally well */
+    guint8 least_loaded;
+    guint8 simple;     /* it takes set amounts of each node, and one counter tells each of them */
+    guint8 gpu_places; /* that it takes on each GPU, of the policy's jobs per GPU, if more than one */
+    guint16 lane_bin;  /* the first of the bins that its GPUs also come from, or 0 */
+
+    /* These are not compared. */
+    guint32 index; /* among the simulation's shapes */
+    guint32 zone;
+    guint32 first_word, end_word; /* of `nodes`; the others are empty */
+    const struct Shape *least;    /* of its class: see shape-classes.h */
+} Shape;
+
+/* For GHashTable. */
+static inline guint shape_hash(gconstpointer shape)
+{
+    return hash_words(shape, offsetof(Shape, index));
+}
+
+static inline gboolean shape_equal(gconstpointer a, gconstpointer b)
+{
+    return memcmp(a, b, offsetof(Shape, index)) == 0;
+}
+
+/* The GPUs that it asks for on its fewest nodes: all, or those of one type. */
+static inline gint64 shape_count_gpus(const Shape *shape, Name type)
+{
+    gint64 count = type == 0 || type == shape->gpu_type ? shape->gpus.total : 0;
+    for (int i = 0; i < MAX_GPU_TYPES - 1; i++)
+        if (type == 0 || type == shape->more_gpus[i].type)
+            count += (gint64)shape->more_gpus[i].count * shape->nodes_min;
+    return count;
+}
+
+/* Whether it needs a set number of nodes and the same of each. */
+static inline gboolean shape_is_uniform(const Shape *shape)
+{
+    return shape->nodes_min == shape->nodes_max && shape->cpus.node_min == shape->cpus.node_max &&
+           shape->gpus.node_min == shape->gpus.node_max && shape->required == NULL && !shape->contiguous;
+}
+
+/* Whether choose_nodes() finds nodes for it whenever some of the offers would do. */
+static inline gboolean shape_search_is_exact(const Shape *shape)
+{
+    return !shape->contiguous &&
+           (shape->cpus.node_min == shape->cpus.node_max || shape->gpus.node_min == shape->gpus.node_max);
+}
+
+/* Whether it takes the same set amounts of a set number of nodes. */
+static inline gboolean shape_is_regular(const Shape *shape)
+{
+    return shape->simple && shape_is_uniform(shape);
+}
+
+/* Whether a job may not start on a node where another is. One that shares cores cannot start beside one
+ * that does not, though the reverse is allowed. */
+static inline gboolean shapes_clash(const Shape *starting, const Shape *present)
+{
+    return (starting->rows > 1 && present->rows == 1) ||
+           ((starting->exclusive_user || present->exclusive_user) && starting->user != present->user);
+}
