@@ -53,6 +53,7 @@ libsim_sources = files(
   'base/constraint.c',
   'base/diagnostics.c',
   'base/duration.c',
+  'base/file-set.c',
   'base/heap.c',
   'base/hostlist.c',
   'base/lines.c',

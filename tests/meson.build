@@ -82,6 +82,7 @@ test_sources = files(
   'tools/explain.c',
   'tools/faulty-sites.c',
   'tools/formats.c',
+  'tools/inputs-kept.c',
   'tools/inspect.c',
   'tools/names.c',
   'tools/output.c',

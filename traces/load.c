@@ -30,7 +30,7 @@ static const struct {
 
 static gboolean read_file(Reading *reading, const char *path, GError **error)
 {
-    g_autoptr(Lines) lines = lines_open(path, error);
+    g_autoptr(Lines) lines = lines_open(path, reading->trace->files, error);
     gsize length = 0;
     const char *text = lines != NULL ? lines_peek(lines, SNIFFED_BYTES, &length, error) : NULL;
     if (text == NULL)
@@ -86,7 +86,8 @@ static gboolean read_path(Reading *reading, const char *path, GError **error)
     gint64 from = GPUSIM_NO_TIME;
     gint64 to = G_MAXINT64;
     gboolean ok = g_file_test(path, G_FILE_TEST_IS_DIR)
-                      ? check_collected(path, &from, &to, error) && read_folder(reading, path, error)
+                      ? check_collected(path, reading->trace->files, &from, &to, error) &&
+                            read_folder(reading, path, error)
                       : read_file(reading, path, error);
     reading->collected_from = MIN(reading->collected_from, from);
     reading->collected_to = MAX(reading->collected_to, to);
@@ -252,7 +253,8 @@ static gboolean read_all(Reading *reading, const char *const *paths, GError **er
     if (paths == NULL || *paths == NULL)
         return fail(error, "no trace was given; name one with --trace FILE");
 
-    if (options->columns != NULL && (reading->mapping = mapping_load(options->columns, error)) == NULL)
+    if (options->columns != NULL &&
+        (reading->mapping = mapping_load(options->columns, trace->files, error)) == NULL)
         return FALSE;
 
     for (; *paths != NULL; paths++)

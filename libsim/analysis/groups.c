@@ -9,12 +9,12 @@ typedef const char *(*GroupOf)(const GpusimSchedule *schedule, gsize index, GStr
 
 static const char *partition_of(const GpusimSchedule *schedule, gsize index, G_GNUC_UNUSED GString *scratch)
 {
-    return schedule_partition_name(schedule, index);
+    return trace_show_text(schedule->trace, ALIAS_PARTITION, schedule_partition_name(schedule, index));
 }
 
 static const char *qos_of(const GpusimSchedule *schedule, gsize index, G_GNUC_UNUSED GString *scratch)
 {
-    return trace_text(schedule->trace, trace_job(schedule->trace, index)->qos);
+    return trace_show(schedule->trace, ALIAS_QOS, trace_job(schedule->trace, index)->qos);
 }
 
 static const char *account_of(const GpusimSchedule *schedule, gsize index, G_GNUC_UNUSED GString *scratch)

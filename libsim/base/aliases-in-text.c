@@ -1,6 +1,7 @@
-/* Finds names in free text by where they stand. A name alone proves nothing: "slurm" and "gpu" are names too.
- */
+/* Finds names in free text. Most are told by where they stand, since "slurm" and "gpu" are names too; one
+ * such as smith_lab is a name anywhere. */
 #include "base/aliases.h"
+#include "base/hostlist.h"
 #include "base/words.h"
 
 enum {
@@ -17,6 +18,14 @@ static const struct {
          "Group|Groups|AllowGroups|GROUPLIST|ACCOUNTLIST",
          "account|group", "GROUPCFG|ACCOUNTCFG"},
     [ALIAS_JOB] = {"Name|JobName", NULL, NULL},
+    [ALIAS_PARTITION] = {"Partition|Partitions|PartitionName|SetPartition|Alternate|CLASSLIST",
+                         "partition|class", "CLASSCFG"},
+    [ALIAS_QOS] = {"QOS|DefaultQOS|AllowQos|DenyQos|SetQOS|Preempt", "qos", NULL},
+    [ALIAS_RESERVATION] = {"Reservation|ReservationName", "reservation", "SRCFG"},
+    [ALIAS_FEATURE] = {"Feature|Features|Constraint", "feature|constraint", NULL},
+    [ALIAS_LICENSE] = {"Licenses", "licence|license", NULL},
+    [ALIAS_NODE] = {"Nodes|NodeName|NodeList|DownNodes|Like|HOSTLIST", "node", NULL},
+    [ALIAS_TEXT] = {"ClusterName", NULL, NULL},
 };
 
 /* Values that are words of Slurm's; the last three are what Name= holds in gres.conf. */
@@ -65,16 +74,33 @@ static gboolean replace_longest_met(Rewrite *rewrite, AliasKind kind)
     return FALSE;
 }
 
+/* Of a name, or of one item of a host list with its ranges. */
+static gsize name_length(const char *text, AliasKind kind)
+{
+    const char *at = text;
+    while (!ends_name(at) && (kind <= ALIAS_JOB || strchr(":=()&|*<>", *at) == NULL)) {
+        gsize range = *at == '[' && kind == ALIAS_NODE ? 1 + strspn(at + 1, G_CSET_DIGITS ",-") : 0;
+        at += range > 0 && at[range] == ']' ? range + 1 : 1;
+    }
+    return (gsize)(at - text);
+}
+
+/* Such as ALL, a number of nodes, or the next key in partition=gpu,qos=long. */
+static gboolean is_no_name(const char *word, char next, AliasKind kind)
+{
+    return is_one_of(word, kind == ALIAS_JOB ? KEYWORDS : "ALL|DEFAULT|(null)") ||
+           (kind > ALIAS_JOB &&
+            (next == '=' || word[strspn(word, G_CSET_DIGITS)] == '\0' || strcmp(word, "NAME") == 0));
+}
+
 static void replace_value(Rewrite *rewrite, AliasKind kind)
 {
-    gsize length = 0;
-    while (!ends_name(rewrite->at + length))
-        length++;
+    gsize length = name_length(rewrite->at, kind);
     g_autofree char *name = g_strndup(rewrite->at, length);
-    if (is_one_of(name, kind == ALIAS_JOB ? KEYWORDS : "ALL|DEFAULT|(null)") ||
-        replace_longest_met(rewrite, kind))
+    if (is_no_name(name, rewrite->at[length], kind) || replace_longest_met(rewrite, kind))
         return;
-    g_string_append(rewrite->out, aliases_meet(rewrite->aliases, kind, name));
+    g_string_append(rewrite->out,
+                    (kind == ALIAS_NODE ? aliases_meet_list : aliases_meet)(rewrite->aliases, kind, name));
     rewrite->at += length;
 }
 
@@ -84,9 +110,34 @@ static void replace_list(Rewrite *rewrite, AliasKind kind)
     for (;; copy(rewrite, 1)) {
         copy(rewrite, strspn(rewrite->at, "\"'+-"));
         replace_value(rewrite, kind);
-        if (*rewrite->at != ',')
+        if (*rewrite->at == '\0' || strchr(kind > ALIAS_JOB ? ",&|" : ",", *rewrite->at) == NULL)
             return;
     }
+}
+
+/* A host list such as curie[01-04], if its first host has been met. */
+static gboolean replace_hosts(Rewrite *rewrite)
+{
+    gsize length = name_length(rewrite->at, ALIAS_NODE);
+    g_autofree char *list = memchr(rewrite->at, '[', length) != NULL ? g_strndup(rewrite->at, length) : NULL;
+    g_autoptr(GPtrArray) hosts = list != NULL ? hostlist_expand(list, NULL) : NULL;
+    if (hosts == NULL || hosts->len == 0 ||
+        aliases_find(rewrite->aliases, ALIAS_NODE, hosts->pdata[0]) == NULL)
+        return FALSE;
+    g_string_append(rewrite->out, aliases_meet_list(rewrite->aliases, ALIAS_NODE, list));
+    rewrite->at += length;
+    return TRUE;
+}
+
+static gboolean replace_unmistakable(Rewrite *rewrite)
+{
+    gsize length = 0;
+    const char *alias = aliases_find_unmistakable(rewrite->aliases, rewrite->at, &length);
+    if (alias == NULL)
+        return FALSE;
+    g_string_append(rewrite->out, alias);
+    rewrite->at += length;
+    return TRUE;
 }
 
 static void rewrite_word(Rewrite *rewrite)
@@ -94,6 +145,10 @@ static void rewrite_word(Rewrite *rewrite)
     gsize length = 0;
     while (g_ascii_isalnum(rewrite->at[length]))
         length++;
+    /* Slurm names a reservation after its first user or account, as in ann_3. */
+    if (rewrite->at[length] == '_' && g_ascii_isdigit(rewrite->at[length + 1]) &&
+        (replace_if_met(rewrite, ALIAS_USER, length) || replace_if_met(rewrite, ALIAS_ACCOUNT, length)))
+        return;
     g_autofree char *word = g_strndup(rewrite->at, length);
     copy(rewrite, length);
     gsize sign = strspn(rewrite->at, "!+-");
@@ -138,9 +193,12 @@ char *gpusim_aliases_apply(GpusimAliases *aliases, const char *text)
 {
     Rewrite rewrite = {aliases, text, g_string_new(NULL), ALIAS_KINDS};
     while (*rewrite.at != '\0') {
+        gboolean is_word = g_ascii_isalnum(*rewrite.at);
+        if ((is_word && replace_hosts(&rewrite)) || replace_unmistakable(&rewrite))
+            continue;
         if (rewrite.subject != ALIAS_KINDS && starts_with_word(rewrite.at, SUGGESTION))
             rewrite_suggestion(&rewrite);
-        else if (g_ascii_isalnum(*rewrite.at))
+        else if (is_word)
             rewrite_word(&rewrite);
         else if (*rewrite.at == '/')
             rewrite_folder(&rewrite);

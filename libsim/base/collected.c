@@ -6,12 +6,13 @@ enum {
     COLLECTED_VERSION = 1
 };
 
-gboolean check_collected(const char *folder, gint64 *from, gint64 *to, GError **error)
+gboolean check_collected(const char *folder, GpusimFileSet *read, gint64 *from, gint64 *to, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, "collect.ini", NULL);
     g_autoptr(GKeyFile) state = g_key_file_new();
     *from = GPUSIM_NO_TIME;
     *to = G_MAXINT64;
+    gpusim_file_set_add(read, folder);
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return TRUE;
     gint version = g_key_file_load_from_file(state, path, G_KEY_FILE_NONE, NULL)

@@ -2,6 +2,7 @@
 
 #include "base/byte-map.h"
 #include "base/diagnostics.h"
+#include "base/file-set.h"
 #include "base/unpack.h"
 
 #include <errno.h>
@@ -91,7 +92,7 @@ static gboolean fill(Lines *lines, GError **error)
     return TRUE;
 }
 
-Lines *lines_open(const char *path, GError **error)
+Lines *lines_open(const char *path, GpusimFileSet *read, GError **error)
 {
     g_autoptr(Lines) lines = g_new0(Lines, 1);
     lines->name = g_utf8_make_valid(strcmp(path, "-") == 0 ? "standard input" : path, -1);
@@ -100,9 +101,11 @@ Lines *lines_open(const char *path, GError **error)
     lines->bytes = unpacker_open(path, lines->name, error);
 
     gsize length = 0;
-    const char *text = lines->bytes != NULL ? lines_peek(lines, BLOCK, &length, error) : NULL;
+    const char *text = lines->bytes != NULL ? lines_peek(lines, TELLING_BYTES, &length, error) : NULL;
     if (text == NULL)
         return NULL;
+    if (read != NULL)
+        file_set_add_read(read, path, text, length);
     lines->newline = strchr(text, '\n') == NULL && strchr(text, '\r') != NULL ? '\r' : '\n';
     if (g_str_has_prefix(text, BYTE_ORDER_MARK))
         lines->next = strlen(BYTE_ORDER_MARK);

@@ -1,7 +1,7 @@
 /* The lines of a text file, which may be compressed or standard input. UTF-16 with its mark becomes UTF-8. */
 #pragma once
 
-#include <glib.h>
+#include <gpusim/file-set.h>
 
 enum {
     LONGEST_LINE = 16 << 20
@@ -11,8 +11,8 @@ enum {
 
 typedef struct Lines Lines;
 
-/* "-" is standard input. */
-Lines *lines_open(const char *path, GError **error);
+/* "-" is standard input. The file joins `read`, which is NULL only where it is no input. */
+Lines *lines_open(const char *path, GpusimFileSet *read, GError **error);
 void lines_free(Lines *lines);
 
 /* The next line without its ending, which the caller may change and use until the next call.

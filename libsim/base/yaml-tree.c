@@ -231,9 +231,9 @@ YamlTree *yaml_tree_parse(const char *name, const char *text, gsize length, GErr
     return ok ? g_steal_pointer(&tree) : NULL;
 }
 
-YamlTree *yaml_tree_load(const char *path, GError **error)
+YamlTree *yaml_tree_load(const char *path, GpusimFileSet *read, GError **error)
 {
-    g_autoptr(Lines) lines = lines_open(path, error);
+    g_autoptr(Lines) lines = lines_open(path, read, error);
     gsize length = 0;
     const char *text = lines != NULL ? lines_peek(lines, LARGEST_YAML + 1, &length, error) : NULL;
     return text != NULL ? yaml_tree_parse(lines_name(lines), text, length, error) : NULL;

@@ -1,7 +1,7 @@
 /* A YAML document as a tree, loaded within limits on its size, its nesting and what its aliases add. */
 #pragma once
 
-#include <glib.h>
+#include <gpusim/file-set.h>
 
 enum {
     LARGEST_YAML = 16 << 20,
@@ -32,8 +32,8 @@ typedef struct {
     GStringChunk *text;
 } YamlTree;
 
-/* Aliases and `<<` keys are resolved. "-" is standard input. */
-YamlTree *yaml_tree_load(const char *path, GError **error);
+/* Aliases and `<<` keys are resolved. The arguments are those of lines_open(). */
+YamlTree *yaml_tree_load(const char *path, GpusimFileSet *read, GError **error);
 YamlTree *yaml_tree_parse(const char *name, const char *text, gsize length, GError **error);
 void yaml_tree_free(YamlTree *tree);
 

@@ -7,6 +7,8 @@
 #include "config/reading/inventory.h"
 #include "config/reading/maui/maui.h"
 #include "config/reading/slurm-conf.h"
+#include "config/writing/disguise.h"
+#include "model/trace.h"
 
 /* A change of an inferred cluster adds to it, whatever its lines define. */
 static gboolean should_infer(const GpusimCluster *cluster, const Draft *draft, const GpusimTrace *trace)
@@ -36,6 +38,7 @@ static gboolean read_all(GpusimCluster *cluster, Draft *draft, const GpusimTrace
     const char *const *paths = (const char *const *)cluster->source->paths->pdata;
     const char *const *changes = (const char *const *)cluster->source->lines->pdata;
     draft->trace = trace;
+    draft->files = cluster->source->files;
     for (const char *const *path = paths; *path != NULL; path++)
         if (!read_cluster_path(draft, *path, error))
             return FALSE;
@@ -69,13 +72,15 @@ GpusimCluster *cluster_load(ClusterSource *source, const GpusimTrace *trace, GEr
     cluster->baseline = source->base != NULL ? cluster_ref(source->base) : NULL;
     g_autoptr(Draft) draft = draft_new(cluster->warnings);
     GError *cause = NULL;
-    if (!read_all(cluster, draft, trace, &cause) || !build_nodes(cluster, draft, &cause) ||
-        !build_gpus(cluster, draft, &cause) || !build_selection(cluster, draft, &cause) ||
-        !build_rules(cluster, draft, &cause) || !build_qos(cluster, draft, &cause) ||
-        !build_associations(cluster, draft, &cause) || !build_partitions(cluster, draft, &cause) ||
-        !build_reservations(cluster, draft, &cause) || !build_maui_rules(cluster, draft, &cause) ||
-        !build_standing_reservations(cluster, draft, &cause) || !build_outages(cluster, draft, &cause) ||
-        !build_what_ifs(cluster, draft, &cause)) {
+    gboolean is_read = read_all(cluster, draft, trace, &cause);
+    if (trace != NULL && trace->aliases != NULL)
+        aliases_add_draft(trace->aliases, draft);
+    if (!is_read || !build_nodes(cluster, draft, &cause) || !build_gpus(cluster, draft, &cause) ||
+        !build_selection(cluster, draft, &cause) || !build_rules(cluster, draft, &cause) ||
+        !build_qos(cluster, draft, &cause) || !build_associations(cluster, draft, &cause) ||
+        !build_partitions(cluster, draft, &cause) || !build_reservations(cluster, draft, &cause) ||
+        !build_maui_rules(cluster, draft, &cause) || !build_standing_reservations(cluster, draft, &cause) ||
+        !build_outages(cluster, draft, &cause) || !build_what_ifs(cluster, draft, &cause)) {
         g_propagate_error(error, cause);
         return NULL;
     }
@@ -92,4 +97,9 @@ GpusimCluster *gpusim_cluster_load(const char *const *paths, const char *const *
     ClusterSource *source = cluster_source_new(paths);
     cluster_source_add_lines(source, changes, "--set");
     return cluster_load(source, trace, error);
+}
+
+const GpusimFileSet *gpusim_cluster_get_files(const GpusimCluster *cluster)
+{
+    return cluster->source->files;
 }

@@ -21,7 +21,7 @@ static GPtrArray *strings_new(void)
 ClusterSource *cluster_source_new(const char *const *paths)
 {
     ClusterSource *source = g_new(ClusterSource, 1);
-    *source = (ClusterSource){strings_new(), strings_new(), strings_new(), NULL};
+    *source = (ClusterSource){strings_new(), strings_new(), strings_new(), NULL, gpusim_file_set_new()};
     append_copies(source->paths, paths);
     return source;
 }
@@ -31,6 +31,7 @@ void cluster_source_free(ClusterSource *source)
     g_ptr_array_unref(source->paths);
     g_ptr_array_unref(source->lines);
     g_ptr_array_unref(source->places);
+    gpusim_file_set_free(source->files);
     g_free(source);
 }
 

@@ -1,7 +1,7 @@
 /* What a cluster was loaded from, so that it can be loaded again with other files or further lines. */
 #pragma once
 
-#include <gpusim/cluster.h>
+#include <gpusim/file-set.h>
 
 /* Arrays of strings, each NULL-terminated. */
 typedef struct {
@@ -10,6 +10,7 @@ typedef struct {
     GPtrArray *places; /* what a message calls each line */
 
     const GpusimCluster *base; /* that they are laid over, or NULL */
+    GpusimFileSet *files;      /* that loading has read */
 } ClusterSource;
 
 /* `paths` may be NULL. */

@@ -27,6 +27,7 @@ GpusimTrace *trace_new(void)
     trace->ids = g_string_chunk_new(1 << 16);
     trace->warnings = warnings_new();
     trace->ignored_columns = warnings_new();
+    trace->files = gpusim_file_set_new();
     return trace;
 }
 
@@ -44,6 +45,7 @@ void gpusim_trace_free(GpusimTrace *trace)
     g_string_chunk_free(trace->ids);
     warnings_free(trace->warnings);
     warnings_free(trace->ignored_columns);
+    gpusim_file_set_free(trace->files);
     g_free(trace);
 }
 
@@ -130,6 +132,11 @@ gint64 find_replay_start(const GpusimTrace *trace)
 const char *const *gpusim_trace_get_ignored_columns(const GpusimTrace *trace)
 {
     return warnings_get(trace->ignored_columns);
+}
+
+const GpusimFileSet *gpusim_trace_get_files(const GpusimTrace *trace)
+{
+    return trace->files;
 }
 
 const char *const *gpusim_trace_get_warnings(const GpusimTrace *trace)

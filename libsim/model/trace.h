@@ -5,7 +5,7 @@
 #include "base/diagnostics.h"
 #include "model/request.h"
 
-#include <gpusim/trace.h>
+#include <gpusim/file-set.h>
 
 enum {
     MAX_JOBS = 40000000
@@ -115,6 +115,7 @@ struct GpusimTrace {
     gint64 last_time;   /* the latest time that the trace mentions */
     Warnings *warnings;
     Warnings *ignored_columns;
+    GpusimFileSet *files; /* that were read */
 };
 
 GpusimTrace *trace_new(void);
@@ -165,9 +166,15 @@ static inline const char *trace_text(const GpusimTrace *trace, Name name)
     return names_text(trace->names, name);
 }
 
-/* A user, an account or a job's name as output is to show it. */
+/* A name, or for the kinds after ALIAS_JOB a list of them, as output is to show it. */
+static inline const char *trace_show_text(const GpusimTrace *trace, AliasKind kind, const char *text)
+{
+    return trace->aliases == NULL
+               ? text
+               : (kind <= ALIAS_JOB ? aliases_meet : aliases_meet_list)(trace->aliases, kind, text);
+}
+
 static inline const char *trace_show(const GpusimTrace *trace, AliasKind kind, Name name)
 {
-    return trace->aliases != NULL ? aliases_meet(trace->aliases, kind, trace_text(trace, name))
-                                  : trace_text(trace, name);
+    return trace_show_text(trace, kind, trace_text(trace, name));
 }

@@ -5,9 +5,18 @@ Test(aliases, are_numbered_by_kind_as_first_met_and_never_clash)
 {
     g_autoptr(GpusimAliases) aliases = gpusim_aliases_new();
     static const char *const cases[][3] = {
-        {"user", "zoe", "user-1"},       {"user", "user-2", "user-2"}, {"user", "ann", "user-3"},
-        {"account", "ann", "account-1"}, {"user", "zoe", "user-1"},    {"job", "", ""},
+        {"user", "zoe", "user-1"},
+        {"user", "user-2", "user-2"},
+        {"user", "ann", "user-3"},
+        {"account", "ann", "account-1"},
+        {"user", "zoe", "user-1"},
+        {"job", "", ""},
         {"account", "root", "root"},
+        {"user", "root", "root"},
+        {"account", "p200", "account-2"},
+        {"partition", "gpu-a100", "gpu-a100"},
+        {"partition", "optics", "partition-1"},
+        {"reservation", "p200_1", "reservation-1"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
         expect_text(gpusim_aliases_get(aliases, cases[i][0], cases[i][1]), cases[i][2]);

@@ -13,7 +13,7 @@
 static const char *read_all(const char *path)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Lines) lines = lines_open(path, &error);
+    g_autoptr(Lines) lines = lines_open(path, NULL, &error);
     GString *all = g_string_new(NULL);
     gsize length = 0;
     for (const char *line = NULL; lines != NULL && (line = lines_next(lines, &length, &error)) != NULL;)
@@ -182,7 +182,7 @@ Test(lines, a_small_file_that_unpacks_to_a_huge_one_is_refused)
         gzputs(file, block);
     gzclose(file);
     g_autoptr(GError) error = NULL;
-    g_autoptr(Lines) lines = lines_open(temp_path("huge.gz"), NULL);
+    g_autoptr(Lines) lines = lines_open(temp_path("huge.gz"), NULL, NULL);
     cr_assert_null(lines_peek(lines, G_MAXINT, &(gsize){0}, &error));
     assert_contains(error->message, "more than 250 times its size");
 }
@@ -209,7 +209,7 @@ Test(lines, records_that_pack_a_thousandfold_are_read)
     for (guint i = 0; i < 2200; i++)
         g_string_append_printf(text, "%s%u\n", same, i * 2654435761U);
     gsize length = 0;
-    g_autoptr(Lines) lines = lines_open(in_zstd(text), NULL);
+    g_autoptr(Lines) lines = lines_open(in_zstd(text), NULL, NULL);
     cr_assert_not_null(lines_peek(lines, G_MAXINT, &length, NULL));
     cr_assert_eq(length, text->len);
 }

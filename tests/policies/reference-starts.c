@@ -22,7 +22,7 @@ static void expect_starts(const GpusimSchedule *schedule, const char *path, gsiz
     cr_assert_eq(gpusim_schedule_count_runs(schedule), kept);
     g_autofree gint64 *starts = g_new(gint64, kept);
     g_autoptr(GHashTable) table = starts_by_id(schedule, starts);
-    g_autoptr(Lines) lines = lines_open(path, NULL);
+    g_autoptr(Lines) lines = lines_open(path, NULL, NULL);
     cr_assert_not_null(lines);
     gsize length = 0;
     for (char *line; (line = lines_next(lines, &length, NULL)) != NULL;) {

@@ -3,6 +3,7 @@
 #include "check/checks.h"
 #include "check/junit.h"
 #include "check/outcome.h"
+#include "console/guard.h"
 #include "report/metrics.h"
 #include "scenarios/inputs.h"
 
@@ -87,9 +88,7 @@ static gboolean check_options(Checkup *checkup, GError **error)
         if (requirement == NULL)
             return FALSE;
     }
-    return (own.tolerance == NULL || read_tolerance(own.tolerance, &checkup->tolerance, error)) &&
-           (!own.update || looks_like_baseline(own.baseline) ||
-            spares_inputs(options, "--baseline", own.baseline, error));
+    return own.tolerance == NULL || read_tolerance(own.tolerance, &checkup->tolerance, error);
 }
 
 static gboolean read_baseline(Checkup *checkup, GError **error)
@@ -159,19 +158,22 @@ static gboolean run_checks(Checkup *checkup, GError **error)
     return !own.update || baseline_write(checkup->after, own.baseline, error);
 }
 
-static gboolean open_junit(Output *junit, const Options *options, GError **error)
+static gboolean open_junit(Output *junit, GError **error)
 {
     if (own.junit == NULL)
         return TRUE;
-    if (g_strcmp0(own.junit, own.baseline) == 0 || looks_like_baseline(own.junit))
+    if (looks_like_baseline(own.junit))
         return usage_error(error, "--junit %s would overwrite a baseline; name another file", own.junit);
-    return spares_inputs(options, "--junit", own.junit, error) && output_open(junit, own.junit, error);
+    return guard_output("--junit", own.junit, error) && output_open(junit, own.junit, error);
 }
 
 static gboolean check(const Options *options, GError **error)
 {
     g_auto(Output) junit = {0};
-    if (!open_junit(&junit, options, error))
+    if (own.baseline != NULL && (!guard_reserve("--baseline", own.baseline, error) ||
+                                 (own.update && !guard_may_replace(own.baseline, error))))
+        return FALSE;
+    if (!open_junit(&junit, error))
         return FALSE;
     g_auto(Checkup) checkup = {.options = *options,
                                .tolerance = 0.05,
@@ -182,7 +184,8 @@ static gboolean check(const Options *options, GError **error)
     if (!run_checks(&checkup, &cause))
         add_error_check(checkup.checks, cause->message);
     gboolean prints_outcome = junit.stream != stdout;
-    if (junit.stream != NULL) {
+    /* After an error, the file could be an input that loading did not get to. */
+    if (junit.stream != NULL && (cause == NULL || !holds_other_than_junit(own.junit))) {
         write_junit(&junit, checkup.checks);
         output_finish(&junit, cause == NULL ? &cause : NULL);
     }

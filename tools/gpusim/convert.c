@@ -84,8 +84,7 @@ static gboolean convert(const Options *options, GError **error)
 
     g_auto(Inputs) inputs = {0};
     g_auto(Output) output = {0};
-    if (!spares_inputs(options, "--output", options->output_file, error) ||
-        !inputs_load(&inputs, options, error) || !output_open(&output, options->output_file, error))
+    if (!inputs_load(&inputs, options, error) || !output_open(&output, options->output_file, error))
         return FALSE;
     if (target->write == write_csv) /* the cluster plays no part in it */
         add_sentences(g_ptr_array_remove_range(inputs.warnings, 0, inputs.warnings->len),

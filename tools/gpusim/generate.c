@@ -45,9 +45,8 @@ static gboolean generate(const Options *options, GError **error)
     g_auto(Inputs) inputs = {0};
     g_auto(Output) output = {0};
     if (!read_number("--days", own.days, &workload.days, error) ||
-        !read_number("--load", own.load, &workload.load, error) ||
-        !spares_inputs(options, "--output", options->output_file, error) ||
-        !inputs_load(&inputs, options, error) || !output_open(&output, options->output_file, error))
+        !read_number("--load", own.load, &workload.load, error) || !inputs_load(&inputs, options, error) ||
+        !output_open(&output, options->output_file, error))
         return FALSE;
     g_autofree char *csv = gpusim_generate(inputs.cluster, &workload, error);
     if (csv == NULL)

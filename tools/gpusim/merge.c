@@ -1,4 +1,5 @@
 /* gpusim merge: the shards of a study, joined as if it had been run at once. */
+#include "console/guard.h"
 #include "report/html/document.h"
 #include "study/show.h"
 #include "study/store.h"
@@ -36,6 +37,8 @@ static gboolean read_path(Joined *joined, const char *given, GError **error)
 {
     gboolean is_study = g_str_has_suffix(given, ".yaml") || g_str_has_suffix(given, ".yml");
     g_autofree char *path = is_study ? default_folder(given) : g_strdup(given);
+    if (is_study && !guard_input(given, error))
+        return FALSE;
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return usage_error(error, "%s was not found; name the folders that the shards wrote their results to",
                            path);
@@ -48,9 +51,7 @@ static gboolean merge(const Options *options, GError **error)
     g_auto(Output) report = {0};
     if (paths == NULL)
         return usage_error(error, "no results were given; try gpusim merge study.results");
-    Options guarded = *options;
-    guarded.traces = paths;
-    if (!report_open(&report, &guarded, error))
+    if (!report_open(&report, options, error))
         return FALSE;
     for (char **path = paths; *path != NULL; path++)
         if (!read_path(&joined, *path, error))

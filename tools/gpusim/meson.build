@@ -16,6 +16,7 @@ command_sources = files(
   'compare.c',
   'console/anonymize.c',
   'console/exits.c',
+  'console/guard.c',
   'console/options.c',
   'console/output.c',
   'console/terminal.c',

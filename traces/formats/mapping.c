@@ -158,7 +158,7 @@ static Mapping *load_shipped(gsize index, GError **error)
         yaml_tree_parse(shipped[index].name, shipped[index].yaml, strlen(shipped[index].yaml), error), error);
 }
 
-Mapping *mapping_load(const char *text, GError **error)
+Mapping *mapping_load(const char *text, GpusimFileSet *read, GError **error)
 {
     g_autoptr(GString) names = g_string_new(NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(shipped); i++) {
@@ -167,7 +167,7 @@ Mapping *mapping_load(const char *text, GError **error)
         g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", shipped[i].name);
     }
     if (g_file_test(text, G_FILE_TEST_EXISTS))
-        return read_yaml(yaml_tree_load(text, error), error);
+        return read_yaml(yaml_tree_load(text, read, error), error);
     if (strpbrk(text, ",|=") == NULL) {
         set_input_error(error,
                         "--columns: \"%.200s\" is not a file, a list of columns or a shipped mapping (%s)",

@@ -3,6 +3,8 @@
 
 #include "traces/formats/units.h"
 
+#include <gpusim/file-set.h>
+
 typedef struct {
     char *column;
     Meaning meaning; /* its field is FIELD_UNKNOWN if the column is to be ignored */
@@ -17,7 +19,7 @@ typedef struct {
 
 /* The text is the name of a shipped mapping, the path of a YAML file, or a list such as JobID,Submit,Elapsed
  * or submit=arrival:ms,gpus=cards. */
-Mapping *mapping_load(const char *text, GError **error);
+Mapping *mapping_load(const char *text, GpusimFileSet *read, GError **error);
 void mapping_free(Mapping *mapping);
 
 /* The shipped mapping whose columns are all among these, or NULL. The caller frees it. */

@@ -12,6 +12,7 @@
 typedef enum {
     PART_NUMBER,
     PART_NAME,
+    PART_NODES,
     PART_CHOICE,
 } PartKind;
 
@@ -37,8 +38,8 @@ static const struct {
     {"gpu_type4", offsetof(Request, gpus[3].type), PART_NAME, NULL},
     {"shards", offsetof(Request, shards.count), PART_NUMBER, NULL},
     {"shard_type", offsetof(Request, shards.type), PART_NAME, NULL},
-    {"nodelist", offsetof(Request, required_nodes), PART_NAME, NULL},
-    {"exclude", offsetof(Request, excluded_nodes), PART_NAME, NULL},
+    {"nodelist", offsetof(Request, required_nodes), PART_NODES, NULL},
+    {"exclude", offsetof(Request, excluded_nodes), PART_NODES, NULL},
     {"throttle", offsetof(Request, array_throttle), PART_NUMBER, NULL},
     {"nice", offsetof(Request, nice), PART_NUMBER, NULL},
 };
@@ -95,6 +96,8 @@ void form_append(GString *out, const GpusimTrace *trace, const Request *request)
             g_string_append_printf(out, "%d", value);
         else if (parts[i].kind == PART_CHOICE)
             append_word_at(out, parts[i].choices, value);
+        else if (parts[i].kind == PART_NODES)
+            g_string_append_uri_escaped(out, trace_show(trace, ALIAS_NODE, (Name)value), "[],:", TRUE);
         else
             g_string_append_uri_escaped(out, trace_text(trace, (Name)value), "[],:", TRUE);
     }
@@ -132,7 +135,7 @@ static gboolean read_word(GpusimTrace *trace, char *word, Request *request)
     g_autofree char *name = g_uri_unescape_string(value, NULL);
     if (parts[part].kind == PART_CHOICE)
         number = word_index(parts[part].choices, '|', value);
-    else if (parts[part].kind == PART_NAME && name != NULL)
+    else if ((parts[part].kind == PART_NAME || parts[part].kind == PART_NODES) && name != NULL)
         number = names_intern(trace->names, name);
     else if (!g_ascii_string_to_signed(value, 10, -G_MAXINT32, is_signed ? G_MAXINT32 : MAX_COUNT, &number,
                                        NULL))

@@ -43,9 +43,9 @@ static void put_time(GString *cell, const Row *row, gint64 time)
     }
 }
 
-static void put_name(GString *cell, const Row *row, Name name)
+static void put_name(GString *cell, const Row *row, AliasKind kind, Name name)
 {
-    g_string_append(cell, trace_text(row->trace, name));
+    g_string_append(cell, trace_show(row->trace, kind, name));
 }
 
 static const char *state_of(const GpusimTrace *trace, const Job *job)
@@ -88,16 +88,16 @@ static void put_job_cell(GString *cell, const Row *row, Field field)
         g_string_append(cell, job->id);
         break;
     case FIELD_NAME:
-        g_string_append(cell, trace_show(row->trace, ALIAS_JOB, job->name));
+        put_name(cell, row, ALIAS_JOB, job->name);
         break;
     case FIELD_USER:
-        g_string_append(cell, trace_show(row->trace, ALIAS_USER, job->user));
+        put_name(cell, row, ALIAS_USER, job->user);
         break;
     case FIELD_ACCOUNT:
-        g_string_append(cell, trace_show(row->trace, ALIAS_ACCOUNT, job->account));
+        put_name(cell, row, ALIAS_ACCOUNT, job->account);
         break;
     case FIELD_QOS:
-        put_name(cell, row, job->qos);
+        put_name(cell, row, ALIAS_QOS, job->qos);
         break;
     case FIELD_STATE:
         g_string_append(cell, state_of(row->trace, job));
@@ -128,7 +128,7 @@ static void put_job_cell(GString *cell, const Row *row, Field field)
                   job->limit_s);
         break;
     case FIELD_NODE_LIST:
-        put_name(cell, row, job->node_list);
+        put_name(cell, row, ALIAS_NODE, job->node_list);
         break;
     case FIELD_GPU_USE:
         put_count(cell, job->gpu_use);
@@ -143,10 +143,10 @@ static void put_request_cell(GString *cell, const Row *row, Field field)
     const Request *request = row->request;
     switch (field) {
     case FIELD_PARTITION:
-        put_name(cell, row, request->partitions);
+        put_name(cell, row, ALIAS_PARTITION, request->partitions);
         break;
     case FIELD_RESERVATION:
-        put_name(cell, row, request->reservation);
+        put_name(cell, row, ALIAS_RESERVATION, request->reservation);
         break;
     case FIELD_NODES:
         put_count(cell, row->asked.nodes);
@@ -165,19 +165,19 @@ static void put_request_cell(GString *cell, const Row *row, Field field)
             g_string_append_printf(cell, "0.%03d", request->gpu_milli);
         break;
     case FIELD_GPU_TYPE:
-        put_name(cell, row, request->gpus[0].type);
+        g_string_append(cell, trace_text(row->trace, request->gpus[0].type));
         break;
     case FIELD_ALLOC_TRES:
         put_held(cell, row);
         break;
     case FIELD_CONSTRAINTS:
-        put_name(cell, row, request->constraint);
+        put_name(cell, row, ALIAS_FEATURE, request->constraint);
         break;
     case FIELD_DEPENDENCY:
-        put_name(cell, row, request->dependency);
+        g_string_append(cell, trace_text(row->trace, request->dependency));
         break;
     case FIELD_LICENSES:
-        put_name(cell, row, request->licenses);
+        put_name(cell, row, ALIAS_LICENSE, request->licenses);
         break;
     default:
         form_append(cell, row->trace, request);

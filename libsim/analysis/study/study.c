@@ -17,6 +17,7 @@ struct GpusimStudy {
     GArray *points;
     GPtrArray *lists; /* owns the points' lists */
     GStringChunk *text;
+    GpusimFileSet *files;
 };
 
 typedef struct {
@@ -183,13 +184,13 @@ static gboolean read_root(Reader *reader, const YamlNode *root)
 
 GpusimStudy *gpusim_study_load(const char *path, GError **error)
 {
-    g_autoptr(YamlTree) tree = yaml_tree_load(path, error);
-    if (tree == NULL)
-        return NULL;
     g_autoptr(GpusimStudy) study = g_new(GpusimStudy, 1);
     *study = (GpusimStudy){g_array_new(FALSE, FALSE, sizeof(GpusimStudyPoint)),
                            g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
-                           g_string_chunk_new(1 << 12)};
+                           g_string_chunk_new(1 << 12), gpusim_file_set_new()};
+    g_autoptr(YamlTree) tree = yaml_tree_load(path, study->files, error);
+    if (tree == NULL)
+        return NULL;
     g_autofree char *folder = g_path_get_dirname(path);
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     Reader reader = {study, tree, folder, names, .error = error};
@@ -203,7 +204,13 @@ void gpusim_study_free(GpusimStudy *study)
     g_array_unref(study->points);
     g_ptr_array_unref(study->lists);
     g_string_chunk_free(study->text);
+    gpusim_file_set_free(study->files);
     g_free(study);
+}
+
+const GpusimFileSet *gpusim_study_get_files(const GpusimStudy *study)
+{
+    return study->files;
 }
 
 gboolean gpusim_study_get_point(const GpusimStudy *study, gsize index, GpusimStudyPoint *point)

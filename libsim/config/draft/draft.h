@@ -55,6 +55,7 @@ struct Draft {
         bytes; /* how many so far, since each is limited */
     GStringChunk *text;
     Warnings *warnings;
+    GpusimFileSet *files; /* borrowed; each file that is read joins it */
 };
 
 /* Warnings go to `warnings`, which must outlive the draft. */

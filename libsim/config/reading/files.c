@@ -81,7 +81,7 @@ static Reader reader_for(const char *path, const char *statements)
  * message. */
 static gboolean read_file(Draft *draft, const char *path, gboolean is_listing, GError **error)
 {
-    g_autoptr(Lines) lines = lines_open(path, error);
+    g_autoptr(Lines) lines = lines_open(path, draft->files, error);
     gsize length = 0;
     const char *text = lines != NULL ? lines_peek(lines, (gsize)16 * TELLING_LENGTH, &length, error) : NULL;
     if (text == NULL)
@@ -125,7 +125,7 @@ static gboolean holds(const char *folder, const char *name)
 static gboolean read_caveats(Draft *draft, const char *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, "caveats.txt", NULL);
-    g_autoptr(Lines) lines = holds(folder, "caveats.txt") ? lines_open(path, error) : NULL;
+    g_autoptr(Lines) lines = holds(folder, "caveats.txt") ? lines_open(path, draft->files, error) : NULL;
     for (const char *line = NULL;
          lines != NULL && lines_number(lines) < 100 && (line = listing_next(lines, error)) != NULL;)
         warn(draft->warnings, "%.500s", line);
@@ -149,7 +149,7 @@ static gboolean read_folder(Draft *draft, const char *folder, GError **error)
     gint64 from = 0;
     draft->is_collected |= holds(folder, "caveats.txt");
     gint64 to = 0;
-    if (!check_collected(folder, &from, &to, error) || !read_caveats(draft, folder, error) ||
+    if (!check_collected(folder, draft->files, &from, &to, error) || !read_caveats(draft, folder, error) ||
         !read_named(draft, folder, main_files(folder), error))
         return FALSE;
     if (g_hash_table_size(draft->nodes) == 0 && !read_named(draft, folder, node_listings, error))

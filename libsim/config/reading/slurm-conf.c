@@ -136,7 +136,7 @@ static gboolean read_include(ConfReader *reader, const char *including, const ch
     if (reader->depth == DEEPEST_INCLUDE || ++reader->includes > MOST_INCLUDES)
         return fail(error, "%s: Include nests more than %d deep or %d times; does a file include itself?",
                     origin.place, DEEPEST_INCLUDE, MOST_INCLUDES);
-    g_autoptr(Lines) lines = lines_open(path, error);
+    g_autoptr(Lines) lines = lines_open(path, reader->draft->files, error);
     reader->depth++;
     gboolean ok = lines != NULL && read_file(reader, path, lines, error);
     reader->depth--;
@@ -189,6 +189,6 @@ gboolean read_slurm_conf(Draft *draft, const char *path, Lines *lines, GError **
     g_autofree char *gres_path = g_build_filename(folder, "gres.conf", NULL);
     if (draft->gres->len > 0 || !g_file_test(gres_path, G_FILE_TEST_EXISTS))
         return TRUE;
-    g_autoptr(Lines) gres = lines_open(gres_path, error);
+    g_autoptr(Lines) gres = lines_open(gres_path, draft->files, error);
     return gres != NULL && read_gres_conf(draft, gres_path, gres, error);
 }

@@ -1,4 +1,6 @@
-/* A trace and its cluster under made-up names, to be shared. */
+/* A cluster's names as aliases, and a trace and its cluster under those, to be shared. */
+#include "config/writing/disguise.h"
+
 #include "base/hostlist.h"
 #include "base/words.h"
 #include "config/writing/yaml.h"
@@ -6,151 +8,29 @@
 
 #include <gpusim/convert.h>
 
-typedef enum {
-    USERS,
-    ACCOUNTS,
-    JOBS,
-    PARTITIONS,
-    QOS,
-    RESERVATIONS,
-    FEATURES,
-    LICENSES,
-    NODES,
-    KIND_COUNT,
-} Kind;
-
-#define COUNT_MARKS ":*" /* as in matlab:2 and a100*2 */
-
 static const struct {
-    const char *noun;
-    const char *keys;    /* whose values are names of this kind */
-    const char *between; /* what parts the names of a list */
-    Scope scope;         /* of the statements that bear such a name */
-    gboolean is_caseless, may_be_plain;
-} kinds[KIND_COUNT] = {
-    [USERS] = {"user", "Users", ",", 0, FALSE, FALSE},
-    [ACCOUNTS] = {"account", "Accounts|AllowAccounts|DenyAccounts|DefaultAccount|Parent", ",",
-                  SCOPE_ASSOCIATION, TRUE, FALSE},
-    [JOBS] = {"job", "JobName", "", 0, FALSE, FALSE},
-    [PARTITIONS] = {"partition", "Partition", ",", SCOPE_PARTITION, FALSE, TRUE},
-    [QOS] = {"qos", "QOS|DefaultQOS|AllowQos|DenyQos|Preempt", ",", SCOPE_QOS, TRUE, TRUE},
-    [RESERVATIONS] = {"reservation", "Reservation", ",", SCOPE_RESERVATION, FALSE, TRUE},
-    [FEATURES] = {"feature", "Features", ",&|()[] " COUNT_MARKS, 0, TRUE, TRUE},
-    [LICENSES] = {"license", "Licenses", ",|" COUNT_MARKS, 0, TRUE, FALSE},
-    [NODES] = {"node", "Nodes", NULL, SCOPE_NODE | SCOPE_DOWN_NODES, FALSE, TRUE},
+    const char *keys; /* whose values are names of this kind */
+    Scope scope;      /* of the statements that bear such a name */
+} places[ALIAS_TEXT] = {
+    [ALIAS_USER] = {"User|Users", 0},
+    [ALIAS_ACCOUNT] = {"Account|Accounts|AllowAccounts|DenyAccounts|DefaultAccount|Parent",
+                       SCOPE_ASSOCIATION},
+    [ALIAS_JOB] = {"JobName", 0},
+    [ALIAS_PARTITION] = {"Partition|PartitionName", SCOPE_PARTITION},
+    [ALIAS_QOS] = {"QOS|DefaultQOS|AllowQos|DenyQos|Preempt", SCOPE_QOS},
+    [ALIAS_RESERVATION] = {"Reservation", SCOPE_RESERVATION | SCOPE_STANDING},
+    [ALIAS_FEATURE] = {"Features", 0},
+    [ALIAS_LICENSE] = {"Licenses", 0},
+    [ALIAS_NODE] = {"Nodes", SCOPE_NODE | SCOPE_DOWN_NODES},
 };
 
-/* A name made of these words, GPU models and short numbers could be any site's. */
-#define PLAIN_NAME                                                                                        \
-    "^(?:(?>all|default|normal|main|general|standard|batch|compute|cpu|gpu|mig|node|debug|test|dev|"      \
-    "interactive|short|medium|long|high|low|big|large|small|mem|shared|serial|parallel|preempt|priority|" \
-    "scavenger|maint|amd|intel|nvlink|ib|(?:[ahlptv]|rtx)\\d{1,4}s?(?!\\d)|[cgn](?![a-z]))"               \
-    "|\\d{1,4}(?!\\d)|[-_.])+$"
-
-typedef struct {
-    Names *met[KIND_COUNT]; /* a name's number here is that of its stand-in */
-    GRegex *plain, *license_tres;
-    gboolean keeps_nodes;
-} Disguise;
-
-static gboolean is_plain(const Disguise *disguise, const char *name)
+/* ALIAS_KINDS if it has no name to hide. */
+static AliasKind kind_of_name(Scope scope)
 {
-    return g_regex_match(disguise->plain, name, 0, NULL);
-}
-
-static gboolean stays(const Disguise *disguise, Kind kind, const char *name)
-{
-    if (*name == '\0' || (kind == ACCOUNTS && same_word(name, "root")))
-        return TRUE;
-    return kinds[kind].may_be_plain && (kind != NODES || disguise->keeps_nodes) && is_plain(disguise, name);
-}
-
-static void append_name(Disguise *disguise, Kind kind, const char *text, gsize length, GString *out)
-{
-    g_autofree char *name =
-        kinds[kind].is_caseless ? g_ascii_strdown(text, (gssize)length) : g_strndup(text, length);
-    if (stays(disguise, kind, name))
-        g_string_append_len(out, text, (gssize)length);
-    else
-        g_string_append_printf(out, "%s-%u", kinds[kind].noun, names_intern(disguise->met[kind], name));
-}
-
-static void append_hosts(Disguise *disguise, const char *list, GString *out)
-{
-    g_autoptr(GPtrArray) hosts = hostlist_expand(list, NULL);
-    g_autoptr(GPtrArray) renamed = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; hosts != NULL && i < hosts->len; i++) {
-        GString *name = g_string_new(NULL);
-        append_name(disguise, NODES, hosts->pdata[i], strlen(hosts->pdata[i]), name);
-        g_ptr_array_add(renamed, g_string_free(name, FALSE));
-    }
-    hostlist_append(out, (const char *const *)renamed->pdata, renamed->len);
-}
-
-static void append_list(Disguise *disguise, Kind kind, const char *list, GString *out)
-{
-    for (const char *at = list; *at != '\0';) {
-        if (*at == '-' && kind <= ACCOUNTS) /* a reservation bars this one */
-            g_string_append_c(out, *at++);
-        gsize length = strcspn(at, kinds[kind].between);
-        if (at > list && strchr(COUNT_MARKS, at[-1]) != NULL && strspn(at, "0123456789") == length)
-            g_string_append_len(out, at, (gssize)length);
-        else
-            append_name(disguise, kind, at, length, out);
-        at += length;
-        if (*at != '\0')
-            g_string_append_c(out, *at++);
-    }
-}
-
-static char *renamed(Disguise *disguise, Kind kind, const char *list)
-{
-    GString *out = g_string_new(NULL);
-    if (kind == NODES)
-        append_hosts(disguise, list, out);
-    else
-        append_list(disguise, kind, list, out);
-    return g_string_free(out, FALSE);
-}
-
-static void rename_in_trace(Disguise *disguise, GpusimTrace *trace, Kind kind, Name *name)
-{
-    g_autofree char *text = *name != 0 ? renamed(disguise, kind, trace_text(trace, *name)) : NULL;
-    *name = text != NULL ? names_intern(trace->names, text) : 0;
-}
-
-static void disguise_jobs(Disguise *disguise, GpusimTrace *trace, GArray *jobs)
-{
-    for (guint i = 0; i < jobs->len; i++) {
-        Job *job = &g_array_index(jobs, Job, i);
-        Request request = *trace_request(trace, job);
-        const struct {
-            Kind kind;
-            Name *name;
-        } places[] = {
-            {USERS, &job->user},
-            {ACCOUNTS, &job->account},
-            {JOBS, &job->name},
-            {QOS, &job->qos},
-            {NODES, &job->node_list},
-            {NODES, &request.required_nodes},
-            {NODES, &request.excluded_nodes},
-            {PARTITIONS, &request.partitions},
-            {RESERVATIONS, &request.reservation},
-            {FEATURES, &request.constraint},
-            {LICENSES, &request.licenses},
-        };
-        for (gsize place = 0; place < G_N_ELEMENTS(places); place++)
-            rename_in_trace(disguise, trace, places[place].kind, places[place].name);
-        job->request = trace_intern_request(trace, &request);
-    }
-}
-
-static gboolean append_license(const GMatchInfo *match, GString *out, gpointer disguise)
-{
-    g_autofree char *name = g_match_info_fetch(match, 0);
-    append_name(disguise, LICENSES, name, strlen(name), out);
-    return FALSE;
+    for (AliasKind kind = 0; kind < G_N_ELEMENTS(places); kind++)
+        if (places[kind].scope & scope)
+            return kind;
+    return ALIAS_KINDS;
 }
 
 /* A setting that is not modelled, or is a program, may be any text, of which a replay needs none. */
@@ -162,37 +42,175 @@ static gboolean is_free_text(const Key *key, const char *value)
            (key->harmless == NULL || !is_one_of(value, key->harmless));
 }
 
-static char *disguised_value(Disguise *disguise, Scope scope, const char *key, const char *value)
+/* Likewise. */
+static AliasKind kind_of_value(Scope scope, const char *key, const char *value)
 {
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        if (is_one_of(key, kinds[kind].keys))
-            return renamed(disguise, kind, value);
-    if (scope == SCOPE_GLOBAL && is_free_text(key_find(scope, key), value))
-        return g_strdup("hidden");
-    return g_regex_replace_eval(disguise->license_tres, value, -1, 0, 0, append_license, disguise, NULL);
+    for (AliasKind kind = 0; kind < G_N_ELEMENTS(places); kind++)
+        if (is_one_of(key, places[kind].keys))
+            return kind;
+    const Key *known = scope == SCOPE_GLOBAL ? key_find(scope, key) : NULL;
+    return known != NULL && is_free_text(known, value) ? ALIAS_TEXT : ALIAS_KINDS;
 }
 
-static void disguise_statement(Disguise *disguise, Statement *statement)
+typedef void (*NameFunc)(AliasKind kind, char **list, gpointer data);
+
+static void for_each_name(const GPtrArray *statements, NameFunc visit, gpointer data)
 {
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        if (statement->is_user ? kind == USERS : (kinds[kind].scope & statement->scope) != 0) {
-            g_autofree char *name = statement->name;
-            statement->name = renamed(disguise, kind, name);
-        }
-    for (guint i = 0; i < statement->words->len; i += 2) {
-        g_autofree char *value = statement->words->pdata[i + 1];
-        statement->words->pdata[i + 1] =
-            disguised_value(disguise, statement->scope, statement->words->pdata[i], value);
+    for (guint i = 0; i < statements->len; i++) {
+        Statement *statement = statements->pdata[i];
+        char **words = (char **)statement->words->pdata;
+        visit(statement->is_user ? ALIAS_USER : kind_of_name(statement->scope), &statement->name, data);
+        for (guint key = 0; key < statement->words->len; key += 2)
+            visit(kind_of_value(statement->scope, words[key], words[key + 1]), &words[key + 1], data);
     }
 }
 
-/* Nodes go by the order of their names, so either all of those stay or all are numbered in that order. */
-static void meet_nodes(Disguise *disguise, const GpusimCluster *cluster)
+static void meet_people(AliasKind kind, char **list, gpointer aliases)
 {
-    disguise->keeps_nodes = TRUE;
-    for (guint i = 0; i < cluster->node_count; i++) {
-        disguise->keeps_nodes &= is_plain(disguise, cluster->nodes[i].name);
-        names_intern(disguise->met[NODES], cluster->nodes[i].name);
+    if (kind <= ALIAS_ACCOUNT)
+        aliases_meet_list(aliases, kind, *list);
+}
+
+static void meet_any(AliasKind kind, char **list, gpointer aliases)
+{
+    if (kind != ALIAS_KINDS)
+        aliases_meet_list(aliases, kind, *list);
+}
+
+static void meet_credentials(GpusimAliases *aliases, const GpusimCluster *cluster)
+{
+    for (guint i = 0; cluster->maui != NULL && i < cluster->maui->credentials->len; i++) {
+        g_auto(GStrv) words =
+            g_strsplit(((const Credential *)cluster->maui->credentials->pdata[i])->name, " ", -1);
+        char **last = words + g_strv_length(words) - 2; /* a kind, then a name */
+        if (strcmp(last[1], "DEFAULT") != 0)
+            aliases_meet(aliases,
+                         strcmp(last[0], "class") == 0  ? ALIAS_PARTITION
+                         : strcmp(last[0], "user") == 0 ? ALIAS_USER
+                                                        : ALIAS_ACCOUNT,
+                         last[1]);
+    }
+}
+
+gboolean gpusim_aliases_add_cluster(GpusimAliases *aliases, const GpusimCluster *cluster)
+{
+    g_autoptr(GPtrArray) statements = state_cluster(cluster);
+    for_each_name(statements, meet_people, aliases);
+    meet_credentials(aliases, cluster);
+    for (guint i = 0; i < cluster->node_count; i++)
+        aliases_meet(aliases, ALIAS_NODE, cluster->nodes[i].name);
+    for_each_name(statements, meet_any, aliases);
+    return TRUE;
+}
+
+static void for_each_name_in_draft(const Draft *draft, NameFunc meet, GpusimAliases *aliases)
+{
+    for (guint e = 0; e < draft->entries->len; e++) {
+        const Entry *entry = draft->entries->pdata[e];
+        if (entry->name != NULL && !same_word(entry->name, "DEFAULT") && entry->scope != SCOPE_ASSOCIATION)
+            meet(kind_of_name(entry->scope), (char **)&entry->name, aliases);
+        for (guint i = 0; i < entry->items->len; i++) {
+            const Item *item = &g_array_index(entry->items, Item, i);
+            if (item->value != NULL && !is_one_of(item->value, "ALL|(null)|N/A"))
+                meet(kind_of_value(entry->scope, item->key->name, item->value), (char **)&item->value,
+                     aliases);
+        }
+    }
+}
+
+void aliases_add_draft(GpusimAliases *aliases, const Draft *draft)
+{
+    for_each_name_in_draft(draft, meet_people, aliases);
+    for_each_name_in_draft(draft, meet_any, aliases);
+}
+
+typedef struct {
+    GpusimAliases *aliases;
+    GRegex *license_tres;
+    Names *nodes; /* a node's number here is that of its alias; NULL if nodes get aliases as other names do */
+} Disguise;
+
+/* A replay takes nodes in the order of their names, so unless all are plain, all are numbered in that order.
+ */
+static Names *number_nodes(const GpusimAliases *aliases, const GpusimCluster *cluster)
+{
+    guint plain = 0;
+    while (plain < cluster->node_count && could_be_any_sites(aliases, cluster->nodes[plain].name))
+        plain++;
+    Names *nodes = plain < cluster->node_count ? names_new() : NULL;
+    for (guint i = 0; nodes != NULL && i < cluster->node_count; i++)
+        names_intern(nodes, cluster->nodes[i].name);
+    return nodes;
+}
+
+static char *numbered_hosts(Names *nodes, const char *list)
+{
+    g_autoptr(GPtrArray) hosts = hostlist_expand(list, NULL);
+    g_autoptr(GPtrArray) renamed = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; hosts != NULL && i < hosts->len; i++)
+        g_ptr_array_add(renamed, g_strdup_printf("node-%u", names_intern(nodes, hosts->pdata[i])));
+    GString *out = g_string_new(NULL);
+    hostlist_append(out, (const char *const *)renamed->pdata, renamed->len);
+    return g_string_free(out, FALSE);
+}
+
+static gboolean append_license(const GMatchInfo *match, GString *out, gpointer aliases)
+{
+    g_autofree char *name = g_match_info_fetch(match, 0);
+    g_string_append(out, aliases_meet(aliases, ALIAS_LICENSE, name));
+    return FALSE;
+}
+
+static void rename_list(AliasKind kind, char **list, gpointer data)
+{
+    const Disguise *disguise = data;
+    g_autofree char *old = *list;
+    if (kind == ALIAS_KINDS)
+        *list = g_regex_replace_eval(disguise->license_tres, old, -1, 0, 0, append_license, disguise->aliases,
+                                     NULL);
+    else if (kind == ALIAS_NODE && disguise->nodes != NULL)
+        *list = numbered_hosts(disguise->nodes, old);
+    else
+        *list = g_strdup(aliases_meet_list(disguise->aliases, kind, old));
+}
+
+static void disguise_jobs(Disguise *disguise, GpusimTrace *trace, GArray *jobs)
+{
+    for (guint i = 0; i < jobs->len; i++) {
+        Job *job = &g_array_index(jobs, Job, i);
+        Request request = *trace_request(trace, job);
+        const struct {
+            AliasKind kind;
+            Name *name;
+        } names[] = {
+            {ALIAS_USER, &job->user},
+            {ALIAS_ACCOUNT, &job->account},
+            {ALIAS_JOB, &job->name},
+            {ALIAS_QOS, &job->qos},
+            {ALIAS_NODE, &job->node_list},
+            {ALIAS_NODE, &request.required_nodes},
+            {ALIAS_NODE, &request.excluded_nodes},
+            {ALIAS_PARTITION, &request.partitions},
+            {ALIAS_RESERVATION, &request.reservation},
+            {ALIAS_FEATURE, &request.constraint},
+            {ALIAS_LICENSE, &request.licenses},
+        };
+        for (gsize each = 0; each < G_N_ELEMENTS(names); each++) {
+            if (*names[each].name == 0)
+                continue;
+            g_autofree char *text = g_strdup(trace_text(trace, *names[each].name));
+            rename_list(names[each].kind, &text, disguise);
+            *names[each].name = names_intern(trace->names, text);
+        }
+        job->request = trace_intern_request(trace, &request);
+    }
+}
+
+static void meet_owners(GpusimAliases *aliases, const GpusimTrace *trace, const GArray *jobs)
+{
+    for (guint i = 0; i < jobs->len; i++) {
+        aliases_meet(aliases, ALIAS_USER, trace_text(trace, g_array_index(jobs, Job, i).user));
+        aliases_meet(aliases, ALIAS_ACCOUNT, trace_text(trace, g_array_index(jobs, Job, i).account));
     }
 }
 
@@ -200,20 +218,17 @@ char *gpusim_disguise(GpusimTrace *trace, const GpusimCluster *cluster)
 {
     if (cluster->maui != NULL || *cluster->what_if_lines != NULL)
         return NULL;
-    g_autoptr(GRegex) plain = g_regex_new(PLAIN_NAME, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GpusimAliases) aliases = gpusim_aliases_new();
     g_autoptr(GRegex) tres = g_regex_new("(?<=license/)[^=,]+", G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
-    Disguise disguise = {.plain = plain, .license_tres = tres};
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        disguise.met[kind] = names_new();
-
-    meet_nodes(&disguise, cluster);
     g_autoptr(GPtrArray) statements = state_cluster(cluster);
-    for (guint i = 0; i < statements->len; i++)
-        disguise_statement(&disguise, statements->pdata[i]);
+    for_each_name(statements, meet_people, aliases);
+    meet_owners(aliases, trace, trace->history);
+    meet_owners(aliases, trace, trace->jobs);
+
+    Disguise disguise = {aliases, tres, number_nodes(aliases, cluster)};
+    for_each_name(statements, rename_list, &disguise);
     disguise_jobs(&disguise, trace, trace->history);
     disguise_jobs(&disguise, trace, trace->jobs);
-
-    for (Kind kind = 0; kind < KIND_COUNT; kind++)
-        names_free(disguise.met[kind]);
+    g_clear_pointer(&disguise.nodes, names_free);
     return statements_to_yaml(cluster, statements);
 }

@@ -1,5 +1,5 @@
-/* Stand-ins for the names of users, accounts and jobs: user-1, account-1, job-1 and so on, numbered in the
- * order in which the names are first met. Replays go by the real names, so no result changes. */
+/* Stand-ins for the names that tell who uses a site: user-1, account-1, partition-1 and so on, numbered in
+ * the order in which the names are first met. Replays go by the real names, so no result changes. */
 #pragma once
 
 #include <gpusim/cluster.h>
@@ -13,20 +13,22 @@ typedef struct GpusimAliases GpusimAliases;
 GPUSIM_API GpusimAliases *gpusim_aliases_new(void);
 GPUSIM_API void gpusim_aliases_free(GpusimAliases *aliases);
 
-/* `kind` is "user", "account" or "job". An empty name and the account root stand for themselves. */
+/* `kind` is "user", "account", "job", "license", "partition", "qos", "reservation", "feature" or "node". An
+ * empty name and root stand for themselves. So does a name of the last five kinds that could be any site's,
+ * such as gpu-a100, unless it is made from that of a user or an account. */
 GPUSIM_API const char *gpusim_aliases_get(GpusimAliases *aliases, const char *kind, const char *name);
 
-/* From now on, whatever is made from the trace shows aliases for its jobs' users, accounts and names. Call it
- * before the trace is shared. `aliases` must outlive the trace. */
+/* From now on, whatever is made from the trace shows aliases for the names in its jobs. Call it before the
+ * trace is shared. `aliases` must outlive the trace. */
 GPUSIM_API void gpusim_aliases_cover_trace(GpusimAliases *aliases, GpusimTrace *trace);
 
-/* Meets the names in the cluster's associations, partitions and reservations. Returns FALSE if a partition, a
- * QOS or a reservation, which get no aliases, has the name of a user or an account. */
+/* Meets every name in the cluster. Returns TRUE. */
 GPUSIM_API gboolean gpusim_aliases_add_cluster(GpusimAliases *aliases, const GpusimCluster *cluster);
 
-/* A line of configuration or a message, with aliases for the values of keys such as User= and AllowAccounts=,
- * and for names that have been met where they follow "user" or "account" or are a folder in a path. Aliases
- * in the text stay as they are. The caller frees the result. */
+/* A line of configuration or a message, with aliases for the values of keys such as User= and PartitionName=.
+ * A name that has been met is also replaced after a word such as "user", as a folder in a path, and anywhere
+ * if it could not be an ordinary word of the message. Aliases in the text stay. The caller frees the result.
+ */
 GPUSIM_API char *gpusim_aliases_apply(GpusimAliases *aliases, const char *text);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpusimAliases, gpusim_aliases_free)

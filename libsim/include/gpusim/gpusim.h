@@ -14,6 +14,7 @@
 #include <gpusim/core.h>
 #include <gpusim/diagnostics.h>
 #include <gpusim/digest.h>
+#include <gpusim/file-set.h>
 #include <gpusim/fitness.h>
 #include <gpusim/generate.h>
 #include <gpusim/pass.h>

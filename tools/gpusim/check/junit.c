@@ -43,3 +43,12 @@ void write_junit(Output *output, const json_t *checks)
     }
     (void)fputs("  </testsuite>\n</testsuites>\n", output->stream);
 }
+
+gboolean holds_other_than_junit(const char *path)
+{
+    g_autoptr(GMappedFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    gsize length = file != NULL ? g_mapped_file_get_length(file) : 0;
+    return length > 0 &&
+           g_strstr_len(g_mapped_file_get_contents(file), (gssize)MIN(length, 256), "<testsuite") == NULL;
+}

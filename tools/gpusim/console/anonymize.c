@@ -1,7 +1,5 @@
 #include "console/anonymize.h"
 
-#include "console/terminal.h"
-
 static GpusimAliases *aliases;
 static char *command_line;
 
@@ -19,11 +17,21 @@ void anonymize_trace(GpusimTrace *trace)
 
 void anonymize_cluster(const GpusimCluster *cluster)
 {
-    static gint has_warned;
-    if (aliases != NULL && !gpusim_aliases_add_cluster(aliases, cluster) &&
-        g_atomic_int_compare_and_exchange(&has_warned, FALSE, TRUE))
-        say_warning("A partition, QOS or reservation is named after a user or an account, and --anonymize "
-                    "leaves such names as they are.");
+    if (aliases != NULL)
+        gpusim_aliases_add_cluster(aliases, cluster);
+}
+
+void anonymize_configuration(char **paths, char **changes)
+{
+    if (aliases == NULL)
+        return;
+    for (char **path = paths; path != NULL && *path != NULL; path++)
+        if (!g_file_test(*path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
+            return; /* a pipe can be read only once */
+    g_autoptr(GpusimTrace) no_jobs = gpusim_trace_new(NULL, 0, NULL);
+    anonymize_trace(no_jobs);
+    gpusim_cluster_free(
+        gpusim_cluster_load((const char *const *)paths, (const char *const *)changes, no_jobs, NULL));
 }
 
 GpusimAliases *anonymize_aliases(void)

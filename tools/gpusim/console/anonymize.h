@@ -10,6 +10,10 @@ void anonymize_begin(char **arguments);
 void anonymize_trace(GpusimTrace *trace);
 void anonymize_cluster(const GpusimCluster *cluster);
 
+/* Loading a cluster meets the names in its files through the trace's aliases. Call this first if there is no
+ * trace. */
+void anonymize_configuration(char **paths, char **changes);
+
 /* NULL unless it is on. */
 GpusimAliases *anonymize_aliases(void);
 

@@ -1,6 +1,7 @@
 #include "console/options.h"
 
 #include "console/anonymize.h"
+#include "console/guard.h"
 
 #include <stdio.h>
 
@@ -75,7 +76,7 @@ static void add_entries(GOptionContext *context, OptionSets takes, Options *to, 
           "Go on without rows that cannot be read, and count them", NULL}},
         {TAKES_TRACE,
          {"anonymize", 0, 0, G_OPTION_ARG_NONE, &to->anonymize,
-          "Replace the names of users, accounts and jobs in all output", NULL}},
+          "Replace the names of users, accounts, jobs, partitions, nodes and the like in all output", NULL}},
         {TAKES_OUTPUT,
          {"output", 'o', 0, TEXT, &to->output_file, "Write here and not to standard output", "FILE"}},
         {TAKES_SEED, {"seed", 0, 0, TEXT, &raw->seed, "The seed of anything random (default: 1)", "N"}},
@@ -128,6 +129,19 @@ static gboolean check_keys(char ***by, GError **error)
     return TRUE;
 }
 
+/* Most clashes show here, before anything is read. Loading adds the files that these lead to. */
+static gboolean guard_files(const Options *options, GError **error)
+{
+    char **lists[] = {options->traces, options->clusters};
+    for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (char **path = lists[i]; path != NULL && *path != NULL; path++)
+            if (!guard_input(*path, error))
+                return FALSE;
+    return guard_policies(options->policy, error) && guard_output("--jobs", options->jobs_file, error) &&
+           guard_output("--report", options->report_file, error) &&
+           guard_output("--output", options->output_file, error);
+}
+
 gboolean options_parse(Options *options, const Command *command, const char *heading, char **arguments,
                        GError **error)
 {
@@ -173,7 +187,8 @@ gboolean options_parse(Options *options, const Command *command, const char *hea
         options->policy = g_strjoinv(",", raw.policies);
     return check_format(raw.format, &options->format, error) && check_keys(&options->by, error) &&
            check_number("--seed", raw.seed, 0, G_MAXUINT32, &options->seed, error) &&
-           check_number("--threads", raw.threads, 1, 4096, &options->threads, error);
+           check_number("--threads", raw.threads, 1, 4096, &options->threads, error) &&
+           guard_files(options, error);
 }
 
 void options_clear(Options *options)

@@ -1,5 +1,7 @@
 #include "console/output.h"
 
+#include "console/guard.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -37,9 +39,11 @@ static gboolean cannot_write(const Output *output, GError **error)
     return FALSE;
 }
 
+/* Its name begins with a dot, so that it is not taken for a trace if its folder is read. */
 static FILE *open_draft(Output *output, int mode)
 {
-    output->draft_path = g_strconcat(output->path, ".XXXXXX", NULL);
+    g_autofree char *folder = g_path_get_dirname(output->path);
+    output->draft_path = g_build_filename(folder, ".gpusim-XXXXXX", NULL);
     int descriptor = g_mkstemp_full(output->draft_path, O_WRONLY, mode);
     if (descriptor < 0) {
         g_clear_pointer(&output->draft_path, g_free);
@@ -55,11 +59,18 @@ static void forget_draft(Output *output)
     g_clear_pointer(&output->draft_path, g_free);
 }
 
+gboolean is_standard_output(const char *path)
+{
+    return path == NULL || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
 gboolean output_open(Output *output, const char *path, GError **error)
 {
-    *output = (Output){.stream = stdout};
-    if (path == NULL || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
+    *output = (Output){.stream = is_standard_output(path) ? stdout : NULL};
+    if (output->stream == stdout)
         return TRUE;
+    if (!guard_may_replace(path, error))
+        return FALSE;
 
     GStatBuf status;
     gboolean exists = g_stat(path, &status) == 0;
@@ -81,8 +92,13 @@ gboolean output_finish(Output *output, GError **error)
 {
     if (fflush(output->stream) != 0 || ferror(output->stream) ||
         (output->draft_path != NULL && fsync(fileno(output->stream)) != 0) ||
-        (output->stream != stdout && fclose(g_steal_pointer(&output->stream)) != 0) ||
-        (output->draft_path != NULL && g_rename(output->draft_path, output->path) != 0))
+        (output->stream != stdout && fclose(g_steal_pointer(&output->stream)) != 0))
+        return cannot_write(output, error);
+    if (output->draft_path == NULL)
+        return TRUE;
+    if (!guard_may_replace(output->path, error))
+        return FALSE;
+    if (g_rename(output->draft_path, output->path) != 0)
         return cannot_write(output, error);
     forget_draft(output);
     return TRUE;

@@ -10,7 +10,10 @@ typedef struct {
     char *draft_path; /* where it is written meanwhile; NULL for a device or a pipe */
 } Output;
 
-/* NULL and "-" are standard output. */
+/* NULL, "-" and /dev/stdout are. */
+gboolean is_standard_output(const char *path);
+
+/* Every file that the program writes is opened here. It fails as guard_may_replace() does. */
 gboolean output_open(Output *output, const char *path, GError **error);
 
 /* Errors show at the finish. */

@@ -25,6 +25,12 @@ static void append_number(GString *out, gint64 number)
     g_string_append_len(out, first, digits + sizeof digits - first);
 }
 
+static void append_hosts(GString *out, const char *hosts)
+{
+    g_autofree char *shown = anonymize_aliases() != NULL ? anonymized(hosts) : NULL;
+    csv_append_text(out, shown != NULL ? shown : hosts);
+}
+
 static void append_row(GString *out, const GpusimSchedule *schedule, gsize index, GString *scratch)
 {
     GpusimRun run = {.size = sizeof run};
@@ -46,9 +52,9 @@ static void append_row(GString *out, const GpusimSchedule *schedule, gsize index
         g_string_append_c(out, ',');
     }
     gpusim_schedule_append_node_list(schedule, index, g_string_truncate(scratch, 0));
-    csv_append_text(out, scratch->str);
+    append_hosts(out, scratch->str);
     gpusim_schedule_append_gpu_index(schedule, index, g_string_truncate(scratch, 0));
-    csv_append_text(g_string_append_c(out, ','), scratch->str);
+    append_hosts(g_string_append_c(out, ','), scratch->str);
     append_number(g_string_append_c(out, ','), run.recorded_start);
     g_string_append_c(out, '\n');
 }

@@ -1,9 +1,8 @@
 #include "scenarios/inputs.h"
 
 #include "console/anonymize.h"
+#include "console/guard.h"
 #include "console/terminal.h"
-
-#include <glib/gstdio.h>
 
 void add_sentences(GPtrArray *array, const char *const *sentences)
 {
@@ -48,51 +47,16 @@ gboolean inputs_load(Inputs *inputs, const Options *options, GError **error)
     *inputs = (Inputs){0};
     if (options->traces != NULL && (inputs->trace = load_trace(options, error)) == NULL)
         return FALSE;
+    if (inputs->trace == NULL)
+        anonymize_configuration(options->clusters, options->changes);
     inputs->cluster = gpusim_cluster_load((const char *const *)options->clusters,
                                           (const char *const *)options->changes, inputs->trace, error);
     if (inputs->cluster == NULL)
         return FALSE;
     anonymize_cluster(inputs->cluster);
     inputs->warnings = inputs_list_warnings(inputs, NULL);
-    return TRUE;
-}
-
-static gboolean is_same_file(const GStatBuf *file, const char *path)
-{
-    GStatBuf other;
-    return path != NULL && g_stat(path, &other) == 0 && file->st_dev == other.st_dev &&
-           file->st_ino == other.st_ino;
-}
-
-/* A path may be a folder, which stands for the files of these names in it. */
-static gboolean is_among(const GStatBuf *file, char **paths)
-{
-    static const char *const in_folders[] = {"cluster.yaml", "jobs.sacct", "jobs.csv"};
-    gboolean found = FALSE;
-    for (; paths != NULL && *paths != NULL; paths++) {
-        found |= is_same_file(file, *paths);
-        for (gsize i = 0; i < G_N_ELEMENTS(in_folders); i++) {
-            g_autofree char *path = g_build_filename(*paths, in_folders[i], NULL);
-            found |= is_same_file(file, path);
-        }
-    }
-    return found;
-}
-
-gboolean spares_inputs(const Options *options, const char *option, const char *path, GError **error)
-{
-    GStatBuf file;
-    if (path == NULL || g_stat(path, &file) != 0 || !S_ISREG(file.st_mode))
-        return TRUE;
-    if (is_among(&file, options->traces) || is_among(&file, options->clusters) ||
-        is_same_file(&file, options->columns))
-        return usage_error(error, "%s %s would overwrite an input; name another file", option, path);
-    /* These are also read unnamed: from a folder, through Include, or beside a slurm.conf. */
-    if (g_str_has_suffix(path, ".conf") || g_str_has_suffix(path, ".yaml") || g_str_has_suffix(path, ".yml"))
-        return usage_error(
-            error, "%s %s would overwrite a configuration file; name another file, or remove it first",
-            option, path);
-    return TRUE;
+    return (inputs->trace == NULL || guard_inputs(gpusim_trace_get_files(inputs->trace), error)) &&
+           guard_inputs(gpusim_cluster_get_files(inputs->cluster), error);
 }
 
 void inputs_clear(Inputs *inputs)

@@ -16,9 +16,6 @@ void inputs_clear(Inputs *inputs);
  * but not its sentences. */
 GPtrArray *inputs_list_warnings(const Inputs *inputs, const GpusimSchedule *schedule);
 
-/* Fails if writing to `path`, the value of `option`, could destroy an input. `path` may be NULL. */
-gboolean spares_inputs(const Options *options, const char *option, const char *path, GError **error);
-
 /* Adds NULL-terminated sentences to an array. */
 void add_sentences(GPtrArray *array, const char *const *sentences);
 

@@ -45,8 +45,7 @@ gboolean replay_run(Replay *replay, const Options *options, GError **error)
         return usage_error(
             error, "no trace was given; try gpusim --trace jobs.csv --policy backfill, or see gpusim --help");
     /* What can be checked without the inputs comes first, since reading them may take a while. */
-    if (!spares_inputs(options, "--jobs", options->jobs_file, error) ||
-        (options->policy != NULL && !choose_policy(replay, options->policy, error)) ||
+    if ((options->policy != NULL && !choose_policy(replay, options->policy, error)) ||
         (options->jobs_file != NULL && !output_open(&replay->jobs, options->jobs_file, error)) ||
         !report_open(&replay->report, options, error) || !inputs_load(&replay->inputs, options, error) ||
         (options->policy == NULL && !choose_policy(replay, default_policy(replay->inputs.cluster), error)) ||

@@ -1,6 +1,7 @@
 #include "scenarios/scenario.h"
 
 #include "console/anonymize.h"
+#include "console/guard.h"
 #include "scenarios/replay.h"
 
 static char **copy_of(const char *const *strings)
@@ -38,7 +39,8 @@ Scenario *scenario_new(const GpusimCluster *base, const GpusimTrace *trace, cons
     anonymize_cluster(scenario->cluster);
     scenario->policy = gpusim_policy_load(
         recipe->policy != NULL ? recipe->policy : default_policy(scenario->cluster), error);
-    if (scenario->policy == NULL)
+    if (scenario->policy == NULL || !guard_policies(recipe->policy, error) ||
+        !guard_inputs(gpusim_cluster_get_files(scenario->cluster), error))
         return NULL;
     g_autofree char *name = recipe->name != NULL ? g_strdup(recipe->name) : name_of(scenario);
     scenario->name = g_utf8_make_valid(name, -1);

@@ -1,6 +1,7 @@
 #include "study/plan.h"
 
 #include "console/anonymize.h"
+#include "console/guard.h"
 #include "report/json.h"
 #include "study/store.h"
 
@@ -85,7 +86,7 @@ static json_t *inputs_json(const StudySetup *setup)
 /* A value that the lines use as a user's or an account's name gets its alias. The caller frees it. */
 static char *shown_value(const GpusimStudyPoint *point, const char *value)
 {
-    static const char *const keys[] = {"User=", "Account=", "Name="};
+    static const char *const keys[] = {"User=", "Account=", "Partition=", "QOS=", "Name="};
     g_autofree char *lines = g_strjoinv(" ", (char **)point->lines);
     g_autofree char *shown = anonymized(lines);
     for (gsize i = 0; i < G_N_ELEMENTS(keys) && strcmp(lines, shown) != 0; i++) {
@@ -131,6 +132,8 @@ static void identify(json_t *entry, json_t *inputs, const Scenario *scenario, co
 
 json_t *plan_new(const StudySetup *setup, GError **error)
 {
+    if (!guard_inputs(gpusim_study_get_files(setup->study), error))
+        return NULL;
     json_auto_t *inputs = inputs_json(setup);
     json_auto_t *entries = json_pack("[{ss ss s{}}]", "name", "baseline", "grid", "", "values");
     identify(json_array_get(entries, 0), inputs, NULL, NULL);

@@ -1,5 +1,6 @@
 #include "study/sbatch.h"
 
+#include "console/guard.h"
 #include "console/output.h"
 #include "scenarios/inputs.h"
 #include "study/plan.h"
@@ -27,7 +28,7 @@ gboolean can_be_sent(const Options *options, const StudyOptions *study, GError *
     for (char **path = options->traces; *path != NULL; path++)
         if (!is_lasting(*path, error))
             return FALSE;
-    return is_lasting(study->file, error) && spares_inputs(options, "--sbatch", study->script, error);
+    return is_lasting(study->file, error) && guard_output("--sbatch", study->script, error);
 }
 
 static void append_word(GString *script, const char *word)

@@ -1,6 +1,7 @@
 #include "study/store.h"
 
 #include "command.h"
+#include "console/guard.h"
 #include "console/output.h"
 #include "report/json.h"
 #include "report/metrics.h"
@@ -8,6 +9,8 @@
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <string.h>
+
+#define OWNER "the study"
 
 enum {
     FORMAT_VERSION = 1,
@@ -46,7 +49,7 @@ gboolean store_write(const char *path, const char *kind, json_t *body, GError **
         return usage_error(error, "a %s would take more than %d MiB; use more shards, or less of --by", kind,
                            LARGEST_RECORD >> 20);
     g_auto(Output) output = {0};
-    if (!output_open(&output, path, error))
+    if (!guard_reserve(OWNER, path, error) || !output_open(&output, path, error))
         return FALSE;
     write_json(record, output.stream, EXACTLY);
     output_write(&output, "\n", 1);
@@ -62,6 +65,8 @@ static json_t *unreadable(GError **error, const char *path, const char *cause)
 json_t *store_read(const char *path, GError **error)
 {
     GStatBuf file;
+    if (!guard_reserve(OWNER, path, error))
+        return NULL;
     if (g_stat(path, &file) != 0)
         return unreadable(error, path, g_strerror(errno));
     if (!S_ISREG(file.st_mode) || file.st_size > LARGEST_RECORD)
@@ -83,6 +88,8 @@ json_t *store_read(const char *path, GError **error)
 gboolean store_may_replace(const char *path, GError **error)
 {
     GStatBuf file;
+    if (!guard_reserve(OWNER, path, error) || !guard_may_replace(path, error))
+        return FALSE;
     if (g_stat(path, &file) != 0 || file.st_size == 0)
         return TRUE;
     g_autoptr(GError) cause = NULL;

@@ -118,7 +118,7 @@ static gboolean read_include(MauiReader *reader, const Lines *including, const c
         return fail(reader->error,
                     "%s: #INCLUDE nests more than %d deep or %d times; does a file include itself?", place,
                     DEEPEST_INCLUDE, MOST_INCLUDES);
-    g_autoptr(Lines) lines = lines_open(path, reader->error);
+    g_autoptr(Lines) lines = lines_open(path, reader->draft->files, reader->error);
     reader->depth++;
     gboolean ok = lines != NULL && read_lines(reader, lines);
     reader->depth--;

@@ -15,13 +15,7 @@ enum {
 
 gboolean report_open(Output *output, const Options *options, GError **error)
 {
-    if (options->report_file == NULL)
-        return TRUE;
-    if (g_strcmp0(options->report_file, options->jobs_file) == 0)
-        return usage_error(error, "--report and --jobs both name %s; give each its own file",
-                           options->jobs_file);
-    return spares_inputs(options, "--report", options->report_file, error) &&
-           output_open(output, options->report_file, error);
+    return options->report_file == NULL || output_open(output, options->report_file, error);
 }
 
 static char *digest_script(void)
