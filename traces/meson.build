@@ -26,7 +26,7 @@ trace_sources = files(
   'records/conditions.c',
   'records/fields.c',
   'records/form.c',
-  'records/gpu-use.c',
+  'records/measured-use.c',
   'records/option-fields.c',
   'records/outcome.c',
   'records/record.c',

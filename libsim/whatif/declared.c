@@ -5,7 +5,6 @@
 #include "whatif/moves.h"
 #include "whatif/places.h"
 #include "whatif/selection.h"
-#include "whatif/site-gpus.h"
 #include "whatif/speed.h"
 
 enum {
@@ -35,6 +34,12 @@ void reserve_new_instances(GpusimCluster *cluster)
         }
 }
 
+static const Node *node_named(const GpusimCluster *cluster, const char *name)
+{
+    int index = cluster_find_node(cluster, name);
+    return index >= 0 ? &cluster->nodes[index] : NULL;
+}
+
 /* The whole cards that a node had on the site, if a change has given it this type in their place. */
 static const GpuGroup *cards_replaced(const GpusimCluster *site, const Node *before, const char *type)
 {
@@ -52,7 +57,7 @@ static void add_instances(WhatIf *what_if, const GpusimCluster *cluster, const N
 {
     const GpusimCluster *site = cluster_site(cluster);
     const char *type = names_text(cluster->gpu_types, group->type);
-    const Node *before = node_on_site(cluster, node->name);
+    const Node *before = node_named(site, node->name);
     const GpuGroup *cards = cards_replaced(site, before, type);
     gboolean is_guess = TRUE;
     gint64 card_mb = cards != NULL ? card_memory_mb(site, before, cards, &is_guess) : 0;
@@ -100,14 +105,38 @@ static gboolean use_instances(GpusimSchedule *schedule, guint32 seed, GError **e
            move_all(schedule, what_if, seed, error);
 }
 
-/* The line that would have given shards or mps to the nodes that have none on the site. */
-static WhatIf *line_for_new_parts(const GpusimCluster *cluster, WhatIfKind kind)
+static gint32 most_parts(const GpusimCluster *cluster, gboolean mps)
 {
+    gint32 most = 0;
+    for (guint i = 0; i < cluster->node_count; i++)
+        most = MAX(most, mps ? cluster->nodes[i].mps : cluster->nodes[i].shards);
+    return most;
+}
+
+/* The site, unless its files lack the shards or mps that jobs really had: then the baseline's lines supply
+ * them. */
+static const GpusimCluster *site_of_parts(const GpusimSchedule *schedule, gboolean mps)
+{
+    const GpusimCluster *site = cluster_site(schedule->cluster);
+    const GPtrArray *requests = schedule->original->requests;
+    gboolean any_had = FALSE;
+    for (guint i = 0; i < requests->len; i++) {
+        const Request *request = g_ptr_array_index(requests, i);
+        any_had |= request->shards.count > 0 && ((request->flags & REQUEST_MPS) != 0) == mps;
+    }
+    return any_had && most_parts(site, mps) == 0 ? cluster_baseline(schedule->cluster) : site;
+}
+
+/* The line that would have given shards or mps to the nodes that have none on the site. */
+static WhatIf *line_for_new_parts(const GpusimSchedule *schedule, WhatIfKind kind)
+{
+    const GpusimCluster *cluster = schedule->cluster;
+    const GpusimCluster *site = site_of_parts(schedule, kind == WHAT_IF_MPS);
     WhatIf *what_if = what_if_new(kind, kind == WHAT_IF_MPS ? "Gres= with mps" : "Gres= with shard", "");
     what_if->only_on = bitset_new(cluster->node_count);
     for (guint i = 0; i < cluster->node_count; i++) {
         const Node *node = &cluster->nodes[i];
-        const Node *before = node_on_site(cluster, node->name);
+        const Node *before = node_named(site, node->name);
         gint32 parts = kind == WHAT_IF_MPS ? node->mps : node->shards;
         if (parts < 2 || (before != NULL && before->shards + before->mps > 0))
             continue;
@@ -124,24 +153,15 @@ static WhatIf *line_for_new_parts(const GpusimCluster *cluster, WhatIfKind kind)
     return what_if;
 }
 
-static gint32 most_parts(const GpusimCluster *cluster, gboolean mps)
-{
-    gint32 most = 0;
-    for (guint i = 0; i < cluster->node_count; i++)
-        most = MAX(most, mps ? cluster->nodes[i].mps : cluster->nodes[i].shards);
-    return most;
-}
-
 /* A job that was recorded on shards has paid for as many neighbours as a GPU then held. Where GPUs now have
  * more shards, it is slowed by the further ones. */
 static void crowd_recorded_shards(GpusimSchedule *schedule)
 {
     const GpusimCluster *cluster = schedule->cluster;
-    const GpusimCluster *baseline = cluster_baseline(cluster);
-    gint32 before[2], now[2];
+    gint32 before[2];
+    gint32 now[2];
     for (int mps = 0; mps < 2; mps++) {
-        before[mps] = most_parts(cluster_site(cluster), mps);
-        before[mps] = before[mps] > 0 ? before[mps] : most_parts(baseline, mps);
+        before[mps] = most_parts(site_of_parts(schedule, mps), mps);
         now[mps] = most_parts(cluster, mps);
     }
     for (guint32 i = 0; i < schedule->trace->jobs->len && (now[0] > before[0] || now[1] > before[1]); i++) {
@@ -172,7 +192,7 @@ gboolean use_declared_devices(GpusimSchedule *schedule, guint32 seed, GError **e
     if (!use_instances(schedule, seed, error))
         return FALSE;
     for (int mps = 0; mps < 2 && !lines_give_parts(schedule->cluster); mps++) {
-        g_autoptr(WhatIf) what_if = line_for_new_parts(schedule->cluster, mps ? WHAT_IF_MPS : WHAT_IF_SHARD);
+        g_autoptr(WhatIf) what_if = line_for_new_parts(schedule, mps ? WHAT_IF_MPS : WHAT_IF_SHARD);
         if (what_if->pieces->len > 0 && !move_all(schedule, what_if, seed, error))
             return FALSE;
     }

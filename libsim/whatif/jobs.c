@@ -99,6 +99,32 @@ static gboolean follow_line(GpusimSchedule *schedule, const WhatIf *what_if, gui
     return TRUE;
 }
 
+/* As with -N 1-4: it held more than its least number of nodes, and so more than it asked for. */
+static gboolean grew_with_its_nodes(const Request *request)
+{
+    return request->held.nodes > MAX(1, request->nodes_min) && request->held.cpus > request->cpus;
+}
+
+/* Whether a change may leave such a job with fewer nodes. */
+static gboolean may_narrow_jobs(const GpusimCluster *cluster, const GpusimTrace *trace)
+{
+    for (guint i = 0; i < trace->requests->len && cluster_site(cluster) != cluster; i++)
+        if (grew_with_its_nodes(g_ptr_array_index(trace->requests, i)))
+            return TRUE;
+    return FALSE;
+}
+
+static void slow_narrowed_jobs(GpusimSchedule *schedule)
+{
+    for (guint32 i = 0; i < schedule->trace->jobs->len; i++) {
+        Subject subject = subject_of(schedule->cluster, schedule->variant, i);
+        if (grew_with_its_nodes(&subject.request)) {
+            slow_for_fewer_nodes(&subject);
+            subject_keep(&subject);
+        }
+    }
+}
+
 static gboolean needs_variant(const GpusimCluster *cluster, const GpusimTrace *trace, guint jobs_per_gpu)
 {
     gboolean has_new_limit = FALSE;
@@ -106,7 +132,8 @@ static gboolean needs_variant(const GpusimCluster *cluster, const GpusimTrace *t
         has_new_limit |= cluster->partitions[i].has_new_limit;
     return trace->jobs->len > 0 &&
            (cluster->what_ifs != NULL || has_new_limit || may_share_cores(cluster, trace) ||
-            may_have_new_devices(cluster, trace) || (jobs_per_gpu > 1 && knows_gpu_memory(trace)));
+            may_have_new_devices(cluster, trace) || may_narrow_jobs(cluster, trace) ||
+            (jobs_per_gpu > 1 && knows_gpu_memory(trace)));
 }
 
 /* What a run time already holds is read from the jobs as they were recorded. */
@@ -137,6 +164,8 @@ gboolean what_if_change_jobs(GpusimSchedule *schedule, guint32 seed, GError **er
         if (!use_declared_devices(schedule, seed, error))
             return FALSE;
         keep_jobs_off_unfit_gpus(schedule);
+        if (may_narrow_jobs(schedule->cluster, schedule->trace))
+            slow_narrowed_jobs(schedule);
     }
     if (jobs_per_gpu > 1 && knows_gpu_memory(schedule->trace))
         count_gpu_places(schedule, jobs_per_gpu);

@@ -13,13 +13,6 @@ typedef struct {
     gboolean has_cards, names_instance, names_card;
 } Choice;
 
-const Node *node_on_site(const GpusimCluster *cluster, const char *name)
-{
-    const GpusimCluster *site = cluster_site(cluster);
-    int index = cluster_find_node(site, name);
-    return index >= 0 ? &site->nodes[index] : NULL;
-}
-
 static void add_type(Choice *choice, const GpusimCluster *cluster, const char *type)
 {
     Name own = cluster_find_gpu_type(cluster, type);

@@ -6,6 +6,3 @@
 /* Sets each job's `site_types` and `site_speeds` in a variant, before any line has changed the jobs. The
  * site's MIG instances do not count if the trace shows that it was recorded before there were any. */
 void note_site_gpus(const GpusimCluster *cluster, GpusimTrace *variant);
-
-/* The node of that name on the site, or NULL. */
-const Node *node_on_site(const GpusimCluster *cluster, const char *name);

@@ -83,6 +83,16 @@ gboolean slow_as_changed(Subject *subject, const WhatIf *what_if)
     return slowdown > 1;
 }
 
+void slow_for_fewer_nodes(Subject *subject)
+{
+    const GpusimCluster *cluster = subject->cluster;
+    gint64 most = cluster->partitions[first_partition(cluster, subject_partitions(subject))].max_nodes;
+    double use = MAX(subject->job.cpu_use / 100.0, job_gpu_use(subject->trace, &subject->job));
+    if (most >= MAX(1, subject->request.nodes_min) && !is_settled(subject))
+        slow(subject, &(WhatIf){0}, 1 / MAX(1, overload(subject->request.held.nodes, (double)most, use)),
+             FALSE);
+}
+
 void slow_for_fewer_cpus(Subject *subject, const WhatIf *what_if, double gpu_share)
 {
     if (stated_speed(subject, what_if) == 0 && !is_settled(subject))

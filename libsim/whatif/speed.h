@@ -8,7 +8,11 @@
  * without one by the GPUs and CPUs that the job loses. Returns whether it was slowed for that loss. */
 gboolean slow_as_changed(Subject *subject, const WhatIf *what_if);
 
-/* Likewise for a job that moves to a share of a GPU, where it needs only that share of its CPUs. */
+/* For a job that asked for a range of nodes, and held more than its partition's MaxNodes now allows. */
+void slow_for_fewer_nodes(Subject *subject);
+
+/* As slow_as_changed(), for a job that moves to a share of a GPU, where it needs only that share of its CPUs.
+ */
 void slow_for_fewer_cpus(Subject *subject, const WhatIf *what_if, double gpu_share);
 
 void slow_on_instance(Subject *subject, const WhatIf *what_if, const Piece *piece);

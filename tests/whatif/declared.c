@@ -87,3 +87,10 @@ Test(declared, a_job_recorded_on_shards_is_slowed_only_by_further_neighbours)
     expect_text(timetable_after(jobs, SITE("gpu:a100:1,shard:2"), "NodeName=n1 Gres=gpu:a100:1,shard:4"),
                 "0-200 0-200 0-200 0-200");
 }
+
+Test(declared, shards_that_the_record_shows_complete_the_site)
+{
+    const char *jobs = TYPED_JOBS "1|0|100|600||sbatch --gres=gpu:1\n2|0|100|600||sbatch --gres=shard:1\n";
+    expect_text(timetable_after(jobs, SITE("gpu:a100:1"), "NodeName=n1 Gres=gpu:a100:1,shard:4"),
+                "0-100 100-200");
+}

@@ -29,6 +29,15 @@ Test(fewer, measured_use_or_a_stated_speed_wins)
     expect_text(timetable_after(JOB(""), SITE, "Jobs=ALL SetGPUs=1 Speed=80%"), "0-1250");
 }
 
+Test(fewer, nodes_make_a_job_longer)
+{
+    const char *job = "job_id|submit|runtime|time_limit|ReqTRES|AllocTRES|SubmitLine\n1|0|1000|1200|cpu=1,"
+                      "node=1|cpu=4,node=4|sbatch -N 1-4\n";
+    const char *site = "NodeName=n[1-4] CPUs=1\nPartitionName=p Nodes=ALL Default=YES\n";
+    expect_text(timetable_after(job, site, "PartitionName=p MaxNodes=4"), "0-1000");
+    expect_text(timetable_after(job, site, "PartitionName=p MaxNodes=2"), "0-2000");
+}
+
 Test(fewer, a_fixed_limit_kills_the_longer_job)
 {
     expect_text(timetable_after(JOB(""), SITE, "Jobs=ALL SetGPUs=1 Limits=fixed"), "0-1200");

@@ -29,6 +29,18 @@ Test(shared_cores, only_the_excess_slows_jobs)
                 "0-1500 0-1500");
 }
 
+/* 1,600 s of CPU time is 40% of four CPUs for 1,000 s. Two jobs at 75% need 1.5 times the node. */
+Test(shared_cores, measured_use_wins)
+{
+    expect_text(
+        timetable_after("job_id,submit,runtime,cpus,TotalCPU\n1,0,1000,4,26:40.123\n2,0,1000,4,00:26:40\n",
+                        SITE("NO"), FORCE(2)),
+        "0-1000 0-1000");
+    expect_text(timetable_after("job_id,submit,runtime,cpus,cpu_util\n1,0,1000,4,75\n2,0,1000,4,75%\n",
+                                SITE("NO"), FORCE(2)),
+                "0-1500 0-1500");
+}
+
 Test(shared_cores, a_stated_speed_wins)
 {
     expect_text(timetable_after(TWO_JOBS, SITE("NO"), FORCE(2) ";Jobs=ALL Speed=100%"), "0-1000 0-1000");

@@ -4,7 +4,7 @@
 #include "traces/formats/json-stream.h"
 #include "traces/formats/json-values.h"
 #include "traces/records/conditions.h"
-#include "traces/records/gpu-use.h"
+#include "traces/records/measured-use.h"
 #include "traces/records/record.h"
 
 typedef struct {

@@ -43,7 +43,7 @@ static Measure measure_of(Field field)
     if (field == FIELD_MEM || field == FIELD_REQ_MEM || field == FIELD_GPU_MEM ||
         (field >= FIELD_MEM_PER_NODE && field <= FIELD_MEM_PER_GPU))
         return MEASURES_SIZE;
-    if (field == FIELD_GPU_USE)
+    if (field == FIELD_GPU_USE || field == FIELD_CPU_USE)
         return MEASURES_PERCENT;
     return field == FIELD_CPUS || field == FIELD_GPUS || field == FIELD_GPU_FRACTION ? MEASURES_COUNT
                                                                                      : MEASURES_NOTHING;

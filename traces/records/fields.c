@@ -47,6 +47,8 @@ static const struct {
     [FIELD_CLUSTER] = {"Cluster", LOOK_ANY, "Cluster"},
     [FIELD_GPU_USE] = {"gpuutil|gpuuse|gpuutilization", LOOK_NUMBER, ""},
     [FIELD_GPU_MEM] = {"gpumem|gpumemory", LOOK_NUMBER, ""},
+    [FIELD_CPU_USE] = {"cpuutil|cpuuse|cpuutilization", LOOK_NUMBER, ""},
+    [FIELD_CPU_TIME] = {"TotalCPU", LOOK_NUMBER, ""},
     [FIELD_USAGE_MEAN] = {"TRESUsageInAve", LOOK_ASSIGNMENTS, ""},
     [FIELD_USAGE_PEAK] = {"TRESUsageInMax", LOOK_ASSIGNMENTS, ""},
     [FIELD_STEP_TASKS] = {"NTasks", LOOK_NUMBER, ""},
@@ -104,7 +106,7 @@ static const struct {
                           LOOK_FREE_TEXT, "Comment|Command|WorkDir"},
     [FIELD_OTHER_NUMBER] =
         {"ExitCode|DerivedExitCode|CPUTime|CPUTimeRAW|ConsumedEnergy|ConsumedEnergyRaw|Suspended|"
-         "TotalCPU|UserCPU|SystemCPU|MaxRSS|UID|GID|AssocID|DBIndex",
+         "UserCPU|SystemCPU|MaxRSS|UID|GID|AssocID|DBIndex",
          LOOK_NUMBER, "MinCPUs|UID"},
 };
 

@@ -27,6 +27,8 @@ typedef enum {
     /* What was measured. */
     FIELD_GPU_USE,
     FIELD_GPU_MEM,
+    FIELD_CPU_USE,
+    FIELD_CPU_TIME,
     FIELD_USAGE_MEAN,
     FIELD_USAGE_PEAK,
     FIELD_STEP_TASKS,

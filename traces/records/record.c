@@ -2,7 +2,7 @@
 
 #include "base/words.h"
 #include "traces/records/conditions.h"
-#include "traces/records/gpu-use.h"
+#include "traces/records/measured-use.h"
 #include "traces/records/outcome.h"
 #include "traces/records/requests.h"
 #include "traces/records/tasks.h"
@@ -195,7 +195,7 @@ static gboolean read_job(RecordReader *reader, Job *job, GError **error)
     GpusimTrace *trace = reader->reading->trace;
     if ((fields->doubts_points && !check_points(reader, error)) ||
         !read_outcome(&reader->outcome, job, error) || !request_cache_read(reader->requests, job, error) ||
-        (reader->has_measures && !read_gpu_use(fields, job, error)) ||
+        (reader->has_measures && !read_measured_use(trace, fields, job, error)) ||
         (reader->has_trace_facts && !read_trace_facts(reader, error)))
         return FALSE;
     gboolean has_priority = !is_absent(fields->text[FIELD_PRIORITY]);

@@ -130,6 +130,9 @@ static void put_job_cell(GString *cell, const Row *row, Field field)
     case FIELD_NODE_LIST:
         put_name(cell, row, ALIAS_NODE, job->node_list);
         break;
+    case FIELD_CPU_USE:
+        put_count(cell, job->cpu_use);
+        break;
     case FIELD_GPU_USE:
         put_count(cell, job->gpu_use);
         break;
@@ -228,6 +231,7 @@ static const struct {
     {"node_list", FIELD_NODE_LIST},
     {"gpu_util", FIELD_GPU_USE},
     {"gpu_mem", FIELD_GPU_MEM},
+    {"cpu_util", FIELD_CPU_USE},
     {"features", FIELD_CONSTRAINTS},
     {"dependency", FIELD_DEPENDENCY},
     {"licenses", FIELD_LICENSES},

@@ -32,13 +32,10 @@ static void trial_free(gpointer data)
 
 static GpusimCluster *load_cluster(const Trials *trials, const GPtrArray *lines, GError **error)
 {
-    g_autoptr(GPtrArray) changes = g_ptr_array_new();
-    for (const char *const *line = trials->options.changes; line != NULL && *line != NULL; line++)
-        g_ptr_array_add(changes, (gpointer)*line);
-    for (guint i = 0; i < lines->len; i++)
-        g_ptr_array_add(changes, lines->pdata[i]);
-    return gpusim_cluster_load(trials->options.paths, (const char *const *)changes->pdata, trials->trace,
-                               error);
+    if (trials->today->cluster == NULL)
+        return gpusim_cluster_load(trials->options.paths, trials->options.changes, trials->trace, error);
+    return gpusim_cluster_overlay(trials->today->cluster, NULL, (const char *const *)lines->pdata, "--set",
+                                  trials->trace, error);
 }
 
 /* A line of one setting is superseded by a later one with the same key. */

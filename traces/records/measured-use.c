@@ -1,5 +1,6 @@
-#include "traces/records/gpu-use.h"
+#include "traces/records/measured-use.h"
 
+#include "base/duration.h"
 #include "base/quantity.h"
 
 #include <math.h>
@@ -10,7 +11,29 @@ static guint8 whole_percent(double percent)
     return percent > 0 ? (guint8)CLAMP(round(percent), 1, 100) : 0;
 }
 
-gboolean read_gpu_use(const Fields *fields, Job *job, GError **error)
+/* From sacct's TotalCPU, as in 12:34.567. Slurm does not count the time of processes that were killed, so the
+ * figure of a job that did not complete is too low. */
+static double percent_by_cpu_time(const GpusimTrace *trace, const char *text, const Job *job)
+{
+    g_autofree char *whole = g_strndup(text, strcspn(text, "."));
+    gint64 cpu_s = 0;
+    if (job->fate != FATE_COMPLETED || job->failed || job->run_s == 0 || !parse_duration(whole, 1, &cpu_s))
+        return 0;
+    return 100 * (double)cpu_s / (double)job->run_s / MAX(1, request_held(trace_request(trace, job)).cpus);
+}
+
+/* Up to 1 the figure may be a fraction, and above 100 a sum over CPUs, so neither is trusted. */
+static guint8 read_cpu_use(const GpusimTrace *trace, const Fields *fields, const Job *job)
+{
+    const char *at = fields->text[FIELD_CPU_USE];
+    double percent = 0;
+    if (!is_absent(at) && scan_number(&at, &percent))
+        return percent > 1 && percent <= 100 ? whole_percent(percent) : 0;
+    at = fields->text[FIELD_CPU_TIME];
+    return is_absent(at) ? 0 : whole_percent(percent_by_cpu_time(trace, at, job));
+}
+
+gboolean read_measured_use(const GpusimTrace *trace, const Fields *fields, Job *job, GError **error)
 {
     const char *at = fields->text[FIELD_GPU_USE];
     double percent = 0;
@@ -20,6 +43,7 @@ gboolean read_gpu_use(const Fields *fields, Job *job, GError **error)
     if (!is_absent(fields->text[FIELD_GPU_MEM]) && !parse_size(fields->text[FIELD_GPU_MEM], &mb))
         return fields_refuse(fields, FIELD_GPU_MEM, "a size such as 16G, or a number of MiB", error);
     job->gpu_use = whole_percent(percent);
+    job->cpu_use = read_cpu_use(trace, fields, job);
     job->gpu_mem_mb = (guint32)MIN(mb, G_MAXINT32);
     return TRUE;
 }
