@@ -93,6 +93,7 @@ test_sources = files(
   'tools/terminal.c',
   'tools/usage.c',
   'tools/validate.c',
+  'tools/verdict.c',
   'traces/columns.c',
   'traces/conditions.c',
   'traces/convert.c',

@@ -181,14 +181,14 @@ static Verdict judge_shorter_waits(const Evidence *evidence)
     if (evidence->run_times == RISES && evidence->turnaround != FALLS)
         return verdict(VERDICT_TRADE_OFF, "Waits fall, but jobs run slower and do not clearly end sooner.");
     if (most_move(&evidence->users, RISES))
-        return verdict(VERDICT_TRADE_OFF, "The mean wait falls, but most users wait longer.");
+        return verdict(VERDICT_TRADE_OFF, "Jobs wait less on average, but most users wait longer.");
     return verdict(VERDICT_BETTER, "Jobs wait less.");
 }
 
 static Verdict judge_longer_waits(const Evidence *evidence)
 {
     if (most_move(&evidence->users, FALLS))
-        return verdict(VERDICT_TRADE_OFF, "Most users wait less, but the mean wait rises.");
+        return verdict(VERDICT_TRADE_OFF, "Most users wait less, but jobs wait longer on average.");
     if (evidence->losses == RISES)
         return verdict(VERDICT_WORSE, "Jobs wait longer, and some are refused or killed.");
     if (evidence->losses == FALLS)

@@ -1,14 +1,15 @@
 /* Keeps the settings that the model leaves out, so that a change to one of them can be noticed. */
 #include "config/building/build.h"
 
+#include "base/tres.h"
 #include "base/words.h"
 
-/* These are accepted, but can matter on a real cluster even where a replay stays the same: passes and scripts
- * take no time here, every job is let in, and a recorded request already holds the defaults of its day. */
-#define APPROXIMATED_ONLY                                                                                \
-    "bf_continue|bf_max_time|bf_yield_interval|bf_yield_sleep|bf_yield_rpc_cnt|max_sched_time|"          \
-    "max_rpc_cnt|sched_min_interval|Epilog|PrologFlags|EnforcePartLimits|associations|qos|DefMemPerCPU|" \
-    "DefMemPerNode|DefMemPerGPU|DefCpuPerGPU|DefaultTime|DefaultQOS|DefaultAccount"
+/* These can matter on a real cluster even where a replay stays the same. Passes and scripts take no time
+ * here, every job is let in, and a recorded request already holds the defaults of its day. */
+#define WITHOUT_EFFECT_HERE                                                                     \
+    "bf_continue|bf_max_time|bf_yield_interval|bf_yield_sleep|bf_yield_rpc_cnt|max_sched_time|" \
+    "max_rpc_cnt|sched_min_interval|Epilog|PrologFlags|EnforcePartLimits|associations|qos"
+#define DEFAULTS "DefMemPerCPU|DefMemPerNode|DefMemPerGPU|DefCpuPerGPU|DefaultTime|DefaultQOS|DefaultAccount"
 
 /* The settings whose value is a list of words. */
 static const struct {
@@ -46,17 +47,36 @@ static char *subject_of(const Entry *entry)
     }
 }
 
+static void keep_line(GpusimCluster *cluster, GHashTable *set, const Entry *entry, const Key *key,
+                      const char *value)
+{
+    g_autofree char *subject = subject_of(entry);
+    g_autofree char *line = g_strconcat(subject, key->name, "=", value, NULL);
+    g_hash_table_add(set, g_string_chunk_insert_const(cluster->text, line));
+}
+
 /* `known` is the key itself, or a word in its list. */
 static void keep_setting(GpusimCluster *cluster, const Entry *entry, const Key *key, const Key *known,
                          const char *value)
 {
-    gboolean is_ignored = known->support == SUPPORT_IGNORED;
-    if (!is_ignored && !is_one_of(known->name, APPROXIMATED_ONLY))
-        return;
-    g_autofree char *subject = subject_of(entry);
-    g_autofree char *line = g_strconcat(subject, key->name, "=", value, NULL);
-    g_hash_table_add(is_ignored ? cluster->unmodelled : cluster->approximated,
-                     g_string_chunk_insert_const(cluster->text, line));
+    if (known->support == SUPPORT_IGNORED)
+        keep_line(cluster, cluster->unmodelled, entry, key, value);
+    else if ((known->support == SUPPORT_APPROXIMATED && is_one_of(known->name, WITHOUT_EFFECT_HERE)) ||
+             (is_one_of(known->name, DEFAULTS) && !is_one_of(value, "0|UNLIMITED")))
+        keep_line(cluster, cluster->approximated, entry, key, value);
+}
+
+static void keep_other_gres(GpusimCluster *cluster, const Entry *entry, const Item *item)
+{
+    g_autofree char *text = g_strdup(item->value);
+    g_autoptr(GArray) resources = gres_parse(text);
+    for (guint i = 0; resources != NULL && i < resources->len; i++) {
+        const Resource *resource = &g_array_index(resources, Resource, i);
+        g_autofree char *value =
+            g_strdup_printf("%s:%" G_GINT64_FORMAT, resource->name, (gint64)resource->count);
+        if (!is_one_of(resource->name, "gpu|shard|mps"))
+            keep_line(cluster, cluster->unmodelled, entry, item->key, value);
+    }
 }
 
 static void keep_words(GpusimCluster *cluster, const Entry *entry, const Item *item, Scope scope)
@@ -73,11 +93,13 @@ static void keep_words(GpusimCluster *cluster, const Entry *entry, const Item *i
 static void keep_item(GpusimCluster *cluster, const Entry *entry, const Item *item)
 {
     const Key *key = item->key;
-    if (*item->value == '\0' || (key->harmless != NULL && is_one_of(item->value, key->harmless)))
+    if (is_one_of(item->value, "|NONE") || (key->harmless != NULL && is_one_of(item->value, key->harmless)))
         return;
     for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
         if ((lists[i].line & entry->scope) && strcmp(lists[i].key, key->name) == 0)
             keep_words(cluster, entry, item, lists[i].words);
+    if (entry->scope == SCOPE_NODE && strcmp(key->name, "Gres") == 0)
+        keep_other_gres(cluster, entry, item);
     keep_setting(cluster, entry, key, key, item->value);
 }
 
