@@ -85,6 +85,16 @@ Test(verdict, another_file_may_hold_what_cannot_be_judged)
     assert_verdict(against("KillWait=30"), "unclear", "Nothing changes");
 }
 
+Test(verdict, a_batch_reaches_a_reservation_only_while_it_runs)
+{
+    const char *options =
+        text_of("%s --replicates 2 --try 'ReservationName=m Nodes=ALL Users=root Duration=600 StartTime",
+                write_small_site());
+    assert_verdict(scenario_of(text_of("%s=1970-01-01T03:00:00'", options), 1), "worse", "longer");
+    assert_verdict(scenario_of(text_of("%s=1970-02-01T00:00:00'", options), 1), "cannot-tell",
+                   "no job of the trace reaches");
+}
+
 /* scontrol lists every default, and slurm.conf leaves them out. */
 Test(verdict, defaults_in_a_listing_are_no_change)
 {
@@ -135,9 +145,9 @@ Test(verdict, comes_first_in_every_format)
 
 Test(verdict, identical_figures_read_no_change)
 {
-    /* Three jobs of 190 minutes in all keep the one GPU just as busy in any order. */
-    Outcome outcome = run_shell(text_of(
-        "gpusim compare %s --replicates 2 --policy priority,priority:order=shortest | grep 'GPUs in use'",
-        write_small_site()));
+    /* Three jobs that arrive together keep the one GPU busy at any speed. */
+    Outcome outcome =
+        run_shell(text_of("gpusim compare %s --replicates 2 --try 'Jobs=ALL Speed=2' | grep 'GPUs in use'",
+                          write_small_site()));
     assert_contains(outcome.out, "no change");
 }

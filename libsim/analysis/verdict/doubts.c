@@ -1,7 +1,6 @@
 /* Changes that cannot be judged. A replay is described by lines such as "not-modelled: KillWait=60", and two
  * replays by the lines that only one of them has. Baselines store the lines, so their form must stay. */
 #include "analysis/verdict/time-limits.h"
-#include "base/duration.h"
 #include "base/words.h"
 #include "config/writing/statements.h"
 
@@ -11,6 +10,7 @@
 #define APPROXIMATED "approximated"
 #define UNKNOWN_SETTING "unknown-setting"
 #define OUTSIDE_TRACE "outside-trace"
+#define NOT_REACHED "not-reached"
 #define TIME_LIMIT "time-limit"
 
 #define OWN_LIMITS TIME_LIMIT ": killed jobs whose own limit is longer: "
@@ -42,19 +42,16 @@ static void add_diagnosed(GPtrArray *lines, const GpusimCluster *cluster)
     }
 }
 
-/* Whether a time has nothing in common with the period in which the trace's jobs arrive. Where they all
- * arrive at once, as those of a queue do, the period lasts while any of them waits or runs. */
-static gboolean is_outside(const GpusimSchedule *schedule, gint64 from, gint64 until)
+/* The kind of line for a time that has nothing in common with the period of the trace; else NULL. A batch,
+ * such as a queue, lasts as long as its replay, so only a schedule that stays the same shows that a later
+ * date was never reached. */
+static const char *place_in_time(const GpusimTrace *trace, TimeRange period, gint64 from, gint64 until)
 {
-    const GpusimTrace *trace = schedule->trace;
-    if (trace->jobs->len == 0)
-        return FALSE;
-    gint64 first = MAX(trace->window_start, trace_job(trace, trace->by_submit[0])->submit);
-    gint64 last = trace_job(trace, trace->by_submit[trace->jobs->len - 1])->submit;
-    gboolean is_batch = trace->is_queue || last - first < DAY_S;
-    for (guint i = 0; is_batch && i < trace->jobs->len; i++)
-        last = MAX(last, schedule->runs[i].end);
-    return until <= first || from > last;
+    if (until <= period.from || from > period.to)
+        return OUTSIDE_TRACE;
+    return period.to == G_MAXINT64 && from > trace_job(trace, trace->by_submit[trace->jobs->len - 1])->submit
+               ? NOT_REACHED
+               : NULL;
 }
 
 static char *spell(const char *opening, const Statement *statement, const char *only_keys)
@@ -68,24 +65,26 @@ static char *spell(const char *opening, const Statement *statement, const char *
 }
 
 /* Its nodes are on a line of their own, since they change too when nodes are bought. */
-static void add_reservations(GPtrArray *lines, const GpusimSchedule *schedule)
+static void add_reservations(GPtrArray *lines, const GpusimSchedule *schedule, TimeRange period)
 {
     g_autoptr(GPtrArray) statements = statements_new();
     state_reservations(schedule->cluster, statements);
     for (guint i = 0; i < statements->len; i++) {
         const Reservation *reservation = &g_array_index(schedule->cluster->reservations, Reservation, i);
-        if (!is_outside(schedule, reservation->start,
-                        reservation->repeat == REPEAT_NEVER ? reservation->end : G_MAXINT64))
+        const char *kind = place_in_time(schedule->original, period, reservation->start,
+                                         reservation->repeat == REPEAT_NEVER ? reservation->end : G_MAXINT64);
+        if (kind == NULL)
             continue;
         g_autofree char *opening = g_strconcat("ReservationName=", reservation->name, NULL);
         g_autofree char *dates = spell(opening, statements->pdata[i], "StartTime|EndTime");
         g_autofree char *whole = spell(opening, statements->pdata[i], NULL);
-        add_line(lines, OUTSIDE_TRACE, dates);
-        add_line(lines, APPROXIMATED, whole);
+        if (strcmp(kind, OUTSIDE_TRACE) == 0)
+            add_line(lines, OUTSIDE_TRACE, dates);
+        add_line(lines, NOT_REACHED, whole);
     }
 }
 
-static void add_outages(GPtrArray *lines, const GpusimSchedule *schedule)
+static void add_outages(GPtrArray *lines, const GpusimSchedule *schedule, TimeRange period)
 {
     const GArray *outages = schedule->cluster->outages;
     g_autoptr(GPtrArray) statements = statements_new();
@@ -95,8 +94,9 @@ static void add_outages(GPtrArray *lines, const GpusimSchedule *schedule)
         if (i > 0 && outage[-1].from == outage->from && outage[-1].until == outage->until)
             continue; /* neighbours with the same times are one statement */
         g_autofree char *dates = spell("DownNodes", statements->pdata[stated++], NULL);
-        if (is_outside(schedule, outage->from, outage->until))
-            add_line(lines, OUTSIDE_TRACE, dates);
+        const char *kind = place_in_time(schedule->original, period, outage->from, outage->until);
+        if (kind != NULL)
+            add_line(lines, kind, dates);
     }
 }
 
@@ -111,8 +111,9 @@ char **gpusim_list_unjudged(const GpusimSchedule *schedule)
     add_set(lines, NOT_MODELLED, schedule->cluster->unmodelled);
     add_set(lines, APPROXIMATED, schedule->cluster->approximated);
     add_diagnosed(lines, schedule->cluster);
-    add_reservations(lines, schedule);
-    add_outages(lines, schedule);
+    TimeRange period = find_covered_period(schedule->original); /* which Load= does not shrink */
+    add_reservations(lines, schedule, period);
+    add_outages(lines, schedule, period);
     Reprieves reprieves = count_reprieves(schedule);
     if (reprieves.by_own_limit > 0)
         g_ptr_array_add(lines, g_strdup_printf(OWN_LIMITS "%u", reprieves.by_own_limit));
@@ -137,6 +138,8 @@ static const Kind kinds[] = {
      "Check its spelling, or compare without it.", FALSE, TRUE},
     {OUTSIDE_TRACE, "lies outside the period of the trace, so its cost was not replayed.",
      "Give it a date inside the trace, on a day like the one that is meant.", FALSE, TRUE},
+    {NOT_REACHED, "is at a time that no job of the trace reaches.",
+     "Give it a date inside the trace, on a day like the one that is meant.", TRUE, FALSE},
     {APPROXIMATED, "can matter on the real cluster in ways that a replay of these jobs does not show.",
      "Try it on the cluster itself; where it would change what jobs ask for, say how with a Jobs= line.",
      TRUE, FALSE},

@@ -221,8 +221,9 @@ Verdict judge_replays(const GpusimComparison *comparison, const GpusimSchedule *
     if (gpusim_comparison_get(comparison, "identical") > 0 &&
         gpusim_comparison_get(comparison, "jobs.compared") == 0)
         return (Verdict){.kind = VERDICT_CANNOT_TELL,
-                         .reason = "There is nothing to compare: no wait is measured in either scenario.",
-                         .remedy = "Give a trace with jobs that this cluster can run."};
+                         .reason =
+                             "There is nothing to compare: every job is rejected, held or already running.",
+                         .remedy = "Give a trace, or a window of it, with jobs that wait for this cluster."};
     if (gpusim_comparison_get(comparison, "identical") > 0)
         return verdict(VERDICT_UNCLEAR, "Nothing changes: every job waits and runs as long as before.");
     Tally tally = tally_jobs(before, after);

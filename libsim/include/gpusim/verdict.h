@@ -25,7 +25,7 @@ GPUSIM_API void gpusim_comparison_weigh_fit(GpusimComparison *comparison, const 
 
 /* A changed setting that cannot be judged. Only the library makes one, so it can grow with no `size`. */
 typedef struct {
-    const char *kind; /* not-modelled, approximated, unknown-setting, outside-trace or time-limit */
+    const char *kind; /* such as not-modelled, outside-trace or time-limit */
     char *setting;    /* in slurm.conf's words, where it is one setting */
     char *reason;     /* a sentence */
     char *remedy;     /* a sentence: what would settle it */
