@@ -218,11 +218,11 @@ static guint count_misses(guint days, double effect, double risk, guint trials)
     return misses;
 }
 
-Test(calibration, an_interval_misses_a_known_change_about_once_in_twenty)
+Test(calibration, an_interval_misses_a_known_change_at_most_once_in_twenty)
 {
     for (guint days = 7; days <= 28; days *= 2) {
         guint misses = count_misses(days, days == 14 ? 0 : 0.2, 0.05, 400);
-        cr_assert(misses >= 4 && misses <= 32, "%u days: %u of 400", days, misses);
+        cr_assert(misses <= 20, "%u days: %u of 400", days, misses);
     }
     cr_assert_leq(count_misses(28, 0, 0.0005, 400), 2);
 }
@@ -243,13 +243,15 @@ Test(calibration, shifting_slurms_timers_is_unclear)
     cr_assert_geq(unclear, 18);
 }
 
-/* Taking two of 39 GPUs away adds about a fifth to the mean wait, over twenty months. */
-Test(calibration, a_fifth_more_waiting_is_worse_in_a_month)
+/* A small version of tools/bench/verdicts. Over hundreds of months, taking two of 39 GPUs away adds a fifth
+ * to the mean wait, or 1 h 45 min. */
+Test(calibration, a_fifth_more_waiting_is_found_and_covered_in_a_month)
 {
     const char *const *conf = LIST(source_path("traces/examples/slurm.conf"));
     const GpusimCluster *whole = cluster_from(conf, NULL, NULL);
     const GpusimCluster *less = cluster_from(conf, LIST("NodeName=a06 Gres=gpu:a100:2"), NULL);
     guint worse = 0;
+    guint covered = 0;
     double share = 0;
     for (guint32 seed = 1; seed <= 20; seed++) {
         g_autofree char *jobs = gpusim_generate(
@@ -258,8 +260,57 @@ Test(calibration, a_fifth_more_waiting_is_worse_in_a_month)
             compare(trace_from_text(jobs), (Side){whole, "backfill"}, (Side){less, "backfill"}, seed, 3),
             "wait.mean");
         worse += strcmp(wait.verdict, "worse") == 0;
+        covered += wait.low <= 6300 && wait.high >= 6300;
         share += wait.delta / wait.before / 20;
     }
     cr_assert(share > 0.15 && share < 0.25, "the change is %g", share);
     cr_assert_geq(worse, 18, "%u", worse);
+    cr_assert_geq(covered, 18, "%u", covered);
+}
+
+Test(calibration, arrivals_shifted_by_seconds_get_no_verdict_from_one_or_two_replicates)
+{
+    const char *const *conf = LIST(source_path("traces/examples/slurm.conf"));
+    const GpusimCluster *plain = cluster_from(conf, NULL, NULL);
+    const GpusimCluster *shifted = cluster_from(conf, LIST("Load=1.00005"), NULL);
+    guint verdicts = 0;
+    for (guint32 seed = 1; seed <= 40; seed++) {
+        g_autofree char *jobs = gpusim_generate(
+            plain, &(GpusimWorkload){sizeof(GpusimWorkload), .days = 10, .load = 0.8, .seed = seed}, NULL);
+        const GpusimComparison *comparison = compare(trace_from_text(jobs), (Side){plain, "backfill"},
+                                                     (Side){shifted, "backfill"}, seed, 1 + seed % 2);
+        verdicts += strcmp(change_of(comparison, "wait.mean").verdict, "unclear") != 0;
+    }
+    cr_assert_leq(verdicts, 2);
+}
+
+Test(comparison, an_interval_stays_within_what_is_possible)
+{
+    /* A share of 0.9 that falls to 0.8, on five very unlike days. */
+    Sample sample = {.replicates = 1,
+                     .in_replicate = {{0.9, 0.8}},
+                     .blocks = 5,
+                     .without = {{0.99, 0.2}, {0.9, 0.5}, {0.9, 0.8}, {0.7, 1}, {0.5, 1}},
+                     .is_share = TRUE};
+    GpusimChange change;
+    estimate_change(&change, &sample, RISK);
+    cr_assert(change.low == -0.9 && change.high == 1 - 0.9);
+}
+
+Test(comparison, delay_that_is_pushed_past_the_window_spoils_a_gain_inside_it)
+{
+    /* Inside the window, 3 gains more by going first than 2 loses. But then 4 keeps 2 out for five days. */
+    GpusimTraceOptions options = {.size = sizeof options, .to = "200000"};
+    const GpusimTrace *trace = trace_from_file(
+        temp_file("jobs.csv", "job_id,submit,runtime,cpus,priority\n1,0,86400,1,3\n2,10000,86400,2,1\n"
+                              "3,20000,190000,1,2\n4,205000,432000,1,2\n"),
+        &options);
+    const GpusimCluster *cluster = cluster_from_text("NodeName=n1 CPUs=2\n");
+    GpusimChange wait = change_of(compare(trace, (Side){cluster, "priority:order=submit"},
+                                          (Side){cluster, "priority:order=trace"}, 1, 4),
+                                  "wait.mean");
+    cr_assert_float_eq(wait.before, (76400 + 152800) / 3.0, 1e-6);
+    cr_assert_float_eq(wait.after, 190000 / 3.0, 1e-6);
+    cr_assert_geq(wait.high, (627000 - 76400 - 152800) / 3.0);
+    cr_assert_str_eq(wait.verdict, "unclear");
 }

@@ -125,8 +125,10 @@ static void compare_measure(Pairing *pairing, Measure measure, const char *name)
 {
     Sample samples[G_N_ELEMENTS(statistics)][HORIZONS];
     for (Horizon horizon = 0; horizon < count_horizons(pairing); horizon++) {
-        for (gsize i = 0; i < G_N_ELEMENTS(statistics); i++)
+        for (gsize i = 0; i < G_N_ELEMENTS(statistics); i++) {
             samples[i][horizon] = empty_sample(pairing);
+            samples[i][horizon].least = measure == SLOWDOWN ? 1 : 0;
+        }
         for (int side = 0; side < SIDES; side++)
             sample_side(pairing, (Quantity){measure, horizon}, side, samples);
     }

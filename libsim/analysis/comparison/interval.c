@@ -1,20 +1,26 @@
 /* Two things are left to chance: the order of events, which replicates vary, and which days the trace holds,
- * which a bootstrap of its blocks varies. The interval covers both. */
+ * which a jackknife over its blocks varies. The interval covers both. tools/bench/verdicts measures how often
+ * it is right, and the constants here were set with it. */
 #include "analysis/comparison/interval.h"
 
 #include <gsl/gsl_cdf.h>
-#include <gsl/gsl_rng.h>
-#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 enum {
-    RESAMPLES = 1000,
-    FEWEST_RUNS = 8, /* that a resample is made of, if it is drawn in runs */
+    POINTS_ON_ELLIPSE = 64
 };
 
-/* So many resamples show a tail out to this many standard deviations. Beyond, it is extended in proportion.
- */
-static const double farthest_tail = 2.4;
+/* Any change disturbs a few jobs by chance, too rarely for the blocks to show how much. So the ratio of after
+ * to before is never known more closely than this. */
+static const double least_ratio_reach = 0.02;
+
+/* A busy spell can last for weeks, so the level of waits differs between traces by about this many times what
+ * the blocks of one trace suggest. */
+static const double level_inflation = 2;
+
+/* However calm the slow waves happen to be, a standard error is at least this many times that of independent
+ * blocks. */
+static const double least_dependence = 1.25;
 
 /* Replicates of one trace share its accidents, so however many there are, they say no more than this many
  * independent ones would. It is set so that a mere shift of Slurm's timers stays unclear on short traces. */
@@ -43,19 +49,13 @@ static double mean_of(const Values *values)
     return values->count > 0 ? values->values[0] + sum / values->count : NAN;
 }
 
-/* The sum of products of deviations that lie `lag` apart. */
-static double comoment(const Values *values, guint lag)
+static double deviation_of(const Values *values)
 {
     double mean = mean_of(values);
     double sum = 0;
-    for (guint i = lag; i < values->count; i++)
-        sum += (values->values[i] - mean) * (values->values[i - lag] - mean);
-    return sum;
-}
-
-static double deviation_of(const Values *values)
-{
-    return values->count > 1 ? sqrt(comoment(values, 0) / (values->count - 1)) : NAN;
+    for (guint i = 0; i < values->count; i++)
+        sum += (values->values[i] - mean) * (values->values[i] - mean);
+    return values->count > 1 ? sqrt(sum / (values->count - 1)) : NAN;
 }
 
 static double student(double risk, guint freedom)
@@ -68,72 +68,54 @@ static gboolean is_known(const double pair[SIDES])
     return !isnan(pair[BEFORE]) && !isnan(pair[AFTER]);
 }
 
-/* What each block adds to a metric, as the jackknife's pseudo-values: for a mean, about the block's own. */
-static void find_parts(const Sample *sample, int side, double whole, Values *parts)
+/* The standard error of a figure, from its values with each block left out in turn. A queue outlasts
+ * midnight, so neighbouring blocks are alike, and the differences between them would understate it. Only the
+ * slowest `waves` cosines over the trace are used, which leaves as many degrees of freedom. This is known as
+ * the equal-weighted cosine estimator. */
+static double standard_error(const Values *without, guint waves)
 {
-    parts->count = 0;
-    for (guint i = 0; i < sample->blocks; i++)
-        if (is_known(sample->without[i]))
-            parts->values[parts->count++] = sample->without[i][side];
-    double mean = mean_of(parts);
-    for (guint i = 0; i < parts->count; i++)
-        parts->values[i] = whole + (parts->count - 1) * (mean - parts->values[i]);
-}
-
-/* A queue outlasts midnight, so neighbouring blocks may be alike. They are then drawn in runs, as long as a
- * first-order autoregression needs to make one independent value. */
-static guint find_run_length(const Values parts[SIDES])
-{
-    Values deltas = {.count = parts[BEFORE].count};
-    for (guint i = 0; i < deltas.count; i++)
-        deltas.values[i] = parts[AFTER].values[i] - parts[BEFORE].values[i];
-    double squares = comoment(&deltas, 0);
-    double likeness = squares > 0 ? CLAMP(comoment(&deltas, 1) / squares, 0, 0.9) : 0;
-    return MIN((guint)round((1 + likeness) / (1 - likeness)), MAX(1, deltas.count / FEWEST_RUNS));
-}
-
-static void draw_ratios(const Values parts[SIDES], guint run_length, double pad, double *ratios)
-{
-    gsl_rng *random = gsl_rng_alloc(gsl_rng_taus2);
-    gsl_rng_set(random, 1);
-    guint count = parts[BEFORE].count;
-    for (guint resample = 0; resample < RESAMPLES; resample++) {
-        double sums[SIDES] = {0};
-        for (guint drawn = 0; drawn < count;) {
-            guint block = (guint)(gsl_rng_uniform(random) * count);
-            for (guint i = 0; i < run_length && drawn < count; i++, drawn++) {
-                sums[BEFORE] += parts[BEFORE].values[block];
-                sums[AFTER] += parts[AFTER].values[block];
-                block = block + 1 < count ? block + 1 : 0;
-            }
-        }
-        ratios[resample] = (MAX(0, sums[AFTER] / count) + pad) / (MAX(0, sums[BEFORE] / count) + pad);
+    double squares = 0;
+    for (guint wave = 1; wave <= waves; wave++) {
+        double sum = 0;
+        for (guint i = 0; i < without->count; i++)
+            sum += (without->values[i] - without->values[0]) * cos(G_PI * wave * (i + 0.5) / without->count);
+        squares += 2 * sum * sum;
     }
-    gsl_rng_free(random);
+    double if_independent = deviation_of(without) * sqrt(without->count);
+    return MAX(sqrt(squares / waves), least_dependence * if_independent) * (without->count - 1) /
+           without->count;
 }
 
-/* Busy days have long waits and large differences alike, so it is the ratio of after to before that is
- * resampled; a tenth of the larger is added to both, since either may be 0. The percentiles are moved out as
- * Student's t would have it, since a bootstrap of few blocks is too sure of itself. */
-static Interval resample_blocks(const Sample *sample, double before, double after, double risk)
+/* Busy days have long waits and large differences alike, so a change is taken as the level before it times a
+ * ratio, both on a logarithmic scale. A tenth of the larger is added to before and after, since either may be
+ * 0. The interval is the range of the change over an ellipse of plausible levels and ratios. The ratio alone
+ * decides whether it holds 0. */
+static Interval vary_blocks(const Sample *sample, double before, double after, double risk)
 {
-    Values parts[SIDES];
-    find_parts(sample, BEFORE, before, &parts[BEFORE]);
-    find_parts(sample, AFTER, after, &parts[AFTER]);
     double pad = MAX(MAX(before, after) / 10, 1e-9);
-    double ratios[RESAMPLES];
-    guint run_length = find_run_length(parts);
-    draw_ratios(parts, run_length, pad, ratios);
+    Values levels = {0};
+    Values ratios = {0};
+    for (guint i = 0; i < sample->blocks; i++) {
+        const double *pair = sample->without[i];
+        if (!is_known(pair))
+            continue;
+        levels.values[levels.count++] = log(pair[BEFORE] + pad);
+        ratios.values[ratios.count++] = log((pair[AFTER] + pad) / (pair[BEFORE] + pad));
+    }
+    guint waves = ratios.count / 2;
+    double ratio_reach = hypot(student(risk, waves) * standard_error(&ratios, waves), least_ratio_reach);
+    double level_reach = student(RISK, waves) * standard_error(&levels, waves) * level_inflation;
 
-    guint runs = (parts[BEFORE].count + run_length - 1) / run_length;
-    guint freedom = MIN(runs - 1, parts[BEFORE].count - 2); /* a ratio is of two means */
-    double reach = student(risk, freedom) * sqrt((double)runs / freedom);
-    gsize rank = (gsize)(RESAMPLES * gsl_cdf_ugaussian_Q(MIN(reach, farthest_tail)));
-    double stretch = MAX(1, reach / farthest_tail);
-    double ratio = (after + pad) / (before + pad);
-    double least = ratio * pow(gsl_stats_select(ratios, 1, RESAMPLES, rank) / ratio, stretch);
-    double most = ratio * pow(gsl_stats_select(ratios, 1, RESAMPLES, RESAMPLES - 1 - rank) / ratio, stretch);
-    return (Interval){(before + pad) * (least - 1), most < 100 ? (before + pad) * (most - 1) : INFINITY};
+    Interval interval = {INFINITY, -INFINITY};
+    for (int point = 0; point < POINTS_ON_ELLIPSE; point++) {
+        double angle = 2 * G_PI * point / POINTS_ON_ELLIPSE;
+        double level = (before + pad) * exp(level_reach * sin(angle));
+        double ratio = (after + pad) / (before + pad) * exp(ratio_reach * cos(angle));
+        interval = hull(interval, (Interval){level * (ratio - 1), level * (ratio - 1)});
+    }
+    /* A bound so far out says nothing. */
+    return (Interval){interval.low,
+                      interval.high < 100 * MAX(before + pad, after) ? interval.high : INFINITY};
 }
 
 static Interval find_interval(const GpusimChange *change, const Sample *sample, const Values *deltas,
@@ -147,7 +129,7 @@ static Interval find_interval(const GpusimChange *change, const Sample *sample, 
     }
     /* The blocks hold the replicates' noise too, so here the replicates only set a least width. */
     double reach = student(risk, change->blocks - 1) * deviation_of(deltas) / sqrt(deltas->count);
-    Interval interval = resample_blocks(sample, change->mean_before, change->mean_after, risk);
+    Interval interval = vary_blocks(sample, change->mean_before, change->mean_after, risk);
     return hull(interval, (Interval){mean - reach, mean + reach});
 }
 
@@ -201,8 +183,8 @@ void estimate_change(GpusimChange *change, const Sample *sample, double risk)
     if (sample->other != NULL)
         interval = hull(interval, describe_sample(&(GpusimChange){0}, sample->other, risk));
 
-    /* No metric falls below 0, and no share rises above 1. */
-    double low = MAX(interval.low, 0 - change->before);
+    /* No metric falls below its least, and no share rises above 1. */
+    double low = MAX(interval.low, sample->least - change->before);
     double high = sample->is_share ? MIN(interval.high, 1 - change->before) : interval.high;
     change->low = isfinite(interval.low) ? low : NAN;
     change->high = isfinite(interval.low) && isfinite(high) ? high : NAN;

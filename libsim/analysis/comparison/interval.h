@@ -1,8 +1,11 @@
-/* From a metric's values in replicates and in resampled blocks to an interval and a verdict. */
+/* From a metric's values in replicates and with each block left out to an interval and a verdict. */
 #pragma once
 
 #include "analysis/comparison/blocks.h"
 #include "analysis/comparison/replicates.h"
+
+/* The chance that an interval misses. */
+#define RISK 0.05
 
 enum {
     BEFORE,
@@ -17,6 +20,7 @@ typedef struct Sample {
     guint blocks;                       /* 0 if the verdict is to cover this trace only */
     double without[MOST_BLOCKS][SIDES]; /* over all replicates, with one block left out */
     gboolean more_is_better;
+    double least;      /* that it can be */
     gboolean is_share; /* it cannot exceed 1 */
     const struct Sample
         *other; /* the same metric measured another way, which the interval covers too; or NULL */

@@ -4,8 +4,6 @@
 #include "analysis/comparison/interval.h"
 #include "analysis/verdict/verdict.h"
 
-#define RISK 0.05
-
 typedef struct {
     double replicates, blocks, block_days, identical, backlog, moved_work;
     struct {

@@ -49,13 +49,14 @@ GPUSIM_API GpusimComparison *gpusim_compare(const GpusimReplicates *baseline, co
                                             GError **error);
 GPUSIM_API void gpusim_comparison_free(GpusimComparison *comparison);
 
-/* How one metric changes. Waits, turnarounds and slowdowns are those of the jobs that ran in both scenarios.
- * A figure that cannot be had is NAN. */
+/* How one metric changes. Waits are those of the jobs that wait inside the window and are refused in neither
+ * scenario, and turnarounds and slowdowns of those that end alike in both. A figure that cannot be had is
+ * NAN. */
 typedef struct {
     gsize size;
     const char *metric;
     const char *key, *group;        /* such as "user" and "ann"; empty for all jobs */
-    gint64 jobs;                    /* of the group, that ran in both scenarios */
+    gint64 jobs;                    /* of the group, whose waits are compared */
     gint64 dropped;                 /* of the group, that ran only in the baseline */
     double before, after, delta;    /* in the plain replays */
     double low, high;               /* a 95% interval for the change, which always holds `delta` */
