@@ -75,6 +75,7 @@ test_sources = files(
   'tools/anonymize.c',
   'tools/browser.c',
   'tools/c-examples.c',
+  'tools/check-settings.c',
   'tools/check.c',
   'tools/collect.c',
   'tools/compare.c',

@@ -62,6 +62,7 @@ static const struct {
     [GPUSIM_KIND_BAD_ROW] = {"bad-row", GPUSIM_WEIGHT_SERIOUS},
     [GPUSIM_KIND_DOUBTFUL_INPUT] = {"doubtful-input", GPUSIM_WEIGHT_SERIOUS},
     [GPUSIM_KIND_MISLEADING] = {"misleading", GPUSIM_WEIGHT_SERIOUS},
+    [GPUSIM_KIND_REFUSED] = {"refused", GPUSIM_WEIGHT_SERIOUS},
     [GPUSIM_KIND_MISMATCH] = {"mismatch", GPUSIM_WEIGHT_GRAVE},
 };
 

@@ -84,6 +84,7 @@ GpusimCluster *cluster_load(ClusterSource *source, const GpusimTrace *trace, GEr
         g_propagate_error(error, cause);
         return NULL;
     }
+    warn_of_refusals(cluster, draft);
     warn_of_idle_rules(cluster);
     warn_of_unused_names(cluster, draft);
     draft_warn_of_ignored(draft);

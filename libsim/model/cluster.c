@@ -12,6 +12,7 @@ GpusimCluster *cluster_new(void)
     cluster->node_index = g_hash_table_new(g_str_hash, g_str_equal);
     cluster->text = g_string_chunk_new(1 << 12);
     cluster->warnings = warnings_new();
+    cluster->omissions = warnings_new();
     cluster->what_if_lines = g_new0(char *, 1);
     cluster->priority =
         (PriorityRules){.tres = g_array_new(FALSE, FALSE, sizeof(TresAmount)), .period_s = 300};
@@ -96,6 +97,7 @@ void gpusim_cluster_free(GpusimCluster *cluster)
     g_hash_table_unref(cluster->node_index);
     g_string_chunk_free(cluster->text);
     warnings_free(cluster->warnings);
+    warnings_free(cluster->omissions);
     g_free(cluster);
 }
 

@@ -107,6 +107,7 @@ typedef struct {
     gint32 jobs_per_core;
     gboolean exclusive_user, least_loaded;
     AccessList accounts, qos;
+    gboolean root_only, needs_reservation;
     gint64 job_factor;
     gint64 max_node_cpus; /* 0 if there is no cap */
     int own_qos;          /* an index into the cluster's QOS, or -1 */
@@ -160,6 +161,7 @@ struct GpusimCluster {
     GHashTable *node_index;
     GStringChunk *text;
     Warnings *warnings;
+    Warnings *omissions; /* keys that Slurm needs and an excerpt of slurm.conf lacks */
 };
 
 GpusimCluster *cluster_new(void);

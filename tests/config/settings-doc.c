@@ -46,7 +46,8 @@ static void append_row(GString *page, const Key *key)
 {
     static const char *const support[] = {[SUPPORT_MODELLED] = "modelled",
                                           [SUPPORT_APPROXIMATED] = "approximated",
-                                          [SUPPORT_IGNORED] = "ignored"};
+                                          [SUPPORT_IGNORED] = "ignored",
+                                          [SUPPORT_CHECKED] = "checked"};
     const char *separator = "";
     g_string_append_printf(page, "| `%s` | ", key->name);
     for (gsize i = 0; i < G_N_ELEMENTS(places); i++)

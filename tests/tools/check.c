@@ -119,7 +119,7 @@ Test(check, a_damaged_baseline_is_bad_input)
         {"echo '[1]'", "not a baseline"},
         {"sed 's/\"mean\": 6/\"mean\": 9/' b.json", "checksum"},
         {"grep -v wait.p90 b.json", "checksum"},
-        {"sed 's/\"version\": 1/\"version\": 2/' b.json", "use a newer gpusim"},
+        {"sed 's/\"version\": 2/\"version\": 3/' b.json", "use a newer gpusim"},
     };
     write_baseline();
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -147,7 +147,35 @@ Test(check, no_input_is_overwritten)
     write_baseline();
     exits_with(2, "--baseline jobs.csv --update");
     exits_with(2, "--baseline b.json --junit ./b.json");
+    exits_with(2, "--baseline new.json --update --junit ./new.json");
     exits_with(0, "--baseline b.json");
+}
+
+Test(check, an_update_replaces_no_other_file)
+{
+    write_small_site();
+    const char *const *others = LIST("{\"name\": \"a package\"}\n", "notes\n",
+                                     "# A baseline begins with\n{\"format\": \"gpusim baseline\",\n");
+    for (; *others != NULL; others++) {
+        const char *path = temp_file("other.json", *others);
+        assert_contains(exits_with(2, "--baseline other.json --update").err, "replaces only a baseline");
+        cr_assert_str_eq(file_text(path), *others);
+    }
+}
+
+Test(check, an_update_replaces_a_damaged_baseline_but_no_read_only_one)
+{
+    write_baseline();
+    const char *const *damages = LIST("head -c 700 b.json", "true", "sed 1,3d b.json",
+                                      "(echo '<<<<<<< HEAD'; cat b.json; echo =======; cat b.json)");
+    for (; *damages != NULL; damages++) {
+        run_shell(text_of("%s > c.json", *damages));
+        exits_with(0, "--baseline c.json --update");
+        cr_assert_str_eq(file_text(temp_path("c.json")), file_text(temp_path("b.json")));
+    }
+    run_shell("chmod a-w c.json");
+    exits_with(2, "--baseline c.json --update --policy priority");
+    cr_assert_str_eq(file_text(temp_path("c.json")), file_text(temp_path("b.json")));
 }
 
 Test(check, a_requirement_needs_no_baseline)

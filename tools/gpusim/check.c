@@ -1,10 +1,8 @@
 /* gpusim check: fail a change that hurts, for a site's CI. */
-#include "check/baseline.h"
 #include "check/checks.h"
 #include "check/junit.h"
 #include "check/outcome.h"
 #include "console/guard.h"
-#include "report/metrics.h"
 #include "scenarios/inputs.h"
 
 #include <glib/gstdio.h>
@@ -37,24 +35,22 @@ static const GOptionEntry entries[] = {
 typedef struct {
     Options options; /* with the baseline's seed; it owns nothing */
     double tolerance;
-    guint32 replicates;
-    json_t *before, *after, *checks;
     Inputs inputs;
-    char *trace_digest;
-    GPtrArray *scenarios; /* just one */
-} Checkup;
+    Output new_baseline; /* its stream is NULL without --update */
+    CheckOutcome outcome;
+} Work;
 
-static void checkup_clear(Checkup *checkup)
+static void work_clear(Work *work)
 {
-    g_ptr_array_unref(checkup->scenarios);
-    g_free(checkup->trace_digest);
-    inputs_clear(&checkup->inputs);
-    json_decref(checkup->checks);
-    json_decref(checkup->after);
-    json_decref(checkup->before);
+    gpusim_checkup_free(work->outcome.checkup);
+    gpusim_baseline_free(work->outcome.baseline);
+    scenario_free(work->outcome.scenario);
+    json_decref(work->outcome.checks);
+    output_clear(&work->new_baseline);
+    inputs_clear(&work->inputs);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Checkup, checkup_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Work, work_clear)
 
 /* A bare 5 could be 5% or five times as bad, so it is refused. */
 static gboolean read_tolerance(const char *text, double *tolerance, GError **error)
@@ -70,9 +66,9 @@ static gboolean read_tolerance(const char *text, double *tolerance, GError **err
            usage_error(error, "--tolerance: cannot read \"%s\" (expected a share such as 5%% or 0.05)", text);
 }
 
-static gboolean check_options(Checkup *checkup, GError **error)
+static gboolean check_options(Work *work, GError **error)
 {
-    const Options *options = &checkup->options;
+    const Options *options = &work->options;
     if (options->traces == NULL)
         return usage_error(error,
                            "no trace was given; try gpusim check --trace jobs.sacct --cluster slurm.conf "
@@ -88,81 +84,95 @@ static gboolean check_options(Checkup *checkup, GError **error)
         if (requirement == NULL)
             return FALSE;
     }
-    return own.tolerance == NULL || read_tolerance(own.tolerance, &checkup->tolerance, error);
+    return own.tolerance == NULL || read_tolerance(own.tolerance, &work->tolerance, error);
 }
 
-static gboolean read_baseline(Checkup *checkup, GError **error)
+/* An empty file holds nothing to lose. */
+static gboolean open_new_baseline(Work *work, GError **error)
 {
-    if (own.baseline == NULL || own.update)
-        return TRUE;
-    if ((checkup->before = baseline_read(own.baseline, error)) == NULL)
-        return FALSE;
-    checkup->replicates = (guint32)number_at(checkup->before, "replicates");
-    if (checkup->options.seed == 1)
-        checkup->options.seed = (guint32)number_at(checkup->before, "seed");
-    return json_is_true(json_object_get(checkup->before, "anonymized")) == checkup->options.anonymize ||
-           usage_error(error,
-                       "%s was written %s --anonymize, so its groups have other names; check it that way too",
-                       own.baseline, checkup->options.anonymize ? "without" : "with");
+    GStatBuf file;
+    if (g_stat(own.baseline, &file) == 0 && S_ISREG(file.st_mode) && file.st_size > 0 &&
+        !gpusim_file_is_baseline(own.baseline))
+        return usage_error(
+            error,
+            "--update replaces only a baseline, and %s is not one; name another file, or remove it first",
+            own.baseline);
+    return output_open(&work->new_baseline, own.baseline, error);
 }
 
-static gboolean load_inputs(Checkup *checkup, GError **error)
+static gboolean read_baseline(Work *work, GError **error)
 {
-    if (!inputs_load(&checkup->inputs, &checkup->options, error))
+    if ((work->outcome.baseline = gpusim_baseline_load(own.baseline, error)) == NULL)
         return FALSE;
-    checkup->trace_digest = gpusim_trace_digest(checkup->inputs.trace);
-    return checkup->before == NULL ||
-           strcmp(checkup->trace_digest, text_at(checkup->before, "digests.trace")) == 0 ||
-           usage_error(
-               error,
-               "the trace has changed since %s was written, so their figures cannot be compared. Give the "
-               "same trace, read with the same --from, --to and --timezone; or, with the configuration that "
-               "is in force, write a new baseline with --update",
-               own.baseline);
-}
-
-static gboolean replay(Checkup *checkup, GError **error)
-{
-    const Options *options = &checkup->options;
-    g_auto(ProgressBar) bar = {.label = "Replaying"};
-    GpusimReplicateOptions how;
-    Scenario *scenario = scenario_new(checkup->inputs.cluster, checkup->inputs.trace,
-                                      &(Recipe){.policy = options->policy}, error);
-    if (scenario == NULL)
-        return FALSE;
-    g_ptr_array_add(checkup->scenarios, scenario);
-    replicate_options_init(&how, options, NULL, &bar, NULL);
-    how.replicates = own.baseline != NULL ? checkup->replicates : 1;
-    if (!scenarios_replay(checkup->scenarios, &how, error) ||
-        !scenarios_compare(scenario, checkup->scenarios, 1, error))
-        return FALSE;
-    if (own.baseline != NULL)
-        checkup->after = baseline_new(scenario, options, checkup->trace_digest);
+    GpusimBaselineInfo info = {.size = sizeof info};
+    gpusim_baseline_get_info(work->outcome.baseline, &info);
+    work->outcome.replicates = info.replicates;
+    if (work->options.seed == 1)
+        work->options.seed = info.seed;
     return TRUE;
 }
 
-static gboolean run_checks(Checkup *checkup, GError **error)
+static gboolean replay(Work *work, GError **error)
 {
-    if (!check_options(checkup, error) || !read_baseline(checkup, error) ||
-        !check_number("--replicates", own.replicates, 2, 1000, &checkup->replicates, error) ||
-        !load_inputs(checkup, error) || !replay(checkup, error))
+    const Options *options = &work->options;
+    CheckOutcome *outcome = &work->outcome;
+    outcome->scenario =
+        scenario_new(work->inputs.cluster, work->inputs.trace, &(Recipe){.policy = options->policy}, error);
+    if (outcome->scenario == NULL)
         return FALSE;
-    if (checkup->before != NULL && own.exact)
-        check_schedule(checkup->checks, checkup->before, checkup->after);
-    if (checkup->before != NULL)
-        check_metrics(checkup->checks, checkup->before, checkup->after, checkup->tolerance);
-    const Scenario *scenario = checkup->scenarios->pdata[0];
+    g_auto(ProgressBar) bar = {.label = "Replaying"};
+    GpusimReplicateOptions how;
+    replicate_options_init(&how, options, NULL, &bar, NULL);
+    how.replicates = own.baseline != NULL ? outcome->replicates : 1;
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, outcome->scenario);
+    if (!scenarios_replay(alone, &how, error) || !scenarios_compare(outcome->scenario, alone, 1, error))
+        return FALSE;
+    scenario_find_fit(outcome->scenario, options);
+    return TRUE;
+}
+
+static gboolean write_baseline(Work *work, const GpusimScenario *setup, GError **error)
+{
+    g_autoptr(GpusimBaseline) baseline = gpusim_baseline_new(setup, work->outcome.scenario->replicates);
+    g_autofree char *text = gpusim_baseline_to_json(baseline);
+    output_write(&work->new_baseline, text, strlen(text));
+    return work->outcome.wrote_baseline = output_finish(&work->new_baseline, error);
+}
+
+static gboolean run_checks(Work *work, GError **error)
+{
+    CheckOutcome *outcome = &work->outcome;
+    if (!check_options(work, error) ||
+        (own.baseline != NULL && !(own.update ? open_new_baseline : read_baseline)(work, error)) ||
+        !check_number("--replicates", own.replicates, 2, 1000, &outcome->replicates, error) ||
+        !inputs_load(&work->inputs, &work->options, error) || !replay(work, error))
+        return FALSE;
+
+    const Scenario *scenario = outcome->scenario;
+    GpusimScenario setup = {sizeof setup, scenario->cluster, scenario->trace, scenario->policy};
+    GpusimCheckOptions how = {.size = sizeof how,
+                              .baseline = outcome->baseline,
+                              .tolerance = work->tolerance,
+                              .exact = own.exact,
+                              .accepts_settings = own.update,
+                              .threads = work->options.threads};
+    if ((outcome->checkup = gpusim_check(&setup, scenario->replicates, &how, error)) == NULL) {
+        g_prefix_error(error, "%s: ", own.baseline);
+        return FALSE;
+    }
+    add_checkup(outcome->checks, outcome->checkup);
     for (char **text = own.requirements; text != NULL && *text != NULL; text++)
-        if (!check_requirement(checkup->checks, *text, scenario->schedule, error))
+        if (!check_requirement(outcome->checks, *text, scenario->schedule, error))
             return FALSE;
-    return !own.update || baseline_write(checkup->after, own.baseline, error);
+    return !own.update || write_baseline(work, &setup, error);
 }
 
 static gboolean open_junit(Output *junit, GError **error)
 {
     if (own.junit == NULL)
         return TRUE;
-    if (looks_like_baseline(own.junit))
+    if (gpusim_file_is_baseline(own.junit))
         return usage_error(error, "--junit %s would overwrite a baseline; name another file", own.junit);
     return guard_output("--junit", own.junit, error) && output_open(junit, own.junit, error);
 }
@@ -175,18 +185,16 @@ static gboolean check(const Options *options, GError **error)
         return FALSE;
     if (!open_junit(&junit, error))
         return FALSE;
-    g_auto(Checkup) checkup = {.options = *options,
-                               .tolerance = 0.05,
-                               .replicates = USUAL_REPLICATES,
-                               .checks = json_array(),
-                               .scenarios = g_ptr_array_new_with_free_func((GDestroyNotify)scenario_free)};
+    g_auto(Work) work = {.options = *options,
+                         .tolerance = 0.05,
+                         .outcome = {.checks = json_array(), .replicates = USUAL_REPLICATES}};
     g_autoptr(GError) cause = NULL;
-    if (!run_checks(&checkup, &cause))
-        add_error_check(checkup.checks, cause->message);
+    if (!run_checks(&work, &cause))
+        add_error_check(work.outcome.checks, cause->message);
     gboolean prints_outcome = junit.stream != stdout;
     /* After an error, the file could be an input that loading did not get to. */
     if (junit.stream != NULL && (cause == NULL || !holds_other_than_junit(own.junit))) {
-        write_junit(&junit, checkup.checks);
+        write_junit(&junit, work.outcome.checks);
         output_finish(&junit, cause == NULL ? &cause : NULL);
     }
     if (cause != NULL) {
@@ -194,10 +202,9 @@ static gboolean check(const Options *options, GError **error)
         return FALSE;
     }
 
-    g_autoptr(GPtrArray) warnings = scenario_warnings(checkup.scenarios->pdata[0], TRUE);
     if (prints_outcome)
-        print_outcome(checkup.checks, checkup.before, checkup.after, warnings, options->format);
-    gsize failed = count_checks(checkup.checks, "failed");
+        print_outcome(&work.outcome, options->format);
+    gsize failed = count_checks(work.outcome.checks, "failed", NULL);
     if (failed > 0)
         g_set_error(error, CHECK_FAILED, 0, "%zu check%s failed", failed, failed == 1 ? "" : "s");
     return failed == 0;

@@ -1,7 +1,6 @@
 command_sources = files(
   'advise.c',
   'check.c',
-  'check/baseline.c',
   'check/checks.c',
   'check/junit.c',
   'check/outcome.c',

@@ -22,6 +22,9 @@ void keep_unmodelled_settings(GpusimCluster *cluster, const Draft *draft);
 /* Warns of limits and weights that other settings leave without effect. It needs the whole cluster. */
 void warn_of_idle_rules(GpusimCluster *cluster);
 
+/* Warns of what Slurm would refuse in a slurm.conf. It needs the whole cluster. */
+void warn_of_refusals(GpusimCluster *cluster, const Draft *draft);
+
 /* Warns of a QOS, account or user that a change made and that nothing uses, which is likely a mistyping. */
 void warn_of_unused_names(GpusimCluster *cluster, const Draft *draft);
 

@@ -136,6 +136,8 @@ static void read_partition(GpusimCluster *cluster, const Draft *draft, Partition
                               word_index(value_text(global, "SelectTypeParameters", ""), ',', "CR_LLN") >= 0;
     partition->accounts = read_access(cluster, values, "AllowAccounts", "DenyAccounts");
     partition->qos = read_access(cluster, values, "AllowQos", "DenyQos");
+    partition->root_only = value_flag(values, "RootOnly");
+    partition->needs_reservation = value_flag(values, "ReqResv");
     read_sharing(partition, values);
     read_accounting(cluster, partition, values);
 }

@@ -134,6 +134,8 @@ static void read_scheduler(GpusimCluster *cluster, Values values)
     rules->exempt_s = value_duration(values, "PreemptExemptTime", MINUTE_S, 0);
     rules->requeue_delay_s = read_requeue_delay(cluster, values);
     rules->requeues = entry_get(values.entry, "JobRequeue") == NULL || value_flag(values, "JobRequeue");
+    if (cluster->from_slurm_conf)
+        return; /* it has the graver warning that Slurm refuses the two cases below */
     if (rules->type != PREEMPT_NOBODY && rules->mode == PREEMPT_OFF)
         warn(cluster->warnings,
              "Slurm refuses a PreemptType with PreemptMode=OFF; here only a partition or QOS "
@@ -180,7 +182,7 @@ gboolean build_rules(GpusimCluster *cluster, const Draft *draft, GError **error)
     cluster->from_slurm_conf = draft->from_slurm_conf;
     for (guint i = 0; i < draft->global->items->len; i++) {
         const Item *item = &g_array_index(draft->global->items, Item, i);
-        if (entry_get(draft->global, item->key->name) == item)
+        if (entry_get(draft->global, item->key->name) == item && item->key->support != SUPPORT_CHECKED)
             g_hash_table_insert(cluster->settings, (gpointer)item->key->name,
                                 g_string_chunk_insert(cluster->text, item->value));
     }

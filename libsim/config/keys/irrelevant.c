@@ -2,7 +2,7 @@
 #include "config/keys/tables.h"
 
 const IrrelevantKeys irrelevant_keys[] = {
-    {SCOPE_NODE, "NodeAddr|NodeHostname|BcastAddr|Port|Reason|CpuBind|TRESWeights|Parameters|TmpDisk"},
+    {SCOPE_NODE, "BcastAddr|Port|Reason|CpuBind|TRESWeights|Parameters|TmpDisk"},
     {SCOPE_PARTITION, "Hidden|CpuBind|DisableRootJobs|SuspendTimeout|ResumeTimeout|PowerDownOnIdle"},
     {SCOPE_DOWN_NODES, "Reason"},
     {SCOPE_GRES, "AutoDetect|Flags"},
@@ -15,25 +15,25 @@ const IrrelevantKeys irrelevant_keys[] = {
      "AuthAltParameters|AuthAltTypes|AuthType|BackupAddr|BackupController|BatchStartTimeout|"
      "BcastExclude|BcastParameters|BurstBufferParameters|CacheGroups|CertgenParameters|CertgenType|"
      "CertmgrParameters|CertmgrType|CheckpointType|CliFilterParameters|CommunicationParameters|"
-     "ControlAddr|ControlMachine|CoreSpecPlugin|CpuFreqDef|CpuFreqGovernors|CredType|CryptoType|"
+     "ControlAddr|CoreSpecPlugin|CpuFreqDef|CpuFreqGovernors|CredType|CryptoType|"
      "DataParserParameters|DebugFlags|DefaultStorageHost|DefaultStorageLoc|DefaultStoragePass|"
      "DefaultStoragePort|DefaultStorageType|DefaultStorageUser|DisableRootJobs|EioTimeout|EpilogMsgTime|"
      "EpilogTimeout|ExtSensorsFreq|ExtSensorsType|FastSchedule|FirstJobId|FrontendName|GetEnvTimeout|"
-     "GpuFreqDef|GresTypes|GroupUpdateForce|GroupUpdateTime|HashPlugin|HealthCheckInterval|"
-     "HealthCheckNodeState|HealthCheckTimeout|HttpParserType|InactiveLimit|InteractiveStepOptions|"
+     "GpuFreqDef|GroupUpdateForce|GroupUpdateTime|HashPlugin|HealthCheckInterval|"
+     "HealthCheckNodeState|HealthCheckTimeout|HttpParserType|InteractiveStepOptions|"
      "JobAcctGatherFrequency|JobAcctGatherParams|JobAcctGatherType|JobCheckpointDir|JobCompHost|"
      "JobCompLoc|JobCompParams|JobCompPass|JobCompPassScript|JobCompPort|JobCompType|JobCompUser|"
      "JobContainerType|JobCredentialPrivateKey|JobCredentialPublicCertificate|JobFileAppend|"
      "KeepAliveTime|KillOnBadExit|LaunchParameters|LaunchType|Layouts|LicenseParameters|LogTimeFormat|"
-     "MailDomain|MailProg|MaxArraySize|MaxBatchRequeue|MaxDBDMsgs|MaxJobId|MaxNodeCount|MaxStepCount|"
-     "MaxTasksPerNode|MemLimitEnforce|MessageTimeout|MetricsAuthUsers|MetricsParameters|MetricsType|"
+     "MailDomain|MailProg|MaxBatchRequeue|MaxDBDMsgs|MaxJobId|MaxNodeCount|MaxStepCount|"
+     "MemLimitEnforce|MessageTimeout|MetricsAuthUsers|MetricsParameters|MetricsType|"
      "MinJobAge|MpiDefault|MpiParams|MsgAggregationParams|NamespaceType|PluginDir|PlugStackConfig|"
      "PrEpParameters|PrEpPlugins|PrivateData|ProctrackType|PrologEpilogTimeout|PrologTimeout|"
      "PropagatePrioProcess|PropagateResourceLimits|PropagateResourceLimitsExcept|RebootProgram|"
      "ReconfigFlags|RequeueExit|RequeueExitHold|ResumeFailProgram|ResumeProgram|ResumeRate|ResumeTimeout|"
      "ResvEpilog|ResvProlog|ReturnToService|RoutePlugin|SallocDefaultCommand|SbcastParameters|"
      "SchedulerAuth|SchedulerPort|SchedulerRootFilter|ScronParameters|SlurmctldAddr|SlurmctldDebug|"
-     "SlurmctldHost|SlurmctldHttpAuthParameters|SlurmctldLogFile|SlurmctldParameters|SlurmctldPidFile|"
+     "SlurmctldHttpAuthParameters|SlurmctldLogFile|SlurmctldParameters|SlurmctldPidFile|"
      "SlurmctldPlugstack|SlurmctldPort|SlurmctldPrimaryOffProg|SlurmctldPrimaryOnProg|"
      "SlurmctldSyslogDebug|SlurmctldTimeout|SlurmdDebug|SlurmdHttpAuthParameters|SlurmdLogFile|"
      "SlurmdParameters|SlurmdPidFile|SlurmdPort|SlurmdSpoolDir|SlurmdSyslogDebug|SlurmdTimeout|"
@@ -51,14 +51,13 @@ const IrrelevantKeys irrelevant_keys[] = {
      "allow_zero_lic|bb_array_stage_cnt|build_queue_timeout|correspond_after_task_cnt|delay_boot|"
      "disable_job_shrink|disable_hetjob_steps|disable_user_top|enable_hetjob_steps|enable_job_state_cache|"
      "enable_user_top|"
-     "Ignore_NUMA|ignore_constraint_validation|ignore_prefer_validation|max_array_tasks|max_depend_depth|max_"
-     "script_size|"
-     "max_submit_line_size|no_backup_scheduling|no_env_cache|nohold_on_prolog_fail|"
+     "Ignore_NUMA|ignore_constraint_validation|ignore_prefer_validation|max_depend_depth|"
+     "no_backup_scheduling|no_env_cache|nohold_on_prolog_fail|"
      "requeue_on_resume_failure|requeue_setup_env_fail|salloc_wait_nodes|sbatch_wait_nodes|"
      "spec_cores_first|step_retry_count|step_retry_time|whole_hetjob"},
     {SCOPE_PRIORITY_FLAG, "CALCULATE_RUNNING|FAIR_TREE"},
     {SCOPE_PREEMPT_WORD, "send_user_signal"},
-    {SCOPE_ENFORCE_WORD, "0|no|none|wckeys|nojobs|nosteps"},
+    {SCOPE_ENFORCE_WORD, "0|no|none|nojobs|nosteps"},
     {SCOPE_RESERVATION_FLAG,
      "SPEC_NODES|ALL_NODES|PART_NODES|STATIC|STATIC_ALLOC|FIRST_CORES|USER_DELETE|NO_MAINT"},
     {0},

@@ -33,6 +33,7 @@ typedef enum {
     SUPPORT_MODELLED,
     SUPPORT_APPROXIMATED,
     SUPPORT_IGNORED, /* it affects scheduling, so a warning names it */
+    SUPPORT_CHECKED, /* it does not, but Slurm may refuse its value */
 } Support;
 
 /* What the value of a limit counts. */
@@ -83,3 +84,6 @@ gboolean key_is_irrelevant(Scope scope, const char *name);
 
 /* The key that `name` may be a mistyping of, or NULL. */
 const char *key_suggest(Scope scope, const char *name);
+
+/* Whether an unknown key or word is so close to a known one that it cannot be one of a newer Slurm. */
+gboolean key_is_mistyped(const char *name);

@@ -11,6 +11,7 @@ extern const Key slurm_conf_keys[];
 extern const Key accounting_keys[];
 extern const Key word_keys[];
 extern const Key maui_keys[];
+extern const Key checked_keys[];
 
 /* Valid keys that have no effect on scheduling. */
 typedef struct {

@@ -54,6 +54,9 @@ const Key word_keys[] = {
     {"bf_window_linear", SCHED, IGNORED("Start times are estimated as by default")},
     {"extra_constraints", SCHED, IGNORED("Only features select nodes")},
     {"kill_invalid_depend", SCHED, IGNORED("A job whose dependency cannot be met never starts")},
+    {"max_array_tasks", SCHED, IGNORED("No array is refused for its size")},
+    {"max_script_size", SCHED, IGNORED("Traces do not hold scripts")},
+    {"max_submit_line_size", SCHED, IGNORED("No job is refused for its command line")},
     {"max_switch_wait", SCHED, IGNORED("No job waits for switches")},
     {"pack_serial_at_end", SCHED, IGNORED("Serial jobs are placed like others")},
     {"preempt_reorder_count", SCHED, IGNORED("Victims are chosen as by default")},
@@ -102,5 +105,6 @@ const Key word_keys[] = {
      .code = ENFORCE_LIMITS | ENFORCE_SAFE},
     {"associations", ENFORCE, APPROXIMATED("Every job in the trace is taken to have one"), .aliases = "1"},
     {"qos", ENFORCE, APPROXIMATED("Every job may use the QOS that the trace gives it")},
+    {"wckeys", ENFORCE, IGNORED("Jobs need no wckey")},
     {0},
 };

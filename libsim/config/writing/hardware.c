@@ -111,6 +111,8 @@ static void put_accounting(Statement *statement, const GpusimCluster *cluster, c
     put_text(statement, "DenyAccounts", partition->accounts.deny, NULL);
     put_text(statement, "AllowQos", partition->qos.allow, NULL);
     put_text(statement, "DenyQos", partition->qos.deny, NULL);
+    put_text(statement, "RootOnly", partition->root_only ? "YES" : "", "");
+    put_text(statement, "ReqResv", partition->needs_reservation ? "YES" : "", "");
     if (partition->own_qos >= 0)
         put_text(statement, "QOS", g_array_index(cluster->accounting.qos, Qos, partition->own_qos).name,
                  NULL);

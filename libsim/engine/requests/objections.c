@@ -43,6 +43,10 @@ char *find_objection(const Limits *limits, const GpusimSchedule *schedule, const
         return g_strdup_printf("asks for a time limit of %s; partition %s has MaxTime=%s", limit,
                                partition->name, most);
     }
+    if (partition->root_only && !is_one_of(trace_text(trace, job->user), "root|slurm"))
+        return g_strdup_printf("partition %s has RootOnly=YES", partition->name);
+    if (partition->needs_reservation && trace_request(trace, job)->reservation == 0)
+        return g_strdup_printf("names no reservation; partition %s has ReqResv=YES", partition->name);
     if (!may_use(&partition->accounts, trace, job->account))
         return g_strdup_printf("partition %s does not allow account %s", partition->name,
                                trace_text(trace, job->account));

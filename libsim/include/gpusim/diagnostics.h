@@ -26,6 +26,7 @@ typedef enum {
     GPUSIM_KIND_DOUBTFUL_INPUT,  /* an input looks incomplete, inconsistent or in another unit */
     GPUSIM_KIND_MISLEADING,      /* a figure does not mean what it seems to, as under overload */
     GPUSIM_KIND_MISMATCH,        /* the cluster rejects jobs that the trace shows running */
+    GPUSIM_KIND_REFUSED,         /* Slurm would not start, or refuse all GPU jobs; the subject is the key */
 } GpusimDiagnosticKind;
 
 /* The library owns these, and may add members. A list of them ends with NULL and has the gravest first. */

@@ -7,6 +7,7 @@
 #include <gpusim/advice.h>
 #include <gpusim/aliases.h>
 #include <gpusim/census.h>
+#include <gpusim/check.h>
 #include <gpusim/cluster.h>
 #include <gpusim/compare.h>
 #include <gpusim/controller.h>

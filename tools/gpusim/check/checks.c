@@ -1,16 +1,12 @@
 #include "check/checks.h"
 
-#include "check/baseline.h"
 #include "console/anonymize.h"
+#include "report/describe.h"
 #include "report/json.h"
 #include "report/metrics.h"
 
-#include <gsl/gsl_cdf.h>
 #include <math.h>
 #include <string.h>
-
-/* The chance that noise alone fails any metric; and again, any group. */
-static const double risk = 0.025;
 
 typedef struct {
     const char *kind, *name, *status, *message, *metric;
@@ -27,86 +23,28 @@ static void add_check(json_t *checks, Check check)
                                             "noise", number_json(check.noise), "message", message));
 }
 
-/* How the entries of two baselines are judged. */
-typedef struct {
-    double replicates_before, replicates_after;
-    double tolerance, risk;
-} Judge;
-
-/* The rise in the mean that noise would exceed only at the judge's risk, by Welch's t-test. */
-static double noise_of(const Judge *judge, const json_t *before, const json_t *after)
+static const char *with_figures(Page *page, const GpusimCheck *check)
 {
-    double first = number_at(before, "noise") * number_at(before, "noise") / judge->replicates_before;
-    double second = number_at(after, "noise") * number_at(after, "noise") / judge->replicates_after;
-    if (!(first + second > 0))
-        return 0;
-    double share = first / (first + second);
-    double freedom = 1 / (share * share / (judge->replicates_before - 1) +
-                          (1 - share) * (1 - share) / (judge->replicates_after - 1));
-    return gsl_cdf_tdist_Qinv(judge->risk, freedom) * sqrt(first + second);
+    json_auto_t *change =
+        json_pack("{sf sf}", "before", check->before, "delta", check->after - check->before);
+    return page_text(page, "%s goes from %s to %s, %s: %s", check->metric,
+                     page_metric(page, check->metric, check->before),
+                     page_metric(page, check->metric, check->after), page_change(page, check->metric, change),
+                     check->message);
 }
 
-static void judge_entry(json_t *checks, const Judge *judge, Check check, int worse, const json_t *before,
-                        const json_t *after)
+void add_checkup(json_t *checks, const GpusimCheckup *checkup)
 {
     g_autoptr(Page) page = page_new(FALSE); /* for its figures in words */
-    check.before = number_at(before, "mean");
-    check.after = number_at(after, "mean");
-    if (isnan(check.before) || isnan(check.after))
-        return; /* jobs that no longer run are counted as such */
-    /* The clock goes by seconds, so less than one is noise too. */
-    check.noise = MAX(noise_of(judge, before, after), is_duration(check.metric) ? 1 : 0);
-    double harm = worse * (check.after - check.before);
-    gboolean is_tolerated = harm <= judge->tolerance * check.before;
-    json_auto_t *change = json_pack("{sf sf}", "before", check.before, "delta", check.after - check.before);
-    check.status = is_tolerated || harm <= check.noise ? "passed" : "failed";
-    check.message = page_text(
-        page, "%s goes from %s to %s, %s: %s", check.metric, page_metric(page, check.metric, check.before),
-        page_metric(page, check.metric, check.after), page_change(page, check.metric, change),
-        harm <= 0             ? "no worse"
-        : is_tolerated        ? "within the tolerance"
-        : harm <= check.noise ? "within the noise"
-                              : "worse beyond tolerance and noise");
-    add_check(checks, check);
-}
-
-void check_metrics(json_t *checks, const json_t *before, const json_t *after, double tolerance)
-{
-    const json_t *metrics = json_object_get(before, "metrics");
-    json_t *groups = json_object_get(before, "groups");
-    Judge judge = {number_at(before, "replicates"), number_at(after, "replicates"), tolerance,
-                   risk / (double)MAX(1, json_object_size(metrics))};
-    for (const CheckedMetric *metric = checked_metrics; metric->name != NULL; metric++)
-        if (metric->worse != 0)
-            judge_entry(checks, &judge,
-                        (Check){.kind = "metric", .name = metric->name, .metric = metric->name},
-                        metric->worse, json_object_get(metrics, metric->name),
-                        json_object_get(json_object_get(after, "metrics"), metric->name));
-
-    judge.risk = risk / (double)MAX(1, json_object_size(groups));
-    g_autoptr(Page) page = page_new(FALSE);
-    const char *key = NULL;
-    json_t *group = NULL;
-    json_object_foreach(groups, key, group)
-    {
-        g_auto(GStrv) parts = g_strsplit(key, "=", 2);
-        if (parts[0] != NULL && parts[1] != NULL)
-            judge_entry(
-                checks, &judge,
-                (Check){.kind = "group", .name = page_group(page, parts[0], parts[1]), .metric = "wait.mean"},
-                1, group, json_object_get(json_object_get(after, "groups"), key));
+    for (const GpusimCheck *const *each = checkup->checks; *each != NULL; each++) {
+        const GpusimCheck *check = *each;
+        add_check(checks,
+                  (Check){check->kind,
+                          *check->key != '\0' ? page_group(page, check->key, check->name) : check->name,
+                          check->passed ? "passed" : "failed",
+                          *check->metric != '\0' ? with_figures(page, check) : check->message, check->metric,
+                          check->before, check->after, check->noise});
     }
-}
-
-void check_schedule(json_t *checks, const json_t *before, const json_t *after)
-{
-    gboolean is_same = strcmp(text_at(before, "digests.schedule"), text_at(after, "digests.schedule")) == 0;
-    add_check(checks,
-              (Check){"schedule", "--exact", is_same ? "passed" : "failed",
-                      is_same
-                          ? "the schedule is the same"
-                          : "the schedule has changed; diff two outputs of gpusim run --jobs to see where",
-                      "", NAN, NAN, NAN});
 }
 
 gboolean check_requirement(json_t *checks, const char *text, const GpusimSchedule *schedule, GError **error)
@@ -122,6 +60,10 @@ gboolean check_requirement(json_t *checks, const char *text, const GpusimSchedul
                                     isnan(finding.value) ? "unknown, since no job ran"
                                                          : page_metric(page, finding.metric, finding.value),
                                     *group != '\0' ? " for " : "", group);
+    if (finding.shut_out > 0)
+        message =
+            page_text(page, "%s, but %s never start%s", message,
+                      page_counted(page, (double)finding.shut_out, "job"), finding.shut_out == 1 ? "s" : "");
     add_check(checks, (Check){"requirement", shown, finding.holds ? "passed" : "failed", message,
                               finding.metric, NAN, finding.value, NAN});
     return TRUE;
@@ -132,10 +74,13 @@ void add_error_check(json_t *checks, const char *message)
     add_check(checks, (Check){"input", "inputs", "error", message, "", NAN, NAN, NAN});
 }
 
-gsize count_checks(const json_t *checks, const char *status)
+gsize count_checks(const json_t *checks, const char *status, const char *kind)
 {
     gsize count = 0;
-    for (gsize i = 0; i < json_array_size(checks); i++)
-        count += strcmp(text_at(json_array_get(checks, i), "status"), status) == 0;
+    for (gsize i = 0; i < json_array_size(checks); i++) {
+        const json_t *check = json_array_get(checks, i);
+        count += strcmp(text_at(check, "status"), status) == 0 &&
+                 (kind == NULL || strcmp(text_at(check, "kind"), kind) == 0);
+    }
     return count;
 }

@@ -22,7 +22,7 @@ void write_junit(Output *output, const json_t *checks)
 {
     g_autofree char *counts =
         g_strdup_printf("tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"", json_array_size(checks),
-                        count_checks(checks, "failed"), count_checks(checks, "error"));
+                        count_checks(checks, "failed", NULL), count_checks(checks, "error", NULL));
     (void)fprintf(output->stream,
                   "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n"
                   "  <testsuite name=\"gpusim check\" %s>\n",

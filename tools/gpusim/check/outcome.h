@@ -1,11 +1,17 @@
 /* What gpusim check prints. */
 #pragma once
 
-#include "command.h"
+#include "scenarios/scenario.h"
 
 #include <jansson.h>
 
-/* `before` is the baseline that was read and `after` the one that was made now. Either may be NULL, and with
- * only `after` that one has been written. */
-void print_outcome(json_t *checks, const json_t *before, const json_t *after, const GPtrArray *warnings,
-                   Format format);
+typedef struct {
+    json_t *checks;
+    Scenario *scenario;
+    GpusimBaseline *baseline; /* the one that was read, or NULL */
+    GpusimCheckup *checkup;
+    guint32 replicates;
+    gboolean wrote_baseline;
+} CheckOutcome;
+
+void print_outcome(const CheckOutcome *outcome, Format format);
