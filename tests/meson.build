@@ -23,6 +23,7 @@ test_sources = files(
   'config/calendar.c',
   'config/cluster-yaml.c',
   'config/infer.c',
+  'config/json.c',
   'config/listings.c',
   'config/load.c',
   'config/maui.c',

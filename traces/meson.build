@@ -6,7 +6,6 @@ trace_sources = files(
   'formats/doubts.c',
   'formats/header.c',
   'formats/json-stream.c',
-  'formats/json-values.c',
   'formats/mapping.c',
   'formats/numbers.c',
   'formats/pairs.c',

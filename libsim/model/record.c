@@ -226,18 +226,44 @@ const Bitset *record_usable_nodes(Record *record, const Job *job)
     return usable;
 }
 
-gboolean record_has_room(Record *record, const Job *job)
+static gboolean has_room_for(Record *record, const Job *job, const Totals *needs)
 {
     const Bitset *usable = record_usable_nodes(record, job);
-    Totals needs = needs_of(record, job);
     gint32 found = 0;
     BITSET_FOREACH (i, usable, record->cluster->node_count) {
         found +=
-            holds_share(record, &record->cluster->nodes[i], record->used + (gsize)i * record->stride, &needs);
-        if (found == needs.nodes)
+            holds_share(record, &record->cluster->nodes[i], record->used + (gsize)i * record->stride, needs);
+        if (found == needs->nodes)
             return TRUE;
     }
     return FALSE;
+}
+
+gboolean record_has_room(Record *record, const Job *job)
+{
+    Totals needs = needs_of(record, job);
+    return has_room_for(record, job, &needs);
+}
+
+char *record_name_shortage(Record *record, const Job *job)
+{
+    Totals gpus = needs_of(record, job);
+    Totals cpus = {.nodes = gpus.nodes, .cpus = gpus.cpus};
+    Totals memory = {.nodes = gpus.nodes, .mem_mb = gpus.mem_mb};
+    gpus.cpus = 0;
+    gpus.mem_mb = 0;
+    if (!has_room_for(record, job, &(Totals){.nodes = gpus.nodes}))
+        return g_strdup("nodes");
+    const char *names[4] = {NULL};
+    gsize count = 0;
+    if (!has_room_for(record, job, &gpus))
+        names[count++] = "GPUs of its kind";
+    if (!has_room_for(record, job, &cpus))
+        names[count++] = "CPUs";
+    if (!has_room_for(record, job, &memory))
+        names[count++] = "memory";
+    return count > 0 ? g_strjoinv(" and ", (char **)names)
+                     : g_strdup("a node with its GPUs, CPUs and memory free together");
 }
 
 gint32 record_idle_gpus(const Record *record, const Job *job, guint node)

@@ -49,6 +49,9 @@ const Bitset *record_usable_nodes(Record *record, const Job *job);
 /* Whether enough of them have room for it now. */
 gboolean record_has_room(Record *record, const Job *job);
 
+/* Where there is none: what too few nodes have enough of, as in "CPUs and memory". The caller frees it. */
+char *record_name_shortage(Record *record, const Job *job);
+
 /* The node's idle GPUs of a kind that the job asks for. */
 gint32 record_idle_gpus(const Record *record, const Job *job, guint node);
 

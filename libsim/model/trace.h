@@ -38,6 +38,7 @@ typedef struct {
     double priority;
     guint32 request; /* an index into the trace's requests */
     Name name, user, account, qos, node_list;
+    Name listed_reason; /* Slurm's, if a listing of the queue shows it pending */
     guint32 gpu_mem_mb; /* the most that it was measured to use on one GPU; 0 if unknown */
     guint8 gpu_use;     /* how busy it was measured to keep each of its GPUs, in percent; 0 if unknown */
     guint8 cpu_use;     /* likewise, its CPUs */

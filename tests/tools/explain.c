@@ -87,3 +87,8 @@ Test(explain, refuses_an_unknown_job_and_suggests_tasks)
     assert_contains(run_shell(on_site(jobs, "5")).err, "such as 5_1");
     assert_contains(run_shell(on_site(jobs, "")).err, "no job was named");
 }
+
+Test(explain, the_record_names_what_ran_short)
+{
+    assert_contains(run_shell(on_site(jobs, "2 --policy recorded")).out, "lacked GPUs of its kind.");
+}

@@ -1,8 +1,8 @@
 /* The JSON of sacct, squeue, scontrol show job and slurmrestd, from Slurm 21.08 on. */
+#include "base/json-values.h"
 #include "base/words.h"
 #include "traces/formats/formats.h"
 #include "traces/formats/json-stream.h"
-#include "traces/formats/json-values.h"
 #include "traces/records/conditions.h"
 #include "traces/records/measured-use.h"
 #include "traces/records/record.h"

@@ -205,14 +205,26 @@ static gboolean settle_fate(const OutcomeReader *reader, Job *job, GError **erro
     return TRUE;
 }
 
+static const char *reason_of(const Fields *fields)
+{
+    const char *reason =
+        fields->text[fields->column[FIELD_REASON] != NULL ? FIELD_REASON : FIELD_NODES_OR_REASON];
+    return reason + (*reason == '(');
+}
+
+Name read_listed_reason(GpusimTrace *trace, const Fields *fields)
+{
+    const char *reason = reason_of(fields);
+    g_autofree char *name = g_strndup(reason, strspn(reason, G_CSET_A_2_Z G_CSET_a_2_z "_ "));
+    return names_intern(trace->names, g_strstrip(g_strdelimit(name, "_", ' ')));
+}
+
 /* In a queue, the start of a pending job and the end of any job that is not over are only Slurm's forecasts.
  */
 static void settle_queued(OutcomeReader *reader, Job *job)
 {
     const Fields *fields = reader->fields;
-    const char *reason =
-        fields->text[fields->column[FIELD_REASON] != NULL ? FIELD_REASON : FIELD_NODES_OR_REASON];
-    reason += *reason == '(';
+    const char *reason = reason_of(fields);
     gint64 forecast = job->start;
     job->fate = reader->stated;
     job->end = GPUSIM_NO_TIME;

@@ -27,3 +27,6 @@ gboolean read_outcome(OutcomeReader *reader, Job *job, GError **error);
 
 /* GPUSIM_NO_TIME if the field is absent. */
 gboolean read_time(OutcomeReader *reader, Field field, gint64 *time, GError **error);
+
+/* Why a listing's job is pending, without what follows a comma: "ReqNodeNotAvail". */
+Name read_listed_reason(GpusimTrace *trace, const Fields *fields);

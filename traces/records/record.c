@@ -204,6 +204,8 @@ static gboolean read_job(RecordReader *reader, Job *job, GError **error)
     trace->has_priorities |= has_priority;
 
     read_names(reader, job);
+    job->listed_reason =
+        fields->is_queue && job->fate == FATE_PENDING ? read_listed_reason(trace, fields) : 0;
     if (reader->has_measures)
         add_step_gpu_use(trace, fields, job);
     if (fields->column[FIELD_SUBMIT_LINE] != NULL && fields->column[FIELD_ELIGIBLE] == NULL &&

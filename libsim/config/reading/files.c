@@ -2,6 +2,7 @@
 
 #include "base/collected.h"
 #include "config/reading/cluster-yaml.h"
+#include "config/reading/json/json.h"
 #include "config/reading/listings/listings.h"
 #include "config/reading/maui/maui.h"
 #include "config/reading/slurm-conf.h"
@@ -23,7 +24,7 @@ static const struct {
     const char *pattern;
     Reader read;
 } kinds[] = {
-    {"\\A(CLUSTER:.*\\n)?\\{\\s*(\"meta\"[\\s\\S]*)?\"sinfo\"\\s*:", read_sinfo_json},
+    {SLURM_JSON_PATTERN, read_cluster_json},
     {"\\A(?!CLUSTER:)(---|%YAML|\\{|[\"']?\\w+[\"']?\\s*:\\s)", read_cluster_yaml},
     {"^(Cluster|QOS|Parent) - ", read_sacctmgr_dump},
     {"\\A([^=\\n]*\\n)*(ReservationName=|No reservations in the system|Configuration data as of)",
@@ -64,6 +65,8 @@ static gboolean has_table_header(const char *statements)
 /* NULL for slurm.conf's syntax. */
 static Reader reader_for(const char *path, const char *statements)
 {
+    if (matches(SLURM_YAML_PATTERN, statements) && !matches(SLURM_JSON_PATTERN, statements))
+        return refuse_slurm_yaml;
     if (g_str_has_suffix(path, ".yaml") || g_str_has_suffix(path, ".yml"))
         return read_cluster_yaml;
     if (g_str_has_suffix(path, "maui.cfg"))
@@ -132,8 +135,10 @@ static gboolean read_caveats(Draft *draft, const char *folder, GError **error)
     return *error == NULL;
 }
 
-static const char node_listings[] = "nodes.txt partitions.txt sinfo.txt nodes";
-static const char other_listings[] = "maui.cfg qos.txt assoc.txt sshare.txt reservations.txt events.txt";
+static const char node_listings[] =
+    "nodes.txt partitions.txt sinfo.txt nodes nodes.json partitions.json sinfo.json";
+static const char other_listings[] = "maui.cfg qos.txt assoc.txt sshare.txt reservations.txt events.txt "
+                                     "qos.json assoc.json sshare.json reservations.json";
 
 static const char *main_files(const char *folder)
 {

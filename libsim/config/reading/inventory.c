@@ -16,6 +16,7 @@ typedef struct {
 struct Inventory {
     Register nodes, partitions;
     GHashTable *members; /* a partition's entry -> the set of its nodes' names */
+    GHashTable *gaps;    /* a partition's entry -> the settings that its listing left out */
     GHashTable *resting; /* the names of nodes that were down or drained */
 };
 
@@ -26,6 +27,7 @@ Inventory *inventory_new(void)
         .nodes = {g_hash_table_new(g_str_hash, g_str_equal), g_ptr_array_new()},
         .partitions = {g_hash_table_new(g_str_hash, g_str_equal), g_ptr_array_new()},
         .members = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
+        .gaps = g_hash_table_new(NULL, NULL),
         .resting = g_hash_table_new(NULL, NULL),
     };
     return inventory;
@@ -38,6 +40,7 @@ void inventory_free(Inventory *inventory)
     g_hash_table_unref(inventory->partitions.index);
     g_ptr_array_unref(inventory->partitions.entries);
     g_hash_table_unref(inventory->members);
+    g_hash_table_unref(inventory->gaps);
     g_hash_table_unref(inventory->resting);
     g_free(inventory);
 }
@@ -92,6 +95,11 @@ void inventory_note_state(Draft *draft, Entry *node, const char *state, Origin o
             inventory_offer(draft, node, "State", "FUTURE", origin, NULL);
         else if (is_one_of(*word, "DOWN|DRAIN|DRAINED|DRAINING|drng|FAIL|FAILING|failg|inval|INVALID_REG"))
             g_hash_table_add(draft->inventory->resting, (gpointer)node->name);
+}
+
+void inventory_note_gap(Draft *draft, const Entry *partition, const char *settings)
+{
+    g_hash_table_insert(draft->inventory->gaps, (gpointer)partition, (gpointer)settings);
 }
 
 static int compare_names(gconstpointer a, gconstpointer b)
@@ -173,6 +181,13 @@ gboolean inventory_merge(Draft *draft, GError **error)
             warn(draft->warnings,
                  "The listings do not show the partitions' limits and defaults; scontrol show "
                  "partition as another --cluster supplies them.");
+        const char *gap = g_hash_table_lookup(inventory->gaps, entry);
+        if (gap != NULL && entry_get(entry, "AllocNodes") == NULL) /* which scontrol's text always has */
+            warn_as(draft->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
+                    "Slurm's JSON of partitions does not show %s; scontrol show partition without --json, as "
+                    "another "
+                    "--cluster, supplies them.",
+                    gap);
         if (!add_partition(draft, entry, error))
             return FALSE;
     }

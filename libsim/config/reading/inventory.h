@@ -23,6 +23,9 @@ void inventory_join(Draft *draft, const Entry *node, const Entry *partition);
 /* Takes note of a node's state, in the spelling of either command. */
 void inventory_note_state(Draft *draft, Entry *node, const char *state, Origin origin);
 
+/* Takes note of settings that a listing of the partition leaves out. `settings` must be static. */
+void inventory_note_gap(Draft *draft, const Entry *partition, const char *settings);
+
 /* Adds to the draft what its files do not define. `error` must not be NULL. */
 gboolean inventory_merge(Draft *draft, GError **error);
 

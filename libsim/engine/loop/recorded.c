@@ -121,6 +121,9 @@ static gint64 tell_spell(GpusimSchedule *schedule, Record *record, const Job *jo
         g_string_new(room ? "There was room for it. The trace does not say whether priority, a limit, a "
                             "reservation, an outage or the scheduler's delay held it."
                           : "The jobs in the trace left no room for it on the nodes that it could use.");
+    g_autofree char *shortage = room ? NULL : record_name_shortage(record, job);
+    if (shortage != NULL)
+        g_string_append_printf(detail, " At first it lacked %s.", shortage);
     append_idle_gpus(detail, record, job);
     Wait wait = begin_wait(schedule, now, room ? "Unknown" : "Resources", detail->str);
     do {

@@ -64,6 +64,18 @@ typedef struct {
 /* Waits are numbered from 0, in order of time. Returns FALSE past the last. */
 GPUSIM_API gboolean gpusim_schedule_get_wait(const GpusimSchedule *schedule, gsize index, GpusimWait *wait);
 
+/* How a listing of the queue, such as squeue's, shows the job named in `explain`. */
+typedef struct {
+    gsize size;
+    const char *reason;      /* Slurm's for keeping it pending; empty if the listing has none */
+    gboolean starts_at_once; /* the replay finds nothing that keeps it pending */
+    const char *cause;       /* the settings that would account for the listing; empty if the replay does */
+} GpusimListed;
+
+/* `run` is the job's first. Returns FALSE unless the trace is a listing in which the job is pending. */
+GPUSIM_API gboolean gpusim_schedule_get_listed(const GpusimSchedule *schedule, const GpusimRun *run,
+                                               GpusimListed *listed);
+
 /* What the replay assumed and what makes its result doubtful, as NULL-terminated sentences, the gravest
  * first. The cluster and the trace have warnings of their own. */
 GPUSIM_API const char *const *gpusim_schedule_get_warnings(const GpusimSchedule *schedule);

@@ -1,5 +1,6 @@
 #include "report/story.h"
 
+#include "console/terminal.h"
 #include "report/describe.h"
 #include "report/json.h"
 
@@ -133,6 +134,26 @@ static void describe_run(Page *page, const Story *story, guint place)
         page_fact(page, "Recorded", "it really started at %s", page_time(page, story, run.recorded_start));
 }
 
+static gboolean get_listed(const Story *story, GpusimListed *listed)
+{
+    GpusimRun first = run_at(story, 0);
+    *listed = (GpusimListed){.size = sizeof *listed};
+    return gpusim_schedule_get_listed(story->replay->schedule, &first, listed);
+}
+
+/* How the replay contradicts a listing in which the job is pending, or NULL. The caller frees it. */
+static char *tell_contradiction(const Story *story)
+{
+    GpusimListed listed;
+    if (!get_listed(story, &listed) || *listed.cause == '\0')
+        return NULL;
+    return g_strdup_printf(
+        "The listing shows this job as pending (%s), but the replay %s. What would account for that: %s.",
+        *listed.reason != '\0' ? listed.reason : "with no reason",
+        listed.starts_at_once ? "would start it at once" : "has no such reason, and may start it too soon",
+        listed.cause);
+}
+
 static void tell_spell(Page *page, const Story *story, const GpusimWait *wait)
 {
     const char *items[3] = {wait->detail};
@@ -197,6 +218,9 @@ static void print_page(const Story *story, gboolean markdown)
     page_fact(page, "Policy", "%s", gpusim_policy_get_spec(story->replay->policy));
     for (guint place = 0; place < story->runs->len; place++)
         describe_run(page, story, place);
+    g_autofree char *contradiction = tell_contradiction(story);
+    if (contradiction != NULL)
+        page_paragraph(page, page_text(page, "%s", contradiction));
 
     g_autoptr(GArray) told = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(GpusimWait)),
                                                  story->waits->data, story->waits->len);
@@ -224,6 +248,16 @@ static json_t *wait_json(const GpusimWait *wait, json_t *blocked_by)
                      wait->idle_gpus);
 }
 
+static json_t *listed_json(const Story *story)
+{
+    GpusimListed listed;
+    g_autofree char *contradiction = tell_contradiction(story);
+    return get_listed(story, &listed)
+               ? json_pack("{ss sb so}", "reason", listed.reason, "starts_at_once", listed.starts_at_once,
+                           "contradiction", contradiction != NULL ? json_string(contradiction) : json_null())
+               : json_null();
+}
+
 static void print_document(const Story *story)
 {
     json_t *runs = json_array();
@@ -245,6 +279,7 @@ static void print_document(const Story *story)
         json_pack("{si ss ss so so so}", "schema", SCHEMA, "job_id", run_at(story, 0).job_id, "policy",
                   gpusim_policy_get_spec(story->replay->policy), "runs", runs, "waits", waits, "warnings",
                   strings_json((const char *const *)warnings->pdata, warnings->len));
+    json_object_set_new(document, "listed", listed_json(story));
     print_json(document);
 }
 
@@ -259,6 +294,9 @@ static void print_rows(const Story *story)
     if (story->waits->len == 0)
         puts("from,to,reason,detail,blocked_by,idle_gpus");
     print_json_as_csv(rows);
+    g_autofree char *contradiction = tell_contradiction(story);
+    if (contradiction != NULL)
+        say_warning(contradiction);
 }
 
 void print_story(const Story *story, Format format)

@@ -6,7 +6,6 @@
 
 /* Any mix of scontrol show config, node, partition and reservation. */
 gboolean read_scontrol(Draft *draft, Lines *lines, GError **error);
-gboolean read_sinfo_json(Draft *draft, Lines *lines, GError **error);
 gboolean read_sacctmgr_dump(Draft *draft, Lines *lines, GError **error);
 gboolean read_torque_nodes(Draft *draft, Lines *lines, GError **error);
 

@@ -1,4 +1,4 @@
-#include "traces/formats/json-values.h"
+#include "base/json-values.h"
 
 #include <string.h>
 
