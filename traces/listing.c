@@ -69,11 +69,11 @@ void settle_listing(Reading *reading, gint64 from)
         warn(trace->warnings, "Jobs are taken in the order of their listed priorities; a policy's option "
                               "order=configured works them out anew.");
     if (unlimited > 0)
-        warn(trace->warnings,
-             "The listing gives no time limit for %" G_GINT64_FORMAT
-             " job%s, so the starts are guesses: each has its "
-             "partition's limit, or with none runs for a day more. squeue -o %%all shows the limits.",
-             unlimited, plural(unlimited));
+        warn_as(trace->warnings, GPUSIM_KIND_GUESS,
+                "The listing gives no time limit for %" G_GINT64_FORMAT
+                " job%s, so the starts are guesses: each has its "
+                "partition's limit, or with none runs for a day more. squeue -o %%all shows the limits.",
+                unlimited, plural(unlimited));
     if (unsubmitted > 0)
         warn(trace->warnings, "The listing has no submit times, so waits count from when it was taken.");
 }

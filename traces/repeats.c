@@ -132,13 +132,13 @@ void mark_repeats(Reading *reading)
             repeat->id = NULL;
     }
     if (repeats > 0 && !reading->has_unique_ids)
-        warn(trace->warnings,
-             "Replayed %" G_GINT64_FORMAT
-             " record%s with the same id and times as another; remove any that are there by mistake.",
-             repeats, plural(repeats));
+        warn_as(trace->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
+                "Replayed %" G_GINT64_FORMAT
+                " record%s with the same id and times as another; remove any that are there by mistake.",
+                repeats, plural(repeats));
     else if (repeats > 0)
-        warn(trace->warnings,
-             "Skipped %" G_GINT64_FORMAT
-             " repeated record%s; of a job that is there twice, the later state counts.",
-             repeats, plural(repeats));
+        warn_as(trace->warnings, GPUSIM_KIND_DETAIL,
+                "Skipped %" G_GINT64_FORMAT
+                " repeated record%s; of a job that is there twice, the later state counts.",
+                repeats, plural(repeats));
 }

@@ -108,15 +108,16 @@ void open_window(GpusimTrace *trace, gint64 start, const char *lead)
 
     guint over = trace->history->len;
     if (trace->is_queue && over > 0)
-        warn(trace->warnings, "%s The %u job%s that had ended by then count as skipped.", lead, over,
-             plural(over));
+        warn_as(trace->warnings, GPUSIM_KIND_DETAIL,
+                "%s The %u job%s that had ended by then count as skipped.", lead, over, plural(over));
     else if (trace->is_queue)
         return;
     else if (has_starts && running + waiting + over > 0)
-        warn(trace->warnings,
-             "%s Of the earlier jobs, %u running and %u queued then are replayed, and their waits count from "
-             "that time on; %u that had ended count as skipped.",
-             lead, running, waiting, over);
+        warn_as(
+            trace->warnings, GPUSIM_KIND_DETAIL,
+            "%s Of the earlier jobs, %u running and %u queued then are replayed, and their waits count from "
+            "that time on; %u that had ended count as skipped.",
+            lead, running, waiting, over);
     else if (waiting > 0)
         warn(trace->warnings,
              "%s The trace has no start times, so all earlier jobs (%u) are simulated as the warm-up, "

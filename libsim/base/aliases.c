@@ -61,7 +61,6 @@ GpusimAliases *gpusim_aliases_new(void)
         aliases->by_list[kind] = g_hash_table_new(g_str_hash, g_str_equal);
         g_hash_table_add(aliases->by_name[kind], "");
     }
-    g_hash_table_add(aliases->by_name[ALIAS_USER], "root");
     g_hash_table_add(aliases->by_name[ALIAS_ACCOUNT], "root");
     aliases->unmistakable = g_hash_table_new(g_str_hash, g_str_equal);
     aliases->longest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -193,6 +192,9 @@ static const char *add_name(GpusimAliases *aliases, AliasKind kind, const char *
     const char *alias = g_hash_table_lookup(aliases->by_name[kind], key);
     if (alias == NULL) {
         alias = stays(aliases, kind, key) ? own : fresh_alias(aliases, kind);
+        /* RootOnly needs root's name. Root takes a number all the same, as in the baselines that users keep.
+         */
+        alias = kind == ALIAS_USER && strcmp(name, "root") == 0 ? own : alias;
         g_hash_table_insert(aliases->by_name[kind], g_string_chunk_insert(aliases->texts, key),
                             (gpointer)alias);
     }

@@ -80,8 +80,9 @@ const char *find_mig_profile(const char *type)
 
 void warn_of_guessed_memory(Warnings *warnings, const char *type, gint64 mem_mb)
 {
-    warn(warnings,
-         "The GPUs%s%s are taken to have %" G_GINT64_FORMAT " GB each; if they have more, say so with a line "
-         "'GPUs=%s Memory=...'.",
-         *type != '\0' ? " of type " : "", type, mem_mb / 1024, *type != '\0' ? type : "ALL");
+    warn_as(warnings, GPUSIM_KIND_GUESS,
+            "The GPUs%s%s are taken to have %" G_GINT64_FORMAT
+            " GB each; if they have more, say so with a line "
+            "'GPUs=%s Memory=...'.",
+            *type != '\0' ? " of type " : "", type, mem_mb / 1024, *type != '\0' ? type : "ALL");
 }

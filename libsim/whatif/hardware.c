@@ -103,9 +103,9 @@ static gboolean fit_layout(GpusimCluster *cluster, const Node *node, const GpuGr
     }
     const char *type = names_text(cluster->gpu_types, cards->type);
     if (is_guess || model == NULL)
-        warn(cluster->warnings,
-             "The GPUs%s%s are taken to have MIG and %" G_GINT64_FORMAT " GB each, as the layout implies.",
-             *type != '\0' ? " of type " : "", type, mem_mb / 1024);
+        warn_as(cluster->warnings, GPUSIM_KIND_GUESS,
+                "The GPUs%s%s are taken to have MIG and %" G_GINT64_FORMAT " GB each, as the layout implies.",
+                *type != '\0' ? " of type " : "", type, mem_mb / 1024);
     return TRUE;
 }
 
@@ -234,8 +234,8 @@ static gboolean add_nodes(GpusimCluster *cluster, const WhatIf *what_if, GError 
     if (cluster->node_count + what_if->nodes > MAX_NODES)
         return fail(error, "the cluster would have more than %d nodes", MAX_NODES);
     if (bitset_count(like.nodes, cluster->node_count) > 1)
-        warn(cluster->warnings, "The nodes added like %.60s are copies of %s.", what_if->like,
-             cluster->nodes[original].name);
+        warn_as(cluster->warnings, GPUSIM_KIND_DETAIL, "The nodes added like %.60s are copies of %s.",
+                what_if->like, cluster->nodes[original].name);
     g_auto(Target) added = {add_nodes_like(cluster, original, (guint)what_if->nodes), 0};
     state_gpus(cluster, &added, what_if->speeds[0], what_if->mem_mb);
     return TRUE;

@@ -274,11 +274,11 @@ static void report(const Mover *mover, guint moved)
         warn_about(mover->schedule->warnings, GPUSIM_KIND_NO_EFFECT, mover->what_if->text,
                    "'%.120s' moves no job.%s", mover->what_if->text, stay->str);
     if (mover->unchecked > 0)
-        warn(mover->schedule->warnings,
-             "The trace has no GPU memory, so the %" G_GINT64_FORMAT
-             " job%s that '%.120s' moves %s taken to fit.",
-             mover->unchecked, plural(mover->unchecked), mover->what_if->text,
-             mover->unchecked == 1 ? "is" : "are");
+        warn_as(mover->schedule->warnings, GPUSIM_KIND_GUESS,
+                "The trace has no GPU memory, so the %" G_GINT64_FORMAT
+                " job%s that '%.120s' moves %s taken to fit.",
+                mover->unchecked, plural(mover->unchecked), mover->what_if->text,
+                mover->unchecked == 1 ? "is" : "are");
 }
 
 /* Jobs keep the CPUs and memory that they asked for with a whole GPU, and a node may run out of those first.
@@ -295,12 +295,12 @@ static void warn_of_full_nodes(const Mover *mover, guint moved)
     double by_memory =
         node->mem_mb > 0 && cluster->tracks_memory ? node->mem_mb / MAX(1, mover->mem_mb / moved) : by_cpus;
     if (ceil(MIN(by_cpus, by_memory)) < (double)places)
-        warn(mover->schedule->warnings,
-             "Node %s has %" G_GINT64_FORMAT
-             " places on its GPUs, but %s for only about %.0f of the jobs that move; %s on that line "
-             "makes them ask for less.",
-             node->name, places, by_cpus <= by_memory ? "CPUs" : "memory", MIN(by_cpus, by_memory),
-             by_cpus <= by_memory ? "SetCPUs=" : "SetMem=");
+        warn_as(mover->schedule->warnings, GPUSIM_KIND_MISLEADING,
+                "Node %s has %" G_GINT64_FORMAT
+                " places on its GPUs, but %s for only about %.0f of the jobs that move; %s on that line "
+                "makes them ask for less.",
+                node->name, places, by_cpus <= by_memory ? "CPUs" : "memory", MIN(by_cpus, by_memory),
+                by_cpus <= by_memory ? "SetCPUs=" : "SetMem=");
 }
 
 /* Jobs that moved wait for their piece, however many whole cards are idle. */
@@ -321,12 +321,13 @@ static void warn_of_overload(const Mover *mover, const GArray *jobs)
         double load = berth->held_s / (double)span_s / (double)MAX(1, count);
         const char *type = names_text(cluster->gpu_types, berth->piece->type);
         if (load > heavy_load)
-            warn(mover->schedule->warnings,
-                 "The jobs that '%.120s' moves need at least %.0f%% of the time of its %" G_GINT64_FORMAT
-                 " %s%s%s%s, and queue there even if other GPUs are idle; Jobs=50%% or a test on that line "
-                 "moves fewer.",
-                 mover->what_if->text, 100 * load, count, type, *type != '\0' ? " " : "",
-                 mover->what_if->kind == WHAT_IF_MIG ? "instance" : "GPU", plural(count));
+            warn_as(
+                mover->schedule->warnings, GPUSIM_KIND_MISLEADING,
+                "The jobs that '%.120s' moves need at least %.0f%% of the time of its %" G_GINT64_FORMAT
+                " %s%s%s%s, and queue there even if other GPUs are idle; Jobs=50%% or a test on that line "
+                "moves fewer.",
+                mover->what_if->text, 100 * load, count, type, *type != '\0' ? " " : "",
+                mover->what_if->kind == WHAT_IF_MIG ? "instance" : "GPU", plural(count));
     }
 }
 

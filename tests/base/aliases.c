@@ -13,6 +13,7 @@ Test(aliases, are_numbered_by_kind_as_first_met_and_never_clash)
         {"job", "", ""},
         {"account", "root", "root"},
         {"user", "root", "root"},
+        {"user", "bob", "user-5"},
         {"account", "p200", "account-2"},
         {"partition", "gpu-a100", "gpu-a100"},
         {"partition", "optics", "partition-1"},

@@ -242,5 +242,5 @@ void columns_report_ignored(const Header *header, GpusimTrace *trace, gboolean w
 
     /* sacct and squeue have a hundred columns that do not matter, but a plain one may be a misspelling. */
     if (warns && unknown->len > 0 && !header->is_queue && !has_tres(header))
-        warn(trace->warnings, "Ignored these columns: %.300s.", unknown->str);
+        warn_as(trace->warnings, GPUSIM_KIND_DETAIL, "Ignored these columns: %.300s.", unknown->str);
 }

@@ -32,10 +32,10 @@ void rows_init(Rows *rows, Reading *reading, const Header *header)
 void rows_clear(Rows *rows)
 {
     if (rows->continued_lines > 0)
-        warn(rows->reading->trace->warnings,
-             "%s: took %" G_GINT64_FORMAT " line%s as the rest of a %s that has line breaks.",
-             rows->reading->file, rows->continued_lines, plural(rows->continued_lines),
-             rows->header->names[rows->header->count - 1]);
+        warn_as(rows->reading->trace->warnings, GPUSIM_KIND_DETAIL,
+                "%s: took %" G_GINT64_FORMAT " line%s as the rest of a %s that has line breaks.",
+                rows->reading->file, rows->continued_lines, plural(rows->continued_lines),
+                rows->header->names[rows->header->count - 1]);
     g_string_free(rows->text, TRUE);
     g_string_free(rows->cut, TRUE);
     cells_clear(&rows->cells);
@@ -152,8 +152,8 @@ static gboolean is_message(const Rows *rows, const char *line, GError **cause)
     if (strstr(line, ": error") != NULL || strstr(line, ": fatal") != NULL)
         set_input_error(cause, "jobs may be missing, as the command failed (\"%.200s\")", line);
     else
-        warn(rows->reading->trace->warnings, "%s: passed over Slurm's messages among the rows.",
-             rows->reading->file);
+        warn_as(rows->reading->trace->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
+                "%s: passed over Slurm's messages among the rows.", rows->reading->file);
     return TRUE;
 }
 

@@ -292,8 +292,8 @@ static void warn_of_unmodelled(const Sources *sources)
 {
     for (SubmitOption which = FIRST_UNMODELLED_OPTION; which < SUBMIT_OPTION_COUNT; which++)
         if (option(sources, which) != NULL)
-            warn(sources->trace->warnings, "Some jobs use --%s, which is not modelled.",
-                 submit_option_name(which));
+            warn_as(sources->trace->warnings, GPUSIM_KIND_NOT_MODELLED,
+                    "Some jobs use --%s, which is not modelled.", submit_option_name(which));
 }
 
 gboolean read_request(GpusimTrace *trace, const Fields *fields, guint component, gboolean is_pending,

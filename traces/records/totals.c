@@ -33,8 +33,9 @@ static void warn_of_other_gres(GpusimTrace *trace, const Resource *resource)
     if (resource->generic && resource->count > 0 &&
         !is_one_of(resource->name, "gpumem|gpuutil|none|shard|mps|cpu") &&
         !g_str_has_prefix(resource->name, "license/"))
-        warn(trace->warnings, "Some jobs ask for the GRES %.40s, which is not modelled; they run without it.",
-             resource->name);
+        warn_as(trace->warnings, GPUSIM_KIND_NOT_MODELLED,
+                "Some jobs ask for the GRES %.40s, which is not modelled; they run without it.",
+                resource->name);
 }
 
 gboolean read_gres_gpus(GpusimTrace *trace, const char *text, GpuCount gpus[MAX_GPU_TYPES])

@@ -120,10 +120,10 @@ static void warn_of_backlog(Pairing *pairing)
     g_autofree char *before = after == NULL ? find_backlog(pairing->sides[BEFORE]->schedule) : NULL;
     pairing->comparison->figures.backlog = after != NULL || before != NULL;
     if (after != NULL)
-        warn(pairing->comparison->warnings,
-             "Over %.0f%% of the work of %s is waiting throughout the end of the trace, so a longer "
-             "trace may show longer waits.",
-             100 * least_backlog_share, after);
+        warn_as(pairing->comparison->warnings, GPUSIM_KIND_MISLEADING,
+                "Over %.0f%% of the work of %s is waiting throughout the end of the trace, so a longer "
+                "trace may show longer waits.",
+                100 * least_backlog_share, after);
 }
 
 void warn_of_misreadings(Pairing *pairing)
@@ -132,14 +132,15 @@ void warn_of_misreadings(Pairing *pairing)
     const GpusimComparison *comparison = pairing->comparison;
     const Figures *figures = &comparison->figures;
     if (comparison->dropped > 0)
-        warn(comparison->warnings,
-             "%.0f of the jobs that ran in the baseline do not run here. They are left out of the waits on "
-             "both "
-             "sides, but the room that they leave shortens the waits of the others.",
-             comparison->dropped);
+        warn_as(
+            comparison->warnings, GPUSIM_KIND_MISLEADING,
+            "%.0f of the jobs that ran in the baseline do not run here. They are left out of the waits on "
+            "both "
+            "sides, but the room that they leave shortens the waits of the others.",
+            comparison->dropped);
     if (figures->jobs.other_gpu_type > notable_share * figures->jobs.compared)
-        warn(
-            comparison->warnings,
+        warn_as(
+            comparison->warnings, GPUSIM_KIND_GUESS,
             "%.0f of the jobs move to another type of GPU and run just as long there. If the types differ in "
             "speed, so would the result.",
             figures->jobs.other_gpu_type);

@@ -67,8 +67,9 @@ static void add_named_nodes(GpusimCluster *cluster, Values values, const char *l
                 "%s: node %s is not defined; check its spelling and leading zeros against the NodeName lines",
                 origin.place, name);
         else
-            warn(cluster->warnings,
-                 "Some reservations or outages name nodes that are not defined; those nodes are left out.");
+            warn_as(
+                cluster->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
+                "Some reservations or outages name nodes that are not defined; those nodes are left out.");
     }
 }
 

@@ -40,16 +40,17 @@ void warn_of_idle_rules(GpusimCluster *cluster)
         note_weights(cluster, cluster->partitions[i].billing, untracked);
 
     if (limits > 0 && !accounting->enforces_limits)
-        warn(cluster->warnings, "As in Slurm, the limits of QOS and accounts have no effect unless they are "
-                                "enforced; --set AccountingStorageEnforce=limits turns them on.");
+        warn_as(cluster->warnings, GPUSIM_KIND_NO_EFFECT,
+                "As in Slurm, the limits of QOS and accounts have no effect unless they are "
+                "enforced; --set AccountingStorageEnforce=limits turns them on.");
     g_autofree char *list = g_strjoinv(",", (char **)warnings_get(untracked));
     const char *given = g_hash_table_lookup(cluster->settings, "AccountingStorageTRES");
     g_autofree char *all = g_strjoin(",", list, given, NULL);
     if (*list != '\0')
-        warn(cluster->warnings,
-             "As in Slurm, limits and weights on %s have no effect while it is not tracked; "
-             "--set AccountingStorageTRES=%s turns them on.",
-             list, all);
+        warn_as(cluster->warnings, GPUSIM_KIND_NO_EFFECT,
+                "As in Slurm, limits and weights on %s have no effect while it is not tracked; "
+                "--set AccountingStorageTRES=%s turns them on.",
+                list, all);
 }
 
 static gboolean is_mentioned(const Draft *draft, const char *name)
@@ -86,7 +87,8 @@ static void warn_of_unused_name(GpusimCluster *cluster, const Entry *entry, cons
     g_autofree char *advice = suggestion.best != NULL
                                   ? g_strdup_printf("did you mean the %s %s?", kind, suggestion.best)
                                   : g_strdup("check its spelling.");
-    warn(cluster->warnings, "The %s %s is new, and no job names it; %s", kind, entry->name, advice);
+    warn_as(cluster->warnings, GPUSIM_KIND_NO_EFFECT, "The %s %s is new, and no job names it; %s", kind,
+            entry->name, advice);
 }
 
 void warn_of_unused_names(GpusimCluster *cluster, const Draft *draft)

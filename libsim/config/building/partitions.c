@@ -97,10 +97,10 @@ static int read_own_qos(GpusimCluster *cluster, Values values)
     if (entry_get(values.entry, "QOS")->origin.strict)
         values_refuse(values, "QOS", "a QOS that a file or a QOS= line defines, or NONE");
     else
-        warn(cluster->warnings,
-             "A partition has the QOS %s, which is not defined, so its limits are missing; "
-             "give the output of sacctmgr -P show qos as another --cluster.",
-             name);
+        warn_as(cluster->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
+                "A partition has the QOS %s, which is not defined, so its limits are missing; "
+                "give the output of sacctmgr -P show qos as another --cluster.",
+                name);
     return -1;
 }
 

@@ -156,8 +156,8 @@ static void hold_gpus(GpusimCluster *cluster, Values values, const Wish *wish, R
     if (missing > 0 && entry_get(values.entry, wish->key)->origin.strict)
         values_refuse(values, wish->key, "no more GPUs of each type than the reservation's nodes have");
     else if (missing > 0)
-        warn(cluster->warnings,
-             "Some reservations hold GPUs that their nodes do not have; those are left out.");
+        warn_as(cluster->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
+                "Some reservations hold GPUs that their nodes do not have; those are left out.");
     if (reservation->gpus->len == 0)
         g_clear_pointer(&reservation->gpus, g_array_unref);
 }
@@ -203,8 +203,9 @@ static void read_tres(GpusimCluster *cluster, Values values, const char *key, Re
     }
     for (guint i = 0; i < resources->len; i++)
         if (!is_one_of(g_array_index(resources, Resource, i).name, "node|cpu|gpu"))
-            warn(cluster->warnings, "Reservations hold only nodes, cores and GPUs here, and not %s.",
-                 g_array_index(resources, Resource, i).name);
+            warn_as(cluster->warnings, GPUSIM_KIND_NOT_MODELLED,
+                    "Reservations hold only nodes, cores and GPUs here, and not %s.",
+                    g_array_index(resources, Resource, i).name);
     gboolean per_node = strcmp(key, "TRESPerNode") == 0;
     Wish wish = {key, resources, per_node ? bitset_count(reservation->nodes, cluster->node_count) : 1,
                  !per_node && entry_get(values.entry, "Nodes") == NULL &&

@@ -64,19 +64,19 @@ gboolean infer_cluster(Draft *draft, const GpusimTrace *trace, GError **error)
     } else if (shows_its_nodes(trace)) {
         if (!infer_from_node_lists(trace, conf, error))
             return FALSE;
-        warn(draft->warnings,
-             "The cluster is inferred from the trace's node lists and each node's peak use. What "
-             "no job used is missing, so waits may be too long; --cluster slurm.conf gives the real one.");
+        warn_as(draft->warnings, GPUSIM_KIND_GUESS,
+                "The cluster is inferred from the trace's node lists and each node's peak use. What "
+                "no job used is missing, so waits may be too long; --cluster slurm.conf gives the real one.");
     } else if (2 * started > ran) {
         infer_from_demand(trace, TRUE, conf);
-        warn(draft->warnings,
-             "The cluster is inferred from the trace's peak use. With no node lists, its nodes are a "
-             "guess and all partitions share them; --cluster slurm.conf gives the real one.");
+        warn_as(draft->warnings, GPUSIM_KIND_GUESS,
+                "The cluster is inferred from the trace's peak use. With no node lists, its nodes are a "
+                "guess and all partitions share them; --cluster slurm.conf gives the real one.");
     } else {
         infer_from_demand(trace, FALSE, conf);
-        warn(draft->warnings,
-             "The trace shows neither nodes nor start times, so the cluster is made up to suit its "
-             "load and the waits are only an illustration; --cluster slurm.conf gives the real one.");
+        warn_as(draft->warnings, GPUSIM_KIND_GUESS,
+                "The trace shows neither nodes nor start times, so the cluster is made up to suit its "
+                "load and the waits are only an illustration; --cluster slurm.conf gives the real one.");
     }
     return read_conf_lines(draft, conf->str, (Origin){.place = "the inferred cluster"}, error);
 }

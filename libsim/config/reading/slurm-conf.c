@@ -118,7 +118,8 @@ static char *locate_include(const Draft *draft, const char *including, const cha
          tail = strchr(tail + 1, '/')) {
         g_autofree char *beside = g_build_filename(folder, tail, NULL);
         if (g_file_test(beside, G_FILE_TEST_IS_REGULAR)) {
-            warn(draft->warnings, "Read %s in place of %s, which is not on this machine.", beside, name);
+            warn_as(draft->warnings, GPUSIM_KIND_DETAIL,
+                    "Read %s in place of %s, which is not on this machine.", beside, name);
             return g_steal_pointer(&beside);
         }
     }

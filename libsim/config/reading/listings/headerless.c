@@ -151,8 +151,9 @@ static gboolean try_sinfo(TextTable *table, Warnings *warnings)
     if (text_table_column(table, "NODELIST") < 0 || text_table_column(table, "GRES") < 0)
         return FALSE;
     g_autofree char *names = g_strjoinv(" ", table->columns);
-    warn(warnings, "%s has no header. By what they hold, its columns are taken to be %s (- is not read).",
-         table->name, names);
+    warn_as(warnings, GPUSIM_KIND_GUESS,
+            "%s has no header. By what they hold, its columns are taken to be %s (- is not read).",
+            table->name, names);
     return TRUE;
 }
 

@@ -51,7 +51,7 @@ static void drop_totals(TextTable *table, Warnings *warnings)
     if (!g_regex_match_simple("^[\\s,;|\"]*((grand )?totals?|sum|summe|gesamt):?([\\s,;|\"]|$)", last->text,
                               G_REGEX_RAW | G_REGEX_CASELESS, 0))
         return;
-    warn(warnings, "%s: passed over a row of totals.", last->place);
+    warn_as(warnings, GPUSIM_KIND_DETAIL, "%s: passed over a row of totals.", last->place);
     g_array_set_size(table->rows, table->rows->len - 1);
 }
 

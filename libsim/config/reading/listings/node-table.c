@@ -215,15 +215,15 @@ static gboolean check_row(const RowReader *reader, const char *list, guint named
                     "gpu[1-%" G_GINT64_FORMAT "]",
                     reader->row->place, count, list, named, count);
     if (strchr(list, '-') != NULL && g_regex_match_simple("^(\\D+)\\d+ *- *\\1\\d+$", list, G_REGEX_RAW, 0))
-        warn(reader->draft->warnings, "%s: a name such as n2-n4 is one node; a range is written n[2-4].",
-             table->name);
+        warn_as(reader->draft->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
+                "%s: a name such as n2-n4 is one node; a range is written n[2-4].", table->name);
     double memory = 0;
     if (parse_number(text_table_cell(table, reader->row, "memory|mem|RAM"), &memory) && memory > 1 &&
         memory < LEAST_LIKELY_MB)
-        warn(reader->draft->warnings,
-             "%s: bare numbers of memory are MiB, which leaves nodes with under 1 GiB; for GiB, name the "
-             "column Memory (GB).",
-             table->name);
+        warn_as(reader->draft->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
+                "%s: bare numbers of memory are MiB, which leaves nodes with under 1 GiB; for GiB, name the "
+                "column Memory (GB).",
+                table->name);
     return TRUE;
 }
 
@@ -254,7 +254,8 @@ gboolean read_node_table(Draft *draft, const TextTable *table, GError **error)
 {
     for (char **column = table->columns; *column != NULL; column++)
         if (!is_node_column(*column) && !is_one_of(*column, "|-"))
-            warn(draft->warnings, "%s: ignored the column %.60s.", table->name, *column);
+            warn_as(draft->warnings, GPUSIM_KIND_DETAIL, "%s: ignored the column %.60s.", table->name,
+                    *column);
     for (guint i = 0; i < table->rows->len; i++)
         if (!read_row(&(RowReader){draft, table, text_table_row(table, i), error}))
             return FALSE;

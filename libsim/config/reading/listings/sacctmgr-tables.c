@@ -40,7 +40,8 @@ static Entry *read_row(const TableReader *reader, const TableRow *row, Scope sco
         if (*text == '\0' || (reader->used != NULL && !is_one_of(column, reader->used)))
             continue;
         if (key == NULL && i != named && !key_is_irrelevant(scope, column))
-            warn(reader->draft->warnings, "Ignored the unknown column %.60s of a sacctmgr table.", column);
+            warn_as(reader->draft->warnings, GPUSIM_KIND_DETAIL,
+                    "Ignored the unknown column %.60s of a sacctmgr table.", column);
         if (key == NULL || strcmp(key->name, "QOS") == 0)
             continue;
         if (!check_whole(reader, row, column, text) ||
@@ -122,10 +123,10 @@ static const char *choose_cluster(Draft *draft, const TextTable *table)
         several |= !same_word(name, first);
     }
     if (several)
-        warn(draft->warnings,
-             "A sacctmgr table lists several clusters, and %.60s is read. To choose another, give "
-             "a slurm.conf with its ClusterName before the table.",
-             first);
+        warn_as(draft->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
+                "A sacctmgr table lists several clusters, and %.60s is read. To choose another, give "
+                "a slurm.conf with its ClusterName before the table.",
+                first);
     return first;
 }
 

@@ -10,7 +10,7 @@ static gboolean read_attribute(Draft *draft, Entry *node, const char *key, const
         return draft_set(draft, node, "CPUs", value, node->origin, error);
     if (same_word(key, "gpus"))
         return draft_set(draft, node, "Gres", gres, node->origin, error);
-    warn(draft->warnings, "Ignored the attribute %.60s of Torque's nodes.", key);
+    warn_as(draft->warnings, GPUSIM_KIND_DETAIL, "Ignored the attribute %.60s of Torque's nodes.", key);
     return TRUE;
 }
 

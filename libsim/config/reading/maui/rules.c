@@ -121,12 +121,13 @@ static void warn_of_idle_settings(GpusimCluster *cluster, Values values)
         while (!g_str_has_prefix(credential->name, credential_kinds[kind]))
             kind++;
         if (credential->priority != 0 && rules->priority_weights[kind] == 0)
-            warn(cluster->warnings, "As in Maui, the PRIORITY of each %s does nothing while its weight is 0.",
-                 credential_kinds[kind]);
+            warn_as(cluster->warnings, GPUSIM_KIND_NO_EFFECT,
+                    "As in Maui, the PRIORITY of each %s does nothing while its weight is 0.",
+                    credential_kinds[kind]);
         if (credential->target > 0 && (rules->share_weights[kind] == 0 || rules->charge == CHARGE_NOTHING))
-            warn(cluster->warnings,
-                 "As in Maui, the FSTARGET of each %s does nothing without FSPOLICY and its weight.",
-                 credential_kinds[kind]);
+            warn_as(cluster->warnings, GPUSIM_KIND_NO_EFFECT,
+                    "As in Maui, the FSTARGET of each %s does nothing without FSPOLICY and its weight.",
+                    credential_kinds[kind]);
         if (kind == CREDENTIAL_ACCOUNT)
             warn(cluster->warnings,
                  "A trace gives a job one name for its group and account, so ACCOUNTCFG is "
@@ -137,8 +138,8 @@ static void warn_of_idle_settings(GpusimCluster *cluster, Values values)
         warn_about(cluster->warnings, GPUSIM_KIND_NOT_MODELLED, "NODEALLOCATIONPOLICY",
                    "NODEALLOCATIONPOLICY %s is not modelled; LASTAVAILABLE stands in for it.", allocation);
     if (cluster->priority.multifactor)
-        warn(cluster->warnings,
-             "Maui's settings decide priority, so Slurm's priority weights have no effect.");
+        warn_as(cluster->warnings, GPUSIM_KIND_NO_EFFECT,
+                "Maui's settings decide priority, so Slurm's priority weights have no effect.");
 }
 
 gboolean build_maui_rules(GpusimCluster *cluster, const Draft *draft, GError **error)

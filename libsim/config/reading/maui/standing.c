@@ -51,8 +51,8 @@ static gint64 read_task_cpus(GpusimCluster *cluster, Values values)
     for (char **resource = resources; *resource != NULL; resource++) {
         const char *amount = *resource + strcspn(*resource, ":=");
         if (!starts_with_word(*resource, "PROCS"))
-            warn(cluster->warnings, "Standing reservations hold only cores, so %.20s is left out.",
-                 *resource);
+            warn_as(cluster->warnings, GPUSIM_KIND_NOT_MODELLED,
+                    "Standing reservations hold only cores, so %.20s is left out.", *resource);
         else if (*amount == '\0' ||
                  (!is_one_of(amount + 1, "-1|[ALL]|ALL") && !parse_count(amount + 1, &cpus)))
             values_refuse(values, "RESOURCES", "a form such as PROCS:2");
@@ -82,9 +82,10 @@ static void lay_tasks(GpusimCluster *cluster, Values values, const gint32 *kept,
         wanted -= tasks;
     }
     if (bitset_count(reservation->nodes, cluster->node_count) == 0 || (is_counted && wanted > 0))
-        warn(cluster->warnings, "%s: the standing reservation %s finds %s; check its HOSTLIST and TASKCOUNT.",
-             values.entry->origin.place, values.entry->name,
-             is_counted ? "too few free cores" : "no free host");
+        warn_as(cluster->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
+                "%s: the standing reservation %s finds %s; check its HOSTLIST and TASKCOUNT.",
+                values.entry->origin.place, values.entry->name,
+                is_counted ? "too few free cores" : "no free host");
 }
 
 /* Maui marks a guest's affinity with a sign, which only steers the choice of nodes. */
