@@ -96,6 +96,7 @@ test_sources = files(
   'tools/usage.c',
   'tools/validate.c',
   'tools/verdict.c',
+  'traces/clock-changes.c',
   'traces/columns.c',
   'traces/conditions.c',
   'traces/convert.c',

@@ -2,6 +2,7 @@
 #include "base/collected.h"
 #include "base/sized.h"
 #include "base/words.h"
+#include "traces/clock-changes.h"
 #include "traces/formats/formats.h"
 #include "traces/listing.h"
 #include "traces/records/conditions.h"
@@ -98,9 +99,11 @@ static gboolean parse_bound(Reading *reading, const char *option, const char *te
                             GError **error)
 {
     Calendar calendar = reading->calendar;
-    calendar.saw_date = FALSE;
     if (text == NULL)
         return TRUE;
+    calendar.looks_ahead = FALSE;
+    calendar.has_compact_dates =
+        is_compact_date(text) && (calendar.saw_date || reading->trace->last_time >= EARLIEST_EPOCH_TIME);
     if (parse_timestamp(&calendar, text, time) != TIMESTAMP_OK)
         return fail(error, "%s: cannot read \"%s\" (expected a form such as 2025-03-01 or 2025-03-01T08:00)",
                     option, text);
@@ -222,7 +225,8 @@ static gboolean check_doubts(const Reading *reading, GError **error)
     }
     gint64 first = trace_job(trace, trace->by_submit[0])->submit;
     gint64 last = trace_job(trace, trace->by_submit[count - 1])->submit;
-    if (trace->has_dates || trace->is_queue || first < FIRST_SERIAL_DAY || last >= LAST_SERIAL_DAY)
+    if (trace->has_dates || (trace->is_queue && !reading->calendar.saw_fraction) ||
+        first < FIRST_SERIAL_DAY || last >= LAST_SERIAL_DAY)
         return TRUE;
     if (reading->calendar.saw_fraction)
         return fail(error,
@@ -238,6 +242,35 @@ static gboolean check_doubts(const Reading *reading, GError **error)
     return TRUE;
 }
 
+static void warn_of_skipped(const Reading *reading)
+{
+    Warnings *warnings = reading->trace->warnings;
+    if (reading->bad_rows > 0)
+        warn_as(warnings, GPUSIM_KIND_BAD_ROW, "Skipped %" G_GINT64_FORMAT " bad row%s in all.",
+                reading->bad_rows, plural(reading->bad_rows));
+    if (reading->other_clusters_jobs > 0)
+        warn_as(warnings, GPUSIM_KIND_DETAIL, "Skipped %" G_GINT64_FORMAT " job%s of other clusters.",
+                reading->other_clusters_jobs, plural(reading->other_clusters_jobs));
+    if (reading->trace->clusters->len > 1)
+        warn_as(warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
+                "The trace holds jobs of several clusters, which are replayed on one; --set ClusterName=NAME "
+                "picks one.");
+}
+
+/* Sets the trace's zone: the one given, or else one that explains a change of the clocks. */
+static void settle_zone(Reading *reading)
+{
+    GpusimTrace *trace = reading->trace;
+    const char *zone = reading->options.timezone;
+    if (zone == NULL && reading->may_change_clocks && !reading->calendar.saw_absolute_time &&
+        !reading->has_listing) {
+        zone = undo_summer_time(trace);
+        calendar_set_zone(&reading->calendar, zone);
+    }
+    if (zone != NULL)
+        trace->timezone = g_string_chunk_insert(trace->ids, zone);
+}
+
 static gboolean read_all(Reading *reading, const char *const *paths, GError **error)
 {
     GpusimTrace *trace = reading->trace;
@@ -248,8 +281,6 @@ static gboolean read_all(Reading *reading, const char *const *paths, GError **er
         !parse_bound(reading, "--from", options->from, &from, error) ||
         !parse_bound(reading, "--to", options->to, &to, error))
         return FALSE;
-    if (from >= to)
-        return fail(error, "--from must be earlier than --to");
     if (paths == NULL || *paths == NULL)
         return fail(error, "no trace was given; name one with --trace FILE");
 
@@ -263,13 +294,16 @@ static gboolean read_all(Reading *reading, const char *const *paths, GError **er
     if (reading->pbs != NULL && !finish_pbs(reading, error))
         return FALSE;
     g_clear_pointer(&reading->pbs, pbs_logs_free);
-    if (reading->bad_rows > 0)
-        warn_as(trace->warnings, GPUSIM_KIND_BAD_ROW, "Skipped %" G_GINT64_FORMAT " bad row%s in all.",
-                reading->bad_rows, plural(reading->bad_rows));
+    warn_of_skipped(reading);
     if (reading->has_task_ranges)
         spread_array_throttles(trace);
-    if (options->timezone != NULL)
-        trace->timezone = g_string_chunk_insert(trace->ids, options->timezone);
+    settle_zone(reading);
+    /* The trace has now shown its zone, and whether 20250301 is a date. */
+    if (!parse_bound(reading, "--from", options->from, &from, error) ||
+        !parse_bound(reading, "--to", options->to, &to, error))
+        return FALSE;
+    if (from >= to)
+        return fail(error, "--from must be earlier than --to");
     if (reading->has_listing || reading->listed_at != GPUSIM_NO_TIME)
         settle_listing(reading, from);
     gboolean may_repeat = order_by_submission(trace) || reading->has_task_ranges;

@@ -1,4 +1,6 @@
 trace_sources = files(
+  'clock-changes.c',
+  'clusters.c',
   'formats/aligned.c',
   'formats/cells.c',
   'formats/columns.c',

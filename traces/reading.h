@@ -13,7 +13,8 @@ typedef struct {
     Mapping *mapping; /* of --columns; NULL without */
     Lines *lines;     /* the file being read */
     const char *file; /* its name */
-    gint64 bad_rows;
+    gint64 bad_rows, other_clusters_jobs;
+    gboolean may_change_clocks; /* a job's Start and End are an hour more or less apart than its run time */
     GArray
         *dump_starts; /* of guint: the index of the first job of each file, or of each part of a joined one */
     gboolean has_task_ranges; /* rows such as 12_[4-9] */

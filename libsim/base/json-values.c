@@ -1,5 +1,7 @@
 #include "base/json-values.h"
 
+#include "base/quantity.h"
+
 #include <string.h>
 
 /* Slurm's NO_VAL. Numbers from it up stand for "not set" or "infinite". */
@@ -23,6 +25,8 @@ gint64 number_of(const json_t *value)
         !json_is_true(json_object_get(value, "infinite")))
         value = json_object_get(value, "number");
     double number = json_is_number(value) ? json_number_value(value) : -1;
+    if (json_is_string(value) && !parse_number(json_string_value(value), &number))
+        return -1;
     return number >= 0 && number < 1e18 && number != NO_VALUE && number != NO_VALUE + 1 ? (gint64)number : -1;
 }
 

@@ -31,13 +31,20 @@ gboolean calendar_init(Calendar *calendar, const char *zone, const char *order, 
         return TRUE;
 
     /* GLib answers an unknown name with UTC, and takes GMT+1 as west of Greenwich, which few mean. */
-    calendar->zone = g_time_zone_new(zone);
+    calendar_set_zone(calendar, zone);
     if (strcmp(g_time_zone_get_abbreviation(calendar->zone, 0), "UTC") == 0 ||
         starts_with_word(zone, "GMT+") || starts_with_word(zone, "GMT-"))
         return fail(error,
                     "--timezone: no zone is called \"%s\" (expected a name such as Europe/Oslo, or +01:00)",
                     zone);
     return TRUE;
+}
+
+void calendar_set_zone(Calendar *calendar, const char *zone)
+{
+    calendar_clear(calendar);
+    calendar->zone = zone != NULL ? g_time_zone_new(zone) : NULL;
+    calendar->quarter_key = calendar->offset_s = 0;
 }
 
 void calendar_clear(Calendar *calendar)
@@ -312,7 +319,7 @@ static TimestampResult parse_usual_spelling(Calendar *calendar, const char *text
     gint64 local = days * DAY_S + seconds;
     *time = local - (*at != '\0' ? offset_s : zone_offset_s(calendar, local));
     calendar->saw_date = TRUE;
-    *(*at != '\0' ? &calendar->saw_absolute_time : &calendar->saw_local_time) = TRUE;
+    calendar->saw_absolute_time |= *at != '\0';
     return TIMESTAMP_OK;
 }
 

@@ -32,11 +32,11 @@ typedef struct {
     DateDoubt doubt;       /* about the last ambiguous date */
     gboolean sought_year;  /* the reader has looked for where the year of 25/03/14 stands */
     gboolean guesses_year; /* ... in vain, so it is taken to be last */
-    gint64 guessed_year, guessed_day;           /* of the first date that was read so */
-    gboolean has_compact_dates;                 /* 20250301 is a date, and there are no bare seconds */
-    gboolean saw_local_time, saw_absolute_time; /* without a zone; and with one, or in seconds */
-    gboolean saw_date;                          /* as opposed to bare seconds */
-    gboolean saw_fraction;                      /* in bare seconds */
+    gint64 guessed_year, guessed_day; /* of the first date that was read so */
+    gboolean has_compact_dates;       /* 20250301 is a date, and there are no bare seconds */
+    gboolean saw_absolute_time;       /* one with a zone, or in seconds */
+    gboolean saw_date;                /* as opposed to bare seconds */
+    gboolean saw_fraction;            /* in bare seconds */
     /* The last day and the last quarter of an hour looked up, since rows come in runs of them. */
     gint64 day_key, day;
     char iso_date[sizeof "2025-03-01T"];
@@ -52,6 +52,9 @@ typedef enum {
 
 /* `zone` and `order` ("dmy", "mdy" or "ymd") may be NULL. */
 gboolean calendar_init(Calendar *calendar, const char *zone, const char *order, GError **error);
+
+/* Reads later times in a zone that is known to exist; NULL is UTC. */
+void calendar_set_zone(Calendar *calendar, const char *zone);
 void calendar_clear(Calendar *calendar);
 
 TimestampResult parse_timestamp(Calendar *calendar, const char *text, gint64 *time);

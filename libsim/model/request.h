@@ -63,7 +63,7 @@ typedef struct {
     RequestFlags flags;
     Name partitions; /* comma-separated */
     Name constraint, required_nodes, excluded_nodes;
-    gint32 nodes_min, nodes_max; /* 0 and 0: as few as will do */
+    gint32 nodes_min, nodes_max; /* with a maximum of 0: as few as will do */
     gint32 cpus;                 /* in all */
     gint32 tasks;                /* if stated, its CPUs may be split unevenly over its nodes */
     gint32 task_cpus, node_tasks, gpu_cpus;

@@ -24,6 +24,7 @@ GpusimTrace *trace_new(void)
     trace->requests = g_ptr_array_new_with_free_func(g_free);
     trace->request_index = g_hash_table_new(hash_request, same_request);
     trace->names = names_new();
+    trace->clusters = g_array_new(FALSE, FALSE, sizeof(Name));
     trace->ids = g_string_chunk_new(1 << 16);
     trace->warnings = warnings_new();
     trace->ignored_columns = warnings_new();
@@ -41,6 +42,7 @@ void gpusim_trace_free(GpusimTrace *trace)
     g_free(trace->by_submit);
     g_hash_table_unref(trace->request_index);
     g_ptr_array_unref(trace->requests);
+    g_array_unref(trace->clusters);
     names_free(trace->names);
     g_string_chunk_free(trace->ids);
     warnings_free(trace->warnings);

@@ -8,7 +8,8 @@
 #include <gpusim/file-set.h>
 
 enum {
-    MAX_JOBS = 40000000
+    MAX_JOBS = 40000000,
+    MAX_CLUSTERS = 256
 };
 
 /* What became of a job on the real cluster. */
@@ -105,6 +106,7 @@ struct GpusimTrace {
     GArray *later;     /* of Job, in order: arrivals from then on, which compete but count as skipped */
 
     const char *format;
+    GArray *clusters;     /* of Name: those that its jobs' records name, each once; at most MAX_CLUSTERS */
     const char *timezone; /* of times that name none, in the cluster's files too; NULL for UTC */
     gboolean has_dates, has_limits, has_priorities;
     gboolean is_recorded; /* it has states or starts, so it is of a real cluster and not made up */

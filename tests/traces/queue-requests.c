@@ -33,6 +33,15 @@ Test(queue_requests, cells_of_fixed_width_may_touch_have_blanks_or_be_empty)
         }
 }
 
+Test(queue_requests, a_pasted_listing_may_have_no_break_spaces_but_no_row_of_totals)
+{
+    const char *listing = named("%-20.20s", "two words", "gres/gpu:4");
+    g_auto(GStrv) words = g_strsplit(listing, " ", -1);
+    g_autofree char *pasted = g_strjoinv("\xC2\xA0", words);
+    cr_expect_eq(count_gpus(held_by(trace_from_text(pasted), "1").gpus), 4);
+    assert_contains(trace_refusal("JOBID|ST|CPUS\n1|R|4\nTotal||4\n"), ":3: ST: cannot read");
+}
+
 Test(queue_requests, gres_that_are_cut_short_are_refused_after_a_name_that_touches_them)
 {
     assert_contains(trace_refusal(named("%-20.20s", "a_name_that_is_too_long", "gres/gpu:a100_1g.10gb:2")),
@@ -129,7 +138,8 @@ Test(queue_requests, each_version_of_the_json_gives_the_same_jobs)
 Test(queue_requests, the_json_tells_when_it_was_listed)
 {
     const GpusimTrace *trace = trace_from_text(
-        "{\"last_update\": {\"number\": 1740816600}, \"jobs\": [{\"job_id\": 1, \"job_state\": \"RUNNING\", "
-        "\"cpus\": 1, \"submit_time\": 1740816000, \"start_time\": 1740816100}]}");
+        "```json\n{\"last_update\": {\"number\": 1740816600}, \"jobs\": [{\"job_id\": 1, \"job_state\": "
+        "\"RUNNING\", "
+        "\"cpus\": 1, \"submit_time\": 1740816000, \"start_time\": \"1740816100\"},]}\n```\n");
     cr_assert(trace->window_start == 1740816600 && job_at(trace, 0)->run_s == 500);
 }

@@ -19,6 +19,18 @@ static gboolean next_word(const char *text, Span *word)
     return word->to > word->from;
 }
 
+gsize plain_blanks(char *line)
+{
+    char *out = line;
+    for (const char *at = line; *at != '\0'; at++) {
+        gboolean is_no_break = at[0] == '\xC2' && at[1] == '\xA0';
+        at += is_no_break;
+        *out++ = (char)(is_no_break ? ' ' : *at);
+    }
+    *out = '\0';
+    return (gsize)(out - line);
+}
+
 gboolean is_rule(const char *text)
 {
     gsize length = strspn(text, "- ");

@@ -8,6 +8,10 @@ static inline gboolean dialect_is_aligned(const Dialect *dialect)
     return dialect->delimiter[0] == ' ';
 }
 
+/* A listing that was pasted from a web page or a chat has no-break spaces. Makes them blanks, in place, and
+ * returns the line's new length. */
+gsize plain_blanks(char *line);
+
 /* Whether the first line of the text is dashes and blanks. */
 gboolean is_rule(const char *text);
 guint count_ruled_columns(const char *rule);

@@ -253,6 +253,7 @@ gboolean header_find(Header *header, Reading *reading, GError **error)
     gsize length = 0;
     for (char *line = NULL;
          titles < MOST_TITLE_LINES && (line = reading_next_line(reading, &length, error)) != NULL;) {
+        plain_blanks(line);
         if (is_empty_row(line))
             continue;
         g_auto(Header) trial = {0};

@@ -22,6 +22,12 @@ static gboolean ends_with(const GString *text, const char *end)
     return text->len >= strlen(end) && strcmp(text->str + text->len - strlen(end), end) == 0;
 }
 
+static void drop_comma(GString *text)
+{
+    if (text->len > 0 && text->str[text->len - 1] == ',')
+        g_string_truncate(text, text->len - 1);
+}
+
 static gboolean open_bracket(Stream *stream, char bracket, GError **error)
 {
     int depth = stream->depth++;
@@ -35,7 +41,7 @@ static gboolean open_bracket(Stream *stream, char bracket, GError **error)
         stream->jobs_depth = depth + 1;
         stream->saw_jobs = TRUE;
     } else if (stream->jobs_depth > 0 && depth == stream->jobs_depth) {
-        g_string_truncate(stream->outer, stream->outer->len - (ends_with(stream->outer, ",") ? 1 : 0));
+        drop_comma(stream->outer);
         stream->out = g_string_truncate(stream->job, 0);
         stream->job_line = stream->line;
     } else if (bracket == '[' && stream->out == stream->job && depth == stream->jobs_depth + 1 &&
@@ -53,6 +59,7 @@ static gboolean open_bracket(Stream *stream, char bracket, GError **error)
 static gboolean close_bracket(Stream *stream, char bracket, GError **error)
 {
     int depth = --stream->depth;
+    drop_comma(stream->out); /* as is left where a last item was deleted by hand */
     g_string_append_c(stream->out, bracket);
     if (stream->steps_depth > 0 && depth == stream->steps_depth)
         return stream->handlers->step(stream->data, stream->step, stream->job_line, error);

@@ -122,9 +122,9 @@ typedef struct {
 
 gboolean looks_like_slurm_json(const char *text)
 {
-    return g_regex_match_simple(
-        "\\A(s\\w+: .*\\n|[^{\"\\n]*(sacct|squeue|scontrol) .*--json.*\\n)*\\s*(\\{\\s*[\"}]|\\[\\s*[{\\]])",
-        text, G_REGEX_RAW, 0);
+    return g_regex_match_simple("\\A(s\\w+: .*\\n|```.*\\n|[^{\"\\n]*(sacct|squeue|scontrol) "
+                                ".*--json.*\\n)*\\s*(\\{\\s*[\"}]|\\[\\s*[{\\]])",
+                                text, G_REGEX_RAW, 0);
 }
 
 /* The member as sacct's column would have it. */

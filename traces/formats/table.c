@@ -76,13 +76,14 @@ static void read_rows(Table *table, Header *next, GError **error)
 
     gsize length = 0;
     gboolean may_be_heading = header->line == NULL;
-    for (const char *line = NULL;
-         *error == NULL && (line = reading_next_line(reading, &length, error)) != NULL;) {
+    for (char *line = NULL; *error == NULL && (line = reading_next_line(reading, &length, error)) != NULL;) {
         guint64 number = lines_number(reading->lines);
         if (*line == BYTE_ORDER_MARK[0] && g_str_has_prefix(line, BYTE_ORDER_MARK)) {
             line += strlen(BYTE_ORDER_MARK);
             length -= strlen(BYTE_ORDER_MARK);
         }
+        if (dialect_is_aligned(&header->dialect))
+            length = plain_blanks(line);
         if (header->line != NULL && *line == *header->line &&
             strcmp(line, header->line) == 0) { /* joined with cat */
             g_array_append_val(reading->dump_starts, reading->trace->jobs->len);

@@ -9,3 +9,4 @@ fields:
   gpu_type: chip_type
   account: tenant
   state: final_status
+  ignore: walltime_limit_s

@@ -282,6 +282,8 @@ gboolean read_outcome(OutcomeReader *reader, Job *job, GError **error)
         (states_elapsed(reader) && !read_duration(fields, reader->elapsed_field, 1, &job->run_s, error)))
         return FALSE;
 
+    if (fields->is_queue && is_absent(fields->text[FIELD_STATE]))
+        return fields_refuse(fields, FIELD_STATE, "a state such as PENDING", error);
     read_state(reader);
     gint64 stated_end = job->end;
     if (fields->is_queue && (reader->stated == FATE_RUNNING || reader->stated == FATE_PENDING))

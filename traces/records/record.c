@@ -1,6 +1,7 @@
 #include "traces/records/record.h"
 
 #include "base/words.h"
+#include "traces/clock-changes.h"
 #include "traces/records/conditions.h"
 #include "traces/records/measured-use.h"
 #include "traces/records/outcome.h"
@@ -21,7 +22,7 @@ struct RecordReader {
     Job previous;
     Name cluster;
     gboolean has_measures, has_trace_facts;
-    gboolean has_begun, searched_date_order, saw_range, saw_other_cluster;
+    gboolean has_begun, searched_date_order, saw_range;
 };
 
 static gboolean has_any(const Fields *fields, Field first, Field last)
@@ -125,10 +126,6 @@ void record_reader_free(RecordReader *reader)
              "and "
              "nodes that are down only from --cluster, and may start those jobs too soon.",
              reader->outcome.outside_reason);
-    if (reader->saw_other_cluster)
-        warn(
-            warnings,
-            "The trace holds jobs of several clusters, which are replayed on one; sacct -M picks a cluster.");
     request_cache_free(reader->requests);
     g_free(reader);
 }
@@ -154,10 +151,6 @@ static void read_names(RecordReader *reader, Job *job)
         job->node_list = intern_field(reader, FIELD_NODE_LIST, reader->previous.node_list);
     else if (*fields->text[FIELD_NODES_OR_REASON] != '(')
         job->node_list = intern_field(reader, FIELD_NODES_OR_REASON, 0);
-
-    Name cluster = intern_field(reader, FIELD_CLUSTER, reader->cluster);
-    reader->saw_other_cluster |= cluster != reader->cluster && cluster != 0 && reader->cluster != 0;
-    reader->cluster = cluster;
 }
 
 /* In a file that may have decimal commas, 1.234 may be a thousand and more. */
@@ -206,6 +199,7 @@ static gboolean read_job(RecordReader *reader, Job *job, GError **error)
     read_names(reader, job);
     job->listed_reason =
         fields->is_queue && job->fate == FATE_PENDING ? read_listed_reason(trace, fields) : 0;
+    reader->reading->may_change_clocks |= ABS(job_extra_hours(job)) == 1;
     if (reader->has_measures)
         add_step_gpu_use(trace, fields, job);
     if (fields->column[FIELD_SUBMIT_LINE] != NULL && fields->column[FIELD_ELIGIBLE] == NULL &&
@@ -343,6 +337,26 @@ static gboolean settle_date_order(RecordReader *reader, GError **error)
     return rest != NULL;
 }
 
+/* Notes which cluster the record names, and returns whether the options ask for another. */
+static gboolean is_of_other_cluster(RecordReader *reader)
+{
+    const char *wanted = reader->reading->options.cluster;
+    const char *name = reader->fields->text[FIELD_CLUSTER];
+    if (is_absent(name))
+        return FALSE;
+    if (wanted != NULL)
+        return !same_word(name, wanted);
+
+    GArray *clusters = reader->reading->trace->clusters;
+    reader->cluster = intern_field(reader, FIELD_CLUSTER, reader->cluster);
+    guint known = 0;
+    while (known < clusters->len && g_array_index(clusters, Name, known) != reader->cluster)
+        known++;
+    if (known == clusters->len && known < MAX_CLUSTERS)
+        g_array_append_val(clusters, reader->cluster);
+    return FALSE;
+}
+
 static gboolean is_ascii(const char *text)
 {
     while (*text != '\0' && (guchar)*text < 0x80)
@@ -355,6 +369,12 @@ gboolean record_read(RecordReader *reader, guint64 line, GError **error)
 {
     Reading *reading = reader->reading;
     Job job = {.id = reader->fields->text[id_field(reader->fields)]};
+    if (is_of_other_cluster(reader)) {
+        gboolean is_job = !record_is_step(reader->fields);
+        reading->other_clusters_jobs += is_job;
+        *(is_job ? &reading->trace->skipped : &reading->trace->steps) += 1;
+        return TRUE;
+    }
     if (is_step(reader, job.id)) {
         read_step(reader, job.id);
         return TRUE;

@@ -27,6 +27,12 @@ GPUSIM_API GpusimCluster *gpusim_cluster_overlay(const GpusimCluster *base, cons
                                                  const char *const *lines, const char *option,
                                                  const GpusimTrace *trace, GError **error);
 
+/* A trace may hold the jobs of several clusters, as that of sacct -L does. This then sets `name` to the one
+ * that the cluster's ClusterName names, with which to load the trace again, and fails if there is none. Else,
+ * and if the cluster was inferred and has no name, it sets NULL. The name belongs to the trace. */
+GPUSIM_API gboolean gpusim_cluster_pick_jobs(const GpusimCluster *cluster, const GpusimTrace *trace,
+                                             const char **name, GError **error);
+
 /* The paths of the files that stand for a folder, the main one first, so that one of them can be exchanged.
  * The caller frees the result with g_strfreev(). */
 GPUSIM_API char **gpusim_cluster_list_files(const char *folder);

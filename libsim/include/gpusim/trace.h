@@ -18,6 +18,7 @@ typedef struct {
     GpusimProgressFunc progress;
     gpointer progress_data;
     const char *columns; /* of a table: a list, a YAML file or a shipped mapping, as for --columns */
+    const char *cluster; /* skip jobs whose record names another cluster; see gpusim_cluster_pick_jobs() */
 } GpusimTraceOptions;
 
 /* Reads the NULL-terminated `paths` as one trace; "-" is standard input, and a folder stands for its
@@ -45,7 +46,8 @@ GPUSIM_API void gpusim_trace_free(GpusimTrace *trace);
 
 typedef struct {
     gsize size;
-    const char *format;  /* sacct, sacct-json, csv, swf, squeue, scontrol, jobcomp, pbs or mixed */
+    const char
+        *format; /* sacct, sacct-json, csv, swf, squeue, squeue-json, scontrol, jobcomp, pbs or mixed */
     gboolean has_dates;  /* whether its times count from the epoch */
     gint64 records;      /* job records read, the skipped ones included */
     gint64 skipped;      /* records that take no part in a replay */

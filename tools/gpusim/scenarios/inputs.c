@@ -10,7 +10,7 @@ void add_sentences(GPtrArray *array, const char *const *sentences)
         g_ptr_array_add(array, (gpointer)*sentences);
 }
 
-static GpusimTrace *load_trace(const Options *options, GError **error)
+static GpusimTrace *load_trace(const Options *options, const char *cluster_name, GError **error)
 {
     g_auto(ProgressBar) bar = {.label = "Reading"};
     GpusimTraceOptions how = {
@@ -20,6 +20,7 @@ static GpusimTrace *load_trace(const Options *options, GError **error)
         .columns = options->columns,
         .from = options->from,
         .to = options->to,
+        .cluster = cluster_name,
         .skip_bad_rows = options->skip_bad_rows,
         .progress = progress_bar_update,
         .progress_data = &bar,
@@ -42,16 +43,46 @@ GPtrArray *inputs_list_warnings(const Inputs *inputs, const GpusimSchedule *sche
     return list;
 }
 
-gboolean inputs_load(Inputs *inputs, const Options *options, GError **error)
+static gboolean load_both(Inputs *inputs, const Options *options, const char *cluster_name, GError **error)
 {
     *inputs = (Inputs){0};
-    if (options->traces != NULL && (inputs->trace = load_trace(options, error)) == NULL)
+    if (options->traces != NULL && (inputs->trace = load_trace(options, cluster_name, error)) == NULL)
         return FALSE;
     if (inputs->trace == NULL)
         anonymize_configuration(options->clusters, options->changes);
     inputs->cluster = gpusim_cluster_load((const char *const *)options->clusters,
                                           (const char *const *)options->changes, inputs->trace, error);
-    if (inputs->cluster == NULL)
+    return inputs->cluster != NULL;
+}
+
+static gboolean can_read_again(char **paths)
+{
+    for (; paths != NULL && *paths != NULL; paths++)
+        if (strcmp(*paths, "-") == 0 || !g_file_test(*paths, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
+            return FALSE;
+    return TRUE;
+}
+
+/* Loading the cluster needs the trace, and only the cluster tells whose jobs are wanted from the trace. */
+static gboolean keep_own_jobs(Inputs *inputs, const Options *options, GError **error)
+{
+    const char *picked = NULL;
+    if (inputs->trace != NULL && !gpusim_cluster_pick_jobs(inputs->cluster, inputs->trace, &picked, error))
+        return FALSE;
+    if (picked == NULL)
+        return TRUE;
+    if (!can_read_again(options->traces) || !can_read_again(options->clusters))
+        return usage_error(error,
+                           "the trace holds jobs of several clusters, and one cannot be picked while an "
+                           "input is a pipe; save it to a file, or export one cluster with sacct -M");
+    g_autofree char *name = g_strdup(picked);
+    inputs_clear(inputs);
+    return load_both(inputs, options, name, error);
+}
+
+gboolean inputs_load(Inputs *inputs, const Options *options, GError **error)
+{
+    if (!load_both(inputs, options, NULL, error) || !keep_own_jobs(inputs, options, error))
         return FALSE;
     anonymize_cluster(inputs->cluster);
     inputs->warnings = inputs_list_warnings(inputs, NULL);
