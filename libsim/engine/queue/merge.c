@@ -1,5 +1,12 @@
 #include "engine/queue/merge.h"
 
+static inline void put(MergeHeap *heap, guint at, Member *member)
+{
+    heap->items[at] = member;
+    if (heap->notes_places)
+        member->subqueue->place = at;
+}
+
 static void sift_down(MergeHeap *heap, guint at, Member *member)
 {
     Member **items = heap->items;
@@ -7,25 +14,16 @@ static void sift_down(MergeHeap *heap, guint at, Member *member)
         child += child + 1 < heap->count && goes_before(items[child + 1], items[child]);
         if (!goes_before(items[child], member))
             break;
-        items[at] = items[child];
+        put(heap, at, items[child]);
     }
-    items[at] = member;
+    put(heap, at, member);
 }
 
 static void sift(MergeHeap *heap, guint at, Member *member)
 {
     for (; at > 0 && goes_before(member, heap->items[(at - 1) / 2]); at = (at - 1) / 2)
-        heap->items[at] = heap->items[(at - 1) / 2];
+        put(heap, at, heap->items[(at - 1) / 2]);
     sift_down(heap, at, member);
-}
-
-void merge_heap_append(MergeHeap *heap, Member *member)
-{
-    if (heap->count == heap->capacity) {
-        heap->capacity = 2 * heap->capacity + 64;
-        heap->items = g_renew(Member *, heap->items, heap->capacity);
-    }
-    heap->items[heap->count++] = member;
 }
 
 void merge_heap_build(MergeHeap *heap)
@@ -36,8 +34,11 @@ void merge_heap_build(MergeHeap *heap)
 
 void merge_heap_push(MergeHeap *heap, Member *member)
 {
-    merge_heap_append(heap, member);
-    sift(heap, heap->count - 1, member);
+    if (heap->count == heap->capacity) {
+        heap->capacity = 2 * heap->capacity + 4;
+        heap->items = g_renew(Member *, heap->items, heap->capacity);
+    }
+    sift(heap, heap->count++, member);
 }
 
 void merge_heap_replace(MergeHeap *heap, guint index, Member *member)

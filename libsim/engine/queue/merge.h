@@ -9,13 +9,16 @@
 typedef struct {
     Member **items;
     guint count, capacity;
+    gboolean notes_places; /* it keeps the `place` of each member's subqueue up to date */
 } MergeHeap;
 
 /* The subqueues of one class of shapes. */
 typedef struct {
     const Shape *least;
-    GPtrArray *subqueues;
-    guint place; /* among the classes in use */
+    MergeHeap heads;   /* the first member of each */
+    gint64 shortest_s; /* no member is planned to run shorter */
+    gboolean is_exact; /* and one is planned to run just so long */
+    guint place;       /* among the classes in use */
 } QueueClass;
 
 struct Queue {
@@ -29,13 +32,19 @@ struct Queue {
     GPtrArray *emptied; /* members that have yet to be swept */
     gsize count, *count_in;
 
-    /* The front of the queue is in order. The first unmerged member of each subqueue waits in the heap. */
     guint64 ordering, priority_update;
     gboolean has_new_ranks;
+
+    /* The members that have been put in order so far, and the walk that finds the next. */
     GPtrArray *front;
     guint swept; /* so many places at the beginning of `front` are no longer used */
-    MergeHeap rest;
+    QueueWalk *extender;
 };
+
+static inline QueueClass *class_of(const Queue *queue, const Shape *shape)
+{
+    return queue->classes->pdata[shape->least->index];
+}
 
 /* Works out the member's priority, if that has not been done for this ordering. */
 static inline Member *score(Queue *queue, Member *member)
@@ -59,8 +68,7 @@ static inline gboolean goes_before(const Member *a, const Member *b)
     return a->batch.first < b->batch.first;
 }
 
-/* Appends a member without restoring the order. merge_heap_build() must follow. */
-void merge_heap_append(MergeHeap *heap, Member *member);
+/* Restores the order after the priorities have changed. */
 void merge_heap_build(MergeHeap *heap);
 
 void merge_heap_push(MergeHeap *heap, Member *member);

@@ -6,9 +6,9 @@ static void class_free(gpointer data)
     QueueClass *class = data;
     if (class == NULL)
         return;
-    for (guint i = 0; i < class->subqueues->len; i++)
-        subqueue_free(class->subqueues->pdata[i]);
-    g_ptr_array_unref(class->subqueues);
+    for (guint i = 0; i < class->heads.count; i++)
+        subqueue_free(class->heads.items[i]->subqueue);
+    g_free(class->heads.items);
     g_free(class);
 }
 
@@ -27,6 +27,7 @@ Queue *queue_new(Priority *priority, guint shape_count, guint partition_count, g
         .front = g_ptr_array_new(),
     };
     g_ptr_array_set_size(queue->classes, (gint)shape_count);
+    queue->extender = queue_walk_new(queue, (QueueFilter){0});
     return queue;
 }
 
@@ -39,77 +40,68 @@ void queue_free(Queue *queue)
     g_ptr_array_unref(queue->emptied);
     g_ptr_array_unref(queue->front);
     pool_clear(&queue->members);
-    g_free(queue->rest.items);
+    queue_walk_free(queue->extender);
     g_free(queue->count_in);
     g_free(queue);
 }
 
-static QueueClass *class_of(Queue *queue, const Shape *shape)
+static QueueClass *open_class(Queue *queue, const Shape *least)
 {
-    QueueClass **class = (QueueClass **)&queue->classes->pdata[shape->least->index];
-    if (*class == NULL) {
-        *class = g_new(QueueClass, 1);
-        **class = (QueueClass){.least = shape->least, .subqueues = g_ptr_array_new()};
+    QueueClass *class = class_of(queue, least);
+    if (class == NULL) {
+        class = queue->classes->pdata[least->index] = g_new(QueueClass, 1);
+        *class = (QueueClass){.least = least, .heads.notes_places = TRUE};
     }
-    return *class;
-}
-
-static Subqueue *open_subqueue(Queue *queue, QueueClass *class, const Shape *shape, gint64 client)
-{
-    GPtrArray *spare = queue->spare_subqueues;
-    Subqueue *subqueue = spare->len > 0 ? spare->pdata[--spare->len] : subqueue_new();
-    subqueue->shape = shape;
-    subqueue->client = client;
-    subqueue->unmerged = NULL;
-    subqueue->place = class->subqueues->len;
-    g_ptr_array_add(class->subqueues, subqueue);
-    if (subqueue->place == 0) {
+    if (class->heads.count == 0) {
+        class->shortest_s = VACANT;
+        class->is_exact = TRUE;
         class->place = queue->classes_in_use->len;
         g_ptr_array_add(queue->classes_in_use, class);
     }
-    return subqueue;
+    return class;
 }
 
-static void close_subqueue(Queue *queue, Subqueue *subqueue)
+/* A subqueue whose members will all stay ahead of the new one, or NULL. */
+static Subqueue *find_subqueue(const Queue *queue, const QueueClass *class, const Member *member,
+                               gint64 client)
 {
-    QueueClass *class = class_of(queue, subqueue->shape);
-    Subqueue *moved = class->subqueues->pdata[--class->subqueues->len];
-    class->subqueues->pdata[moved->place = subqueue->place] = moved;
-    g_ptr_array_add(queue->spare_subqueues, subqueue);
-    if (class->subqueues->len == 0) {
-        QueueClass *last = queue->classes_in_use->pdata[--queue->classes_in_use->len];
-        queue->classes_in_use->pdata[last->place = class->place] = last;
+    for (guint i = queue->ranks_each_job ? 0 : class->heads.count; i-- > 0;) {
+        const Member *head = class->heads.items[i];
+        if (head->terms.holder == member->terms.holder && head->subqueue->client == client &&
+            head->subqueue->last_entry < member->batch.first &&
+            priority_stays_ahead(queue->priority, &head->subqueue->last_terms, &member->terms))
+            return head->subqueue;
     }
+    return NULL;
 }
 
-/* A subqueue whose batches will all stay ahead of the new one; failing that, a new subqueue. */
-static Subqueue *find_subqueue(Queue *queue, const Member *member, gint64 client)
+static void join_subqueue(Queue *queue, Member *member, gint64 client)
 {
     const Shape *shape = member->batch.shape;
-    QueueClass *class = class_of(queue, shape);
-    for (guint i = queue->ranks_each_job ? 0 : class->subqueues->len; i-- > 0;) {
-        Subqueue *subqueue = class->subqueues->pdata[i];
-        if (subqueue->last_terms.holder == member->terms.holder && subqueue->client == client &&
-            subqueue->last_entry < member->batch.first &&
-            priority_stays_ahead(queue->priority, &subqueue->last_terms, &member->terms)) {
-            subqueue->shape = subqueue->shape == shape ? shape : shape->least;
-            return subqueue;
-        }
+    QueueClass *class = open_class(queue, shape->least);
+    Subqueue *subqueue = find_subqueue(queue, class, member, client);
+    if (subqueue != NULL) {
+        subqueue->shape = subqueue->shape == shape ? shape : shape->least;
+        subqueue_append(subqueue, member);
+    } else {
+        GPtrArray *spare = queue->spare_subqueues;
+        subqueue = spare->len > 0 ? spare->pdata[--spare->len] : subqueue_new();
+        subqueue->shape = shape;
+        subqueue->client = client;
+        subqueue_append(subqueue, member);
+        merge_heap_push(&class->heads, score(queue, member));
     }
-    return open_subqueue(queue, class, shape, client);
+    subqueue->last_terms = member->terms;
+    class->shortest_s = MIN(class->shortest_s, member->batch.planned_s);
 }
 
-/* For a member all of whose predecessors in its subqueue are in the front. */
-static void merge_in(Queue *queue, Member *member)
+static void join_front(Queue *queue, Member *member)
 {
     Member **front = (Member **)queue->front->pdata;
     guint low = queue->swept;
     guint high = queue->front->len;
-    score(queue, member);
-    if (low == high || !goes_before(member, front[high - 1])) {
-        merge_heap_push(&queue->rest, member->subqueue->unmerged = member);
+    if (low == high || !goes_before(score(queue, member), front[high - 1]))
         return;
-    }
     while (low < high) {
         guint middle = (low + high) / 2;
         if (goes_before(front[middle], member))
@@ -142,11 +134,9 @@ void queue_add(Queue *queue, QueueEntry *entry, gint64 limit_s, PriorityTerms te
         *member = (Member){{entry->shape, entry, entry + 1, 1, entry->is_task, limit_s, limit_s},
                            .priority = -G_MAXDOUBLE,
                            .terms = terms};
-        Subqueue *subqueue = find_subqueue(queue, member, has_limits ? (gint64)entry->client : -1);
-        subqueue->last_terms = terms;
-        subqueue_append(subqueue, member);
-        if (subqueue->unmerged == NULL)
-            merge_in(queue, member);
+        join_subqueue(queue, member, has_limits ? (gint64)entry->client : -1);
+        join_front(queue, member);
+        queue_walk_refilter(queue->extender);
     }
     member->subqueue->last_entry = entry;
     entry->batch = &member->batch;
@@ -171,11 +161,21 @@ void queue_remove(Queue *queue, QueueEntry *entry)
     queue->newest = queue->newest == member ? NULL : queue->newest;
 }
 
-/* Gives the member's place in the heap to the next of its subqueue. */
-static void pass_on_place(Queue *queue, guint index, const Member *member)
+static void leave_subqueue(Queue *queue, const Member *member)
 {
-    Member *next = member->subqueue->unmerged = subqueue_find(member->subqueue, member->slot + 1, ANY_LENGTH);
-    merge_heap_replace(&queue->rest, index, next != NULL ? score(queue, next) : NULL);
+    Subqueue *subqueue = member->subqueue;
+    QueueClass *class = class_of(queue, subqueue->shape);
+    class->is_exact &= member->batch.planned_s > class->shortest_s;
+    if (subqueue->place < class->heads.count && class->heads.items[subqueue->place] == member) {
+        Member *next = subqueue_find(subqueue, 0, ANY_LENGTH);
+        merge_heap_replace(&class->heads, subqueue->place, next != NULL ? score(queue, next) : NULL);
+        if (class->heads.count == 0) {
+            QueueClass *last = queue->classes_in_use->pdata[--queue->classes_in_use->len];
+            queue->classes_in_use->pdata[last->place = class->place] = last;
+        }
+    }
+    if (--subqueue->count == 0)
+        g_ptr_array_add(queue->spare_subqueues, subqueue);
 }
 
 /* Most jobs leave from near the head, so the batches ahead of the member are the ones that move. */
@@ -198,16 +198,10 @@ void queue_sweep(Queue *queue)
 {
     while (queue->emptied->len > 0) {
         Member *member = queue->emptied->pdata[--queue->emptied->len];
-        if (member->merged_in == queue->ordering) {
+        if (member->merged_in == queue->ordering)
             remove_from_front(queue, member);
-        } else if (member->subqueue->unmerged == member) {
-            guint index = 0;
-            while (queue->rest.items[index] != member)
-                index++;
-            pass_on_place(queue, index, member);
-        }
-        if (--member->subqueue->count == 0)
-            close_subqueue(queue, member->subqueue);
+        leave_subqueue(queue, member);
+        queue_walk_refilter(queue->extender);
         pool_return(&queue->members, member);
     }
 }
@@ -217,6 +211,9 @@ void queue_rank(Queue *queue, const Batch *batch, double rank, gint64 planned_s)
     Member *member = (Member *)batch;
     queue->has_new_ranks |= member->rank != rank;
     member->rank = rank;
+    QueueClass *class = class_of(queue, batch->shape);
+    class->is_exact &= planned_s == batch->planned_s;
+    class->shortest_s = MIN(class->shortest_s, planned_s);
     member->batch.planned_s = planned_s;
     subqueue_update(member->subqueue, member);
 }
@@ -229,16 +226,14 @@ void queue_reorder(Queue *queue)
     queue->has_new_ranks = FALSE;
     queue->priority_update = priority_count_updates(queue->priority);
     queue->ordering++;
-    queue->front->len = queue->swept = queue->rest.count = 0;
+    queue->front->len = queue->swept = 0;
+    queue_walk_refilter(queue->extender);
     for (guint c = 0; c < queue->classes_in_use->len; c++) {
-        const GPtrArray *subqueues = ((const QueueClass *)queue->classes_in_use->pdata[c])->subqueues;
-        for (guint i = 0; i < subqueues->len; i++) {
-            Subqueue *subqueue = subqueues->pdata[i];
-            subqueue->unmerged = score(queue, subqueue->slots[subqueue->front]);
-            merge_heap_append(&queue->rest, subqueue->unmerged);
-        }
+        MergeHeap *heads = &((QueueClass *)queue->classes_in_use->pdata[c])->heads;
+        for (guint i = 0; i < heads->count; i++)
+            score(queue, heads->items[i]);
+        merge_heap_build(heads);
     }
-    merge_heap_build(&queue->rest);
 }
 
 gsize queue_count(const Queue *queue)
@@ -251,26 +246,13 @@ gsize queue_count_in(const Queue *queue, guint partition)
     return queue->count_in[partition];
 }
 
-const Batch *queue_get(Queue *queue, guint position)
-{
-    while (queue->swept + position >= queue->front->len) {
-        if (queue->rest.count == 0)
-            return NULL;
-        Member *member = queue->rest.items[0];
-        member->merged_in = queue->ordering;
-        g_ptr_array_add(queue->front, member);
-        pass_on_place(queue, 0, member);
-    }
-    return queue->front->pdata[queue->swept + position];
-}
-
 void queue_list(const Queue *queue, GPtrArray *batches)
 {
     g_ptr_array_set_size(batches, 0);
     for (guint c = 0; c < queue->classes_in_use->len; c++) {
-        const GPtrArray *subqueues = ((const QueueClass *)queue->classes_in_use->pdata[c])->subqueues;
-        for (guint i = 0; i < subqueues->len; i++)
-            for (Member *member = subqueue_find(subqueues->pdata[i], 0, ANY_LENGTH); member != NULL;
+        const MergeHeap *heads = &((const QueueClass *)queue->classes_in_use->pdata[c])->heads;
+        for (guint i = 0; i < heads->count; i++)
+            for (Member *member = subqueue_find(heads->items[i]->subqueue, 0, ANY_LENGTH); member != NULL;
                  member = subqueue_find(member->subqueue, member->slot + 1, ANY_LENGTH))
                 g_ptr_array_add(batches, member);
     }

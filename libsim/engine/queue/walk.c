@@ -1,5 +1,8 @@
-/* Walking through the queue. A walk reads the ordered front until it is told to skip. From then on it merges,
- * on its own, only the subqueues that its filter passes. */
+/* Walking through the queue. A walk reads the ordered front until it is told to skip. From then on it merges
+ * only the subqueues that its filter passes. The front itself is extended by a walk with no filter.
+ *
+ * Each class keeps its subqueues in a heap, so a walk need not look at a subqueue before it has passed the
+ * head of the one above. */
 #include "engine/queue/merge.h"
 
 struct QueueWalk {
@@ -15,6 +18,8 @@ struct QueueWalk {
 static inline gint64 narrow(const QueueFilter *filter, const Subqueue *subqueue, gint64 longest_s)
 {
     gint64 shortest_s = subqueue_shortest_s(subqueue);
+    if (filter->longest_s == NULL)
+        return longest_s;
     if (shortest_s <= longest_s && subqueue->shape != subqueue->shape->least) {
         gint64 own_s = filter->longest_s(subqueue->shape, filter->data);
         longest_s = MIN(longest_s, own_s);
@@ -26,19 +31,25 @@ static inline gint64 narrow(const QueueFilter *filter, const Subqueue *subqueue,
     return longest_s;
 }
 
-static inline gint64 longest_in_class(const QueueFilter *filter, const Shape *least)
+static inline gint64 longest_in_class(const QueueFilter *filter, QueueClass *class)
 {
-    gint64 longest_s = filter->longest_s(least, filter->data);
-    return MIN(longest_s, ANY_LENGTH);
+    gint64 longest_s = filter->longest_s != NULL ? filter->longest_s(class->least, filter->data) : ANY_LENGTH;
+    if (longest_s >= class->shortest_s && longest_s < ANY_LENGTH && !class->is_exact) {
+        class->shortest_s = VACANT;
+        class->is_exact = TRUE;
+        for (guint i = 0; i < class->heads.count; i++)
+            class->shortest_s = MIN(class->shortest_s, subqueue_shortest_s(class->heads.items[i]->subqueue));
+    }
+    return longest_s < class->shortest_s ? -1 : MIN(longest_s, ANY_LENGTH);
 }
 
 gboolean queue_may_pass(const Queue *queue, const QueueFilter *filter)
 {
     for (guint c = 0; c < queue->classes_in_use->len; c++) {
-        const QueueClass *class = queue->classes_in_use->pdata[c];
-        gint64 longest_s = longest_in_class(filter, class->least);
-        for (guint i = 0; longest_s >= 0 && i < class->subqueues->len; i++)
-            if (narrow(filter, class->subqueues->pdata[i], longest_s) >= 0)
+        QueueClass *class = queue->classes_in_use->pdata[c];
+        gint64 longest_s = longest_in_class(filter, class);
+        for (guint i = 0; longest_s >= 0 && i < class->heads.count; i++)
+            if (narrow(filter, class->heads.items[i]->subqueue, longest_s) >= 0)
                 return TRUE;
     }
     return FALSE;
@@ -85,40 +96,80 @@ static Member *find_behind(const QueueWalk *walk, const Subqueue *subqueue, guin
     return member;
 }
 
+/* Takes in the subqueues from a place in the class's heap downwards, but none below a head that passes. */
+static void take_in(QueueWalk *walk, const MergeHeap *heads, guint top, gint64 longest_s)
+{
+    for (guint place = top; place < heads->count;) {
+        const Subqueue *subqueue = heads->items[place]->subqueue;
+        Member *member = find_behind(walk, subqueue, 0, narrow(&walk->filter, subqueue, longest_s));
+        if (member != NULL)
+            merge_heap_push(&walk->heap, member);
+        if (member != heads->items[place] && 2 * place + 1 < heads->count) {
+            place = 2 * place + 1;
+            continue;
+        }
+        while (place != top && (place % 2 == 0 || place + 1 == heads->count))
+            place = (place - 1) / 2;
+        if (place++ == top)
+            return;
+    }
+}
+
 static void build_heap(QueueWalk *walk)
 {
     const GPtrArray *classes = walk->queue->classes_in_use;
     walk->heap.count = 0;
     walk->has_heap = TRUE;
     for (guint c = 0; c < classes->len; c++) {
-        const QueueClass *class = classes->pdata[c];
-        gint64 longest_s = longest_in_class(&walk->filter, class->least);
-        for (guint i = 0; longest_s >= 0 && i < class->subqueues->len; i++) {
-            const Subqueue *subqueue = class->subqueues->pdata[i];
-            Member *member = find_behind(walk, subqueue, 0, narrow(&walk->filter, subqueue, longest_s));
-            if (member != NULL)
-                merge_heap_append(&walk->heap, member);
-        }
+        QueueClass *class = classes->pdata[c];
+        gint64 longest_s = longest_in_class(&walk->filter, class);
+        if (longest_s >= 0)
+            take_in(walk, &class->heads, 0, longest_s);
     }
-    merge_heap_build(&walk->heap);
 }
 
 /* The filter may have become stricter since a member was put in the heap, so it is asked again. */
-static const Member *merge_next(QueueWalk *walk)
+static Member *merge_next(QueueWalk *walk)
 {
     if (!walk->has_heap)
         build_heap(walk);
     while (walk->heap.count > 0) {
-        const Member *first = walk->heap.items[0];
+        Member *first = walk->heap.items[0];
         const Subqueue *subqueue = first->subqueue;
-        gint64 longest_s =
-            narrow(&walk->filter, subqueue, longest_in_class(&walk->filter, subqueue->shape->least));
-        Member *next = find_behind(walk, subqueue, first->slot, longest_s);
+        QueueClass *class = class_of(walk->queue, subqueue->shape);
+        gint64 longest_s = longest_in_class(&walk->filter, class);
+        Member *next = find_behind(walk, subqueue, first->slot, narrow(&walk->filter, subqueue, longest_s));
         if (next == first)
             return first;
         merge_heap_replace(&walk->heap, 0, next);
+        if (longest_s >= 0 && class->heads.items[subqueue->place] == first) {
+            take_in(walk, &class->heads, 2 * subqueue->place + 1, longest_s);
+            take_in(walk, &class->heads, 2 * subqueue->place + 2, longest_s);
+        }
     }
     return NULL;
+}
+
+/* Finding the end of the front again costs as much as the front is long, so it grows by more than is asked.
+ */
+static void extend_front(Queue *queue, guint length)
+{
+    QueueWalk *walk = queue->extender;
+    GPtrArray *front = queue->front;
+    length += walk->has_heap ? 0 : length / 4;
+    walk->last = front->len > queue->swept ? front->pdata[front->len - 1] : NULL;
+    for (Member *member; front->len - queue->swept < length && (member = merge_next(walk)) != NULL;) {
+        member->merged_in = queue->ordering;
+        g_ptr_array_add(front, member);
+        walk->last = member;
+    }
+}
+
+const Batch *queue_get(Queue *queue, guint position)
+{
+    if (queue->swept + position >= queue->front->len)
+        extend_front(queue, position + 1);
+    return queue->swept + position < queue->front->len ? queue->front->pdata[queue->swept + position] : NULL;
 }
 
 const Batch *queue_walk_next(QueueWalk *walk, gboolean skip)

@@ -8,8 +8,39 @@ enum {
 
 enum {
     NODE_GOES_DOWN,
-    NODE_COMES_UP
+    NODE_COMES_UP,
+    RESERVATION_BEGINS_OR_ENDS,
 };
+
+static const Reservation *reservation_at(const NodeCalendar *calendar, guint index)
+{
+    return &g_array_index(calendar->reservations, Reservation, index);
+}
+
+static void book(NodeCalendar *calendar, guint node, guint index)
+{
+    if (calendar->bookings[node] == NULL)
+        calendar->bookings[node] = g_array_new(FALSE, FALSE, sizeof(guint));
+    g_array_append_val(calendar->bookings[node], index);
+}
+
+static void book_reservations(NodeCalendar *calendar)
+{
+    guint count = calendar->layout->node_count;
+    g_auto(Heap) by_start = {0};
+    for (guint i = 0; i < calendar->reservations->len; i++)
+        heap_push(&by_start, (Event){reservation_at(calendar, i)->start, 0, i});
+    while (by_start.count > 0) {
+        Event next = heap_pop(&by_start);
+        BITSET_FOREACH (node, reservation_at(calendar, next.subject)->nodes, count) {
+            book(calendar, node, next.subject);
+            bitset_add(calendar->affected, node);
+        }
+        book(calendar, count, next.subject);
+        calendar->last_to_begin = MAX(calendar->last_to_begin, next.time);
+        heap_push(&calendar->changes, (Event){ALREADY, RESERVATION_BEGINS_OR_ENDS, next.subject});
+    }
+}
 
 void node_calendar_init(NodeCalendar *calendar, const Layout *layout)
 {
@@ -22,32 +53,30 @@ void node_calendar_init(NodeCalendar *calendar, const Layout *layout)
         .affected = bitset_new(count),
         .up = bitset_new(count),
         .outages_on = g_new0(guint, count),
+        .bookings = g_new0(GArray *, count + 1),
     };
     calendar->next_change = calendar->any ? ALREADY : NEVER;
     for (guint node = 0; node < count; node++)
         if (!cluster->nodes[node].down)
             bitset_add(calendar->up, node);
-    for (guint i = 0; i < cluster->reservations->len; i++)
-        for (guint word = 0; word < bitset_words(count); word++)
-            calendar->affected[word] |= g_array_index(cluster->reservations, Reservation, i).nodes[word];
-    for (guint i = 0; i < cluster->reservations->len; i++)
-        calendar->last_to_begin =
-            MAX(calendar->last_to_begin, g_array_index(cluster->reservations, Reservation, i).start);
+    book_reservations(calendar);
     for (guint i = 0; i < cluster->outages->len; i++) {
         const Outage *outage = &g_array_index(cluster->outages, Outage, i);
         bitset_add(calendar->affected, outage->node);
-        heap_push(&calendar->outage_changes, (Event){outage->from, NODE_GOES_DOWN, outage->node});
-        heap_push(&calendar->outage_changes,
-                  (Event){MAX(outage->from, outage->until), NODE_COMES_UP, outage->node});
+        heap_push(&calendar->changes, (Event){outage->from, NODE_GOES_DOWN, outage->node});
+        heap_push(&calendar->changes, (Event){MAX(outage->from, outage->until), NODE_COMES_UP, outage->node});
     }
 }
 
 void node_calendar_clear(NodeCalendar *calendar)
 {
+    for (guint node = 0; node <= calendar->layout->node_count; node++)
+        g_clear_pointer(&calendar->bookings[node], g_array_unref);
+    g_free(calendar->bookings);
     g_free(calendar->affected);
     g_free(calendar->up);
     g_free(calendar->outages_on);
-    heap_clear(&calendar->outage_changes);
+    heap_clear(&calendar->changes);
 }
 
 /* The start of the first occurrence that ends after a time, or NEVER. */
@@ -74,31 +103,65 @@ static gint64 end_of(const Reservation *reservation, gint64 start)
                                                        : start + (reservation->end - reservation->start);
 }
 
-static const Reservation *reservation_at(const NodeCalendar *calendar, guint index)
+static void unbook(GArray *bookings, guint index)
 {
-    return &g_array_index(calendar->reservations, Reservation, index);
+    guint place = 0;
+    while (g_array_index(bookings, guint, place) != index)
+        place++;
+    g_array_remove_index(bookings, place);
+}
+
+/* Returns whether the reservation begins just now. */
+static gboolean follow_reservation(NodeCalendar *calendar, guint index, gint64 now)
+{
+    const Reservation *reservation = reservation_at(calendar, index);
+    gint64 start = occurrence_after(reservation, now);
+    gint64 next = start > now ? start : end_of(reservation, start);
+    if (next != NEVER)
+        heap_push(&calendar->changes, (Event){next, RESERVATION_BEGINS_OR_ENDS, index});
+    if (start == NEVER) {
+        BITSET_FOREACH (node, reservation->nodes, calendar->layout->node_count)
+            unbook(calendar->bookings[node], index);
+        unbook(calendar->bookings[calendar->layout->node_count], index);
+    }
+    return start == now;
+}
+
+/* Returns whether the node is up. */
+static gboolean follow_outage(NodeCalendar *calendar, guint node, gboolean begins)
+{
+    calendar->outages_on[node] += begins ? 1 : (guint)-1;
+    gboolean is_up = calendar->outages_on[node] == 0 && !calendar->layout->cluster->nodes[node].down;
+    (is_up ? bitset_add : bitset_remove)(calendar->up, node);
+    return is_up;
 }
 
 gboolean node_calendar_advance(NodeCalendar *calendar, gint64 now)
 {
     gboolean opened = FALSE;
-    Heap *changes = &calendar->outage_changes;
+    Heap *changes = &calendar->changes;
     while (changes->count > 0 && changes->items[0].time <= now) {
         Event change = heap_pop(changes);
-        calendar->outages_on[change.subject] += change.kind == NODE_GOES_DOWN ? 1 : (guint)-1;
-        gboolean is_up = calendar->outages_on[change.subject] == 0 &&
-                         !calendar->layout->cluster->nodes[change.subject].down;
-        (is_up ? bitset_add : bitset_remove)(calendar->up, change.subject);
-        opened |= is_up;
+        opened |= change.kind == RESERVATION_BEGINS_OR_ENDS
+                      ? follow_reservation(calendar, change.subject, now)
+                      : follow_outage(calendar, change.subject, change.kind == NODE_GOES_DOWN);
     }
     calendar->next_change = changes->count > 0 ? changes->items[0].time : NEVER;
-    for (guint i = 0; i < calendar->reservations->len; i++) {
-        gint64 start = occurrence_after(reservation_at(calendar, i), now);
-        opened |= start == now;
-        calendar->next_change =
-            MIN(calendar->next_change, start > now ? start : end_of(reservation_at(calendar, i), start));
-    }
     return opened;
+}
+
+const Reservation *node_calendar_next(const NodeCalendar *calendar, guint node, gint64 from, gint64 until,
+                                      guint *place)
+{
+    const GArray *bookings = calendar->bookings[node];
+    while (bookings != NULL && *place < bookings->len) {
+        const Reservation *reservation = reservation_at(calendar, g_array_index(bookings, guint, (*place)++));
+        if (reservation->start >= until)
+            break;
+        if (occurrence_after(reservation, from) < until)
+            return reservation;
+    }
+    return NULL;
 }
 
 gboolean node_calendar_is_open_for(const NodeCalendar *calendar, const Shape *shape, gint64 time)
@@ -111,8 +174,10 @@ gboolean node_calendar_is_open_for(const NodeCalendar *calendar, const Shape *sh
 gboolean node_calendar_begins_within(const NodeCalendar *calendar, const Bitset *nodes, gint64 after,
                                      gint64 until)
 {
-    for (guint i = 0; i < calendar->reservations->len; i++) {
-        const Reservation *reservation = reservation_at(calendar, i);
+    guint any_node = calendar->layout->node_count;
+    const Reservation *reservation = NULL;
+    for (guint place = 0;
+         (reservation = node_calendar_next(calendar, any_node, after, until, &place)) != NULL;) {
         gint64 start = occurrence_after(reservation, after);
         if (start <= after && reservation->end != NEVER)
             start = occurrence_after(reservation, end_of(reservation, start));
@@ -123,29 +188,29 @@ gboolean node_calendar_begins_within(const NodeCalendar *calendar, const Bitset 
     return FALSE;
 }
 
-static gboolean keeps_off(const NodeCalendar *calendar, guint index, guint node, const Shape *shape)
+/* For a reservation on the node. */
+static gboolean keeps_off(const NodeCalendar *calendar, const Reservation *reservation, guint node,
+                          const Shape *shape)
 {
-    return bitset_has(reservation_at(calendar, index)->nodes, node) &&
-           (reservation_at(calendar, index)->guest_list & node_calendar_lists_of(calendar, shape)) == 0 &&
+    return (reservation->guest_list == 0 ||
+            (reservation->guest_list & node_calendar_lists_of(calendar, shape)) == 0) &&
            (shape->reservation == 0 ||
             !bitset_has(reservation_at(calendar, shape->reservation - 1)->nodes, node));
-}
-
-gboolean node_calendar_is_in_force(const NodeCalendar *calendar, guint index, gint64 from, gint64 until)
-{
-    return occurrence_after(reservation_at(calendar, index), from) < until;
 }
 
 const Reservation *node_calendar_find(const NodeCalendar *calendar, guint node, const Shape *shape,
                                       gint64 from, gint64 until, gint64 *start, gint64 *end)
 {
-    for (guint i = 0; i < calendar->reservations->len; i++)
-        if (keeps_off(calendar, i, node, shape) &&
-            (*start = occurrence_after(reservation_at(calendar, i), from)) < until) {
-            *end = end_of(reservation_at(calendar, i), *start);
-            return reservation_at(calendar, i);
-        }
-    return NULL;
+    const Reservation *first = NULL;
+    const Reservation *each = NULL;
+    for (guint place = 0; (each = node_calendar_next(calendar, node, from, until, &place)) != NULL;)
+        if (keeps_off(calendar, each, node, shape) && (first == NULL || each < first))
+            first = each;
+    if (first != NULL) {
+        *start = occurrence_after(first, from);
+        *end = end_of(first, *start);
+    }
+    return first;
 }
 
 gint64 node_calendar_apply(const NodeCalendar *calendar, guint node, const Shape *shape, gint64 from,
@@ -158,21 +223,20 @@ gint64 node_calendar_apply(const NodeCalendar *calendar, guint node, const Shape
     guint64 barring = 0;
     gint64 kept[MOST_GUEST_LISTS];
     gint64 last_start = ALREADY;
-    for (guint i = 0; i < calendar->reservations->len; i++) {
-        const Reservation *reservation = reservation_at(calendar, i);
-        gint64 start = keeps_off(calendar, i, node, shape) ? occurrence_after(reservation, from) : NEVER;
-        if (start >= until)
+    const Reservation *reservation = NULL;
+    for (guint place = 0; (reservation = node_calendar_next(calendar, node, from, until, &place)) != NULL;) {
+        if (!keeps_off(calendar, reservation, node, shape))
             continue;
         if (reservation->cpus == NULL) {
             is_closed = TRUE;
         } else if (reservation->guest_list == 0) {
-            reserved[layout->lanes[i]] += reservation->cpus[node];
+            reserved[layout->lanes[node_calendar_index(calendar, reservation)]] += reservation->cpus[node];
         } else {
             gint64 *of_list = &kept[__builtin_ctzll(reservation->guest_list)];
             *of_list = (barring & reservation->guest_list ? *of_list : 0) + reservation->cpus[node];
             barring |= reservation->guest_list;
         }
-        last_start = MAX(last_start, MAX(start, from));
+        last_start = MAX(last_start, MAX(occurrence_after(reservation, from), from));
     }
 
     Amount most =
@@ -197,19 +261,27 @@ gint64 node_calendar_apply(const NodeCalendar *calendar, guint node, const Shape
     return last_start;
 }
 
+static gint64 occurrence_worth_waiting_for(const Reservation *reservation, gint64 after, gint64 now)
+{
+    gboolean is_too_far =
+        reservation->repeat != REPEAT_NEVER && after > MAX(now, reservation->start) + FURTHEST_REPEAT_S;
+    return is_too_far ? NEVER : occurrence_after(reservation, after);
+}
+
 gint64 node_calendar_next_opening(const NodeCalendar *calendar, guint node, const Shape *shape, gint64 after,
                                   gint64 now)
 {
     gint64 next = NEVER;
-    for (guint i = 0; i < calendar->reservations->len; i++) {
-        const Reservation *reservation = reservation_at(calendar, i);
-        gint64 start = occurrence_after(reservation, after);
-        if (reservation->repeat != REPEAT_NEVER && after > MAX(now, reservation->start) + FURTHEST_REPEAT_S)
-            continue;
-        if (i + 1 == shape->reservation && start > after)
-            next = MIN(next, start);
-        else if (i + 1 == shape->reservation || keeps_off(calendar, i, node, shape))
-            next = MIN(next, end_of(reservation, start));
+    if (shape->reservation != 0) {
+        const Reservation *own = reservation_at(calendar, shape->reservation - 1);
+        gint64 start = occurrence_worth_waiting_for(own, after, now);
+        next = start > after ? start : end_of(own, start);
     }
+    const Reservation *other = NULL;
+    for (guint place = 0; (other = node_calendar_next(calendar, node, after, next, &place)) != NULL;)
+        if (keeps_off(calendar, other, node, shape)) {
+            gint64 end = end_of(other, occurrence_worth_waiting_for(other, after, now));
+            next = MIN(next, end);
+        }
     return next;
 }

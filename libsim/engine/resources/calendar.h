@@ -14,7 +14,11 @@ typedef struct {
     Bitset *affected;  /* the nodes that are ever closed */
     Bitset *up;        /* now */
     guint *outages_on; /* each node, now */
-    Heap outage_changes;
+    Heap changes;
+
+    /* The reservations that are not over, as indices in order of start: for each node, and then for any. NULL
+     * where there never is one. */
+    GArray **bookings;
     gint64 last_to_begin; /* the start of the latest reservation, repeats aside */
     gint64 next_change;
 } NodeCalendar;
@@ -45,8 +49,15 @@ gint64 node_calendar_apply(const NodeCalendar *calendar, guint node, const Shape
 void node_calendar_withhold_gpus(const NodeCalendar *calendar, guint node, const Shape *shape, gint64 from,
                                  gint64 until, Amount *room);
 
-/* Whether the reservation with this index is in force at any time in [from, until). */
-gboolean node_calendar_is_in_force(const NodeCalendar *calendar, guint index, gint64 from, gint64 until);
+/* Goes through the node's reservations that are in force at any time in [from, until), from a `*place` of 0
+ * until NULL. `from` must not be before the calendar's time. */
+const Reservation *node_calendar_next(const NodeCalendar *calendar, guint node, gint64 from, gint64 until,
+                                      guint *place);
+
+static inline guint node_calendar_index(const NodeCalendar *calendar, const Reservation *reservation)
+{
+    return (guint)(reservation - (const Reservation *)calendar->reservations->data);
+}
 
 /* The next time at which a reservation leaves the shape more of the node, or NEVER. */
 gint64 node_calendar_next_opening(const NodeCalendar *calendar, guint node, const Shape *shape, gint64 after,

@@ -25,12 +25,13 @@ static void find_unused(const NodeCalendar *calendar, guint node, guint lane, gu
     const NodeLayout *own = &layout->nodes[node];
     for (guint bin = 0; bin < own->bin_count; bin++)
         unused[bin] = room[lane_first_bin(layout, lane) + bin] - own->bins[bin].capacity;
-    for (guint i = 0; i < calendar->reservations->len; i++) {
-        const Reservation *reservation = &g_array_index(calendar->reservations, Reservation, i);
-        if (reservation->gpus != NULL && layout->lanes[i] == lane &&
-            (only != 0 ? i + 1 == only : node_calendar_is_in_force(calendar, i, from, until)))
+    const Reservation *reservation = NULL;
+    if (only != 0)
+        add_reserved(own, node, &g_array_index(calendar->reservations, Reservation, only - 1), unused);
+    for (guint place = 0;
+         only == 0 && (reservation = node_calendar_next(calendar, node, from, until, &place)) != NULL;)
+        if (reservation->gpus != NULL && layout->lanes[node_calendar_index(calendar, reservation)] == lane)
             add_reserved(own, node, reservation, unused);
-    }
 }
 
 void node_calendar_withhold_gpus(const NodeCalendar *calendar, guint node, const Shape *shape, gint64 from,
