@@ -36,6 +36,7 @@ void planner_free(Planner *planner)
     for (guint i = 0; i < planner->layout->cluster->partition_count; i++) {
         placement_clear(&planner->movables[i].placement);
         placement_clear(&planner->movables[i].before_move);
+        placement_clear(&planner->movables[i].unavoidable);
     }
     g_free(planner->movables);
     g_free(planner->changes);

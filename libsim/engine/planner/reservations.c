@@ -41,6 +41,20 @@ static gboolean choose_by_rank(Planner *planner, const Shape *shape)
     return choose_nodes(planner->layout, &narrowest, CHOOSE_BY_RANK, &planner->offers, &planner->chosen);
 }
 
+/* With no node to spare, a job takes at least its least part of each, however it is spread. */
+static void find_unavoidable(Planner *planner, Movable *movable)
+{
+    const Span *span = &movable->span;
+    Offers *least = &planner->trial;
+    least->count = planner->offers.count == (guint)span->shape->nodes_min && span->shape->rows == 1 &&
+                           span->shape->shards.count == 0
+                       ? planner->chosen.count
+                       : 0;
+    for (guint i = 0; i < least->count; i++)
+        least->items[i] = (Offer){planner->chosen.items[i].node, .cpus = span->shape->cpus.node_min};
+    fill_placement(planner, span->shape, least, (Period){span->from, span->until}, 0, &movable->unavoidable);
+}
+
 gint64 planner_reserve(Planner *planner, const Shape *shape, gint64 length_s, gboolean may_move,
                        const Placement **placement)
 {
@@ -58,6 +72,8 @@ gint64 planner_reserve(Planner *planner, const Shape *shape, gint64 length_s, gb
         movable->span = span;
         movable->has_choice = has_choice;
         own = &movable->placement;
+        if (has_choice)
+            find_unavoidable(planner, movable);
     }
     fill_placement(planner, shape, &planner->chosen, (Period){span.from, span.until}, 0, own);
     enter_reservation(planner, &span, own);

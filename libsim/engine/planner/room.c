@@ -141,38 +141,43 @@ static gboolean choose_room(Planner *planner, const Search *search, Miss *miss)
     return select_nodes(planner->occupancy, shape, search->ranking, &planner->offers, &planner->chosen);
 }
 
-/* Whether there would be enough on offer if the reservations that could move were not there at all. */
-static gboolean adds_up_without_movables(Planner *planner, const Search *search)
+static void swap_reservations(Planner *planner, const Search *search, gboolean to_unavoidable)
 {
-    Movable *end = planner->movables + planner->movable_count;
-    for (Movable *movable = planner->movables; movable < end; movable++)
-        if (could_make_way(movable, search))
-            withdraw_reservation(planner, &movable->span, &movable->placement);
+    for (Movable *movable = planner->movables; movable < planner->movables + planner->movable_count; movable++)
+        if (could_make_way(movable, search)) {
+            withdraw_reservation(planner, &movable->span, to_unavoidable ? &movable->placement : &movable->unavoidable);
+            enter_reservation(planner, &movable->span, to_unavoidable ? &movable->unavoidable : &movable->placement);
+        }
+}
+
+/* Whether there would be enough on offer if the reservations that could move took only what they must. */
+static gboolean moves_could_help(Planner *planner, const Search *search)
+{
+    swap_reservations(planner, search, TRUE);
     gboolean adds_up = gather_lasting_offers(planner, search, &(Miss){ALREADY, MISS_UNPROVEN});
-    for (Movable *movable = planner->movables; movable < end; movable++)
-        if (could_make_way(movable, search))
-            enter_reservation(planner, &movable->span, &movable->placement);
+    swap_reservations(planner, search, FALSE);
     return adds_up;
 }
 
 /* Moving one reservation aside finds room if there is any, provided that both jobs are regular. */
 static gboolean choose_room_after_moves(Planner *planner, const Search *search, Miss *miss)
 {
+    Movable *end = planner->movables + planner->movable_count;
     guint moves = 0;
     gboolean is_exact = shape_is_regular(search->shape);
-    for (Movable *movable = planner->movables; movable < planner->movables + planner->movable_count;
-         movable++)
-        if (could_make_way(movable, search)) {
+    for (const Movable *movable = planner->movables; movable < end; movable++)
+        if (could_make_way(movable, search))
             is_exact &= moves++ == 0 && shape_is_regular(movable->span.shape);
-            make_way(planner, movable, search);
-        }
-    if (moves == 0)
+    if (moves == 0 || (!is_exact && !moves_could_help(planner, search)))
         return FALSE;
+
+    for (Movable *movable = planner->movables; movable < end; movable++)
+        if (could_make_way(movable, search))
+            make_way(planner, movable, search);
     if (choose_room(planner, search, miss))
         return TRUE;
     planner_settle(planner, FALSE);
-    if (!is_exact && miss->certainty == MISS_PROVEN && adds_up_without_movables(planner, search))
-        miss->certainty = MISS_UNPROVEN;
+    miss->certainty = is_exact ? miss->certainty : MISS_UNPROVEN;
     return FALSE;
 }
 

@@ -85,10 +85,11 @@ static inline gboolean shape_search_is_exact(const Shape *shape)
            (shape->cpus.node_min == shape->cpus.node_max || shape->gpus.node_min == shape->gpus.node_max);
 }
 
-/* Whether it takes the same set amounts of a set number of nodes. */
+/* Whether it is uniform, and has no choice among the GPUs or the rows of CPUs of a node. */
 static inline gboolean shape_is_regular(const Shape *shape)
 {
-    return shape->simple && shape_is_uniform(shape);
+    return shape_is_uniform(shape) &&
+           (shape->simple || (shape->rows == 1 && shape->shards.count == 0 && shape_count_gpus(shape, 0) == 0));
 }
 
 /* Whether a job may not start on a node where another is. One that shares cores cannot start beside one
