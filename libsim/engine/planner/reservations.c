@@ -1,4 +1,5 @@
 /* Reserving parts of nodes for waiting jobs, and moving a reservation aside. */
+#include "base/words.h"
 #include "engine/planner/state.h"
 
 void enter_reservation(Planner *planner, const Span *span, const Placement *placement)
@@ -41,18 +42,34 @@ static gboolean choose_by_rank(Planner *planner, const Shape *shape)
     return choose_nodes(planner->layout, &narrowest, CHOOSE_BY_RANK, &planner->offers, &planner->chosen);
 }
 
-/* With no node to spare, a job takes at least its least part of each, however it is spread. */
+static int compare_cpus(const void *a, const void *b)
+{
+    return COMPARE(ABS(((const Offer *)b)->cpus), ABS(((const Offer *)a)->cpus));
+}
+
+/* A job cannot do without a node if the largest of the other offers are too few or have too few CPUs. It then
+ * takes there at least what those others lack. */
 static void find_unavoidable(Planner *planner, Movable *movable)
 {
     const Span *span = &movable->span;
-    Offers *least = &planner->trial;
-    least->count = planner->offers.count == (guint)span->shape->nodes_min && span->shape->rows == 1 &&
-                           span->shape->shards.count == 0
-                       ? planner->chosen.count
-                       : 0;
-    for (guint i = 0; i < least->count; i++)
-        least->items[i] = (Offer){planner->chosen.items[i].node, .cpus = span->shape->cpus.node_min};
-    fill_placement(planner, span->shape, least, (Period){span->from, span->until}, 0, &movable->unavoidable);
+    const Shape *shape = span->shape;
+    Offer *offers = planner->offers.items;
+    guint count = planner->offers.count;
+    guint most = MIN(count, (guint)shape->nodes_max);
+    gint64 cpus = 0;
+    qsort(offers, count, sizeof *offers, compare_cpus);
+    for (guint i = 0; i < most; i++)
+        cpus += ABS(offers[i].cpus);
+
+    Offers *needed = &planner->trial;
+    needed->count = 0;
+    for (guint i = 0; i < most && shape->rows == 1 && shape->shards.count == 0; i++) {
+        gint64 lacking = shape->cpus.total - (cpus - ABS(offers[i].cpus));
+        if (count == (guint)shape->nodes_min || lacking > (most < count ? ABS(offers[most].cpus) : 0))
+            needed->items[needed->count++] =
+                (Offer){offers[i].node, .cpus = (gint32)MAX(shape->cpus.node_min, lacking)};
+    }
+    fill_placement(planner, shape, needed, (Period){span->from, span->until}, 0, &movable->unavoidable);
 }
 
 gint64 planner_reserve(Planner *planner, const Shape *shape, gint64 length_s, gboolean may_move,
@@ -72,7 +89,8 @@ gint64 planner_reserve(Planner *planner, const Shape *shape, gint64 length_s, gb
         movable->span = span;
         movable->has_choice = has_choice;
         own = &movable->placement;
-        if (has_choice)
+        movable->unavoidable.count = 0;
+        if (has_choice && !shape_is_regular(shape))
             find_unavoidable(planner, movable);
     }
     fill_placement(planner, shape, &planner->chosen, (Period){span.from, span.until}, 0, own);
