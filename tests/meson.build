@@ -39,6 +39,7 @@ test_sources = files(
   'engine/multifactor.c',
   'engine/partitions.c',
   'engine/placement.c',
+  'engine/queue.c',
   'engine/recordings.c',
   'engine/replay-rules.c',
   'engine/running-jobs.c',

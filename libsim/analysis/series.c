@@ -9,17 +9,24 @@ typedef struct {
     gint64 from, to;
     double *means;
     guint count;
+    double *steps; /* by how much what covers a part whole is more than in the part before */
 } Series;
 
 static void series_add(const Series *series, gint64 from, gint64 to, double amount)
 {
-    if (MAX(from, series->from) >= MIN(to, series->to))
+    if (MAX(from, series->from) >= MIN(to, series->to) || series->count == 0)
         return;
     double parts_per_s = series->count / (double)(series->to - series->from);
     double first = (double)(MAX(from, series->from) - series->from) * parts_per_s;
     double end = (double)(MIN(to, series->to) - series->from) * parts_per_s;
-    for (guint part = (guint)first; part < series->count && part < end; part++)
-        series->means[part] += amount * (MIN(end, part + 1) - MAX(first, part));
+    guint first_part = MIN((guint)first, series->count - 1);
+    guint last_part = MIN((guint)end, series->count - 1);
+    series->means[first_part] += amount * (MIN(end, first_part + 1) - first);
+    if (last_part == first_part)
+        return;
+    series->means[last_part] += amount * (end - last_part);
+    series->steps[first_part + 1] += amount;
+    series->steps[last_part] -= amount;
 }
 
 static void series_add_spells(const Series *series, const GArray *spells, double sign)
@@ -77,24 +84,34 @@ static void add_gpus_not_idle(const Series *series, const GpusimSchedule *schedu
     series_add(series, schedule->tallies->from, schedule->tallies->to, (double)cluster.gpus);
     for (int cause = 0; cause < IDLE_CAUSES; cause++)
         series_add_spells(series, schedule->tallies->idle[cause], -1);
-    for (guint part = 0; part < series->count; part++)
-        series->means[part] = MAX(0, series->means[part]);
+}
+
+static gboolean add_quantity(const Series *series, const GpusimSchedule *schedule, const char *quantity)
+{
+    if (schedule->tallies != NULL && strcmp(quantity, "gpus") == 0) {
+        add_gpus_not_idle(series, schedule);
+        return TRUE;
+    }
+    for (int cause = 0; cause < IDLE_CAUSES && schedule->tallies != NULL; cause++)
+        if (strcmp(quantity, idle_cause_names[cause]) == 0) {
+            series_add_spells(series, schedule->tallies->idle[cause], 1);
+            return TRUE;
+        }
+    return add_runs(series, schedule, quantity);
 }
 
 gboolean gpusim_schedule_get_series(const GpusimSchedule *schedule, const char *quantity, gint64 from,
                                     gint64 to, double *means, guint count)
 {
-    Series series = {from, to, memset(means, 0, count * sizeof *means), count};
-    if (schedule->tallies != NULL && strcmp(quantity, "gpus") == 0) {
-        add_gpus_not_idle(&series, schedule);
-        return TRUE;
+    g_autofree double *steps = g_new0(double, count);
+    Series series = {from, to, memset(means, 0, count * sizeof *means), count, steps};
+    gboolean is_known = add_quantity(&series, schedule, quantity);
+    double whole = 0;
+    for (guint part = 0; part < count; part++) {
+        whole += steps[part];
+        means[part] = MAX(0, means[part] + whole);
     }
-    for (int cause = 0; cause < IDLE_CAUSES && schedule->tallies != NULL; cause++)
-        if (strcmp(quantity, idle_cause_names[cause]) == 0) {
-            series_add_spells(&series, schedule->tallies->idle[cause], 1);
-            return TRUE;
-        }
-    return add_runs(&series, schedule, quantity);
+    return is_known;
 }
 
 gsize gpusim_schedule_get_wait_shares(const GpusimSchedule *schedule, const GpusimSchedule *const *others,

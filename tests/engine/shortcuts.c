@@ -162,3 +162,37 @@ Test(idle_time, the_timers_of_slurm_keep_their_phase_through_a_standstill)
                              outline_of(replay_plainly(trace, cluster, "slurm")));
         }
 }
+
+Test(shortcuts, an_empty_plug_in_equals_its_base)
+{
+    static const GpusimPolicyClass empty = {.size = sizeof empty, .name = "empty", .base = "backfill"};
+    for (guint32 seed = 1; seed <= 10; seed++) {
+        RandomSite site = random_site(seed);
+        const GpusimTrace *trace = trace_from_text(site.jobs);
+        const GpusimCluster *cluster = cluster_from(NULL, LIST(site.lines), trace);
+        for (gsize i = 0; i < G_N_ELEMENTS(specs); i++) {
+            g_autoptr(GpusimPolicy) policy = gpusim_policy_new(&empty, text_of("base=%s", specs[i]), NULL);
+            g_autoptr(GpusimSchedule) schedule = gpusim_simulate(cluster, trace, policy, NULL, NULL);
+            cr_expect(strcmp(outline_of(schedule), outline_of(replay_loaded(trace, cluster, specs[i]))) == 0,
+                      "%s differs with seed %u", specs[i], seed);
+        }
+    }
+}
+
+static gboolean cancel_third_time(gpointer calls)
+{
+    return ++*(int *)calls == 3;
+}
+
+Test(cancelling, stops_a_replay_with_its_own_error)
+{
+    const GpusimTrace *trace = trace_from_file(source_path("traces/examples/jobs.csv"), NULL);
+    int calls = 0;
+    GpusimSimulateOptions options = {
+        .size = sizeof options, .is_cancelled = cancel_third_time, .cancel_data = &calls};
+    g_autoptr(GError) error = NULL;
+    cr_expect_null(gpusim_simulate(cluster_from(NULL, LIST("NodeName=n1 CPUs=64 Gres=gpu:a100:4"), trace),
+                                   trace, policy_from("slurm"), &options, &error));
+    cr_expect(g_error_matches(error, GPUSIM_ERROR, GPUSIM_ERROR_CANCELLED));
+    cr_expect_eq(calls, 3);
+}

@@ -105,7 +105,7 @@ static double estimate_us(const Trials *trials, Stage stage, guint threads)
            ceil((double)trials_count_replicates(trials, stage) / threads);
 }
 
-/* When the last replay of a stage may begin, or 0. Once the search has a lead, it leaves time for two changes
+/* When the replays of a stage must end, or 0. Once the search has a lead, it leaves time for two changes
  * to be confirmed. */
 static gint64 find_deadline(const Trials *trials, Stage stage)
 {
@@ -115,7 +115,7 @@ static gint64 find_deadline(const Trials *trials, Stage stage)
     guint threads = trials->options.threads;
     double needed_us =
         3 * (estimate_us(trials, STAGE_CONFIRM, threads) + estimate_us(trials, STAGE_WHOLE, threads));
-    double kept_us = 0.03 * budget_us + 2 * MAX(estimate_us(trials, stage, G_MAXUINT), trials->slowest_us);
+    double kept_us = 0.03 * budget_us;
     if (stage == STAGE_SEARCH)
         kept_us = MAX(kept_us, CLAMP(trials->has_lead ? needed_us : 0, 0.3 * budget_us, 0.6 * budget_us));
     return MAX(1, trials->options.began + (gint64)(budget_us - kept_us));
@@ -218,10 +218,7 @@ static gboolean run_batch(Stretch stretch, Stage stage, Trial *const *batch, gui
         .progress_data = &stretch,
         .deadline = find_deadline(trials, stage),
     };
-    gint64 before = g_get_monotonic_time();
     g_autoptr(GPtrArray) results = gpusim_replicate(list, &how, error);
-    double rounds = ceil((double)count * how.replicates / how.threads);
-    trials->slowest_us = MAX(trials->slowest_us, (double)(g_get_monotonic_time() - before) / rounds);
     trials->budget_hit |= results == NULL && *error == NULL;
     for (guint i = 0; results != NULL && i < count; i++) {
         batch[i]->at[stage].replicates = g_steal_pointer(&results->pdata[i]);
@@ -301,6 +298,14 @@ static gboolean complete_options(Trials *trials, GError **error)
     return TRUE;
 }
 
+/* Without the first replay nothing can be said, so that one may overrun a little. */
+static gboolean is_far_past_budget(gpointer data)
+{
+    const Trials *trials = data;
+    return (double)(g_get_monotonic_time() - trials->options.began) >
+           trials->budget_us + 0.5 * G_USEC_PER_SEC;
+}
+
 gboolean trials_init(Trials *trials, const GpusimTrace *trace, const GpusimPolicy *policy, const Aim *aim,
                      const GpusimAdviseOptions *options, GError **error)
 {
@@ -324,9 +329,17 @@ gboolean trials_init(Trials *trials, const GpusimTrace *trace, const GpusimPolic
                                  .progress = report_progress,
                                  .progress_data = &(Stretch){trials, 0, 0.02},
                                  .seed = trials->options.seed,
-                                 .census = TRUE};
+                                 .census = TRUE,
+                                 .is_cancelled = is_far_past_budget,
+                                 .cancel_data = trials};
     gint64 before = g_get_monotonic_time();
-    if ((trials->plain = gpusim_simulate(trials->today->cluster, trace, policy, &how, error)) == NULL)
+    trials->plain = gpusim_simulate(trials->today->cluster, trace, policy, &how, error);
+    if (trials->plain == NULL && is_far_past_budget(trials)) {
+        g_clear_error(error);
+        return fail(error, "one replay of this trace takes longer than the budget; raise --budget, or take a "
+                           "part of the trace with --from and --to");
+    }
+    if (trials->plain == NULL)
         return FALSE;
     trials->replay_us = g_get_monotonic_time() - before;
     parts_init(&trials->parts, trace, trials->plain);

@@ -48,7 +48,6 @@ typedef struct {
 
     double budget_us;  /* INFINITY if there is none */
     gint64 replay_us;  /* what the plain replay took */
-    double slowest_us; /* the most that a replay has taken, on average over a batch */
     gboolean has_lead; /* whether any trial has gained, and so may have to be confirmed */
     gboolean budget_hit;
     double done; /* for reports of progress */

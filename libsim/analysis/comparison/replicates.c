@@ -64,17 +64,25 @@ static Outcome *outcomes_of(const GpusimSchedule *schedule)
     return outcomes;
 }
 
+static gboolean is_past_deadline(gpointer data)
+{
+    const GpusimReplicateOptions *options = data;
+    return options->deadline != 0 && g_get_monotonic_time() > options->deadline;
+}
+
 static void run_task(gpointer data, G_GNUC_UNUSED gpointer unused)
 {
     Task *task = data;
-    const GpusimReplicateOptions *options = &task->work->options;
-    if (options->deadline != 0 && g_get_monotonic_time() > options->deadline)
+    GpusimReplicateOptions *options = &task->work->options;
+    if (is_past_deadline(options))
         return;
     gboolean is_plain = task->number == 0;
     GpusimSimulateOptions how = {.size = sizeof how,
                                  .progress = report_progress,
                                  .progress_data = task,
                                  .census = is_plain,
+                                 .is_cancelled = is_past_deadline,
+                                 .cancel_data = options,
                                  .seed = is_plain ? options->seed : derive_seed(options->seed, task->number)};
     GpusimTrace jittered = *task->scenario.trace; /* shares all but its jobs and later arrivals */
     g_autoptr(GArray) jobs = is_plain ? NULL : jitter_jobs(task->scenario.trace, jittered.jobs, how.seed);
@@ -86,6 +94,8 @@ static void run_task(gpointer data, G_GNUC_UNUSED gpointer unused)
     g_autoptr(GpusimSchedule) schedule =
         gpusim_simulate(task->scenario.cluster, is_plain ? task->scenario.trace : &jittered,
                         task->scenario.policy, &how, &task->error);
+    if (g_error_matches(task->error, GPUSIM_ERROR, GPUSIM_ERROR_CANCELLED))
+        g_clear_error(&task->error);
     if (schedule == NULL)
         return;
     task->replicates->each[task->number] =

@@ -7,6 +7,7 @@
 #include "engine/loop/caveats.h"
 #include "engine/loop/recorded.h"
 #include "engine/observers/census.h"
+#include "engine/observers/diagnosis.h"
 #include "engine/observers/story.h"
 #include "engine/requests/reruns.h"
 #include "whatif/what-if.h"

@@ -7,9 +7,11 @@
 #include "engine/resources/choice.h"
 
 enum {
-    LEAST_LOOKS = 4000,   /* at one length of step */
-    MOST_WORK = 20000000, /* likewise, in nodes and waiting jobs looked at */
-    WORK_OF_A_LOOK = 100, /* which bounds the tallies' size too */
+    LOOKS = 16000,       /* over the rest of the trace, once the step has been lengthened */
+    LEAST_LOOKS = 2000,  /* at one length of step, before it is lengthened again */
+    EXACT_WORK = 500000, /* in nodes and waiting jobs looked at */
+    WORK_OF_A_LOOK = 50, /* which bounds the tallies' size too */
+    SAMPLED_FRONT = 32,  /* so many batches are then looked at one by one, and the others by subqueue */
 };
 
 typedef struct {
@@ -24,6 +26,7 @@ struct Census {
     NodeCalendar calendar; /* the engine's lag while nothing waits */
     IdleGpus idle;
     GArray *demands; /* of Demand */
+    GArray *tails;   /* of QueueTail */
     GPtrArray *put_off;
     Fit *fits; /* by shape */
     Offers offers;
@@ -40,6 +43,7 @@ Census *census_new(const Replay *replay, const GpusimPass *pass)
         .replay = replay,
         .tallies = replay->schedule->tallies = tallies_new(),
         .demands = g_array_new(FALSE, FALSE, sizeof(Demand)),
+        .tails = g_array_new(FALSE, FALSE, sizeof(QueueTail)),
         .put_off = g_ptr_array_new(),
         .fits = g_new(Fit, replay->admission->shapes->len),
         .offers = {.items = g_new(Offer, replay->layout->node_count + 1)},
@@ -59,6 +63,7 @@ void census_free(Census *census)
     idle_gpus_clear(&census->idle);
     node_calendar_clear(&census->calendar);
     g_array_unref(census->demands);
+    g_array_unref(census->tails);
     g_ptr_array_unref(census->put_off);
     g_free(census->fits);
     g_free(census->offers.items);
@@ -82,13 +87,16 @@ static gboolean has_room(Census *census, const Shape *shape, gint64 now)
     return fit->has_room;
 }
 
-/* Jobs that are alike wait together. `entry` is the first of the first of them. */
+/* Jobs that are alike wait together. A job with several partitions is counted at its first entry. */
 static void count_waiting(Census *census, const QueueEntry *entry, Spell spell)
 {
     const Check *limit = NULL;
     gboolean competes = FALSE;
     gboolean fits = FALSE;
     guint first_demand = census->demands->len;
+    census->work++;
+    if (entry != first_entry_of(entry))
+        return;
     for (const QueueEntry *each = entry; each->job == entry->job; each++) {
         if (!node_calendar_is_open_for(&census->calendar, each->shape, spell.from))
             continue;
@@ -138,14 +146,27 @@ static void count_put_off(Census *census, Spell spell)
     }
 }
 
+static void count_queue(Census *census, gint64 from, gint64 to)
+{
+    Queue *queue = census->replay->queue;
+    guint front = census->tallies->sampled ? SAMPLED_FRONT : G_MAXUINT;
+    const Batch *batch = NULL;
+    for (guint position = 0; position < front && (batch = queue_get(queue, position)) != NULL; position++)
+        count_waiting(census, batch->first, (Spell){from, to, batch->waiting});
+    if (batch == NULL)
+        return;
+    queue_list_tails(queue, batch, census->tails);
+    for (guint i = 0; i < census->tails->len; i++) {
+        const QueueTail *tail = &g_array_index(census->tails, QueueTail, i);
+        count_waiting(census, tail->first->first, (Spell){from, to, (gint64)tail->entries});
+    }
+}
+
 static void look(Census *census, gint64 from, gint64 to)
 {
     const Replay *replay = census->replay;
     g_array_set_size(census->demands, 0);
-    const Batch *batch = NULL;
-    for (guint position = 0; (batch = queue_get(replay->queue, position)) != NULL; position++, census->work++)
-        if (first_entry_of(batch->first) == batch->first)
-            count_waiting(census, batch->first, (Spell){from, to, batch->waiting});
+    count_queue(census, from, to);
     if (replay->admission->limits.any)
         count_put_off(census, (Spell){from, to, 0});
 
@@ -161,21 +182,32 @@ static gboolean keeps_time(gint64 step_s)
     return step_s % 2 == 0 || step_s % 3 == 0 || step_s % 5 == 0 || step_s % 7 == 0;
 }
 
-static void lengthen_step(Census *census)
+static gint64 last_submit(const Census *census)
 {
     const GpusimTrace *trace = census->replay->trace;
-    gint64 last_submit = trace_job(trace, trace->by_submit[trace->jobs->len - 1])->submit;
-    census->step_s = MAX(4 * census->step_s, (last_submit - census->next_look) / LEAST_LOOKS);
+    return trace_job(trace, trace->by_submit[trace->jobs->len - 1])->submit;
+}
+
+static void lengthen_step(Census *census)
+{
+    census->step_s = MAX(4 * census->step_s, (last_submit(census) - census->next_look) / LOOKS);
     while (keeps_time(census->step_s))
         census->step_s++;
     census->looks = census->work = 0;
     census->tallies->sampled = TRUE;
 }
 
+static gboolean has_worked_enough(const Census *census)
+{
+    return census->tallies->sampled
+               ? census->looks > (census->next_look < last_submit(census) ? LOOKS : LEAST_LOOKS)
+               : census->work > EXACT_WORK;
+}
+
 void census_observe(Census *census, gint64 until)
 {
     while (census->next_look < until) {
-        if (census->looks++ > LEAST_LOOKS && census->work > MOST_WORK)
+        if (has_worked_enough(census))
             lengthen_step(census);
         gint64 from = census->next_look;
         if (from >= census->calendar.next_change)
@@ -183,6 +215,7 @@ void census_observe(Census *census, gint64 until)
         gint64 unchanged_s = MIN(until, census->calendar.next_change) - from;
         census->next_look += (unchanged_s + census->step_s - 1) / census->step_s * census->step_s;
         look(census, from, census->next_look);
+        census->looks++;
         census->tallies->to = census->next_look;
     }
 }

@@ -1,10 +1,10 @@
-/* Why a job waits, in Slurm's terms, whatever the policy. */
-#include "engine/jobs/clearing.h"
+#include "engine/observers/diagnosis.h"
+
 #include "engine/jobs/dependencies.h"
-#include "engine/observers/story.h"
 
 enum {
-    JOBS_AHEAD_NAMED = 10
+    JOBS_AHEAD_NAMED = 10,
+    PASSED_BEFORE_SKIPPING = 16,
 };
 
 static gboolean conclude(Diagnosis *diagnosis, const char *reason, const char *format, ...)
@@ -15,7 +15,7 @@ static gboolean conclude(Diagnosis *diagnosis, const char *reason, const char *f
     va_list arguments;
     va_start(arguments, format);
     diagnosis->reason = reason;
-    diagnosis->detail = g_strdup_vprintf(format, arguments);
+    diagnosis->detail = diagnosis->is_brief ? NULL : g_strdup_vprintf(format, arguments);
     va_end(arguments);
     return TRUE;
 }
@@ -37,7 +37,7 @@ static gboolean is_outside_queue(const Replay *replay, const QueueEntry *entry, 
     if (entry->awaits & AWAITS_DEPENDENCY) {
         const char *text =
             trace_text(replay->trace, trace_request(replay->trace, replay_job(replay, entry))->dependency);
-        return dependencies_list_awaited(replay, entry, diagnosis->blockers)
+        return dependencies_list_awaited(replay, entry, diagnosis->is_brief ? NULL : diagnosis->blockers)
                    ? conclude(diagnosis, "Dependency", "its dependency %s did not hold yet", text)
                    : conclude(diagnosis, "DependencyNeverSatisfied", "its dependency %s can never hold",
                               text);
@@ -50,7 +50,7 @@ static gboolean is_outside_queue(const Replay *replay, const QueueEntry *entry, 
                   "runs again"
                 : "it was not eligible yet, as the trace records: a begin time, a hold or a dependency");
     return (entry->awaits & AWAITS_ARRAY_SLOT) &&
-           dependencies_list_awaited(replay, entry, diagnosis->blockers) &&
+           dependencies_list_awaited(replay, entry, diagnosis->is_brief ? NULL : diagnosis->blockers) &&
            conclude(diagnosis, "JobArrayTaskLimit",
                     "its array already had as many tasks going as its throttle allows");
 }
@@ -63,8 +63,8 @@ static gboolean is_held(Replay *replay, const GpusimPass *pass, const QueueEntry
             g_array_index(replay->cluster->reservations, Reservation, entry->shape->reservation - 1).name);
     const Check *check = pass_find_limit(pass, entry->batch);
     guint number = 0;
-    for (const RunningJob *running;
-         check != NULL && (running = next_running_job(replay, NULL, &number)) != NULL;) {
+    for (const RunningJob *running; check != NULL && !diagnosis->is_brief &&
+                                    (running = next_running_job(replay, NULL, &number)) != NULL;) {
         const Client *client = replay_client(replay, running->entry);
         JobSize size = size_of_run(replay->schedule, running->span.shape, running->run);
         if (limits_share_counter(&replay->admission->limits, client, check) &&
@@ -100,51 +100,77 @@ static gboolean lacks_nodes(Replay *replay, const QueueEntry *entry, gint64 unti
     return conclude(diagnosis, "ReqNodeNotAvail", "nodes that it needs were down or drained");
 }
 
-/* Jobs ahead count if they compete, in a partition that has nodes which this job could use. */
-static gboolean is_behind(Replay *replay, const GpusimPass *pass, const QueueEntry *entry, const char *room,
-                          Diagnosis *diagnosis)
+/* The job whose rivals are sought. */
+typedef struct {
+    const Replay *replay;
+    const GpusimPass *pass;
+    const Shape *shape;
+} Rivalry;
+
+/* Jobs ahead count if their partition has nodes which this job could use. */
+static gint64 longest_of_rivals(const Shape *other, gpointer data)
 {
-    for (guint position = 0; diagnosis->blockers->len < JOBS_AHEAD_NAMED; position++) {
-        const Batch *batch = queue_get(replay->queue, position);
-        gboolean competes = batch->waiting > 0 && batch->first->job != entry->job &&
-                            !pass_is_held(pass, batch) &&
-                            (batch->first->shape->reservation == 0 ||
-                             batch->first->shape->reservation == entry->shape->reservation) &&
-                            bitset_overlaps(replay->cluster->partitions[batch->shape->partition].nodes,
-                                            entry->shape->nodes, replay->layout->node_count) &&
-                            planner_fits_if_empty(replay->planner, batch->first->shape,
+    const Rivalry *own = data;
+    const GpusimCluster *cluster = own->replay->cluster;
+    gboolean is_rival =
+        (other->reservation == 0 || other->reservation == own->shape->reservation) &&
+        bitset_overlaps(cluster->partitions[other->partition].nodes, own->shape->nodes, cluster->node_count);
+    return is_rival ? G_MAXINT64 : -1;
+}
+
+static gboolean rivals_are_held(const Shape *shape, guint client, gint64 planned_s, gpointer data)
+{
+    return pass_holds_all(shape, client, planned_s, (gpointer)((const Rivalry *)data)->pass);
+}
+
+static void find_jobs_ahead(Replay *replay, const GpusimPass *pass, const QueueEntry *entry,
+                            Diagnosis *diagnosis)
+{
+    guint wanted = diagnosis->is_brief ? 1 : JOBS_AHEAD_NAMED;
+    Rivalry rivalry = {replay, pass, entry->shape};
+    QueueWalk *walk =
+        queue_walk_new(replay->queue, (QueueFilter){longest_of_rivals, rivals_are_held, &rivalry});
+    for (guint passed = 0; diagnosis->blockers->len < wanted; passed++) {
+        const Batch *batch = queue_walk_next(walk, passed >= PASSED_BEFORE_SKIPPING);
+        if (batch == NULL || queue_goes_before(replay->queue, entry->batch, batch))
+            break;
+        gboolean competes = batch->first->job != entry->job &&
+                            longest_of_rivals(batch->shape, &rivalry) >= 0 && !pass_is_held(pass, batch) &&
+                            planner_fits_if_empty(replay->planner, batch->shape,
                                                   replay->now + planned_length_s(batch->planned_s));
         for (const QueueEntry *other = batch->first;
-             competes && other < batch->end && other != entry && diagnosis->blockers->len < JOBS_AHEAD_NAMED;
-             other++)
+             competes && other < batch->end && other != entry && diagnosis->blockers->len < wanted; other++)
             if (other->state == ENTRY_WAITING)
                 add_blocker(diagnosis, other);
-        if (batch == entry->batch)
-            break;
     }
-    if (diagnosis->blockers->len == 0)
-        return FALSE;
-    return conclude(diagnosis, "Priority", "job %s was ahead of it and could not start; %s",
-                    trace_job(replay->trace, g_array_index(diagnosis->blockers, guint32, 0))->id, room);
+    queue_walk_free(walk);
 }
 
 static void diagnose_in_queue(Replay *replay, const GpusimPass *pass, const QueueEntry *entry,
                               Diagnosis *diagnosis)
 {
     gint64 until = replay->now + planned_length_s(entry->batch->planned_s);
-    g_autoptr(GPtrArray) running = g_ptr_array_new();
     if (lacks_nodes(replay, entry, until, diagnosis))
         return;
+    find_jobs_ahead(replay, pass, entry, diagnosis);
+    if (diagnosis->blockers->len > 0 && diagnosis->is_brief) {
+        diagnosis->reason = "Priority";
+        return;
+    }
+
+    g_autoptr(GPtrArray) running = g_ptr_array_new();
     g_autoptr(Clearing) clearing = clearing_new(replay, entry->shape, until);
     gboolean fits = clear_until_fits(clearing, running, FALSE) == 0;
     g_autoptr(GString) lack = g_string_new(NULL);
     diagnosis->shortage = fits ? 0 : find_shortage(clearing);
     if (!fits)
         append_shortage(lack, replay->cluster, entry->shape, diagnosis->shortage);
-    if (is_behind(replay, pass, entry,
-                  fits ? "there was room for this one, but it was not allowed to pass" : lack->str,
-                  diagnosis))
+    if (diagnosis->blockers->len > 0) {
+        conclude(diagnosis, "Priority", "job %s was ahead of it and could not start; %s",
+                 trace_job(replay->trace, g_array_index(diagnosis->blockers, guint32, 0))->id,
+                 fits ? "there was room for this one, but it was not allowed to pass" : lack->str);
         return;
+    }
 
     guint number = 0;
     for (RunningJob *other;

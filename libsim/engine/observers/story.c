@@ -1,7 +1,11 @@
 #include "engine/observers/story.h"
 
+#include "engine/observers/diagnosis.h"
+
 enum {
-    MOST_BLOCKERS = 50
+    MOST_BLOCKERS = 50,
+    MOST_DETAILED_WAITS = 200,     /* after so many, a new wait begins only with a new reason */
+    MOST_DETAILED_INSTANTS = 2000, /* likewise */
 };
 
 struct Story {
@@ -13,6 +17,8 @@ struct Story {
     Bitset *idle;     /* during it, by device */
     Bitset *idle_now; /* as of the last instant */
     gint64 observed;
+    guint instants; /* at which the job has waited */
+    GArray *blockers;
 };
 
 Story *story_new(Replay *replay, const char *job_id)
@@ -26,6 +32,7 @@ Story *story_new(Replay *replay, const char *job_id)
         return NULL;
     Story *story = g_new0(Story, 1);
     story->replay = replay;
+    story->blockers = g_array_new(FALSE, FALSE, sizeof(guint32));
     story->entries = g_steal_pointer(&entries);
     story->idle = bitset_new((guint)replay->layout->device_count);
     story->idle_now = bitset_new((guint)replay->layout->device_count);
@@ -100,9 +107,10 @@ static void find_idle_gpus(Story *story, const QueueEntry *first)
         BITSET_FOREACH (node, shape->nodes, replay->layout->node_count)
             for (guint32 device = 0; device < (guint32)replay->cluster->nodes[node].gpus; device++) {
                 guint number = (guint)replay->layout->nodes[node].first_device + device;
+                if (replay->occupancy->device_held[number] > 0)
+                    continue;
                 const GpuGroup *group = node_gpu_group(&replay->cluster->nodes[node], device);
-                if (replay->occupancy->device_held[number] == 0 &&
-                    (group_suits(group, any_type) || shape_count_gpus(shape, group->type) > 0) &&
+                if ((group_suits(group, any_type) || shape_count_gpus(shape, group->type) > 0) &&
                     is_open(replay, entry, node, (gint32)device)) {
                     bitset_add(story->idle_now, number);
                 }
@@ -140,6 +148,13 @@ static gboolean goes_on(const Story *story, const Diagnosis *diagnosis, guint32 
                                                        : diagnosis->shortage == story->shortage);
 }
 
+static gboolean keeps_reason(Story *story, const GpusimPass *pass, const QueueEntry *entry)
+{
+    Diagnosis diagnosis = {.is_brief = TRUE, .blockers = g_array_set_size(story->blockers, 0)};
+    diagnose(story->replay, pass, entry, &diagnosis);
+    return story->is_open && strcmp(last_wait(story)->reason, diagnosis.reason) == 0;
+}
+
 void story_observe(Story *story, const GpusimPass *pass)
 {
     GpusimSchedule *schedule = story->replay->schedule;
@@ -155,7 +170,12 @@ void story_observe(Story *story, const GpusimPass *pass)
         close_wait(story);
         return;
     }
-    g_autoptr(GArray) blockers = g_array_new(FALSE, FALSE, sizeof(guint32));
+    find_idle_gpus(story, entry);
+    gboolean is_long =
+        story->instants++ >= MOST_DETAILED_INSTANTS || schedule->waits->len >= MOST_DETAILED_WAITS;
+    if (is_long && keeps_reason(story, pass, entry))
+        return;
+    GArray *blockers = g_array_set_size(story->blockers, 0);
     Diagnosis diagnosis = {.blockers = blockers};
     diagnose(story->replay, pass, entry, &diagnosis);
     guint32 first_blocker = blockers->len > 0 ? g_array_index(blockers, guint32, 0) : NO_JOB;
@@ -176,7 +196,6 @@ void story_observe(Story *story, const GpusimPass *pass)
         story->shortage = diagnosis.shortage;
     }
     add_blockers(story, blockers);
-    find_idle_gpus(story, entry);
 }
 
 void story_finish(Story *story)
@@ -185,6 +204,7 @@ void story_finish(Story *story)
         return;
     close_wait(story);
     g_ptr_array_unref(story->entries);
+    g_array_unref(story->blockers);
     g_free(story->idle);
     g_free(story->idle_now);
     g_free(story);

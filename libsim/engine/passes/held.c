@@ -9,7 +9,7 @@ static const Check *check_request(const Replay *replay, const Shape *shape, guin
                               limit_s, replay->now);
 }
 
-gboolean limits_hold_all(const Shape *shape, guint client, gint64 planned_s, gpointer pass)
+gboolean pass_holds_all(const Shape *shape, guint client, gint64 planned_s, gpointer pass)
 {
     return check_request(((const GpusimPass *)pass)->replay, shape, client, planned_s) != NULL;
 }

@@ -71,8 +71,7 @@ void faults_note_preemption(GpusimPass *pass, const QueueEntry *preemptor);
 void rank_waiting_jobs(GpusimPass *pass);
 void job_search_init(JobSearch *own, GpusimPass *pass, const QueueEntry *entry);
 
-/* held.c: the filters' test of limits, and finding room that keeps to a job's limits. */
-gboolean limits_hold_all(const Shape *shape, guint client, gint64 planned_s, gpointer pass);
+/* held.c: the room that was found or, if that breaks one of the job's limits, other room or NULL. */
 const Placement *keep_to_limits(GpusimPass *pass, const QueueEntry *entry, const Search *search,
                                 const Placement *found);
 

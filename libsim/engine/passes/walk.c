@@ -38,11 +38,11 @@ static gboolean competes(const Batch *batch, gpointer data)
 void walk_init(GpusimPass *pass)
 {
     const Replay *replay = pass->replay;
-    pass->walk = queue_walk_new(replay->queue, (QueueFilter){longest_to_meet, limits_hold_all, pass});
+    pass->walk = queue_walk_new(replay->queue, (QueueFilter){longest_to_meet, pass_holds_all, pass});
     if (!replay->setup->policy->is_plain)
         pass->cache = fit_cache_new(replay->occupancy, replay->calendar, replay->planner, replay->queue,
                                     replay->admission->shapes->len,
-                                    (Competition){{longest_to_compete, limits_hold_all, pass}, competes});
+                                    (Competition){{longest_to_compete, pass_holds_all, pass}, competes});
 }
 
 void walk_rewind(GpusimPass *pass, gint64 entries)

@@ -143,10 +143,13 @@ static gboolean choose_room(Planner *planner, const Search *search, Miss *miss)
 
 static void swap_reservations(Planner *planner, const Search *search, gboolean to_unavoidable)
 {
-    for (Movable *movable = planner->movables; movable < planner->movables + planner->movable_count; movable++)
+    for (Movable *movable = planner->movables; movable < planner->movables + planner->movable_count;
+         movable++)
         if (could_make_way(movable, search)) {
-            withdraw_reservation(planner, &movable->span, to_unavoidable ? &movable->placement : &movable->unavoidable);
-            enter_reservation(planner, &movable->span, to_unavoidable ? &movable->unavoidable : &movable->placement);
+            withdraw_reservation(planner, &movable->span,
+                                 to_unavoidable ? &movable->placement : &movable->unavoidable);
+            enter_reservation(planner, &movable->span,
+                              to_unavoidable ? &movable->unavoidable : &movable->placement);
         }
 }
 

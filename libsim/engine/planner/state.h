@@ -10,7 +10,7 @@ typedef struct {
     Span span;
     Placement placement, before_move;
     Placement unavoidable; /* what it takes wherever it moves */
-    gboolean has_choice; /* of nodes or GPUs, at its time */
+    gboolean has_choice;   /* of nodes or GPUs, at its time */
     gboolean moved;
 } Movable;
 

@@ -139,6 +139,7 @@ void queue_add(Queue *queue, QueueEntry *entry, gint64 limit_s, PriorityTerms te
         queue_walk_refilter(queue->extender);
     }
     member->subqueue->last_entry = entry;
+    member->subqueue->waiting++;
     entry->batch = &member->batch;
     entry->state = ENTRY_WAITING;
     queue->count++;
@@ -149,6 +150,7 @@ void queue_remove(Queue *queue, QueueEntry *entry)
 {
     Member *member = (Member *)entry->batch;
     entry->state = ENTRY_OUTSIDE;
+    member->subqueue->waiting--;
     queue->count--;
     queue->count_in[entry->shape->partition]--;
     if (--member->batch.waiting > 0) {
@@ -255,6 +257,23 @@ void queue_list(const Queue *queue, GPtrArray *batches)
             for (Member *member = subqueue_find(heads->items[i]->subqueue, 0, ANY_LENGTH); member != NULL;
                  member = subqueue_find(member->subqueue, member->slot + 1, ANY_LENGTH))
                 g_ptr_array_add(batches, member);
+    }
+}
+
+void queue_list_tails(Queue *queue, const Batch *behind, GArray *tails)
+{
+    g_array_set_size(tails, 0);
+    for (guint c = 0; c < queue->classes_in_use->len; c++) {
+        const MergeHeap *heads = &((const QueueClass *)queue->classes_in_use->pdata[c])->heads;
+        for (guint i = 0; i < heads->count; i++) {
+            const Member *member = heads->items[i];
+            gsize entries = member->subqueue->waiting;
+            for (; member != NULL && !queue_goes_before(queue, behind, &member->batch);
+                 member = subqueue_find(member->subqueue, member->slot + 1, ANY_LENGTH))
+                entries -= member->batch.waiting;
+            if (member != NULL)
+                g_array_append_vals(tails, &(QueueTail){&member->batch, entries}, 1);
+        }
     }
 }
 

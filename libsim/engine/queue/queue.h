@@ -36,6 +36,16 @@ const Batch *queue_get(Queue *queue, guint position);
 /* Replaces the contents of `batches` with all that have waiting entries, in no particular order. */
 void queue_list(const Queue *queue, GPtrArray *batches);
 
+/* Stands for the entries of a subqueue that lie behind some position: the first batch of them, and how many
+ * they are in all. */
+typedef struct {
+    const Batch *first;
+    gsize entries;
+} QueueTail;
+
+/* Replaces the contents of `tails` with those behind a batch. */
+void queue_list_tails(Queue *queue, const Batch *behind, GArray *tails);
+
 double queue_get_priority(Queue *queue, const Batch *batch);
 gboolean queue_goes_before(Queue *queue, const Batch *a, const Batch *b);
 

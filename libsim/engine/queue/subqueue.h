@@ -21,8 +21,9 @@ struct Subqueue {
     gint64 client;      /* that of all its batches, or -1 if no limit applies to them */
     PriorityTerms last_terms;
     const QueueEntry *last_entry;
-    guint place; /* in the heap of its class */
-    guint count; /* of members, including those that are empty and not yet swept */
+    guint place;   /* in the heap of its class */
+    gsize waiting; /* entries */
+    guint count;   /* of members, including those that are empty and not yet swept */
 
     /* Members fill the slots from left to right. `shortest_s` is a binary tree with its root at 1, whose
      * leaves are the slots. Each node holds the least planned run time below it. */

@@ -88,8 +88,8 @@ static inline gboolean shape_search_is_exact(const Shape *shape)
 /* Whether it is uniform, and has no choice among the GPUs or the rows of CPUs of a node. */
 static inline gboolean shape_is_regular(const Shape *shape)
 {
-    return shape_is_uniform(shape) &&
-           (shape->simple || (shape->rows == 1 && shape->shards.count == 0 && shape_count_gpus(shape, 0) == 0));
+    return shape_is_uniform(shape) && (shape->simple || (shape->rows == 1 && shape->shards.count == 0 &&
+                                                         shape_count_gpus(shape, 0) == 0));
 }
 
 /* Whether a job may not start on a node where another is. One that shares cores cannot start beside one

@@ -14,7 +14,7 @@ typedef struct {
     const char *const *changes; /* likewise */
     const char *minimize;       /* "wait.p90", or "partition=gpu: wait.mean"; by default "wait.mean" */
     const GpusimRequirement *const *requirements; /* NULL-terminated; to hold on the whole trace */
-    const char *budget; /* such as "90s" or "10m"; no replay begins that would end later. NULL for no limit */
+    const char *budget; /* such as "90s" or "10m"; replays are cancelled to keep to it. NULL for no limit */
     gint64 began;       /* the g_get_monotonic_time() from which the budget counts; 0 for now */
     guint replicates;   /* of the replays that confirm; 0 for 3 to 20, the more the fewer jobs there are */
     guint32 seed;

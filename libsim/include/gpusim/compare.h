@@ -22,7 +22,7 @@ typedef struct {
     guint threads;               /* 0 for one on each core. Results do not depend on it */
     GpusimProgressFunc progress; /* called from one thread at a time */
     gpointer progress_data;
-    gint64 deadline; /* by g_get_monotonic_time(): if a replay has not begun by then, the call gives up */
+    gint64 deadline; /* by g_get_monotonic_time(): if the replays have not ended by then, the call gives up */
 } GpusimReplicateOptions;
 
 /* The replays of one scenario. The first is the plain one that gpusim_simulate() makes with the same seed.

@@ -1,0 +1,77 @@
+/* The queue against its definition: each pass meets every waiting job once, in order of priority and then of
+ * submission. The plain mode shares the queue, so it cannot show this. */
+#include "tests/support/random-site.h"
+#include "tests/support/replay.h"
+
+#include <gpusim/controller.h>
+
+static gint64 passes, disorders, omissions;
+
+typedef struct {
+    GHashTable *left_waiting; /* the entries that the last pass met and did not start */
+} Seen;
+
+static void begin(G_GNUC_UNUSED GpusimSetup *setup, gpointer state)
+{
+    ((Seen *)state)->left_waiting = g_hash_table_new(NULL, NULL);
+}
+
+static void end(gpointer state)
+{
+    g_hash_table_unref(((Seen *)state)->left_waiting);
+}
+
+/* Tiers differ between partitions and for jobs in reservations, so order is compared within each. */
+static gboolean is_out_of_order(const GpusimPass *pass, const GpusimJob *ahead, const GpusimJob *behind)
+{
+    gint64 gaps[4];
+    const GpusimJobFact facts[] = {GPUSIM_JOB_PARTITION, GPUSIM_JOB_RESERVATION, GPUSIM_JOB_PRIORITY,
+                                   GPUSIM_JOB_NUMBER};
+    for (gsize i = 0; i < G_N_ELEMENTS(facts); i++)
+        gaps[i] = gpusim_pass_get_fact(pass, ahead, facts[i]) - gpusim_pass_get_fact(pass, behind, facts[i]);
+    return gaps[0] == 0 && gaps[1] == 0 && (gaps[2] < 0 || (gaps[2] == 0 && gaps[3] >= 0));
+}
+
+static void check_and_start(GpusimPass *pass, gpointer state)
+{
+    GHashTable *left_waiting = ((Seen *)state)->left_waiting;
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new();
+    for (const GpusimJob *job; (job = gpusim_pass_next(pass)) != NULL;) {
+        for (guint i = 0; i < jobs->len; i++)
+            disorders += is_out_of_order(pass, jobs->pdata[i], job);
+        g_ptr_array_add(jobs, (gpointer)job);
+        g_hash_table_remove(left_waiting, job);
+    }
+    GHashTableIter unmet;
+    g_hash_table_iter_init(&unmet, left_waiting);
+    for (gpointer job; g_hash_table_iter_next(&unmet, &job, NULL);)
+        omissions += gpusim_pass_get_fact(pass, job, GPUSIM_JOB_WAITING) &&
+                     !gpusim_pass_get_fact(pass, job, GPUSIM_JOB_LIMITED);
+    g_hash_table_remove_all(left_waiting);
+    for (guint i = 0; i < jobs->len; i++)
+        if (gpusim_pass_get_fact(pass, jobs->pdata[i], GPUSIM_JOB_WAITING) &&
+            !gpusim_pass_try_start(pass, jobs->pdata[i]))
+            g_hash_table_add(left_waiting, jobs->pdata[i]);
+    passes += jobs->len > 10;
+}
+
+Test(queue_order, every_pass_meets_all_waiting_jobs_by_priority)
+{
+    static const GpusimPolicyClass checking = {.size = sizeof checking,
+                                               .name = "checking",
+                                               .state_size = sizeof(Seen),
+                                               .begin = begin,
+                                               .schedule = check_and_start,
+                                               .end = end};
+    g_autoptr(GpusimPolicy) policy = gpusim_policy_new(&checking, NULL, NULL);
+    for (guint32 seed = 1; seed <= 30; seed++) {
+        RandomSite site = random_site(seed);
+        const GpusimTrace *trace = trace_from_text(site.jobs);
+        g_autoptr(GpusimSchedule) schedule =
+            gpusim_simulate(cluster_from(NULL, LIST(site.lines), trace), trace, policy, NULL, NULL);
+        cr_assert_not_null(schedule);
+    }
+    cr_expect_gt(passes, 1000);
+    cr_expect_eq(disorders, 0);
+    cr_expect_eq(omissions, 0);
+}
