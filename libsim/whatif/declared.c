@@ -5,11 +5,38 @@
 #include "whatif/moves.h"
 #include "whatif/places.h"
 #include "whatif/selection.h"
+#include "whatif/site-gpus.h"
 #include "whatif/speed.h"
 
 enum {
     JOBS_PER_MPS_GPU = 4 /* mps are percentages, so their count does not tell */
 };
+
+static gboolean has_same_gpus(const Node *a, const Node *b)
+{
+    gboolean same = strcmp(a->name, b->name) == 0 && a->group_count == b->group_count &&
+                    a->shards == b->shards && a->mps == b->mps;
+    for (guint i = 0; same && i < a->group_count; i++)
+        same = a->groups[i].type == b->groups[i].type;
+    return same;
+}
+
+/* Whether the same partitions have the same nodes with the same types of GPU. */
+static gboolean offers_same_gpus(const GpusimCluster *a, const GpusimCluster *b)
+{
+    gboolean same = a->node_count == b->node_count && a->partition_count == b->partition_count &&
+                    a->default_partition == b->default_partition &&
+                    names_count(a->gpu_types) == names_count(b->gpu_types);
+    for (Name type = 1; same && type < names_count(a->gpu_types); type++)
+        same = strcmp(names_text(a->gpu_types, type), names_text(b->gpu_types, type)) == 0;
+    for (guint i = 0; same && i < a->node_count; i++)
+        same = has_same_gpus(&a->nodes[i], &b->nodes[i]);
+    for (guint i = 0; same && i < a->partition_count; i++)
+        same = strcmp(a->partitions[i].name, b->partitions[i].name) == 0 &&
+               memcmp(a->partitions[i].nodes, b->partitions[i].nodes,
+                      bitset_words(a->node_count) * sizeof(Bitset)) == 0;
+    return same;
+}
 
 gboolean may_have_new_devices(const GpusimCluster *cluster, const GpusimTrace *trace)
 {
@@ -19,9 +46,9 @@ gboolean may_have_new_devices(const GpusimCluster *cluster, const GpusimTrace *t
         has_instances |= is_mig_type(names_text(cluster->gpu_types, type));
     for (guint i = 0; i < cluster->node_count; i++)
         has_parts |= cluster->nodes[i].shards + cluster->nodes[i].mps > 0;
-    if (cluster_site(cluster) != cluster)
+    if (!offers_same_gpus(cluster, cluster_site(cluster)))
         return has_instances || has_parts || knows_gpu_memory(trace);
-    return has_instances;
+    return has_instances && any_job_outgrows_instances(cluster, trace);
 }
 
 void reserve_new_instances(GpusimCluster *cluster)

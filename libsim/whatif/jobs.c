@@ -131,7 +131,7 @@ static gboolean needs_variant(const GpusimCluster *cluster, const GpusimTrace *t
     for (guint i = 0; i < cluster->partition_count; i++)
         has_new_limit |= cluster->partitions[i].has_new_limit;
     return trace->jobs->len > 0 &&
-           (cluster->what_ifs != NULL || has_new_limit || may_share_cores(cluster, trace) ||
+           (cluster->what_ifs != NULL || has_new_limit || may_crowd_cores(cluster, trace) ||
             may_have_new_devices(cluster, trace) || may_narrow_jobs(cluster, trace) ||
             (jobs_per_gpu > 1 && knows_gpu_memory(trace)));
 }
@@ -140,8 +140,7 @@ static gboolean needs_variant(const GpusimCluster *cluster, const GpusimTrace *t
 static void begin_variant(GpusimSchedule *schedule)
 {
     schedule->trace = schedule->variant = trace_variant_new(schedule->original);
-    if (may_share_cores(schedule->cluster, schedule->trace))
-        note_recorded_core_shares(schedule);
+    note_recorded_core_shares(schedule);
     note_site_gpus(schedule->cluster, schedule->variant);
     if (schedule->cluster->other_type_speed > 0)
         note_own_gpu_types(schedule);

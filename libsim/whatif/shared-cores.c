@@ -18,7 +18,7 @@ static gint32 jobs_per_core(const Partition *partition, gboolean job_asks)
     return shares ? partition->jobs_per_core : 1;
 }
 
-gboolean may_share_cores(const GpusimCluster *cluster, const GpusimTrace *trace)
+static gboolean may_share_cores(const GpusimCluster *cluster, const GpusimTrace *trace)
 {
     gboolean any_asks = FALSE;
     for (guint i = 0; i < trace->requests->len; i++)
@@ -111,8 +111,9 @@ static double *find_peaks(const GpusimCluster *cluster, const GpusimTrace *trace
     return peaks;
 }
 
-static double recorded_jobs_per_core(const GpusimCluster *cluster, const GpusimTrace *trace,
-                                     const Request *request, const double *peaks)
+/* The most that its partitions allow, and no more than `peaks` shows if there are any. */
+static double request_jobs_per_core(const GpusimCluster *cluster, const GpusimTrace *trace,
+                                    const Request *request, const double *peaks)
 {
     double most = 1;
     for (guint i = 0; i < cluster->partition_count; i++) {
@@ -126,15 +127,35 @@ static double recorded_jobs_per_core(const GpusimCluster *cluster, const GpusimT
     return most;
 }
 
+/* By request. The caller frees them. */
+static double *list_recorded_jobs_per_core(const GpusimCluster *changed, const GpusimTrace *trace)
+{
+    const GpusimCluster *baseline = cluster_baseline(changed);
+    g_autofree double *peaks = find_peaks(baseline, trace);
+    const GpusimCluster *cluster = peaks != NULL ? baseline : cluster_site(baseline);
+    double *by_request = g_new0(double, trace->requests->len + 1);
+    for (guint i = 0; i < trace->requests->len; i++)
+        by_request[i] = request_jobs_per_core(cluster, trace, g_ptr_array_index(trace->requests, i), peaks);
+    return by_request;
+}
+
+gboolean may_crowd_cores(const GpusimCluster *cluster, const GpusimTrace *trace)
+{
+    if (!may_share_cores(cluster, trace))
+        return FALSE;
+    g_autofree double *recorded = list_recorded_jobs_per_core(cluster, trace);
+    for (guint i = 0; i < trace->requests->len; i++)
+        if (request_jobs_per_core(cluster, trace, g_ptr_array_index(trace->requests, i), NULL) > recorded[i])
+            return TRUE;
+    return FALSE;
+}
+
 void note_recorded_core_shares(GpusimSchedule *schedule)
 {
     GpusimTrace *trace = schedule->variant;
-    const GpusimCluster *baseline = cluster_baseline(schedule->cluster);
-    g_autofree double *peaks = find_peaks(baseline, trace);
-    const GpusimCluster *cluster = peaks != NULL ? baseline : cluster_site(baseline);
-    g_autofree double *by_request = g_new(double, trace->requests->len);
-    for (guint i = 0; i < trace->requests->len; i++)
-        by_request[i] = recorded_jobs_per_core(cluster, trace, g_ptr_array_index(trace->requests, i), peaks);
+    if (!may_share_cores(schedule->cluster, trace))
+        return;
+    g_autofree double *recorded = list_recorded_jobs_per_core(schedule->cluster, trace);
     for (guint i = 0; i < trace->jobs->len; i++)
-        trace->paces[i].core_share = 1 / by_request[trace_job(trace, i)->request];
+        trace->paces[i].core_share = 1 / recorded[trace_job(trace, i)->request];
 }

@@ -3,8 +3,8 @@
 
 #include "model/schedule.h"
 
-/* Whether OverSubscribe lets any of the trace's jobs share cores. */
-gboolean may_share_cores(const GpusimCluster *cluster, const GpusimTrace *trace);
+/* Whether OverSubscribe lets any job share cores with more jobs than it did in the record. */
+gboolean may_crowd_cores(const GpusimCluster *cluster, const GpusimTrace *trace);
 
 /* Sets each job's `core_share` in the schedule's variant, before any line has changed the jobs. */
 void note_recorded_core_shares(GpusimSchedule *schedule);

@@ -10,6 +10,7 @@ typedef struct {
     guint64 types;        /* as the changed cluster numbers them */
     const double *speeds; /* on the fastest instance; NULL if it could have had a whole card */
     gint64 instance_mb;   /* likewise, the memory of the largest */
+    gint64 least_mb;      /* of the smallest instance that it could get without naming it; 0 if none */
     gboolean has_cards, names_instance, names_card;
 } Choice;
 
@@ -23,7 +24,9 @@ static void add_type(Choice *choice, const GpusimCluster *cluster, const char *t
         choice->has_cards = TRUE;
         return;
     }
-    choice->instance_mb = MAX(choice->instance_mb, (gint64)instance.gb * 1024);
+    gint64 mem_mb = (gint64)instance.gb * 1024;
+    choice->instance_mb = MAX(choice->instance_mb, mem_mb);
+    choice->least_mb = choice->least_mb > 0 ? MIN(choice->least_mb, mem_mb) : mem_mb;
     if (choice->speeds == NULL || instance.speeds[SPEEDS_TYPICAL] > choice->speeds[SPEEDS_TYPICAL])
         choice->speeds = instance.speeds;
 }
@@ -66,6 +69,7 @@ static Choice choice_of(const GpusimCluster *cluster, const GpusimTrace *trace, 
             for (Name type = 0; type < types; type++)
                 if (partition_types[(gsize)i * types + type])
                     add_type(&choice, cluster, names_text(site->gpu_types, type));
+    choice.least_mb = takes_any ? choice.least_mb : 0;
     choice.speeds = choice.has_cards ? NULL : choice.speeds;
     return choice;
 }
@@ -85,13 +89,30 @@ static gboolean predates_instances(const GpusimTrace *trace, const Choice *choic
     return (double)misfits > telling_share * (double)confined;
 }
 
-void note_site_gpus(const GpusimCluster *cluster, GpusimTrace *variant)
+/* By request. The caller frees them. */
+static Choice *list_choices(const GpusimCluster *cluster, const GpusimTrace *trace)
 {
     g_autofree gboolean *partition_types = list_partition_types(cluster_site(cluster));
-    g_autofree Choice *choices = g_new0(Choice, variant->requests->len);
-    for (guint i = 0; i < variant->requests->len; i++)
-        choices[i] = choice_of(cluster, variant, g_ptr_array_index(variant->requests, i), partition_types);
+    Choice *choices = g_new0(Choice, trace->requests->len + 1);
+    for (guint i = 0; i < trace->requests->len; i++)
+        choices[i] = choice_of(cluster, trace, g_ptr_array_index(trace->requests, i), partition_types);
+    return choices;
+}
 
+gboolean any_job_outgrows_instances(const GpusimCluster *cluster, const GpusimTrace *trace)
+{
+    g_autofree Choice *choices = list_choices(cluster, trace);
+    for (guint i = 0; i < trace->jobs->len; i++) {
+        const Job *job = trace_job(trace, i);
+        if (choices[job->request].least_mb > 0 && job->gpu_mem_mb > choices[job->request].least_mb)
+            return TRUE;
+    }
+    return predates_instances(trace, choices);
+}
+
+void note_site_gpus(const GpusimCluster *cluster, GpusimTrace *variant)
+{
+    g_autofree Choice *choices = list_choices(cluster, variant);
     gboolean is_older = predates_instances(variant, choices);
     guint64 possible = G_MAXUINT64;
     for (Name type = 1; is_older && type < names_count(cluster->gpu_types); type++)
