@@ -1,4 +1,4 @@
-/* Each job's end, worked out second by second from who else is on its GPUs. */
+/* Each job's end, worked out second by second from who else is on its GPUs or cores. */
 #include "checks.h"
 
 char *check_ends(const Outcome *outcome, Evidence *evidence)
@@ -12,6 +12,12 @@ char *check_ends(const Outcome *outcome, Evidence *evidence)
         int cut = job->cancel != NONE ? job->cancel : G_MAXINT;
         if (outcome->rules.fixed_limits)
             cut = MIN(cut, result->start + MAX(limit_of(model, job), work_of(model, job)));
+
+        /* On shared cores, a job gets what its partition allows. One of unknown length gets its limit. */
+        if (model->sharing_is_new)
+            cut = MIN(cut,
+                      result->start + MAX(work_of(model, job),
+                                          job->cancel != NONE ? 0 : partition_of(model, job)->max_limit_s));
 
         double left_s = work_of(model, job);
         int end = result->start;

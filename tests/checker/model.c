@@ -98,7 +98,7 @@ static void draw_times(GRand *rand, Traits traits, int span_s, int grain_s, Mode
 void model_draw(Model *model, guint32 seed, Traits traits)
 {
     g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
-    *model = (Model){.seed = seed};
+    *model = (Model){.seed = seed, .sharing_is_new = (traits & WITH_NEW_SHARING) != 0};
     model->node_count = traits & WITH_MANY_NODES ? between(rand, MAX_NODES / 2, MAX_NODES)
                         : traits & WITH_ONE_NODE ? 1
                                                  : between(rand, 2, FEW_NODES);

@@ -64,6 +64,7 @@ typedef struct {
 typedef struct {
     guint32 seed;
     int node_count, partition_count, job_count, jobs_per_core;
+    gboolean sharing_is_new; /* OverSubscribe is a change to the site, so run times do not hold its cost */
     ModelNode nodes[MAX_NODES];
     ModelPartition partitions[MAX_PARTITIONS];
     ModelJob jobs[MAX_JOBS];
@@ -76,12 +77,14 @@ typedef enum {
     WITH_ONE_NODE = 1 << 3,     /* one node with one type of GPU, so that placement leaves no choice */
     WITH_MANY_NODES = 1 << 4,   /* more than a plan needs to look at */
     WITH_PARTITION_LISTS = 1 << 5,
+    WITH_NEW_SHARING = 1 << 6, /* only with one node, where each job's CPUs on a node are known */
 } Traits;
 
 void model_draw(Model *model, guint32 seed, Traits traits);
 
 /* The caller frees the text. */
 char *model_write_conf(const Model *model);
+char *model_write_changes(const Model *model);
 char *model_write_trace(const Model *model);
 
 static inline gboolean has_node(NodeSet set, int node)

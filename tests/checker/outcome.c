@@ -25,6 +25,7 @@ Loaded *loaded_new(const Model *model)
     g_autofree char *folder = g_dir_make_tmp("gpusim-checker-XXXXXX", &error);
     cr_assert_not_null(folder, "%s", error->message);
     g_autofree char *conf = model_write_conf(model);
+    g_autofree char *changes = model_write_changes(model);
     g_autofree char *jobs = model_write_trace(model);
     g_autofree char *conf_path = save(folder, "slurm.conf", conf);
     g_autofree char *jobs_path = save(folder, "jobs.sacct", jobs);
@@ -33,7 +34,9 @@ Loaded *loaded_new(const Model *model)
     loaded->model = model;
     loaded->trace = gpusim_trace_load((const char *[]){jobs_path, NULL}, NULL, &error);
     if (loaded->trace != NULL)
-        loaded->cluster = gpusim_cluster_load((const char *[]){conf_path, NULL}, NULL, NULL, &error);
+        loaded->cluster =
+            gpusim_cluster_load((const char *[]){conf_path, NULL},
+                                (const char *[]){*changes != '\0' ? changes : NULL, NULL}, NULL, &error);
     cr_assert_not_null(loaded->cluster, "seed %u: %s", model->seed, error->message);
     cr_assert(g_remove(conf_path) == 0 && g_remove(jobs_path) == 0 && g_rmdir(folder) == 0);
     return loaded;
@@ -158,8 +161,20 @@ double slowdown_among(const Outcome *outcome, const JobSet *present, int job)
     return MAX(1, outcome->rules.busy * most);
 }
 
+/* On the one node, jobs that share cores take turns once all jobs together hold more CPUs than it has. */
+static double work_on_new_shared_cores(const Outcome *outcome, int job, int time)
+{
+    const Model *model = outcome->model;
+    int cpus = 0;
+    for (int other = 0; other < model->job_count; other++)
+        cpus += other == job || runs_at(&outcome->results[other], time) ? outcome->results[other].cpus : 0;
+    return shares_cores(model, &model->jobs[job]) ? MIN(1, (double)model->nodes[0].cpus / cpus) : 1;
+}
+
 double work_in_second(const Outcome *outcome, int job, int time)
 {
+    if (outcome->model->sharing_is_new)
+        return work_on_new_shared_cores(outcome, job, time);
     if (outcome->rules.jobs_per_gpu == 1 || outcome->results[job].gpus == 0)
         return 1;
     JobSet present = jobs_running_at(outcome, time);

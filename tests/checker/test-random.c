@@ -162,6 +162,23 @@ Test(naive, agrees_with_priority)
     check_seeds(whole_gpus("priority", STRICT), TRUE);
 }
 
+Test(checker, newly_shared_cores_set_the_ends)
+{
+    Evidence seen = {0};
+    for (guint32 seed = 1; seed <= 150; seed++) {
+        Model model;
+        Outcome outcome;
+        model_draw(&model, seed, WITH_ONE_NODE | WITH_ODD_LENGTHS | WITH_SHARED_CORES | WITH_NEW_SHARING);
+        g_autoptr(Loaded) loaded = loaded_new(&model);
+        loaded_replay(loaded, whole_gpus("priority", STRICT), &outcome);
+        g_autofree char *breach = check_outcome(&outcome, &seen);
+        if (breach != NULL)
+            report(&outcome, breach);
+    }
+    cr_log_info("%d of %d jobs slowed", seen.slowed, seen.jobs);
+    cr_expect_gt(seen.slowed, 50);
+}
+
 Test(naive, agrees_with_each_depth)
 {
     check_seeds(whole_gpus("backfill", 1), TRUE);

@@ -19,6 +19,14 @@ static void write_node(GString *out, const ModelNode *node, int index)
     g_string_append_c(out, '\n');
 }
 
+static void write_sharing(GString *out, const Model *model, const ModelPartition *partition)
+{
+    if (partition->sharing != CORES_OWNED)
+        g_string_append_printf(out, " OverSubscribe=%s:%d",
+                               partition->sharing == CORES_ALWAYS_SHARED ? "FORCE" : "YES",
+                               model->jobs_per_core);
+}
+
 static void write_partition(GString *out, const Model *model, int index)
 {
     const ModelPartition *partition = &model->partitions[index];
@@ -26,10 +34,8 @@ static void write_partition(GString *out, const Model *model, int index)
         out, "PartitionName=p%d PriorityTier=%d MaxNodes=%d MaxTime=%d DefaultTime=%d DefMemPerCPU=%d", index,
         partition->tier, partition->max_nodes, partition->max_limit_s / 60, partition->default_limit_s / 60,
         partition->default_cpu_mem_mb);
-    if (partition->sharing != CORES_OWNED)
-        g_string_append_printf(out, " OverSubscribe=%s:%d",
-                               partition->sharing == CORES_ALWAYS_SHARED ? "FORCE" : "YES",
-                               model->jobs_per_core);
+    if (!model->sharing_is_new)
+        write_sharing(out, model, partition);
     const char *lead = " Nodes=";
     for (int node = 0; node < model->node_count; node++)
         if (has_node(partition->nodes, node)) {
@@ -51,6 +57,25 @@ char *model_write_conf(const Model *model)
     for (int i = 0; i < model->partition_count; i++)
         write_partition(out, model, i);
     return g_string_free(out, FALSE);
+}
+
+char *model_write_changes(const Model *model)
+{
+    GString *out = g_string_new(NULL);
+    for (int i = 0; i < model->partition_count && model->sharing_is_new; i++) {
+        g_string_append_printf(out, "PartitionName=p%d State=UP", i);
+        write_sharing(out, model, &model->partitions[i]);
+        g_string_append_c(out, ';');
+    }
+    return g_string_free(out, FALSE);
+}
+
+static gboolean any_partition_shares(const Model *model)
+{
+    for (int i = 0; i < model->partition_count; i++)
+        if (model->partitions[i].sharing != CORES_OWNED)
+            return TRUE;
+    return FALSE;
 }
 
 static void write_size(GString *out, const ModelJob *job)
@@ -95,6 +120,8 @@ static void write_job(GString *out, const Model *model, int index)
     g_string_append_printf(out, "|%d|%d|%d|", job->priority, job->submit, job->eligible);
     if (job->cancel != NONE)
         g_string_append_printf(out, "CANCELLED|None|%d|0|", job->cancel);
+    else if (any_partition_shares(model)) /* a made-up start would say how far cores were shared */
+        g_string_append_printf(out, "COMPLETED|||%d|", job->run_s);
     else
         g_string_append_printf(out, "COMPLETED|%d|%d|%d|", job->eligible, job->eligible + job->run_s,
                                job->run_s);
