@@ -89,7 +89,7 @@ void join_inferred_partitions(GpusimCluster *cluster, const Draft *draft, Bitset
 {
     if (!cluster->inferred || cluster->unchanged == NULL || cluster->takes_any_partition)
         return;
-    g_autofree int *ratings = g_new(int, cluster->partition_count);
+    g_autofree int *ratings = g_new0(int, cluster->partition_count);
     g_autoptr(GString) joined = g_string_new(NULL);
     const Entry *rated = NULL;
     int best = 0;
