@@ -56,7 +56,7 @@ Test(slurm_json, old_releases_have_other_names_and_a_bit_for_memory_per_cpu)
 
 Test(slurm_json, shares_are_the_oversubscription_of_a_partition)
 {
-    const char *cases[][2] = {{"0", "EXCLUSIVE"}, {"4", "YES:4"}, {"32770", "FORCE:2"}};
+    const char *cases[][2] = {{"0", "EXCLUSIVE"}, {"4", "YES:4"}, {"2.0", "YES:2"}, {"32770", "FORCE:2"}};
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         const char *path =
             temp_file("p", text_of("{\"partitions\": [{\"name\": \"p\", \"nodes\": {\"configured\": \"g1\"}, "
@@ -93,6 +93,8 @@ Test(slurm_json, other_kinds_are_refused_as_what_they_are)
         {"{\"nodes\": [{\"gres_used\": \"\"}]}", "a node has no \"name\""},
         {"{\"meta\": {},\n\"nodes\": [", ":2: not valid JSON"},
         {"nodes:\n- name: g1\n  gres_used: ''\nmeta:\n  plugin: x\n", "with --yaml"},
+        {"{\"errors\": [], \"partitions\": [{\"name\": \"p\", \"default_memory_per_cpu\": -9.2e18}]}",
+         "DefMemPerCPU has been rounded"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_contains(cluster_refusal(cases[i][0]), cases[i][1]);

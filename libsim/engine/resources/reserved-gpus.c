@@ -41,7 +41,7 @@ void node_calendar_withhold_gpus(const NodeCalendar *calendar, guint node, const
     const Reservation *own = shape->reservation != 0
                                  ? &g_array_index(calendar->reservations, Reservation, shape->reservation - 1)
                                  : NULL;
-    gboolean is_inside = own != NULL && bitset_has(own->nodes, node);
+    gboolean is_inside = shape->reservation != 0 && bitset_has(own->nodes, node);
     if (is_inside && own->cpus == NULL)
         return;
     guint own_lane = is_inside && own->gpus != NULL ? layout->lanes[shape->reservation - 1] : MAX_LANES;

@@ -134,6 +134,10 @@ static gboolean read_memory_rules(JsonReader *reader, const json_t *record, Entr
         const json_t *per_node = first_member(record, memory_rules[i].per_node);
         gint64 either = integer_of(first_member(record, memory_rules[i].either), 0);
         gboolean is_split = per_cpu != NULL && per_node != NULL;
+        const json_t *raw = first_member(record, memory_rules[i].either);
+        if (!is_split && json_is_real(raw) && json_real_value(raw) < -1)
+            return fail(reader->error, "%s: %s has been rounded, as jq does; give Slurm's output as it is",
+                        reader->origin.place, memory_rules[i].cpu_key);
         gboolean is_per_cpu = is_split ? integer_of(per_cpu, 0) > 0 : either < 0;
         gint64 mb = is_split ? integer_of(is_per_cpu ? per_cpu : per_node, 0) : either & G_MAXINT64;
         g_autofree char *text = mb > 0 && mb <= G_MAXINT32 ? g_strdup_printf("%" G_GINT64_FORMAT, mb) : NULL;

@@ -28,7 +28,9 @@ static const json_t *unwrapped(const json_t *value)
 
 gint64 integer_of(const json_t *value, gint64 fallback)
 {
-    return json_is_integer(unwrapped(value)) ? json_integer_value(unwrapped(value)) : fallback;
+    return json_is_integer(unwrapped(value)) ? json_integer_value(unwrapped(value))
+           : number_of(value) >= 0           ? number_of(value)
+                                             : fallback;
 }
 
 char *spell_words(const json_t *value, const char *renamed)
