@@ -219,8 +219,8 @@ static gboolean check_doubts(const Reading *reading, GError **error)
     const GpusimTrace *trace = reading->trace;
     guint count = trace->jobs->len;
     if (count == 0) {
-        warn(trace->warnings, "The trace has no jobs to replay%s.",
-             trace->steps > 0 && trace->skipped == 0 ? ", only steps such as 12.batch or 12.0" : "");
+        warn_as(trace->warnings, GPUSIM_KIND_MISLEADING, "The trace has no jobs to replay%s.",
+                trace->steps > 0 && trace->skipped == 0 ? ", only steps such as 12.batch or 12.0" : "");
         return TRUE;
     }
     gint64 first = trace_job(trace, trace->by_submit[0])->submit;
@@ -234,11 +234,11 @@ static gboolean check_doubts(const Reading *reading, GError **error)
                     "numbers; format them as dates and save it again, or give each time its unit, as in "
                     "--columns submit=NAME:s",
                     reading->file, first);
-    warn(trace->warnings,
-         "Submit times such as %" G_GINT64_FORMAT
-         " are read as seconds. If they are a spreadsheet's day numbers, format the column as dates and "
-         "save it again.",
-         first);
+    warn_as(trace->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
+            "Submit times such as %" G_GINT64_FORMAT
+            " are read as seconds. If they are a spreadsheet's day numbers, format the column as dates and "
+            "save it again.",
+            first);
     return TRUE;
 }
 

@@ -126,8 +126,7 @@ Test(anonymize, every_command_hides_what_collect_does_in_every_format)
         "advise --replicates 2",
         "compare --replicates 2" GROUPS
         "--try 'PartitionName=zzpart Nodes=zznode01; QOS=zzqos MaxJobsPerUser=2'",
-        "compare --replicates 2 --try 'NodeName=zznew[1-2] CPUs=8 Features=zzmore; PartitionName=zzadded "
-        "Nodes=zznew[1-2]'",
+        "compare --replicates 2 --try 'NodeName=zznew[1-2] Features=zzmore; PartitionName=zzadd Nodes=ALL'",
         "compare --replicates 2 --study study.yaml --results results",
         "check --require 'partition=zzpart: wait.max < 1s' --require 'qos=p200: wait.max < 9h'",
     };
@@ -141,7 +140,7 @@ Test(anonymize, files_that_are_written_hide_the_same)
 {
     static const char *const commands[] = {
         "run --jobs out",
-        "run --report out" GROUPS,
+        "run --report out --by user,account,partition,qos",
         "validate --report out",
         "compare --replicates 2 --report out --try 'ReservationName=zzann_1 Nodes=zznode01'",
         "compare --replicates 2 --report out --study study.yaml --results results",

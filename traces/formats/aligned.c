@@ -266,9 +266,9 @@ gboolean mend_cut_values(Fields *fields, const Cells *cells, const Header *heade
                         cell_trim(cells->cell[source->column]),
                         field < FIRST_REQUEST_FIELD ? "the time is" : "GPU counts are");
         if (*outcome != '\0')
-            warn(reading->trace->warnings,
-                 "Values of %s that sacct cut short with + are %s; sacct -P cuts none.",
-                 fields->column[field], outcome);
+            warn_as(reading->trace->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
+                    "Values of %s that sacct cut short with + are %s; sacct -P cuts none.",
+                    fields->column[field], outcome);
         reading->has_unique_ids &= field != FIELD_JOB_ID;
     }
     return TRUE;
@@ -341,10 +341,11 @@ gboolean check_queue_widths(const char *row, const Header *header, Reading *read
                         "the queue with %s",
                         reading->file, lines_number(reading->lines), name, SQUEUE_COMMAND);
         if (fit == FIT_TIGHT)
-            warn(reading->trace->warnings,
-                 "Values of %s fill their column. If squeue cut them short, jobs lack GPUs or have the wrong "
-                 "ones; %s cuts none.",
-                 name, SQUEUE_COMMAND);
+            warn_as(
+                reading->trace->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
+                "Values of %s fill their column. If squeue cut them short, jobs lack GPUs or have the wrong "
+                "ones; %s cuts none.",
+                name, SQUEUE_COMMAND);
     }
     return TRUE;
 }

@@ -134,8 +134,8 @@ static gboolean adopt(Header *header, Reading *reading, GError **error)
     columns_identify(header, mapping);
     columns_report_ignored(header, reading->trace, shipped == NULL);
     if (shipped != NULL)
-        warn(reading->trace->warnings, "The columns are those of the shipped mapping %s, and are read by it.",
-             shipped->name);
+        warn_as(reading->trace->warnings, GPUSIM_KIND_DETAIL,
+                "The columns are those of the shipped mapping %s, and are read by it.", shipped->name);
     if (mapping != NULL && mapping->note != NULL)
         warn(reading->trace->warnings, "%.500s", mapping->note);
     return columns_check(header, mapping, reading->file, error) &&
@@ -265,8 +265,8 @@ gboolean header_find(Header *header, Reading *reading, GError **error)
              (known == 3 && strstr(line, "  ") == NULL));
         if (known >= 2 && is_complete(&trial) && !is_prose) {
             if (titles > 0)
-                warn(reading->trace->warnings, "%s: passed over %u line%s above the header.", reading->file,
-                     titles, plural(titles));
+                warn_as(reading->trace->warnings, GPUSIM_KIND_DETAIL,
+                        "%s: passed over %u line%s above the header.", reading->file, titles, plural(titles));
             header_move(header, &trial);
             return adopt(header, reading, error);
         }

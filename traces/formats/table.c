@@ -32,8 +32,8 @@ static void name_fields(Table *table)
     table->submits_at_start =
         fields->column[FIELD_START] != NULL && fields->column[FIELD_SUBMIT] == fields->column[FIELD_START];
     if (table->submits_at_start)
-        warn(table->reading->trace->warnings,
-             "Each job is submitted at its recorded start, so the replay cannot show the real waits.");
+        warn_as(table->reading->trace->warnings, GPUSIM_KIND_MISLEADING,
+                "Each job is submitted at its recorded start, so the replay cannot show the real waits.");
     fields->doubts_points = table->numbers.doubts_points;
 }
 
@@ -91,8 +91,8 @@ static void read_rows(Table *table, Header *next, GError **error)
         }
         if (!has_digit(line) && line[strspn(line, " \t,;|\"")] != '\0') {
             if (may_be_heading) {
-                warn(reading->trace->warnings,
-                     "%s: took the names of --columns in place of the file's header.", reading->file);
+                warn_as(reading->trace->warnings, GPUSIM_KIND_DETAIL,
+                        "%s: took the names of --columns in place of the file's header.", reading->file);
                 continue;
             }
             if (header_read(next, header, reading, line, error) || *error != NULL)

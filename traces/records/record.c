@@ -223,8 +223,9 @@ static gboolean add_job(RecordReader *reader, Job *job, GError **error)
     if (ids == NULL)
         return reading_add_job(reading, job, error);
 
-    warn(trace->warnings, "A row of waiting array tasks, such as 12_[4-9], is replayed as a job for each: "
-                          "12_4, 12_5 and so on.");
+    warn_as(trace->warnings, GPUSIM_KIND_DETAIL,
+            "A row of waiting array tasks, such as 12_[4-9], is replayed as a job for each: "
+            "12_4, 12_5 and so on.");
     Request request = *trace_request(trace, job);
     request.array_throttle = MAX(request.array_throttle, read_throttle(job->id));
     job->request = trace_intern_request(trace, &request);

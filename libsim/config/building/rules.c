@@ -41,15 +41,17 @@ static void read_weights(GpusimCluster *cluster, Values values)
         rules->age + rules->association + rules->fair_share + rules->size + rules->partition + rules->qos > 0;
     rules->multifactor = value_choice(values, "PriorityType", "priority/basic|priority/multifactor", weighs);
     if (weighs && !rules->multifactor)
-        warn(cluster->warnings, "The priority weights have no effect under priority/basic; "
-                                "--set PriorityType=priority/multifactor turns them on.");
+        warn_as(cluster->warnings, GPUSIM_KIND_NO_EFFECT,
+                "The priority weights have no effect under priority/basic; "
+                "--set PriorityType=priority/multifactor turns them on.");
 
     const char *storage = value_text(values, "AccountingStorageType", NULL);
     if (storage != NULL ? same_word(storage, "accounting_storage/slurmdbd") : !cluster->from_slurm_conf)
         return;
     if (rules->multifactor && rules->age + rules->fair_share > 0)
-        warn(cluster->warnings, "As in Slurm, age and fair-share weigh nothing without slurmdbd; "
-                                "--set AccountingStorageType=accounting_storage/slurmdbd turns them on.");
+        warn_as(cluster->warnings, GPUSIM_KIND_NO_EFFECT,
+                "As in Slurm, age and fair-share weigh nothing without slurmdbd; "
+                "--set AccountingStorageType=accounting_storage/slurmdbd turns them on.");
     rules->age = rules->fair_share = 0;
 }
 
@@ -137,12 +139,13 @@ static void read_scheduler(GpusimCluster *cluster, Values values)
     if (cluster->from_slurm_conf)
         return; /* it has the graver warning that Slurm refuses the two cases below */
     if (rules->type != PREEMPT_NOBODY && rules->mode == PREEMPT_OFF)
-        warn(cluster->warnings,
-             "Slurm refuses a PreemptType with PreemptMode=OFF; here only a partition or QOS "
-             "with a mode of its own is preempted. --set PreemptMode=REQUEUE sets one for all.");
+        warn_as(cluster->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
+                "Slurm refuses a PreemptType with PreemptMode=OFF; here only a partition or QOS "
+                "with a mode of its own is preempted. --set PreemptMode=REQUEUE sets one for all.");
     if (rules->type == PREEMPT_NOBODY && rules->mode != PREEMPT_OFF)
-        warn(cluster->warnings, "PreemptMode has no effect without a PreemptType; "
-                                "--set PreemptType=preempt/partition_prio or preempt/qos turns it on.");
+        warn_as(cluster->warnings, GPUSIM_KIND_NO_EFFECT,
+                "PreemptMode has no effect without a PreemptType; "
+                "--set PreemptType=preempt/partition_prio or preempt/qos turns it on.");
 }
 
 static void read_enforcement(GpusimCluster *cluster, Values values)

@@ -131,7 +131,7 @@ static gboolean read_caveats(Draft *draft, const char *folder, GError **error)
     g_autoptr(Lines) lines = holds(folder, "caveats.txt") ? lines_open(path, draft->files, error) : NULL;
     for (const char *line = NULL;
          lines != NULL && lines_number(lines) < 100 && (line = listing_next(lines, error)) != NULL;)
-        warn(draft->warnings, "%.500s", line);
+        warn_as(draft->warnings, GPUSIM_KIND_DOUBTFUL_INPUT, "%.500s", line);
     return *error == NULL;
 }
 

@@ -163,8 +163,9 @@ static void warn_of_gaps(const Draft *draft, guint overruled)
              "them.",
              overruled);
     if (!draft->from_slurm_conf && draft->global->items->len == 0 && overruled == 0)
-        warn(draft->warnings, "The listings do not show Slurm's settings, such as priorities and SelectType; "
-                              "scontrol show config as another --cluster supplies them.");
+        warn_as(draft->warnings, GPUSIM_KIND_GUESS,
+                "The listings do not show Slurm's settings, such as priorities and SelectType; "
+                "scontrol show config as another --cluster supplies them.");
 }
 
 gboolean inventory_merge(Draft *draft, GError **error)
@@ -178,9 +179,9 @@ gboolean inventory_merge(Draft *draft, GError **error)
             continue;
         }
         if (entry_get(entry, "MaxTime") == NULL)
-            warn(draft->warnings,
-                 "The listings do not show the partitions' limits and defaults; scontrol show "
-                 "partition as another --cluster supplies them.");
+            warn_as(draft->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
+                    "The listings do not show the partitions' limits and defaults; scontrol show "
+                    "partition as another --cluster supplies them.");
         const char *gap = g_hash_table_lookup(inventory->gaps, entry);
         if (gap != NULL && entry_get(entry, "AllocNodes") == NULL) /* which scontrol's text always has */
             warn_as(draft->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
