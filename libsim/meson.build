@@ -137,6 +137,7 @@ libsim_sources = files(
   'model/cluster.c',
   'model/maui.c',
   'model/record.c',
+  'model/release.c',
   'model/request.c',
   'model/schedule.c',
   'model/source.c',

@@ -30,6 +30,12 @@ gint64 number_of(const json_t *value)
     return number >= 0 && number < 1e18 && number != NO_VALUE && number != NO_VALUE + 1 ? (gint64)number : -1;
 }
 
+const char *slurm_version_of(const json_t *document)
+{
+    const json_t *version = member_at(document, "meta.slurm.release");
+    return json_string_value(version != NULL ? version : member_at(document, "meta.Slurm.release"));
+}
+
 void append_number(GString *out, gint64 number)
 {
     char digits[24];

@@ -10,6 +10,9 @@ const json_t *member_at(const json_t *value, const char *path);
 /* -1 if it is not set, or infinite. */
 gint64 number_of(const json_t *value);
 
+/* The version of the Slurm that wrote a document, or NULL. */
+const char *slurm_version_of(const json_t *document);
+
 /* Each appends the value as sacct prints it: a number, a list of TRES, and an array's waiting tasks. */
 void append_number(GString *out, gint64 number);
 void append_tres_list(GString *out, const json_t *list);

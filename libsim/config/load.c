@@ -65,6 +65,24 @@ static gboolean read_all(GpusimCluster *cluster, Draft *draft, const GpusimTrace
     return inventory_check(draft, error) && add_maui_classes(draft, error);
 }
 
+static gboolean find_release(GpusimCluster *cluster, const Draft *draft, GError **error)
+{
+    const Item *version = entry_get(draft->global, VERSION_KEY);
+    if (version == NULL) {
+        cluster->release = cluster->baseline != NULL ? cluster->baseline->release : RELEASE_UNKNOWN;
+        return TRUE;
+    }
+    cluster->release = release_of_version(version->value);
+    if (cluster->release == RELEASE_UNKNOWN)
+        return fail(error, "%s: " VERSION_KEY ": cannot read \"%.60s\" (expected a version such as 25.05.3)",
+                    version->origin.place, version->value);
+    if (!g_str_has_prefix(version->value, release_name(cluster->release)))
+        warn_as(cluster->warnings, GPUSIM_KIND_GUESS,
+                "Slurm %.60s is not among the releases that gpusim knows, so it is taken for %s.",
+                version->value, release_name(cluster->release));
+    return TRUE;
+}
+
 GpusimCluster *cluster_load(ClusterSource *source, const GpusimTrace *trace, GError **error)
 {
     g_autoptr(GpusimCluster) cluster = cluster_new();
@@ -75,12 +93,13 @@ GpusimCluster *cluster_load(ClusterSource *source, const GpusimTrace *trace, GEr
     gboolean is_read = read_all(cluster, draft, trace, &cause);
     if (trace != NULL && trace->aliases != NULL)
         aliases_add_draft(trace->aliases, draft);
-    if (!is_read || !build_nodes(cluster, draft, &cause) || !build_gpus(cluster, draft, &cause) ||
-        !build_selection(cluster, draft, &cause) || !build_rules(cluster, draft, &cause) ||
-        !build_qos(cluster, draft, &cause) || !build_associations(cluster, draft, &cause) ||
-        !build_partitions(cluster, draft, &cause) || !build_reservations(cluster, draft, &cause) ||
-        !build_maui_rules(cluster, draft, &cause) || !build_standing_reservations(cluster, draft, &cause) ||
-        !build_outages(cluster, draft, &cause) || !build_what_ifs(cluster, draft, &cause)) {
+    if (!is_read || !find_release(cluster, draft, &cause) || !build_nodes(cluster, draft, &cause) ||
+        !build_gpus(cluster, draft, &cause) || !build_selection(cluster, draft, &cause) ||
+        !build_rules(cluster, draft, &cause) || !build_qos(cluster, draft, &cause) ||
+        !build_associations(cluster, draft, &cause) || !build_partitions(cluster, draft, &cause) ||
+        !build_reservations(cluster, draft, &cause) || !build_maui_rules(cluster, draft, &cause) ||
+        !build_standing_reservations(cluster, draft, &cause) || !build_outages(cluster, draft, &cause) ||
+        !build_what_ifs(cluster, draft, &cause)) {
         g_propagate_error(error, cause);
         return NULL;
     }

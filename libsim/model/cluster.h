@@ -4,6 +4,7 @@
 #include "base/bitset.h"
 #include "base/diagnostics.h"
 #include "base/names.h"
+#include "model/release.h"
 #include "model/rules.h"
 #include "model/source.h"
 
@@ -127,6 +128,7 @@ struct GpusimCluster {
     gboolean takes_any_partition;   /* none was configured, so one of all nodes takes every job */
     gboolean inferred;
 
+    Release release; /* that its files name, or else those of its baseline */
     CpuUnit cpu_unit;
     gboolean tracks_memory;
     gboolean one_task_per_core;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/cluster.h"
+#include "model/release.h"
 #include "model/tallies.h"
 #include "model/window.h"
 
@@ -77,6 +78,7 @@ struct GpusimSchedule {
     double shared_s;      /* the time that jobs spent on the slices of a what-if or beside others on a GPU */
     double shared_work_s; /* how long that work takes at full speed */
     guint jobs_per_gpu;   /* that the policy allows */
+    ReleaseChoice release;
     Names *reasons;
     Warnings *warnings, *notes;
 };

@@ -3,6 +3,7 @@
 
 #include "base/aliases.h"
 #include "base/diagnostics.h"
+#include "model/release.h"
 #include "model/request.h"
 
 #include <gpusim/file-set.h>
@@ -108,6 +109,7 @@ struct GpusimTrace {
     const char *format;
     GArray *clusters;     /* of Name: those that its jobs' records name, each once; at most MAX_CLUSTERS */
     const char *timezone; /* of times that name none, in the cluster's files too; NULL for UTC */
+    Release release;      /* of the Slurm that wrote it, if it says */
     gboolean has_dates, has_limits, has_priorities;
     gboolean is_recorded; /* it has states or starts, so it is of a real cluster and not made up */
     gboolean is_queue;    /* it shows a queue as it stood at `window_start` */

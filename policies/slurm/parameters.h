@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpusim/controller.h>
+#include <gpusim/release.h>
 
 /* Named as in slurm.conf, and in its units. A cap of 0 is none. */
 typedef struct {

@@ -138,7 +138,7 @@ const GpusimPolicyClass slurm_policy = {
     .name = "slurm",
     .summary =
         "slurmctld as the configuration sets it up: its main scheduler, backfill, timers and preemption.",
-    .options = (const GpusimOption *const[]){&started, &gpusim_option_order, NULL},
+    .options = (const GpusimOption *const[]){&gpusim_option_release, &started, &gpusim_option_order, NULL},
     .state_size = sizeof(Slurm),
     .begin = begin,
     .schedule = schedule,

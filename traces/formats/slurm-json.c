@@ -285,6 +285,7 @@ static void take_document(gpointer data, const GString *text)
     if (json_array_size(json_object_get(document, "errors")) > 0)
         warn_as(reading->trace->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
                 "%s: Slurm reports \"errors\" in it, so jobs may be missing.", reading->file);
+    reading->trace->release = MAX(reading->trace->release, release_of_version(slurm_version_of(document)));
     gint64 listed = number_of(json_object_get(document, "last_update"));
     if (reader->fields.is_queue && listed > 0 && listed <= MAX_TIME)
         reading->last_pass = MAX(reading->last_pass, listed);

@@ -3,10 +3,13 @@
 #include "base/words.h"
 
 #include <gpusim/digest.h>
+#include <gpusim/release.h>
 
 /* What a cluster's YAML has gained since version 1: global settings that no replay follows, and the
  * settings of partitions that replays did not follow then. */
-#define NEWLY_NOTED "^  (MaxArraySize|MaxTasksPerNode|InactiveLimit): .*\\n"
+#define NEWLY_NOTED                                \
+    "^settings:\\n  SLURM_VERSION: .*\\n(?! )|^  " \
+    "(SLURM_VERSION|MaxArraySize|MaxTasksPerNode|InactiveLimit): .*\\n"
 #define NEWLY_MODELLED ", (RootOnly|ReqResv): YES"
 
 static gboolean has_cluster_without(const GpusimBaseline *baseline, const GpusimCluster *cluster,
@@ -57,6 +60,13 @@ static json_t *measure_finished_jobs(const GpusimReplicates *replicates)
     return measure_figures(&finished);
 }
 
+/* Version 1 knew only Slurm 22.05, and its figures can be held only against that release. */
+static gboolean follows_later_release(const GpusimSchedule *schedule)
+{
+    return schedule->release.schedules && schedule->release.source != RELEASE_BY_OPTION &&
+           schedule->release.release != RELEASE_22_05;
+}
+
 gboolean restate_for_version_1(Restatement *now, const GpusimScenario *scenario,
                                const GpusimReplicates *replicates, const GpusimCheckOptions *options,
                                GError **error)
@@ -74,9 +84,13 @@ gboolean restate_for_version_1(Restatement *now, const GpusimScenario *scenario,
     }
     const GpusimTrace *trace = longer != NULL && has_trace(baseline, longer) ? longer : &open_ended;
 
+    g_autoptr(GpusimPolicy) old_policy = follows_later_release(replicates->schedule)
+                                             ? gpusim_policy_with_release(scenario->policy, "22.05", NULL)
+                                             : NULL;
     g_autoptr(GPtrArray) again = NULL;
-    if (scenario->trace->window_end != G_MAXINT64) {
-        GpusimScenario as_then = {sizeof as_then, scenario->cluster, trace, scenario->policy};
+    if (scenario->trace->window_end != G_MAXINT64 || old_policy != NULL) {
+        GpusimScenario as_then = {sizeof as_then, scenario->cluster, trace,
+                                  old_policy != NULL ? old_policy : scenario->policy};
         GpusimReplicateOptions how = {.size = sizeof how,
                                       .replicates = replicates->count,
                                       .seed = replicates->seed,

@@ -159,6 +159,8 @@ static gboolean is_unset(const Key *key, const char *value)
 /* scontrol show config lists the defaults too, and has spellings of its own. */
 static gboolean means_the_same(const Key *key, const GpusimCluster *before, const GpusimCluster *after)
 {
+    if (strcmp(key->name, VERSION_KEY) == 0)
+        return before->release == after->release;
     if (strcmp(key->name, "AccountingStorageTRES") == 0)
         return tracks_all_of(before, after) && tracks_all_of(after, before);
     const char *old = g_hash_table_lookup(before->settings, key->name);

@@ -212,6 +212,17 @@ static void note_empty_partitions(const Pairing *pairing)
     }
 }
 
+/* What an upgrade brings, or a downgrade takes away. */
+static void list_behaviours(ReleaseChoice before, ReleaseChoice after, Warnings *differences)
+{
+    const Behaviour *behaviour = NULL;
+    for (guint i = 0; before.schedules == after.schedules && (behaviour = behaviour_at(i)) != NULL; i++)
+        if (behaviour->kind != OF_LISTINGS && release_choice_has(before, i) != release_choice_has(after, i))
+            warn(differences, "%s (%s Slurm %s)", behaviour->summary,
+                 release_choice_has(after, i) ? "new in" : "no longer; it came with",
+                 release_name(behaviour->since));
+}
+
 void compare_configurations(Pairing *pairing)
 {
     GpusimComparison *comparison = pairing->comparison;
@@ -219,6 +230,7 @@ void compare_configurations(Pairing *pairing)
     const GpusimReplicates *after = pairing->sides[AFTER];
     if (strcmp(before->policy, after->policy) != 0)
         warn(comparison->differences, "policy %s (was %s)", after->policy, before->policy);
+    list_behaviours(before->schedule->release, after->schedule->release, comparison->differences);
     find_differences(before->schedule->cluster, after->schedule->cluster, comparison->differences, explain,
                      pairing);
     note_empty_partitions(pairing);

@@ -8,6 +8,7 @@
 
 const Key slurm_conf_keys[] = {
     {"ClusterName", GLOBAL, MODELLED("Fills in `%c` in `Include`, and picks the rows of sacctmgr tables")},
+    {"SLURM_VERSION", GLOBAL, MODELLED("As `scontrol show config` prints it: the release to follow")},
     {"SelectType", GLOBAL, MODELLED("`select/linear`, `select/cons_res`, `select/cons_tres`")},
     {"SelectTypeParameters", GLOBAL,
      MODELLED("The unit of allocation, memory, `CR_LLN`, `CR_ONE_TASK_PER_CORE`")},

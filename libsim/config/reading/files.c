@@ -6,6 +6,7 @@
 #include "config/reading/listings/listings.h"
 #include "config/reading/maui/maui.h"
 #include "config/reading/slurm-conf.h"
+#include "model/release.h"
 
 #include <glib/gstdio.h>
 #include <gpusim/cluster.h>
@@ -18,6 +19,16 @@ enum {
 
 typedef gboolean (*Reader)(Draft *draft, Lines *lines, GError **error);
 
+/* What a command prints for --version: "slurm 25.11.7", or "slurm-wlm 22.05.8" on Debian. */
+static gboolean read_version(Draft *draft, Lines *lines, GError **error)
+{
+    char *line = listing_next(lines, error);
+    g_autofree char *place = listing_place(lines);
+    return line != NULL &&
+           draft_set(draft, draft->global, VERSION_KEY, g_strchomp(line + strcspn(line, "0123456789")),
+                     (Origin){.place = place}, error);
+}
+
 /* The first pattern that the beginning of a file matches, without its comments and blank lines, tells its
  * kind. */
 static const struct {
@@ -25,6 +36,7 @@ static const struct {
     Reader read;
 } kinds[] = {
     {SLURM_JSON_PATTERN, read_cluster_json},
+    {"\\A(slurm[-a-z]*[ \\t]+)?\\d\\d\\.\\d\\d\\S*\\s*\\z", read_version},
     {"\\A(?!CLUSTER:)(---|%YAML|\\{|[\"']?\\w+[\"']?\\s*:\\s)", read_cluster_yaml},
     {"^(Cluster|QOS|Parent) - ", read_sacctmgr_dump},
     {"\\A([^=\\n]*\\n)*(ReservationName=|No reservations in the system|Configuration data as of)",
@@ -137,8 +149,9 @@ static gboolean read_caveats(Draft *draft, const char *folder, GError **error)
 
 static const char node_listings[] =
     "nodes.txt partitions.txt sinfo.txt nodes nodes.json partitions.json sinfo.json";
-static const char other_listings[] = "maui.cfg qos.txt assoc.txt sshare.txt reservations.txt events.txt "
-                                     "qos.json assoc.json sshare.json reservations.json";
+static const char other_listings[] =
+    "version.txt maui.cfg qos.txt assoc.txt sshare.txt reservations.txt events.txt "
+    "qos.json assoc.json sshare.json reservations.json";
 
 static const char *main_files(const char *folder)
 {

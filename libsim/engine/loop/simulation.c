@@ -240,7 +240,9 @@ Simulation *simulation_new(const GpusimCluster *cluster, const GpusimTrace *trac
         .calendar = &simulation->calendar,
         .now = find_replay_start(trace),
     };
+    replay->schedule->release = choose_release(policy, cluster, trace);
     simulation->setup = (GpusimSetup){.policy = policy,
+                                      .release = replay->schedule->release,
                                       .cluster = cluster,
                                       .notes = replay->schedule->notes,
                                       .seed = simulation->options.seed,

@@ -106,6 +106,21 @@ GpusimPolicy *gpusim_policy_new(const GpusimPolicyClass *kind, const char *optio
     return g_steal_pointer(&policy);
 }
 
+GpusimPolicy *gpusim_policy_with_release(const GpusimPolicy *policy, const char *name, GError **error)
+{
+    g_autofree char *option = g_strconcat(gpusim_option_release.name, "=", name, NULL);
+    g_autoptr(GpusimPolicy) copy = g_new(GpusimPolicy, 1);
+    *copy = *policy;
+    copy->plugin = NULL;
+    copy->spec = g_strjoin(":", policy->spec, option, NULL);
+    copy->values = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    GHashTableIter values;
+    g_hash_table_iter_init(&values, policy->values);
+    for (gpointer key, value; g_hash_table_iter_next(&values, &key, &value);)
+        g_hash_table_insert(copy->values, key, g_strdup(value));
+    return read_options(copy, option, FALSE, error) ? g_steal_pointer(&copy) : NULL;
+}
+
 void gpusim_policy_free(GpusimPolicy *policy)
 {
     if (policy == NULL)

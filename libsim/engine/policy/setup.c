@@ -2,6 +2,7 @@
 
 #include "base/quantity.h"
 #include "base/words.h"
+#include "model/trace.h"
 
 #include <math.h>
 
@@ -18,6 +19,44 @@ const GpusimOption gpusim_option_order = {
     .fallback = "configured",
     .choices = "configured|submit|trace|shortest",
 };
+
+const GpusimOption gpusim_option_release = {
+    .size = sizeof(GpusimOption),
+    .name = "release",
+    .help = "the release of Slurm to behave as, with its latest patch",
+    .fallback = "the site's, or else the newest",
+    .choices = RELEASE_NAMES,
+};
+
+static gboolean has_option(const GpusimPolicyClass *kind, const GpusimOption *option)
+{
+    for (gsize i = 0; kind != NULL && kind->options != NULL && kind->options[i] != NULL; i++)
+        if (kind->options[i] == option)
+            return TRUE;
+    return FALSE;
+}
+
+ReleaseChoice choose_release(const GpusimPolicy *policy, const GpusimCluster *cluster,
+                             const GpusimTrace *trace)
+{
+    const Release named[] = {
+        [RELEASE_BY_DEFAULT] = RELEASE_NEWEST,
+        [RELEASE_BY_TRACE] = trace->release,
+        [RELEASE_BY_CLUSTER] = cluster->release,
+        [RELEASE_BY_OPTION] = release_of_version(g_hash_table_lookup(policy->values, &gpusim_option_release)),
+    };
+    ReleaseSource source = RELEASE_BY_OPTION;
+    while (named[source] == RELEASE_UNKNOWN)
+        source--;
+    return (ReleaseChoice){named[source], source,
+                           has_option(&policy->kind, &gpusim_option_release) ||
+                               has_option(policy->base, &gpusim_option_release)};
+}
+
+gboolean gpusim_setup_has_behaviour(const GpusimSetup *setup, GpusimBehaviour behaviour)
+{
+    return release_choice_has(setup->release, behaviour);
+}
 
 static gpointer begin_kind(GpusimSetup *setup, const GpusimPolicyClass *kind)
 {

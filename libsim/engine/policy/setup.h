@@ -5,6 +5,7 @@
 
 #include <gmodule.h>
 #include <gpusim/controller.h>
+#include <gpusim/release.h>
 
 struct GpusimPolicy {
     GpusimPolicyClass kind;
@@ -39,6 +40,7 @@ struct GpusimSetup {
     Warnings *notes;
     guint32 seed;
     gint64 first_submit;
+    ReleaseChoice release;
     gpointer state, base_state; /* the policy's */
     Hooks hooks;
 
@@ -51,6 +53,9 @@ struct GpusimSetup {
     gboolean preempts;
     gboolean follow_record;
 };
+
+ReleaseChoice choose_release(const GpusimPolicy *policy, const GpusimCluster *cluster,
+                             const GpusimTrace *trace);
 
 /* Let the policy begin, and end. */
 void setup_begin(GpusimSetup *setup);

@@ -21,6 +21,7 @@
 #include <gpusim/pass.h>
 #include <gpusim/policy.h>
 #include <gpusim/range.h>
+#include <gpusim/release.h>
 #include <gpusim/requirement.h>
 #include <gpusim/schedule.h>
 #include <gpusim/simulation.h>

@@ -1,8 +1,22 @@
 #include "report/describe.h"
 
+#include <string.h>
+
 const char *page_counted(Page *page, double count, const char *noun)
 {
     return page_text(page, "%s %s%s", page_count(page, count), noun, count == 1 ? "" : "s");
+}
+
+void describe_release(Page *page, const GpusimSchedule *schedule)
+{
+    GpusimRelease release = {.size = sizeof release};
+    if (!gpusim_schedule_get_release(schedule, &release))
+        return;
+    if (strcmp(release.source, "default") == 0)
+        page_fact(page, "Slurm", "%s, the newest, since no input names a release; slurm:release= sets it",
+                  release.name);
+    else
+        page_fact(page, "Slurm", "%s, as the %s says", release.name, release.source);
 }
 
 void describe_trace(Page *page, const GpusimTrace *trace)

@@ -5,6 +5,9 @@
 
 #include <gpusim/gpusim.h>
 
+/* Which release of Slurm the policy followed, if any, and why. */
+void describe_release(Page *page, const GpusimSchedule *schedule);
+
 void describe_trace(Page *page, const GpusimTrace *trace);
 
 /* Its totals, and up to `most_lines` of its slurm.conf lines. */

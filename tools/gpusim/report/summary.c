@@ -124,6 +124,7 @@ void put_summary_facts(Page *page, const Result *result)
     GpusimClusterInfo info = {.size = sizeof info};
     gpusim_cluster_get_info(result->inputs->cluster, &info);
     page_fact(page, "Policy", "%s", gpusim_policy_get_spec(result->policy));
+    describe_release(page, result->schedule);
     describe_trace(page, result->inputs->trace);
     describe_cluster(page, result->inputs->cluster, info.inferred ? INFERRED_LINES_SHOWN : 0);
     describe_jobs(page, result);
@@ -169,10 +170,19 @@ static json_t *groups_json(const Result *result)
     return groups;
 }
 
+static json_t *release_json(const GpusimSchedule *schedule)
+{
+    GpusimRelease release = {.size = sizeof release};
+    return gpusim_schedule_get_release(schedule, &release)
+               ? json_pack("{ss ss}", "name", release.name, "source", release.source)
+               : json_null();
+}
+
 json_t *result_json(const Result *result)
 {
     json_t *document =
         json_pack("{si ss}", "schema", SCHEMA, "policy", gpusim_policy_get_spec(result->policy));
+    json_object_set_new(document, "release", release_json(result->schedule));
     add_metrics_json(document, result->summary);
     json_object_set_new(document, "fit", fit_json(result->fit));
     json_object_set_new(document, "groups", groups_json(result));

@@ -30,6 +30,7 @@ void put_validation_facts(Page *page, const Findings *findings)
 {
     const GpusimValidation *whole = findings->whole;
     page_fact(page, "Policy", "%s", gpusim_policy_get_spec(findings->replay->policy));
+    describe_release(page, findings->replay->schedule);
     describe_trace(page, findings->replay->inputs.trace);
     describe_cluster(page, findings->replay->inputs.cluster, 0);
 

@@ -2,6 +2,7 @@
 
 #include "base/words.h"
 #include "config/reading/json/records.h"
+#include "model/release.h"
 
 enum {
     LARGEST_DOCUMENT = 32 << 20
@@ -74,6 +75,10 @@ static gboolean read_document(JsonReader *reader, const json_t *root)
     if (complaint != NULL)
         return fail(reader->error, "%s: Slurm's JSON reports an error (%.100s); export it again",
                     reader->origin.place, cause != NULL ? cause : "of no description");
+    const char *version = slurm_version_of(root);
+    if (release_of_version(version) != RELEASE_UNKNOWN &&
+        !offer_key(reader, reader->draft->global, VERSION_KEY, version))
+        return FALSE;
     gboolean is_known = FALSE;
     for (gsize kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
         gboolean is_bare =

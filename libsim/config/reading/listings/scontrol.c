@@ -5,6 +5,7 @@
 #include "base/quantity.h"
 #include "base/words.h"
 #include "config/reading/inventory.h"
+#include "model/release.h"
 
 #define NOTHING "|(null)|n/a"
 
@@ -58,7 +59,8 @@ static gboolean read_config_line(ScontrolReader *reader, char *key, char *value)
     if (is_digit(*value))
         value[strcspn(value, " \t")] = '\0';
     reader->draft->from_slurm_conf = TRUE;
-    return strpbrk(key, "_[") != NULL || read_setting(reader, reader->draft->global, key, value);
+    return (strpbrk(key, "_[") != NULL && !same_word(key, VERSION_KEY)) ||
+           read_setting(reader, reader->draft->global, key, value);
 }
 
 static gboolean read_node_item(const ScontrolReader *reader, const char *key, const char *value)
