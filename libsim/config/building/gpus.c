@@ -62,8 +62,8 @@ static void read_node_gres(GpusimCluster *cluster, Node *node, Values values)
         if (same_word(resource->name, "gpu"))
             add_devices(node, intern_type(cluster, values, resource->type), resource->count);
         else if (!is_one_of(resource->name, "shard|mps"))
-            warn_about(cluster->warnings, GPUSIM_KIND_NOT_MODELLED, resource->name,
-                       "The GRES %s is not modelled; jobs never wait for it.", resource->name);
+            warn_as(cluster->warnings, GPUSIM_KIND_NOT_MODELLED,
+                    "The GRES %s is not modelled; jobs never wait for it.", resource->name);
     }
     if (resources == NULL || node->gpus > MAX_NODE_GPUS)
         values_refuse(values, "Gres", "a form such as gpu:a100:4, with at most 4096 GPUs");

@@ -31,7 +31,8 @@ static gboolean set(Draft *draft, Entry *entry, const char *key, const char *val
         return draft_set(draft, entry, key, value, origin, error);
     if (matches(IRRELEVANT, key) || (matches("WEIGHT$", key) && strcmp(value, "0") == 0))
         return TRUE;
-    warn_about(draft->warnings, GPUSIM_KIND_NOT_MODELLED, key, "%.60s in maui.cfg is not modelled.", key);
+    g_autofree char *setting = g_strjoin("=", key, value, NULL);
+    warn_about(draft->warnings, GPUSIM_KIND_NOT_MODELLED, setting, "%.60s in maui.cfg is not modelled.", key);
     return draft_count_unknown_key(draft, key, origin, error);
 }
 
