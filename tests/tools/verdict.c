@@ -82,6 +82,7 @@ Test(verdict, another_file_may_hold_what_cannot_be_judged)
     assert_verdict(against("JobSubmitPlugins=lua"), "cannot-tell", "JobSubmitPlugins=lua");
     assert_verdict(against("PriorityWieghtAge=1000"), "cannot-tell", "PriorityWieghtAge");
     assert_verdict(against("NodeName=n2 CPUs=1 Gres=nvme:2"), "cannot-tell", "Gres=nvme:2");
+    assert_verdict(against("GresTypes=mps"), "cannot-tell", "GresTypes");
     assert_verdict(against("KillWait=30"), "unclear", "Nothing changes");
 }
 

@@ -90,6 +90,9 @@ static Trend trend_of_loss(const Tally *tally, Loss loss, GpusimChange count)
     double newly = tally->newly[loss];
     double spared = tally->spared[loss];
     double noise = 3 * sqrt(newly + spared);
+    /* One large job preempts many, so where both sides preempt, the replicates must agree too. */
+    if (loss == LOSS_PREEMPTED && count.before > 0 && count.after > 0 && trend_of(count) == STAYS)
+        return STAYS;
     if (newly - spared > noise || (newly > 0 && spared == 0 && count.mean_before == count.before &&
                                    count.mean_after >= count.before + 1))
         return RISES;

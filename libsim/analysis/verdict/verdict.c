@@ -30,8 +30,24 @@ void withdraw_verdict(GpusimComparison *comparison, const char *reason, const ch
     verdict->kind = VERDICT_CANNOT_TELL;
 }
 
+static gboolean is_refused_in(const Warnings *warnings, const char *key)
+{
+    for (const GpusimDiagnostic *const *each = warnings_get_diagnostics(warnings); *each != NULL; each++)
+        if ((*each)->kind == GPUSIM_KIND_REFUSED && g_strcmp0((*each)->subject, key) == 0)
+            return TRUE;
+    return FALSE;
+}
+
+static void weigh_refusals(GpusimComparison *comparison, const Warnings *before, const Warnings *after)
+{
+    for (const GpusimDiagnostic *const *each = warnings_get_diagnostics(after); *each != NULL; each++)
+        if ((*each)->kind == GPUSIM_KIND_REFUSED && !is_refused_in(before, (*each)->subject))
+            withdraw_verdict(comparison, (*each)->text, "Correct the configuration.");
+}
+
 void weigh_doubts(GpusimComparison *comparison, const GpusimSchedule *before, const GpusimSchedule *after)
 {
+    weigh_refusals(comparison, before->cluster->warnings, after->cluster->warnings);
     g_auto(GStrv) lines = gpusim_list_unjudged(before);
     g_autoptr(GPtrArray) doubts =
         gpusim_find_doubts((const char *const *)lines, after, comparison->figures.identical > 0);

@@ -29,7 +29,7 @@ Verdict judge_replays(const GpusimComparison *comparison, const GpusimSchedule *
 /* Makes the verdict cannot-tell. Each call adds its sentences to those of earlier ones. */
 void withdraw_verdict(GpusimComparison *comparison, const char *reason, const char *remedy);
 
-/* Withdraws it for each changed setting that cannot be judged. */
+/* Withdraws it for each changed setting that cannot be judged, or that Slurm would refuse. */
 void weigh_doubts(GpusimComparison *comparison, const GpusimSchedule *before, const GpusimSchedule *after);
 
 /* What gpusim_comparison_weigh_fit() does for a poor fit. */
