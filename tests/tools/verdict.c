@@ -96,6 +96,16 @@ Test(verdict, a_batch_reaches_a_reservation_only_while_it_runs)
                    "no job of the trace reaches");
 }
 
+Test(verdict, a_deleted_grestypes_is_no_small_matter)
+{
+    const char *site = write_small_site();
+    const char *without = file_text(temp_path("slurm.conf"));
+    temp_file("new/slurm.conf", without);
+    temp_file("slurm.conf", text_of("GresTypes=gpu\n%s", without));
+    assert_verdict(scenario_of(text_of("%s --replicates 2 --against new/slurm.conf", site), 1), "cannot-tell",
+                   "no GresTypes");
+}
+
 /* scontrol lists every default, and slurm.conf leaves them out. */
 Test(verdict, defaults_in_a_listing_are_no_change)
 {

@@ -48,6 +48,9 @@ static void weigh_refusals(GpusimComparison *comparison, const Warnings *before,
 void weigh_doubts(GpusimComparison *comparison, const GpusimSchedule *before, const GpusimSchedule *after)
 {
     weigh_refusals(comparison, before->cluster->warnings, after->cluster->warnings);
+    /* A key that an excerpt lacks was deleted only if the baseline is an excerpt too, and has it. */
+    if (is_refused_in(before->cluster->omissions, "SlurmctldHost"))
+        weigh_refusals(comparison, before->cluster->omissions, after->cluster->omissions);
     g_auto(GStrv) lines = gpusim_list_unjudged(before);
     g_autoptr(GPtrArray) doubts =
         gpusim_find_doubts((const char *const *)lines, after, comparison->figures.identical > 0);
