@@ -71,11 +71,12 @@ static gboolean consider_plan(Cycle *cycle, const GpusimJob *job)
         cycle->last_length_s = gpusim_job_get_planned_s(job);
         cycle->plans_alike = 0;
     }
+    if (!fact(cycle, job, GPUSIM_JOB_ARRAY_TASK))
+        return !may_get_plan(cycle, job) || gpusim_pass_keep_nodes(cycle->pass, job, &cycle->rules);
     GpusimPlanResult result =
         may_get_plan(cycle, job) ? gpusim_pass_plan(cycle->pass, job, &cycle->rules) : GPUSIM_PLAN_NONE;
-    if (fact(cycle, job, GPUSIM_JOB_ARRAY_TASK) &&
-        (result == GPUSIM_PLAN_NONE ||
-         ++cycle->plans_alike >= cycle->slurm->parameters.bf_max_job_array_resv)) {
+    if (result == GPUSIM_PLAN_NONE ||
+        ++cycle->plans_alike >= cycle->slurm->parameters.bf_max_job_array_resv) {
         gpusim_pass_skip_alike(cycle->pass);
         cycle->plans_alike = 0;
     }
@@ -97,8 +98,10 @@ void run_backfill(Slurm *slurm, GpusimPass *pass)
     Cycle cycle = {
         .slurm = slurm,
         .pass = pass,
-        .rules = {sizeof cycle.rules, parameters->bf_resolution, 60 * parameters->bf_window,
-                  parameters->bf_node_space_size},
+        .rules = {.size = sizeof cycle.rules,
+                  .resolution_s = parameters->bf_resolution,
+                  .window_s = 60 * parameters->bf_window,
+                  .most_slices = parameters->bf_node_space_size},
         .last_shape = -1,
     };
     gpusim_pass_rewind(pass, G_MAXUINT);

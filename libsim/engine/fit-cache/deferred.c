@@ -58,6 +58,7 @@ gint64 fit_cache_reserve(FitCache *cache, Planner *planner, const Shape *shape, 
 
 gboolean fit_cache_defer(FitCache *cache, const Shape *shape, gint64 length_s, gboolean may_move)
 {
+    fit_cache_flush_plans(cache, NULL);
     if (cache == NULL || !planner_can_always_reserve(cache->planner, shape))
         return FALSE;
     Reserving wanted = {shape, length_s, may_move};
@@ -74,6 +75,7 @@ void fit_cache_flush(FitCache *cache, const Shape *shape)
 {
     if (cache == NULL)
         return;
+    fit_cache_flush_plans(cache, shape);
     while (shape != NULL && make_deferred(cache, &cache->zones[shape->zone]))
         continue;
     for (guint i = 0; shape == NULL && i < cache->deferring->len; i++)

@@ -2,7 +2,7 @@
 #include "engine/fit-cache/look-ahead.h"
 
 FitCache *fit_cache_new(const Occupancy *occupancy, const NodeCalendar *calendar, Planner *planner,
-                        Queue *queue, guint shape_count, Competition competition)
+                        Queue *queue, const GPtrArray *shapes, Competition competition)
 {
     guint node_count = occupancy->layout->node_count;
     FitCache *cache = g_new(FitCache, 1);
@@ -13,12 +13,13 @@ FitCache *fit_cache_new(const Occupancy *occupancy, const NodeCalendar *calendar
         .queue = queue,
         .changes = planner_count_changes(planner),
         .competition = competition,
-        .shapes = g_new0(ShapeFacts, shape_count),
+        .shapes = g_new0(ShapeFacts, shapes->len),
         .zones = g_new0(ZoneFacts, node_count),
         .deferring = g_ptr_array_new(),
         .spare_nodes = bitset_new(node_count),
     };
     look_ahead_init(cache);
+    deferred_plans_init(&cache->plans, shapes, node_count);
     return cache;
 }
 
@@ -29,6 +30,7 @@ void fit_cache_free(FitCache *cache)
     for (guint zone = 0; zone < cache->occupancy->layout->node_count; zone++)
         g_clear_pointer(&cache->zones[zone].deferred, g_array_unref);
     look_ahead_clear(&cache->ahead);
+    deferred_plans_clear(&cache->plans);
     g_ptr_array_unref(cache->deferring);
     g_free(cache->shapes);
     g_free(cache->zones);
@@ -55,6 +57,7 @@ void fit_cache_note_new_pass(FitCache *cache, gint64 now)
     cache->now = now;
     cache->next_closure = cache->calendar->next_change;
     cache->has_closed_nodes = FALSE;
+    deferred_plans_drop(&cache->plans);
     while (cache->deferring->len > 0) {
         ZoneFacts *zone = cache->deferring->pdata[--cache->deferring->len];
         zone->deferred->len = zone->made = 0;

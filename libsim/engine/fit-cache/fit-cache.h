@@ -18,7 +18,7 @@ typedef struct {
 } Competition;
 
 FitCache *fit_cache_new(const Occupancy *occupancy, const NodeCalendar *calendar, Planner *planner,
-                        Queue *queue, guint shape_count, Competition competition);
+                        Queue *queue, const GPtrArray *shapes, Competition competition);
 void fit_cache_free(FitCache *cache);
 
 /* What the cache must be told. */
@@ -60,6 +60,14 @@ gint64 fit_cache_reserve(FitCache *cache, Planner *planner, const Shape *shape, 
 
 /* Takes on a reservation whose time nobody needs. FALSE if it cannot be put off, and has not been made. */
 gboolean fit_cache_defer(FitCache *cache, const Shape *shape, gint64 length_s, gboolean may_move);
+
+/* As gpusim_pass_plan(). If the plan `may_wait`, the result is GPUSIM_PLAN_MADE unless it is
+ * GPUSIM_PLAN_LAST. */
+GpusimPlanResult fit_cache_plan(FitCache *cache, Planner *planner, RunningJobs *running, const Plan *plan,
+                                gboolean may_wait, Bitset *nodes);
+
+/* Makes the deferred plans in a shape's zone or, for NULL, all. Unlike reservations, plans close nodes. */
+void fit_cache_flush_plans(FitCache *cache, const Shape *shape);
 
 /* Makes the deferred reservations near a shape or, for NULL, all. It must come before any use of the planner.
  */

@@ -68,7 +68,8 @@ static gboolean could_start(FitCache *cache, const Batch *batch)
         if (ahead->is_in_doubt && !has_room(cache, batch))
             return FALSE;
         ahead->is_in_doubt = FALSE;
-    } while (make_deferred(cache, &cache->zones[batch->shape->zone]));
+    } while (make_deferred(cache, &cache->zones[batch->shape->zone]) ||
+             make_deferred_plan(cache, batch->shape->zone));
     return TRUE;
 }
 

@@ -49,6 +49,22 @@ typedef struct {
     gboolean is_in_doubt;
 } LookAhead;
 
+typedef struct {
+    Plan plan;
+    guint version; /* of the running jobs at its turn */
+    guint next;    /* the number of the next in its region, or 0 */
+} DeferredPlan;
+
+/* The plans of this pass that have been put off. They are numbered from 1, and 0 stands for none. */
+typedef struct {
+    DeferredPlan *items;
+    guint count, capacity;
+    guint unmade, oldest; /* all before the oldest are made */
+    guint32 *regions;     /* by node */
+    guint *first_unmade, *last_in_region, *last_in_zone;
+    RunningJobs *running;
+} DeferredPlans;
+
 struct FitCache {
     const Occupancy *occupancy;
     const NodeCalendar *calendar;
@@ -69,6 +85,7 @@ struct FitCache {
     const Batch *missed;  /* its search has failed without proof, and nothing has changed since */
     Bitset *spare_nodes;
     LookAhead ahead;
+    DeferredPlans plans;
 };
 
 static inline ZoneFacts *zone_of(FitCache *cache, const Shape *shape)
@@ -90,3 +107,10 @@ static inline void note_change(FitCache *cache)
 
 /* Makes a zone's next deferred reservation. Returns FALSE if there is none. */
 gboolean make_deferred(FitCache *cache, ZoneFacts *zone);
+
+void deferred_plans_init(DeferredPlans *plans, const GPtrArray *shapes, guint node_count);
+void deferred_plans_clear(DeferredPlans *plans);
+void deferred_plans_drop(DeferredPlans *plans);
+
+/* Makes the next deferred plan that bears on the room in a zone. Returns FALSE if there is none. */
+gboolean make_deferred_plan(FitCache *cache, guint zone);

@@ -37,9 +37,10 @@ RunningJobs *list_running_jobs(Replay *replay)
 
 RunningJob *next_running_job(Replay *replay, const Bitset *nodes, guint *number)
 {
-    const RunningJobs *running = list_running_jobs(replay);
+    RunningJobs *running = list_running_jobs(replay);
+    running_jobs_go_to(running, RUNNING_JOBS_NOW);
     if (nodes != NULL)
-        *number = running_jobs_find_on(running, *number, nodes);
+        *number = running_jobs_find_on(running, *number, running->count, nodes);
     return *number < running->count
                ? replay->admission->entries[running_jobs_at(running, (*number)++)->entry].running
                : NULL;

@@ -164,6 +164,7 @@ gint64 gpusim_pass_get_fact(const GpusimPass *pass, const GpusimJob *job, Gpusim
         return shape->required != NULL &&
                bitset_count(shape->required, replay->cluster->node_count) >= (guint)shape->nodes_min;
     case GPUSIM_JOB_OPEN_NODES:
+        fit_cache_flush_plans(pass->cache, NULL);
         return planner_count_open_nodes(replay->planner,
                                         replay->cluster->partitions[client->partition].nodes);
     }

@@ -49,21 +49,33 @@ gboolean gpusim_pass_keep_room(GpusimPass *pass, const GpusimJob *job)
     return TRUE;
 }
 
-GpusimPlanResult gpusim_pass_plan(GpusimPass *pass, const GpusimJob *job, const GpusimPlanRules *rules)
+static GpusimPlanResult plan_job(GpusimPass *pass, const GpusimJob *job, const GpusimPlanRules *rules,
+                                 gboolean may_wait)
 {
+    Replay *replay = pass->replay;
     GpusimPlanRules known = {.size = sizeof known};
-    sized_copy(&known, rules);
-    if (job->state != ENTRY_WAITING || known.resolution_s < 1)
+    if (rules == NULL || rules->size != sizeof known) {
+        sized_copy(&known, rules);
+        rules = &known;
+    }
+    if (job->state != ENTRY_WAITING || rules->resolution_s < 1)
         return GPUSIM_PLAN_NONE;
     JobSearch own;
     job_search_init(&own, pass, job);
-    own.search.until = pass->replay->now + MIN(job->batch->planned_s, LONGEST_PLAN_S);
-    gint64 deadline = 0;
-    GpusimPlanResult result = planner_reserve_whole_nodes(
-        pass_planner(pass), &own.search, &known, list_running_jobs(pass->replay), pass->nodes, &deadline);
-    if (result != GPUSIM_PLAN_NONE)
-        fit_cache_note_closed(pass->cache, pass->nodes, deadline);
-    return result;
+    own.search.until = replay->now + MIN(job->batch->planned_s, LONGEST_PLAN_S);
+    Plan plan = planner_prepare_plan(replay->planner, &own.search, rules);
+    return fit_cache_plan(pass->cache, replay->planner, list_running_jobs(replay), &plan,
+                          may_wait && own.search.ranking == NULL, pass->nodes);
+}
+
+GpusimPlanResult gpusim_pass_plan(GpusimPass *pass, const GpusimJob *job, const GpusimPlanRules *rules)
+{
+    return plan_job(pass, job, rules, FALSE);
+}
+
+gboolean gpusim_pass_keep_nodes(GpusimPass *pass, const GpusimJob *job, const GpusimPlanRules *rules)
+{
+    return plan_job(pass, job, rules, TRUE) != GPUSIM_PLAN_LAST;
 }
 
 void gpusim_pass_close_nodes(GpusimPass *pass, const GpusimJob *job, GpusimNodes which)

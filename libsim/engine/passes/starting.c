@@ -91,6 +91,7 @@ void gpusim_pass_start_late(GpusimPass *pass)
 
 gboolean gpusim_pass_waits_for_resources(GpusimPass *pass, const GpusimJob *job)
 {
+    fit_cache_flush_plans(pass->cache, NULL);
     return pass_competes(pass, job) &&
            planner_fits_if_empty(pass->replay->planner, job->shape,
                                  pass->replay->now + planned_length_s(job->batch->planned_s));

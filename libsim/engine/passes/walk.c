@@ -41,7 +41,7 @@ void walk_init(GpusimPass *pass)
     pass->walk = queue_walk_new(replay->queue, (QueueFilter){longest_to_meet, pass_holds_all, pass});
     if (!replay->setup->policy->is_plain)
         pass->cache = fit_cache_new(replay->occupancy, replay->calendar, replay->planner, replay->queue,
-                                    replay->admission->shapes->len,
+                                    replay->admission->shapes,
                                     (Competition){{longest_to_compete, pass_holds_all, pass}, competes});
 }
 

@@ -1,5 +1,8 @@
-#include "engine/planner/estimate.h"
-
+/* When Slurm's backfill expects a job to fit.
+ *
+ * It does not try the job after each expected end. It imagines the running jobs finished in batches, whose
+ * window doubles each time, until a batch makes room. Before 25.05.1 the estimate is the end of that batch.
+ * It is therefore late, the more so the further off it is, which leaves more room for backfilling. */
 #include "engine/planner/state.h"
 
 enum {
@@ -8,21 +11,37 @@ enum {
 
 /* Imagines the running jobs that reach their limits by `time` gone. If the job would then fit on some of
  * `nodes`, leaves in `nodes` those that it would get. */
-static gboolean place_at(Planner *planner, const Search *search, gint64 time, Bitset *nodes)
+static gboolean place_at(Planner *planner, const Attempt *attempt, gint64 time, Bitset *nodes)
 {
-    lineups_offers(&planner->lineups, search->shape, nodes, time, &planner->offers);
-    if (!select_nodes(planner->occupancy, search->shape, search->ranking, &planner->offers, &planner->chosen))
+    const Timelines *timelines = &planner->timelines;
+    const Shape *shape = attempt->search->shape;
+    const Bitset *ready = ready_nodes_by(attempt->ready, time > timelines->now ? time : ALREADY);
+    Offer *offer = planner->offers.items;
+    for (guint word = shape->first_word; word < shape->end_word; word++)
+        for (Bitset rest = ready[word] & nodes[word]; rest != 0; rest &= rest - 1) {
+            guint node = 64 * word + (guint)__builtin_ctzll(rest);
+            Amount room[MAX_WIDTH];
+            amounts_copy(room, timeline_left_at(timelines, node, time), planner->layout->width);
+            if (timelines->calendar->any)
+                node_calendar_apply(timelines->calendar, node, shape, time, time + 1, room);
+            offer += make_offer(planner->layout, shape, node, room, offer);
+        }
+    planner->offers.count = (guint)(offer - planner->offers.items);
+    if (!select_nodes(planner->occupancy, shape, attempt->search->ranking, &planner->offers,
+                      &planner->chosen))
         return FALSE;
     offers_get_nodes(planner->layout, &planner->chosen, nodes);
     return TRUE;
 }
 
-/* The last end on these nodes, among the running jobs from a number on. */
-static gint64 last_end_on(const RunningJobs *running, guint from, const Bitset *nodes)
+/* The last time at which a job on the chosen nodes reaches its limit, among those that do so by `time`. */
+static gint64 last_end_on_chosen(const Planner *planner, gint64 time)
 {
-    gint64 last = NEVER;
-    for (; (from = running_jobs_find_on(running, from, nodes)) < running->count; from++)
-        last = running_jobs_end(running, from);
+    gint64 last = planner->timelines.now + 1;
+    for (guint i = 0; i < planner->chosen.count; i++) {
+        gint64 end = timeline_last_end(&planner->timelines, planner->chosen.items[i].node, time);
+        last = MAX(last, end);
+    }
     return last;
 }
 
@@ -35,42 +54,65 @@ static gint64 skip_early_batches(RunningJobs *running, const Bitset *nodes, gint
     gint64 window_s = FIRST_WINDOW_S;
     while (base + 2 * window_s < earliest)
         window_s *= 2;
-    guint within = running_jobs_find_on(running, running_jobs_count_by(running, base + window_s / 2), nodes);
-    if (window_s == FIRST_WINDOW_S || within + 1 >= running_jobs_count_by(running, base + window_s))
+    if (window_s == FIRST_WINDOW_S)
+        return window_s;
+    guint end = running_jobs_count_by(running, base + window_s);
+    guint within =
+        running_jobs_find_on(running, running_jobs_count_by(running, base + window_s / 2), end, nodes);
+    if (within + 1 >= end)
         return FIRST_WINDOW_S;
     *next = within + 1;
     return window_s;
 }
 
-gint64 estimate_start(Planner *planner, const Search *search, RunningJobs *running, Bitset *nodes,
-                      gint64 worth_until)
+/* When the last of the running jobs [first, end) that is on these nodes reaches its limit, or NEVER. */
+static gint64 last_end_on(const RunningJobs *running, guint first, guint end, const Bitset *nodes)
 {
-    gint64 now = planner->timelines.now;
-    gint64 earliest = lineups_earliest(&planner->lineups, search->shape, nodes, worth_until);
-    earliest = earliest == ALREADY ? now : MAX(earliest, now + 1);
-    if (earliest > worth_until)
-        return earliest;
-    if (earliest == now && place_at(planner, search, now, nodes))
-        return now;
+    while (end > first && running_jobs_find_on(running, end - 1, end, nodes) == end)
+        end--;
+    return end > first ? running_jobs_end(running, end - 1) : NEVER;
+}
 
-    gint64 first_end = running_jobs_end(running, running_jobs_find_on(running, 0, nodes));
-    gint64 base = first_end != NEVER ? (first_end / FIRST_WINDOW_S + 1) * FIRST_WINDOW_S : 0;
-    guint next = 0;
+/* The job does not fit before `earliest`. */
+static gint64 release_in_batches(Planner *planner, const Attempt *attempt, gint64 earliest, Bitset *nodes)
+{
+    RunningJobs *running = attempt->running;
+    gboolean from_trial = attempt->rules->estimates_from_trial;
+    guint end = from_trial ? running_jobs_count_by(running, attempt->next_trial) : running->count;
+    guint next = from_trial && attempt->trial > planner->timelines.now
+                     ? running_jobs_count_by(running, attempt->trial)
+                     : 0;
+    guint first = running_jobs_find_on(running, next, end, nodes);
+    gint64 base = first < end ? (running_jobs_end(running, first) / FIRST_WINDOW_S + 1) * FIRST_WINDOW_S : 0;
     gint64 window_s = skip_early_batches(running, nodes, base, earliest, &next);
-    while (next < running->count) {
+    while (next < end) {
         /* A batch closes only on a job on these nodes: if the window's last job is elsewhere, the batch takes
          * in one more. A job past its limit is about to be killed. */
-        guint last = running_jobs_find_on(
-            running, MAX(next + 1, running_jobs_count_by(running, base + window_s)) - 1, nodes);
-        gint64 end =
-            last < running->count ? running_jobs_end(running, last) : last_end_on(running, next, nodes);
-        gint64 start = MAX(now + 1, end);
-        if (start > worth_until || (start >= earliest && place_at(planner, search, start, nodes)))
-            return start;
+        guint in_window = running_jobs_count_by(running, base + window_s);
+        guint last = running_jobs_find_on(running, MAX(next + 1, in_window) - 1, end, nodes);
+        gint64 time = last < end ? running_jobs_end(running, last) : last_end_on(running, next, end, nodes);
+        time = MAX(time, planner->timelines.now + 1);
+        if (time == NEVER || time > attempt->last_useful_end)
+            break;
+        if (time >= earliest && place_at(planner, attempt, time, nodes))
+            return attempt->rules->estimates_by_own_nodes ? last_end_on_chosen(planner, time) : time;
         next = last + 1;
         do
             window_s *= 2;
-        while (next < running->count && running_jobs_end(running, next) > base + window_s);
+        while (next < end && running_jobs_end(running, next) > base + window_s);
     }
     return NEVER;
+}
+
+gint64 estimate_start(Planner *planner, const Attempt *attempt, Bitset *nodes)
+{
+    gint64 now = planner->timelines.now;
+    gint64 earliest = ready_nodes_time_for(attempt->ready, nodes, attempt->search->shape->nodes_needed);
+    earliest = earliest == ALREADY ? now : MAX(earliest, now + 1);
+    if (earliest == NEVER || earliest > attempt->last_useful_end)
+        return NEVER;
+    gint64 first = attempt->rules->estimates_from_trial ? attempt->trial : now;
+    if (earliest <= first && place_at(planner, attempt, first, nodes))
+        return first;
+    return release_in_batches(planner, attempt, earliest, nodes);
 }

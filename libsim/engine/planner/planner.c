@@ -13,15 +13,15 @@ Planner *planner_new(const Occupancy *occupancy, const NodeCalendar *calendar, g
         .last_start = ALREADY,
         .reserved_zones = bitset_new(count),
         .movables = g_new0(Movable, layout->cluster->partition_count),
-        .node_map = node_map_new(),
+        .last_trials = g_new(gint64, count),
         .offers.items = g_new(Offer, count),
         .chosen.items = g_new(Offer, count),
         .trial.items = g_new(Offer, count),
         .candidates = {bitset_new(count), bitset_new(count), g_new(Amount, count)},
     };
     timelines_init(&planner->timelines, occupancy, calendar, has_clashes);
-    forecaster_init(&planner->forecaster, &planner->timelines);
-    lineups_init(&planner->lineups, &planner->forecaster);
+    planner->ready = ready_index_new(&planner->timelines);
+    forecaster_init(&planner->forecaster, &planner->timelines, planner->ready);
     return planner;
 }
 
@@ -41,7 +41,8 @@ void planner_free(Planner *planner)
     g_free(planner->movables);
     g_free(planner->changes);
     g_free(planner->reserved_zones);
-    node_map_free(planner->node_map);
+    node_map_clear(&planner->node_map);
+    g_free(planner->last_trials);
     placement_clear(&planner->reserved);
     placement_clear(&planner->found);
     g_free(planner->offers.items);
@@ -50,7 +51,7 @@ void planner_free(Planner *planner)
     g_free(planner->candidates.nodes);
     g_free(planner->candidates.lowered);
     g_free(planner->candidates.spare_cpus);
-    lineups_clear(&planner->lineups);
+    ready_index_free(planner->ready);
     forecaster_clear(&planner->forecaster);
     timelines_clear(&planner->timelines);
     g_free(planner);
@@ -137,5 +138,5 @@ void planner_drop_reservations(Planner *planner)
     timelines_drop_fences(&planner->timelines);
     planner->movable_count = planner->reservation_count = 0;
     planner->last_start = ALREADY;
-    planner->has_node_map = FALSE;
+    planner->node_map.count = 0;
 }

@@ -119,11 +119,23 @@ gboolean planner_can_always_reserve(const Planner *planner, const Shape *shape);
 /* Whether a reservation might be in the way of a job of this shape that ran for longer than planned. */
 gboolean planner_has_reservation_near(const Planner *planner, const Shape *shape);
 
-/* Reserves whole nodes as Slurm's backfill does: see gpusim_pass_plan(). On success it sets `nodes`, and
- * `*deadline` to the time by which a job that starts on them must now end. */
-GpusimPlanResult planner_reserve_whole_nodes(Planner *planner, const Search *search,
-                                             const GpusimPlanRules *rules, RunningJobs *running,
-                                             Bitset *nodes, gint64 *deadline);
+/* Plans: reservations of whole nodes, as Slurm's backfill makes them. See gpusim_pass_plan(). */
+
+typedef struct {
+    Search search;
+    gboolean repeats_last; /* a job just like the one before skips the times at which that one failed */
+} Plan;
+
+/* Must be called for each plan at its turn. The plan may be made later, given the running jobs as they were,
+ * as long as no job has started in its zone. Plans whose allowed nodes overlap must be made in order. */
+Plan planner_prepare_plan(Planner *planner, const Search *search, const GpusimPlanRules *rules);
+
+/* Sets `nodes`, and returns the time by which a job that starts on them must now end. NEVER if the job gets
+ * no plan. */
+gint64 planner_make_plan(Planner *planner, const Plan *plan, RunningJobs *running, Bitset *nodes);
+
+/* Whether the window could have its most slices after so many more plans. For 0 it is exact. */
+gboolean planner_map_could_be_full(const Planner *planner, guint more_plans);
 
 /* Keeps all jobs off these nodes, and counts those of a set that are still up and open. */
 void planner_close_nodes(Planner *planner, const Bitset *nodes);

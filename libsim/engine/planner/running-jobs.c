@@ -2,10 +2,16 @@
 
 #include <string.h>
 
+typedef struct {
+    PlannedEnd planned;
+    gboolean is_insertion;
+} Change;
+
 void running_jobs_free(RunningJobs *running)
 {
     g_free(running->ends);
     g_free(running->turns);
+    g_clear_pointer(&running->history, g_array_unref);
     g_free(running);
 }
 
@@ -52,7 +58,7 @@ static void shift(RunningJobs *running, guint first, guint end, int step)
     }
 }
 
-void running_jobs_insert(RunningJobs *running, const PlannedEnd *planned)
+static void insert(RunningJobs *running, const PlannedEnd *planned)
 {
     if (running->count == running->blocks * RUNNING_JOBS_BLOCK) {
         running->blocks++;
@@ -71,9 +77,10 @@ void running_jobs_insert(RunningJobs *running, const PlannedEnd *planned)
     *running_jobs_at(running, place) = *planned;
 }
 
-void running_jobs_delete(RunningJobs *running, gint64 until, guint32 entry)
+static PlannedEnd take_out(RunningJobs *running, gint64 until, guint32 entry)
 {
     guint place = locate(running, until, entry);
+    PlannedEnd planned = *running_jobs_at(running, place);
     guint next = (place / RUNNING_JOBS_BLOCK + 1) * RUNNING_JOBS_BLOCK;
     shift(running, place + 1, MIN(next, running->count), -1);
     for (; next < running->count; next += RUNNING_JOBS_BLOCK) {
@@ -81,6 +88,55 @@ void running_jobs_delete(RunningJobs *running, gint64 until, guint32 entry)
         running->turns[next / RUNNING_JOBS_BLOCK]++;
     }
     running->count--;
+    return planned;
+}
+
+guint running_jobs_remember(RunningJobs *running)
+{
+    if (running->history == NULL)
+        running->history = g_array_new(FALSE, FALSE, sizeof(Change));
+    running->remembers = TRUE;
+    return running->history->len;
+}
+
+void running_jobs_go_to(RunningJobs *running, guint version)
+{
+    while (running->remembers && running->version != MIN(version, running->history->len)) {
+        gboolean goes_on = running->version < version;
+        const Change *change =
+            &g_array_index(running->history, Change, goes_on ? running->version++ : --running->version);
+        if (change->is_insertion == goes_on)
+            insert(running, &change->planned);
+        else
+            take_out(running, change->planned.until, change->planned.entry);
+    }
+}
+
+void running_jobs_forget(RunningJobs *running)
+{
+    running_jobs_go_to(running, RUNNING_JOBS_NOW);
+    if (running->remembers)
+        running->history->len = running->version = 0;
+    running->remembers = FALSE;
+}
+
+static void record(RunningJobs *running, Change change)
+{
+    if (running->remembers)
+        running->version = g_array_append_val(running->history, change)->len;
+}
+
+void running_jobs_insert(RunningJobs *running, const PlannedEnd *planned)
+{
+    running_jobs_go_to(running, RUNNING_JOBS_NOW);
+    insert(running, planned);
+    record(running, (Change){*planned, TRUE});
+}
+
+void running_jobs_delete(RunningJobs *running, gint64 until, guint32 entry)
+{
+    running_jobs_go_to(running, RUNNING_JOBS_NOW);
+    record(running, (Change){take_out(running, until, entry), FALSE});
 }
 
 static inline gboolean runs_on_any(const RunningJobs *running, const PlannedEnd *planned, const Bitset *nodes)
@@ -96,9 +152,9 @@ static inline gboolean runs_on_any(const RunningJobs *running, const PlannedEnd 
     return FALSE;
 }
 
-guint running_jobs_find_on(const RunningJobs *running, guint from, const Bitset *nodes)
+guint running_jobs_find_on(const RunningJobs *running, guint from, guint end, const Bitset *nodes)
 {
-    while (from < running->count && !runs_on_any(running, running_jobs_at(running, from), nodes))
+    while (from < end && !runs_on_any(running, running_jobs_at(running, from), nodes))
         from++;
     return from;
 }

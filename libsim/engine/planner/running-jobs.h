@@ -10,6 +10,7 @@
 enum {
     RUNNING_JOBS_BLOCK = 128,
     RUNNING_JOBS_GUESSES = 251,
+    RUNNING_JOBS_NOW = G_MAXINT,
 };
 
 typedef struct {
@@ -27,6 +28,10 @@ typedef struct {
     guint8 *turns; /* of each block */
     guint count, blocks;
     guint guesses[RUNNING_JOBS_GUESSES]; /* where times were last found; they recur */
+
+    gboolean remembers;
+    GArray *history; /* the insertions and deletions since then */
+    guint version;   /* so many of those are in force */
 } RunningJobs;
 
 void running_jobs_free(RunningJobs *running);
@@ -49,5 +54,11 @@ static inline gint64 running_jobs_end(const RunningJobs *running, guint number)
     return number < running->count ? running_jobs_at(running, number)->until : NEVER;
 }
 
-/* The first job from a number on that runs on one of the nodes, or a number past the last. */
-guint running_jobs_find_on(const RunningJobs *running, guint from, const Bitset *nodes);
+/* The first of the jobs [from, end) that runs on one of the nodes. If there is none, it is `end` or later. */
+guint running_jobs_find_on(const RunningJobs *running, guint from, guint end, const Bitset *nodes);
+
+/* Returns a version of the list to which running_jobs_go_to() can return until running_jobs_forget(). Any
+ * change to the list brings it back to the present first, as does going to RUNNING_JOBS_NOW. */
+guint running_jobs_remember(RunningJobs *running);
+void running_jobs_go_to(RunningJobs *running, guint version);
+void running_jobs_forget(RunningJobs *running);

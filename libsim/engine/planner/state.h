@@ -1,7 +1,7 @@
 /* The inside of the planner, which its files share. */
 #pragma once
 
-#include "engine/planner/lineup.h"
+#include "engine/planner/forecast.h"
 #include "engine/planner/node-map.h"
 #include "engine/resources/tightest.h"
 
@@ -14,19 +14,12 @@ typedef struct {
     gboolean moved;
 } Movable;
 
-/* The last search for whole nodes. A job just like that one need not try the times at which it failed. */
-typedef struct {
-    const Shape *shape;
-    gint64 until, trial;
-    guint64 changes; /* to running jobs by then */
-} LastSearch;
-
 struct Planner {
     const Layout *layout;
     const Occupancy *occupancy;
     Timelines timelines;
     Forecaster forecaster;
-    Lineups lineups;
+    ReadyIndex *ready;
     guint64 *changes; /* by zone */
 
     guint32 reservation_count;
@@ -35,9 +28,11 @@ struct Planner {
     Movable *movables; /* room for one in each partition */
     guint movable_count;
 
-    NodeMap *node_map; /* reservations of whole nodes */
-    gboolean has_node_map;
-    LastSearch last_search;
+    NodeMap node_map; /* the plans of this pass, which follow these rules */
+    GpusimPlanRules rules;
+    Search last_plan;
+    guint64 changes_at_last_plan; /* to running jobs */
+    gint64 *last_trials;          /* by zone: the time at which the search for its last plan stopped */
 
     /* Room for intermediate results. */
     Offers offers, chosen, trial;
@@ -62,3 +57,17 @@ void make_way(Planner *planner, Movable *movable, const Search *search);
 /* Adds the spans of a reservation, and takes them out again. */
 void enter_reservation(Planner *planner, const Span *span, const Placement *placement);
 void withdraw_reservation(Planner *planner, const Span *span, Placement *placement);
+
+/* One attempt to plan a job, on the nodes that no other plan needs if the job starts at the trial time. */
+typedef struct {
+    const Search *search;
+    const GpusimPlanRules *rules;
+    RunningJobs *running;
+    ReadyNodes *ready;        /* for a shape that is no larger than the job's */
+    gint64 trial, next_trial; /* the next is when further nodes come out of a reservation, or NEVER */
+    gint64 last_useful_end;   /* of a running job; room that comes later gives the job no plan */
+} Attempt;
+
+/* When the job should fit on some of `nodes`, going by the running jobs, or NEVER. It leaves in `nodes` those
+ * that the job would get. */
+gint64 estimate_start(Planner *planner, const Attempt *attempt, Bitset *nodes);

@@ -152,13 +152,20 @@ gint64 timeline_room(const Timelines *timelines, guint node, gint64 from, gint64
     return last_reservation;
 }
 
-Period timeline_left_at(const Timelines *timelines, guint node, gint64 time, Amount *room)
+const Amount *timeline_left_at(const Timelines *timelines, guint node, gint64 time)
+{
+    Track *running = &timelines->of_node[node].running;
+    if (time <= timelines->now)
+        return occupancy_free(timelines->occupancy, node);
+    track_seek(running, time);
+    return running->level;
+}
+
+gint64 timeline_last_end(const Timelines *timelines, guint node, gint64 time)
 {
     Track *running = &timelines->of_node[node].running;
     track_seek(running, time);
-    amounts_copy(room, running->level, running->width);
-    return (Period){running->mark > 0 ? track_step(running, running->mark - 1)->time : ALREADY,
-                    running->mark < running->count ? track_step(running, running->mark)->time : NEVER};
+    return running->mark > 0 ? track_step(running, running->mark - 1)->time : ALREADY;
 }
 
 static gboolean track_admits(const Track *track, const Shape *shape, gint64 now, gint64 from, gint64 until)
@@ -223,7 +230,7 @@ gint64 timeline_ready(const Timelines *timelines, guint node, const Shape *shape
     const Layout *layout = timelines->layout;
     const Track *running = &timelines->of_node[node].running;
     const Track *reservations = &timelines->of_node[node].reservations;
-    if (reservations->count == 0)
+    if (reservations->count == 0 || duration_s == 0)
         return ready_without_reservations(timelines, node, shape);
 
     Amount level[MAX_WIDTH];

@@ -74,9 +74,11 @@ typedef struct {
     gint64 from, until;
 } Period;
 
-/* Sets `room` to what the running jobs leave at a time after now, and returns the period in which that holds.
- */
-Period timeline_left_at(const Timelines *timelines, guint node, gint64 time, Amount *room);
+/* What the running jobs leave of the node at a time. It is valid until the next question about the node. */
+const Amount *timeline_left_at(const Timelines *timelines, guint node, gint64 time);
+
+/* When the last of the node's jobs that reach their limits by a time does so, or ALREADY. */
+gint64 timeline_last_end(const Timelines *timelines, guint node, gint64 time);
 
 /* Takes all room from a node if the shape may not share it with a job that is there in that time. */
 void timeline_heed_clashes(const Timelines *timelines, guint node, const Shape *shape, gint64 from,

@@ -1,5 +1,4 @@
 /* Reserving as Slurm's backfill does: whole nodes, on a coarse grid of times, from an estimated start. */
-#include "engine/planner/estimate.h"
 #include "engine/planner/state.h"
 
 /* Removes the nodes that an advance reservation closes to the shape in that time. Returns when the first of
@@ -23,65 +22,105 @@ static gint64 drop_reserved(const NodeCalendar *calendar, const Shape *shape, Pe
     return first_end;
 }
 
-/* Sets `nodes` to those on which the shape could run in that time, and returns when there will be others. */
-static gint64 find_candidates(const Planner *planner, const Shape *shape, Period period, Bitset *nodes)
-{
-    const NodeCalendar *calendar = planner->timelines.calendar;
-    for (guint word = 0, words = bitset_words(planner->layout->node_count); word < words; word++)
-        nodes[word] = shape->allowed[word] & calendar->up[word];
-    gint64 reservation_end = drop_reserved(calendar, shape, period, nodes);
-    gint64 plan_end = node_map_keep_free(planner->node_map, nodes, period.from, period.until);
-    return MIN(reservation_end, plan_end);
-}
-
 static gint64 round_down(const GpusimPlanRules *rules, gint64 time)
 {
     return time - time % rules->resolution_s;
 }
 
-/* Returns where the first time to try is kept. */
-static gint64 *begin_search(Planner *planner, const Search *search, const GpusimPlanRules *rules)
+/* A quick test that most attempts fail: whether enough of the nodes are both free of running jobs in time,
+ * and not reserved. */
+static gboolean enough_are_ready(const Planner *planner, const Attempt *attempt, Slices slices,
+                                 const Bitset *nodes)
 {
-    const Timelines *timelines = &planner->timelines;
-    LastSearch *last = &planner->last_search;
-    if (!planner->has_node_map)
-        node_map_reset(planner->node_map, timelines->calendar->up, bitset_words(planner->layout->node_count),
-                       round_down(rules, timelines->now),
-                       round_down(rules, timelines->now + rules->window_s));
-    if (!planner->has_node_map || last->shape != search->shape || last->until != search->until ||
-        last->changes != timelines->running_changed.count)
-        *last = (LastSearch){search->shape, search->until, timelines->now, timelines->running_changed.count};
-    planner->has_node_map = TRUE;
-    return &last->trial;
+    const Shape *shape = attempt->search->shape;
+    const Bitset *ready = ready_nodes_by(attempt->ready, attempt->last_useful_end);
+    gint32 missing = shape->nodes_needed;
+    for (guint word = shape->first_word; word < shape->end_word && missing > 0; word++) {
+        Bitset free = node_map_keep_free(&planner->node_map, slices, word, nodes[word] & ready[word]);
+        missing -= free != 0 ? __builtin_popcountll(free) : 0;
+    }
+    return missing <= 0;
 }
 
-/* Tries later and later times until the job has nodes that no other reservation needs. */
-GpusimPlanResult planner_reserve_whole_nodes(Planner *planner, const Search *search,
-                                             const GpusimPlanRules *rules, RunningJobs *running,
-                                             Bitset *nodes, gint64 *deadline)
+/* Estimates the job's start on the nodes that no reservation needs if it starts at the trial time, and sets
+ * the rest of `attempt`. `slices` are those of an earlier trial. */
+static gint64 attempt_start(Planner *planner, Attempt *attempt, Slices *slices, Bitset *nodes)
 {
-    gint64 length_s = search->until - planner->timelines.now;
-    gint64 horizon = planner->timelines.now + rules->window_s;
-    gint64 *trial = begin_search(planner, search, rules);
-    gboolean is_full = node_map_count_slices(planner->node_map) >= rules->most_slices;
-    while (*trial <= horizon) {
-        gint64 next_chance =
-            find_candidates(planner, search->shape, (Period){*trial, *trial + length_s}, nodes);
-        gint64 start = estimate_start(planner, search, running, nodes, MIN(next_chance, horizon));
-        if (start > MIN(next_chance, horizon)) {
-            *trial = next_chance;
+    const NodeCalendar *calendar = planner->timelines.calendar;
+    const NodeMap *map = &planner->node_map;
+    const GpusimPlanRules *rules = attempt->rules;
+    const Shape *shape = attempt->search->shape;
+    gint64 now = planner->timelines.now;
+    Period period = {attempt->trial, attempt->trial + attempt->search->until - now};
+    for (guint word = 0, words = map->words; word < words; word++)
+        nodes[word] = shape->allowed[word] & calendar->up[word];
+    gint64 reservation_end = drop_reserved(calendar, shape, period, nodes);
+    node_map_advance(map, slices, period.from, period.until);
+    gint64 plan_end = node_map_next_release(map, *slices, nodes);
+
+    attempt->next_trial = MIN(reservation_end, plan_end);
+    attempt->last_useful_end = !rules->estimates_by_own_nodes
+                                   ? MIN(attempt->next_trial, now + rules->window_s)
+                               : rules->estimates_from_trial ? attempt->next_trial
+                                                             : NEVER;
+    if (attempt->next_trial != NEVER && !enough_are_ready(planner, attempt, *slices, nodes))
+        return NEVER;
+    for (guint word = 0, words = map->words; word < words; word++)
+        nodes[word] = node_map_keep_free(map, *slices, word, nodes[word]);
+    return estimate_start(planner, attempt, nodes);
+}
+
+Plan planner_prepare_plan(Planner *planner, const Search *search, const GpusimPlanRules *rules)
+{
+    const Timelines *timelines = &planner->timelines;
+    gboolean repeats = planner->node_map.count > 0 && planner->last_plan.shape == search->shape &&
+                       planner->last_plan.until == search->until &&
+                       planner->changes_at_last_plan == timelines->running_changed.count;
+    if (planner->node_map.count == 0) {
+        planner->rules = *rules;
+        node_map_reset(&planner->node_map, timelines->calendar->up, bitset_words(planner->layout->node_count),
+                       round_down(rules, timelines->now),
+                       round_down(rules, timelines->now + rules->window_s));
+    }
+    planner->last_plan = *search;
+    planner->changes_at_last_plan = timelines->running_changed.count;
+    return (Plan){*search, repeats};
+}
+
+gboolean planner_map_could_be_full(const Planner *planner, guint more_plans)
+{
+    const GpusimPlanRules *rules = &planner->rules;
+    return planner->node_map.count + 2 * more_plans >= rules->most_slices &&
+           rules->window_s / rules->resolution_s + 1 >= rules->most_slices;
+}
+
+/* Tries later and later times until the job has nodes that no other plan needs. */
+gint64 planner_make_plan(Planner *planner, const Plan *plan, RunningJobs *running, Bitset *nodes)
+{
+    const GpusimPlanRules *rules = &planner->rules;
+    const Shape *shape = plan->search.shape;
+    gint64 now = planner->timelines.now;
+    gint64 horizon = now + rules->window_s;
+    gint64 *trial = &planner->last_trials[shape->zone];
+    Attempt attempt = {&plan->search, rules, running,
+                       .ready = ready_index_get(planner->ready, shape->least, 0)};
+    Slices slices = {0};
+    for (*trial = plan->repeats_last ? *trial : now; *trial <= horizon;) {
+        attempt.trial = *trial;
+        gint64 start = attempt_start(planner, &attempt, &slices, nodes);
+        if (start > MIN(attempt.next_trial, horizon)) {
+            *trial = attempt.next_trial;
             continue;
         }
         start = MAX(start, *trial);
+        gint64 end = start + plan->search.until - now + (rules->rounds_end_up ? rules->resolution_s - 1 : 0);
         gint64 from = round_down(rules, start);
-        gint64 until = MAX(round_down(rules, start + length_s), from + rules->resolution_s);
-        if (!node_map_reserve(planner->node_map, nodes, from, until, start > *trial)) {
-            *trial = start;
-            continue;
+        gint64 until = MAX(round_down(rules, end), from + rules->resolution_s);
+        if (node_map_reserve(&planner->node_map, nodes, from, until, start > *trial)) {
+            timelines_fence(&planner->timelines, nodes, from - 1); /* a job must end strictly before a plan */
+            return from - 1;
         }
-        *deadline = from - 1; /* a job must end strictly before a reservation begins */
-        timelines_fence(&planner->timelines, nodes, *deadline);
-        return is_full ? GPUSIM_PLAN_LAST : GPUSIM_PLAN_MADE;
+        *trial = start;
     }
-    return GPUSIM_PLAN_NONE;
+    return NEVER;
 }

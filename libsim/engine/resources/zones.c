@@ -7,22 +7,35 @@ static guint32 find_root(guint32 *links, guint32 node)
     return node;
 }
 
-guint32 *find_zones(const GPtrArray *shapes, guint node_count)
+/* Gives the same number to all the nodes that the shapes link together, through one of their sets of nodes.
+ */
+static guint32 *link_nodes(const GPtrArray *shapes, guint node_count, gboolean by_allowed)
 {
     guint32 *links = g_new0(guint32, node_count);
     for (guint node = 0; node < node_count; node++)
         links[node] = node;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < shapes->len; i++) {
-        const Bitset *nodes = ((const Shape *)g_ptr_array_index(shapes, i))->nodes;
+        const Shape *shape = g_ptr_array_index(shapes, i);
+        const Bitset *nodes = by_allowed ? shape->allowed : shape->nodes;
         guint32 root = find_root(links, bitset_next(nodes, node_count, 0));
         if (g_hash_table_add(seen, (gpointer)nodes))
             BITSET_FOREACH (node, nodes, node_count)
                 links[find_root(links, node)] = root;
     }
-
     for (guint node = 0; node < node_count; node++)
         links[node] = find_root(links, node);
+    return links;
+}
+
+guint32 *find_regions(const GPtrArray *shapes, guint node_count)
+{
+    return link_nodes(shapes, node_count, TRUE);
+}
+
+guint32 *find_zones(const GPtrArray *shapes, guint node_count)
+{
+    guint32 *links = link_nodes(shapes, node_count, FALSE);
     for (guint i = 0; i < shapes->len; i++) {
         Shape *shape = g_ptr_array_index(shapes, i);
         guint first = bitset_next(shape->nodes, node_count, 0);

@@ -75,6 +75,12 @@ typedef struct {
     gint64 resolution_s; /* plans begin and end on multiples of this */
     gint64 window_s;     /* a job gets a plan only if it can begin within this time */
     gint64 most_slices;  /* into which the plans' beginnings and ends may cut the window */
+
+    /* What later releases of Slurm do. A job is tried at one time after another, as plans end. */
+    gboolean rounds_end_up;        /* 24.11: a plan's end is rounded up, not down */
+    gboolean estimates_from_trial; /* 24.11: only the ends between that time and the next come in batches */
+    gboolean
+        estimates_by_own_nodes; /* 25.05.1: a plan begins at the last end on its nodes, not in its batch */
 } GpusimPlanRules;
 
 typedef enum {
@@ -88,6 +94,11 @@ typedef enum {
  * ends before that. These plans take no account of those of gpusim_pass_reserve(). */
 GPUSIM_API GpusimPlanResult gpusim_pass_plan(GpusimPass *pass, const GpusimJob *job,
                                              const GpusimPlanRules *rules);
+
+/* The same for a policy that need not know whether the job got a plan, which is much quicker. Returns FALSE
+ * in place of GPUSIM_PLAN_LAST. */
+GPUSIM_API gboolean gpusim_pass_keep_nodes(GpusimPass *pass, const GpusimJob *job,
+                                           const GpusimPlanRules *rules);
 
 /* Makes room for the job at the cost of those that it may preempt, and returns whether it did. If they are
  * suspended, the job has started. Otherwise they end at once or after their grace time, and a pass follows.

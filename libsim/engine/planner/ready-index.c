@@ -1,0 +1,165 @@
+#include "engine/planner/ready-index.h"
+
+#include "base/words.h"
+
+enum {
+    MOST_ANSWERS = 256,
+    MOST_NODES_KEPT = 1 << 21, /* in all answers together */
+};
+
+struct ReadyIndex {
+    const Timelines *timelines;
+    ReadyNodes answers[MOST_ANSWERS];
+    guint answer_count;
+    guint32 *changed;
+    ReadyNode *moved;
+};
+
+ReadyIndex *ready_index_new(const Timelines *timelines)
+{
+    guint nodes = timelines->layout->node_count;
+    ReadyIndex *index = g_new0(ReadyIndex, 1);
+    index->timelines = timelines;
+    index->answer_count = CLAMP(MOST_NODES_KEPT / nodes, 4, MOST_ANSWERS);
+    index->changed = g_new(guint32, nodes + 1);
+    index->moved = g_new(ReadyNode, nodes + 1);
+    return index;
+}
+
+void ready_index_free(ReadyIndex *index)
+{
+    for (ReadyNodes *ready = index->answers; ready < index->answers + MOST_ANSWERS; ready++) {
+        g_free(ready->time_of);
+        g_free(ready->order);
+        g_free(ready->set);
+    }
+    g_free(index->changed);
+    g_free(index->moved);
+    g_free(index);
+}
+
+static int compare_ready(const void *a, const void *b)
+{
+    const ReadyNode *x = a;
+    const ReadyNode *y = b;
+    return x->time != y->time ? COMPARE(x->time, y->time) : COMPARE(x->node, y->node);
+}
+
+/* The first position in [first, end) that does not go before `wanted`. It has no branch to mispredict. */
+static guint locate(const ReadyNodes *ready, guint first, guint end, ReadyNode wanted)
+{
+    gsize low = first;
+    for (gsize span = end - first; span > 0; span /= 2) {
+        const ReadyNode *other = &ready->order[low + span / 2];
+        gsize is_before =
+            (other->time < wanted.time) | ((other->time == wanted.time) & (other->node < wanted.node));
+        low += -is_before & (span - span / 2);
+    }
+    return (guint)low;
+}
+
+/* These two sort the given nodes, and then move each of the others once at most. */
+static void take_out(ReadyNodes *ready, ReadyNode *nodes, guint count)
+{
+    qsort(nodes, count, sizeof *nodes, compare_ready);
+    ReadyNode *to = ready->order + locate(ready, 0, ready->count, nodes[0]);
+    for (guint i = 0, from = (guint)(to - ready->order) + 1; i < count; i++) {
+        guint end = i + 1 < count ? locate(ready, from, ready->count, nodes[i + 1]) : ready->count;
+        memmove(to, ready->order + from, (end - from) * sizeof *to);
+        to += end - from;
+        from = end + 1;
+        ready->set_count -= nodes[i].time <= ready->set_time;
+        bitset_remove(ready->set, nodes[i].node);
+    }
+    ready->count -= count;
+}
+
+static void put_in(ReadyNodes *ready, ReadyNode *nodes, guint count)
+{
+    qsort(nodes, count, sizeof *nodes, compare_ready);
+    for (guint i = count, end = ready->count; i-- > 0;) {
+        guint from = locate(ready, 0, end, nodes[i]);
+        memmove(ready->order + from + i + 1, ready->order + from, (end - from) * sizeof *nodes);
+        ready->order[from + i] = nodes[i];
+        end = from;
+        if (nodes[i].time <= ready->set_time) {
+            ready->set_count++;
+            bitset_add(ready->set, nodes[i].node);
+        }
+    }
+    ready->count += count;
+}
+
+static void start_anew(ReadyIndex *index, ReadyNodes *ready, const Shape *shape, gint64 duration_s)
+{
+    guint nodes = index->timelines->layout->node_count;
+    g_free(ready->set);
+    *ready = (ReadyNodes){
+        .shape = shape,
+        .duration_s = duration_s,
+        .time_of = g_renew(gint64, ready->time_of, nodes),
+        .order = g_renew(ReadyNode, ready->order, nodes),
+        .set = bitset_new(nodes),
+    };
+    guint count = 0;
+    BITSET_FOREACH (node, shape->nodes, nodes) {
+        ready->time_of[node] = timeline_ready(index->timelines, node, shape, duration_s);
+        index->moved[count++] = (ReadyNode){ready->time_of[node], node};
+    }
+    put_in(ready, index->moved, count);
+}
+
+static void catch_up(ReadyIndex *index, ReadyNodes *ready, const NodeLog *log, guint64 seen)
+{
+    guint changed = seen < log->count ? node_log_list(log, seen, ready->shape->nodes, index->changed) : 0;
+    guint count = 0;
+    for (const guint32 *node = index->changed; node < index->changed + changed; node++) {
+        index->moved[count] = (ReadyNode){ready->time_of[*node], *node};
+        ready->time_of[*node] = timeline_ready(index->timelines, *node, ready->shape, ready->duration_s);
+        count += index->moved[count].time != ready->time_of[*node];
+    }
+    if (count == 0)
+        return;
+    take_out(ready, index->moved, count);
+    for (ReadyNode *moved = index->moved; moved < index->moved + count; moved++)
+        moved->time = ready->time_of[moved->node];
+    put_in(ready, index->moved, count);
+}
+
+ReadyNodes *ready_index_get(ReadyIndex *index, const Shape *shape, gint64 duration_s)
+{
+    const Timelines *timelines = index->timelines;
+    guint slot = shape->index + (guint)((guint64)duration_s * G_GUINT64_CONSTANT(0x9E3779B97F4A7C15) >> 40);
+    ReadyNodes *ready = &index->answers[slot % index->answer_count];
+    if (ready->shape != shape || ready->duration_s != duration_s) {
+        start_anew(index, ready, shape, duration_s);
+    } else {
+        catch_up(index, ready, &timelines->running_changed, ready->running_seen);
+        if (duration_s > 0)
+            catch_up(index, ready, &timelines->reservations_changed, ready->reservations_seen);
+    }
+    ready->running_seen = timelines->running_changed.count;
+    ready->reservations_seen = timelines->reservations_changed.count;
+    return ready;
+}
+
+const Bitset *ready_nodes_by(ReadyNodes *ready, gint64 time)
+{
+    const ReadyNode *order = ready->order;
+    guint count = ready->set_count;
+    for (; count < ready->count && order[count].time <= time; count++)
+        bitset_add(ready->set, order[count].node);
+    for (; count > 0 && order[count - 1].time > time; count--)
+        bitset_remove(ready->set, order[count - 1].node);
+    ready->set_count = count;
+    ready->set_time = time;
+    return ready->set;
+}
+
+gint64 ready_nodes_time_for(const ReadyNodes *ready, const Bitset *among, gint32 needed)
+{
+    for (const ReadyNode *next = ready->order; next < ready->order + ready->count; next++)
+        if ((needed -= bitset_has(among, next->node)) == 0)
+            return next->time;
+    return NEVER;
+}
