@@ -9,6 +9,16 @@ enum {
     FIRST_WINDOW_S = 30
 };
 
+static Offer foresee_offer(const Timelines *timelines, const Shape *shape, guint node, gint64 time)
+{
+    Amount room[MAX_WIDTH];
+    Offer offer;
+    amounts_copy(room, timeline_left_at(timelines, node, time), timelines->layout->width);
+    if (timelines->calendar->any)
+        node_calendar_apply(timelines->calendar, node, shape, time, time + 1, room);
+    return make_offer(timelines->layout, shape, node, room, &offer) ? offer : (Offer){0};
+}
+
 /* Imagines the running jobs that reach their limits by `time` gone. If the job would then fit on some of
  * `nodes`, leaves in `nodes` those that it would get. */
 static gboolean place_at(Planner *planner, const Attempt *attempt, gint64 time, Bitset *nodes)
@@ -16,16 +26,22 @@ static gboolean place_at(Planner *planner, const Attempt *attempt, gint64 time, 
     const Timelines *timelines = &planner->timelines;
     const Shape *shape = attempt->search->shape;
     const Bitset *ready = ready_nodes_by(attempt->ready, time > timelines->now ? time : ALREADY);
+    KnownOffers *known = &planner->known_offers;
+    gboolean are_stale =
+        known->shape != shape || known->time != time || known->changes != timelines->running_changed.count;
+    *known = (KnownOffers){shape, time, timelines->running_changed.count, known->known, known->of_node};
     Offer *offer = planner->offers.items;
-    for (guint word = shape->first_word; word < shape->end_word; word++)
+    for (guint word = shape->first_word; word < shape->end_word; word++) {
+        Bitset old = are_stale ? 0 : known->known[word];
+        known->known[word] = old | (ready[word] & nodes[word]);
         for (Bitset rest = ready[word] & nodes[word]; rest != 0; rest &= rest - 1) {
             guint node = 64 * word + (guint)__builtin_ctzll(rest);
-            Amount room[MAX_WIDTH];
-            amounts_copy(room, timeline_left_at(timelines, node, time), planner->layout->width);
-            if (timelines->calendar->any)
-                node_calendar_apply(timelines->calendar, node, shape, time, time + 1, room);
-            offer += make_offer(planner->layout, shape, node, room, offer);
+            if ((old & rest & -rest) == 0)
+                known->of_node[node] = foresee_offer(timelines, shape, node, time);
+            *offer = known->of_node[node];
+            offer += offer->cpus > 0;
         }
+    }
     planner->offers.count = (guint)(offer - planner->offers.items);
     if (!select_nodes(planner->occupancy, shape, attempt->search->ranking, &planner->offers,
                       &planner->chosen))
@@ -82,7 +98,8 @@ static gint64 release_in_batches(Planner *planner, const Attempt *attempt, gint6
     guint next = from_trial && attempt->trial > planner->timelines.now
                      ? running_jobs_count_by(running, attempt->trial)
                      : 0;
-    guint first = running_jobs_find_on(running, next, end, nodes);
+    guint first = *attempt->first_job =
+        running_jobs_find_on(running, MAX(next, *attempt->first_job), end, nodes);
     gint64 base = first < end ? (running_jobs_end(running, first) / FIRST_WINDOW_S + 1) * FIRST_WINDOW_S : 0;
     gint64 window_s = skip_early_batches(running, nodes, base, earliest, &next);
     while (next < end) {
@@ -107,9 +124,9 @@ static gint64 release_in_batches(Planner *planner, const Attempt *attempt, gint6
 gint64 estimate_start(Planner *planner, const Attempt *attempt, Bitset *nodes)
 {
     gint64 now = planner->timelines.now;
-    gint64 earliest = ready_nodes_time_for(attempt->ready, nodes, attempt->search->shape->nodes_needed);
+    gint64 earliest = ready_nodes_time_for(attempt->ready, nodes, attempt->last_useful_end);
     earliest = earliest == ALREADY ? now : MAX(earliest, now + 1);
-    if (earliest == NEVER || earliest > attempt->last_useful_end)
+    if (earliest == NEVER)
         return NEVER;
     gint64 first = attempt->rules->estimates_from_trial ? attempt->trial : now;
     if (earliest <= first && place_at(planner, attempt, first, nodes))

@@ -1,14 +1,17 @@
-/* Backfill's map: the future in slices of time, each with the nodes that are not reserved in it. A plan takes
+/* Backfill's map: the future in slices of time, each with the nodes that are reserved in it. A plan takes
  * whole nodes, however little of them its job needs. Running jobs are not on the map. */
 #pragma once
 
 #include "base/bitset.h"
 
+/* Each word of a node set has a row, with an entry for each slice. Most rows stay empty, and are not kept. */
 typedef struct {
-    guint words;
     guint count, capacity; /* of slices; with none, the map is not in use */
     gint64 *begins;        /* of each slice, and then the end of the last */
-    Bitset *free;          /* a node set for each slice */
+    guint8 *follows_end;   /* by slice: whether some plan ends where it begins */
+    Bitset *rows;
+    guint *kept, kept_count; /* the words whose rows are kept, in the order of `rows` */
+    guint words;
 } NodeMap;
 
 /* The slices [first, end). */
@@ -16,28 +19,17 @@ typedef struct {
     guint first, end;
 } Slices;
 
+void node_map_init(NodeMap *map, guint node_count);
 void node_map_clear(NodeMap *map);
 
 /* Begins anew with one slice. */
-void node_map_reset(NodeMap *map, const Bitset *nodes, guint words, gint64 from, gint64 until);
+void node_map_reset(NodeMap *map, gint64 from, gint64 until);
 
-/* Moves `slices` on to those that end after `from` and begin by `until`. They must not lie later than that.
- */
-static inline void node_map_advance(const NodeMap *map, Slices *slices, gint64 from, gint64 until)
-{
-    while (slices->first < map->count && map->begins[slices->first + 1] <= from)
-        slices->first++;
-    while (slices->end < map->count && map->begins[slices->end] <= until)
-        slices->end++;
-}
+/* The slices that end after `from` and begin by `until`. */
+Slices node_map_find(const NodeMap *map, gint64 from, gint64 until);
 
-/* Which of the nodes in one word of a set are free in all the slices. */
-static inline Bitset node_map_keep_free(const NodeMap *map, Slices slices, guint word, Bitset nodes)
-{
-    for (gsize slice = slices.first; slice < slices.end && nodes != 0; slice++)
-        nodes &= map->free[slice * map->words + word];
-    return nodes;
-}
+/* Takes out of `nodes` those that are reserved in any of the slices. */
+void node_map_keep_free(const NodeMap *map, Slices slices, Bitset *nodes);
 
 /* The end of the first of the slices after which one of the nodes is free again, or G_MAXINT64. */
 gint64 node_map_next_release(const NodeMap *map, Slices slices, const Bitset *nodes);

@@ -13,13 +13,15 @@ Planner *planner_new(const Occupancy *occupancy, const NodeCalendar *calendar, g
         .last_start = ALREADY,
         .reserved_zones = bitset_new(count),
         .movables = g_new0(Movable, layout->cluster->partition_count),
-        .last_trials = g_new(gint64, count),
+        .progress = g_new(Progress, count),
+        .known_offers = {.known = bitset_new(count), .of_node = g_new(Offer, count)},
         .offers.items = g_new(Offer, count),
         .chosen.items = g_new(Offer, count),
         .trial.items = g_new(Offer, count),
         .candidates = {bitset_new(count), bitset_new(count), g_new(Amount, count)},
     };
     timelines_init(&planner->timelines, occupancy, calendar, has_clashes);
+    node_map_init(&planner->node_map, count);
     planner->ready = ready_index_new(&planner->timelines);
     forecaster_init(&planner->forecaster, &planner->timelines, planner->ready);
     return planner;
@@ -42,7 +44,9 @@ void planner_free(Planner *planner)
     g_free(planner->changes);
     g_free(planner->reserved_zones);
     node_map_clear(&planner->node_map);
-    g_free(planner->last_trials);
+    g_free(planner->progress);
+    g_free(planner->known_offers.known);
+    g_free(planner->known_offers.of_node);
     placement_clear(&planner->reserved);
     placement_clear(&planner->found);
     g_free(planner->offers.items);
@@ -139,4 +143,5 @@ void planner_drop_reservations(Planner *planner)
     planner->movable_count = planner->reservation_count = 0;
     planner->last_start = ALREADY;
     planner->node_map.count = 0;
+    planner->known_offers.shape = NULL;
 }

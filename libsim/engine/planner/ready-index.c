@@ -61,7 +61,8 @@ static guint locate(const ReadyNodes *ready, guint first, guint end, ReadyNode w
 /* These two sort the given nodes, and then move each of the others once at most. */
 static void take_out(ReadyNodes *ready, ReadyNode *nodes, guint count)
 {
-    qsort(nodes, count, sizeof *nodes, compare_ready);
+    if (count > 1)
+        qsort(nodes, count, sizeof *nodes, compare_ready);
     ReadyNode *to = ready->order + locate(ready, 0, ready->count, nodes[0]);
     for (guint i = 0, from = (guint)(to - ready->order) + 1; i < count; i++) {
         guint end = i + 1 < count ? locate(ready, from, ready->count, nodes[i + 1]) : ready->count;
@@ -76,7 +77,8 @@ static void take_out(ReadyNodes *ready, ReadyNode *nodes, guint count)
 
 static void put_in(ReadyNodes *ready, ReadyNode *nodes, guint count)
 {
-    qsort(nodes, count, sizeof *nodes, compare_ready);
+    if (count > 1)
+        qsort(nodes, count, sizeof *nodes, compare_ready);
     for (guint i = count, end = ready->count; i-- > 0;) {
         guint from = locate(ready, 0, end, nodes[i]);
         memmove(ready->order + from + i + 1, ready->order + from, (end - from) * sizeof *nodes);
@@ -156,9 +158,11 @@ const Bitset *ready_nodes_by(ReadyNodes *ready, gint64 time)
     return ready->set;
 }
 
-gint64 ready_nodes_time_for(const ReadyNodes *ready, const Bitset *among, gint32 needed)
+gint64 ready_nodes_time_for(const ReadyNodes *ready, const Bitset *among, gint64 latest)
 {
-    for (const ReadyNode *next = ready->order; next < ready->order + ready->count; next++)
+    gint32 needed = ready->shape->nodes_needed;
+    for (const ReadyNode *next = ready->order; next < ready->order + ready->count && next->time <= latest;
+         next++)
         if ((needed -= bitset_has(among, next->node)) == 0)
             return next->time;
     return NEVER;

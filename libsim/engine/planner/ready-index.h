@@ -35,5 +35,5 @@ ReadyNodes *ready_index_get(ReadyIndex *index, const Shape *shape, gint64 durati
 /* The nodes that are ready by a time. The set is valid until the next call. */
 const Bitset *ready_nodes_by(ReadyNodes *ready, gint64 time);
 
-/* The time by which so many nodes of a set are ready, or NEVER. */
-gint64 ready_nodes_time_for(const ReadyNodes *ready, const Bitset *among, gint32 needed);
+/* The time by which as many nodes of a set are ready as the shape needs. NEVER if that is after `latest`. */
+gint64 ready_nodes_time_for(const ReadyNodes *ready, const Bitset *among, gint64 latest);

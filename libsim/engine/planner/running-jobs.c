@@ -154,7 +154,12 @@ static inline gboolean runs_on_any(const RunningJobs *running, const PlannedEnd 
 
 guint running_jobs_find_on(const RunningJobs *running, guint from, guint end, const Bitset *nodes)
 {
-    while (from < end && !runs_on_any(running, running_jobs_at(running, from), nodes))
-        from++;
+    while (from < end) {
+        const PlannedEnd *ring = running->ends + (gsize)(from / RUNNING_JOBS_BLOCK) * RUNNING_JOBS_BLOCK;
+        guint turns = running->turns[from / RUNNING_JOBS_BLOCK];
+        for (guint stop = MIN(end, (from | (RUNNING_JOBS_BLOCK - 1)) + 1); from < stop; from++)
+            if (runs_on_any(running, &ring[(from + turns) % RUNNING_JOBS_BLOCK], nodes))
+                return from;
+    }
     return from;
 }

@@ -14,6 +14,23 @@ typedef struct {
     gboolean moved;
 } Movable;
 
+/* How far the search for a plan has got. Other plans only take nodes away, so a job just like it goes on
+ * there. */
+typedef struct {
+    gint64 trial;
+    guint first_job; /* the running jobs before this one are on no node that is free for it at that time */
+} Progress;
+
+/* What the nodes offer a shape at one time, going by the running jobs. Jobs that are alike ask for the same.
+ */
+typedef struct {
+    const Shape *shape;
+    gint64 time;
+    guint64 changes; /* to running jobs by then */
+    Bitset *known;
+    Offer *of_node; /* without CPUs if there is none */
+} KnownOffers;
+
 struct Planner {
     const Layout *layout;
     const Occupancy *occupancy;
@@ -32,7 +49,8 @@ struct Planner {
     GpusimPlanRules rules;
     Search last_plan;
     guint64 changes_at_last_plan; /* to running jobs */
-    gint64 *last_trials;          /* by zone: the time at which the search for its last plan stopped */
+    Progress *progress;           /* by zone, for its last plan */
+    KnownOffers known_offers;
 
     /* Room for intermediate results. */
     Offers offers, chosen, trial;
@@ -66,6 +84,7 @@ typedef struct {
     ReadyNodes *ready;        /* for a shape that is no larger than the job's */
     gint64 trial, next_trial; /* the next is when further nodes come out of a reservation, or NEVER */
     gint64 last_useful_end;   /* of a running job; room that comes later gives the job no plan */
+    guint *first_job;         /* see Progress */
 } Attempt;
 
 /* When the job should fit on some of `nodes`, going by the running jobs, or NEVER. It leaves in `nodes` those

@@ -27,24 +27,9 @@ static gint64 round_down(const GpusimPlanRules *rules, gint64 time)
     return time - time % rules->resolution_s;
 }
 
-/* A quick test that most attempts fail: whether enough of the nodes are both free of running jobs in time,
- * and not reserved. */
-static gboolean enough_are_ready(const Planner *planner, const Attempt *attempt, Slices slices,
-                                 const Bitset *nodes)
-{
-    const Shape *shape = attempt->search->shape;
-    const Bitset *ready = ready_nodes_by(attempt->ready, attempt->last_useful_end);
-    gint32 missing = shape->nodes_needed;
-    for (guint word = shape->first_word; word < shape->end_word && missing > 0; word++) {
-        Bitset free = node_map_keep_free(&planner->node_map, slices, word, nodes[word] & ready[word]);
-        missing -= free != 0 ? __builtin_popcountll(free) : 0;
-    }
-    return missing <= 0;
-}
-
 /* Estimates the job's start on the nodes that no reservation needs if it starts at the trial time, and sets
- * the rest of `attempt`. `slices` are those of an earlier trial. */
-static gint64 attempt_start(Planner *planner, Attempt *attempt, Slices *slices, Bitset *nodes)
+ * the rest of `attempt`. */
+static gint64 attempt_start(Planner *planner, Attempt *attempt, Bitset *nodes)
 {
     const NodeCalendar *calendar = planner->timelines.calendar;
     const NodeMap *map = &planner->node_map;
@@ -55,18 +40,15 @@ static gint64 attempt_start(Planner *planner, Attempt *attempt, Slices *slices, 
     for (guint word = 0, words = map->words; word < words; word++)
         nodes[word] = shape->allowed[word] & calendar->up[word];
     gint64 reservation_end = drop_reserved(calendar, shape, period, nodes);
-    node_map_advance(map, slices, period.from, period.until);
-    gint64 plan_end = node_map_next_release(map, *slices, nodes);
+    Slices slices = node_map_find(map, period.from, period.until);
+    gint64 plan_end = node_map_next_release(map, slices, nodes);
+    node_map_keep_free(map, slices, nodes);
 
     attempt->next_trial = MIN(reservation_end, plan_end);
     attempt->last_useful_end = !rules->estimates_by_own_nodes
                                    ? MIN(attempt->next_trial, now + rules->window_s)
                                : rules->estimates_from_trial ? attempt->next_trial
                                                              : NEVER;
-    if (attempt->next_trial != NEVER && !enough_are_ready(planner, attempt, *slices, nodes))
-        return NEVER;
-    for (guint word = 0, words = map->words; word < words; word++)
-        nodes[word] = node_map_keep_free(map, *slices, word, nodes[word]);
     return estimate_start(planner, attempt, nodes);
 }
 
@@ -78,8 +60,7 @@ Plan planner_prepare_plan(Planner *planner, const Search *search, const GpusimPl
                        planner->changes_at_last_plan == timelines->running_changed.count;
     if (planner->node_map.count == 0) {
         planner->rules = *rules;
-        node_map_reset(&planner->node_map, timelines->calendar->up, bitset_words(planner->layout->node_count),
-                       round_down(rules, timelines->now),
+        node_map_reset(&planner->node_map, round_down(rules, timelines->now),
                        round_down(rules, timelines->now + rules->window_s));
     }
     planner->last_plan = *search;
@@ -101,26 +82,28 @@ gint64 planner_make_plan(Planner *planner, const Plan *plan, RunningJobs *runnin
     const Shape *shape = plan->search.shape;
     gint64 now = planner->timelines.now;
     gint64 horizon = now + rules->window_s;
-    gint64 *trial = &planner->last_trials[shape->zone];
+    Progress *progress = &planner->progress[shape->zone];
+    if (!plan->repeats_last)
+        *progress = (Progress){.trial = now};
     Attempt attempt = {&plan->search, rules, running,
                        .ready = ready_index_get(planner->ready, shape->least, 0)};
-    Slices slices = {0};
-    for (*trial = plan->repeats_last ? *trial : now; *trial <= horizon;) {
-        attempt.trial = *trial;
-        gint64 start = attempt_start(planner, &attempt, &slices, nodes);
+    while (progress->trial <= horizon) {
+        attempt.trial = progress->trial;
+        attempt.first_job = &progress->first_job;
+        gint64 start = attempt_start(planner, &attempt, nodes);
         if (start > MIN(attempt.next_trial, horizon)) {
-            *trial = attempt.next_trial;
+            *progress = (Progress){.trial = attempt.next_trial};
             continue;
         }
-        start = MAX(start, *trial);
+        start = MAX(start, attempt.trial);
         gint64 end = start + plan->search.until - now + (rules->rounds_end_up ? rules->resolution_s - 1 : 0);
         gint64 from = round_down(rules, start);
         gint64 until = MAX(round_down(rules, end), from + rules->resolution_s);
-        if (node_map_reserve(&planner->node_map, nodes, from, until, start > *trial)) {
+        if (node_map_reserve(&planner->node_map, nodes, from, until, start > attempt.trial)) {
             timelines_fence(&planner->timelines, nodes, from - 1); /* a job must end strictly before a plan */
             return from - 1;
         }
-        *trial = start;
+        *progress = (Progress){.trial = start};
     }
     return NEVER;
 }
