@@ -40,6 +40,7 @@ test_sources = files(
   'engine/partitions.c',
   'engine/placement.c',
   'engine/queue.c',
+  'engine/planner.c',
   'engine/recordings.c',
   'engine/replay-rules.c',
   'engine/running-jobs.c',

@@ -63,7 +63,7 @@ gboolean fit_cache_defer(FitCache *cache, const Shape *shape, gint64 length_s, g
 
 /* As gpusim_pass_plan(). If the plan `may_wait`, the result is GPUSIM_PLAN_MADE unless it is
  * GPUSIM_PLAN_LAST. */
-GpusimPlanResult fit_cache_plan(FitCache *cache, Planner *planner, RunningJobs *running, const Plan *plan,
+GpusimPlanResult fit_cache_plan(FitCache *cache, Planner *planner, RunningJobs *running, Plan *plan,
                                 gboolean may_wait, Bitset *nodes);
 
 /* Makes the deferred plans in a shape's zone or, for NULL, all. Unlike reservations, plans close nodes. */

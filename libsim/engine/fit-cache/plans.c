@@ -30,7 +30,7 @@ void deferred_plans_drop(DeferredPlans *plans)
         guint zone = plans->items[plans->count].plan.search.shape->zone;
         plans->last_in_zone[zone] = plans->first_unmade[plans->regions[zone]] = 0;
     }
-    plans->unmade = plans->oldest = 0;
+    plans->unmade = plans->made_in_turn = 0;
 }
 
 static void defer(DeferredPlans *plans, RunningJobs *running, const Plan *plan)
@@ -49,69 +49,86 @@ static void defer(DeferredPlans *plans, RunningJobs *running, const Plan *plan)
     plans->unmade++;
 }
 
-static gboolean make(FitCache *cache, Planner *planner, RunningJobs *running, const Plan *plan, Bitset *nodes)
+/* Takes the first unmade plan of a zone's region off its list. NULL if its number is above `last`. */
+static DeferredPlan *take_next(DeferredPlans *plans, guint zone, guint last)
 {
-    gint64 deadline = planner_make_plan(planner, plan, running, nodes);
-    if (deadline != NEVER)
-        fit_cache_note_closed(cache, nodes, deadline);
-    return deadline != NEVER;
-}
-
-/* Makes the first unmade plan of a zone's region, unless its number is above `last`. */
-static gboolean make_next(FitCache *cache, guint zone, guint last)
-{
-    DeferredPlans *plans = &cache->plans;
     guint *first = &plans->first_unmade[plans->regions[zone]];
     if (*first == 0 || *first > last)
-        return FALSE;
-    const DeferredPlan *deferred = &plans->items[*first];
+        return NULL;
+    DeferredPlan *deferred = &plans->items[*first];
     *first = deferred->next;
     plans->unmade--;
-    running_jobs_go_to(plans->running, deferred->version);
-    make(cache, cache->planner, plans->running, &deferred->plan, cache->spare_nodes);
-    return TRUE;
+    return deferred;
+}
+
+static gint64 make(FitCache *cache, DeferredPlan *deferred, gboolean out_of_turn)
+{
+    running_jobs_go_to(cache->plans.running, deferred->version);
+    gint64 deadline = planner_make_plan(cache->planner, &deferred->plan, out_of_turn, cache->plans.running,
+                                        cache->spare_nodes);
+    if (deadline != NEVER && deadline != ALREADY)
+        fit_cache_note_closed(cache, cache->spare_nodes, deadline);
+    return deadline;
+}
+
+static void make_all_up_to(FitCache *cache, guint last)
+{
+    DeferredPlans *plans = &cache->plans;
+    while (plans->made_in_turn < last) {
+        guint number = ++plans->made_in_turn;
+        DeferredPlan *deferred = take_next(plans, plans->items[number].plan.search.shape->zone, number);
+        if (deferred != NULL)
+            make(cache, deferred, FALSE);
+    }
+}
+
+/* Returns as planner_make_plan() does, but never ALREADY. */
+static gint64 make_early(FitCache *cache, DeferredPlan *deferred)
+{
+    guint number = (guint)(deferred - cache->plans.items);
+    gint64 deadline =
+        make(cache, deferred, cache->plans.unmade > 0 && cache->plans.made_in_turn + 1 < number);
+    cache->plans.made_in_turn += cache->plans.made_in_turn + 1 == number;
+    if (deadline != ALREADY)
+        return deadline;
+    make_all_up_to(cache, number);
+    return make(cache, deferred, FALSE);
 }
 
 gboolean make_deferred_plan(FitCache *cache, guint zone)
 {
-    return make_next(cache, zone, cache->plans.last_in_zone[zone]);
-}
-
-static void make_oldest(FitCache *cache)
-{
-    DeferredPlans *plans = &cache->plans;
-    do
-        plans->oldest++;
-    while (!make_next(cache, plans->items[plans->oldest].plan.search.shape->zone, plans->oldest));
+    DeferredPlan *deferred = take_next(&cache->plans, zone, cache->plans.last_in_zone[zone]);
+    if (deferred != NULL)
+        make_early(cache, deferred);
+    return deferred != NULL;
 }
 
 void fit_cache_flush_plans(FitCache *cache, const Shape *shape)
 {
-    while (cache != NULL && cache->plans.unmade > 0 && shape == NULL)
-        make_oldest(cache);
-    while (cache != NULL && cache->plans.unmade > 0 && make_deferred_plan(cache, shape->zone))
+    if (cache != NULL && shape == NULL)
+        make_all_up_to(cache, cache->plans.count);
+    while (cache != NULL && cache->plans.unmade > 0 && shape != NULL &&
+           make_deferred_plan(cache, shape->zone))
         continue;
 }
 
-GpusimPlanResult fit_cache_plan(FitCache *cache, Planner *planner, RunningJobs *running, const Plan *plan,
+GpusimPlanResult fit_cache_plan(FitCache *cache, Planner *planner, RunningJobs *running, Plan *plan,
                                 gboolean may_wait, Bitset *nodes)
 {
-    if (cache != NULL) {
-        if (cache->plans.unmade == 0)
-            fit_cache_flush(cache, NULL); /* the reservations that were asked for before */
-        while (cache->plans.unmade > 0 && planner_map_could_be_full(planner, cache->plans.unmade))
-            make_oldest(cache);
-    }
-    gboolean is_full = planner_map_could_be_full(planner, 0);
-    if (cache != NULL && may_wait && !is_full) {
-        note_change(cache);
-        defer(&cache->plans, running, plan);
-        return GPUSIM_PLAN_MADE;
-    }
-    while (cache != NULL && make_next(cache, plan->search.shape->zone, G_MAXUINT))
-        continue;
-    running_jobs_go_to(running, RUNNING_JOBS_NOW);
-    return !make(cache, planner, running, plan, nodes) ? GPUSIM_PLAN_NONE
-           : is_full                                   ? GPUSIM_PLAN_LAST
-                                                       : GPUSIM_PLAN_MADE;
+    if (cache != NULL && cache->plans.unmade == 0)
+        fit_cache_flush(cache, NULL); /* the reservations that were asked for before */
+    while (cache != NULL && cache->plans.unmade > 0 &&
+           planner_map_could_be_full(planner, cache->plans.unmade))
+        make_all_up_to(cache, cache->plans.made_in_turn + 1);
+    GpusimPlanResult result = planner_map_could_be_full(planner, 0) ? GPUSIM_PLAN_LAST : GPUSIM_PLAN_MADE;
+    if (cache == NULL)
+        return planner_make_plan(planner, plan, FALSE, running, nodes) != NEVER ? result : GPUSIM_PLAN_NONE;
+
+    note_change(cache);
+    defer(&cache->plans, running, plan);
+    gint64 deadline = ALREADY;
+    for (DeferredPlan *next; (!may_wait || result == GPUSIM_PLAN_LAST) &&
+                             (next = take_next(&cache->plans, plan->search.shape->zone, G_MAXUINT)) != NULL;)
+        deadline = make_early(cache, next);
+    return deadline != NEVER ? result : GPUSIM_PLAN_NONE;
 }

@@ -59,8 +59,9 @@ typedef struct {
 typedef struct {
     DeferredPlan *items;
     guint count, capacity;
-    guint unmade, oldest; /* all before the oldest are made */
-    guint32 *regions;     /* by node */
+    guint unmade;
+    guint made_in_turn; /* none up to this number is unmade */
+    guint32 *regions;   /* by node */
     guint *first_unmade, *last_in_region, *last_in_zone;
     RunningJobs *running;
 } DeferredPlans;

@@ -24,7 +24,7 @@ static Offer foresee_offer(const Timelines *timelines, const Shape *shape, guint
 static gboolean place_at(Planner *planner, const Attempt *attempt, gint64 time, Bitset *nodes)
 {
     const Timelines *timelines = &planner->timelines;
-    const Shape *shape = attempt->search->shape;
+    const Shape *shape = attempt->plan->search.shape;
     const Bitset *ready = ready_nodes_by(attempt->ready, time > timelines->now ? time : ALREADY);
     KnownOffers *known = &planner->known_offers;
     gboolean are_stale =
@@ -43,7 +43,7 @@ static gboolean place_at(Planner *planner, const Attempt *attempt, gint64 time, 
         }
     }
     planner->offers.count = (guint)(offer - planner->offers.items);
-    if (!select_nodes(planner->occupancy, shape, attempt->search->ranking, &planner->offers,
+    if (!select_nodes(planner->occupancy, shape, attempt->plan->search.ranking, &planner->offers,
                       &planner->chosen))
         return FALSE;
     offers_get_nodes(planner->layout, &planner->chosen, nodes);
@@ -90,10 +90,10 @@ static gint64 last_end_on(const RunningJobs *running, guint first, guint end, co
 }
 
 /* The job does not fit before `earliest`. */
-static gint64 release_in_batches(Planner *planner, const Attempt *attempt, gint64 earliest, Bitset *nodes)
+static gint64 release_in_batches(Planner *planner, Attempt *attempt, gint64 earliest, Bitset *nodes)
 {
     RunningJobs *running = attempt->running;
-    gboolean from_trial = attempt->rules->estimates_from_trial;
+    gboolean from_trial = planner->rules.estimates_from_trial;
     guint end = from_trial ? running_jobs_count_by(running, attempt->next_trial) : running->count;
     guint next = from_trial && attempt->trial > planner->timelines.now
                      ? running_jobs_count_by(running, attempt->trial)
@@ -107,12 +107,13 @@ static gint64 release_in_batches(Planner *planner, const Attempt *attempt, gint6
          * in one more. A job past its limit is about to be killed. */
         guint in_window = running_jobs_count_by(running, base + window_s);
         guint last = running_jobs_find_on(running, MAX(next + 1, in_window) - 1, end, nodes);
+        attempt->ran_out = last >= end;
         gint64 time = last < end ? running_jobs_end(running, last) : last_end_on(running, next, end, nodes);
         time = MAX(time, planner->timelines.now + 1);
         if (time == NEVER || time > attempt->last_useful_end)
             break;
         if (time >= earliest && place_at(planner, attempt, time, nodes))
-            return attempt->rules->estimates_by_own_nodes ? last_end_on_chosen(planner, time) : time;
+            return planner->rules.estimates_by_own_nodes ? last_end_on_chosen(planner, time) : time;
         next = last + 1;
         do
             window_s *= 2;
@@ -121,14 +122,14 @@ static gint64 release_in_batches(Planner *planner, const Attempt *attempt, gint6
     return NEVER;
 }
 
-gint64 estimate_start(Planner *planner, const Attempt *attempt, Bitset *nodes)
+gint64 estimate_start(Planner *planner, Attempt *attempt, Bitset *nodes)
 {
     gint64 now = planner->timelines.now;
     gint64 earliest = ready_nodes_time_for(attempt->ready, nodes, attempt->last_useful_end);
     earliest = earliest == ALREADY ? now : MAX(earliest, now + 1);
     if (earliest == NEVER)
         return NEVER;
-    gint64 first = attempt->rules->estimates_from_trial ? attempt->trial : now;
+    gint64 first = planner->rules.estimates_from_trial ? attempt->trial : now;
     if (earliest <= first && place_at(planner, attempt, first, nodes))
         return first;
     return release_in_batches(planner, attempt, earliest, nodes);

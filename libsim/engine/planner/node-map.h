@@ -4,11 +4,17 @@
 
 #include "base/bitset.h"
 
+/* Where a slice begins. Plans are numbered in their turn, but may be entered out of turn. */
+typedef struct {
+    gint64 time;
+    guint first_plan; /* that begins or ends there */
+    gboolean ends_a_plan;
+} Boundary;
+
 /* Each word of a node set has a row, with an entry for each slice. Most rows stay empty, and are not kept. */
 typedef struct {
     guint count, capacity; /* of slices; with none, the map is not in use */
-    gint64 *begins;        /* of each slice, and then the end of the last */
-    guint8 *follows_end;   /* by slice: whether some plan ends where it begins */
+    Boundary *begins;      /* of each slice, and then the end of the last */
     Bitset *rows;
     guint *kept, kept_count; /* the words whose rows are kept, in the order of `rows` */
     guint words;
@@ -31,9 +37,10 @@ Slices node_map_find(const NodeMap *map, gint64 from, gint64 until);
 /* Takes out of `nodes` those that are reserved in any of the slices. */
 void node_map_keep_free(const NodeMap *map, Slices slices, Bitset *nodes);
 
-/* The end of the first of the slices after which one of the nodes is free again, or G_MAXINT64. */
-gint64 node_map_next_release(const NodeMap *map, Slices slices, const Bitset *nodes);
+/* The first time at which one of the nodes is free again, or G_MAXINT64. It looks from the first of the
+ * slices to the end of the last, as the plans before the one with this number leave that. */
+gint64 node_map_next_release(const NodeMap *map, Slices slices, const Bitset *nodes, guint plan);
 
 /* Returns FALSE, and does nothing, if it is to be `only_if_free` and one of the nodes is reserved then. */
-gboolean node_map_reserve(NodeMap *map, const Bitset *nodes, gint64 from, gint64 until,
+gboolean node_map_reserve(NodeMap *map, guint plan, const Bitset *nodes, gint64 from, gint64 until,
                           gboolean only_if_free);

@@ -18,12 +18,12 @@ Planner *planner_new(const Occupancy *occupancy, const NodeCalendar *calendar, g
         .offers.items = g_new(Offer, count),
         .chosen.items = g_new(Offer, count),
         .trial.items = g_new(Offer, count),
+        .offer_of_node = g_new(Offer, count),
         .candidates = {bitset_new(count), bitset_new(count), g_new(Amount, count)},
     };
     timelines_init(&planner->timelines, occupancy, calendar, has_clashes);
     node_map_init(&planner->node_map, count);
     planner->ready = ready_index_new(&planner->timelines);
-    forecaster_init(&planner->forecaster, &planner->timelines, planner->ready);
     return planner;
 }
 
@@ -56,7 +56,8 @@ void planner_free(Planner *planner)
     g_free(planner->candidates.lowered);
     g_free(planner->candidates.spare_cpus);
     ready_index_free(planner->ready);
-    forecaster_clear(&planner->forecaster);
+    g_free(planner->offer_of_node);
+    heap_clear(&planner->releases);
     timelines_clear(&planner->timelines);
     g_free(planner);
 }
@@ -120,7 +121,7 @@ void fill_placement(Planner *planner, const Shape *shape, const Offers *chosen, 
 
 void planner_close_nodes(Planner *planner, const Bitset *nodes)
 {
-    timelines_fence(&planner->timelines, nodes, planner->timelines.now);
+    timelines_set_deadline(&planner->timelines, nodes, planner->timelines.now);
 }
 
 guint planner_count_open_nodes(const Planner *planner, const Bitset *nodes)
@@ -139,7 +140,7 @@ void planner_drop_reservations(Planner *planner)
         timelines_drop_reservations(&planner->timelines);
         memset(planner->reserved_zones, 0, bitset_words(planner->layout->node_count) * sizeof(Bitset));
     }
-    timelines_drop_fences(&planner->timelines);
+    timelines_drop_deadlines(&planner->timelines);
     planner->movable_count = planner->reservation_count = 0;
     planner->last_start = ALREADY;
     planner->node_map.count = 0;

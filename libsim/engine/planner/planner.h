@@ -123,6 +123,7 @@ gboolean planner_has_reservation_near(const Planner *planner, const Shape *shape
 
 typedef struct {
     Search search;
+    guint number;
     gboolean repeats_last; /* a job just like the one before skips the times at which that one failed */
 } Plan;
 
@@ -131,8 +132,10 @@ typedef struct {
 Plan planner_prepare_plan(Planner *planner, const Search *search, const GpusimPlanRules *rules);
 
 /* Sets `nodes`, and returns the time by which a job that starts on them must now end. NEVER if the job gets
- * no plan. */
-gint64 planner_make_plan(Planner *planner, const Plan *plan, RunningJobs *running, Bitset *nodes);
+ * no plan. A plan that is made `out_of_turn`, before earlier ones on other nodes, may turn out to depend on
+ * where those cut the window. The result is then ALREADY, and the plan must be made again after them. */
+gint64 planner_make_plan(Planner *planner, Plan *plan, gboolean out_of_turn, RunningJobs *running,
+                         Bitset *nodes);
 
 /* Whether the window could have its most slices after so many more plans. For 0 it is exact. */
 gboolean planner_map_could_be_full(const Planner *planner, guint more_plans);

@@ -75,7 +75,7 @@ static void find_unavoidable(Planner *planner, Movable *movable)
 gint64 planner_reserve(Planner *planner, const Shape *shape, gint64 length_s, gboolean may_move,
                        const Placement **placement)
 {
-    gint64 start = forecast_start(&planner->forecaster, shape, length_s, may_move, &planner->offers);
+    gint64 start = find_earliest_fit(planner, shape, length_s, may_move);
     gboolean has_choice = may_move && offers_leave_choice(planner, shape);
     if (start == NEVER || !choose_by_rank(planner, shape))
         return NEVER;
@@ -101,7 +101,7 @@ gint64 planner_reserve(Planner *planner, const Shape *shape, gint64 length_s, gb
 
 gboolean planner_can_always_reserve(const Planner *planner, const Shape *shape)
 {
-    return !planner->timelines.calendar->any && !planner->timelines.has_fences &&
+    return !planner->timelines.calendar->any && !planner->timelines.has_deadlines &&
            shape_search_is_exact(shape);
 }
 
@@ -156,8 +156,7 @@ void make_way(Planner *planner, Movable *movable, const Search *search)
     const Span *span = &movable->span;
     Offers *offers = &planner->offers;
     withdraw_reservation(planner, span, &movable->placement);
-    forecast_offers(&planner->forecaster, span->shape, span->from, span->until - span->from,
-                    planner->reservation_count == planner->movable_count, offers);
+    gather_offers_for(planner, span, planner->reservation_count == planner->movable_count);
     for (Offer *offer = offers->items; offer < offers->items + offers->count; offer++)
         offer->rank = find_loss(planner, span, offer, search);
 

@@ -246,7 +246,7 @@ gboolean planner_fits_if_empty(Planner *planner, const Shape *shape, gint64 unti
     const Layout *layout = planner->layout;
     const Timelines *timelines = &planner->timelines;
     if (!timelines->calendar->any && !bitset_overlaps(shape->nodes, timelines->closed, layout->node_count) &&
-        !bitset_overlaps(shape->nodes, timelines->fenced, layout->node_count))
+        !bitset_overlaps(shape->nodes, timelines->with_deadline, layout->node_count))
         return TRUE;
 
     guint enough = shape_is_uniform(shape) ? (guint)shape->nodes_min : G_MAXUINT;

@@ -1,8 +1,9 @@
 /* The inside of the planner, which its files share. */
 #pragma once
 
-#include "engine/planner/forecast.h"
+#include "base/heap.h"
 #include "engine/planner/node-map.h"
+#include "engine/planner/ready-index.h"
 #include "engine/resources/tightest.h"
 
 /* The first reservation on its nodes. It keeps its time, but may move to make way for a job. */
@@ -35,7 +36,6 @@ struct Planner {
     const Layout *layout;
     const Occupancy *occupancy;
     Timelines timelines;
-    Forecaster forecaster;
     ReadyIndex *ready;
     guint64 *changes; /* by zone */
 
@@ -47,13 +47,15 @@ struct Planner {
 
     NodeMap node_map; /* the plans of this pass, which follow these rules */
     GpusimPlanRules rules;
-    Search last_plan;
+    Plan last_plan;
     guint64 changes_at_last_plan; /* to running jobs */
     Progress *progress;           /* by zone, for its last plan */
     KnownOffers known_offers;
 
     /* Room for intermediate results. */
     Offers offers, chosen, trial;
+    Offer *offer_of_node;
+    Heap releases;
     Candidates candidates;
     Placement found, reserved;
 };
@@ -62,6 +64,14 @@ struct Planner {
  */
 void fill_placement(Planner *planner, const Shape *shape, const Offers *chosen, Period period,
                     Name wanted_type, Placement *placement);
+
+/* The first time after now from which the shape fits for so long, or NEVER. It leaves in the planner's offers
+ * what the nodes then offer, ranking first those that come free last. `alone` says that nothing is reserved
+ * on them. */
+gint64 find_earliest_fit(Planner *planner, const Shape *shape, gint64 duration_s, gboolean alone);
+
+/* Leaves there what the nodes offer a reservation at its own time. */
+void gather_offers_for(Planner *planner, const Span *span, gboolean alone);
 
 /* Takes from `room` what the search may not use. Returns when the last obstacle begins, or ALREADY. */
 gint64 restrict_room(const Planner *planner, const Search *search, guint node, Amount *room);
@@ -78,15 +88,15 @@ void withdraw_reservation(Planner *planner, const Span *span, Placement *placeme
 
 /* One attempt to plan a job, on the nodes that no other plan needs if the job starts at the trial time. */
 typedef struct {
-    const Search *search;
-    const GpusimPlanRules *rules;
+    const Plan *plan;
     RunningJobs *running;
     ReadyNodes *ready;        /* for a shape that is no larger than the job's */
     gint64 trial, next_trial; /* the next is when further nodes come out of a reservation, or NEVER */
     gint64 last_useful_end;   /* of a running job; room that comes later gives the job no plan */
     guint *first_job;         /* see Progress */
+    gboolean ran_out;         /* of running jobs to release, in the middle of a batch */
 } Attempt;
 
 /* When the job should fit on some of `nodes`, going by the running jobs, or NEVER. It leaves in `nodes` those
  * that the job would get. */
-gint64 estimate_start(Planner *planner, const Attempt *attempt, Bitset *nodes);
+gint64 estimate_start(Planner *planner, Attempt *attempt, Bitset *nodes);

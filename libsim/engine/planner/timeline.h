@@ -1,13 +1,13 @@
-/* The foreseen use of each node: when running jobs reach their limits, and what is reserved to waiting ones.
+/* The future use of each node: when running jobs reach their limits, and what is reserved for waiting ones.
  */
 #pragma once
 
 #include "engine/planner/planner.h"
-#include "engine/planner/track.h"
+#include "engine/planner/profile.h"
 
 typedef struct {
-    Track running;      /* a release for each job */
-    Track reservations; /* a taking and a release for each */
+    Profile running;      /* a step up for each job */
+    Profile reservations; /* a step down and a step up for each */
 } Timeline;
 
 typedef struct {
@@ -20,10 +20,11 @@ typedef struct {
     Amount *levels;
     Bitset *reserved; /* the nodes that may have reservations */
 
-    /* A policy's own bounds, in one pass. */
-    gboolean has_fences;
-    Bitset *closed, *fenced;
-    gint64 *fences; /* for the fenced nodes: by when a job that starts there must end */
+    /* What the policy has ruled in this pass: no job may start on a closed node, and a job that starts on a
+     * node with a deadline must end by then. */
+    gboolean has_deadlines;
+    Bitset *closed, *with_deadline;
+    gint64 *deadlines; /* by node */
 
     NodeLog running_changed, reservations_changed;
 } Timelines;
@@ -42,28 +43,30 @@ void timeline_remove(Timelines *timelines, guint node, const Span *span, Amount 
 const Amount *timeline_held(const Timelines *timelines, guint node, const Span *span);
 
 void timelines_drop_reservations(Timelines *timelines);
-void timelines_fence(Timelines *timelines, const Bitset *nodes, gint64 time);
-void timelines_drop_fences(Timelines *timelines);
 
-/* Whether any node may have a clash, a fence or a closure. */
+/* A deadline that is not after now closes the nodes. */
+void timelines_set_deadline(Timelines *timelines, const Bitset *nodes, gint64 time);
+void timelines_drop_deadlines(Timelines *timelines);
+
+/* Whether any node may have a clash, a deadline or a closure. */
 static inline gboolean timelines_restrict_any(const Timelines *timelines)
 {
-    return timelines->has_clashes || timelines->has_fences || timelines->calendar->any;
+    return timelines->has_clashes || timelines->has_deadlines || timelines->calendar->any;
 }
 
-/* One word of the set of nodes that may have a reservation, a fence or a closure. */
+/* One word of the set of nodes that may have a reservation, a deadline or a closure. */
 static inline Bitset timelines_claimed(const Timelines *timelines, guint word)
 {
-    return timelines->reserved[word] | timelines->closed[word] | timelines->fenced[word] |
+    return timelines->reserved[word] | timelines->closed[word] | timelines->with_deadline[word] |
            timelines->calendar->affected[word];
 }
 
 /* Whether a reservation on the node begins before a time. */
 static inline gboolean timeline_is_reserved(const Timelines *timelines, guint node, gint64 until)
 {
-    const Track *reservations = &timelines->of_node[node].reservations;
+    const Profile *reservations = &timelines->of_node[node].reservations;
     return bitset_has(timelines->reserved, node) && reservations->count > 0 &&
-           track_step(reservations, 0)->time < until;
+           profile_step(reservations, 0)->time < until;
 }
 
 /* Sets `room` to what stays free throughout [from, until). A job past its limit counts as about to end.
@@ -84,13 +87,13 @@ gint64 timeline_last_end(const Timelines *timelines, guint node, gint64 time);
 void timeline_heed_clashes(const Timelines *timelines, guint node, const Shape *shape, gint64 from,
                            gint64 until, Amount *room);
 
-/* Takes from `room` what the calendar and the fences close to the shape in that time. Returns when the last
- * of those begins, or ALREADY. */
+/* Takes from `room` what the calendar and the deadlines close to the shape in that time. Returns when the
+ * last of those begins, or ALREADY. */
 gint64 timeline_heed_closures(const Timelines *timelines, guint node, const Shape *shape, gint64 from,
                               gint64 until, Amount *room);
 
-/* The first time after now from which the node could hold a part of the shape for so long, or ALREADY.
- * It is exact unless clashes between jobs or a choice among GPUs come into it, and then it is not too late.
+/* The first time after now from which the node could hold a part of the shape for so long, or ALREADY. A
+ * duration of 0 ignores reservations. The time may be too early where jobs clash or have a choice among GPUs.
  */
 gint64 timeline_ready(const Timelines *timelines, guint node, const Shape *shape, gint64 duration_s);
 

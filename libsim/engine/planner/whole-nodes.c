@@ -33,15 +33,15 @@ static gint64 attempt_start(Planner *planner, Attempt *attempt, Bitset *nodes)
 {
     const NodeCalendar *calendar = planner->timelines.calendar;
     const NodeMap *map = &planner->node_map;
-    const GpusimPlanRules *rules = attempt->rules;
-    const Shape *shape = attempt->search->shape;
+    const GpusimPlanRules *rules = &planner->rules;
+    const Shape *shape = attempt->plan->search.shape;
     gint64 now = planner->timelines.now;
-    Period period = {attempt->trial, attempt->trial + attempt->search->until - now};
+    Period period = {attempt->trial, attempt->trial + attempt->plan->search.until - now};
     for (guint word = 0, words = map->words; word < words; word++)
         nodes[word] = shape->allowed[word] & calendar->up[word];
     gint64 reservation_end = drop_reserved(calendar, shape, period, nodes);
     Slices slices = node_map_find(map, period.from, period.until);
-    gint64 plan_end = node_map_next_release(map, slices, nodes);
+    gint64 plan_end = node_map_next_release(map, slices, nodes, attempt->plan->number);
     node_map_keep_free(map, slices, nodes);
 
     attempt->next_trial = MIN(reservation_end, plan_end);
@@ -55,17 +55,18 @@ static gint64 attempt_start(Planner *planner, Attempt *attempt, Bitset *nodes)
 Plan planner_prepare_plan(Planner *planner, const Search *search, const GpusimPlanRules *rules)
 {
     const Timelines *timelines = &planner->timelines;
-    gboolean repeats = planner->node_map.count > 0 && planner->last_plan.shape == search->shape &&
-                       planner->last_plan.until == search->until &&
+    gboolean repeats = planner->node_map.count > 0 && planner->last_plan.search.shape == search->shape &&
+                       planner->last_plan.search.until == search->until &&
                        planner->changes_at_last_plan == timelines->running_changed.count;
     if (planner->node_map.count == 0) {
         planner->rules = *rules;
+        planner->last_plan.number = 0;
         node_map_reset(&planner->node_map, round_down(rules, timelines->now),
                        round_down(rules, timelines->now + rules->window_s));
     }
-    planner->last_plan = *search;
+    planner->last_plan = (Plan){*search, planner->last_plan.number + 1, repeats};
     planner->changes_at_last_plan = timelines->running_changed.count;
-    return (Plan){*search, repeats};
+    return planner->last_plan;
 }
 
 gboolean planner_map_could_be_full(const Planner *planner, guint more_plans)
@@ -76,31 +77,37 @@ gboolean planner_map_could_be_full(const Planner *planner, guint more_plans)
 }
 
 /* Tries later and later times until the job has nodes that no other plan needs. */
-gint64 planner_make_plan(Planner *planner, const Plan *plan, RunningJobs *running, Bitset *nodes)
+gint64 planner_make_plan(Planner *planner, Plan *plan, gboolean out_of_turn, RunningJobs *running,
+                         Bitset *nodes)
 {
     const GpusimPlanRules *rules = &planner->rules;
     const Shape *shape = plan->search.shape;
     gint64 now = planner->timelines.now;
     gint64 horizon = now + rules->window_s;
+    gint64 length_s = plan->search.until - now;
     Progress *progress = &planner->progress[shape->zone];
+    ReadyNodes *ready = ready_index_get(planner->ready, shape->least, 0);
     if (!plan->repeats_last)
         *progress = (Progress){.trial = now};
-    Attempt attempt = {&plan->search, rules, running,
-                       .ready = ready_index_get(planner->ready, shape->least, 0)};
     while (progress->trial <= horizon) {
-        attempt.trial = progress->trial;
-        attempt.first_job = &progress->first_job;
+        Attempt attempt = {plan, running, ready, progress->trial, .first_job = &progress->first_job};
         gint64 start = attempt_start(planner, &attempt, nodes);
+        if (out_of_turn && attempt.next_trial > attempt.trial + length_s && attempt.next_trial != NEVER &&
+            (start > MIN(attempt.next_trial, horizon) || attempt.ran_out)) {
+            plan->repeats_last = TRUE; /* so that it goes on from here */
+            return ALREADY;
+        }
         if (start > MIN(attempt.next_trial, horizon)) {
             *progress = (Progress){.trial = attempt.next_trial};
             continue;
         }
         start = MAX(start, attempt.trial);
-        gint64 end = start + plan->search.until - now + (rules->rounds_end_up ? rules->resolution_s - 1 : 0);
+        gint64 end = start + length_s + (rules->rounds_end_up ? rules->resolution_s - 1 : 0);
         gint64 from = round_down(rules, start);
         gint64 until = MAX(round_down(rules, end), from + rules->resolution_s);
-        if (node_map_reserve(&planner->node_map, nodes, from, until, start > attempt.trial)) {
-            timelines_fence(&planner->timelines, nodes, from - 1); /* a job must end strictly before a plan */
+        if (node_map_reserve(&planner->node_map, plan->number, nodes, from, until, start > attempt.trial)) {
+            timelines_set_deadline(&planner->timelines, nodes,
+                                   from - 1); /* a job must end strictly before a plan */
             return from - 1;
         }
         *progress = (Progress){.trial = start};
