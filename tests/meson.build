@@ -47,6 +47,7 @@ test_sources = files(
   'engine/selection.c',
   'engine/shortage.c',
   'engine/shortcuts.c',
+  'engine/sockets.c',
   'engine/stepping.c',
   'engine/timetable.c',
   'engine/warm-start.c',

@@ -46,10 +46,11 @@ typedef struct {
     gint64 weight;
     gint32 gpus;
     guint group_count;
-    GpuGroup *groups;    /* in order of device index */
-    gint32 *gpu_sockets; /* the socket of each device, from Cores= in gres.conf; or NULL */
-    gint32 shards, mps;  /* the most that a GPU has; at most one of them is above 0 */
-    gint32 *gpu_parts;   /* those of each device, if they differ; or NULL */
+    GpuGroup *groups;        /* in order of device index */
+    gint32 *gpu_sockets;     /* the socket of each device, from Cores= in gres.conf; or NULL */
+    gint32 restricted_cores; /* for each GPU, which only its holder may use */
+    gint32 shards, mps;      /* the most that a GPU has; at most one of them is above 0 */
+    gint32 *gpu_parts;       /* those of each device, if they differ; or NULL */
     gboolean down;
 } Node;
 
@@ -132,6 +133,7 @@ struct GpusimCluster {
     CpuUnit cpu_unit;
     gboolean tracks_memory;
     gboolean one_task_per_core;
+    gboolean enforces_binding; /* of every job's CPUs to the sockets of its GPUs */
 
     PriorityRules priority;
     MauiRules *maui;                   /* in place of `priority`, or NULL */

@@ -51,8 +51,10 @@ typedef enum {
     REQUEST_INTERACTIVE = 1 << 12, /* by srun or salloc */
     REQUEST_HELD = 1 << 13,        /* by --hold or --begin, so its recorded Eligible stands */
     REQUEST_CONTIGUOUS = 1 << 14,
-    REQUEST_NO_MEMORY = 1 << 15,   /* the trace shows that it asked for none */
-    REQUEST_TIME_SLICED = 1 << 16, /* a what-if gave it shards, so its neighbours slow it down */
+    REQUEST_NO_MEMORY = 1 << 15,       /* the trace shows that it asked for none */
+    REQUEST_ENFORCE_BINDING = 1 << 16, /* its CPUs must be on the sockets of its GPUs */
+    REQUEST_DISABLE_BINDING = 1 << 17,
+    REQUEST_TIME_SLICED = 1 << 30, /* a what-if gave it shards, so its neighbours slow it down */
 } RequestFlags;
 
 /* Jobs that ask alike share one. It has no padding, so requests compare as bytes. */

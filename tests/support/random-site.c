@@ -11,6 +11,7 @@ typedef struct {
     GRand *random;
     int pool_nodes; /* each of the three pools has so many */
     gboolean has_odd_requests, has_house_rules, has_untyped_jobs, has_shards, has_reservation, has_licenses;
+    gboolean has_sockets;
 } Draw;
 
 static int up_to(const Draw *draw, int most)
@@ -35,6 +36,10 @@ static void write_hardware(const Draw *draw, GString *out)
     int last = draw->pool_nodes;
     g_string_append_printf(out, "NodeName=a[1-%d] CPUs=8 RealMemory=8000 Gres=gpu:a:4%s;", last,
                            draw->has_shards ? ",shard:8" : "");
+    if (draw->has_sockets)
+        g_string_append_printf(out, "NodeName=a[1-%d] Sockets=2 CoresPerSocket=4 %s;", last,
+                               ONE_OF(draw, "GpuSockets=0,0,1,1", "GpuSockets=1,0,0,0",
+                                      "GpuSockets=0,0,1,1 RestrictedCoresPerGPU=1"));
     g_string_append_printf(out, "NodeName=b[1-%d] CPUs=12 RealMemory=16000 Gres=%s Features=fast %s;", last,
                            ONE_OF(draw, "gpu:b:2", "gpu:b:2", "gpu:b:2", "gpu:b:2,gpu:a:1"),
                            ONE_OF(draw, "", "", "Weight=0", "Weight=5"));
@@ -104,6 +109,8 @@ static void write_request(const Draw *draw, int id, GString *out)
         g_string_append(out, ONE_OF(draw, " --contiguous", " -w a1"));
     if (draw->has_house_rules && one_in(draw, 2))
         g_string_append(out, ONE_OF(draw, " --oversubscribe", " --oversubscribe", " --exclusive=user"));
+    if (draw->has_sockets && one_in(draw, 3))
+        g_string_append(out, " --gres-flags=enforce-binding");
     if (draw->has_licenses && one_in(draw, 5))
         g_string_append(out, " -L l");
     if (draw->has_reservation && pool == 'a' && nodes == 1 && one_in(draw, 5))
@@ -148,6 +155,7 @@ RandomSite random_site(guint32 seed)
     draw.has_shards = one_in(&draw, 6);
     draw.has_reservation = one_in(&draw, 5);
     draw.has_licenses = one_in(&draw, 6);
+    draw.has_sockets = one_in(&draw, 5);
 
     GString *lines = g_string_new(NULL);
     write_hardware(&draw, lines);

@@ -120,6 +120,9 @@ static RequestFlags read_flags(const SubmitLine *line)
     set |= asks_for_no_memory(line, set != 0) ? REQUEST_NO_MEMORY : 0;
     for (gsize i = 0; i < G_N_ELEMENTS(flags); i++)
         set |= line->value[flags[i].option] != NULL ? flags[i].flag : 0;
+    const char *binding = line->value[SUBMIT_GRES_FLAGS] != NULL ? line->value[SUBMIT_GRES_FLAGS] : "";
+    set |= word_index(binding, ',', "enforce-binding") >= 0 ? REQUEST_ENFORCE_BINDING : 0;
+    set |= word_index(binding, ',', "disable-binding") >= 0 ? REQUEST_DISABLE_BINDING : 0;
     return set;
 }
 

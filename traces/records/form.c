@@ -3,9 +3,10 @@
 #include "base/words.h"
 
 /* The words for a request's flags and scopes, in the order of their values. */
-#define FLAG_WORDS                                                                                    \
-    "exclusive|exclusive_user|oversubscribe|widest|one_thread|cpus_per_task|type_observed|from_tres|" \
-    "plain_cpus|mps|requeue|no_requeue|interactive|held|contiguous|no_memory"
+#define FLAG_WORDS                                                                                     \
+    "exclusive|exclusive_user|oversubscribe|widest|one_thread|cpus_per_task|type_observed|from_tres|"  \
+    "plain_cpus|mps|requeue|no_requeue|interactive|held|contiguous|no_memory|enforce_binding|disable_" \
+    "binding"
 #define GPU_SCOPES "spread|node|job|task"
 #define MEMORY_SCOPES "unstated|job|node|cpu|gpu|whole_node"
 

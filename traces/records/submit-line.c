@@ -27,6 +27,7 @@ static const struct {
     [SUBMIT_GPUS_PER_SOCKET] = {"gpus-per-socket", 0},
     [SUBMIT_SOCKETS_PER_NODE] = {"sockets-per-node", 0},
     [SUBMIT_CPUS_PER_GPU] = {"cpus-per-gpu", 0},
+    [SUBMIT_GRES_FLAGS] = {"gres-flags", 0},
     [SUBMIT_CONSTRAINT] = {"constraint", 'C'},
     [SUBMIT_NODELIST] = {"nodelist", 'w'},
     [SUBMIT_EXCLUDE] = {"exclude", 'x'},

@@ -138,6 +138,31 @@ static void cap_guests(const Scene *scene, guint index, double part, GHashTable 
     }
 }
 
+/* Keeps beside each GPU a `part` of the cores that a GPU job usually has. Slurm needs the GPUs' sockets for
+ * it.
+ */
+static void restrict_cores(const Scene *scene, guint index, double part)
+{
+    const GpusimCluster *cluster = scene->cluster;
+    g_autofree Bitset *nodes = bitset_new(cluster->node_count);
+    double cores = INFINITY;
+    BITSET_FOREACH (each, cluster->partitions[index].nodes, cluster->node_count) {
+        const Node *node = &cluster->nodes[each];
+        if (node->gpu_sockets == NULL || node->restricted_cores > 0)
+            continue;
+        double spare =
+            (double)(node->cpus - node->system_cpus - scene->profile->partitions[index].widest_cpus);
+        cores = MIN(cores, floor(part * MIN(scene->profile->gpu_cpus, spare / node->gpus) / node->threads));
+        bitset_add(nodes, each);
+    }
+    if (!(cores >= 1 && isfinite(cores)))
+        return;
+    g_autoptr(GString) list = g_string_new(NULL);
+    cluster_append_nodes(cluster, nodes, list);
+    add_line(propose(scene, "keep cores beside each GPU (Slurm 24.05 or later)"),
+             "NodeName=%s RestrictedCoresPerGPU=%.0f", list->str, cores);
+}
+
 /* For the partition whose jobs without GPUs hold the most of GPU nodes. */
 void keep_room_for_gpus(const Scene *scene)
 {
@@ -151,6 +176,8 @@ void keep_room_for_gpus(const Scene *scene)
     g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     cap_guests(scene, index, 1, tried);
     cap_guests(scene, index, 0.5, tried);
+    restrict_cores(scene, index, 1);
+    restrict_cores(scene, index, 0.5);
 
     g_autofree char *others = list_nodes(scene->cluster, index, lacks_gpus);
     g_autofree char *settings = g_strconcat(" Nodes=", others, NULL);

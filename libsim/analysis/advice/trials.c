@@ -298,12 +298,9 @@ static gboolean complete_options(Trials *trials, GError **error)
     return TRUE;
 }
 
-/* Without the first replay nothing can be said, so that one may overrun a little. */
-static gboolean is_far_past_budget(gpointer data)
+static gboolean has_passed(gpointer deadline_us)
 {
-    const Trials *trials = data;
-    return (double)(g_get_monotonic_time() - trials->options.began) >
-           trials->budget_us + 0.5 * G_USEC_PER_SEC;
+    return (double)g_get_monotonic_time() > *(const double *)deadline_us;
 }
 
 gboolean trials_init(Trials *trials, const GpusimTrace *trace, const GpusimPolicy *policy, const Aim *aim,
@@ -325,16 +322,19 @@ gboolean trials_init(Trials *trials, const GpusimTrace *trace, const GpusimPolic
         (trials->today->cluster = load_cluster(trials, trials->today->lines, error)) == NULL)
         return FALSE;
 
+    /* Nothing can be said without the first replay, so it may overrun by half a second. */
+    gint64 before = g_get_monotonic_time();
+    double deadline_us =
+        MAX((double)trials->options.began + trials->budget_us, (double)before) + 0.5 * G_USEC_PER_SEC;
     GpusimSimulateOptions how = {.size = sizeof how,
                                  .progress = report_progress,
                                  .progress_data = &(Stretch){trials, 0, 0.02},
                                  .seed = trials->options.seed,
                                  .census = TRUE,
-                                 .is_cancelled = is_far_past_budget,
-                                 .cancel_data = trials};
-    gint64 before = g_get_monotonic_time();
+                                 .is_cancelled = has_passed,
+                                 .cancel_data = &deadline_us};
     trials->plain = gpusim_simulate(trials->today->cluster, trace, policy, &how, error);
-    if (trials->plain == NULL && is_far_past_budget(trials)) {
+    if (trials->plain == NULL && has_passed(&deadline_us)) {
         g_clear_error(error);
         return fail(error, "one replay of this trace takes longer than the budget; raise --budget, or take a "
                            "part of the trace with --from and --to");

@@ -1,6 +1,7 @@
 /* Each node's devices. Gres= in slurm.conf gives their number; gres.conf may add their order and types. */
 #include "config/building/build.h"
 
+#include "base/hostlist.h"
 #include "base/quantity.h"
 #include "base/tres.h"
 #include "base/words.h"
@@ -49,6 +50,30 @@ static void read_gpu_sockets(Node *node, Values values)
         else
             values_refuse(values, "GpuSockets", "one of the node's sockets for each GPU, such as 0,0,1,1");
     }
+}
+
+/* Slurm's listings name the sockets of each type, as in gpu:a100:4(S:0-1). They are taken to have equal
+ * numbers of the GPUs. */
+static void read_listed_sockets(Node *node, const char *gres)
+{
+    g_autoptr(GRegex) pattern =
+        g_regex_new("(?:^|,)gpu(?::[^:,(]+)?:(\\d{1,4})\\(S:([\\d,-]{1,64})\\)", G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GArray) sockets = g_array_new(FALSE, FALSE, sizeof(gint32));
+    for (g_regex_match(pattern, gres, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_auto(GStrv) parts = g_match_info_fetch_all(match);
+        g_autofree char *ranges = g_strdup_printf("[%s]", parts[2]);
+        g_autoptr(GPtrArray) each = hostlist_expand(ranges, NULL);
+        guint64 count = g_ascii_strtoull(parts[1], NULL, 10);
+        for (guint64 i = 0; each != NULL && each->len > 0 && count % each->len == 0 && i < count; i++) {
+            gint64 socket = g_ascii_strtoll(each->pdata[i * each->len / count], NULL, 10);
+            if (socket < node->sockets)
+                g_array_append_vals(sockets, &(gint32){(gint32)socket}, 1);
+        }
+    }
+    if (node->gpus > 0 && sockets->len == (guint)node->gpus)
+        node->gpu_sockets = (gint32 *)(void *)g_array_free(g_steal_pointer(&sockets), FALSE);
 }
 
 static void read_node_gres(GpusimCluster *cluster, Node *node, Values values)
@@ -147,6 +172,9 @@ gboolean build_gpus(GpusimCluster *cluster, const Draft *draft, GError **error)
         const Item *gres = entry_get(g_hash_table_lookup(draft->nodes, node->name), "Gres");
         if (node->gpu_sockets == NULL && agree(node, &listed[i]) && has_all_sockets(&listed[i]))
             node->gpu_sockets = g_steal_pointer(&listed[i].gpu_sockets);
+        if (node->gpu_sockets == NULL && listed[i].gpus == 0 && gres != NULL &&
+            strstr(gres->value, "(S:") != NULL)
+            read_listed_sockets(node, gres->value);
         if (agree(node, &listed[i]) && is_typed(&listed[i])) {
             g_free(node->groups);
             node->groups = g_steal_pointer(&listed[i].groups);

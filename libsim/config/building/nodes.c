@@ -75,6 +75,7 @@ static void read_node(GpusimCluster *cluster, Node *node, Values values)
     node->mem_mb = mem_mb > 1 ? (gint32)MIN(mem_mb, MAX_NODE_MEM_MB) : 0; /* 1 is Slurm's word for unknown */
     node->system_cpus = (gint32)MIN(count_system_cpus(node, values), node->cpus);
     node->system_mem_mb = (gint32)MIN(value_size(values, "MemSpecLimit"), node->mem_mb);
+    node->restricted_cores = (gint32)value_count(values, "RestrictedCoresPerGPU", G_MAXUINT16, 0);
     node->weight = value_count(values, "Weight", G_MAXUINT32, 1);
     node->features = g_string_chunk_insert_const(cluster->text, value_text(values, "Features", ""));
     node->down = value_choice(values, "State", "UNKNOWN|IDLE|CLOUD|UP|" DOWN_STATES, 0) > 3;

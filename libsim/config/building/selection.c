@@ -16,6 +16,8 @@ static void read_parameter(GpusimCluster *cluster, const char *word, Values valu
         cluster->tracks_memory = TRUE;
     } else if (same_word(word, "CR_ONE_TASK_PER_CORE")) {
         cluster->one_task_per_core = TRUE;
+    } else if (same_word(word, "ENFORCE_BINDING_GRES")) {
+        cluster->enforces_binding = TRUE;
     } else if (is_one_of(word, "CR_LLN|CR_CORE_DEFAULT_DIST_BLOCK|CR_Pack_Nodes|NONE")) {
         return; /* CR_LLN is read with the partitions; the others only pick among a node's cores */
     } else if (entry_get(values.entry, "SelectTypeParameters")->origin.strict) {

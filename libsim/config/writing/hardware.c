@@ -26,6 +26,7 @@ static void put_gpus(Statement *statement, const GpusimCluster *cluster, const N
                                node_count_parts(node));
     put_text(statement, "Gres", gres->str, "");
     put_for_each_gpu(statement, "GpuSockets", node, node->gpu_sockets);
+    put_count(statement, "RestrictedCoresPerGPU", node->restricted_cores, 0);
     put_for_each_gpu(statement, "GpuShards", node, node->gpu_parts);
 }
 

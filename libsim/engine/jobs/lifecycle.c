@@ -41,7 +41,7 @@ static void occupy(Replay *replay, const RunningJob *running, const Placement *p
     for (guint i = 0; i < placement->count; i++, site = (Site *)site_next(site)) {
         const Amount *amounts = placement_amounts(placement, replay->layout, i);
         site->node = placement->nodes[i];
-        site->gpus = occupancy_take(replay->occupancy, site->node, running->span.id, amounts, site->devices);
+        site->gpus = occupancy_take(replay->occupancy, site->node, amounts, site->devices);
         planner_add_span(replay->planner, site->node, &running->span, amounts);
     }
 }
@@ -169,8 +169,7 @@ void end_job(Replay *replay, QueueEntry *entry)
     FOREACH_SITE (site, replay->schedule, run) {
         Amount amounts[MAX_WIDTH];
         planner_remove_span(replay->planner, site->node, &running->span, amounts);
-        occupancy_give_back(replay->occupancy, site->node, running->span.id, amounts, site->devices,
-                            site->gpus);
+        occupancy_give_back(replay->occupancy, site->node, amounts, site->devices, site->gpus);
     }
     replay->schedule->busy.cpu -= (double)run->cpus * running->lag_s;
     replay->schedule->busy.gpu -= (double)run->gpus * running->lag_s;

@@ -12,7 +12,9 @@ static Shortage kind_of_counter(const Layout *layout, guint counter)
         return SHORT_OF_CPUS;
     if (counter < layout->first_tally)
         return SHORT_OF_GPUS;
-    return counter < layout->first_tally + layout->lane_count ? SHORT_OF_CPUS : SHORT_OF_CPUS_UNDER_CAP;
+    return counter < layout->first_socket + layout->socket_count || counter == layout->unrestricted_tally
+               ? SHORT_OF_CPUS
+               : SHORT_OF_CPUS_UNDER_CAP;
 }
 
 /* Whether the shape would fit if running jobs held only these resources, and gave the others back. */
@@ -104,7 +106,9 @@ void append_shortage(GString *out, const GpusimCluster *cluster, const Shape *sh
             append_nodes(out, shape);
         else
             g_string_append_printf(out, "%d CPU%s%s", shape->cpus.total, plural(shape->cpus.total),
-                                   kind == SHORT_OF_CPUS ? "" : " within its partition's share of a node");
+                                   kind != SHORT_OF_CPUS ? " within its partition's share of a node"
+                                   : shape->binding == BINDING_ENFORCED ? " on the sockets of its GPUs"
+                                                                        : "");
     }
     if (shortage & SHORT_TOGETHER)
         g_string_append(out, ", which were free only on different nodes");

@@ -35,8 +35,7 @@ static void hold_room(Replay *replay, Component *component, const Placement *fou
     for (guint i = 0; i < placement->count; i++) {
         const Amount *amounts = placement_amounts(placement, replay->layout, i);
         guint32 devices[MAX_NODE_GPUS + 1];
-        devices[0] =
-            occupancy_take(replay->occupancy, placement->nodes[i], component->span.id, amounts, devices + 1);
+        devices[0] = occupancy_take(replay->occupancy, placement->nodes[i], amounts, devices + 1);
         g_array_append_vals(component->devices, devices, devices[0] + 1);
         planner_add_span(replay->planner, placement->nodes[i], &component->span, amounts);
     }
@@ -49,7 +48,7 @@ static void let_go(Replay *replay, Component *component)
         Amount amounts[MAX_WIDTH];
         guint node = component->placement.nodes[i];
         planner_remove_span(replay->planner, node, &component->span, amounts);
-        occupancy_give_back(replay->occupancy, node, component->span.id, amounts, devices + 1, devices[0]);
+        occupancy_give_back(replay->occupancy, node, amounts, devices + 1, devices[0]);
     }
     g_array_unref(component->devices);
     count_against_limits(replay, component, -1);

@@ -28,7 +28,7 @@ typedef struct {
     Verdict *verdicts; /* by request */
     gboolean splits_by_user, has_components;
     guint audience_tally;
-    gint64 assumed[8]; /* how many jobs each assumption was made for */
+    gint64 assumed[16]; /* how many jobs each assumption was made for */
 } Judge;
 
 guint count_cpu_rows(const GpusimCluster *cluster, const GpusimTrace *trace)
@@ -230,6 +230,9 @@ static void warn_of_assumptions(const Judge *judge)
         "ask for licences that the configuration does not have, and never wait for those",
         "ask for shard or mps, which is left out because the cluster is inferred or they ask for whole GPUs "
         "too",
+        "give --gres-flags=enforce-binding, which has no effect because the sockets of the GPUs are not "
+        "known; "
+        "Cores= in gres.conf gives them",
     };
     GpusimClusterInfo info = {.size = sizeof info};
     gpusim_cluster_get_info(judge->schedule->cluster, &info);

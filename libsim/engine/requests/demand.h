@@ -14,6 +14,7 @@ typedef enum {
     ASSUMED_NO_RESERVATION = 1 << 5,
     ASSUMED_LICENSE = 1 << 6,
     ASSUMED_NO_SHARDS = 1 << 7,
+    ASSUMED_NO_SOCKETS = 1 << 8,
 } Assumptions;
 
 /* Applies the partition's defaults and rules. A request's types then refer to the cluster's. Returns why it

@@ -5,6 +5,7 @@
 /* The most that one of the nodes has, and what they have together. */
 typedef struct {
     gint64 cpus, mem_mb, gpus;
+    gint64 unrestricted; /* CPUs that the shape may have with its GPUs */
     gint64 all_cpus, all_gpus;
 } Largest;
 
@@ -21,6 +22,8 @@ static Largest survey(const Layout *layout, const Shape *shape, const Bitset *no
         for (guint i = 0; i < hardware->group_count; i++)
             gpus += group_suits(&hardware->groups[i], type) ? hardware->groups[i].count : 0;
         largest.cpus = MAX(largest.cpus, cpus);
+        largest.unrestricted = MAX(largest.unrestricted,
+                                   cpus - (gint64)node->restricted * (hardware->gpus - shape->gpus.node_min));
         largest.mem_mb = MAX(largest.mem_mb, node->mem_mb > 0 ? node->mem_mb : MAX_MEM_MB);
         largest.gpus = MAX(largest.gpus, gpus);
         largest.all_cpus += cpus;
@@ -81,6 +84,13 @@ static char *explain_one_node(const Layout *layout, const Shape *shape, const Bi
         return too_much(cpus, shape->one_thread ? "cores" : "CPUs", where, largest.cpus);
     if (mem_mb > largest.mem_mb)
         return too_much(mem_mb, "MiB of memory", where, largest.mem_mb);
+    if (shape->binding == BINDING_ENFORCED)
+        return g_strdup_printf("asks for %" G_GINT64_FORMAT
+                               " CPUs on the sockets of %d GPU%s; no node %s has "
+                               "so many there",
+                               cpus, shape->gpus.node_min, plural(shape->gpus.node_min), where);
+    if (cpus > largest.unrestricted)
+        return too_much(cpus, "CPUs outside RestrictedCoresPerGPU", where, largest.unrestricted);
     if (shape->mem_scope == MEMORY_PER_CPU && shape->exclusive)
         return g_strdup_printf("asks for whole nodes with %" G_GINT64_FORMAT
                                " MiB of memory per CPU; no node %s that "

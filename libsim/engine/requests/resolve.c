@@ -213,6 +213,26 @@ static void apply_reservation(Resolver *resolver, const Request *request, Shape 
         shape->lane_bin = (guint16)lane_first_bin(resolver->layout, lane);
 }
 
+static Binding find_binding(const Resolver *resolver, const Request *request, const Shape *shape,
+                            Assumptions *assumed)
+{
+    const Layout *layout = resolver->layout;
+    gboolean has_sockets = FALSE;
+    gboolean restricts = FALSE;
+    if (layout->socket_count > 0 || layout->unrestricted_tally != 0)
+        BITSET_FOREACH (node, resolver->allowed, layout->node_count) {
+            has_sockets |= layout->nodes[node].has_sockets;
+            restricts |= layout->nodes[node].restricted > 0;
+        }
+    gboolean is_enforced = layout->cluster->enforces_binding || (request->flags & REQUEST_ENFORCE_BINDING);
+    if (has_sockets && request->gpus[0].count > 0 && shape->rows == 1 &&
+        !(request->flags & REQUEST_DISABLE_BINDING))
+        return is_enforced ? BINDING_ENFORCED : BINDING_PREFERRED;
+    if (!has_sockets && request->gpus[0].count > 0 && (request->flags & REQUEST_ENFORCE_BINDING))
+        *assumed |= ASSUMED_NO_SOCKETS;
+    return has_sockets || restricts ? BINDING_ANY : BINDING_NONE;
+}
+
 static const Bitset *allowed_without_gpus(Resolver *resolver, const Shape *shape)
 {
     Shape plain = {.cpus = shape->cpus, .gpus.step = 1, .rows = 1};
@@ -270,6 +290,7 @@ char *resolve_request(Resolver *resolver, const Request *request, guint partitio
         *assumed |= ASSUMED_LICENSE;
     find_allowed(resolver, &demand, own);
     apply_reservation(resolver, &demand, shape, assumed);
+    shape->binding = (guint8)find_binding(resolver, &demand, shape, assumed);
     if ((reason = apply_node_list(resolver, &demand, shape)) != NULL ||
         (reason = fit_request(resolver, &demand, own, shape)) != NULL)
         return reason;

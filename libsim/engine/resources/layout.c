@@ -1,26 +1,36 @@
 #include "engine/resources/layout.h"
 
-static guint count_bins(const Node *node, guint jobs_per_gpu)
+static gboolean has_sockets(const Node *node)
 {
-    return jobs_per_gpu > 1 || node->shards > 0 || node->mps > 0 ? (guint)node->gpus : node->group_count;
+    return node->gpu_sockets != NULL && node->sockets > 1 && node->sockets <= MAX_SOCKETS;
 }
 
-/* A GPU that is held whole gives no shards, and the reverse. With mps one part is kept back, which only a
- * whole GPU takes, so that it shows which GPU serves mps. */
-static void fill_bins(const Node *node, gint32 jobs_per_gpu, Bin *bin)
+static guint socket_of(const Node *node, gint32 device)
+{
+    return has_sockets(node) ? (guint)node->gpu_sockets[device] : 0;
+}
+
+/* Returns how many bins the node has, and writes them unless `bins` is NULL. A GPU that is held whole gives
+ * no shards, and the reverse. With mps one part is kept back, which only a whole GPU takes, so that it shows
+ * which GPU serves mps. */
+static guint fill_bins(const Node *node, gint32 jobs_per_gpu, Bin *bins)
 {
     gboolean is_divided = node->shards > 0 || node->mps > 0;
+    guint count = 0;
     gint32 device = 0;
-    for (guint i = 0; i < node->group_count; i++) {
-        const GpuGroup *group = &node->groups[i];
-        for (gint32 end = device + group->count; device < end; device += bin++->devices) {
-            gint32 parts = MAX(1, node_gpu_parts(node, device) + (node->mps > 0));
-            *bin = is_divided ? (Bin){group->type, device, 1, parts, parts, group->by_name}
-                   : jobs_per_gpu > 1
-                       ? (Bin){group->type, device, 1, jobs_per_gpu, 1, group->by_name}
-                       : (Bin){group->type, device, group->count, group->count, 1, group->by_name};
+    for (const GpuGroup *group = node->groups; group < node->groups + node->group_count; group++)
+        for (gint32 end = device + group->count; device < end; count++) {
+            Bin bin = {group->type, device++, 1, jobs_per_gpu, 1, group->by_name, 0};
+            bin.socket = socket_of(node, bin.first_device);
+            if (is_divided)
+                bin.capacity = bin.unit = MAX(1, node_gpu_parts(node, bin.first_device) + (node->mps > 0));
+            for (; !is_divided && jobs_per_gpu == 1 && device < end && socket_of(node, device) == bin.socket;
+                 device++)
+                bin.capacity = ++bin.devices;
+            if (bins != NULL)
+                bins[count] = bin;
         }
-    }
+    return count;
 }
 
 /* Each reservation takes the first lane that none beside it has. Past the last, they share that one. */
@@ -49,14 +59,21 @@ static void assign_lanes(Layout *layout, guint most_bins)
 static gboolean place_tallies(Layout *layout, GError **error)
 {
     const GpusimCluster *cluster = layout->cluster;
-    guint next = layout->first_tally + layout->lane_count;
+    gboolean restricts = FALSE;
+    for (const Node *node = cluster->nodes; node < cluster->nodes + cluster->node_count; node++) {
+        layout->socket_count = MAX(layout->socket_count, has_sockets(node) ? (guint)node->sockets : 0);
+        restricts |= node->restricted_cores > 0 && node->gpus > 0;
+    }
+    layout->first_socket = layout->first_tally + layout->lane_count;
+    guint next = layout->first_socket + layout->socket_count;
+    layout->unrestricted_tally = restricts ? next++ : 0;
     for (guint i = 0; i < cluster->partition_count; i++)
         layout->partition_tallies[i] = cluster->partitions[i].max_node_cpus > 0 ? next++ : 0;
     layout->audience_tally = cluster->audience_count > 0 ? next : 0;
     next += cluster->audience_count;
     layout->tally_count = next - layout->first_tally;
     layout->width = (next + 3) / 4 * 4;
-    return layout->tally_count <= MAX_TALLIES ||
+    return layout->tally_count - layout->socket_count - (guint)restricts <= MAX_TALLIES ||
            fail(error, "more than %d partitions have MaxCPUsPerNode", MAX_TALLIES - MAX_LANES);
 }
 
@@ -80,12 +97,13 @@ static void lay_out_node(Layout *layout, guint index, Bin *bins)
         .mem_mb = node->mem_mb > 0 ? MAX(1, node->mem_mb - node->system_mem_mb) : 0,
         .threads = node->threads,
         .unit = unit,
+        .restricted = node->gpus > 0 ? node->restricted_cores * node->threads : 0,
+        .has_sockets = has_sockets(node),
         .weight = node->weight,
-        .bin_count = count_bins(node, layout->jobs_per_gpu),
+        .bin_count = fill_bins(node, (gint32)layout->jobs_per_gpu, bins),
         .bins = bins,
         .first_device = layout->device_count,
     };
-    fill_bins(node, (gint32)layout->jobs_per_gpu, bins);
     layout->has_weights |= node->weight != layout->cluster->nodes[0].weight;
     layout->device_count += (gsize)node->gpus;
 
@@ -100,6 +118,12 @@ static void lay_out_node(Layout *layout, guint index, Bin *bins)
         for (guint i = 0; i < own->bin_count && layout->lane_bins > 0; i++)
             capacity[lane_first_bin(layout, lane) + i] = bins[i].capacity;
     }
+    for (gint32 socket = 0; own->has_sockets && socket < node->sockets; socket++)
+        capacity[layout->first_socket + (guint)socket] =
+            (own->cpus / unit + node->sockets - 1 - socket) / node->sockets * unit;
+    if (layout->unrestricted_tally != 0)
+        capacity[layout->unrestricted_tally] =
+            (Amount)MAX(0, own->cpus - (gint64)own->restricted * node->gpus);
     for (guint i = 0; i < layout->cluster->audience_count; i++)
         capacity[layout->audience_tally + i] = own->cpus;
     for (guint i = 0; i < layout->cluster->partition_count; i++)
@@ -114,7 +138,7 @@ gboolean layout_init(Layout *layout, const GpusimCluster *cluster, guint rows, g
     gsize all_bins = 0;
     guint most_bins = 0;
     for (guint i = 0; i < cluster->node_count; i++) {
-        guint bins = count_bins(&cluster->nodes[i], jobs_per_gpu);
+        guint bins = fill_bins(&cluster->nodes[i], (gint32)jobs_per_gpu, NULL);
         if (bins > MAX_BINS)
             return fail(error,
                         "node %s has more than %d GPUs to share, or GPU types; split it into several nodes",

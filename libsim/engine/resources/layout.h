@@ -2,7 +2,8 @@
  *
  * What is free, what a job takes and what a plan foresees are all such vectors. A node has one row of CPUs
  * unless OverSubscribe lets jobs share cores. A bin is a run of interchangeable GPUs, or one GPU where
- * GPUs are shared. A tally counts again the CPUs of some jobs, such as those of a partition with a cap.
+ * GPUs are shared. A tally counts again some of the CPUs, such as those of one socket or those that the jobs
+ * of a partition with a cap may have.
  *
  * The jobs of a reservation that holds part of a node are counted in a lane: a tally of their CPUs and, where
  * GPUs are reserved, a second set of bins. Reservations that share a node at one time have different lanes.
@@ -19,7 +20,8 @@ enum {
     MAX_BINS = 256,
     MAX_TALLIES = 64,
     MAX_LANES = 4,
-    MAX_WIDTH = 4 + MAX_JOBS_PER_CORE + (1 + MAX_LANES) * MAX_BINS + MAX_TALLIES,
+    MAX_SOCKETS = 16,
+    MAX_WIDTH = 4 + MAX_JOBS_PER_CORE + (1 + MAX_LANES) * MAX_BINS + MAX_SOCKETS + 4 + MAX_TALLIES,
 };
 
 typedef struct {
@@ -28,12 +30,15 @@ typedef struct {
     Amount capacity;
     Amount unit;      /* what a job takes for each whole GPU */
     gboolean by_name; /* only a job that names its type gets one */
+    guint socket;
 } Bin;
 
 typedef struct {
-    Amount cpus, mem_mb; /* that jobs can have; no memory means that it is not checked */
-    gint32 threads;      /* CPUs in a core */
-    gint32 unit;         /* CPUs that are handed out together */
+    Amount cpus, mem_mb;  /* that jobs can have; no memory means that it is not checked */
+    gint32 threads;       /* CPUs in a core */
+    gint32 unit;          /* CPUs that are handed out together */
+    Amount restricted;    /* CPUs that only the holder of a GPU may have, for each GPU */
+    gboolean has_sockets; /* its GPUs are tied to them */
     gint64 weight;
     guint bin_count;
     const Bin *bins;
@@ -44,9 +49,11 @@ typedef struct {
     const GpusimCluster *cluster;
     guint node_count;
     guint rows, first_bin, first_tally, tally_count, width;
-    guint lane_count, lane_bins; /* `lane_bins` is 0 unless GPUs are reserved */
-    guint8 *lanes;               /* of each reservation */
-    guint *partition_tallies;    /* 0 where there is none */
+    guint lane_count, lane_bins;      /* `lane_bins` is 0 unless GPUs are reserved */
+    guint8 *lanes;                    /* of each reservation */
+    guint first_socket, socket_count; /* tallies; there are none unless a node has its GPUs on sockets */
+    guint unrestricted_tally;         /* the CPUs that RestrictedCoresPerGPU leaves to all, or 0 */
+    guint *partition_tallies;         /* 0 where there is none */
     guint audience_tally; /* the first of the last ones: those of the audiences of standing reservations */
     guint jobs_per_gpu;
     gboolean has_weights; /* that differ from node to node */

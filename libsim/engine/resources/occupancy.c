@@ -11,7 +11,6 @@ void occupancy_init(Occupancy *occupancy, const Layout *layout, const GPtrArray 
         .words = words,
         .free = g_new(Amount, (gsize)count * layout->width),
         .device_held = g_new0(guint32, layout->device_count + 1),
-        .sockets = sockets_new(layout),
         .zones = find_zones(shapes, count),
         .freed_at = g_new0(guint64, count),
         .listed = g_new(guint32, count + BITSET_LIST_SLACK),
@@ -27,7 +26,6 @@ void occupancy_init(Occupancy *occupancy, const Layout *layout, const GPtrArray 
 
 void occupancy_clear(Occupancy *occupancy)
 {
-    sockets_free(occupancy->sockets);
     g_free(occupancy->free);
     g_free(occupancy->device_held);
     free_index_clear(&occupancy->index);
@@ -52,24 +50,7 @@ void occupancy_change(Occupancy *occupancy, guint node, const Amount *amounts, g
     }
 }
 
-/* The lowest free device of a bin, among those that suit the job's CPUs best. */
-static gint32 pick_device(const Occupancy *occupancy, guint node, const Bin *bin, gint32 from, Amount cpus)
-{
-    const guint32 *held = occupancy->device_held + occupancy->layout->nodes[node].first_device;
-    gint32 best = bin->first_device;
-    int best_rating = -1;
-    for (gint32 device = from; device < bin->first_device + bin->devices && bin->devices > 1; device++) {
-        if (held[device] == 0 && occupancy->sockets == NULL)
-            return device;
-        int rating = held[device] == 0 ? sockets_rate(occupancy->sockets, node, device, cpus) : -1;
-        best = rating > best_rating ? device : best;
-        best_rating = MAX(best_rating, rating);
-    }
-    return best;
-}
-
-guint occupancy_take(Occupancy *occupancy, guint node, guint32 holder, const Amount *amounts,
-                     guint32 *devices)
+guint occupancy_take(Occupancy *occupancy, guint node, const Amount *amounts, guint32 *devices)
 {
     const NodeLayout *own = &occupancy->layout->nodes[node];
     guint32 *held = occupancy->device_held + own->first_device;
@@ -80,29 +61,22 @@ guint occupancy_take(Occupancy *occupancy, guint node, guint32 holder, const Amo
         gint32 device = bin->first_device;
         for (gint32 wanted = MIN(bin->devices, amounts[occupancy->layout->first_bin + i]); wanted > 0;
              wanted--) {
-            device = pick_device(occupancy, node, bin,
-                                 occupancy->sockets == NULL ? device : bin->first_device, amounts[FIRST_ROW]);
+            while (bin->devices > 1 && held[device] != 0)
+                device++;
             occupancy->busy_gpus += held[device]++ == 0;
-            guint place = count++;
-            for (; place > 0 && devices[place - 1] > (guint32)device; place--)
-                devices[place] = devices[place - 1];
-            devices[place] = (guint32)device;
+            devices[count++] = (guint32)device;
         }
     }
-    if (occupancy->sockets != NULL)
-        sockets_take(occupancy->sockets, node, holder, amounts[FIRST_ROW], devices, count);
     return count;
 }
 
-void occupancy_give_back(Occupancy *occupancy, guint node, guint32 holder, const Amount *amounts,
-                         const guint32 *devices, guint count)
+void occupancy_give_back(Occupancy *occupancy, guint node, const Amount *amounts, const guint32 *devices,
+                         guint count)
 {
     guint32 *held = occupancy->device_held + occupancy->layout->nodes[node].first_device;
     occupancy_change(occupancy, node, amounts, 1);
     for (guint i = 0; i < count; i++)
         occupancy->busy_gpus -= --held[devices[i]] == 0;
-    if (occupancy->sockets != NULL)
-        sockets_give_back(occupancy->sockets, node, holder);
 }
 
 gboolean occupancy_select(const Occupancy *occupancy, const Shape *shape, FreeKind gpus,

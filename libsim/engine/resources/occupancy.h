@@ -4,14 +4,12 @@
 #include "engine/resources/free-index.h"
 #include "engine/resources/node-log.h"
 #include "engine/resources/offer.h"
-#include "engine/resources/sockets.h"
 
 typedef struct {
     const Layout *layout;
     guint words;
     Amount *free;         /* a vector for each node */
     guint32 *device_held; /* by how many jobs */
-    Sockets *sockets;
     FreeIndex index;
     NodeLog freed;
     guint32 *zones;    /* by node */
@@ -29,10 +27,9 @@ static inline const Amount *occupancy_free(const Occupancy *occupancy, guint nod
 }
 
 /* Takes `amounts` from a node and writes the indices of the GPUs. Returns how many those are. */
-guint occupancy_take(Occupancy *occupancy, guint node, guint32 holder, const Amount *amounts,
-                     guint32 *devices);
-void occupancy_give_back(Occupancy *occupancy, guint node, guint32 holder, const Amount *amounts,
-                         const guint32 *devices, guint count);
+guint occupancy_take(Occupancy *occupancy, guint node, const Amount *amounts, guint32 *devices);
+void occupancy_give_back(Occupancy *occupancy, guint node, const Amount *amounts, const guint32 *devices,
+                         guint count);
 
 /* Gives back CPUs alone with a sign of 1, and takes them with -1. */
 void occupancy_change(Occupancy *occupancy, guint node, const Amount *amounts, gint32 sign);

@@ -1,6 +1,11 @@
 #include "engine/resources/offer.h"
 
+#include "engine/resources/sockets.h"
+
 #include <string.h>
+
+/* Added to the rank of a node whose free CPUs are not beside the GPUs. It is above every weight. */
+#define FAR_FROM_GPUS (G_GINT64_CONSTANT(1) << 33)
 
 static inline gint32 round_down(gint32 amount, gint32 step)
 {
@@ -77,6 +82,37 @@ static int find_shards(const Layout *layout, const Shape *shape, guint node, con
     return found;
 }
 
+/* Of the CPUs that RestrictedCoresPerGPU keeps, those that a job may have with so many GPUs. */
+static gint64 restricted_cpus(const NodeLayout *node, const Shape *shape, gint32 gpus)
+{
+    for (int i = 0; i < MAX_GPU_TYPES - 1; i++)
+        gpus += shape->more_gpus[i].count;
+    return (gint64)node->restricted * (gpus + (shape->shards.count > 0));
+}
+
+/* Lowers the CPUs on offer to those that the job may have with so many GPUs. Returns what is added to the
+ * node's rank. */
+static gint64 allow_for_binding(const Layout *layout, const Shape *shape, const NodeLayout *node,
+                                const Amount *room, gint32 gpus, gint32 *cpus)
+{
+    gint32 threads = shape->one_thread ? node->threads : 1;
+    if (node->restricted > 0)
+        *cpus = (gint32)MIN(*cpus, (room[layout->unrestricted_tally] + restricted_cpus(node, shape, gpus)) /
+                                       threads);
+    if (shape->binding < BINDING_PREFERRED || !node->has_sockets)
+        return 0;
+    gint32 by_socket[MAX_SOCKETS] = {0};
+    for (guint i = 0; i < node->bin_count; i++)
+        by_socket[node->bins[i].socket] +=
+            gpus_in(shape, shape->gpu_type, &node->bins[i], room[layout->first_bin + i]);
+    Amount near = cpus_near_gpus(layout, room, by_socket, gpus);
+    for (gint32 fewer = gpus - 1; near == 0 && fewer >= MAX(1, shape->gpus.node_min); fewer--)
+        near = cpus_near_gpus(layout, room, by_socket, fewer);
+    if (shape->binding == BINDING_ENFORCED)
+        *cpus = MIN(*cpus, near / threads);
+    return near / threads < shape->cpus.node_min ? FAR_FROM_GPUS : 0;
+}
+
 gboolean make_offer_slowly(const Layout *layout, const Shape *shape, guint node, const Amount *room,
                            Offer *offer)
 {
@@ -98,6 +134,9 @@ gboolean make_offer_slowly(const Layout *layout, const Shape *shape, guint node,
     }
     if (own->mem_mb > 0 && !allow_for_memory(layout, shape, own, room[MEMORY], &cpus, &gpus))
         return FALSE;
+    gint64 rank = own->weight;
+    if (shape->binding != BINDING_NONE && !shape->exclusive && gpus >= shape->gpus.node_min)
+        rank += allow_for_binding(layout, shape, own, room, MIN(gpus, shape->gpus.node_max), &cpus);
 
     cpus = round_down(cpus, shape->cpus.step);
     if (shape->gpu_step_cpus > 0)
@@ -106,7 +145,7 @@ gboolean make_offer_slowly(const Layout *layout, const Shape *shape, guint node,
     if (cpus < shape->cpus.node_min || gpus < shape->gpus.node_min)
         return FALSE;
     *offer = (Offer){node, MIN(cpus, shape->cpus.node_max), MIN(gpus, shape->gpus.node_max),
-                     shape->no_best_fit ? shape->cpus.node_min : cpus, own->weight};
+                     shape->no_best_fit ? shape->cpus.node_min : cpus, rank};
     return TRUE;
 }
 
@@ -126,7 +165,7 @@ gboolean shape_is_simple(const Layout *layout, const Shape *shape)
     if (layout->rows > 1 || shape->tallies[0] != 0 || shape->shards.count > 0 || shape->contiguous ||
         shape->exclusive || shape->one_thread || shape->more_gpus[0].count > 0 ||
         shape->cpus.node_min != shape->cpus.node_max || shape->gpus.node_min != shape->gpus.node_max ||
-        shape->gpu_step_cpus > 0 ||
+        shape->gpu_step_cpus > 0 || shape->binding != BINDING_NONE ||
         (shape->mem_scope != MEMORY_PER_NODE && shape->mem_scope != MEMORY_UNSTATED))
         return FALSE;
     BITSET_FOREACH (node, shape->nodes, layout->node_count)
@@ -148,24 +187,29 @@ static inline gint32 bin_cost(const Shape *shape, Name type, const Bin *bin, Amo
     return room - taken > to_leave->free_now[at] ? 0 : 1 + (bin->type == to_leave->wanted_type);
 }
 
+/* The cheapest first; then, unless `sockets` is NULL, those on the best socket; then by index. */
 static void take_gpus(const Layout *layout, const NodeLayout *node, const Shape *shape, GpuCount gpus,
-                      const Amount *room, const GpusToLeave *to_leave, Amount *amounts)
+                      const Amount *room, const GpusToLeave *to_leave, SocketChoice *sockets, Amount *amounts)
 {
-    if (node->bin_count == 1) {
+    if (node->bin_count == 1 && sockets == NULL) {
         amounts[layout->first_bin] += gpus.count * gpu_price(shape, node->bins);
         return;
     }
-    /* The cheapest first, then by index. */
     gint32 costs[MAX_BINS];
     for (guint i = 0, at = layout->first_bin; i < node->bin_count; i++, at++)
         costs[i] = bin_cost(shape, gpus.type, &node->bins[i], room[at], amounts[at], to_leave, at);
     for (gint32 taken = 0; taken < gpus.count; taken++) {
         guint best = 0;
         for (guint i = 1; i < node->bin_count; i++)
-            best = costs[i] < costs[best] ? i : best;
+            if (costs[i] < costs[best] ||
+                (sockets != NULL && costs[i] == costs[best] &&
+                 socket_cost(sockets, node->bins[i].socket) < socket_cost(sockets, node->bins[best].socket)))
+                best = i;
         guint at = layout->first_bin + best;
         amounts[at] += gpu_price(shape, &node->bins[best]);
         costs[best] = bin_cost(shape, gpus.type, &node->bins[best], room[at], amounts[at], to_leave, at);
+        if (sockets != NULL)
+            socket_choice_add(sockets, node->bins[best].socket);
     }
 }
 
@@ -214,6 +258,8 @@ void take_offer(const Layout *layout, const Shape *shape, const Offer *offer, co
         amounts[MEMORY] = (Amount)mem_mb;
 
     gint32 gpus = offer->gpus;
+    SocketChoice choice = {room + layout->first_socket, 0, cpus};
+    SocketChoice *sockets = node->has_sockets ? &choice : NULL;
     if (shape->exclusive) {
         gpus = layout->cluster->nodes[offer->node].gpus;
         memcpy(amounts + layout->first_bin, room + layout->first_bin, node->bin_count * sizeof(Amount));
@@ -222,11 +268,17 @@ void take_offer(const Layout *layout, const Shape *shape, const Offer *offer, co
             shape->shards.count;
     } else if (gpus > 0) {
         for (int i = 0; i < MAX_GPU_TYPES - 1 && shape->more_gpus[i].count > 0; i++) {
-            take_gpus(layout, node, shape, shape->more_gpus[i], room, to_leave, amounts);
+            take_gpus(layout, node, shape, shape->more_gpus[i], room, to_leave, sockets, amounts);
             gpus += shape->more_gpus[i].count;
         }
-        take_gpus(layout, node, shape, (GpuCount){shape->gpu_type, offer->gpus}, room, to_leave, amounts);
+        take_gpus(layout, node, shape, (GpuCount){shape->gpu_type, offer->gpus}, room, to_leave, sockets,
+                  amounts);
     }
+    if (node->has_sockets && shape->rows == 1)
+        take_from_sockets(layout, cpus, choice.used, room, amounts);
+    if (node->restricted > 0 && shape->rows == 1)
+        amounts[layout->unrestricted_tally] = (Amount)CLAMP(cpus - restricted_cpus(node, shape, offer->gpus),
+                                                            0, MAX(0, room[layout->unrestricted_tally]));
     if (shape->lane_bin != 0)
         memcpy(amounts + shape->lane_bin, amounts + layout->first_bin, node->bin_count * sizeof(Amount));
     totals->nodes++;

@@ -12,6 +12,14 @@ typedef struct {
     gint32 step; /* each node's part is a multiple of this */
 } Spread;
 
+/* What it means to a job that cores are tied to GPUs: see sockets.h. */
+typedef enum {
+    BINDING_NONE,      /* none of its nodes has such ties */
+    BINDING_ANY,       /* any cores will do */
+    BINDING_PREFERRED, /* it prefers nodes that have its CPUs beside its GPUs */
+    BINDING_ENFORCED,
+} Binding;
+
 /* Jobs that need the same share one. It has no padding, so shapes compare as bytes. */
 typedef struct Shape {
     const Bitset *nodes;    /* those that could hold a part of it */
@@ -33,6 +41,7 @@ typedef struct Shape {
     guint32 reservation; /* 1 + the index of the one that it runs in, or 0 */
     guint16 tallies[2];  /* the counters that its CPUs also come from, or 0 */
     guint8 mps;          /* its shards are of mps */
+    guint8 binding;      /* a Binding */
     guint8 contiguous;
     guint8 exclusive, exclusive_user;
     guint8 widest;      /* takes as many nodes as it can get */
@@ -85,11 +94,12 @@ static inline gboolean shape_search_is_exact(const Shape *shape)
            (shape->cpus.node_min == shape->cpus.node_max || shape->gpus.node_min == shape->gpus.node_max);
 }
 
-/* Whether it is uniform, and has no choice among the GPUs or the rows of CPUs of a node. */
+/* Whether it is uniform, and has no choice among the GPUs, sockets or rows of CPUs of a node. */
 static inline gboolean shape_is_regular(const Shape *shape)
 {
-    return shape_is_uniform(shape) && (shape->simple || (shape->rows == 1 && shape->shards.count == 0 &&
-                                                         shape_count_gpus(shape, 0) == 0));
+    return shape_is_uniform(shape) &&
+           (shape->simple || (shape->rows == 1 && shape->shards.count == 0 &&
+                              shape_count_gpus(shape, 0) == 0 && shape->binding == BINDING_NONE));
 }
 
 /* Whether a job may not start on a node where another is. One that shares cores cannot start beside one

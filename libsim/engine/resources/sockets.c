@@ -1,75 +1,48 @@
 #include "engine/resources/sockets.h"
 
-typedef struct {
-    guint32 holder;
-    gint32 socket;
-    Amount cpus;
-} Use;
-
-struct Sockets {
-    const Layout *layout;
-    GArray **uses; /* of Use, for each node that has ties */
-};
-
-Sockets *sockets_new(const Layout *layout)
+Amount cpus_near_gpus(const Layout *layout, const Amount *room, const gint32 *gpus, gint32 count)
 {
-    Sockets *sockets = NULL;
-    for (guint node = 0; node < layout->node_count; node++) {
-        if (layout->cluster->nodes[node].gpu_sockets == NULL)
-            continue;
-        if (sockets == NULL) {
-            sockets = g_new(Sockets, 1);
-            *sockets = (Sockets){layout, g_new0(GArray *, layout->node_count)};
+    const Amount *free_cpus = room + layout->first_socket;
+    guint32 left = 0;
+    gint32 usable_gpus = 0;
+    for (guint socket = 0; socket < layout->socket_count; socket++)
+        if (gpus[socket] > 0 && free_cpus[socket] > 0) {
+            left |= 1U << socket;
+            usable_gpus += gpus[socket];
         }
-        sockets->uses[node] = g_array_new(FALSE, FALSE, sizeof(Use));
+    Amount cpus = 0;
+    for (gint32 i = 0; i < count && left != 0 && usable_gpus >= count; i++) {
+        guint roomiest = (guint)__builtin_ctz(left);
+        for (guint socket = roomiest + 1; socket < layout->socket_count; socket++)
+            if (left & 1U << socket && free_cpus[socket] > free_cpus[roomiest])
+                roomiest = socket;
+        cpus += free_cpus[roomiest];
+        left &= ~(1U << roomiest);
     }
-    return sockets;
-}
-
-void sockets_free(Sockets *sockets)
-{
-    if (sockets == NULL)
-        return;
-    for (guint node = 0; node < sockets->layout->node_count; node++)
-        g_clear_pointer(&sockets->uses[node], g_array_unref);
-    g_free(sockets->uses);
-    g_free(sockets);
-}
-
-static Amount free_cpus(const Sockets *sockets, guint node, gint32 socket)
-{
-    const GArray *uses = sockets->uses[node];
-    Amount cpus = sockets->layout->nodes[node].cpus / sockets->layout->cluster->nodes[node].sockets;
-    for (guint i = 0; i < uses->len; i++)
-        cpus -= g_array_index(uses, Use, i).socket == socket ? g_array_index(uses, Use, i).cpus : 0;
     return cpus;
 }
 
-int sockets_rate(const Sockets *sockets, guint node, gint32 device, Amount cpus)
+/* As in Slurm, the socket with the most free CPUs comes first. A job stays on its sockets once they have all
+ * its CPUs. */
+gint64 socket_cost(const SocketChoice *choice, guint socket)
 {
-    if (sockets->uses[node] == NULL)
-        return 0;
-    Amount spare = free_cpus(sockets, node, sockets->layout->cluster->nodes[node].gpu_sockets[device]);
-    return (spare > 0) + (spare >= cpus);
+    if (choice->used & 1U << socket && choice->free_cpus[socket] > 0)
+        return choice->cpus > 0 ? -1 : G_MININT64;
+    return -2 * (gint64)choice->free_cpus[socket];
 }
 
-void sockets_take(Sockets *sockets, guint node, guint32 holder, Amount cpus, const guint32 *devices,
-                  guint count)
+void socket_choice_add(SocketChoice *choice, guint socket)
 {
-    const Node *own = &sockets->layout->cluster->nodes[node];
-    for (guint i = 0; sockets->uses[node] != NULL && cpus > 0 && i < count + (guint)own->sockets; i++) {
-        Use use = {holder, i < count ? own->gpu_sockets[devices[i]] : (gint32)(i - count), 0};
-        use.cpus = MIN(cpus, free_cpus(sockets, node, use.socket));
-        if (use.cpus > 0)
-            g_array_append_val(sockets->uses[node], use);
-        cpus -= use.cpus;
-    }
+    if (!(choice->used & 1U << socket))
+        choice->cpus -= choice->free_cpus[socket];
+    choice->used |= 1U << socket;
 }
 
-void sockets_give_back(Sockets *sockets, guint node, guint32 holder)
+void take_from_sockets(const Layout *layout, Amount cpus, guint32 preferred, const Amount *room,
+                       Amount *amounts)
 {
-    GArray *uses = sockets->uses[node];
-    for (guint i = uses != NULL ? uses->len : 0; i-- > 0;)
-        if (g_array_index(uses, Use, i).holder == holder)
-            g_array_remove_index_fast(uses, i);
+    for (int round = 0; round < 2; round++, preferred = ~preferred)
+        for (guint socket = 0, at = layout->first_socket; socket < layout->socket_count; socket++, at++)
+            if (preferred & 1U << socket)
+                cpus -= amounts[at] = CLAMP(room[at], 0, cpus);
 }

@@ -1,18 +1,27 @@
-/* Which GPU a job gets where gres.conf ties GPUs to cores: one whose socket still has CPUs for it. */
+/* Which cores of a node a job takes, where they are tied to GPUs.
+ *
+ * Cores= in gres.conf puts each GPU on a socket. Slurm prefers a node where a job can have all its CPUs on
+ * the sockets of its GPUs, and with enforce-binding it accepts no other. RestrictedCoresPerGPU keeps some
+ * cores for whoever has each GPU. */
 #pragma once
 
-#include "engine/resources/layout.h"
+#include "engine/resources/shape.h"
 
-typedef struct Sockets Sockets;
+/* The most CPUs that a job can have on the sockets of `count` of its GPUs. `gpus` has, by socket, the free
+ * GPUs that suit it. */
+Amount cpus_near_gpus(const Layout *layout, const Amount *room, const gint32 *gpus, gint32 count);
 
-/* NULL if no node ties its GPUs to cores. */
-Sockets *sockets_new(const Layout *layout);
-void sockets_free(Sockets *sockets);
+/* The sockets of the GPUs that a job has been given so far. */
+typedef struct {
+    const Amount *free_cpus; /* by socket */
+    guint32 used;            /* a bit for each socket */
+    Amount cpus;             /* that the job needs beyond those of the used sockets */
+} SocketChoice;
 
-/* How well a device suits a job of so many CPUs; higher is better. */
-int sockets_rate(const Sockets *sockets, guint node, gint32 device, Amount cpus);
+/* How unwelcome it is that its next GPU is on that socket. */
+gint64 socket_cost(const SocketChoice *choice, guint socket);
+void socket_choice_add(SocketChoice *choice, guint socket);
 
-/* Takes CPUs from the sockets of the job's devices first, and then from the lowest. */
-void sockets_take(Sockets *sockets, guint node, guint32 holder, Amount cpus, const guint32 *devices,
-                  guint count);
-void sockets_give_back(Sockets *sockets, guint node, guint32 holder);
+/* Sets the socket tallies of `amounts`. The CPUs come from the `preferred` sockets first, then in order. */
+void take_from_sockets(const Layout *layout, Amount cpus, guint32 preferred, const Amount *room,
+                       Amount *amounts);

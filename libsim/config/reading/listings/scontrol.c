@@ -12,7 +12,7 @@
 /* The rest of a node's keys tell what it is doing. */
 #define NODE_KEYS                                                                                          \
     "CPUs|Sockets|Boards|CoresPerSocket|ThreadsPerCore|RealMemory|CoreSpecCount|CPUSpecList|MemSpecLimit|" \
-    "Weight|Features|Gres|RestrictedCoresPerGPU"
+    "Weight|Features|Gres"
 
 typedef struct {
     Draft *draft;
@@ -77,6 +77,10 @@ static gboolean read_node_item(const ScontrolReader *reader, const char *key, co
         inventory_join(draft, reader->entry, partition);
     }
     key = same_word(key, "CPUTot") ? "CPUs" : same_word(key, "AvailableFeatures") ? "Features" : key;
+    if (same_word(key, "RestrictedCoresPerGPU")) {
+        g_autofree char *count = g_strndup(value, strcspn(value, "(")); /* 2(0-3,8-11) */
+        return set(reader, reader->entry, key, count);
+    }
     return !is_one_of(key, NODE_KEYS) || (*value == '\0' && !is_one_of(key, "Gres|Features")) ||
            set(reader, reader->entry, key, value);
 }
