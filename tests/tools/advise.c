@@ -74,13 +74,13 @@ Test(advise, frees_stranded_gpus)
     assert_cured(FAULT_STRANDED_IN_PARTITION, 4, 4, "MaxCPUsPerNode|PriorityWeightTRES");
 }
 
-/* Rules on priority cannot help here: each job without GPUs comes to an idle node. */
+/* Four jobs without GPUs fill the node just before two short GPU jobs come. */
 Test(advise, restricts_cores_where_the_sockets_are_known)
 {
     g_autoptr(GString) jobs = g_string_new("job_id,submit,runtime,time_limit,cpus,gpus,user\n");
     for (int i = 0; i < 60 * 6; i++)
         g_string_append_printf(jobs, "%d,%d,%s,u%d\n", i + 1, i / 6 * 20000 + i % 6 * 100,
-                               i % 6 < 4 ? "3000,3600,4,0" : "1000,3600,2,1", i % 7);
+                               i % 6 < 4 ? "3000,3600,4,0" : "1000,1200,2,1", i % 7);
     temp_file("jobs.csv", jobs->str);
     temp_file("slurm.conf", "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\n"
                             "NodeName=g1 Sockets=2 CoresPerSocket=8 Gres=gpu:2\n"

@@ -78,7 +78,7 @@ static void confine(const Scene *scene, Proposal *proposal, guint index, const c
     const char *name = own->name;
     if (scene->profile->partitions[index].has_gpu_jobs)
         name = split_off(scene, proposal, index, "cpu", "GPUs=0", settings);
-    else
+    else if (*settings != '\0')
         add_line(proposal, "PartitionName=%s%s", name, settings);
     for (guint i = 0; yields && i < scene->profile->partition_count; i++)
         if (scene->profile->partitions[i].has_gpu_jobs && cluster->partitions[i].tier <= own->tier &&
@@ -159,8 +159,13 @@ static void restrict_cores(const Scene *scene, guint index, double part)
         return;
     g_autoptr(GString) list = g_string_new(NULL);
     cluster_append_nodes(cluster, nodes, list);
-    add_line(propose(scene, "keep cores beside each GPU (Slurm 24.05 or later)"),
-             "NodeName=%s RestrictedCoresPerGPU=%.0f", list->str, cores);
+    for (int yields = FALSE; yields <= may_change_tiers(scene); yields++) {
+        Proposal *proposal = propose(scene, "keep cores beside each GPU (from Slurm 24.05)%s",
+                                     yields ? ", and let GPU jobs go first" : "");
+        add_line(proposal, "NodeName=%s RestrictedCoresPerGPU=%.0f", list->str, cores);
+        if (yields)
+            confine(scene, proposal, index, "", TRUE);
+    }
 }
 
 /* For the partition whose jobs without GPUs hold the most of GPU nodes. */
@@ -173,11 +178,11 @@ void keep_room_for_gpus(const Scene *scene)
     g_autofree char *gpu_nodes = list_nodes(scene->cluster, index, has_gpus);
     if (uses[index].guest_cpu_s == 0 || scene->profile->gpu_cpus == 0 || *gpu_nodes == '\0')
         return;
+    restrict_cores(scene, index, 1);
+    restrict_cores(scene, index, 0.5);
     g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     cap_guests(scene, index, 1, tried);
     cap_guests(scene, index, 0.5, tried);
-    restrict_cores(scene, index, 1);
-    restrict_cores(scene, index, 0.5);
 
     g_autofree char *others = list_nodes(scene->cluster, index, lacks_gpus);
     g_autofree char *settings = g_strconcat(" Nodes=", others, NULL);
