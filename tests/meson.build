@@ -51,6 +51,7 @@ test_sources = files(
   'engine/stepping.c',
   'engine/timetable.c',
   'engine/warm-start.c',
+  'fidelity/newer-slurm.c',
   'fidelity/questions.c',
   'fidelity/recording.c',
   'fidelity/slurm.c',

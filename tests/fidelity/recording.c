@@ -52,7 +52,7 @@ Start find_start(const GArray *starts, const char *key)
     for (guint i = 0; i < starts->len; i++)
         if (strcmp(g_array_index(starts, Start, i).key, key) == 0)
             return g_array_index(starts, Start, i);
-    return (Start){key, GPUSIM_NO_TIME, GPUSIM_NO_TIME, "", ""};
+    return (Start){key, GPUSIM_NO_TIME, GPUSIM_NO_TIME, "", "", key, 0};
 }
 
 static const char *key_of(const char *job_id, guint restarts)
@@ -72,6 +72,8 @@ static GArray *starts_of(const GpusimSchedule *schedule, const GpusimTrace *trac
         guint restarts = GPOINTER_TO_UINT(g_hash_table_lookup(seen, run.job_id));
         g_hash_table_insert(seen, (gpointer)run.job_id, GUINT_TO_POINTER(restarts + 1));
         Start start = {.key = key_of(run.job_id, restarts), .start = run.start, .wait = GPUSIM_NO_TIME};
+        start.job_id = run.job_id;
+        start.submit = run.submit - origin;
         if (run.start != GPUSIM_NO_TIME) {
             start.start = run.start - origin;
             start.wait = MAX(0, run.start - run.eligible);
@@ -169,10 +171,19 @@ static double controller_start(const char *recording)
     return (double)(second - origin) + g_ascii_strtod(fraction, NULL);
 }
 
-const GArray *simulated_starts(const char *recording, const char *timers_of, const char *const *changes)
+static const GArray *blind_starts(const char *recording, double started_s, const char *const *changes)
 {
     const GpusimTrace *trace = blind_trace(recording);
     const GpusimCluster *cluster = cluster_from(LIST(recording_path(recording, "")), changes, trace);
-    const char *policy = text_of("slurm:started=%.1f", controller_start(timers_of));
-    return starts_of(replay_loaded(trace, cluster, policy), trace);
+    return starts_of(replay_loaded(trace, cluster, text_of("slurm:started=%.1f", started_s)), trace);
+}
+
+const GArray *simulated_starts(const char *recording, const char *timers_of, const char *const *changes)
+{
+    return blind_starts(recording, controller_start(timers_of), changes);
+}
+
+const GArray *shifted_starts(const char *recording, int shift_s, const char *const *changes)
+{
+    return blind_starts(recording, controller_start(recording) + shift_s, changes);
 }

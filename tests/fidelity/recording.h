@@ -21,6 +21,8 @@ typedef struct {
     const char *key;    /* the job's id, then " (run 2)" and so on */
     gint64 start, wait; /* GPUSIM_NO_TIME if it never started */
     const char *nodes, *gpus;
+    const char *job_id;
+    gint64 submit; /* or when it was requeued */
 } Start;
 
 /* What Slurm did, as an array of Start. `gpus` is empty where the recording has no gpus.tsv. */
@@ -29,6 +31,9 @@ const GArray *recorded_starts(const char *recording);
 /* The same from the `slurm` policy, with starts, nodes, priorities and flags hidden from it. Its timers have
  * the phase that they had in `timers_of`. `changes` are --set lines, or NULL. */
 const GArray *simulated_starts(const char *recording, const char *timers_of, const char *const *changes);
+
+/* The same with the recording's own timers, moved by some seconds. */
+const GArray *shifted_starts(const char *recording, int shift_s, const char *const *changes);
 
 /* The run with this key; one that never started if there is none. */
 Start find_start(const GArray *starts, const char *key);
