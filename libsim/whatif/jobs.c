@@ -48,8 +48,8 @@ static void change_selected(GpusimSchedule *schedule, const WhatIf *what_if, gui
             "states its speed.",
             what_if->text, slowed, plural(slowed));
     if (any_gets_others && what_if->speeds[0] == 0)
-        warn(schedule->warnings, "'%.120s' gives jobs other GPUs at unchanged speed; Speed= states another.",
-             what_if->text);
+        warn_as(schedule->warnings, GPUSIM_KIND_GUESS,
+                "'%.120s' gives jobs other GPUs at unchanged speed; Speed= states another.", what_if->text);
 }
 
 static gint64 shifted(gint64 time, gint64 by_s)

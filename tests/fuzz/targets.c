@@ -124,6 +124,13 @@ static void feed_study(Input *input)
         replay_example(input, LIST(example_cluster), point.lines);
 }
 
+static void feed_baseline(Input *input)
+{
+    g_autoptr(GpusimBaseline) baseline = gpusim_baseline_load(first, &input->error);
+    if (succeeded(input, baseline))
+        g_free(gpusim_baseline_to_json(baseline));
+}
+
 static void feed_resources(GArray *(*parse)(char *), const char *text)
 {
     g_autofree char *copy = g_strdup(text);
@@ -176,6 +183,7 @@ static const Target targets[] = {
     {"maui", feed_two_cluster_files},
     {"lines", feed_lines},
     {"study", feed_study},
+    {"baseline", feed_baseline},
 };
 
 const Target *find_target(const char *name)

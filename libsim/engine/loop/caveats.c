@@ -85,8 +85,9 @@ void add_caveats(GpusimSchedule *schedule, const GpusimSetup *setup)
                    "the policy slurm does.");
     if (!setup_has_timers(setup) && (*gpusim_setup_get_setting(setup, "SchedulerType") != '\0' ||
                                      *gpusim_setup_get_setting(setup, "SchedulerParameters") != '\0'))
-        warn(warnings, "SchedulerType and SchedulerParameters have no effect under this policy; the policy "
-                       "slurm follows them.");
+        warn_as(warnings, GPUSIM_KIND_NOT_MODELLED,
+                "SchedulerType and SchedulerParameters have no effect under this policy; the policy "
+                "slurm follows them.");
     if (tally.unlimited > 0)
         warn(warnings,
              "%" G_GINT64_FORMAT " of the jobs have no time limit, so plans cannot tell when they end.",
@@ -98,9 +99,9 @@ void add_caveats(GpusimSchedule *schedule, const GpusimSetup *setup)
              "with none to the end of the trace.",
              tally.unfinished);
     if (tally.lower_bound_gpu_s > 0)
-        warn(warnings,
-             "Jobs that timed out or were preempted hold %d%% of the GPU-hours. They are replayed as long as "
-             "they "
-             "ran, which is less than they needed.",
-             (int)ceil(100 * tally.lower_bound_gpu_s / tally.gpu_s));
+        warn_as(
+            warnings, GPUSIM_KIND_MISLEADING,
+            "Jobs that timed out or were preempted hold %d%% of the GPU-hours. They are replayed as long as "
+            "they ran, which is less than they needed.",
+            (int)ceil(100 * tally.lower_bound_gpu_s / tally.gpu_s));
 }

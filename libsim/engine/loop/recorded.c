@@ -53,8 +53,8 @@ gboolean follow_record(GpusimSchedule *schedule, GError **error)
             "the policy recorded needs start times, which the trace does not have; add Start to sacct's "
             "fields, or choose another policy");
     if (schedule->cluster->what_ifs != NULL)
-        warn(schedule->warnings,
-             "The policy recorded shows the jobs as they really ran, so no what-if changes them.");
+        warn_as(schedule->warnings, GPUSIM_KIND_NO_EFFECT,
+                "The policy recorded shows the jobs as they really ran, so no what-if changes them.");
     if (unknown > 0)
         warn(schedule->warnings,
              "%" G_GINT64_FORMAT " of the jobs have no recorded start, and count as never started.", unknown);

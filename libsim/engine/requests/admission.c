@@ -242,14 +242,14 @@ static void warn_of_assumptions(const Judge *judge)
             warn(judge->schedule->warnings, "%" G_GINT64_FORMAT " of the jobs %s.", judge->assumed[bit],
                  sentences[bit]);
     if (info.gpus > 0 && !trace_has_gpu_jobs(judge->schedule->trace))
-        warn(
-            judge->schedule->warnings,
+        warn_as(
+            judge->schedule->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
             "The cluster has GPUs, but no job in the trace asks for one, so waits for GPUs are not replayed. "
             "sacct shows them only with gres/gpu in AccountingStorageTRES.");
     if (judge->admission->knows_run_times)
-        warn(judge->schedule->warnings,
-             "The trace has no time limits, so plans use the real run times. That is perfect "
-             "knowledge, which no scheduler has.");
+        warn_as(judge->schedule->warnings, GPUSIM_KIND_GUESS,
+                "The trace has no time limits, so plans use the real run times. That is perfect "
+                "knowledge, which no scheduler has.");
 }
 
 void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *schedule,
