@@ -120,7 +120,7 @@ static double excess_of(const GpusimRequirement *requirement, const GpusimSummar
 {
     if (count_shut_out(requirement, summary) > 0)
         return INFINITY;
-    double above = gpusim_summary_get(summary, requirement->metric) - requirement->bound;
+    double above = summary_get_with_whole_waits(summary, requirement->metric) - requirement->bound;
     return requirement->allows_less ? above : requirement->allows_more ? -above : fabs(above);
 }
 
@@ -160,7 +160,7 @@ gboolean gpusim_requirement_test(const GpusimRequirement *requirement, const Gpu
     double excess = excess_of(requirement, worst);
     sized_copy(finding, &(GpusimFinding){.size = sizeof(GpusimFinding),
                                          .metric = requirement->metric,
-                                         .value = gpusim_summary_get(worst, requirement->metric),
+                                         .value = summary_get_with_whole_waits(worst, requirement->metric),
                                          .holds = excess < 0 || (excess == 0 && requirement->allows_equal),
                                          .group = g_strdup(gpusim_summary_get_name(worst)),
                                          .shut_out = (gint64)count_shut_out(requirement, worst)});

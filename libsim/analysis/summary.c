@@ -20,6 +20,9 @@ struct GpusimSummary {
     double makespan, period, fairness;
     Usage held; /* within the period, counting for each job what jobs share */
     gsize shut_out;
+    struct {
+        double wait, turnaround, bounded_slowdown;
+    } whole_means; /* with the waiting after the end of the window */
 };
 
 #define METRIC(member)                           \
@@ -63,6 +66,15 @@ double gpusim_summary_get(const GpusimSummary *summary, const char *metric)
 const char *gpusim_summary_get_name(const GpusimSummary *summary)
 {
     return summary->name;
+}
+
+double summary_get_with_whole_waits(const GpusimSummary *summary, const char *metric)
+{
+    GpusimSummary whole = *summary;
+    whole.wait.mean = summary->whole_means.wait;
+    whole.turnaround.mean = summary->whole_means.turnaround;
+    whole.bounded_slowdown.mean = summary->whole_means.bounded_slowdown;
+    return gpusim_summary_get(&whole, metric);
 }
 
 gsize summary_count_shut_out(const GpusimSummary *summary)
@@ -250,10 +262,13 @@ static void sum_up_waits(GpusimSummary *summary, const Selection *selection, gsi
     }
     summary->jobs.measured = (double)measured;
     summary->wait = distribution_of(waits, measured);
+    summary->whole_means.wait = summary->wait.mean;
     summary->wait.mean = measured > 0 ? wait_sum_s / (double)measured : NAN;
     summary->turnaround = distribution_of(turnarounds, started);
+    summary->whole_means.turnaround = summary->turnaround.mean;
     summary->turnaround.mean = started > 0 ? turnaround_sum_s / (double)started : NAN;
     summary->bounded_slowdown = distribution_of(slowdowns, started);
+    summary->whole_means.bounded_slowdown = summary->bounded_slowdown.mean;
     summary->bounded_slowdown.mean = started > 0 ? slowdown_sum / (double)started : NAN;
     summary->fairness = fairness_of(users, user_count);
 }

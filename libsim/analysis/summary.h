@@ -21,6 +21,10 @@ static inline gboolean run_was_preempted(const Run *run)
  * all, and 1/n if only one of n is served. Users without jobs do not count, and of none it is NAN. */
 double fairness_of(const Service *users, gsize count);
 
+/* As gpusim_summary_get(), but means include the waiting after the end of the window. Rules go by these, or a
+ * short window would keep any rule on a mean. */
+double summary_get_with_whole_waits(const GpusimSummary *summary, const char *metric);
+
 /* How many of its jobs are shut out. */
 gsize summary_count_shut_out(const GpusimSummary *summary);
 

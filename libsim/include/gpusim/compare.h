@@ -85,9 +85,11 @@ GPUSIM_API gboolean gpusim_comparison_find_change(const GpusimComparison *compar
  *   identical         1 if every job fares the same in both scenarios, in every replicate; else 0
  *   backlog           1 if, in either scenario, the queue of a partition or type of GPU outlasts the trace
  *                     by so much that waits depend on the trace's length; else 0
- *   moved_work        by how much the share of GPU time changes that jobs spend on another type than their
- * own jobs.compared     jobs that ran in both plain replays jobs.sooner, jobs.later      those of them that
- * waited less, and more jobs.other_gpu_type          those that ran on another type of GPU, for just as long
+ *   moved_work        by how much the share of GPU time changes that jobs spend on another type than
+ *                     their own
+ *   jobs.compared     jobs that ran in both plain replays
+ *   jobs.sooner, jobs.later      those of them that waited less, and more
+ *   jobs.other_gpu_type          those that ran on another type of GPU, for just as long
  *   newly.rejected, newly.never_started, newly.timed_out, newly.preempted
  *                     jobs to which that happens in the changed scenario, and not in the baseline
  *   sharing.speed     the share of their speed that its jobs keep on the slices of a what-if or beside others
