@@ -284,6 +284,17 @@ Test(calibration, arrivals_shifted_by_seconds_get_no_verdict_from_one_or_two_rep
     cr_assert_leq(verdicts, 2);
 }
 
+Test(comparison, a_second_in_nine_hours_is_no_verdict_however_well_replicates_agree)
+{
+    Sample sample = {.replicates = 2, .in_replicate = {{32400, 32401}, {32000, 32001.01}}};
+    GpusimChange change;
+    estimate_change(&change, &sample, RISK);
+    cr_assert_str_eq(change.verdict, "unclear");
+    sample.is_loss = TRUE;
+    estimate_change(&change, &sample, RISK);
+    cr_assert_str_eq(change.verdict, "worse");
+}
+
 Test(comparison, an_interval_stays_within_what_is_possible)
 {
     /* A share of 0.9 that falls to 0.8, on five very unlike days. */

@@ -118,15 +118,26 @@ static Interval vary_blocks(const Sample *sample, double before, double after, d
                       interval.high < 100 * MAX(before + pad, after) ? interval.high : INFINITY};
 }
 
+/* For a trace that is too short for blocks. Replicates agree closely on the few seconds that a shifted timer
+ * adds, so a slight change is doubted, unless it is the very same in each or is a count of lost jobs. */
+static Interval vary_replicates(const Sample *sample, const Values *deltas, double before, double risk)
+{
+    double mean = mean_of(deltas);
+    double reach = student(risk, deltas->count - 1) * deviation_of(deltas) *
+                   sqrt(1.0 / deltas->count + 1 / most_independent);
+    if (isnan(reach))
+        return (Interval){-INFINITY, INFINITY};
+    Interval interval = {mean - reach, mean + reach};
+    gboolean is_slight = !sample->is_loss && reach > 0 && fabs(mean) < least_ratio_reach * before;
+    return is_slight ? hull(interval, (Interval){0, 0}) : interval;
+}
+
 static Interval find_interval(const GpusimChange *change, const Sample *sample, const Values *deltas,
                               double risk)
 {
     double mean = mean_of(deltas);
-    if (change->blocks == 0) {
-        double reach = student(risk, deltas->count - 1) * deviation_of(deltas) *
-                       sqrt(1.0 / deltas->count + 1 / most_independent);
-        return isnan(reach) ? (Interval){-INFINITY, INFINITY} : (Interval){mean - reach, mean + reach};
-    }
+    if (change->blocks == 0)
+        return vary_replicates(sample, deltas, change->mean_before, risk);
     /* The blocks hold the replicates' noise too, so here the replicates only set a least width. */
     double reach = student(risk, change->blocks - 1) * deviation_of(deltas) / sqrt(deltas->count);
     Interval interval = vary_blocks(sample, change->mean_before, change->mean_after, risk);

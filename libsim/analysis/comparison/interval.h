@@ -21,6 +21,7 @@ typedef struct Sample {
     double without[MOST_BLOCKS][SIDES]; /* over all replicates, with one block left out */
     gboolean more_is_better;
     double least;      /* that it can be */
+    gboolean is_loss;  /* of jobs or work, of which even a slight one counts */
     gboolean is_share; /* it cannot exceed 1 */
     const struct Sample
         *other; /* the same metric measured another way, which the interval covers too; or NULL */

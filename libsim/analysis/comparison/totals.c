@@ -104,6 +104,7 @@ void compare_losses(Pairing *pairing)
     for (gsize i = 0; i < G_N_ELEMENTS(metrics); i++) {
         Sample sample;
         sample_summaries(pairing, metrics[i], &sample);
+        sample.is_loss = TRUE;
         add_change(pairing, metrics[i], &sample);
         doubt_gain(pairing->comparison);
     }
