@@ -59,7 +59,8 @@ Test(waits, later_arrivals_still_compete)
     cr_expect_eq(metric_of(schedule, "jobs.skipped"), 1);
     cr_expect_eq(run_of(schedule, "2").start, 3000);
     cr_expect_eq(metric_of(schedule, "wait.max"), 2900);
-    cr_expect(holds("wait.mean > 1566", schedule) && holds("wait.mean < 1567", schedule), "(2900 + 1800) / 3");
+    cr_expect(holds("wait.mean > 1566", schedule) && holds("wait.mean < 1567", schedule),
+              "(2900 + 1800) / 3");
 }
 
 Test(waits, no_order_of_equal_jobs_changes_the_mean_in_a_window)
