@@ -14,9 +14,9 @@ typedef struct {
     guint32 wait_s;
     guint32 wait_in_window_s;
     guint32 run_s : 27;
-    guint32 state : 3;      /* a RunState */
-    guint32 takes_part : 1; /* it is measured, or would be had it not started before the window */
-    guint32 is_measured : 1;
+    guint8 state : 3;      /* a RunState */
+    guint8 takes_part : 1; /* it is measured, or would be had it not started before the window */
+    guint8 is_measured : 1;
 } Outcome;
 
 typedef struct {
