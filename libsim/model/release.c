@@ -15,6 +15,9 @@ static const Behaviour behaviours[] = {
                                                  "PriorityType is priority/multifactor by default"},
     [GPUSIM_BEHAVIOUR_PLAN_ENDS_ROUNDED_UP] = {RELEASE_24_11, OF_SCHEDULERS,
                                                "backfill rounds the end of a plan up to bf_resolution"},
+    [GPUSIM_BEHAVIOUR_ESTIMATE_FROM_TRIAL] =
+        {RELEASE_24_11, OF_SCHEDULERS,
+         "backfill chooses a plan's nodes as they will be at the time it tries"},
     [GPUSIM_BEHAVIOUR_ESTIMATE_ON_CHOSEN_NODES] = {RELEASE_25_05, OF_SCHEDULERS,
                                                    "backfill plans a job for the last end on its own nodes"},
     /* Seen in recordings of 25.11 and not in those of 22.05. */

@@ -14,7 +14,6 @@ enum {
 typedef struct {
     Slurm *slurm;
     GpusimPass *pass;
-    GpusimPlanRules rules;
     gint64 tested;
 
     /* The last job that was considered for a plan, and how many tasks like it have got one. */
@@ -62,25 +61,33 @@ static gboolean may_get_plan(const Cycle *cycle, const GpusimJob *job)
                 parameters->bf_job_part_count_reserve);
 }
 
-/* Returns whether the cycle goes on. */
-static gboolean consider_plan(Cycle *cycle, const GpusimJob *job)
+/* An array's further tasks are left out once one gets no plan, or bf_max_job_array_resv have got one. */
+static gboolean plan_task(Cycle *cycle, const GpusimJob *task)
 {
-    if (fact(cycle, job, GPUSIM_JOB_SHAPE) != cycle->last_shape ||
-        gpusim_job_get_planned_s(job) != cycle->last_length_s) {
-        cycle->last_shape = fact(cycle, job, GPUSIM_JOB_SHAPE);
-        cycle->last_length_s = gpusim_job_get_planned_s(job);
-        cycle->plans_alike = 0;
-    }
-    if (!fact(cycle, job, GPUSIM_JOB_ARRAY_TASK))
-        return !may_get_plan(cycle, job) || gpusim_pass_keep_nodes(cycle->pass, job, &cycle->rules);
-    GpusimPlanResult result =
-        may_get_plan(cycle, job) ? gpusim_pass_plan(cycle->pass, job, &cycle->rules) : GPUSIM_PLAN_NONE;
-    if (result == GPUSIM_PLAN_NONE ||
-        ++cycle->plans_alike >= cycle->slurm->parameters.bf_max_job_array_resv) {
+    const Parameters *parameters = &cycle->slurm->parameters;
+    GpusimPlanResult result = may_get_plan(cycle, task)
+                                  ? gpusim_pass_plan(cycle->pass, task, &parameters->plan_rules)
+                                  : GPUSIM_PLAN_NONE;
+    if (result == GPUSIM_PLAN_NONE || ++cycle->plans_alike >= parameters->bf_max_job_array_resv) {
         gpusim_pass_skip_alike(cycle->pass);
         cycle->plans_alike = 0;
     }
     return result != GPUSIM_PLAN_LAST;
+}
+
+/* Returns whether the cycle goes on. */
+static gboolean consider_plan(Cycle *cycle, const GpusimJob *job)
+{
+    gint64 shape = fact(cycle, job, GPUSIM_JOB_SHAPE);
+    gint64 length_s = gpusim_job_get_planned_s(job);
+    if (shape != cycle->last_shape || length_s != cycle->last_length_s)
+        cycle->plans_alike = 0;
+    cycle->last_shape = shape;
+    cycle->last_length_s = length_s;
+    if (fact(cycle, job, GPUSIM_JOB_ARRAY_TASK))
+        return plan_task(cycle, job);
+    return !may_get_plan(cycle, job) ||
+           gpusim_pass_keep_nodes(cycle->pass, job, &cycle->slurm->parameters.plan_rules);
 }
 
 /* Plans matter only as long as some job could still start. Jobs over a cap are not tested, so with caps there
@@ -95,15 +102,7 @@ static gboolean could_start_more(const Cycle *cycle)
 void run_backfill(Slurm *slurm, GpusimPass *pass)
 {
     const Parameters *parameters = &slurm->parameters;
-    Cycle cycle = {
-        .slurm = slurm,
-        .pass = pass,
-        .rules = {.size = sizeof cycle.rules,
-                  .resolution_s = parameters->bf_resolution,
-                  .window_s = 60 * parameters->bf_window,
-                  .most_slices = parameters->bf_node_space_size},
-        .last_shape = -1,
-    };
+    Cycle cycle = {.slurm = slurm, .pass = pass, .last_shape = -1};
     gpusim_pass_rewind(pass, G_MAXUINT);
     g_hash_table_remove_all(slurm->tally.counts);
 

@@ -54,6 +54,16 @@ void parameters_read(Parameters *parameters, const GpusimSetup *setup)
         parameters->bf_max_job_user = 0;
     parameters->defer = g_strv_contains((const char *const *)words, "defer");
     parameters->bf_one_resv_per_job = strstr(text, "bf_one_resv_per_job") != NULL;
+    parameters->plan_rules = (GpusimPlanRules){
+        .size = sizeof(GpusimPlanRules),
+        .resolution_s = parameters->bf_resolution,
+        .window_s = 60 * parameters->bf_window,
+        .most_slices = parameters->bf_node_space_size,
+        .rounds_end_up = gpusim_setup_has_behaviour(setup, GPUSIM_BEHAVIOUR_PLAN_ENDS_ROUNDED_UP),
+        .estimates_from_trial = gpusim_setup_has_behaviour(setup, GPUSIM_BEHAVIOUR_ESTIMATE_FROM_TRIAL),
+        .estimates_on_chosen_nodes =
+            gpusim_setup_has_behaviour(setup, GPUSIM_BEHAVIOUR_ESTIMATE_ON_CHOSEN_NODES),
+    };
     parameters->backfills =
         parameters->bf_interval > 0 &&
         g_ascii_strcasecmp(gpusim_setup_get_setting(setup, "SchedulerType"), "sched/builtin") != 0;

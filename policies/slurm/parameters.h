@@ -12,6 +12,7 @@ typedef struct {
     gint64 bf_job_part_count_reserve, bf_max_job_array_resv, bf_min_age_reserve, bf_min_prio_reserve;
     gboolean defer, bf_one_resv_per_job;
 
+    GpusimPlanRules plan_rules;
     gboolean backfills;
     gboolean has_clean_up; /* an Epilog or a containing step, after which a pass comes at once */
 } Parameters;

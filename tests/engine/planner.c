@@ -207,7 +207,7 @@ static gint64 estimate(const Model *model, const Shape *shape, gint64 trial, gin
         if (end == NEVER)
             break;
         if (choose_at(model, shape, end, nodes))
-            return model->rules.estimates_by_own_nodes ? last_end_on(model, nodes, end) : end;
+            return model->rules.estimates_on_chosen_nodes ? last_end_on(model, nodes, end) : end;
         do
             window_s *= 2;
         while (next < model->running->len &&

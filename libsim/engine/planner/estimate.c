@@ -113,7 +113,7 @@ static gint64 release_in_batches(Planner *planner, Attempt *attempt, gint64 earl
         if (time == NEVER || time > attempt->last_useful_end)
             break;
         if (time >= earliest && place_at(planner, attempt, time, nodes))
-            return planner->rules.estimates_by_own_nodes ? last_end_on_chosen(planner, time) : time;
+            return planner->rules.estimates_on_chosen_nodes ? last_end_on_chosen(planner, time) : time;
         next = last + 1;
         do
             window_s *= 2;

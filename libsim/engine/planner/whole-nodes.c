@@ -45,7 +45,7 @@ static gint64 attempt_start(Planner *planner, Attempt *attempt, Bitset *nodes)
     node_map_keep_free(map, slices, nodes);
 
     attempt->next_trial = MIN(reservation_end, plan_end);
-    attempt->last_useful_end = !rules->estimates_by_own_nodes
+    attempt->last_useful_end = !rules->estimates_on_chosen_nodes
                                    ? MIN(attempt->next_trial, now + rules->window_s)
                                : rules->estimates_from_trial ? attempt->next_trial
                                                              : NEVER;

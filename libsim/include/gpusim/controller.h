@@ -80,7 +80,7 @@ typedef struct {
     gboolean rounds_end_up;        /* 24.11: a plan's end is rounded up, not down */
     gboolean estimates_from_trial; /* 24.11: only the ends between that time and the next come in batches */
     gboolean
-        estimates_by_own_nodes; /* 25.05.1: a plan begins at the last end on its nodes, not in its batch */
+        estimates_on_chosen_nodes; /* 25.05.1: a plan begins at the last end on its nodes, not in its batch */
 } GpusimPlanRules;
 
 typedef enum {
