@@ -122,6 +122,16 @@ Test(slurm_backfill, estimate_is_the_end_of_a_batch_of_running_jobs)
     cr_expect_eq(start_of("7", text_of("%s7,2,10,1420,1\n", jobs), lines, "bf_resolution=1"), 1310);
 }
 
+Test(slurm_backfill, plan_begins_at_the_last_end_on_its_own_nodes_from_25_05)
+{
+    /* Job 5 gets n2 and n3, which is free at 1300, in the batch that ends at 1450. Job 6 is tried at 30. */
+    const char *jobs = SBATCH_JOBS "1|0|1000|1000|sbatch -wn1\n2|0|9000|9000|sbatch -wn1\n"
+                                   "3|0|1300|1300|sbatch -wn3 -c2\n4|0|1450|1450|sbatch -wn4 -c2\n"
+                                   "5|1|10|60|sbatch -N2 -c2\n6|2|10|1350|sbatch -c2\n";
+    cr_expect_eq(start_of("6", jobs, "NodeName=n[1-4] CPUs=2; SLURM_VERSION=24.11", "bf_resolution=1"), 30);
+    cr_expect_eq(start_of("6", jobs, "NodeName=n[1-4] CPUs=2; SLURM_VERSION=25.05", "bf_resolution=1"), 1310);
+}
+
 Test(slurm_main, replay_in_which_no_job_competes_ends)
 {
     const char *lines = TWO_NODES "; PriorityWeightFairshare=9; QOS=normal GrpTRESRunMins=cpu=9;"
