@@ -99,7 +99,7 @@ static gboolean could_start_more(const Cycle *cycle)
                           : gpusim_pass_can_start_within(cycle->pass, caps->bf_max_job_test - cycle->tested);
 }
 
-void run_backfill(Slurm *slurm, GpusimPass *pass)
+static void run_cycle(Slurm *slurm, GpusimPass *pass)
 {
     const Parameters *parameters = &slurm->parameters;
     Cycle cycle = {.slurm = slurm, .pass = pass, .last_shape = -1};
@@ -124,4 +124,13 @@ void run_backfill(Slurm *slurm, GpusimPass *pass)
             return;
         }
     }
+}
+
+void run_backfill(Slurm *slurm, GpusimPass *pass)
+{
+    if (gpusim_pass_is_futile(pass))
+        return;
+    run_cycle(slurm, pass);
+    if (slurm->parameters.bf_min_age_reserve == 0)
+        gpusim_pass_note_futile(pass);
 }

@@ -146,7 +146,7 @@ const Key slurm_conf_keys[] = {
     {"Count", SCOPE_GRES, MODELLED("The number of files by default")},
     {"File", SCOPE_GRES, MODELLED("Gives the order of devices"), .aliases = "Files"},
     {"MultipleFiles", SCOPE_GRES, MODELLED("One device")},
-    {"Cores", SCOPE_GRES, APPROXIMATED("Picks the GPU, and never blocks a job"), .aliases = "CPUs"},
+    {"Cores", SCOPE_GRES, MODELLED("Ties a GPU to the socket that has all those cores"), .aliases = "CPUs"},
     {"Links", SCOPE_GRES, IGNORED("GPUs are chosen without regard to links"), .aliases = "Link"},
     {0},
 };

@@ -1,5 +1,6 @@
 #include "engine/accounts/priority.h"
 
+#include "base/timestamp.h"
 #include "engine/accounts/maui-priority.h"
 #include "engine/accounts/multifactor.h"
 
@@ -69,6 +70,11 @@ void priority_advance(Priority *priority, gint64 now)
 guint64 priority_count_updates(const Priority *priority)
 {
     return priority->updates;
+}
+
+gint64 priority_next_update(const Priority *priority)
+{
+    return priority->period_s == 0 ? NEVER : priority->updated + priority->period_s;
 }
 
 gint64 priority_next_period(const Priority *priority, gint64 now)

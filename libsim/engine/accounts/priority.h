@@ -33,6 +33,7 @@ void priority_advance(Priority *priority, gint64 now);
 
 /* Priorities stand still between updates, which come every PriorityCalcPeriod. */
 guint64 priority_count_updates(const Priority *priority);
+gint64 priority_next_update(const Priority *priority);
 
 /* The first time after now at which a PriorityCalcPeriod ends. */
 gint64 priority_next_period(const Priority *priority, gint64 now);

@@ -54,6 +54,7 @@ void gpusim_pass_rewind(GpusimPass *pass, guint depth)
     fit_cache_note_new_pass(pass->cache, replay->now);
     walk_rewind(pass, depth == G_MAXUINT ? G_MAXINT64 : depth);
     pass->lag_s = 0;
+    pass->has_proofs = TRUE;
     pass->claimants->len = 0;
     if (replay->admission->limits.any)
         g_hash_table_remove_all(pass->late_limits);
@@ -79,6 +80,7 @@ gint64 pass_run(GpusimPass *pass, GpusimChanges changes)
         pass_order_queue(pass);
     gpusim_pass_rewind(pass, G_MAXUINT);
     pass->changes = changes;
+    pass->futile_until = changes == 0 ? pass->futile_until : ALREADY;
     pass->wake = NEVER;
     hooks->schedule.kind->schedule(pass, hooks->schedule.state);
     end_pass(pass);

@@ -1,6 +1,7 @@
 /* Starting jobs. */
 #include "engine/jobs/lifecycle.h"
 #include "engine/jobs/preemption.h"
+#include "engine/jobs/running.h"
 #include "engine/jobs/sharing.h"
 #include "engine/passes/state.h"
 
@@ -35,6 +36,7 @@ static const Placement *find_room(GpusimPass *pass, const QueueEntry *entry, con
         miss.certainty = MISS_UNPROVEN; /* once another job has started, this one may get other neighbours */
         speaks_for_batch &= sharing_treats_all_alike(replay);
     }
+    pass->has_proofs &= found == NULL && miss.certainty == MISS_PROVEN;
     if (found == NULL && speaks_for_batch)
         fit_cache_note_miss(pass->cache, entry->batch, miss);
     return found;
@@ -59,8 +61,10 @@ gboolean try_start_among(GpusimPass *pass, const QueueEntry *entry, const Bitset
     }
     if (fit_cache_rules_out(pass->cache, entry->batch) || pass_is_held(pass, entry->batch))
         return FALSE;
-    if (entry->is_component)
+    if (entry->is_component) {
+        pass->has_proofs = FALSE;
         return start_components(pass, entry);
+    }
 
     JobSearch own;
     job_search_init(&own, pass, entry);
@@ -117,6 +121,23 @@ static gboolean any_job_may_preempt(GpusimPass *pass)
         if (outranks_a_running_job(pass->replay, ((const Batch *)pass->listed->pdata[i])->first))
             return TRUE;
     return FALSE;
+}
+
+void gpusim_pass_note_futile(GpusimPass *pass)
+{
+    Replay *replay = pass->replay;
+    if (pass->cache == NULL || !pass->has_proofs || replay->setup->preempts ||
+        replay->admission->limits.ease_with_time || setup_judges_each_job(replay->setup))
+        return;
+    pass->futile_entries = queue_count(replay->queue);
+    pass->futile_until = priority_next_update(replay->priority);
+    gint64 plans_until = planner_plans_hold_until(replay->planner, list_running_jobs(replay));
+    pass->futile_until = MIN(pass->futile_until, plans_until);
+}
+
+gboolean gpusim_pass_is_futile(const GpusimPass *pass)
+{
+    return pass->replay->now < pass->futile_until && pass->futile_entries == queue_count(pass->replay->queue);
 }
 
 gboolean gpusim_pass_is_at_standstill(GpusimPass *pass)

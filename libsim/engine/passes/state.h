@@ -34,6 +34,11 @@ struct GpusimPass {
     GHashTable
         *late_limits; /* a batch's first entry -> the limit that only its placement showed it to break */
 
+    /* A walk that has started nothing need not be repeated for a while. */
+    gboolean has_proofs; /* every failure since the rewind was proven */
+    gint64 futile_until;
+    gsize futile_entries; /* that waited then */
+
     GError *fault;          /* the policy's first */
     guint64 requeue_rounds; /* how often the policy has preempted again after jobs were requeued */
     guint requeues_seen;

@@ -140,6 +140,9 @@ gint64 planner_make_plan(Planner *planner, Plan *plan, gboolean out_of_turn, Run
 /* Whether the window could have its most slices after so many more plans. For 0 it is exact. */
 gboolean planner_map_could_be_full(const Planner *planner, guint more_plans);
 
+/* The time before which this pass's plans would come out the same, if no job started or ended. */
+gint64 planner_plans_hold_until(const Planner *planner, RunningJobs *running);
+
 /* Keeps all jobs off these nodes, and counts those of a set that are still up and open. */
 void planner_close_nodes(Planner *planner, const Bitset *nodes);
 guint planner_count_open_nodes(const Planner *planner, const Bitset *nodes);

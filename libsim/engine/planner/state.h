@@ -47,6 +47,7 @@ struct Planner {
 
     NodeMap node_map; /* the plans of this pass, which follow these rules */
     GpusimPlanRules rules;
+    gint64 steady_s; /* made less than so much later, they would come out the same */
     Plan last_plan;
     guint64 changes_at_last_plan; /* to running jobs */
     Progress *progress;           /* by zone, for its last plan */

@@ -1,6 +1,10 @@
 /* Reserving as Slurm's backfill does: whole nodes, on a coarse grid of times, from an estimated start. */
 #include "engine/planner/state.h"
 
+enum {
+    LONGEST_STEADY_S = 3600
+};
+
 /* Removes the nodes that an advance reservation closes to the shape in that time. Returns when the first of
  * those reservations ends, or NEVER. */
 static gint64 drop_reserved(const NodeCalendar *calendar, const Shape *shape, Period period, Bitset *nodes)
@@ -27,6 +31,23 @@ static gint64 round_down(const GpusimPlanRules *rules, gint64 time)
     return time - time % rules->resolution_s;
 }
 
+/* Must be called for each comparison of a time that moves with the clock and one that does not. */
+static void note_margin(Planner *planner, gint64 moving, gint64 fixed)
+{
+    if (fixed >= moving)
+        planner->steady_s = MIN(planner->steady_s, fixed - moving);
+}
+
+gint64 planner_plans_hold_until(const Planner *planner, RunningJobs *running)
+{
+    gint64 now = planner->timelines.now;
+    if (planner->node_map.count == 0)
+        return NEVER;
+    gint64 horizon = now + planner->rules.window_s;
+    gint64 first_beyond = running_jobs_end(running, running_jobs_count_by(running, horizon));
+    return MIN(running_jobs_end(running, 0) - 1, now + MIN(planner->steady_s, first_beyond - horizon));
+}
+
 /* Estimates the job's start on the nodes that no reservation needs if it starts at the trial time, and sets
  * the rest of `attempt`. */
 static gint64 attempt_start(Planner *planner, Attempt *attempt, Bitset *nodes)
@@ -43,8 +64,15 @@ static gint64 attempt_start(Planner *planner, Attempt *attempt, Bitset *nodes)
     Slices slices = node_map_find(map, period.from, period.until);
     gint64 plan_end = node_map_next_release(map, slices, nodes, attempt->plan->number);
     node_map_keep_free(map, slices, nodes);
+    if (attempt->trial == now && slices.end < map->count)
+        note_margin(planner, period.until, map->begins[slices.end].time);
+    if (attempt->trial == now && calendar->reservations->len > 0 &&
+        node_calendar_begins_within(calendar, shape->allowed, period.until - 1,
+                                    period.until + planner->steady_s))
+        planner->steady_s = 0;
 
     attempt->next_trial = MIN(reservation_end, plan_end);
+    note_margin(planner, now + rules->window_s, attempt->next_trial);
     attempt->last_useful_end = !rules->estimates_on_chosen_nodes
                                    ? MIN(attempt->next_trial, now + rules->window_s)
                                : rules->estimates_from_trial ? attempt->next_trial
@@ -61,9 +89,11 @@ Plan planner_prepare_plan(Planner *planner, const Search *search, const GpusimPl
     if (planner->node_map.count == 0) {
         planner->rules = *rules;
         planner->last_plan.number = 0;
+        planner->steady_s = LONGEST_STEADY_S;
         node_map_reset(&planner->node_map, round_down(rules, timelines->now),
                        round_down(rules, timelines->now + rules->window_s));
     }
+    planner->steady_s = search->ranking == NULL ? planner->steady_s : 0;
     planner->last_plan = (Plan){*search, planner->last_plan.number + 1, repeats};
     planner->changes_at_last_plan = timelines->running_changed.count;
     return planner->last_plan;
@@ -92,6 +122,7 @@ gint64 planner_make_plan(Planner *planner, Plan *plan, gboolean out_of_turn, Run
     while (progress->trial <= horizon) {
         Attempt attempt = {plan, running, ready, progress->trial, .first_job = &progress->first_job};
         gint64 start = attempt_start(planner, &attempt, nodes);
+        note_margin(planner, horizon, start);
         if (out_of_turn && attempt.next_trial > attempt.trial + length_s && attempt.next_trial != NEVER &&
             (start > MIN(attempt.next_trial, horizon) || attempt.ran_out)) {
             plan->repeats_last = TRUE; /* so that it goes on from here */
@@ -105,6 +136,10 @@ gint64 planner_make_plan(Planner *planner, Plan *plan, gboolean out_of_turn, Run
         gint64 end = start + length_s + (rules->rounds_end_up ? rules->resolution_s - 1 : 0);
         gint64 from = round_down(rules, start);
         gint64 until = MAX(round_down(rules, end), from + rules->resolution_s);
+        gint64 map_end = round_down(rules, horizon);
+        note_margin(planner, now, MAX(now, from));
+        if (until >= map_end)
+            note_margin(planner, horizon, from < map_end ? MAX(horizon, until) : horizon);
         if (node_map_reserve(&planner->node_map, plan->number, nodes, from, until, start > attempt.trial)) {
             timelines_set_deadline(&planner->timelines, nodes,
                                    from - 1); /* a job must end strictly before a plan */

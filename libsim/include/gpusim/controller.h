@@ -40,6 +40,12 @@ GPUSIM_API void gpusim_pass_wake_at(GpusimPass *pass, gint64 time);
  * policy with timers then needs no pass until that change. It rewinds the pass. */
 GPUSIM_API gboolean gpusim_pass_is_at_standstill(GpusimPass *pass);
 
+/* A policy that has gone through the queue without starting a job may note that. Going through it in the same
+ * way is then futile for as long as time alone can change neither the order, the plans nor a job's chances.
+ */
+GPUSIM_API void gpusim_pass_note_futile(GpusimPass *pass);
+GPUSIM_API gboolean gpusim_pass_is_futile(const GpusimPass *pass);
+
 /* Begins the pass again, with no reservations, closed nodes or blocks. gpusim_pass_next() ends after `depth`
  * entries, counting those that it leaves out; the waiting tasks of an array are one. */
 GPUSIM_API void gpusim_pass_rewind(GpusimPass *pass, guint depth);
