@@ -76,7 +76,8 @@ static gint64 sweep(Planner *planner, ReadyNodes *ready, gint64 time, gint64 dur
 gint64 find_earliest_fit(Planner *planner, const Shape *shape, gint64 duration_s, gboolean alone)
 {
     ReadyNodes *ready = ready_index_get(planner->ready, shape, alone ? 0 : duration_s);
-    gint64 time = MAX(ready->order[shape->nodes_needed - 1].time, planner->timelines.now + 1);
+    gint64 time = ready_nodes_time_for(ready, shape->nodes, NEVER, &(guint){0});
+    time = MAX(time, planner->timelines.now + 1);
     if (time == NEVER || fits_at(planner, ready, time, duration_s))
         return time;
     return sweep(planner, ready, time, duration_s);

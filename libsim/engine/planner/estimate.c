@@ -98,8 +98,8 @@ static gint64 release_in_batches(Planner *planner, Attempt *attempt, gint64 earl
     guint next = from_trial && attempt->trial > planner->timelines.now
                      ? running_jobs_count_by(running, attempt->trial)
                      : 0;
-    guint first = *attempt->first_job =
-        running_jobs_find_on(running, MAX(next, *attempt->first_job), end, nodes);
+    guint first = attempt->progress->first_job =
+        running_jobs_find_on(running, MAX(next, attempt->progress->first_job), end, nodes);
     gint64 base = first < end ? (running_jobs_end(running, first) / FIRST_WINDOW_S + 1) * FIRST_WINDOW_S : 0;
     gint64 window_s = skip_early_batches(running, nodes, base, earliest, &next);
     while (next < end) {
@@ -125,12 +125,19 @@ static gint64 release_in_batches(Planner *planner, Attempt *attempt, gint64 earl
 gint64 estimate_start(Planner *planner, Attempt *attempt, Bitset *nodes)
 {
     gint64 now = planner->timelines.now;
-    gint64 earliest = ready_nodes_time_for(attempt->ready, nodes, attempt->last_useful_end);
+    const Shape *shape = attempt->plan->search.shape;
+    node_map_keep_free(&planner->node_map, attempt->slices, nodes, shape->first_word, shape->end_word);
+    gint64 earliest = ready_nodes_time_for(attempt->ready, nodes, attempt->last_useful_end,
+                                           &attempt->progress->first_ready);
     earliest = earliest == ALREADY ? now : MAX(earliest, now + 1);
     if (earliest == NEVER)
         return NEVER;
     gint64 first = planner->rules.estimates_from_trial ? attempt->trial : now;
     if (earliest <= first && place_at(planner, attempt, first, nodes))
         return first;
+
+    /* Nodes that cannot hold the job matter only now, since their jobs close batches. */
+    node_map_keep_free(&planner->node_map, attempt->slices, nodes, 0, shape->first_word);
+    node_map_keep_free(&planner->node_map, attempt->slices, nodes, shape->end_word, G_MAXUINT);
     return release_in_batches(planner, attempt, earliest, nodes);
 }

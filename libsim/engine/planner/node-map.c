@@ -68,19 +68,20 @@ static inline Bitset reserved_in(const Bitset *row, Slices slices)
     return reserved;
 }
 
-void node_map_keep_free(const NodeMap *map, Slices slices, Bitset *nodes)
+void node_map_keep_free(const NodeMap *map, Slices slices, Bitset *nodes, guint first, guint end)
 {
     for (guint i = 0; i < map->kept_count; i++)
-        if (nodes[map->kept[i]] != 0)
+        if (map->kept[i] >= first && map->kept[i] < end && nodes[map->kept[i]] != 0)
             nodes[map->kept[i]] &= ~reserved_in(row_at(map, i), slices);
 }
 
 gint64 node_map_next_release(const NodeMap *map, Slices slices, const Bitset *nodes, guint plan)
 {
     for (guint next = slices.first + 1; next < map->count; next++) {
-        for (guint i = 0; map->begins[next].ends_a_plan && i < map->kept_count; i++)
-            if ((nodes[map->kept[i]] & row_at(map, i)[next - 1] & ~row_at(map, i)[next]) != 0)
-                return map->begins[next].time;
+        for (guint32 rest = map->begins[next].ends_in; rest != 0; rest &= rest - 1)
+            for (guint i = (guint)__builtin_ctz(rest); i < map->kept_count; i += 32)
+                if ((nodes[map->kept[i]] & row_at(map, i)[next - 1] & ~row_at(map, i)[next]) != 0)
+                    return map->begins[next].time;
         if (next >= slices.end && map->begins[next].first_plan < plan)
             break;
     }
@@ -97,20 +98,21 @@ static guint split(NodeMap *map, guint slice, gint64 time, guint plan)
         for (guint i = 0; i < map->kept_count; i++)
             memmove(row_at(map, i) + slice + 1, row_at(map, i) + slice, moved * sizeof(Bitset));
         memmove(map->begins + slice + 2, map->begins + slice + 1, moved * sizeof(Boundary));
-        map->begins[slice + 1] = (Boundary){time, plan, FALSE};
+        map->begins[slice + 1] = (Boundary){time, plan, 0};
     }
     slice += time > map->begins[slice].time;
     map->begins[slice].first_plan = MIN(map->begins[slice].first_plan, plan);
     return slice;
 }
 
-static Bitset *keep_row(NodeMap *map, guint word)
+static guint keep_row(NodeMap *map, guint word)
 {
     for (guint i = 0; i < map->kept_count; i++)
         if (map->kept[i] == word)
-            return row_at(map, i);
+            return i;
     map->kept[map->kept_count] = word;
-    return memset(row_at(map, map->kept_count++), 0, map->count * sizeof(Bitset));
+    memset(row_at(map, map->kept_count), 0, map->count * sizeof(Bitset));
+    return map->kept_count++;
 }
 
 gboolean node_map_reserve(NodeMap *map, guint plan, const Bitset *nodes, gint64 from, gint64 until,
@@ -124,12 +126,13 @@ gboolean node_map_reserve(NodeMap *map, guint plan, const Bitset *nodes, gint64 
             return FALSE;
     guint first = split(map, slices.first, from, plan);
     guint end = split(map, slices.end - 1 + (first - slices.first), until, plan);
-    map->begins[end].ends_a_plan = TRUE;
     for (guint word = 0; word < map->words; word++) {
         Bitset taken = nodes[word];
         if (taken == 0)
             continue;
-        Bitset *row = keep_row(map, word);
+        guint index = keep_row(map, word);
+        Bitset *row = row_at(map, index);
+        map->begins[end].ends_in |= 1U << index % 32;
         for (gsize slice = first; slice + 1 < end; slice += 2)
             *(Pair *)(row + slice) |= taken;
         row[end - 1] |= taken;

@@ -8,7 +8,7 @@
 typedef struct {
     gint64 time;
     guint first_plan; /* that begins or ends there */
-    gboolean ends_a_plan;
+    guint32 ends_in;  /* the rows in which a plan ends there, each as its index modulo 32 */
 } Boundary;
 
 /* Each word of a node set has a row, with an entry for each slice. Most rows stay empty, and are not kept. */
@@ -34,8 +34,8 @@ void node_map_reset(NodeMap *map, gint64 from, gint64 until);
 /* The slices that end after `from` and begin by `until`. */
 Slices node_map_find(const NodeMap *map, gint64 from, gint64 until);
 
-/* Takes out of `nodes` those that are reserved in any of the slices. */
-void node_map_keep_free(const NodeMap *map, Slices slices, Bitset *nodes);
+/* Takes the nodes that are reserved in any of the slices out of the words [first, end) of `nodes`. */
+void node_map_keep_free(const NodeMap *map, Slices slices, Bitset *nodes, guint first, guint end);
 
 /* The first time at which one of the nodes is free again, or G_MAXINT64. It looks from the first of the
  * slices to the end of the last, as the plans before the one with this number leave that. */

@@ -11,11 +11,16 @@ typedef struct {
 
 /* The answer for one shape and duration. */
 typedef struct {
+    const Timelines *timelines;
     const Shape *shape;
     gint64 duration_s;
-    gint64 *time_of;  /* by node, as timeline_ready() gives it */
-    ReadyNode *order; /* the shape's nodes by that time, then by number */
+    gint64 *time_of; /* by node, as timeline_ready() gives it */
+
+    /* The nodes that are ready by `ordered_until`, by time and then by number. It grows as questions reach
+     * further. */
+    ReadyNode *order;
     guint count;
+    gint64 ordered_until;
     guint64 running_seen, reservations_seen; /* positions in the timelines' logs */
 
     /* The last answer of ready_nodes_by(), from which the next one sets out. */
@@ -35,5 +40,7 @@ ReadyNodes *ready_index_get(ReadyIndex *index, const Shape *shape, gint64 durati
 /* The nodes that are ready by a time. The set is valid until the next call. */
 const Bitset *ready_nodes_by(ReadyNodes *ready, gint64 time);
 
-/* The time by which as many nodes of a set are ready as the shape needs. NEVER if that is after `latest`. */
-gint64 ready_nodes_time_for(const ReadyNodes *ready, const Bitset *among, gint64 latest);
+/* The time by which as many nodes of a set are ready as the shape needs. NEVER if that is after `latest`. The
+ * first
+ * `*skipped` nodes of the order must not be in the set; it is raised as far as that holds. */
+gint64 ready_nodes_time_for(ReadyNodes *ready, const Bitset *among, gint64 latest, guint *skipped);

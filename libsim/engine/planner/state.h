@@ -19,7 +19,8 @@ typedef struct {
  * there. */
 typedef struct {
     gint64 trial;
-    guint first_job; /* the running jobs before this one are on no node that is free for it at that time */
+    guint first_ready,
+        first_job; /* no ready node or running job before these is on a node that is free then */
 } Progress;
 
 /* What the nodes offer a shape at one time, going by the running jobs. Jobs that are alike ask for the same.
@@ -94,10 +95,11 @@ typedef struct {
     ReadyNodes *ready;        /* for a shape that is no larger than the job's */
     gint64 trial, next_trial; /* the next is when further nodes come out of a reservation, or NEVER */
     gint64 last_useful_end;   /* of a running job; room that comes later gives the job no plan */
-    guint *first_job;         /* see Progress */
-    gboolean ran_out;         /* of running jobs to release, in the middle of a batch */
+    Progress *progress;
+    Slices slices;    /* of the map, in which the job would run */
+    gboolean ran_out; /* of running jobs to release, in the middle of a batch */
 } Attempt;
 
-/* When the job should fit on some of `nodes`, going by the running jobs, or NEVER. It leaves in `nodes` those
- * that the job would get. */
+/* When the job should fit on those of `nodes` that no plan needs, going by the running jobs, or NEVER. It
+ * leaves in `nodes` those that the job would get. */
 gint64 estimate_start(Planner *planner, Attempt *attempt, Bitset *nodes);

@@ -48,8 +48,7 @@ gint64 planner_plans_hold_until(const Planner *planner, RunningJobs *running)
     return MIN(running_jobs_end(running, 0) - 1, now + MIN(planner->steady_s, first_beyond - horizon));
 }
 
-/* Estimates the job's start on the nodes that no reservation needs if it starts at the trial time, and sets
- * the rest of `attempt`. */
+/* Sets the rest of `attempt`, and then does as estimate_start(). */
 static gint64 attempt_start(Planner *planner, Attempt *attempt, Bitset *nodes)
 {
     const NodeCalendar *calendar = planner->timelines.calendar;
@@ -61,9 +60,8 @@ static gint64 attempt_start(Planner *planner, Attempt *attempt, Bitset *nodes)
     for (guint word = 0, words = map->words; word < words; word++)
         nodes[word] = shape->allowed[word] & calendar->up[word];
     gint64 reservation_end = drop_reserved(calendar, shape, period, nodes);
-    Slices slices = node_map_find(map, period.from, period.until);
+    Slices slices = attempt->slices = node_map_find(map, period.from, period.until);
     gint64 plan_end = node_map_next_release(map, slices, nodes, attempt->plan->number);
-    node_map_keep_free(map, slices, nodes);
     if (attempt->trial == now && slices.end < map->count)
         note_margin(planner, period.until, map->begins[slices.end].time);
     if (attempt->trial == now && calendar->reservations->len > 0 &&
@@ -120,7 +118,7 @@ gint64 planner_make_plan(Planner *planner, Plan *plan, gboolean out_of_turn, Run
     if (!plan->repeats_last)
         *progress = (Progress){.trial = now};
     while (progress->trial <= horizon) {
-        Attempt attempt = {plan, running, ready, progress->trial, .first_job = &progress->first_job};
+        Attempt attempt = {plan, running, ready, progress->trial, .progress = progress};
         gint64 start = attempt_start(planner, &attempt, nodes);
         note_margin(planner, horizon, start);
         if (out_of_turn && attempt.next_trial > attempt.trial + length_s && attempt.next_trial != NEVER &&
