@@ -285,8 +285,9 @@ static void expect_agreement(guint32 seed, gboolean (*agrees)(Model *, const Sha
                                                 trace);
     g_autoptr(GpusimPolicy) policy = gpusim_policy_load("backfill", NULL);
     g_autoptr(Simulation) simulation = simulation_new(cluster, trace, policy, NULL, NULL);
-    Model model = {simulation_get_replay(simulation), random, running, reserved,
-                   .rules = {sizeof model.rules, 60, 9000, 500, seed & 1, seed >> 1 & 1, seed >> 2 & 1}};
+    Model model = {
+        simulation_get_replay(simulation), random, running, reserved,
+        .rules = {sizeof model.rules, 60, 9000, 500, (seed & 1) != 0, (seed & 2) != 0, (seed & 4) != 0}};
     const GPtrArray *shapes = model.replay->admission->shapes;
     cr_assert_eq(model.replay->layout->width, 4);
     for (gint64 time, instant = 0; (time = simulation_next_instant(simulation)) != NEVER; instant++) {

@@ -6,7 +6,7 @@ Clearing *clearing_new(const Replay *replay, const Shape *shape, gint64 until)
     Clearing *clearing = g_new(Clearing, 1);
     *clearing = (Clearing){
         .replay = replay,
-        .search = {shape, until},
+        .search = {.shape = shape, .until = until},
         .rooms = g_new(Amount, (gsize)layout->node_count * layout->width),
         .offers.items = g_new(Offer, layout->node_count),
         .chosen.items = g_new(Offer, layout->node_count),

@@ -131,7 +131,7 @@ void queue_add(Queue *queue, QueueEntry *entry, gint64 limit_s, PriorityTerms te
         member->batch.waiting++;
     } else {
         member = queue->newest = pool_take(&queue->members, sizeof(Member));
-        *member = (Member){{entry->shape, entry, entry + 1, 1, entry->is_task, limit_s, limit_s},
+        *member = (Member){{entry->shape, entry, entry + 1, 1, entry->is_task != 0, limit_s, limit_s},
                            .priority = -G_MAXDOUBLE,
                            .terms = terms};
         join_subqueue(queue, member, has_limits ? (gint64)entry->client : -1);

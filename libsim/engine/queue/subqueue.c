@@ -87,6 +87,6 @@ Member *subqueue_find(const Subqueue *subqueue, guint from, gint64 longest_s)
         node >>= __builtin_ctz(node);
     }
     while (node < subqueue->capacity)
-        node = 2 * node + (tree[2 * node] > longest_s);
+        node = 2 * node + (tree[(gsize)2 * node] > longest_s);
     return subqueue->slots[node - subqueue->capacity];
 }

@@ -3,21 +3,20 @@
 Amount cpus_near_gpus(const Layout *layout, const Amount *room, const gint32 *gpus, gint32 count)
 {
     const Amount *free_cpus = room + layout->first_socket;
-    guint32 left = 0;
+    Amount unused[MAX_SOCKETS] = {0};
     gint32 usable_gpus = 0;
     for (guint socket = 0; socket < layout->socket_count; socket++)
         if (gpus[socket] > 0 && free_cpus[socket] > 0) {
-            left |= 1U << socket;
+            unused[socket] = free_cpus[socket];
             usable_gpus += gpus[socket];
         }
     Amount cpus = 0;
-    for (gint32 i = 0; i < count && left != 0 && usable_gpus >= count; i++) {
-        guint roomiest = (guint)__builtin_ctz(left);
-        for (guint socket = roomiest + 1; socket < layout->socket_count; socket++)
-            if (left & 1U << socket && free_cpus[socket] > free_cpus[roomiest])
-                roomiest = socket;
-        cpus += free_cpus[roomiest];
-        left &= ~(1U << roomiest);
+    for (gint32 i = 0; i < MIN(count, (gint32)layout->socket_count) && usable_gpus >= count; i++) {
+        guint roomiest = 0;
+        for (guint socket = 1; socket < layout->socket_count; socket++)
+            roomiest = unused[socket] > unused[roomiest] ? socket : roomiest;
+        cpus += unused[roomiest];
+        unused[roomiest] = 0;
     }
     return cpus;
 }
