@@ -7,6 +7,7 @@
 #include "traces/listing.h"
 #include "traces/records/conditions.h"
 #include "traces/repeats.h"
+#include "traces/scripts.h"
 #include "traces/window.h"
 
 enum {
@@ -76,10 +77,14 @@ static gboolean read_folder(Reading *reading, const char *folder, GError **error
     if (paths->len == 0)
         return fail(error, "%s: the folder has no files that can be read; name a trace", folder);
     g_ptr_array_sort(paths, compare_paths);
-    for (guint i = 0; i < paths->len; i++)
-        if (!read_file(reading, paths->pdata[i], error))
-            return FALSE;
-    return TRUE;
+    g_autofree char *scripts_path = g_build_filename(folder, "scripts.txt", NULL);
+    gboolean has_scripts = collected->len > 0 && g_file_test(scripts_path, G_FILE_TEST_IS_REGULAR);
+    reading->scripts = has_scripts ? scripts_read(scripts_path, reading->trace->files, error) : NULL;
+    gboolean ok = !has_scripts || reading->scripts != NULL;
+    for (guint i = 0; ok && i < paths->len; i++)
+        ok = read_file(reading, paths->pdata[i], error);
+    g_clear_pointer(&reading->scripts, scripts_free);
+    return ok;
 }
 
 static gboolean read_path(Reading *reading, const char *path, GError **error)

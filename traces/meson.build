@@ -37,6 +37,7 @@ trace_sources = files(
   'records/tasks.c',
   'records/totals.c',
   'repeats.c',
+  'scripts.c',
   'window.c',
   'writing/csv.c',
   'writing/swf.c',

@@ -27,7 +27,8 @@ typedef struct {
     gint64
         collected_from;  /* if gpusim collect wrote every path, the start of the first; else GPUSIM_NO_TIME */
     gint64 collected_to; /* likewise the end of the last; else G_MAXINT64 */
-    struct PbsLogs *pbs; /* what PBS logs leave open from one file to the next */
+    struct Scripts *scripts; /* of the folder being read, or NULL */
+    struct PbsLogs *pbs;     /* what PBS logs leave open from one file to the next */
 } Reading;
 
 /* The next line, with progress reported. */

@@ -3,7 +3,7 @@
 #include "base/diagnostics.h"
 
 enum {
-    COLLECTED_VERSION = 1
+    COLLECTED_VERSION = 2 /* which only adds files to version 1 */
 };
 
 gboolean check_collected(const char *folder, GpusimFileSet *read, gint64 *from, gint64 *to, GError **error)
@@ -21,7 +21,7 @@ gboolean check_collected(const char *folder, GpusimFileSet *read, gint64 *from, 
     if (version > COLLECTED_VERSION)
         return fail(error, "%s: the folder is of version %d, which needs a newer gpusim", path, version);
     gint64 start = g_key_file_get_int64(state, "collect", "from", NULL);
-    if (version != COLLECTED_VERSION || start <= 0)
+    if (version < 1 || start <= 0)
         return fail(error, "%s: not as gpusim collect wrote it; remove the file, and give --from", path);
     if (!g_key_file_get_boolean(state, "collect", "finished", NULL))
         return fail(error, "%s: the collection is unfinished; run the same gpusim collect again to resume",

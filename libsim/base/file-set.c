@@ -8,7 +8,8 @@
 
 #define SITE_FILE                                                                             \
     "^(jobs\\.(sacct|csv)(\\.\\w+)?|cluster\\.yaml|collect\\.ini|maui\\.cfg|nodes|.*\\.conf|" \
-    "(assoc|caveats|config|events|nodes|partitions|qos|reservations|sinfo|sshare)\\.txt)$"
+    "topology\\.yaml|(assoc|caveats|config|events|hardware|licenses|nodes|partitions|qos|"    \
+    "(past-)?reservations|scripts|sinfo|sshare|topology|usage)\\.txt)$"
 
 /* A file's key is its device and inode, which all its links share. A pipe's is a digest of its text. */
 struct GpusimFileSet {

@@ -46,8 +46,8 @@ static gboolean read_all(GpusimCluster *cluster, Draft *draft, const GpusimTrace
         return FALSE;
     gboolean infers = should_infer(cluster, draft, trace);
     cluster->inferred = infers || draft->inferred;
-    if ((infers && !infer_cluster(draft, trace, error)) || !draft_merge_shares(draft, error) ||
-        !add_maui_classes(draft, error))
+    if (!(infers ? infer_cluster(draft, trace, error) : restore_removed_nodes(draft, error)) ||
+        !draft_merge_shares(draft, error) || !add_maui_classes(draft, error))
         return FALSE;
     if (*changes != NULL)
         cluster->unchanged = build_unchanged(draft);

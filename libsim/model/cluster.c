@@ -53,11 +53,8 @@ static void free_rules(GpusimCluster *cluster)
         g_array_unref(g_array_index(cluster->accounting.qos, Qos, i).limits);
     for (guint i = 0; i < cluster->accounting.associations->len; i++)
         g_array_unref(g_array_index(cluster->accounting.associations, Association, i).limits);
-    for (guint i = 0; i < cluster->reservations->len; i++) {
-        g_free(g_array_index(cluster->reservations, Reservation, i).nodes);
-        g_free(g_array_index(cluster->reservations, Reservation, i).cpus);
-        g_clear_pointer(&g_array_index(cluster->reservations, Reservation, i).gpus, g_array_unref);
-    }
+    for (guint i = 0; i < cluster->reservations->len; i++)
+        reservation_clear(&g_array_index(cluster->reservations, Reservation, i));
     g_clear_pointer(&cluster->maui, maui_rules_free);
     g_array_unref(cluster->priority.tres);
     g_array_unref(cluster->accounting.qos);

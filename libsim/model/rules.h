@@ -99,12 +99,21 @@ typedef struct {
     GArray *gpus;                 /* of Device, in order, if it holds GPUs beside those cores; or NULL */
     const char *users, *accounts; /* comma-separated; empty if anyone may. A "-" before a name bars it */
     gboolean flexible;            /* FLEX or ANY_NODES: its jobs may run outside it too */
+    gboolean is_past;             /* one of the periods that the database has under this name */
+    gboolean continues;           /* the next of the cluster's reservations is a later period of this one */
 
     /* A standing reservation of Maui has `cpus`. No job names it: it admits those that any of its lists
      * holds. */
     const char *classes; /* NULL unless it is one */
     guint64 guest_list;  /* one bit, which it shares with those that have the same lists */
 } Reservation;
+
+static inline void reservation_clear(Reservation *reservation)
+{
+    g_free(reservation->nodes);
+    g_free(reservation->cpus);
+    g_clear_pointer(&reservation->gpus, g_array_unref);
+}
 
 /* Whether two reservations may be in force at the same time. */
 static inline gboolean reservations_coincide(const Reservation *a, const Reservation *b)

@@ -14,6 +14,15 @@ static inline double overlap_s(TimeRange range, gint64 from, gint64 to)
     return to > from ? (double)(to - from) : 0;
 }
 
+/* When the replay begins. `trace` may be NULL. */
+static inline gint64 replay_start(const GpusimTrace *trace)
+{
+    if (trace == NULL || trace->jobs->len == 0)
+        return 0;
+    return trace->window_start != GPUSIM_NO_TIME ? trace->window_start
+                                                 : trace_job(trace, trace->by_submit[0])->submit;
+}
+
 /* From the start of the window or the first submission, to the end of the window or the last submission.
  * A batch, whose jobs arrive in less time than most of them run, is open-ended: `to` is G_MAXINT64. */
 TimeRange find_covered_period(const GpusimTrace *trace);

@@ -158,6 +158,11 @@ Test(cases, reading)
     run_tables_in("reading");
 }
 
+Test(cases, collected)
+{
+    run_tables_in("collected");
+}
+
 Test(cases, misreads)
 {
     run_tables_in("misreads");

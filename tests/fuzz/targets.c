@@ -7,6 +7,7 @@
 #include "base/timestamp.h"
 #include "base/tres.h"
 #include "traces/records/submit-line.h"
+#include "traces/scripts.h"
 
 #include <gpusim/gpusim.h>
 
@@ -95,6 +96,16 @@ static void feed_columns(Input *input)
     replay_trace(input, second, is_list ? input->text : first);
 }
 
+/* The #SBATCH lines of a collected folder. */
+static void feed_scripts(Input *input)
+{
+    g_autoptr(Scripts) scripts = scripts_read(first, NULL, &input->error);
+    for (const char *const *id = LIST("1", "2_3", "4+1"); succeeded(input, scripts) && *id != NULL; id++) {
+        g_auto(SubmitLine) line = {0};
+        submit_line_parse(&line, scripts_complete(scripts, *id, "sbatch --mem=1G job.sh"), 0);
+    }
+}
+
 static void feed_cluster(Input *input)
 {
     replay_example(input, LIST(first), NULL);
@@ -176,6 +187,7 @@ static const Target targets[] = {
     {"pbs", feed_trace},
     {"scontrol-jobs", feed_trace},
     {"columns", feed_columns},
+    {"scripts", feed_scripts},
     {"slurm-conf", feed_cluster},
     {"cluster-yaml", feed_cluster},
     {"cluster-listings", feed_two_cluster_files},

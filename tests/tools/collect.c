@@ -16,8 +16,8 @@ static Outcome on_site(const char *line)
     for (const char *const *name = LIST("sacct", "sacctmgr", "scontrol", "sshare"); *name != NULL; name++)
         cr_assert(symlink(source_path("tests/tools/stand-in"), text_of("%s/%s", bin, *name)) == 0 ||
                   errno == EEXIST);
-    return run_shell(
-        text_of("export PATH='%s':$PATH RECORDED='%s'; %s", bin, source_path("tests/config/formats"), line));
+    return run_shell(text_of("export PATH='%s':$PATH OWN=$PWD RECORDED='%s'; %s", bin,
+                             source_path("tests/config/formats"), line));
 }
 
 static Outcome done_on_site(const char *line)
@@ -46,9 +46,10 @@ Test(collect, folder_replays_as_the_sites_own_files_do)
     expect_text(file_text(temp_path("site/jobs.sacct")),
                 file_text(source_path("tests/config/formats/jobs.sacct")));
     expect_text(done_on_site("gpusim --jobs -" SITE).out, done_on_site("gpusim --jobs -" RECORDED_SITE).out);
-    expect_text(run_shell("LC_ALL=C ls site | xargs").out,
-                "assoc.txt caveats.txt collect.ini config.txt events.txt jobs.sacct nodes.txt partitions.txt "
-                "qos.txt reservations.txt sshare.txt\n");
+    expect_text(
+        run_shell("LC_ALL=C ls site | xargs").out,
+        "assoc.txt caveats.txt collect.ini config.txt events.txt hardware.txt jobs.sacct licenses.txt "
+        "nodes.txt partitions.txt past-reservations.txt qos.txt reservations.txt sshare.txt\n");
 }
 
 Test(collect, a_new_slurm_conf_takes_the_place_of_the_running_configuration)
@@ -87,6 +88,10 @@ Test(collect, fetches_steps_only_where_they_tell_the_use_of_gpus)
     done_on_site("rm -r site calls; export EDIT='/^AccountingStorageTRES/s,$,\\,gres/gpuutil,'; " COLLECT);
     assert_lacks(file_text(temp_path("calls")), " -X ");
     assert_contains(file_text(temp_path("calls")), "TRESUsageInAve");
+    done_on_site("rm -r site calls; export EDIT='/^AccountingStorageTRES/s,$,\\,gres/gpuutil,'; " COLLECT
+                 "--no-steps");
+    assert_contains(file_text(temp_path("calls")), "sacct -a -X ");
+    assert_lacks(file_text(temp_path("calls")), "TRESUsageInAve");
 }
 
 Test(collect, goes_on_without_what_is_refused_and_every_replay_says_the_cost)
@@ -97,6 +102,8 @@ Test(collect, goes_on_without_what_is_refused_and_every_replay_says_the_cost)
         {"*show?config", "the scheduler are not the site's"},
         {"*show?node", "guessed from the jobs"},
         {"*show?partition", "time limits, defaults and priorities are missing"},
+        {"sacctmgr*reservation*", "maintenance windows that have ended are missing"},
+        {"*event=cluster*", "the nodes are those of the day of collection"},
         {"scontrol*", "guessed from the jobs"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -186,8 +193,9 @@ Test(collect, print_runs_nothing_and_its_script_does_the_same)
     done_on_site("gpusim collect \"it's; here\" --from 2025-03-01 --to 2025-03-04 --print >script");
     expect_text(run_shell("ls").out, "bin\nscript\n");
     done_on_site("sh script && " COLLECT);
-    expect_text(run_shell("sed 's/ format=.*//' it*/calls").out,
-                run_shell("sed '1d; s/ format=.*//' calls").out);
+    expect_text(run_shell("cat it*/calls").out, run_shell("cat calls").out);
+    expect_text(done_on_site("gpusim --jobs - --trace it* --cluster it*").out,
+                done_on_site("gpusim --jobs -" SITE).out);
 }
 
 #define SCRIPT COLLECT "--print >script && sh script"
@@ -211,7 +219,7 @@ Test(collect, only_the_owner_can_read_the_files_whatever_was_there)
 
 Test(collect, script_fails_if_any_call_does_and_leaves_no_jobs)
 {
-    static const char *const calls[] = {"*show?config", "*show?qos", "sshare*", "*-S?2025-03-01*",
+    static const char *const calls[] = {"*show?config", "*show?qos*", "sshare*", "*-S?2025-03-01*",
                                         "*-S?2025-03-03*"};
     for (gsize i = 0; i < G_N_ELEMENTS(calls); i++)
         for (int status = 0; status <= 1; status++) {
@@ -253,6 +261,165 @@ Test(collect, anonymized_folder_has_no_name_and_replays_the_same)
                 done_on_site(text_of("gpusim --trace plain --cluster plain %s", figures)).out);
 }
 
+#define STORES_SCRIPTS "/^AccountingStoreFlags/s/=.*/= job_script/; "
+#define TITLE(id)          \
+    "Batch Script for " id \
+    "\n--------------------------------------------------------------------------------\n"
+
+/* Four jobs of an hour on one GPU each, for a site whose requests are all in their scripts. */
+static void write_jobs_and_scripts(void)
+{
+#define ROW(id, options)                                                                  \
+    id "|1740790800|alice|physics|gpu|1740790800|01:00:00|02:00:00|COMPLETED|cpu=1,gres/" \
+       "gpu:a100=1,gres/gpu=1,node=1|sbatch " options "job.sh\n"
+    temp_file("jobs.sacct",
+              "JobID|Submit|User|Account|Partition|Start|Elapsed|Timelimit|State|ReqTRES|SubmitLine\n" ROW(
+                  "1_0", "") ROW("1_1", "") ROW("2", "--mem-per-cpu=2G -w gpu01 ") ROW("3", "") ROW("4", ""));
+    temp_file(
+        "batch-scripts.txt",
+        TITLE("1_0") "NONE\n\n" TITLE(
+            "1_1") "#!/bin/sh\n# zznote\n#SBATCH -J 'my run' --array=0-1%1 # two at most\n\n"
+                   "#SBATCH --exclude=gpu01\nexport TOKEN=zzsecret\n#SBATCH --hold zzlate\nrun "
+                   "zzprogram" TITLE("2") "#!/bin/sh\n#SBATCH --mem 9G -w gpu02\n#SBATCH -d afterok:1" TITLE(
+                       "3") "#!/bin/sh\nrun zzprogram\n");
+}
+
+Test(collect, sbatch_lines_act_as_options_and_nothing_else_of_a_script_is_kept)
+{
+    write_jobs_and_scripts();
+    Outcome outcome = done_on_site("export EDIT='" STORES_SCRIPTS "'; " COLLECT);
+    assert_contains(outcome.err, "The scripts of 1 of 4 batch jobs could not be collected");
+    assert_contains(file_text(temp_path("calls")), "sacct -a -B -j 1,2,3,4 ");
+    expect_text(file_text(temp_path("site/scripts.txt")),
+                "1\n1 #SBATCH -J 'my run' --array=0-1%1 # two at most\n1 #SBATCH --exclude=gpu01\n"
+                "2\n2 #SBATCH --mem 9G -w gpu02\n2 #SBATCH -d afterok:1\n3\n");
+    assert_lacks(run_shell("cat site/*").out, "zz");
+    /* The tasks run in turn and off gpu01. Job 2 follows them, and its command line overrides its script. */
+    expect_text(
+        done_on_site("gpusim --policy backfill --jobs -" SITE "| cut -d, -f1,11,19 | sed -n 2,4p").out,
+        "1_0,1740790800,gpu02\n1_1,1740794400,gpu02\n2,1740798000,gpu01\n");
+    expect_text(done_on_site("gpusim --policy backfill --jobs -" SITE "| cut -d, -f1,17 | sed -n 4p").out,
+                "2,2048\n");
+
+    done_on_site("rm -r site calls; export EDIT='" STORES_SCRIPTS "'; " COLLECT "--no-scripts");
+    assert_lacks(file_text(temp_path("calls")), " -B ");
+}
+
+#define WITHOUT_DECAY "/^PriorityDecayHalfLife/s/=.*/= 00:00:00/; "
+#define COLLECT_NOW "gpusim collect site --from $from --to $((from + 3600)) "
+
+/* The period begins at $from, 30 hours ago. Since then alice has run for 1,000 s at a billing of 10. */
+#define RECENT_USAGE                                                                           \
+    "from=$(($(date +%s) - 108000)); "                                                         \
+    "printf '%s\\n' 'JobID|Submit|User|Account|Partition|Start|Elapsed|State' "                \
+    "\"1|$from|alice|physics|gpu|$from|00:16:40|COMPLETED\" >jobs.sacct; "                     \
+    "printf '%s\\n' 'JobID|Submit|Account|User|Partition|QOS|Start|End|AllocTRES' "            \
+    "\"1|$from|physics|alice|gpu|normal|$from|$((from + 1000))|billing=10,cpu=6\" >runs.txt; " \
+    "printf '%s\\n' 'Account|User|Partition|RawUsage|GrpTRESRaw' 'root|||17000|cpu=170' "      \
+    "' physics|||17000|cpu=170' '  physics|alice||17000|cpu=170' >counters.txt; "
+
+Test(collect, usage_at_the_start_is_todays_less_that_of_the_jobs_since)
+{
+    done_on_site(RECENT_USAGE "export EDIT='" WITHOUT_DECAY "'; " COLLECT_NOW "--anonymize");
+    assert_contains(file_text(temp_path("site/cluster.yaml")), "RawUsage: 7000");
+    assert_lacks(file_text(temp_path("site/caveats.txt")), "--history");
+
+    static const char *const cases[][3] = {
+        {"00:00:00", "--no-usage", "the days since it was last reset"},
+        {"05:00:00", "", "--history 1 "},
+        {"14-00:00:00", "--no-usage", "--history 42 "},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        Outcome outcome = done_on_site(text_of(
+            "rm -r site calls; %s export EDIT='/^PriorityDecayHalfLife/s/=.*/= %s/'; " COLLECT_NOW "%s",
+            RECENT_USAGE, cases[i][0], cases[i][1]));
+        assert_contains(outcome.err, cases[i][2]);
+        assert_lacks(file_text(temp_path("calls")), "RawUsage");
+    }
+}
+
+/* gpu01 is reserved until 03:00 on the first day. gpu02 came at 04:00, when zzold01 went. */
+static void write_past(void)
+{
+    temp_file("past-reservations.txt", "Cluster|Name|NodeName|Flags|TRES|TimeStart|TimeEnd\n"
+                                       "lab|zzupgrade|gpu01|MAINT,SPEC_NODES||1740790000|1740794400\n"
+                                       "lab|zzupgrade|gpu01|MAINT,SPEC_NODES||1740794400|1740798000\n"
+                                       "zzother|zzforeign|gpu01|MAINT||1740790000|1741000000\n");
+    temp_file("hardware.txt", "Cluster|TimeStart|TimeEnd|TRES|ClusterNodes\n"
+                              "lab|1740000000|1740801600|cpu=64,mem=200G,gres/gpu=8|gpu01,mig01,zzold01\n"
+                              "lab|1740801600|1740900000|cpu=64,mem=200G,gres/gpu=8|gpu[01-02],mig01\n"
+                              "lab|1740900000|Unknown|cpu=64,mem=200G,gres/gpu=9|gpu[01-02],mig01\n");
+    temp_file("licenses.txt", "LicenseName=zzsoft@zzserver Total=3 Used=0 Free=3 Reserved=0 Remote=yes\n");
+}
+
+Test(collect, past_reservations_and_hardware_act_at_their_dates_also_under_other_names)
+{
+    write_past();
+    write_jobs_and_scripts();
+    const char *starts = "gpusim --policy backfill --jobs -" SITE "| cut -d, -f1,11 | xargs";
+    for (const char *const *option = LIST("", "--anonymize"); *option != NULL; option++) {
+        done_on_site(text_of("rm -rf site; export EDIT='" STORES_SCRIPTS "'; " COLLECT "%s", *option));
+        Outcome outcome = done_on_site(starts);
+        expect_text(outcome.out,
+                    "job_id,start 1_0,1740801600 1_1,1740805200 2,1740808800 3,1740798000 4,1740798000\n");
+        assert_contains(outcome.err, "the same nodes had 64 CPUs and 8 GPUs, and then 64 and 9");
+    }
+    assert_contains(file_text(temp_path("site/cluster.yaml")), "Past: ");
+    assert_lacks(run_shell("cat site/*").out, "zz");
+}
+
+Test(collect, script_makes_the_same_calls_and_files_whatever_the_site_has)
+{
+    static const char *const sites[] = {
+        STORES_SCRIPTS WITHOUT_DECAY "/^SLURM_VERSION/s/=.*/= 25.11.7/; /^TopologyPlugin/s,none,tree,; "
+                                     "/^AccountingStorageTRES/s,$,\\,gres/gpuutil,",
+        "/^SLURM_VERSION/s/=.*/= 20.02.7/; /^PriorityDecayHalfLife/s/=.*/= 05:00:00/; s/SubmitLine/ReqGRES/",
+    };
+    static const char *const expected[] = {"topoconf", "ReqGRES"};
+    write_past();
+    write_jobs_and_scripts();
+    for (gsize i = 0; i < G_N_ELEMENTS(sites); i++) {
+        done_on_site(text_of("rm -rf site scripted calls; mv jobs.sacct kept; %s mv kept jobs.sacct; "
+                             "export EDIT='%s'; " COLLECT_NOW
+                             "--print >script && sh script && mv site scripted && " COLLECT_NOW,
+                             RECENT_USAGE, sites[i]));
+        assert_contains(file_text(temp_path("calls")), expected[i]);
+        expect_text(run_shell("sed 's/ -E [^ ]*//' scripted/calls").out,
+                    run_shell("sed 's/ -E [^ ]*//' calls").out);
+        /* The script repeats a job in each piece, and runs at another moment. */
+        expect_text(run_shell("rm site/caveats.txt; for file in $(cd site; find . -type f -size +0); do "
+                              "for made in site scripted; do grep -v '^Usage as of' $made/$file | sort -u "
+                              ">$made.text; done; "
+                              "cmp -s site.text scripted.text || echo $file; done")
+                        .out,
+                    "");
+        cr_expect_str_empty(run_shell("find site scripted -type f -perm /077").out);
+    }
+}
+
+Test(collect, asks_for_what_the_sites_release_has)
+{
+    done_on_site(COLLECT);
+    const char *calls = file_text(temp_path("calls"));
+    assert_contains(calls, "MaxJobsAccruePA,MinPrioThreshold,LimitFactor ");
+    assert_lacks(calls, "topo");
+    assert_lacks(calls, "SegmentSize");
+    done_on_site(
+        "rm -r site calls; export EDIT='/^SLURM_VERSION/s/=.*/= 20.11.9/; s/WorkDir/SegmentSize/'; " COLLECT);
+    assert_contains(file_text(temp_path("calls")), "MinPrioThreshold ");
+    assert_lacks(file_text(temp_path("calls")), "LimitFactor");
+    assert_contains(file_text(temp_path("calls")), ",SegmentSize,");
+}
+
+Test(collect, gives_up_a_call_that_hangs)
+{
+    assert_contains(done_on_site("export HANG='sshare*'; " COLLECT "--timeout 1").err,
+                    "sshare did not finish in 1 s");
+    Outcome outcome = on_site("rm -r site; export HANG='sshare*'; " COLLECT "--timeout 1 --print | sh");
+    cr_expect_eq(outcome.status, 1);
+    assert_contains(outcome.err, "sshare failed or ran out of time");
+}
+
 Test(collect, refuses_with_the_cause)
 {
     expect_refusal("gpusim collect", "name the folder");
@@ -262,7 +429,7 @@ Test(collect, refuses_with_the_cause)
     expect_refusal("PATH=/nowhere; " COLLECT, "login node");
     expect_refusal("mkdir site; touch site/notes; " COLLECT, "holds other files");
     expect_refusal("rm -r site; export EDIT=/sbatch/d; " COLLECT, "no jobs in that period");
-    expect_refusal("rm -r site; " COLLECT "; sed -i s/version=1/version=2/ site/collect.ini; gpusim" SITE,
+    expect_refusal("rm -r site; " COLLECT "; sed -i s/version=2/version=3/ site/collect.ini; gpusim" SITE,
                    "needs a newer gpusim");
     expect_refusal(COLLECT, "not written by this version");
 }

@@ -6,6 +6,7 @@
 #include "traces/formats/numbers.h"
 #include "traces/formats/rows.h"
 #include "traces/records/record.h"
+#include "traces/scripts.h"
 
 typedef struct {
     Reading *reading;
@@ -55,6 +56,9 @@ static void fill_fields(Table *table, const Rows *rows)
     }
     if (table->submits_at_start && is_absent(table->fields.text[FIELD_SUBMIT]))
         table->fields.text[FIELD_SUBMIT] = table->fields.text[FIELD_END];
+    if (table->reading->scripts != NULL && table->fields.column[FIELD_SUBMIT_LINE] != NULL)
+        table->fields.text[FIELD_SUBMIT_LINE] = scripts_complete(
+            table->reading->scripts, table->fields.text[FIELD_JOB_ID], table->fields.text[FIELD_SUBMIT_LINE]);
 }
 
 static gboolean has_digit(const char *text)

@@ -82,7 +82,7 @@ static const struct {
     [FIELD_ALLOC_GRES] = {"AllocGRES", LOOK_ANY, ""},
     [FIELD_CONSTRAINTS] = {"Constraints|constraint|features", LOOK_FREE_TEXT, "Features"},
     [FIELD_DEPENDENCY] = {"Dependency", LOOK_ANY, "Dependency"},
-    [FIELD_LICENSES] = {"Licenses|licences", LOOK_ANY, "Licenses"},
+    [FIELD_LICENSES] = {"Licenses|licences", LOOK_FREE_TEXT, "Licenses"},
     [FIELD_SUBMIT_LINE] = {"SubmitLine", LOOK_COMMAND, ""},
     [FIELD_FORM] = {"askedas", LOOK_ANY, ""},
     [FIELD_GRES_PER_NODE] = {"TresPerNode|gres|gpuspernode|gpupernode", LOOK_ANY, "TRESPerNode|GRES"},

@@ -6,16 +6,7 @@
 #include "base/timestamp.h"
 #include "base/words.h"
 #include "config/building/reserved-parts.h"
-#include "model/trace.h"
-
-/* "now" is when the replay begins. */
-static gint64 replay_start(const GpusimTrace *trace)
-{
-    if (trace == NULL || trace->jobs->len == 0)
-        return 0;
-    return trace->window_start != GPUSIM_NO_TIME ? trace->window_start
-                                                 : trace_job(trace, trace->by_submit[0])->submit;
-}
+#include "model/window.h"
 
 static gint64 read_time(const Draft *draft, Values values, const char *key, const char *fallback)
 {
@@ -46,7 +37,7 @@ static void read_period(const Draft *draft, Values values, gint64 *start, gint64
         values_refuse(values, "StartTime", "a date such as 2025-03-01T08:00:00, seconds, or now");
     else
         *end = length_s >= 0 ? *start + length_s : read_time(draft, values, "EndTime", "Unknown");
-    if (values_ok(values) && *end < *start)
+    if (values_ok(values) && *end < *start && entry_get(values.entry, "Past") == NULL)
         values_refuse(values, "EndTime", "a time after StartTime");
 }
 
@@ -119,13 +110,69 @@ static Reservation read_reservation(GpusimCluster *cluster, const Draft *draft, 
     return reservation;
 }
 
+/* The database counts the CPUs of whole nodes too. */
+static void widen_to_whole_nodes(const GpusimCluster *cluster, Reservation *reservation)
+{
+    BITSET_FOREACH (node, reservation->nodes, cluster->node_count)
+        if (reservation->cpus == NULL || reservation->cpus[node] < cluster->nodes[node].cpus)
+            return;
+    g_clear_pointer(&reservation->cpus, g_free);
+    g_clear_pointer(&reservation->gpus, g_array_unref);
+}
+
+/* The periods of one name follow each other. One that holds no time, or was listed too, is left out. */
+static void add_reservation(GpusimCluster *cluster, const Draft *draft, const Entry *entry, GError **error)
+{
+    Reservation added = read_reservation(cluster, draft, (Values){entry, error});
+    added.is_past = value_flag((Values){entry, error}, "Past");
+    if (added.is_past)
+        widen_to_whole_nodes(cluster, &added);
+    guint count = cluster->reservations->len;
+    Reservation *last = count > 0 ? &g_array_index(cluster->reservations, Reservation, count - 1) : NULL;
+    gboolean follows = last != NULL && last->is_past && strcmp(last->name, added.name) == 0;
+    if (added.is_past ? added.end <= added.start
+                      : follows && added.repeat == REPEAT_NEVER && added.end <= last->end) {
+        reservation_clear(&added);
+        return;
+    }
+    if (follows)
+        last->continues = TRUE;
+    g_array_append_val(cluster->reservations, added);
+}
+
+static int compare_names(gconstpointer a, gconstpointer b)
+{
+    return strcmp((*(Entry *const *)a)->name, (*(Entry *const *)b)->name);
+}
+
+/* A line that changes a reservation changes all its periods. */
+static void take_changes(Entry *period, const Entry *named)
+{
+    for (guint i = 0; named != NULL && i < named->items->len; i++)
+        if (g_array_index(named->items, Item, i).origin.change)
+            g_array_append_vals(period->items, &g_array_index(named->items, Item, i), 1);
+}
+
 gboolean build_reservations(GpusimCluster *cluster, const Draft *draft, GError **error)
 {
-    for (guint i = 0; i < draft->reservations->len && *error == NULL; i++) {
-        Reservation reservation =
-            read_reservation(cluster, draft, (Values){draft->reservations->pdata[i], error});
-        g_array_append_val(cluster->reservations, reservation);
+    g_autoptr(GHashTable) unbuilt = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < draft->reservations->len; i++)
+        g_hash_table_insert(unbuilt, (gpointer)((Entry *)draft->reservations->pdata[i])->name,
+                            draft->reservations->pdata[i]);
+    GPtrArray *past = draft->past_reservations;
+    g_ptr_array_sort(past, compare_names); /* which is stable, and the database lists by time */
+    for (guint i = 0; i < past->len && *error == NULL; i++) {
+        Entry *period = past->pdata[i];
+        const Entry *named = g_hash_table_lookup(unbuilt, period->name);
+        take_changes(period, named);
+        add_reservation(cluster, draft, period, error);
+        gboolean is_last = i + 1 == past->len || compare_names(&period, &past->pdata[i + 1]) != 0;
+        if (is_last && g_hash_table_remove(unbuilt, period->name) && !named->origin.change)
+            add_reservation(cluster, draft, named, error);
     }
+    for (guint i = 0; i < draft->reservations->len && *error == NULL; i++)
+        if (g_hash_table_contains(unbuilt, ((Entry *)draft->reservations->pdata[i])->name))
+            add_reservation(cluster, draft, draft->reservations->pdata[i], error);
     return *error == NULL;
 }
 

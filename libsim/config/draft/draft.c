@@ -14,6 +14,7 @@ enum {
     MOST_LINES = 2000000, /* of slurm.conf or maui.cfg with all that they include, like the next */
     MOST_TEXT = 64 << 20,
     MOST_HOSTS = 5000000,
+    MOST_PAST_RESERVATIONS = 50000,
     MOST_NAMED_ENTRIES = 10000, /* of QOS, of reservations, and so on */
 };
 
@@ -60,6 +61,8 @@ Draft *draft_new(Warnings *warnings)
     draft->qos = g_ptr_array_new();
     draft->associations = g_ptr_array_new();
     draft->reservations = g_ptr_array_new();
+    draft->past_reservations = g_ptr_array_new();
+    draft->removed_nodes = g_ptr_array_new();
     draft->credentials = g_ptr_array_new();
     draft->standing = g_ptr_array_new();
     draft->shares = g_ptr_array_new();
@@ -78,6 +81,8 @@ void draft_free(Draft *draft)
     g_ptr_array_unref(draft->qos);
     g_ptr_array_unref(draft->associations);
     g_ptr_array_unref(draft->reservations);
+    g_ptr_array_unref(draft->past_reservations);
+    g_ptr_array_unref(draft->removed_nodes);
     g_ptr_array_unref(draft->credentials);
     g_ptr_array_unref(draft->standing);
     g_ptr_array_unref(draft->shares);
@@ -353,8 +358,14 @@ gboolean draft_add(Draft *draft, Entry *entry, GError **error)
         g_ptr_array_add(draft->gres, entry);
         break;
     case SCOPE_QOS:
+        return add_named(draft->qos, entry, error);
     case SCOPE_RESERVATION:
-        return add_named(entry->scope == SCOPE_QOS ? draft->qos : draft->reservations, entry, error);
+        if (!is_one_of(entry_text(entry, "Past"), "yes|true|1"))
+            return add_named(draft->reservations, entry, error);
+        g_ptr_array_add(draft->past_reservations, entry);
+        return draft->past_reservations->len <= MOST_PAST_RESERVATIONS ||
+               fail(error, "%s: more than %d past reservations; export a shorter period", entry->origin.place,
+                    MOST_PAST_RESERVATIONS);
     case SCOPE_CREDENTIAL:
     case SCOPE_STANDING:
         return add_named(entry->scope == SCOPE_STANDING ? draft->standing : draft->credentials, entry, error);

@@ -22,6 +22,9 @@ typedef struct {
     const char *spelling; /* of the key, as it was written */
 } Item;
 
+/* How each warning about the cluster's events begins. They name no nodes, so that they can be shared. */
+#define HARDWARE_CHANGED "The cluster's hardware changed: "
+
 typedef struct Draft Draft;
 typedef struct Inventory Inventory;
 
@@ -42,13 +45,16 @@ struct Draft {
     GPtrArray *qos, *associations, *reservations;          /* likewise */
     GPtrArray *credentials, *standing;                     /* likewise, from maui.cfg */
     GPtrArray *shares;                                     /* the rows of sshare, as associations */
+    GPtrArray *past_reservations;                          /* one for each period that the database has */
+    GPtrArray *removed_nodes;                              /* with their hardware, if it can be told */
     GHashTable *association_index;                         /* by account, user and partition */
     Inventory *inventory;
     const GpusimTrace *trace; /* may be NULL */
     DateOrder date_order;     /* as a file shows it, or else as the trace was read */
     Entry *node_default, *partition_default;
     gboolean from_slurm_conf, inferred;
-    gboolean is_collected; /* by gpusim collect, which goes on where it may not see the nodes */
+    gboolean knows_past_reservations; /* the database's table was read, though it may be empty */
+    gboolean is_collected;            /* by gpusim collect, which goes on where it may not see the nodes */
 
     GPtrArray *entries; /* owns them all */
     gint64 items, unknown_keys, default_lines, hosts, lines,

@@ -8,6 +8,10 @@
 /* Adds nodes and partitions to the draft, and a warning that says how they were guessed. */
 gboolean infer_cluster(Draft *draft, const GpusimTrace *trace, GError **error);
 
+/* Defines the nodes that have been removed since jobs of the trace ran on them, as far as they can be told.
+ */
+gboolean restore_removed_nodes(Draft *draft, GError **error);
+
 /* Whether most jobs that ran have a start and a node list. */
 gboolean shows_its_nodes(const GpusimTrace *trace);
 

@@ -127,6 +127,8 @@ const Key accounting_keys[] = {
     {"Accounts", RESV, MODELLED("Who may use it; `-` bars a name"), .aliases = "Account"},
     {"Classes", RESV,
      MODELLED("Not Slurm's: makes it a standing reservation of Maui, which admits these too")},
+    {"Past", RESV,
+     MODELLED("Not Slurm's: `YES` makes it one of several periods under a name, as the database has them")},
     {"Groups", RESV, IGNORED("Traces do not hold groups")},
     {"Licenses", RESV, IGNORED("Licences are not reserved")},
     {"TRES", RESV, APPROXIMATED("Nodes, CPUs and GPUs, spread evenly over its nodes"),

@@ -37,6 +37,8 @@ static const struct {
 } kinds[] = {
     {SLURM_JSON_PATTERN, read_cluster_json},
     {"\\A(slurm[-a-z]*[ \\t]+)?\\d\\d\\.\\d\\d\\S*\\s*\\z", read_version},
+    {"\\AUsage as of \\d+, and jobs since \\d+$", read_usage},
+    {"\\A(LicenseName=|No licenses configured)", read_licenses},
     {"\\A(?!CLUSTER:)(---|%YAML|\\{|[\"']?\\w+[\"']?\\s*:\\s)", read_cluster_yaml},
     {"^(Cluster|QOS|Parent) - ", read_sacctmgr_dump},
     {"\\A([^=\\n]*\\n)*(ReservationName=|No reservations in the system|Configuration data as of)",
@@ -85,7 +87,8 @@ static Reader reader_for(const char *path, const char *statements)
         return read_maui_cfg;
     gboolean begins_as_conf = matches("\\A(\\w+[+-]?[ \\t]*=|include\\s|\\z)", statements);
     for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (matches(kinds[i].pattern, statements) && (!begins_as_conf || kinds[i].read == read_scontrol))
+        if (matches(kinds[i].pattern, statements) &&
+            (!begins_as_conf || kinds[i].read == read_scontrol || kinds[i].read == read_licenses))
             return kinds[i].read;
     gboolean is_conf =
         begins_as_conf || (!has_table_header(statements) && matches("^(Node|Partition)Name=", statements));
@@ -151,6 +154,7 @@ static const char node_listings[] =
     "nodes.txt partitions.txt sinfo.txt nodes nodes.json partitions.json sinfo.json";
 static const char other_listings[] =
     "version.txt maui.cfg qos.txt assoc.txt sshare.txt reservations.txt events.txt "
+    "past-reservations.txt hardware.txt licenses.txt usage.txt "
     "qos.json assoc.json sshare.json reservations.json";
 
 static const char *main_files(const char *folder)

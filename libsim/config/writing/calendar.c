@@ -66,6 +66,7 @@ void state_reservations(const GpusimCluster *cluster, GPtrArray *statements)
         put_time(statement, "StartTime", reservation->start);
         put_time(statement, "EndTime", reservation->end);
         put_flags(statement, reservation);
+        put_text(statement, "Past", reservation->is_past ? "YES" : "", "");
         put_text(statement, "Classes", reservation->classes, NULL);
         put_text(statement, "Users", reservation->users, "");
         put_text(statement, "Accounts", reservation->accounts, "");

@@ -191,11 +191,12 @@ static char *fit_request(Resolver *resolver, Request *request, const Partition *
     return reason;
 }
 
-/* Confines the shape to the reservation that it names, if the cluster has it. */
+/* Confines the shape to the nodes of the reservation that it names, in all its periods, if the cluster has
+ * it. */
 static void apply_reservation(Resolver *resolver, const Request *request, Shape *shape, Assumptions *assumed)
 {
     const GArray *reservations = resolver->layout->cluster->reservations;
-    for (guint i = 0; i < reservations->len && request->reservation != 0; i++)
+    for (guint i = 0; i < reservations->len && request->reservation != 0 && shape->reservation == 0; i++)
         if (strcmp(g_array_index(reservations, Reservation, i).name,
                    trace_text(resolver->trace, request->reservation)) == 0)
             shape->reservation = i + 1;
@@ -204,12 +205,21 @@ static void apply_reservation(Resolver *resolver, const Request *request, Shape 
         return;
     }
     const Reservation *reservation = &g_array_index(reservations, Reservation, shape->reservation - 1);
-    for (guint word = 0; word < bitset_words(resolver->layout->node_count) && !reservation->flexible; word++)
-        resolver->allowed[word] &= reservation->nodes[word];
+    g_autofree Bitset *nodes = bitset_new(resolver->layout->node_count);
+    gboolean has_cpus = FALSE;
+    gboolean has_gpus = FALSE;
+    do {
+        for (guint word = 0; word < bitset_words(resolver->layout->node_count); word++)
+            nodes[word] |= reservation->flexible ? resolver->allowed[word] : reservation->nodes[word];
+        has_cpus |= reservation->cpus != NULL;
+        has_gpus |= reservation->gpus != NULL;
+    } while (reservation++->continues);
+    for (guint word = 0; word < bitset_words(resolver->layout->node_count); word++)
+        resolver->allowed[word] &= nodes[word];
     guint lane = resolver->layout->lanes[shape->reservation - 1];
-    if (reservation->cpus != NULL)
+    if (has_cpus)
         shape->tallies[shape->tallies[0] != 0] = (guint16)lane_tally(resolver->layout, lane);
-    if (reservation->gpus != NULL)
+    if (has_gpus)
         shape->lane_bin = (guint16)lane_first_bin(resolver->layout, lane);
 }
 

@@ -164,10 +164,18 @@ const Reservation *node_calendar_next(const NodeCalendar *calendar, guint node, 
     return NULL;
 }
 
-gboolean node_calendar_is_open_for(const NodeCalendar *calendar, const Shape *shape, gint64 time)
+const Reservation *node_calendar_own(const NodeCalendar *calendar, const Shape *shape, gint64 time)
 {
     const Reservation *own =
         shape->reservation != 0 ? reservation_at(calendar, shape->reservation - 1) : NULL;
+    while (own != NULL && own->continues && own->end <= time)
+        own++;
+    return own;
+}
+
+gboolean node_calendar_is_open_for(const NodeCalendar *calendar, const Shape *shape, gint64 time)
+{
+    const Reservation *own = node_calendar_own(calendar, shape, time);
     return own == NULL || own->flexible || occurrence_after(own, time) <= time;
 }
 
@@ -188,14 +196,13 @@ gboolean node_calendar_begins_within(const NodeCalendar *calendar, const Bitset 
     return FALSE;
 }
 
-/* For a reservation on the node. */
+/* For a reservation on the node, and a job that starts at a time. */
 static gboolean keeps_off(const NodeCalendar *calendar, const Reservation *reservation, guint node,
-                          const Shape *shape)
+                          const Shape *shape, gint64 time)
 {
     return (reservation->guest_list == 0 ||
             (reservation->guest_list & node_calendar_lists_of(calendar, shape)) == 0) &&
-           (shape->reservation == 0 ||
-            !bitset_has(reservation_at(calendar, shape->reservation - 1)->nodes, node));
+           (shape->reservation == 0 || !bitset_has(node_calendar_own(calendar, shape, time)->nodes, node));
 }
 
 const Reservation *node_calendar_find(const NodeCalendar *calendar, guint node, const Shape *shape,
@@ -204,7 +211,7 @@ const Reservation *node_calendar_find(const NodeCalendar *calendar, guint node, 
     const Reservation *first = NULL;
     const Reservation *each = NULL;
     for (guint place = 0; (each = node_calendar_next(calendar, node, from, until, &place)) != NULL;)
-        if (keeps_off(calendar, each, node, shape) && (first == NULL || each < first))
+        if (keeps_off(calendar, each, node, shape, from) && (first == NULL || each < first))
             first = each;
     if (first != NULL) {
         *start = occurrence_after(first, from);
@@ -225,7 +232,7 @@ gint64 node_calendar_apply(const NodeCalendar *calendar, guint node, const Shape
     gint64 last_start = ALREADY;
     const Reservation *reservation = NULL;
     for (guint place = 0; (reservation = node_calendar_next(calendar, node, from, until, &place)) != NULL;) {
-        if (!keeps_off(calendar, reservation, node, shape))
+        if (!keeps_off(calendar, reservation, node, shape, from))
             continue;
         if (reservation->cpus == NULL) {
             is_closed = TRUE;
@@ -241,9 +248,9 @@ gint64 node_calendar_apply(const NodeCalendar *calendar, guint node, const Shape
 
     Amount most =
         barring != 0 ? (Amount)MAX(0, node_calendar_leave(calendar, node, barring, kept, room)) : cpus;
-    const Reservation *own =
-        shape->reservation != 0 ? reservation_at(calendar, shape->reservation - 1) : NULL;
-    if (!bitset_has(calendar->up, node) || !node_calendar_is_open_for(calendar, shape, from)) {
+    const Reservation *own = node_calendar_own(calendar, shape, from);
+    if (!bitset_has(calendar->up, node) || !node_calendar_is_open_for(calendar, shape, from) ||
+        (own != NULL && !own->flexible && !bitset_has(own->nodes, node))) {
         most = 0;
         last_start = MAX(last_start, from);
     } else if (own != NULL && own->cpus != NULL && !own->flexible) {
@@ -273,13 +280,13 @@ gint64 node_calendar_next_opening(const NodeCalendar *calendar, guint node, cons
 {
     gint64 next = NEVER;
     if (shape->reservation != 0) {
-        const Reservation *own = reservation_at(calendar, shape->reservation - 1);
+        const Reservation *own = node_calendar_own(calendar, shape, after);
         gint64 start = occurrence_worth_waiting_for(own, after, now);
         next = start > after ? start : end_of(own, start);
     }
     const Reservation *other = NULL;
     for (guint place = 0; (other = node_calendar_next(calendar, node, after, next, &place)) != NULL;)
-        if (keeps_off(calendar, other, node, shape)) {
+        if (keeps_off(calendar, other, node, shape, after)) {
             gint64 end = end_of(other, occurrence_worth_waiting_for(other, after, now));
             next = MIN(next, end);
         }

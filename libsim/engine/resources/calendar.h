@@ -29,6 +29,10 @@ void node_calendar_clear(NodeCalendar *calendar);
 /* Moves on to a time at or after `next_change`. Returns whether a node came up or a reservation began. */
 gboolean node_calendar_advance(NodeCalendar *calendar, gint64 now);
 
+/* The period of the reservation that the shape names which is in force at a time, or else the next, or the
+ * last. NULL if it names none. */
+const Reservation *node_calendar_own(const NodeCalendar *calendar, const Shape *shape, gint64 time);
+
 /* Whether a job of this shape may start at a time, going by the reservation that it names. */
 gboolean node_calendar_is_open_for(const NodeCalendar *calendar, const Shape *shape, gint64 time);
 

@@ -40,16 +40,18 @@ static void assign_lanes(Layout *layout, guint most_bins)
     layout->lanes = g_new0(guint8, reservations->len);
     for (guint i = 0; i < reservations->len; i++) {
         const Reservation *own = &g_array_index(reservations, Reservation, i);
+        gboolean follows = i > 0 && own[-1].continues; /* a later period has the lane of the first */
+        layout->lanes[i] = follows ? layout->lanes[i - 1] : 0;
         if (own->cpus == NULL)
             continue;
         guint taken = 0;
-        for (guint earlier = 0; earlier < i && own->guest_list == 0; earlier++) {
+        for (guint earlier = 0; earlier < i && own->guest_list == 0 && !follows; earlier++) {
             const Reservation *other = &g_array_index(reservations, Reservation, earlier);
             if (other->cpus != NULL && reservations_coincide(own, other) &&
                 bitset_overlaps(own->nodes, other->nodes, layout->node_count))
                 taken |= 1U << layout->lanes[earlier];
         }
-        layout->lanes[i] = (guint8)MIN(__builtin_ctz(~taken), MAX_LANES - 1);
+        layout->lanes[i] += (guint8)MIN(__builtin_ctz(~taken), MAX_LANES - 1);
         layout->lane_count = MAX(layout->lane_count, layout->lanes[i] + 1U);
         layout->lane_bins = own->gpus != NULL ? most_bins : layout->lane_bins;
     }

@@ -38,10 +38,8 @@ void node_calendar_withhold_gpus(const NodeCalendar *calendar, guint node, const
                                  gint64 until, Amount *room)
 {
     const Layout *layout = calendar->layout;
-    const Reservation *own = shape->reservation != 0
-                                 ? &g_array_index(calendar->reservations, Reservation, shape->reservation - 1)
-                                 : NULL;
-    gboolean is_inside = shape->reservation != 0 && bitset_has(own->nodes, node);
+    const Reservation *own = node_calendar_own(calendar, shape, from);
+    gboolean is_inside = own != NULL && bitset_has(own->nodes, node);
     if (is_inside && own->cpus == NULL)
         return;
     guint own_lane = is_inside && own->gpus != NULL ? layout->lanes[shape->reservation - 1] : MAX_LANES;
@@ -57,7 +55,7 @@ void node_calendar_withhold_gpus(const NodeCalendar *calendar, guint node, const
     }
     if (own_lane == MAX_LANES || own->flexible)
         return;
-    find_unused(calendar, node, own_lane, shape->reservation, from, until, room, unused);
+    find_unused(calendar, node, own_lane, node_calendar_index(calendar, own) + 1, from, until, room, unused);
     for (guint bin = 0; bin < bin_count; bin++)
         bins[bin] = (Amount)CLAMP(unused[bin], 0, bins[bin]);
 }

@@ -47,11 +47,6 @@ void add_doubts(const Folder *folder, const char *config, GPtrArray *caveats)
              has_line(config, "^AccountingStorageTRES *=(?!.*gres/gpu)"),
          "AccountingStorageTRES lacks gres/gpu, so Slurm has not recorded the GPUs of jobs, and any that the "
          "submit line does not show may be missing."},
-        {has_line(config, "^PriorityWeightFairShare *= *[1-9]") &&
-             folder->order.history_from == folder->order.from,
-         "Fair-share begins without the usage from before the period. gpusim collect --history 21 adds the "
-         "jobs "
-         "of 21 earlier days for that."},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(doubts); i++)
         if (doubts[i].holds)
@@ -64,5 +59,5 @@ gboolean caveats_write(const Folder *folder, const GPtrArray *caveats, GError **
     for (guint i = 0; i < caveats->len; i++)
         g_string_append_printf(text, "%s\n", (const char *)caveats->pdata[i]);
     say_warnings(caveats);
-    return folder_write(folder, "caveats.txt", text->str, error);
+    return folder_write(folder, CAVEATS_FILE, text->str, error);
 }

@@ -3,6 +3,8 @@
 
 #include "collect/folder.h"
 
+#define CAVEATS_FILE "caveats.txt"
+
 /* `config` is the output of scontrol show config, or NULL. */
 void add_doubts(const Folder *folder, const char *config, GPtrArray *caveats);
 

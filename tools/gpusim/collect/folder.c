@@ -11,12 +11,11 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#define STATE_FILE "collect.ini"
 #define GROUP "collect"
 #define LAST_TIME G_GINT64_CONSTANT(253402300799) /* of the year 9999 */
 
 enum {
-    FOLDER_VERSION = 1
+    FOLDER_VERSION = 2 /* which only adds files to version 1 */
 };
 
 static gboolean cannot(const char *verb, const char *path, GError **error)
@@ -44,16 +43,21 @@ static gboolean write_whole(const char *folder, const char *name, const char *te
     return output_finish(&output, error);
 }
 
-static gboolean save_state(const Folder *folder, GError **error)
+char *folder_state(const char *asked, const Order *order, gboolean is_finished)
 {
     g_autoptr(GKeyFile) state = g_key_file_new();
     g_key_file_set_integer(state, GROUP, "version", FOLDER_VERSION);
-    g_key_file_set_string(state, GROUP, "asked", folder->asked);
-    g_key_file_set_int64(state, GROUP, "history_from", folder->order.history_from);
-    g_key_file_set_int64(state, GROUP, "from", folder->order.from);
-    g_key_file_set_int64(state, GROUP, "to", folder->order.to);
-    g_key_file_set_boolean(state, GROUP, "finished", folder->is_finished);
-    g_autofree char *text = g_key_file_to_data(state, NULL, NULL);
+    g_key_file_set_string(state, GROUP, "asked", asked);
+    g_key_file_set_int64(state, GROUP, "history_from", order->history_from);
+    g_key_file_set_int64(state, GROUP, "from", order->from);
+    g_key_file_set_int64(state, GROUP, "to", order->to);
+    g_key_file_set_boolean(state, GROUP, "finished", is_finished);
+    return g_key_file_to_data(state, NULL, NULL);
+}
+
+static gboolean save_state(const Folder *folder, GError **error)
+{
+    g_autofree char *text = folder_state(folder->asked, &folder->order, folder->is_finished);
     g_autofree char *path = g_build_filename(folder->path, STATE_FILE, NULL);
     return write_whole(folder->path, STATE_FILE, text, error) && make_private(path, error);
 }
@@ -68,9 +72,9 @@ static gboolean load_state(Folder *folder, const char *path, GError **error)
     order->from = g_key_file_get_int64(state, GROUP, "from", NULL);
     order->to = g_key_file_get_int64(state, GROUP, "to", NULL);
     folder->is_finished = g_key_file_get_boolean(state, GROUP, "finished", NULL);
-    if (g_key_file_get_integer(state, GROUP, "version", NULL) != FOLDER_VERSION || asked == NULL ||
-        order->history_from <= 0 || order->history_from > order->from || order->from >= order->to ||
-        order->to > LAST_TIME)
+    gint version = g_key_file_get_integer(state, GROUP, "version", NULL);
+    if (version < 1 || version > FOLDER_VERSION || asked == NULL || order->history_from <= 0 ||
+        order->history_from > order->from || order->from >= order->to || order->to > LAST_TIME)
         return usage_error(error, "%s: not written by this version of gpusim; name a new folder", path);
     return strcmp(asked, folder->asked) == 0 ||
            usage_error(error, "%s was collected with %s; give the same to resume, or name a new folder",

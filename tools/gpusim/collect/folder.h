@@ -4,10 +4,17 @@
 
 #include <glib.h>
 
+#define STATE_FILE "collect.ini"
+
 typedef struct {
     gint64 history_from; /* jobs from here to `from` give the past usage */
     gint64 from, to;
     gboolean anonymize;
+
+    /* These may differ when a collection is resumed. */
+    gint64 piece_s;
+    guint32 timeout_s;
+    gboolean no_steps, no_scripts, no_usage;
 } Order;
 
 typedef struct {
@@ -18,6 +25,9 @@ typedef struct {
     gboolean is_finished;
     int lock; /* a descriptor plus 1 */
 } Folder;
+
+/* The text of collect.ini. The caller frees it. */
+char *folder_state(const char *asked, const Order *order, gboolean is_finished);
 
 /* Makes the folder, or takes up one that was begun with the same options, and then its order holds. */
 gboolean folder_open(Folder *folder, const char *path, const char *asked, const Order *order, GError **error);

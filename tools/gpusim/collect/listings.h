@@ -13,3 +13,6 @@ char *listings_name_files(void);
 /* Stages those that are not there yet. For one that cannot be had, or that Slurm may have cut down to what
  * the user may see, a sentence on the cost is added to `caveats`. */
 gboolean listings_fetch(const Folder *folder, GPtrArray *caveats, GError **error);
+
+/* Whether a staged QOS or association has GrpTRESMins. */
+gboolean listings_have_allocations(const Folder *folder);

@@ -18,43 +18,44 @@ static char *piece_command(const char *sacct, gint64 from, gint64 to)
     return g_strdup_printf("%s -S %s -E %s", sacct, start, end);
 }
 
-void pieces_print(const char *sacct, const Order *order, gint64 piece_s, const char *file)
+void pieces_print(const Order *order)
 {
-    for (gint64 at = order->history_from; at < order->to; at += piece_s) {
-        g_autofree char *command = piece_command(sacct, at, MIN(at + piece_s, order->to));
-        printf("%s %s %s\n", command, at == order->history_from ? ">" : ">>", file);
-    }
+    printf("pieces() { at=$1; to=$2; shift 2; while [ \"$at\" -lt \"$to\" ]; do\n"
+           "end=$((at + %" G_GINT64_FORMAT " < to ? at + %" G_GINT64_FORMAT " : to))\n"
+           "ask \"$@\" -S \"$(date -d \"@$at\" +%%FT%%T)\" -E \"$(date -d \"@$end\" +%%FT%%T)\"; at=$end; "
+           "done; }\n",
+           order->piece_s, order->piece_s);
 }
 
-static char *piece_name(gint64 from, gint64 to)
+static char *piece_name(const Query *query, gint64 from, gint64 to)
 {
-    return g_strdup_printf("piece-%" G_GINT64_FORMAT "-%" G_GINT64_FORMAT, from, to);
+    return g_strdup_printf("%s-%" G_GINT64_FORMAT "-%" G_GINT64_FORMAT, query->file, from, to);
 }
 
 /* The end of the staged piece that begins at `from`, or 0. */
-static gint64 staged_end(const Folder *folder, gint64 from)
+static gint64 staged_end(const Folder *folder, const Query *query, gint64 from)
 {
-    g_autofree char *prefix = g_strdup_printf("piece-%" G_GINT64_FORMAT "-", from);
+    g_autofree char *prefix = g_strdup_printf("%s-%" G_GINT64_FORMAT "-", query->file, from);
     g_autoptr(GDir) listing = g_dir_open(folder->staging, 0, NULL);
     gint64 end = 0;
     for (const char *name = NULL; listing != NULL && (name = g_dir_read_name(listing)) != NULL;)
         if (g_str_has_prefix(name, prefix) &&
-            g_ascii_string_to_signed(name + strlen(prefix), 10, from + 1, folder->order.to, &end, NULL))
+            g_ascii_string_to_signed(name + strlen(prefix), 10, from + 1, query->to, &end, NULL))
             break;
     return end;
 }
 
 /* Stages the piece that begins at `from`, and returns its end, or 0. After a failure it asks for half as
  * much, since a database may cap the range of a query or the size of its answer. */
-static gint64 fetch_piece(const Folder *folder, const char *sacct, gint64 from, gint64 *piece_s,
+static gint64 fetch_piece(const Folder *folder, const Query *query, gint64 from, gint64 *piece_s,
                           GError **error)
 {
     for (;;) {
-        gint64 to = MIN(from + *piece_s, folder->order.to);
-        g_autofree char *command = piece_command(sacct, from, to);
-        g_autofree char *name = piece_name(from, to);
+        gint64 to = MIN(from + *piece_s, query->to);
+        g_autofree char *command = piece_command(query->sacct, from, to);
+        g_autofree char *name = piece_name(query, from, to);
         g_autoptr(GError) cause = NULL;
-        g_autofree char *text = slurm_run(command, &cause);
+        g_autofree char *text = slurm_run(command, folder->order.timeout_s, &cause);
         if (text != NULL)
             return folder_write(folder, name, text, error) ? to : 0;
         if (to - from <= SHORTEST_PIECE_S) {
@@ -149,17 +150,17 @@ static void write_piece(Joiner *joiner, char **rows, char **next_rows)
     }
 }
 
-static gboolean join_pieces(const Folder *folder, GError **error)
+static gboolean join_pieces(const Folder *folder, const Query *query, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder->staging, JOBS_FILE, NULL);
+    g_autofree char *path = g_build_filename(folder->staging, query->file, NULL);
     g_auto(GStrv) rows = NULL;
     g_auto(Output) output = {0};
     if (!output_open(&output, path, error))
         return FALSE;
     g_auto(Joiner)
         joiner = {output.stream, NULL, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
-    for (gint64 at = folder->order.history_from, end = 0; at < folder->order.to; at = end) {
-        g_autofree char *name = piece_name(at, end = staged_end(folder, at));
+    for (gint64 at = query->from, end = 0; at < query->to; at = end) {
+        g_autofree char *name = piece_name(query, at, end = staged_end(folder, query, at));
         g_autofree char *text = folder_read(folder, name);
         if (text == NULL)
             return usage_error(error, "cannot read %s/%s", folder->staging, name);
@@ -175,16 +176,15 @@ static gboolean join_pieces(const Folder *folder, GError **error)
     return output_finish(&output, error);
 }
 
-gboolean pieces_fetch(const Folder *folder, const char *sacct, gint64 piece_s, GError **error)
+gboolean pieces_fetch(const Folder *folder, const Query *query, GError **error)
 {
-    const Order *order = &folder->order;
-    g_auto(ProgressBar) bar = {.label = "Collecting", .logs = TRUE};
-    for (gint64 at = order->history_from, end = 0; at < order->to; at = end) {
-        progress_bar_update((double)(at - order->history_from) / (double)(order->to - order->history_from),
-                            &bar);
-        if ((end = staged_end(folder, at)) == 0 &&
-            (end = fetch_piece(folder, sacct, at, &piece_s, error)) == 0)
+    gint64 piece_s = folder->order.piece_s;
+    g_auto(ProgressBar) bar = {.label = query->label, .logs = TRUE};
+    for (gint64 at = query->from, end = 0; at < query->to; at = end) {
+        progress_bar_update((double)(at - query->from) / (double)(query->to - query->from), &bar);
+        if ((end = staged_end(folder, query, at)) == 0 &&
+            (end = fetch_piece(folder, query, at, &piece_s, error)) == 0)
             return FALSE;
     }
-    return join_pieces(folder, error);
+    return join_pieces(folder, query, error);
 }

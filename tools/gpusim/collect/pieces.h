@@ -1,15 +1,22 @@
-/* The jobs, which sacct is asked for in pieces of time. */
+/* Jobs, which sacct is asked for in pieces of time. */
 #pragma once
 
 #include "collect/folder.h"
 
 #define JOBS_FILE "jobs.sacct"
 
-/* `sacct` is the command without its period. */
-void pieces_print(const char *sacct, const Order *order, gint64 piece_s, const char *file);
+typedef struct {
+    const char *file;
+    const char *sacct; /* the command without its period; its first fields are JobID and Submit */
+    gint64 from, to;
+    const char *label; /* of the progress bar */
+} Query;
+
+/* Prints the shell function `pieces FROM TO COMMAND...`. */
+void pieces_print(const Order *order);
 
 /* Fetches the pieces that are not staged yet, and stages them as one file that has each job once. */
-gboolean pieces_fetch(const Folder *folder, const char *sacct, gint64 piece_s, GError **error);
+gboolean pieces_fetch(const Folder *folder, const Query *query, GError **error);
 
 /* As opposed to a header, or the row of a step. */
 gboolean is_job_row(const char *row);

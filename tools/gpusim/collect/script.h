@@ -3,4 +3,4 @@
 
 #include "collect/folder.h"
 
-gboolean script_print(const char *folder, const Order *order, gint64 piece_s, GError **error);
+gboolean script_print(const char *folder, const char *asked, const Order *order, GError **error);

@@ -4,9 +4,13 @@
 #include "config/draft/draft.h"
 #include "config/reading/listings/text-table.h"
 
+#define START_COLUMN "TimeStart|Start"
+
 /* Any mix of scontrol show config, node, partition and reservation. */
 gboolean read_scontrol(Draft *draft, Lines *lines, GError **error);
 gboolean read_sacctmgr_dump(Draft *draft, Lines *lines, GError **error);
+gboolean read_licenses(Draft *draft, Lines *lines, GError **error);
+gboolean read_usage(Draft *draft, Lines *lines, GError **error);
 gboolean read_torque_nodes(Draft *draft, Lines *lines, GError **error);
 
 /* A table of any kind, which goes to one of the two readers below. */
@@ -15,10 +19,11 @@ gboolean read_cluster_table(Draft *draft, Lines *lines, GError **error);
 /* Whether the line is the header of such a table. */
 gboolean is_table_header(const char *line);
 
-/* QOS, associations, events or shares. */
+/* QOS, associations, events, reservations or shares. */
 gboolean is_sacctmgr_column(const char *name);
 gboolean is_sacctmgr_table(const TextTable *table);
 gboolean read_sacctmgr_table(Draft *draft, const TextTable *table, GError **error);
+gboolean read_cluster_events(Draft *draft, const TextTable *table, const char *cluster, GError **error);
 
 /* Nodes, from sinfo or a spreadsheet. */
 gboolean is_node_column(const char *name);

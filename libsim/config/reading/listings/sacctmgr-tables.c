@@ -1,10 +1,10 @@
-/* The tables of sacctmgr show qos, assoc and event, and of sshare. */
+/* The tables of sacctmgr show qos, assoc, event and reservation, and of sshare. */
 #include "config/reading/listings/listings.h"
 
 #include "base/words.h"
 
 #define NODE_COLUMN "NodeName"
-#define START_COLUMN "TimeStart|Start"
+#define END_COLUMN "TimeEnd|End"
 #define PARENT_COLUMN "ParentName|ParName|Parent"
 
 typedef struct {
@@ -70,6 +70,30 @@ static gboolean read_event(const TableReader *reader, const TableRow *row)
     if (entry != NULL && entry_get(entry, "StartTime") == NULL)
         return fail(reader->error, "%s: the event has no start; remove the row", row->place);
     return entry != NULL && draft_add(reader->draft, entry, reader->error);
+}
+
+/* Each occurrence and each change of nodes has a row, so few flags are left with a meaning. Members are shown
+ * only as numbers, so any job that names the reservation is let in. */
+static gboolean read_reservation(const TableReader *reader, const TableRow *row)
+{
+    const char *nodes = text_table_cell(reader->table, row, NODE_COLUMN);
+    const char *flags = text_table_cell(reader->table, row, "Flags");
+    Entry *entry = read_row(reader, row, SCOPE_RESERVATION, "Name");
+    if (entry == NULL || !check_whole(reader, row, NODE_COLUMN, nodes) ||
+        !check_whole(reader, row, "Flags", flags))
+        return FALSE;
+    if (entry_get(entry, "StartTime") == NULL)
+        return fail(reader->error, "%s: the reservation has no start; remove the row", row->place);
+    const char *const items[][2] = {
+        {"Past", "YES"},
+        {"Nodes", is_one_of(nodes, "(null)|None assigned") ? "" : nodes},
+        {"Flags",
+         g_regex_match_simple("(^|,)(FLEX|ANY_NODES|LICENSE_ONLY)", flags, G_REGEX_RAW, 0) ? "FLEX" : ""},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(items); i++)
+        if (!draft_set(reader->draft, entry, items[i][0], items[i][1], entry->origin, reader->error))
+            return FALSE;
+    return draft_add(reader->draft, entry, reader->error);
 }
 
 /* The blanks that someone has put before every cell. */
@@ -156,7 +180,9 @@ static const struct {
     gboolean (*read)(const TableReader *reader, const TableRow *row);
 } kinds[] = {
     {"Account", "RawUsage|RawShares", "Account|User|Partition|RawShares|RawUsage", read_share},
-    {NODE_COLUMN, START_COLUMN, START_COLUMN "|TimeEnd|End", read_event},
+    {"ClusterNodes", START_COLUMN, NULL, NULL},
+    {"Name", START_COLUMN, START_COLUMN "|" END_COLUMN "|TRES", read_reservation},
+    {NODE_COLUMN, START_COLUMN, START_COLUMN "|" END_COLUMN, read_event},
     {"Account", "User|Share|Fairshare|" PARENT_COLUMN, NULL, read_association},
     {"Name", "Name", NULL, read_qos},
 };
@@ -174,7 +200,8 @@ gboolean is_sacctmgr_column(const char *name)
 {
     return key_find(SCOPE_QOS | SCOPE_ASSOCIATION | SCOPE_DOWN_NODES, name) != NULL ||
            key_is_irrelevant(SCOPE_ASSOCIATION, name) ||
-           is_one_of(name, "Name|Type|NormShares|NormUsage|EffectvUsage|LevelFS|TRESRunMins|JobID|Submit");
+           is_one_of(name, "Name|NodeName|ClusterNodes|UnusedWall|Type|NormShares|NormUsage|EffectvUsage|"
+                           "LevelFS|TRESRunMins|JobID|Submit");
 }
 
 gboolean is_sacctmgr_table(const TextTable *table)
@@ -193,7 +220,18 @@ gboolean read_sacctmgr_table(Draft *draft, const TextTable *table, GError **erro
             table->name);
     g_autoptr(GPtrArray) lineage = g_ptr_array_new();
     TableReader reader = {draft, table, kinds[kind].used, lineage, error};
-    const char *cluster = choose_cluster(draft, table);
+    /* Reservations are listed for all clusters, and this one may have had none. */
+    const char *cluster = entry_text(draft->global, "ClusterName");
+    if (kinds[kind].read != read_reservation || *cluster == '\0' || text_table_column(table, "Cluster") < 0)
+        cluster = choose_cluster(draft, table);
+    if (kinds[kind].read == NULL)
+        return read_cluster_events(draft, table, cluster, error);
+    if (kinds[kind].read == read_reservation && text_table_column(table, NODE_COLUMN) < 0)
+        return fail(error,
+                    "%s: the table of reservations does not show their nodes; export it again with "
+                    "format=Cluster,Name,NodeName,Flags,TRES,TimeStart,TimeEnd",
+                    table->name);
+    draft->knows_past_reservations |= kinds[kind].read == read_reservation;
     for (guint i = 0; i < table->rows->len; i++) {
         const TableRow *row = text_table_row(table, i);
         if (same_word(text_table_cell(table, row, "Cluster"), cluster) && !kinds[kind].read(&reader, row))
