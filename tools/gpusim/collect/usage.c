@@ -8,6 +8,8 @@
 #include <string.h>
 
 #define COUNTS_USAGE "^PriorityType *=.*multifactor"
+#define HALF_LIFE "PriorityDecayHalfLife"
+#define CALC_PERIOD "PriorityCalcPeriod"
 #define OPENING "Usage as of %s, and jobs since %" G_GINT64_FORMAT
 #define RUNS "sacct -a -X -D -P -o JobID,Submit,Account,User,Partition,QOS,Start,End,AllocTRES"
 #define COUNTERS_FILE "counters"
@@ -35,18 +37,18 @@ void usage_print(const Order *order)
            "s = (NF > 4) * $2 * 86400 + $(NF - 2) * 3600 + $(NF - 1) * 60 + $NF; exit s > 0 && age > %d * s "
            "}' " CONFIG_FILE "; then {\n"
            "echo \"" OPENING "\"\n"
-           "grep ^PriorityDecayHalfLife " CONFIG_FILE "\n",
+           "grep ^" HALF_LIFE " " CONFIG_FILE "; grep ^" CALC_PERIOD " " CONFIG_FILE "\n",
            order->from, MOST_HALF_LIVES, "$now", order->from);
     for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
         printf("ask %s\n", commands[i]);
     printf("pieces %" G_GINT64_FORMAT " \"$now\" " RUNS "\n} > " USAGE_FILE "; fi\n", order->from);
 }
 
-/* The line that gives the half-life, or "". The caller frees it. */
-static char *half_life_line(const char *config)
+/* The line of a setting, or "". The caller frees it. */
+static char *line_of(const char *config, const char *key)
 {
-    const char *line = config != NULL ? strstr(config, "\nPriorityDecayHalfLife") : NULL;
-    return line != NULL ? g_strndup(line + 1, strcspn(line + 1, "\n")) : g_strdup("");
+    const char *line = config != NULL ? strstr(config, key) : NULL;
+    return line != NULL ? g_strndup(line, strcspn(line, "\n")) : g_strdup("");
 }
 
 /* scontrol prints [D-]HH:MM:SS. */
@@ -62,11 +64,13 @@ static gint64 seconds_in(const char *line)
 }
 
 /* The beginning of the file, or NULL. The caller frees it. */
-static char *fetch_counters(const Order *order, const char *half_life)
+static char *fetch_counters(const Order *order, const char *config)
 {
+    g_autofree char *half_life = line_of(config, HALF_LIFE);
+    g_autofree char *calc_period = line_of(config, CALC_PERIOD);
     g_autofree char *now = g_strdup_printf("%" G_GINT64_FORMAT, g_get_real_time() / G_USEC_PER_SEC);
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, OPENING "\n%s\n", now, order->from, half_life);
+    g_string_printf(text, OPENING "\n%s\n%s\n", now, order->from, half_life, calc_period);
     for (gsize i = 0; i < G_N_ELEMENTS(commands); i++) {
         g_autoptr(GError) cause = NULL;
         g_autofree char *output = slurm_run(commands[i], order->timeout_s, &cause);
@@ -108,13 +112,13 @@ static char *advise_history(gint64 half_life_s)
 gboolean usage_fetch(const Folder *folder, const char *config, GPtrArray *caveats, GError **error)
 {
     const Order *order = &folder->order;
-    g_autofree char *half_life = half_life_line(config);
+    g_autofree char *half_life = line_of(config, HALF_LIFE);
     gint64 half_life_s = seconds_in(half_life);
     gint64 age_s = g_get_real_time() / G_USEC_PER_SEC - order->from;
     g_autofree char *counters = order->no_usage ? NULL : folder_read(folder, COUNTERS_FILE);
     if (counters == NULL && !order->no_usage && has_line(config, COUNTS_USAGE) &&
         (half_life_s == 0 || age_s <= MOST_HALF_LIVES * half_life_s))
-        counters = fetch_counters(order, half_life);
+        counters = fetch_counters(order, config);
 
     if (counters != NULL && has_line(config, "^PrivateData *=.*\\busage\\b"))
         g_ptr_array_add(caveats, g_strdup("PrivateData hides usage from ordinary users. Unless an operator "

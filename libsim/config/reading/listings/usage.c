@@ -33,6 +33,7 @@ typedef struct {
     Draft *draft;
     gint64 since, start, taken_at; /* the jobs are those since `since`, and the replay begins at `start` */
     double decay_per_s;
+    gint64 calc_period_s;
     GPtrArray *holders;
     GHashTable *index;        /* "account|user|partition", or the name of a QOS -> Holder */
     GHashTable *own_qos;      /* by the name of a partition, that of its QOS */
@@ -156,6 +157,20 @@ static Holder *association_of(const UsageReader *reader, const char *account, co
     return found;
 }
 
+/* What was left of a run's seconds when the counters were listed. */
+static double seconds_left(const UsageReader *reader, gint64 start, gint64 end)
+{
+    double rate = reader->decay_per_s;
+    if (rate == 0)
+        return (double)(end - start);
+    /* Slurm adds usage once a period, and decays it at once as if all were from the period's beginning. */
+    double per_period = rate * (double)reader->calc_period_s;
+    double kept = per_period > 0 ? per_period / expm1(per_period) : 1;
+    return kept *
+           (exp(rate * (double)(end - reader->taken_at)) - exp(rate * (double)(start - reader->taken_at))) /
+           rate;
+}
+
 /* JobID|Submit|Account|User|Partition|QOS|Start|End|AllocTRES */
 static gboolean read_run(UsageReader *reader, char **cells)
 {
@@ -172,14 +187,9 @@ static gboolean read_run(UsageReader *reader, char **cells)
 
     Holder *qos = g_hash_table_lookup(reader->index, cells[5]);
     const char *partition_qos = g_hash_table_lookup(reader->own_qos, cells[4]);
-    double rate = reader->decay_per_s;
     double factor = qos != NULL ? qos->factor : 1;
     double whole_s = factor * (double)(end - start);
-    double decayed_s = rate == 0 ? whole_s
-                                 : factor *
-                                       (exp(rate * (double)(end - reader->taken_at)) -
-                                        exp(rate * (double)(start - reader->taken_at))) /
-                                       rate;
+    double decayed_s = factor * seconds_left(reader, start, end);
     g_auto(GStrv) tres = g_strsplit(cells[8], ",", -1);
     Holder *const both[] = {qos,
                             partition_qos != NULL ? g_hash_table_lookup(reader->index, partition_qos) : NULL};
@@ -227,12 +237,15 @@ static gboolean read_scontrol_line(UsageReader *reader, char *line)
         Holder *qos = g_hash_table_lookup(reader->index, name);
         if (qos != NULL && minutes != NULL)
             set_counters(qos, minutes);
-    } else if (g_str_has_prefix(line, "PriorityDecayHalfLife")) {
-        gint64 half_life_s = 0;
-        if (!parse_duration(g_strstrip(line + strcspn(line, "0123456789")), MINUTE_S, &half_life_s))
-            return fail(reader->error, "%s: cannot read the half-life; collect again, or remove the file",
+    } else if (g_str_has_prefix(line, "Priority")) {
+        gint64 seconds = 0;
+        if (!parse_duration(g_strchomp(line + strcspn(line, "0123456789")), MINUTE_S, &seconds))
+            return fail(reader->error, "%s: cannot read the time; collect again, or remove the file",
                         reader->origin.place);
-        reader->decay_per_s = half_life_s > 0 ? DECAY_PER_HALF_LIFE / (double)half_life_s : 0;
+        if (g_str_has_prefix(line, "PriorityCalcPeriod"))
+            reader->calc_period_s = seconds;
+        else
+            reader->decay_per_s = seconds > 0 ? DECAY_PER_HALF_LIFE / (double)seconds : 0;
     }
     return TRUE;
 }
