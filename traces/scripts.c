@@ -95,14 +95,15 @@ const char *scripts_complete(Scripts *scripts, const char *job_id, const char *s
         return submit_line;
 
     gsize command = strcspn(submit_line, " ");
-    g_autofree char *rest = NULL;
+    g_autofree char *without_memory = NULL;
     if (strstr(submit_line, " --mem") != NULL) {
         g_auto(SubmitLine) own = {0};
         submit_line_parse(&own, submit_line, 0);
         if (own.value[SUBMIT_MEM] != NULL || own.value[SUBMIT_MEM_PER_CPU] != NULL ||
             own.value[SUBMIT_MEM_PER_GPU] != NULL)
-            options = rest = g_regex_replace_literal(scripts->memory_option, options, -1, 0, "", 0, NULL);
+            without_memory = g_regex_replace_literal(scripts->memory_option, options, -1, 0, "", 0, NULL);
     }
-    g_string_printf(line, "sbatch%s%s", options, submit_line + command);
+    g_string_printf(line, "sbatch%s%s", without_memory != NULL ? without_memory : options,
+                    submit_line + command);
     return line->str;
 }
