@@ -32,6 +32,8 @@ test_sources = files(
   'config/settings-doc.c',
   'config/slurm-conf.c',
   'config/writing.c',
+  'engine/accrual.c',
+  'engine/allocations.c',
   'engine/calendar.c',
   'engine/dependencies.c',
   'engine/fair-share.c',

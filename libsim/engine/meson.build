@@ -1,6 +1,8 @@
 engine_sources = files(
+  'accounts/allocations.c',
   'accounts/checks.c',
   'accounts/clients.c',
+  'accounts/decay.c',
   'accounts/fair-share-rank.c',
   'accounts/fair-share.c',
   'accounts/limits.c',
@@ -14,6 +16,7 @@ engine_sources = files(
   'fit-cache/look-ahead.c',
   'fit-cache/misses.c',
   'fit-cache/plans.c',
+  'jobs/accrual.c',
   'jobs/arrivals.c',
   'jobs/clearing.c',
   'jobs/dependencies.c',

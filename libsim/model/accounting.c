@@ -9,3 +9,11 @@ int accounting_find_qos(const Accounting *accounting, const char *name)
             return (int)i;
     return -1;
 }
+
+QosFlags accounting_join_flags(const Accounting *accounting)
+{
+    QosFlags flags = 0;
+    for (guint i = 0; i < accounting->qos->len; i++)
+        flags |= g_array_index(accounting->qos, Qos, i).flags;
+    return flags;
+}

@@ -29,6 +29,14 @@ typedef enum {
     LIMIT_JOB_LEAST_TRES,
     LIMIT_ACCOUNT_TRES,
     LIMIT_USER_TRES,
+    LIMIT_ACCOUNT_TRES_RUN_MINUTES,
+    LIMIT_USER_TRES_RUN_MINUTES,
+
+    /* These stop no job. The first three bound how many waiting jobs gain age. */
+    LIMIT_GROUP_ACCRUE,
+    LIMIT_ACCOUNT_ACCRUE,
+    LIMIT_USER_ACCRUE,
+    LIMIT_PRIORITY_THRESHOLD,
     LIMIT_KIND_COUNT,
 } LimitKind;
 
@@ -52,14 +60,20 @@ typedef enum {
     QOS_NO_RESERVE = 1 << 2,
     QOS_NO_DECAY = 1 << 3,
     QOS_PARTITION_TIME_LIMIT = 1 << 4,
+    QOS_PARTITION_MAX_NODES = 1 << 5,
+    QOS_PARTITION_MIN_NODES = 1 << 6,
+    QOS_RELATIVE = 1 << 7,
+    QOS_USAGE_FACTOR_SAFE = 1 << 8,
 } QosFlags;
 
 typedef struct {
     const char *name; /* in lower case */
     gint64 priority;
     double usage_factor;
+    double limit_factor; /* 0 if not set */
     QosFlags flags;
     GArray *limits;       /* of Limit */
+    GArray *used_minutes; /* of TresAmount, when the replay begins; NULL if not given */
     const char *preempts; /* comma-separated names of QOS; may be empty */
     PreemptMode preempt_mode;
     gint64 grace_s;
@@ -81,12 +95,14 @@ typedef struct {
     gboolean is_default;     /* the user's default account */
     GArray *limits;          /* of Limit; those set here, though sacctmgr may repeat inherited ones */
     double usage;            /* a user's billing-seconds when the replay begins, from sshare */
+    GArray *used_minutes;    /* as for a QOS; an account's include those of all below it */
 } Association;
 
 typedef struct {
     GArray *qos;          /* of Qos */
     GArray *associations; /* of Association; empty if none was given */
     gboolean has_usage;
+    gboolean has_used_minutes; /* for some association */
     gboolean enforces_limits;
     gboolean safe;            /* a job starts only if its whole limit fits in the minutes that are left */
     const char *tracked_tres; /* AccountingStorageTRES in lower case; NULL if every TRES counts */
@@ -94,3 +110,6 @@ typedef struct {
 
 /* An index into `qos`, whatever the name's case, or -1. */
 int accounting_find_qos(const Accounting *accounting, const char *name);
+
+/* The flags that some QOS has. */
+QosFlags accounting_join_flags(const Accounting *accounting);

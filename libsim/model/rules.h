@@ -17,6 +17,7 @@ typedef enum {
     PRIORITY_MAX_TRES = 1 << 8,
     PRIORITY_NO_FAIR_TREE = 1 << 9,
     PRIORITY_DEPTH_OBLIVIOUS = 1 << 10,
+    PRIORITY_MAX_TRES_GRES = 1 << 11,
 } PriorityFlags;
 
 typedef enum {

@@ -10,11 +10,12 @@ enum {
 gboolean deserves_nodes_held(const Slurm *slurm, const GpusimPass *pass, const GpusimJob *job)
 {
     const Parameters *parameters = &slurm->parameters;
+    gint64 own = gpusim_pass_get_fact(pass, job, GPUSIM_JOB_PRIORITY_THRESHOLD);
+    gint64 threshold = own != 0 ? own : parameters->bf_min_prio_reserve;
     return (parameters->bf_min_age_reserve == 0 ||
             gpusim_pass_get_time(pass) - gpusim_pass_get_fact(pass, job, GPUSIM_JOB_ELIGIBLE) >=
                 parameters->bf_min_age_reserve) &&
-           (parameters->bf_min_prio_reserve == 0 ||
-            gpusim_pass_get_fact(pass, job, GPUSIM_JOB_PRIORITY) >= parameters->bf_min_prio_reserve);
+           (threshold == 0 || gpusim_pass_get_fact(pass, job, GPUSIM_JOB_PRIORITY) >= threshold);
 }
 
 static void block_partition(GpusimPass *pass, const GpusimJob *job)

@@ -167,3 +167,8 @@ Test(cases, misreads)
 {
     run_tables_in("misreads");
 }
+
+Test(cases, slurm)
+{
+    run_tables_in("slurm");
+}

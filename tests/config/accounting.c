@@ -90,10 +90,36 @@ Test(accounting, a_new_name_that_no_job_has_gets_a_warning)
     cr_assert_str_empty(cluster_warnings(cluster_from(NULL, LIST(TWO_NODES, "QOS=long GrpJobs=1"), trace)));
 }
 
+Test(accounting, limits_outside_the_default_columns_are_read_from_tables_dumps_and_yaml)
+{
+    const char *nodes = temp_file("nodes", TWO_NODES "\n");
+    const char *expected = as_yaml(
+        LIST(nodes),
+        LIST("QOS=q Flags=Relative,PartitionMaxNodes,UsageFactorSafe GrpJobsAccrue=9 MaxJobsAccruePerUser=2 "
+             "MaxJobsAccruePerAccount=4 MinPrioThreshold=70 LimitFactor=1.5 MaxTRESRunMinsPerUser=cpu=5 "
+             "GrpTRESRaw=cpu=0",
+             "Account=lab GrpJobsAccrue=6 MaxJobsAccrue=3 MinPrioThreshold=50 GrpTRESRaw=gres/gpu=8",
+             "User=ann Account=lab"));
+    assert_contains(expected, "gres/gpu=8");
+    const char *qos = temp_file(
+        "qos", "Name|Flags|GrpJobsAccrue|MaxJobsAccruePU|MaxJobsAccruePA|MinPrioThres|LimitFactor|"
+               "MaxTRESRunMinsPU|GrpTRESRaw\n"
+               "q|PartitionMaxNodes,Relative,UsageFactorSafe|9|2|4|70|1.500000|cpu=5|cpu=0,mem=0\n");
+    const char *table =
+        temp_file("assoc", "Account|User|GrpJobsAccrue|MaxJobsAccrue|MinPrioThres|GrpTRESRaw\n"
+                           "root|||||\n lab||6|3|50|gres/gpu=8\n  lab|ann||||\n");
+    const char *dump = temp_file(
+        "dump",
+        "Cluster - 'c'\nParent - 'root'\nAccount - 'lab':GrpJobsAccrue=6:MaxJobsAccrue=3:MinPrioThresh=50\n"
+        "Parent - 'lab'\nUser - 'ann'\n");
+    cr_expect_str_eq(as_yaml(LIST(nodes, qos, table), NULL), expected);
+    cr_expect_str_eq(as_yaml(LIST(nodes, qos, dump), LIST("Account=lab GrpTRESRaw=gres/gpu=8")), expected);
+    cr_expect_str_eq(as_yaml(LIST(temp_file("site.yaml", expected)), NULL), expected);
+}
+
 Test(accounting, limits_that_are_not_modelled_are_named)
 {
-    assert_contains(cluster_warnings(changed("Name|MaxJobsAccruePU|LimitFactor\nnormal|4|2\n", NULL)),
-                    "MaxJobsAccruePerUser, LimitFactor");
+    assert_contains(cluster_warnings(changed("Name|UsageThres\nnormal|0.5\n", NULL)), "UsageThreshold");
 }
 
 Test(accounting, indentation_gives_the_tree)

@@ -25,3 +25,8 @@ static inline const char *cluster_warnings(const GpusimCluster *cluster)
 {
     return joined(gpusim_cluster_get_warnings(cluster));
 }
+
+static inline const char *as_yaml(const char *const *paths, const char *const *changes)
+{
+    return keep(gpusim_cluster_to_yaml(cluster_from(paths, changes, NULL)), g_free);
+}

@@ -1,6 +1,6 @@
 /* Slurm's JSON (json/) against the same cluster in slurm.conf's words. nodes.json and partitions.json are
  * from a real Slurm 25.11; the others are made after the source of Slurm 21.08 and 24.11. */
-#include "tests/support/load.h"
+#include "tests/config/changed.h"
 
 static const char *sample(const char *name)
 {
@@ -11,11 +11,6 @@ static const char *described(const char *const *paths, const char *const *change
 {
     g_auto(GStrv) lines = gpusim_cluster_describe(cluster_from(paths, changes, NULL));
     return joined((const char *const *)lines);
-}
-
-static const char *as_yaml(const char *const *paths, const char *const *changes)
-{
-    return keep(gpusim_cluster_to_yaml(cluster_from(paths, changes, NULL)), g_free);
 }
 
 Test(slurm_json, nodes_and_partitions_are_those_of_slurm_conf_but_for_what_a_warning_names)
@@ -76,7 +71,8 @@ Test(slurm_json, qos_associations_usage_and_reservations_are_as_sacctmgr_would_s
         "MaxSubmitJobsPerUser=7 "
         "MaxWall=2-0 GrpTRES=gres/gpu=16 MaxTRESPerUser=mem=64G,gres/gpu:a100=4",
         "Account=vision Fairshare=30 GrpTRES=gres/gpu=8",
-        "User=ana Account=vision Fairshare=parent DefaultQOS=high MaxJobs=3 RawUsage=5000",
+        "User=ana Account=vision Fairshare=parent DefaultQOS=high MaxJobs=3 RawUsage=5000 "
+        "GrpTRESRaw=cpu=83,gres/gpu=10",
         "ReservationName=class Nodes=a01 StartTime=2025-03-10T06:00 Duration=12:00:00 Flags=WEEKLY Users=ana "
         "CoreCnt=8 TRES=gres/gpu=2");
     cr_assert_str_eq(as_yaml(LIST(sample("slurm.conf"), sample("accounting.json")), NULL),

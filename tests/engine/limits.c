@@ -138,6 +138,63 @@ Test(limits, time_for_which_a_submission_is_put_off_is_waiting)
                 "0-10 QOSMaxGRESPerUser(1)");
 }
 
+Test(limits, run_minutes_are_limited_for_each_user_or_account)
+{
+    /* Each job may use two CPU minutes. */
+    expect_under_both(four_jobs, ROOMY "QOS=q MaxTRESRunMinsPerUser=cpu=3", ONE_PER_USER);
+    expect_under_both(four_jobs, ROOMY "QOS=q MaxTRESRunMinsPerAccount=cpu=3", ONE_PER_ACCOUNT);
+    expect_text(story_of(four_jobs, ROOMY "QOS=q MaxTRESRunMinsPerUser=cpu=3", "backfill", "2"),
+                "0-10 MaxCpuRunMinsPerUser(1)");
+}
+
+Test(limits, limit_factor_scales_those_of_associations_only)
+{
+    expect_under_both(four_jobs, TREE "Account=a GrpTRES=cpu=6; QOS=q LimitFactor=0.5", ONE_PER_ACCOUNT);
+    expect_under_both(four_jobs, TREE "Account=a MaxTRES=cpu=1; QOS=q LimitFactor=2", ALL_AT_ONCE);
+    expect_under_both(four_jobs, TREE "QOS=q LimitFactor=2 MaxTRESPerUser=cpu=2", ONE_PER_USER);
+}
+
+Test(limits, relative_ones_are_percentages_of_the_cluster_or_partition)
+{
+    expect_under_both(four_jobs, ROOMY "QOS=q Flags=Relative GrpTRES=cpu=24", ONE_IN_ALL);
+    expect_under_both(four_jobs, ROOMY "QOS=q Flags=Relative MaxTRESPerUser=billing=24 GrpJobs=4",
+                      ONE_PER_USER);
+    const char *half = ROOMY "PartitionName=half Nodes=n1 Default=YES QOS=p; QOS=p Flags=Relative ";
+    expect_under_both(four_jobs, text_of("%s GrpTRES=gres/gpu=25", half), ONE_IN_ALL);
+}
+
+Test(limits, flags_of_a_qos_lift_the_bounds_of_a_partition_on_nodes)
+{
+    const char *jobs = OWNED_JOBS "1|0|10|60|ann|a|q|sbatch -N1\n"
+                                  "2|0|10|60|ann|a|small|sbatch -N1\n"
+                                  "3|0|10|60|ann|a|big|sbatch -N3\n"
+                                  "4|0|10|60|ann|a|small|sbatch -N3\n"
+                                  "5|0|10|60|bob|b||sbatch -N3\n";
+    expect_under_both(
+        jobs,
+        "NodeName=n[1-3] CPUs=8; PartitionName=p Nodes=ALL Default=YES MinNodes=2 MaxNodes=2; QOS=q;"
+        "QOS=small Flags=PartitionMinNodes; QOS=big Flags=PartitionMaxNodes; Account=b DefaultQOS=big",
+        "rejected 0-10 0-10 rejected 0-10");
+}
+
+Test(limits, job_below_its_priority_threshold_has_no_nodes_held_for_it)
+{
+    const char *jobs = OWNED_JOBS "1|0|600|600|ann|a|q|sbatch -c4\n"
+                                  "2|0|60|60|bob|b|q|sbatch -c8\n"
+                                  "3|0|900|900|cy|a|q|sbatch -c4\n";
+    const char *site =
+        "NodeName=n CPUs=8; PriorityType=priority/multifactor; PriorityWeightQOS=100; QOS=q Priority=1;";
+    const char *held = "0-600 600-660 660-1560";
+    const char *passed = "0-600 900-960 0-900";
+    expect_text(timetable(replay_slurm(jobs, site, "")), held);
+    expect_text(timetable(replay_slurm(jobs, text_of("%s QOS=q MinPrioThreshold=101", site), "")), passed);
+    expect_text(timetable(replay_slurm(jobs, text_of("%s Account=b MinPrioThreshold=101", site), "")),
+                passed);
+    expect_text(timetable(replay_slurm(jobs, text_of("%s QOS=q MinPrioThreshold=100", site),
+                                       "bf_min_prio_reserve=101")),
+                held);
+}
+
 Test(licences, job_waits_for_them_without_blocking)
 {
     const char *jobs = SBATCH_JOBS "1|0|10|60|sbatch -L matlab:2\n"

@@ -72,6 +72,18 @@ static void write_rules(const Draw *draw, GString *out)
                                ONE_OF(draw, "MaxTRESPerUser=gres/gpu=6", "MaxJobsPerUser=4",
                                       "MaxSubmitJobsPerUser=9", "MaxTRESPerUser=node=3",
                                       "GrpTRESRunMins=cpu=400"));
+    if (one_in(draw, 4))
+        g_string_append_printf(
+            out, "%s;",
+            ONE_OF(draw, "QOS=normal MaxJobsAccruePerUser=2", "QOS=normal GrpJobsAccrue=5",
+                   "Account=root MaxJobsAccrue=1; PriorityWeightAge=900; PriorityCalcPeriod=1",
+                   "QOS=normal MaxJobsAccruePerUser=1; PriorityWeightAge=900; PriorityFlags=INCR_ONLY",
+                   "QOS=normal MinPrioThreshold=300",
+                   "QOS=normal MaxTRESRunMinsPerUser=cpu=200 UsageFactor=1.5",
+                   "QOS=normal GrpTRESMins=cpu=300 GrpTRESRaw=cpu=100; PriorityWeightAge=9; "
+                   "PriorityDecayHalfLife=10",
+                   "QOS=normal LimitFactor=1.5; Account=root GrpTRES=billing=30",
+                   "QOS=normal Flags=Relative MaxTRESPerAccount=cpu=60"));
     if (draw->has_licenses)
         g_string_append(out, "Licenses=l:2;");
     int from = up_to(draw, LAST_SUBMIT_S);

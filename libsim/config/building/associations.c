@@ -82,6 +82,8 @@ static Association read_association(const TreeBuilder *builder, const Entry *ent
     own.is_default = *own.user != '\0' && same_word(default_account, own.account);
     own.usage = *own.user != '\0' ? value_number(values, "RawUsage", 0) : 0;
     cluster->accounting.has_usage |= entry_get(entry, "RawUsage") != NULL;
+    own.used_minutes = value_used_minutes(cluster, values);
+    cluster->accounting.has_used_minutes |= own.used_minutes != NULL;
 
     own.limits = g_array_new(FALSE, FALSE, sizeof(Limit));
     for (guint i = 0; i < entry->items->len; i++) {

@@ -11,6 +11,9 @@ static Qos read_qos(GpusimCluster *cluster, Values values)
     Qos qos = {.name = keep_in_lower_case(cluster, values.entry->name)};
     qos.priority = (gint64)MIN(value_number(values, "Priority", 0), G_MAXUINT32);
     qos.usage_factor = value_number(values, "UsageFactor", 1);
+    if (!is_one_of(value_text(values, "LimitFactor", ""), "-1|-1.000000"))
+        qos.limit_factor = value_number(values, "LimitFactor", 0);
+    qos.used_minutes = value_used_minutes(cluster, values);
     qos.flags = value_words(values, "Flags", SCOPE_QOS_FLAG, cluster->warnings);
     qos.preempts = keep_in_lower_case(cluster, is_one_of(preempts, "-1|''") ? "" : preempts);
     qos.preempt_mode = value_preempt_mode(cluster, values);

@@ -129,7 +129,7 @@ static Entry *find_for_share(const Draft *draft, const Entry *row)
 
 gboolean draft_merge_shares(Draft *draft, GError **error)
 {
-    static const char *const taken[] = {"RawUsage", "Parent"};
+    static const char *const taken[] = {"RawUsage", "GrpTRESRaw", "Parent"};
     gboolean has_tree = draft->associations->len > 0;
     for (guint i = 0; i < draft->shares->len; i++) {
         Entry *row = g_ptr_array_index(draft->shares, i);

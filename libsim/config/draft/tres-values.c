@@ -59,6 +59,23 @@ void value_tres_weights(GpusimCluster *cluster, Values values, const char *key, 
     }
 }
 
+GArray *value_used_minutes(GpusimCluster *cluster, Values values)
+{
+    const char *text = value_text(values, "GrpTRESRaw", "");
+    if (is_one_of(text, "|-1"))
+        return NULL;
+    GArray *used = g_array_new(FALSE, FALSE, sizeof(TresAmount));
+    g_auto(GStrv) items = g_strsplit(text, ",", -1);
+    for (char **item = items; *item != NULL; item++) {
+        TresAmount minutes;
+        if (!parse_tres(cluster, *item, FALSE, &minutes))
+            values_refuse(values, "GrpTRESRaw", "minutes, in a form such as cpu=6400,gres/gpu=400");
+        else if (minutes.amount > 0)
+            g_array_append_val(used, minutes);
+    }
+    return used;
+}
+
 /* A negative value clears the limit; with no TRES, it clears all of that kind. */
 static void set_limit(GArray *limits, Limit limit)
 {
@@ -87,6 +104,7 @@ void apply_limit(GpusimCluster *cluster, const Item *item, GArray *limits, GErro
 {
     static const char *const forms[] = {
         [MEASURE_JOBS] = "a number of jobs",
+        [MEASURE_PRIORITY] = "a priority",
         [MEASURE_MINUTES] = "a form such as 2-00:00:00, or minutes",
         [MEASURE_TRES] = TRES_FORM,
     };
@@ -99,7 +117,7 @@ void apply_limit(GpusimCluster *cluster, const Item *item, GArray *limits, GErro
     g_autofree char *list = g_strconcat(tres, *tres != '\0' ? "=" : "", item->value, NULL);
     if (is_one_of(item->value, CLEARED))
         set_limit(limits, (Limit){kind, tres, -1});
-    else if (measure == MEASURE_JOBS && parse_count(item->value, &count))
+    else if ((measure == MEASURE_JOBS || measure == MEASURE_PRIORITY) && parse_count(item->value, &count))
         set_limit(limits, (Limit){kind, "", (double)count});
     else if (measure == MEASURE_MINUTES && parse_duration(item->value, MINUTE_S, &count))
         set_limit(limits, (Limit){kind, "", (double)divide_up(count, MINUTE_S)});

@@ -7,6 +7,9 @@
 /* Appends the weights of a list such as CPU=1,Mem=0.25G to an array of TresAmount. */
 void value_tres_weights(GpusimCluster *cluster, Values values, const char *key, GArray *weights);
 
+/* A new array of TresAmount from GrpTRESRaw, or NULL if the entry has none. */
+GArray *value_used_minutes(GpusimCluster *cluster, Values values);
+
 /* Applies an item, if it is a limit, to an array of Limit. As in sacctmgr, it leaves alone the TRES that it
  * does not name, and -1 clears. */
 void apply_limit(GpusimCluster *cluster, const Item *item, GArray *limits, GError **error);

@@ -11,7 +11,7 @@
 #define JOBS(kind) .measure = MEASURE_JOBS, .code = (kind)
 #define MINUTES(kind) .measure = MEASURE_MINUTES, .code = (kind)
 #define TRES(kind) .measure = MEASURE_TRES, .code = (kind)
-#define ALL_AGE IGNORED("Every eligible job gains age"), .harmless = "-1"
+#define ACCRUE(kind) MODELLED("Waiting jobs that gain age"), JOBS(kind)
 #define RECURS APPROXIMATED("Takes no account of daylight saving")
 #define FIXED_NODES IGNORED("A reservation keeps its nodes")
 
@@ -22,11 +22,12 @@ const Key accounting_keys[] = {
     {"Parent", ASSOC, MODELLED("`root` by default"), .aliases = "ParentName|ParName"},
     {"Fairshare", ASSOC, MODELLED("A number, or `parent`"), .aliases = "Share|Shares|RawShares"},
     {"RawUsage", ASSOC, MODELLED("A user's usage when the replay begins")},
+    {"GrpTRESRaw", BOTH, MODELLED("The TRES minutes that are used when the replay begins")},
     {"DefaultAccount", ASSOC, MODELLED("For jobs that name no account"), .aliases = "DefAcct"},
     {"DefaultQOS", ASSOC, MODELLED("For jobs that name no QOS"), .aliases = "DefQOS"},
     {"QOS", ASSOC, APPROXIMATED("Every job may use the QOS that the trace gives it"), .aliases = "QosLevel"},
     {"Priority", BOTH, MODELLED("A factor of multifactor priority"), .aliases = "Prio"},
-    {"UsageFactor", QOS, MODELLED("Scales the usage of its jobs")},
+    {"UsageFactor", QOS, MODELLED("Scales its jobs' usage, and the minutes that limits count")},
     {"Preempt", QOS, MODELLED("The QOS whose jobs it may preempt")},
     {"PreemptMode", QOS, MODELLED("What happens to its jobs when they are preempted")},
     {"PreemptExemptTime", QOS, MODELLED("Overrides the global one")},
@@ -80,18 +81,18 @@ const Key accounting_keys[] = {
      .aliases = "MaxNodesPU"},
     {"MinCPUs", QOS, MODELLED("As `MinTRES=cpu=N`"), TRES(LIMIT_JOB_LEAST_TRES), .tres = "cpu",
      .aliases = "MinCPUsPerJob"},
-    {"GrpJobsAccrue", BOTH, ALL_AGE},
-    {"MaxJobsAccrue", ASSOC, ALL_AGE},
-    {"MaxJobsAccruePerUser", QOS, ALL_AGE, .aliases = "MaxJobsAccruePU"},
-    {"MaxJobsAccruePerAccount", QOS, ALL_AGE, .aliases = "MaxJobsAccruePA"},
+    {"GrpJobsAccrue", BOTH, ACCRUE(LIMIT_GROUP_ACCRUE)},
+    {"MaxJobsAccrue", ASSOC, ACCRUE(LIMIT_USER_ACCRUE)},
+    {"MaxJobsAccruePerUser", QOS, ACCRUE(LIMIT_USER_ACCRUE), .aliases = "MaxJobsAccruePU"},
+    {"MaxJobsAccruePerAccount", QOS, ACCRUE(LIMIT_ACCOUNT_ACCRUE), .aliases = "MaxJobsAccruePA"},
     {"MaxTRESRunMins", ASSOC, IGNORED("Use `GrpTRESRunMins`"), .harmless = "-1"},
-    {"MaxTRESRunMinsPerUser", QOS, IGNORED("Use `GrpTRESRunMins` on users"), .harmless = "-1",
-     .aliases = "MaxTRESRunMinsPU"},
-    {"MaxTRESRunMinsPerAccount", QOS, IGNORED("Use `GrpTRESRunMins` on accounts"), .harmless = "-1",
-     .aliases = "MaxTRESRunMinsPA"},
-    {"MinPrioThreshold", BOTH, IGNORED("Use `bf_min_prio_reserve`"), .harmless = "-1|0",
-     .aliases = "MinPrioThres|MinPrioThresh"},
-    {"LimitFactor", QOS, IGNORED("Association limits are not scaled"), .harmless = "-1|1|1.000000"},
+    {"MaxTRESRunMinsPerUser", QOS, MODELLED("What running jobs may still use"),
+     TRES(LIMIT_USER_TRES_RUN_MINUTES), .aliases = "MaxTRESRunMinsPU"},
+    {"MaxTRESRunMinsPerAccount", QOS, MODELLED("What running jobs may still use"),
+     TRES(LIMIT_ACCOUNT_TRES_RUN_MINUTES), .aliases = "MaxTRESRunMinsPA"},
+    {"MinPrioThreshold", BOTH, MODELLED("Replaces `bf_min_prio_reserve` for its jobs"),
+     .measure = MEASURE_PRIORITY, .code = LIMIT_PRIORITY_THRESHOLD, .aliases = "MinPrioThres|MinPrioThresh"},
+    {"LimitFactor", QOS, MODELLED("Scales `GrpTRES` and `MaxTRES` of associations for its jobs")},
     {"UsageThreshold", QOS, IGNORED("No usage bars a job"), .harmless = "-1|0|0.000000",
      .aliases = "UsageThres"},
 
@@ -103,12 +104,16 @@ const Key accounting_keys[] = {
     {"NoDecay", QOS_FLAG, MODELLED("Its used minutes do not decay"), .code = QOS_NO_DECAY},
     {"PartitionTimeLimit", QOS_FLAG, MODELLED("Its jobs may pass `MaxTime`"),
      .code = QOS_PARTITION_TIME_LIMIT},
-    {"PartitionMaxNodes", QOS_FLAG, IGNORED("The partition's MaxNodes holds")},
-    {"PartitionMinNodes", QOS_FLAG, IGNORED("The partition's MinNodes holds")},
+    {"PartitionMaxNodes", QOS_FLAG, MODELLED("Its jobs may pass `MaxNodes`"),
+     .code = QOS_PARTITION_MAX_NODES},
+    {"PartitionMinNodes", QOS_FLAG, MODELLED("Its jobs may stay below `MinNodes`"),
+     .code = QOS_PARTITION_MIN_NODES},
     {"EnforceUsageThreshold", QOS_FLAG, IGNORED("No usage bars a job")},
-    {"Relative", QOS_FLAG, IGNORED("Limits are read as amounts, not percentages")},
+    {"Relative", QOS_FLAG, MODELLED("Its TRES limits are percentages of the cluster or partition"),
+     .code = QOS_RELATIVE},
     {"RequiresReservation", QOS_FLAG, IGNORED("Its jobs need no reservation")},
-    {"UsageFactorSafe", QOS_FLAG, IGNORED("Time limits are not scaled")},
+    {"UsageFactorSafe", QOS_FLAG, MODELLED("Limits see a time limit multiplied by `UsageFactor`"),
+     .code = QOS_USAGE_FACTOR_SAFE},
 
     {"StartTime", RESV | SCOPE_DOWN_NODES, MODELLED("With `DownNodes` it makes an outage"),
      .aliases = "Start|TimeStart"},

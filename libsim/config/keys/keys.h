@@ -40,6 +40,7 @@ typedef enum {
 typedef enum {
     MEASURE_NONE, /* the key is not a limit */
     MEASURE_JOBS,
+    MEASURE_PRIORITY,
     MEASURE_MINUTES,
     MEASURE_TRES,
 } LimitMeasure;

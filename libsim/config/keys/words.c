@@ -77,7 +77,7 @@ const Key word_keys[] = {
     {"INCR_ONLY", PRIO, MODELLED("A priority never falls"), .code = PRIORITY_INCR_ONLY},
     {"ACCRUE_ALWAYS", PRIO, MODELLED("Age counts from submission"), .code = PRIORITY_ACCRUE_ALWAYS},
     {"MAX_TRES", PRIO, MODELLED("Billing takes the largest term"), .code = PRIORITY_MAX_TRES},
-    {"MAX_TRES_GRES", PRIO, IGNORED("Billing adds all terms")},
+    {"MAX_TRES_GRES", PRIO, MODELLED("As `MAX_TRES`, but GRES are added"), .code = PRIORITY_MAX_TRES_GRES},
     {"NO_FAIR_TREE", PRIO, MODELLED("Classic fair-share"), .code = PRIORITY_NO_FAIR_TREE},
     {"DEPTH_OBLIVIOUS", PRIO, MODELLED("Implies `NO_FAIR_TREE`"),
      .code = PRIORITY_DEPTH_OBLIVIOUS | PRIORITY_NO_FAIR_TREE},

@@ -30,6 +30,17 @@ static void put_limits(Statement *statement, const GArray *limits)
             put_limit(statement, key, limits);
 }
 
+static void put_used_minutes(Statement *statement, const GArray *used)
+{
+    if (used == NULL)
+        return;
+    g_autoptr(GString) amounts = g_string_new(used->len == 0 ? "cpu=0" : ""); /* known to be none */
+    for (guint i = 0; i < used->len; i++)
+        append_tres(amounts, g_array_index(used, TresAmount, i).tres,
+                    g_array_index(used, TresAmount, i).amount);
+    put_text(statement, "GrpTRESRaw", amounts->str, NULL);
+}
+
 void state_qos(const GpusimCluster *cluster, GPtrArray *statements)
 {
     for (guint i = 0; i < cluster->accounting.qos->len; i++) {
@@ -37,6 +48,7 @@ void state_qos(const GpusimCluster *cluster, GPtrArray *statements)
         Statement *statement = statement_add(statements, SCOPE_QOS, qos->name);
         put_count(statement, "Priority", qos->priority, 0);
         put_number(statement, "UsageFactor", qos->usage_factor, 1);
+        put_number(statement, "LimitFactor", qos->limit_factor, 0);
         put_words(statement, "Flags", SCOPE_QOS_FLAG, qos->flags);
         put_text(statement, "Preempt", qos->preempts, "");
         if (qos->preempt_mode != PREEMPT_INHERIT)
@@ -44,6 +56,7 @@ void state_qos(const GpusimCluster *cluster, GPtrArray *statements)
         put_count(statement, "GraceTime", qos->grace_s, 0);
         put_duration(statement, "PreemptExemptTime", qos->preempt_exempt_s, -1);
         put_limits(statement, qos->limits);
+        put_used_minutes(statement, qos->used_minutes);
     }
 }
 
@@ -60,6 +73,7 @@ static void put_association(Statement *statement, const Association *own, const 
     put_text(statement, "DefaultQOS", own->default_qos, parent->default_qos);
     put_limits(statement, own->limits);
     put_number(statement, "RawUsage", own->usage, 0);
+    put_used_minutes(statement, own->used_minutes);
 }
 
 /* The order settles ties in fair-share, so it is kept: an account is named again if more users follow. */

@@ -3,7 +3,11 @@
 #include "engine/accounts/limits.h"
 
 #include "base/duration.h"
+#include "base/timestamp.h"
 #include "base/words.h"
+#include "engine/accounts/allocations.h"
+
+#include <math.h>
 
 typedef enum {
     PER_JOB,
@@ -41,6 +45,12 @@ static const struct {
     [LIMIT_JOB_LEAST_TRES] = {PER_JOB, "MinTRESPerJob", "QOSMin*", "", ""},
     [LIMIT_ACCOUNT_TRES] = {PER_ACCOUNT, "MaxTRESPerAccount", "Max*PerAccount", "", ""},
     [LIMIT_USER_TRES] = {PER_USER, "MaxTRESPerUser", "QOSMax*PerUser~", "", ""},
+    [LIMIT_ACCOUNT_TRES_RUN_MINUTES] = {PER_ACCOUNT, "MaxTRESRunMinsPerAccount", "Max*RunMinsPerAccount", "",
+                                        ""},
+    [LIMIT_USER_TRES_RUN_MINUTES] = {PER_USER, "MaxTRESRunMinsPerUser", "Max*RunMinsPerUser", "", ""},
+    [LIMIT_GROUP_ACCRUE] = {PER_HOLDER, "GrpJobsAccrue", "", "GrpJobsAccrue", ""},
+    [LIMIT_ACCOUNT_ACCRUE] = {PER_ACCOUNT, "MaxJobsAccruePerAccount", "", "", ""},
+    [LIMIT_USER_ACCRUE] = {PER_USER, "MaxJobsAccruePerUser", "", "MaxJobsAccrue", ""},
 };
 
 static void counter_free(gpointer data)
@@ -48,6 +58,7 @@ static void counter_free(gpointer data)
     Counter *counter = data;
     g_free(counter->jobs_on_node);
     g_queue_clear(&counter->put_off);
+    heap_clear(&counter->not_ageing);
     g_free(counter);
 }
 
@@ -57,16 +68,33 @@ static void check_clear(gpointer data)
     g_free(((Check *)data)->rule);
 }
 
+static GArray *checks_new(void)
+{
+    GArray *checks = g_array_new(FALSE, FALSE, sizeof(Check));
+    g_array_set_clear_func(checks, check_clear);
+    return checks;
+}
+
 void limits_init(Limits *limits, const Clients *clients)
 {
-    *limits = (Limits){clients, FALSE, FALSE, g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
-                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, counter_free)};
+    *limits = (Limits){
+        .clients = clients,
+        .checks = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+        .on_priority = g_array_new(FALSE, FALSE, sizeof(PriorityLimits)),
+        .counters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, counter_free),
+        .allocations = checks_new(),
+        .next_reset = NEVER,
+    };
 }
 
 void limits_clear(Limits *limits)
 {
+    for (guint i = 0; i < limits->on_priority->len; i++)
+        g_array_unref(g_array_index(limits->on_priority, PriorityLimits, i).accrual);
+    g_array_unref(limits->on_priority);
     g_ptr_array_unref(limits->checks);
     g_hash_table_unref(limits->counters);
+    g_array_unref(limits->allocations);
 }
 
 static char *spell_reason(const char *pattern, Tres tres)
@@ -98,25 +126,18 @@ static char *spell_rule(const char *name, const Limit *limit, const char *holder
     return g_strdup_printf("%s=%s of %s", name, duration, holder);
 }
 
-static Counter *find_counter(Limits *limits, const Check *check, const char *sharers, gboolean decays)
+/* Gives a check the counter that it has in common with its sharers. Returns whether that is new. */
+static gboolean attach_counter(Limits *limits, Check *check, const char *sharers)
 {
-    const GpusimCluster *cluster = limits->clients->cluster;
-    char *key = g_strconcat(check->rule, "\n", sharers, NULL);
-    Counter *counter = g_hash_table_lookup(limits->counters, key);
-    if (counter != NULL) {
-        g_free(key);
-        return counter;
-    }
-    counter = g_new0(Counter, 1);
-    counter->half_life_s = decays ? (double)cluster->priority.half_life_s : 0;
-    gboolean accrues = check->kind == LIMIT_GROUP_WALL || check->kind == LIMIT_GROUP_TRES_MINUTES;
-    limits->ease_with_time |= cluster->priority.multifactor && (check->kind == LIMIT_GROUP_TRES_RUN_MINUTES ||
-                                                                (accrues && counter->half_life_s > 0));
-    if (check->tres.kind == TRES_NODE && check->kind != LIMIT_GROUP_TRES_MINUTES &&
-        check->kind != LIMIT_GROUP_TRES_RUN_MINUTES)
-        counter->jobs_on_node = g_new0(guint32, cluster->node_count);
-    g_hash_table_insert(limits->counters, key, counter);
-    return counter;
+    g_autofree char *key = g_strconcat(check->rule, "\n", sharers, NULL);
+    if ((check->counter = g_hash_table_lookup(limits->counters, key)) != NULL)
+        return FALSE;
+    check->counter = g_new0(Counter, 1);
+    if (check->tres.kind == TRES_NODE && !limit_is_allocation(check->kind) &&
+        !limit_counts_run_minutes(check->kind))
+        check->counter->jobs_on_node = g_new0(guint32, limits->clients->cluster->node_count);
+    g_hash_table_insert(limits->counters, g_steal_pointer(&key), check->counter);
+    return TRUE;
 }
 
 static gboolean is_set(const GArray *checks, guint among_first, const Check *check)
@@ -128,66 +149,184 @@ static gboolean is_set(const GArray *checks, guint among_first, const Check *che
                               *check->reason == 'A') ||
                              (earlier->kind == LIMIT_ACCOUNT_SUBMIT && check->kind == LIMIT_USER_SUBMIT &&
                               *check->reason == 'A');
-        if (same_kind && earlier->tres.kind == check->tres.kind &&
-            earlier->tres.gpu_type == check->tres.gpu_type &&
-            g_strcmp0(earlier->tres.license, check->tres.license) == 0)
+        if (same_kind && tres_equal(earlier->tres, check->tres))
             return TRUE;
     }
     return FALSE;
 }
 
-/* One level's limits. `qos` is NULL for an association's, whose group limits hold at every level. */
-static void add_level(Limits *limits, const Client *client, GArray *checks, guint qos_checks, const Qos *qos,
-                      const Association *association)
+/* Where a limit is set: on a QOS, or else on an association. */
+typedef struct {
+    const Qos *qos;
+    const Association *association;
+} Level;
+
+static const GArray *limits_set_at(Level level)
 {
-    const Association *own = clients_association(limits->clients, client->association);
-    const GArray *set = qos != NULL ? qos->limits : association->limits;
-    g_autofree char *holder =
-        qos != NULL ? g_strconcat("QOS ", qos->name, NULL)
-        : *association->user != '\0'
-            ? g_strconcat("user ", association->user, " in account ", association->account, NULL)
-            : g_strconcat("account ", association->account, NULL);
-    g_autofree char *own_key = g_strjoin("\n", own->account, own->user, own->partition, NULL);
-    guint earlier = checks->len;
-    for (guint i = 0; set != NULL && i < set->len; i++) {
-        const Limit *limit = &g_array_index(set, Limit, i);
-        Check check = {.kind = limit->kind,
-                       .tres = tres_named(limits->clients->cluster, limit->tres),
-                       .value = limit->value};
-        if (check.tres.kind == TRES_NONE)
-            continue;
-        Sharers sharers = kinds[limit->kind].sharers;
-        check.reason = spell_reason(
-            qos != NULL ? kinds[limit->kind].qos_reason : kinds[limit->kind].association_reason, check.tres);
-        check.rule = spell_rule(
-            qos != NULL ? kinds[limit->kind].qos_name : kinds[limit->kind].association_name, limit, holder);
-        check.enforced = !is_set(checks, qos == NULL && sharers == PER_HOLDER ? qos_checks : earlier, &check);
-        const char *among = sharers == PER_ACCOUNT ? own->account
-                            : sharers != PER_USER  ? (qos != NULL ? "" : association->partition)
-                            : qos != NULL          ? own->user
-                                                   : own_key;
-        if (sharers != PER_JOB)
-            check.counter = find_counter(limits, &check, among, qos == NULL || !(qos->flags & QOS_NO_DECAY));
-        g_array_append_val(checks, check);
+    return level.qos != NULL ? level.qos->limits : level.association->limits;
+}
+
+/* A client's levels, in the order in which they have the say. */
+static GArray *list_levels(const Limits *limits, const Client *client)
+{
+    const GpusimCluster *cluster = limits->clients->cluster;
+    int of_partition = cluster->partitions[client->partition].own_qos;
+    const Qos *both[] = {
+        of_partition >= 0 ? &g_array_index(cluster->accounting.qos, Qos, of_partition) : NULL, client->qos};
+    gboolean swap = client->qos != NULL && (client->qos->flags & QOS_OVER_PART_QOS);
+    GArray *levels = g_array_new(FALSE, FALSE, sizeof(Level));
+    for (int i = 0; i < 2; i++)
+        if (both[i ^ swap] != NULL && (i == 0 || both[0] != both[1]))
+            g_array_append_vals(levels, &(Level){.qos = both[i ^ swap]}, 1);
+    for (int at = (int)client->association; at >= 0;
+         at = clients_association(limits->clients, (guint)at)->parent)
+        if (clients_association(limits->clients, (guint)at)->limits != NULL)
+            g_array_append_vals(levels,
+                                &(Level){.association = clients_association(limits->clients, (guint)at)}, 1);
+    return levels;
+}
+
+static char *spell_holder(Level level)
+{
+    if (level.qos != NULL)
+        return g_strconcat("QOS ", level.qos->name, NULL);
+    if (*level.association->user == '\0')
+        return g_strconcat("account ", level.association->account, NULL);
+    return g_strconcat("user ", level.association->user, " in account ", level.association->account, NULL);
+}
+
+/* What tells the client's counter from the others of the same limit. */
+static char *spell_sharers(const Association *own, Level level, Sharers sharers)
+{
+    if (sharers == PER_ACCOUNT)
+        return g_strdup(own->account);
+    if (sharers == PER_USER)
+        return level.qos != NULL ? g_strdup(own->user)
+                                 : g_strjoin("\n", own->account, own->user, own->partition, NULL);
+    return g_strdup(level.qos != NULL ? "" : level.association->partition);
+}
+
+static Check make_check(Limits *limits, const Client *client, Level level, const Limit *limit)
+{
+    const PriorityRules *rules = &limits->clients->cluster->priority;
+    const Qos *qos = level.qos;
+    Check check = {.kind = limit->kind,
+                   .tres = tres_named(limits->clients->cluster, limit->tres),
+                   .value = limit->value};
+    g_autofree char *holder = spell_holder(level);
+    check.reason = spell_reason(
+        qos != NULL ? kinds[limit->kind].qos_reason : kinds[limit->kind].association_reason, check.tres);
+    check.rule = spell_rule(qos != NULL ? kinds[limit->kind].qos_name : kinds[limit->kind].association_name,
+                            limit, holder);
+    g_autofree char *sharers = spell_sharers(clients_association(limits->clients, client->association), level,
+                                             kinds[limit->kind].sharers);
+    if (kinds[limit->kind].sharers == PER_JOB || !attach_counter(limits, &check, sharers))
+        return check;
+    if (limit_is_allocation(check.kind)) {
+        check.counter->half_life_s = qos != NULL && (qos->flags & QOS_NO_DECAY) ? 0 : rules->half_life_s;
+        allocation_open(limits, &check, qos, level.association);
     }
+    limits->ease_with_time |=
+        rules->multifactor && (limit_counts_run_minutes(check.kind) || check.counter->half_life_s > 0);
+    return check;
+}
+
+/* Under the flag Relative a limit is a percentage: of the partition that has the QOS, or else of the cluster.
+ */
+static double find_whole(const Limits *limits, const Qos *qos, Tres tres)
+{
+    const GpusimCluster *cluster = limits->clients->cluster;
+    for (guint p = 0; p < cluster->partition_count; p++)
+        if (cluster->partitions[p].own_qos == qos - (const Qos *)cluster->accounting.qos->data)
+            return tres_in_partition(tres, cluster, p, limits->clients->billing->pdata[p]);
+    return tres_in_cluster(tres, cluster, limits->clients->billing);
+}
+
+static void scale_check(Check *check, double value, const char *cause, const Qos *qos)
+{
+    g_autofree char *rule = check->rule;
+    check->value = floor(value);
+    check->rule = g_strdup_printf("%s, which is %.0f by %s of QOS %s", rule, check->value, cause, qos->name);
 }
 
 static void add_accounting_limits(Limits *limits, const Client *client, GArray *checks)
 {
-    const GpusimCluster *cluster = limits->clients->cluster;
-    int of_partition = cluster->partitions[client->partition].own_qos;
-    const Qos *levels[] = {
-        of_partition >= 0 ? &g_array_index(cluster->accounting.qos, Qos, of_partition) : NULL, client->qos};
-    gboolean swap = client->qos != NULL && (client->qos->flags & QOS_OVER_PART_QOS);
-    for (int i = 0; i < 2; i++)
-        if (levels[i ^ swap] != NULL && (i == 0 || levels[0] != levels[1]))
-            add_level(limits, client, checks, 0, levels[i ^ swap],
-                      clients_association(limits->clients, client->association));
+    g_autoptr(GArray) levels = list_levels(limits, client);
+    const Qos *with_factor = NULL;
+    guint qos_checks = 0;
+    for (guint l = 0; l < levels->len; l++) {
+        Level level = g_array_index(levels, Level, l);
+        guint earlier = checks->len;
+        for (guint i = 0; i < limits_set_at(level)->len; i++) {
+            const Limit *limit = &g_array_index(limits_set_at(level), Limit, i);
+            if (limit->kind >= LIMIT_GROUP_ACCRUE ||
+                tres_named(limits->clients->cluster, limit->tres).kind == TRES_NONE)
+                continue;
+            Check check = make_check(limits, client, level, limit);
+            gboolean holds_at_every_level = level.qos == NULL && kinds[limit->kind].sharers == PER_HOLDER;
+            check.enforced = !is_set(checks, holds_at_every_level ? qos_checks : earlier, &check);
+            if (level.qos != NULL && (level.qos->flags & QOS_RELATIVE) && check.tres.kind != TRES_JOB)
+                scale_check(&check, MIN(check.value, 100) * find_whole(limits, level.qos, check.tres) / 100,
+                            "the flag Relative", level.qos);
+            if (level.qos == NULL && with_factor != NULL &&
+                (check.kind == LIMIT_GROUP_TRES || check.kind == LIMIT_JOB_TRES))
+                scale_check(&check, check.value * with_factor->limit_factor, "the LimitFactor", with_factor);
+            g_array_append_val(checks, check);
+        }
+        if (level.qos != NULL) {
+            qos_checks = checks->len;
+            with_factor = with_factor == NULL && level.qos->limit_factor > 0 ? level.qos : with_factor;
+        }
+    }
+}
 
-    guint qos_checks = checks->len;
-    for (int at = (int)client->association; at >= 0;
-         at = clients_association(limits->clients, (guint)at)->parent)
-        add_level(limits, client, checks, qos_checks, NULL, clients_association(limits->clients, (guint)at));
+/* Returns the one that is tested: the smallest at the first level that has any. The partition's QOS plays no
+ * part, and MaxJobsAccrue counts as set on the user, wherever it is inherited from. */
+static const Check *add_accrual_limits(Limits *limits, const Client *client, GArray *checks)
+{
+    g_autoptr(GArray) levels = list_levels(limits, client);
+    const Association *own = clients_association(limits->clients, client->association);
+    gboolean has_user_limit = FALSE;
+    guint tested = 0;
+    guint tested_rank = G_MAXUINT;
+    for (guint l = 0; l < levels->len; l++) {
+        Level level = g_array_index(levels, Level, l);
+        for (guint i = 0; i < limits_set_at(level)->len && (level.qos == NULL || level.qos == client->qos);
+             i++) {
+            const Limit *limit = &g_array_index(limits_set_at(level), Limit, i);
+            gboolean is_inheritable = level.qos == NULL && limit->kind == LIMIT_USER_ACCRUE;
+            if (limit->kind < LIMIT_GROUP_ACCRUE || limit->kind > LIMIT_USER_ACCRUE ||
+                (is_inheritable && has_user_limit))
+                continue;
+            has_user_limit |= is_inheritable;
+            guint rank = level.qos != NULL ? 0 : is_inheritable || level.association == own ? 1 : 2 + l;
+            Check check = make_check(limits, client, level, limit);
+            g_array_append_val(checks, check);
+            const Check *rival = &g_array_index(checks, Check, tested);
+            gboolean is_smaller =
+                check.value != rival->value ? check.value < rival->value : check.kind < rival->kind;
+            if (rank < tested_rank || (rank == tested_rank && is_smaller)) {
+                tested = checks->len - 1;
+                tested_rank = rank;
+            }
+        }
+    }
+    return checks->len > 0 ? &g_array_index(checks, Check, tested) : NULL;
+}
+
+/* A QOS that sets 0 leaves it to the next level. */
+static gint64 find_priority_threshold(const Limits *limits, const Client *client)
+{
+    g_autoptr(GArray) levels = list_levels(limits, client);
+    for (guint l = 0; l < levels->len; l++) {
+        Level level = g_array_index(levels, Level, l);
+        for (guint i = 0; i < limits_set_at(level)->len; i++) {
+            const Limit *limit = &g_array_index(limits_set_at(level), Limit, i);
+            if (limit->kind == LIMIT_PRIORITY_THRESHOLD && (limit->value > 0 || level.qos == NULL))
+                return (gint64)MIN(limit->value, G_MAXUINT32);
+        }
+    }
+    return 0;
 }
 
 /* `prefix` and `name` are as for maui_credential(). */
@@ -206,7 +345,7 @@ static void add_throttles(Limits *limits, GArray *checks, const char *prefix, co
                            .reason = g_strdup(throttle_keys[kind]),
                            .soft = soft};
             check.rule = g_strdup_printf("%s=%.0f of %s %s", throttle_keys[kind], check.value, prefix, name);
-            check.counter = find_counter(limits, &check, "", FALSE);
+            attach_counter(limits, &check, "");
             g_array_append_val(checks, check);
         }
     }
@@ -232,10 +371,15 @@ static int compare_stages(gconstpointer a, gconstpointer b)
 void limits_add_client(Limits *limits, const Client *client)
 {
     const GpusimCluster *cluster = limits->clients->cluster;
-    GArray *checks = g_array_new(FALSE, FALSE, sizeof(Check));
-    g_array_set_clear_func(checks, check_clear);
-    if (cluster->accounting.enforces_limits)
+    GArray *checks = checks_new();
+    PriorityLimits on_priority = {checks_new(), NULL, 0};
+    if (cluster->accounting.enforces_limits) {
         add_accounting_limits(limits, client, checks);
+        on_priority.accrual_limit = add_accrual_limits(limits, client, on_priority.accrual);
+        on_priority.priority_threshold = find_priority_threshold(limits, client);
+    }
+    limits->any_on_accrual |= on_priority.accrual_limit != NULL;
+    g_array_append_val(limits->on_priority, on_priority);
     if (cluster->maui != NULL)
         add_maui_limits(limits, client, checks);
     g_array_sort(checks, compare_stages);
@@ -251,7 +395,7 @@ void limits_add_client(Limits *limits, const Client *client)
                        g_strdup("Licenses"),
                        g_strdup_printf("Licenses=%s:%.0f", name, license->amount),
                        FALSE};
-        check.counter = find_counter(limits, &check, "", FALSE);
+        attach_counter(limits, &check, "");
         g_array_append_val(checks, check);
     }
     limits->any |= checks->len > 0;

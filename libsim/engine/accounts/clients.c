@@ -105,6 +105,12 @@ static guint associate(Clients *clients, const Client *client)
                                   parent);
 }
 
+static const Qos *find_qos(const Accounting *accounting, const char *name)
+{
+    int qos = accounting_find_qos(accounting, *name != '\0' ? name : "normal");
+    return qos >= 0 ? &g_array_index(accounting->qos, Qos, qos) : NULL;
+}
+
 const Client *clients_find(Clients *clients, const Job *job, guint partition)
 {
     Client key = {.partition = partition};
@@ -124,16 +130,26 @@ const Client *clients_find(Clients *clients, const Job *job, guint partition)
         cluster_find_audience(clients->cluster, clients_credential(clients, client, CREDENTIAL_CLASS),
                               clients_credential(clients, client, CREDENTIAL_USER),
                               clients_credential(clients, client, CREDENTIAL_GROUP));
-    const Accounting *accounting = &clients->cluster->accounting;
     const char *name = client->qos_name != 0 ? trace_text(clients->trace, client->qos_name)
                                              : clients_association(clients, client->association)->default_qos;
-    int qos = accounting_find_qos(accounting, *name != '\0' ? name : "normal");
-    client->qos = qos >= 0 ? &g_array_index(accounting->qos, Qos, qos) : NULL;
-    if (qos < 0 && *name != '\0' && strcmp(name, "normal") != 0)
+    client->qos = find_qos(&clients->cluster->accounting, name);
+    if (client->qos == NULL && *name != '\0' && strcmp(name, "normal") != 0)
         clients->unknown_qos = name;
     g_ptr_array_add(clients->all, client);
     g_hash_table_add(clients->by_key, client);
     return clients->last = client;
+}
+
+const Qos *clients_find_qos(const Clients *clients, const Job *job)
+{
+    const char *name = trace_text(clients->trace, job->qos);
+    if (*name == '\0') {
+        g_autofree char *account = g_ascii_strdown(trace_text(clients->trace, job->account), -1);
+        int own = find_association(clients, account, trace_text(clients->trace, job->user), "");
+        own = own >= 0 ? own : find_association(clients, account, "", "");
+        name = clients_association(clients, (guint)MAX(0, own))->default_qos;
+    }
+    return find_qos(&clients->cluster->accounting, name);
 }
 
 const char *clients_credential(const Clients *clients, const Client *client, CredentialKind kind)
@@ -149,18 +165,20 @@ void clients_warn(const Clients *clients, gboolean uses_priorities, Warnings *wa
     gboolean has_fair_share =
         uses_priorities && cluster->priority.multifactor && cluster->priority.fair_share > 0;
     if (cluster->accounting.associations->len == 0 && has_fair_share)
-        warn(warnings, "No accounts were given, so they are built from the trace, all with equal shares; "
-                       "sacctmgr -P show assoc > assoc.txt supplies the real ones.");
+        warn_as(warnings, GPUSIM_KIND_GUESS,
+                "No accounts were given, so they are built from the trace, all with equal shares; "
+                "sacctmgr -P show assoc > assoc.txt supplies the real ones.");
     else if (cluster->accounting.associations->len > 0 && clients->unknown_users > 0 && has_fair_share)
         warn(
             warnings,
             "%u pair%s of user and account in the trace had no association, and got one with a single share.",
             clients->unknown_users, plural(clients->unknown_users));
     if (clients->unknown_qos != NULL && (cluster->accounting.qos->len > 0 || cluster->priority.qos > 0))
-        warn(warnings,
-             "Jobs name QOS that were not given, such as %s, which therefore have no priority and no limits; "
-             "sacctmgr -P show qos > qos.txt supplies them.",
-             clients->unknown_qos);
+        warn_as(
+            warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
+            "Jobs name QOS that were not given, such as %s, which therefore have no priority and no limits; "
+            "sacctmgr -P show qos > qos.txt supplies them.",
+            clients->unknown_qos);
     if (has_fair_share && !cluster->accounting.has_usage && clients->trace->window_start == GPUSIM_NO_TIME)
         warn(warnings, "Fair-share starts with no past usage; sshare -a -l -P > sshare.txt or a warm-up "
                        "before --from supplies it.");

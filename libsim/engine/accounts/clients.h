@@ -34,6 +34,9 @@ void clients_clear(Clients *clients);
 /* Adds the client, and its user and account, if they are new. */
 const Client *clients_find(Clients *clients, const Job *job, guint partition);
 
+/* A job's QOS before its partition is known, or NULL. It adds no client. */
+const Qos *clients_find_qos(const Clients *clients, const Job *job);
+
 /* The name by which Maui knows the client's user, group, account or class. It may be empty. */
 const char *clients_credential(const Clients *clients, const Client *client, CredentialKind kind);
 
@@ -48,6 +51,11 @@ static inline const Client *clients_get(const Clients *clients, guint index)
 static inline const Association *clients_association(const Clients *clients, guint index)
 {
     return &g_array_index(clients->associations, Association, index);
+}
+
+static inline double client_usage_factor(const Client *client)
+{
+    return client->qos != NULL ? client->qos->usage_factor : 1;
 }
 
 static inline const GArray *clients_billing(const Clients *clients, const Client *client)

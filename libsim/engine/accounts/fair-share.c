@@ -2,7 +2,7 @@
  * and new usage is scaled up instead: an update touches only the associations that have run jobs in it. */
 #include "engine/accounts/fair-share.h"
 
-#include "base/duration.h"
+#include "engine/accounts/decay.h"
 #include "engine/accounts/fair-share-rank.h"
 
 #include <math.h>
@@ -105,41 +105,13 @@ void fair_share_free(FairShare *fair_share)
     g_free(fair_share);
 }
 
-static double decay_over(const PriorityRules *rules, gint64 seconds)
-{
-    return rules->half_life_s > 0 ? exp2(-(double)seconds / (double)rules->half_life_s) : 1;
-}
-
-/* When usage was last wiped, going by UTC. Weeks begin on Sunday. */
-static gint64 last_reset(UsageReset reset, gint64 time)
-{
-    gint64 day = time / DAY_S;
-    if (reset == RESET_NEVER || time < 0)
-        return G_MININT64;
-    if (reset <= RESET_WEEKLY)
-        return (reset == RESET_DAILY ? day : day - (day + 4) % 7) * DAY_S;
-    g_autoptr(GDateTime) date = g_date_time_new_from_unix_utc(time);
-    if (date == NULL)
-        return G_MININT64;
-    int months = reset == RESET_MONTHLY ? 1 : reset == RESET_QUARTERLY ? 3 : 12;
-    g_autoptr(GDateTime) first = g_date_time_new_utc(
-        g_date_time_get_year(date), (g_date_time_get_month(date) - 1) / months * months + 1, 1, 0, 0, 0);
-    return g_date_time_to_unix(first);
-}
-
-/* What is left, at the end of so many seconds, of using one unit throughout them. */
-static double decayed_seconds(const PriorityRules *rules, gint64 seconds)
-{
-    return rules->half_life_s > 0 ? (1 - decay_over(rules, seconds)) * (double)rules->half_life_s / G_LN2
-                                  : (double)seconds;
-}
-
-/* The same, added and decayed period by period, so that it makes no difference how many are done at once. */
+/* As decayed_seconds(), but period by period, so that it makes no difference how many are done at once. */
 static double decayed_periods(const PriorityRules *rules, gint64 periods)
 {
-    double step = decay_over(rules, rules->period_s);
-    double sum =
-        step < 1 ? step * (1 - decay_over(rules, periods * rules->period_s)) / (1 - step) : (double)periods;
+    double step = decay_over(rules->half_life_s, rules->period_s);
+    double sum = step < 1
+                     ? step * (1 - decay_over(rules->half_life_s, periods * rules->period_s)) / (1 - step)
+                     : (double)periods;
     return sum * (double)rules->period_s;
 }
 
@@ -156,8 +128,8 @@ void fair_share_add_past(FairShare *fair_share, guint association, double rate, 
     from = MAX(from, last_reset(rules->reset, fair_share->updated));
     if (until <= from || rate <= 0)
         return;
-    double usage = rate * decayed_seconds(rules, until - from) *
-                   decay_over(rules, fair_share->scaled_at - MIN(until, fair_share->updated));
+    double usage = rate * decayed_seconds(rules->half_life_s, until - from) *
+                   decay_over(rules->half_life_s, fair_share->scaled_at - MIN(until, fair_share->updated));
     for (int i = (int)association; i >= 0; i = fair_share->nodes[i].parent) {
         fair_share->nodes[i].usage += usage;
         note_added_usage(fair_share, &(guint){(guint)i}, 1);
@@ -205,9 +177,10 @@ void fair_share_accrue(FairShare *fair_share, gint64 time)
 
     /* Rates can have changed only in the first of the periods. */
     gint64 first_end = fair_share->updated + rules->period_s;
-    double first_weight = wipe ? 0 : decay_over(rules, fair_share->scaled_at - fair_share->updated);
+    double first_weight =
+        wipe ? 0 : decay_over(rules->half_life_s, fair_share->scaled_at - fair_share->updated);
     double later_s = decayed_periods(rules, (time - MAX(first_end, reset)) / rules->period_s) *
-                     decay_over(rules, fair_share->scaled_at - time);
+                     decay_over(rules->half_life_s, fair_share->scaled_at - time);
     guint *active = fair_share->active;
     guint count = fair_share->active_count;
     guint running = count; /* those whose jobs have all ended are moved behind these */

@@ -2,8 +2,7 @@
 #include "engine/accounts/limits.h"
 
 #include "base/duration.h"
-
-#include <math.h>
+#include "engine/accounts/decay.h"
 
 static gboolean counts_submissions(const Check *check)
 {
@@ -19,13 +18,11 @@ gint64 limits_longest_s(const Limits *limits, const Client *client)
     return GPUSIM_UNLIMITED;
 }
 
-static double used_by(const Counter *counter, gint64 now)
+static double used_seconds(const Counter *counter, gint64 now)
 {
-    double elapsed_s = (double)(now - counter->since);
-    if (counter->half_life_s == 0)
-        return counter->used_s + counter->held * elapsed_s;
-    double kept = exp2(-elapsed_s / counter->half_life_s);
-    return counter->used_s * kept + counter->held * (1 - kept) * counter->half_life_s / G_LN2;
+    gint64 elapsed_s = now - counter->since;
+    return counter->used_s * decay_over(counter->half_life_s, elapsed_s) +
+           counter->held * decayed_seconds(counter->half_life_s, elapsed_s);
 }
 
 static double count_new_nodes(const Counter *counter, const JobSize *size, const guint32 *nodes)
@@ -38,32 +35,59 @@ static double count_new_nodes(const Counter *counter, const JobSize *size, const
     return count;
 }
 
-static gboolean breaks(const Limits *limits, const Check *check, const Counter *counter, double amount,
-                       const JobSize *size, gint64 limit_s, gint64 now)
+/* What running jobs may still use. Only priority/multifactor counts it down as they run. */
+static double run_minutes(const Limits *limits, const Counter *counter, gint64 now)
 {
-    const GpusimCluster *cluster = limits->clients->cluster;
-    double own_minutes = amount * (double)MIN(limit_s, (gint64)365 * DAY_S) / MINUTE_S;
-    double minutes_left = MAX(0, counter->until_sum_s - counter->held * (double)now) / MINUTE_S;
+    return (limits->clients->cluster->priority.multifactor
+                ? MAX(0, counter->until_sum_s - counter->held * (double)now)
+                : counter->length_sum_s) /
+           MINUTE_S;
+}
+
+static double used_minutes(const Limits *limits, const Counter *counter, gint64 now)
+{
+    return limits->clients->cluster->priority.multifactor ? used_seconds(counter, now) / MINUTE_S : 0;
+}
+
+/* What others use does not stop a job with UsageFactor=0, except under GrpWall and MaxTRESRunMinsPerUser. */
+static gboolean breaks_minutes(const Limits *limits, const Client *client, const Check *check,
+                               const Counter *counter, double own_minutes, gint64 now)
+{
+    gboolean is_exempt = client_usage_factor(client) == 0 && check->kind != LIMIT_GROUP_WALL &&
+                         check->kind != LIMIT_USER_TRES_RUN_MINUTES;
+    double running = is_exempt || check->kind == LIMIT_GROUP_WALL ? 0 : run_minutes(limits, counter, now);
+    if (!limit_is_allocation(check->kind))
+        return own_minutes + running > check->value;
+    double used = is_exempt ? 0 : used_minutes(limits, counter, now);
+    return used >= check->value ||
+           (limits->clients->cluster->accounting.safe && used + running + own_minutes > check->value);
+}
+
+static double own_minutes_of(const Client *client, double amount, gint64 limit_s)
+{
+    gboolean is_scaled = client->qos != NULL && (client->qos->flags & QOS_USAGE_FACTOR_SAFE);
+    return amount * (is_scaled ? client->qos->usage_factor : 1) * (double)MIN(limit_s, (gint64)365 * DAY_S) /
+           MINUTE_S;
+}
+
+static gboolean breaks(const Limits *limits, const Client *client, const Check *check, const Counter *counter,
+                       double amount, const JobSize *size, gint64 limit_s, gint64 now)
+{
     switch (check->kind) {
     case LIMIT_JOB_WALL:
     case LIMIT_JOB_TRES_MINUTES:
-        return limit_s < GPUSIM_UNLIMITED && own_minutes > check->value;
+        return limit_s < GPUSIM_UNLIMITED && own_minutes_of(client, amount, limit_s) > check->value;
     case LIMIT_NODE_TRES:
         return amount > check->value * (double)size->nodes;
     case LIMIT_JOB_LEAST_TRES:
         return amount < check->value;
     case LIMIT_GROUP_WALL:
-    case LIMIT_GROUP_TRES_MINUTES: {
-        double used =
-            cluster->priority.multifactor ? used_by(counter, now) / MINUTE_S : 0; /* else nothing accrues */
-        return amount > 0 && (cluster->accounting.safe ? used + minutes_left + own_minutes > check->value
-                                                       : used >= check->value);
-    }
+    case LIMIT_GROUP_TRES_MINUTES:
     case LIMIT_GROUP_TRES_RUN_MINUTES:
-        return amount > 0 &&
-               own_minutes +
-                       (cluster->priority.multifactor ? minutes_left : counter->length_sum_s / MINUTE_S) >
-                   check->value;
+    case LIMIT_ACCOUNT_TRES_RUN_MINUTES:
+    case LIMIT_USER_TRES_RUN_MINUTES:
+        return own_minutes_of(client, amount, MINUTE_S) > 0 &&
+               breaks_minutes(limits, client, check, counter, own_minutes_of(client, amount, limit_s), now);
     default:
         return amount > 0 && counter->held + amount > check->value;
     }
@@ -83,7 +107,7 @@ static const Check *first_broken(const Limits *limits, const Client *client, con
         double amount = counter->jobs_on_node != NULL
                             ? count_new_nodes(counter, size, nodes)
                             : tres_amount(check->tres, size, clients_billing(limits->clients, client));
-        if (breaks(limits, check, counter, amount, size, limit_s, now))
+        if (breaks(limits, client, check, counter, amount, size, limit_s, now))
             return check;
     }
     return NULL;
@@ -150,15 +174,18 @@ void limits_count_run(Limits *limits, const Client *client, const JobSize *size,
                 count_node(counter, site->node, sign);
             continue;
         }
-        if (check->kind == LIMIT_GROUP_WALL || check->kind == LIMIT_GROUP_TRES_MINUTES) {
-            counter->used_s = used_by(counter, now);
+        if (limit_is_allocation(check->kind)) {
+            counter->used_s = used_seconds(counter, now);
             counter->since = now;
         }
         double amount = sign * tres_amount(check->tres, size, clients_billing(limits->clients, client));
-        counter->held += amount;
+        if (limit_is_allocation(check->kind) || limit_counts_run_minutes(check->kind))
+            amount *= client_usage_factor(client);
+        /* Rounding must leave nothing behind when the last job ends. */
+        counter->held = counter->held + amount > 1e-6 ? counter->held + amount : 0;
         counter->until_sum_s =
             counter->held > 0 ? counter->until_sum_s + amount * ((double)size->run->start + length_s) : 0;
-        counter->length_sum_s += amount * length_s;
+        counter->length_sum_s = counter->held > 0 ? counter->length_sum_s + amount * length_s : 0;
     }
 }
 

@@ -1,16 +1,19 @@
 /* QOS and association limits, and licences. A job that one of them stops blocks nobody. */
 #pragma once
 
+#include "base/heap.h"
 #include "engine/accounts/clients.h"
 
 /* What some jobs hold of one TRES together. */
 typedef struct {
     double held;
     double until_sum_s, length_sum_s; /* of amount x expected end, and of amount x limit */
-    double used_s, half_life_s;       /* decayed amount x seconds, as of `since` */
-    gint64 since;
+    double used_s;                    /* decayed amount x seconds, as of `since` */
+    gint64 since, half_life_s;
+    gboolean is_listed;    /* GrpTRESRaw gave `used_s`, so the jobs before the replay add nothing */
     guint32 *jobs_on_node; /* where distinct nodes are counted */
     GQueue put_off;        /* the submissions that it keeps out, in their order */
+    Heap not_ageing;       /* the waiting jobs that it keeps from gaining age */
 } Counter;
 
 /* One limit as it applies to one client. */
@@ -25,12 +28,23 @@ typedef struct {
     gboolean soft;     /* Maui's: it is not enforced, but a policy may ask about it */
 } Check;
 
+/* The limits of one client that stop no job. */
+typedef struct {
+    GArray *accrual;            /* of Check: a job that gains age counts in all of them */
+    const Check *accrual_limit; /* the only one that is tested; NULL if there are none */
+    gint64 priority_threshold;  /* MinPrioThreshold, or 0 */
+} PriorityLimits;
+
 typedef struct {
     const Clients *clients;
-    gboolean any;
+    gboolean any; /* that can stop a job */
+    gboolean any_on_accrual;
     gboolean ease_with_time; /* some count minutes that decay or run down */
     GPtrArray *checks;       /* for each client, an array of Check */
+    GArray *on_priority;     /* for each client, its PriorityLimits */
     GHashTable *counters;
+    GArray *allocations; /* of Check: each counter of used minutes, with its rule */
+    gint64 next_reset;   /* of those counters, or NEVER */
 } Limits;
 
 void limits_init(Limits *limits, const Clients *clients);
@@ -42,6 +56,24 @@ void limits_add_client(Limits *limits, const Client *client);
 static inline const GArray *limits_of(const Limits *limits, const Client *client)
 {
     return g_ptr_array_index(limits->checks, client->index);
+}
+
+static inline const PriorityLimits *limits_on_priority(const Limits *limits, const Client *client)
+{
+    return &g_array_index(limits->on_priority, PriorityLimits, client->index);
+}
+
+/* GrpTRESMins and GrpWall limit the minutes that have been used. */
+static inline gboolean limit_is_allocation(LimitKind kind)
+{
+    return kind == LIMIT_GROUP_WALL || kind == LIMIT_GROUP_TRES_MINUTES;
+}
+
+/* These limit the minutes that running jobs may still use. */
+static inline gboolean limit_counts_run_minutes(LimitKind kind)
+{
+    return kind == LIMIT_GROUP_TRES_RUN_MINUTES || kind == LIMIT_ACCOUNT_TRES_RUN_MINUTES ||
+           kind == LIMIT_USER_TRES_RUN_MINUTES;
 }
 
 /* The longest time limit that the client may have. */

@@ -31,8 +31,9 @@ static void find_divisors(Multifactor *own)
     for (guint p = 0; p < cluster->partition_count; p++) {
         own->most_partition = MAX(own->most_partition, (double)cluster->partitions[p].job_factor);
         for (guint w = 0; w < weights; w++)
-            own->partition_tres[p * weights + w] = tres_in_partition(
-                g_array_index(own->tres_weights, TresWeight, w).tres, cluster, &cluster->partitions[p]);
+            own->partition_tres[p * weights + w] =
+                tres_in_partition(g_array_index(own->tres_weights, TresWeight, w).tres, cluster, p,
+                                  own->clients->billing->pdata[p]);
     }
 }
 
@@ -118,8 +119,7 @@ double multifactor_priority_of(Multifactor *multifactor, guint association, gint
 
 static double usage_rate(const Multifactor *own, const Client *client, const JobSize *size)
 {
-    return billing_rate(size, clients_billing(own->clients, client)) *
-           (client->qos != NULL ? client->qos->usage_factor : 1);
+    return billing_rate(size, clients_billing(own->clients, client)) * client_usage_factor(client);
 }
 
 void multifactor_count_run(Multifactor *multifactor, const Client *client, const JobSize *size, gint64 now,

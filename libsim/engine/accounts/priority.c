@@ -137,6 +137,12 @@ gboolean priority_stays_ahead(const Priority *priority, const PriorityTerms *a, 
     return a->fixed >= b->fixed;
 }
 
+gboolean priority_heeds_accrual_limits(const Priority *priority)
+{
+    return priority->multifactor != NULL && priority->rules->age > 0 &&
+           !(priority->rules->flags & PRIORITY_ACCRUE_ALWAYS);
+}
+
 gboolean priority_remembers(const Priority *priority)
 {
     return priority->multifactor != NULL && (priority->rules->flags & PRIORITY_INCR_ONLY);

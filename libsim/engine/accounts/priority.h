@@ -5,13 +5,16 @@
 #include "engine/accounts/clients.h"
 #include "engine/policy/setup.h"
 
-/* What a waiting job's priority is worked out from. None of it changes while the job waits. */
+/* What a waiting job's priority is worked out from. Only queue_start_ageing() changes it. */
 typedef struct {
     gint64 tier;    /* a higher one goes first, whatever the priorities */
     double fixed;   /* the part of the priority that does not depend on the time */
     gint64 since;   /* when the job began to age */
     guint32 holder; /* whose usage counts: an association, or under Maui a client */
 } PriorityTerms;
+
+/* The `since` of a job that an accrual limit keeps from gaining age. */
+#define NOT_AGEING (G_MAXINT64 / 2)
 
 /* A job that joins the queue of one partition. */
 typedef struct {
@@ -45,6 +48,9 @@ double priority_compute(Priority *priority, const PriorityTerms *terms, double b
 
 /* Whether a job with the terms `a` will never have a lower tier or priority than one with `b`. */
 gboolean priority_stays_ahead(const Priority *priority, const PriorityTerms *a, const PriorityTerms *b);
+
+/* Whether limits such as MaxJobsAccrue can make a difference. */
+gboolean priority_heeds_accrual_limits(const Priority *priority);
 
 /* Whether a priority depends on those that the job had before, so that no update may be left out. */
 gboolean priority_remembers(const Priority *priority);

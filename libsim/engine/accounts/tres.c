@@ -22,6 +22,11 @@ Tres tres_named(const GpusimCluster *cluster, const char *name)
     return (Tres){.kind = gres >= 0 ? TRES_GPU + gres : TRES_NONE};
 }
 
+gboolean tres_equal(Tres a, Tres b)
+{
+    return a.kind == b.kind && a.gpu_type == b.gpu_type && g_strcmp0(a.license, b.license) == 0;
+}
+
 JobSize size_of_shape(const GpusimSchedule *schedule, const Shape *shape)
 {
     JobSize size = {
@@ -49,8 +54,7 @@ GArray *resolve_weights(const GpusimCluster *cluster, const GArray *amounts)
     for (guint i = 0; i < amounts->len; i++) {
         const TresAmount *amount = &g_array_index(amounts, TresAmount, i);
         TresWeight weight = {tres_named(cluster, amount->tres), amount->amount};
-        if (weight.tres.kind != TRES_BILLING)
-            g_array_append_val(weights, weight);
+        g_array_append_val(weights, weight);
     }
     return weights;
 }
@@ -101,20 +105,31 @@ static gint64 count_plain(Tres tres, const JobSize *size)
     }
 }
 
+/* The terms of a billing so far. */
+typedef struct {
+    double sum, largest;
+} Bill;
+
+static void add_term(Bill *bill, const GpusimCluster *cluster, const TresWeight *weight, double amount)
+{
+    PriorityFlags flags = cluster->priority.flags;
+    gboolean only_if_largest = flags & PRIORITY_MAX_TRES_GRES
+                                   ? weight->tres.kind <= TRES_NODE
+                                   : (flags & PRIORITY_MAX_TRES) && weight->tres.kind != TRES_LICENSE;
+    if (only_if_largest)
+        bill->largest = MAX(bill->largest, weight->weight * amount);
+    else
+        bill->sum += weight->weight * amount;
+}
+
 double billing_rate(const JobSize *size, const GArray *billing)
 {
-    gboolean takes_largest = (size->schedule->cluster->priority.flags & PRIORITY_MAX_TRES) != 0;
-    double largest = 0;
-    double sum = billing->len == 0 ? (double)size->cpus : 0;
+    Bill bill = {.sum = billing->len == 0 ? (double)size->cpus : 0};
     for (guint i = 0; i < billing->len; i++) {
         const TresWeight *weight = &g_array_index(billing, TresWeight, i);
-        double term = weight->weight * (double)count_plain(weight->tres, size);
-        if (takes_largest && weight->tres.kind != TRES_LICENSE)
-            largest = MAX(largest, term);
-        else
-            sum += term;
+        add_term(&bill, size->schedule->cluster, weight, (double)count_plain(weight->tres, size));
     }
-    return sum + largest;
+    return bill.sum + bill.largest;
 }
 
 double tres_amount(Tres tres, const JobSize *size, const GArray *billing)
@@ -122,24 +137,66 @@ double tres_amount(Tres tres, const JobSize *size, const GArray *billing)
     return tres.kind == TRES_BILLING ? floor(billing_rate(size, billing)) : (double)count_plain(tres, size);
 }
 
-double tres_in_partition(Tres tres, const GpusimCluster *cluster, const Partition *partition)
+static double count_on_node(Tres tres, const Node *node)
+{
+    const gint64 amounts[TRES_LICENSE + 1] = {
+        [TRES_CPU] = node->cpus,
+        [TRES_MEMORY] = node->mem_mb,
+        [TRES_NODE] = 1,
+        [TRES_GPU] = node_count_gpus(node, tres.gpu_type),
+        [TRES_SHARD] = node->shards > 0 ? node_count_parts(node) : 0,
+        [TRES_MPS] = node->mps > 0 ? node_count_parts(node) : 0,
+    };
+    return (double)amounts[tres.kind];
+}
+
+/* On some nodes, or with NULL on all. Licences belong to every set of nodes. */
+static double count_on_nodes(Tres tres, const GpusimCluster *cluster, const Bitset *nodes)
 {
     double total = 0;
     for (guint i = 0; i < cluster->licenses->len && tres.kind == TRES_LICENSE; i++) {
         const TresAmount *license = &g_array_index(cluster->licenses, TresAmount, i);
         total += same_word(license->tres + strlen("license/"), tres.license) ? license->amount : 0;
     }
-    BITSET_FOREACH (index, partition->nodes, cluster->node_count) {
-        const Node *node = &cluster->nodes[index];
-        const gint64 amounts[TRES_LICENSE + 1] = {
-            [TRES_CPU] = node->cpus,
-            [TRES_MEMORY] = node->mem_mb,
-            [TRES_NODE] = 1,
-            [TRES_GPU] = node_count_gpus(node, tres.gpu_type),
-            [TRES_SHARD] = node->shards > 0 ? node_count_parts(node) : 0,
-            [TRES_MPS] = node->mps > 0 ? node_count_parts(node) : 0,
-        };
-        total += (double)amounts[tres.kind];
+    for (guint i = 0; i < cluster->node_count; i++)
+        total += nodes == NULL || bitset_has(nodes, i) ? count_on_node(tres, &cluster->nodes[i]) : 0;
+    return total;
+}
+
+double tres_in_partition(Tres tres, const GpusimCluster *cluster, guint partition, const GArray *billing)
+{
+    const Bitset *nodes = cluster->partitions[partition].nodes;
+    if (tres.kind != TRES_BILLING)
+        return count_on_nodes(tres, cluster, nodes);
+    Bill bill = {.sum = billing->len == 0 ? count_on_nodes((Tres){.kind = TRES_CPU}, cluster, nodes) : 0};
+    for (guint i = 0; i < billing->len; i++) {
+        const TresWeight *weight = &g_array_index(billing, TresWeight, i);
+        add_term(&bill, cluster, weight, count_on_nodes(weight->tres, cluster, nodes));
+    }
+    return floor(bill.sum + bill.largest);
+}
+
+static double bill_node(const GpusimCluster *cluster, const Node *node, const GArray *billing)
+{
+    Bill bill = {.sum = billing->len == 0 ? (double)node->cpus : 0};
+    for (guint i = 0; i < billing->len; i++) {
+        const TresWeight *weight = &g_array_index(billing, TresWeight, i);
+        add_term(&bill, cluster, weight, count_on_node(weight->tres, node));
+    }
+    return floor(bill.sum + bill.largest);
+}
+
+double tres_in_cluster(Tres tres, const GpusimCluster *cluster, const GPtrArray *billings)
+{
+    if (tres.kind != TRES_BILLING)
+        return count_on_nodes(tres, cluster, NULL);
+    double total = 0;
+    for (guint node = 0; node < cluster->node_count; node++) {
+        double dearest = 0;
+        for (guint p = 0; p < cluster->partition_count; p++)
+            if (bitset_has(cluster->partitions[p].nodes, node))
+                dearest = fmax(dearest, bill_node(cluster, &cluster->nodes[node], billings->pdata[p]));
+        total += dearest;
     }
     return total;
 }

@@ -32,6 +32,8 @@ typedef struct {
 /* An empty name counts jobs. */
 Tres tres_named(const GpusimCluster *cluster, const char *name);
 
+gboolean tres_equal(Tres a, Tres b);
+
 JobSize size_of_shape(const GpusimSchedule *schedule, const Shape *shape);
 JobSize size_of_totals(const GpusimSchedule *schedule, const Shape *shape, const Totals *totals);
 JobSize size_of_run(const GpusimSchedule *schedule, const Shape *shape, const Run *run);
@@ -49,4 +51,7 @@ double tres_amount(Tres tres, const JobSize *size, const GArray *billing);
 double billing_rate(const JobSize *size, const GArray *billing);
 
 /* How much of it a partition has. */
-double tres_in_partition(Tres tres, const GpusimCluster *cluster, const Partition *partition);
+double tres_in_partition(Tres tres, const GpusimCluster *cluster, guint partition, const GArray *billing);
+
+/* How much the cluster has. Each node is billed as in its dearest partition; `billings` has their weights. */
+double tres_in_cluster(Tres tres, const GpusimCluster *cluster, const GPtrArray *billings);

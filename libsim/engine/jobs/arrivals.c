@@ -1,5 +1,6 @@
 #include "engine/jobs/arrivals.h"
 
+#include "engine/jobs/accrual.h"
 #include "engine/jobs/dependencies.h"
 #include "engine/jobs/state.h"
 
@@ -26,10 +27,13 @@ void release_job(Replay *replay, QueueEntry *entry, Awaited what)
     Run *run = replay_run(replay, entry);
     if (what & (AWAITS_DEPENDENCY | AWAITS_ARRAY_SLOT))
         run->eligible = MAX(run->eligible, replay->now);
+    if (entry->awaits & ~AWAITS_ARRAY_SLOT)
+        return;
+    gint64 since = accrual_join(replay, entry, entry->was_put_off ? replay->now : run->eligible);
     if (entry->awaits == AWAITS_ARRAY_SLOT)
         dependencies_ask_for_slot(replay, entry);
-    else if (entry->awaits == 0)
-        join_queue(replay, entry, entry->was_put_off ? replay->now : run->eligible);
+    else
+        join_queue(replay, entry, since);
 }
 
 /* A job over a limit on submitted jobs is put off until it is allowed, as its owner would do. */
@@ -75,6 +79,7 @@ void leave_queue(Replay *replay, QueueEntry *entry)
     for (QueueEntry *own = first_entry_of(entry); own->job == entry->job; own++)
         if (own->state == ENTRY_WAITING)
             queue_remove(replay->queue, own);
+    accrual_leave(replay, first_entry_of(entry));
 }
 
 void cancel_job(Replay *replay, QueueEntry *entry)

@@ -1,5 +1,6 @@
 #include "engine/jobs/events.h"
 
+#include "engine/jobs/accrual.h"
 #include "engine/jobs/arrivals.h"
 #include "engine/jobs/dependencies.h"
 #include "engine/jobs/lifecycle.h"
@@ -15,6 +16,7 @@ void jobs_begin(Replay *replay, void (*ended)(gpointer data, const RunningJob *r
                    .suspended = g_ptr_array_new(),
                    .listener = {ended, data}};
     jobs->dependencies = dependencies_new(replay, release_job);
+    jobs->accrual = accrual_new(replay);
     jobs->sharing = sharing_new(replay);
     warm_start(replay);
 }
@@ -23,6 +25,7 @@ void jobs_end(Replay *replay)
 {
     Jobs *jobs = replay->jobs;
     dependencies_free(jobs->dependencies);
+    g_clear_pointer(&jobs->accrual, accrual_free);
     sharing_free(jobs->sharing);
     g_clear_pointer(&jobs->by_end, running_jobs_free);
     for (guint i = 0; i < jobs->suspended->len; i++)
@@ -90,6 +93,7 @@ void jobs_catch_up(Replay *replay, guint known_jobs)
     prefetch_next_end(replay);
     if (jobs->suspended->len > 0)
         resume_jobs(replay);
+    accrual_update_queue(replay);
     for (QueueEntry *next = jobs->next_arrival;
          next->job < known_jobs && replay_run(replay, next)->submit <= replay->now;
          next = jobs->next_arrival = next_job_entry(next))

@@ -15,6 +15,7 @@ typedef enum {
     EVENT_DELAY_OVER,
 } EventKind;
 
+typedef struct Accrual Accrual;
 typedef struct Sharing Sharing;
 typedef struct Dependencies Dependencies;
 
@@ -33,6 +34,7 @@ struct Jobs {
 
     /* Each of these is NULL unless the replay needs it. */
     RunningJobs *by_end;
+    Accrual *accrual;
     Sharing *sharing;
     Dependencies *dependencies;
 };

@@ -1,6 +1,7 @@
 #include "engine/jobs/warm-start.h"
 
 #include "base/hostlist.h"
+#include "engine/accounts/allocations.h"
 #include "engine/jobs/dependencies.h"
 #include "engine/jobs/lifecycle.h"
 
@@ -32,8 +33,10 @@ static void count_past_usage(Replay *replay, const Job *job)
     };
     JobSize size = {replay->schedule, &shape,          NULL, MAX(1, held.nodes), held.cpus,
                     held.mem_mb,      shape.gpus.total};
-    priority_add_past(replay->priority, past_client(replay, job), &size, job->start,
-                      MIN(job->start + job->run_s, replay->now));
+    const Client *client = past_client(replay, job);
+    gint64 until = MIN(job->start + job->run_s, replay->now);
+    priority_add_past(replay->priority, client, &size, job->start, until);
+    allocations_add_past(&replay->admission->limits, client, &size, job->start, until, replay->now);
 }
 
 /* The nodes of a host list that the cluster has. NULL, for any node, if the list is empty. */

@@ -2,6 +2,8 @@
 
 #include "base/duration.h"
 #include "base/sized.h"
+#include "engine/accounts/allocations.h"
+#include "engine/accounts/decay.h"
 #include "engine/jobs/events.h"
 #include "engine/jobs/warm-start.h"
 #include "engine/loop/caveats.h"
@@ -52,11 +54,25 @@ GpusimPass *simulation_get_pass(const Simulation *simulation)
     return simulation->pass;
 }
 
-/* Limits on minutes ease with no job coming or going, and are looked at again every PriorityCalcPeriod. */
+/* Limits on minutes ease with no job coming or going, and are looked at again every PriorityCalcPeriod and at
+ * a reset. */
 static gint64 next_recount(const Replay *replay)
 {
-    return replay->admission->limits.ease_with_time ? priority_next_period(replay->priority, replay->now)
-                                                    : NEVER;
+    const Limits *limits = &replay->admission->limits;
+    return limits->ease_with_time
+               ? MIN(limits->next_reset, priority_next_period(replay->priority, replay->now))
+               : limits->next_reset;
+}
+
+/* With no job to arrive or end, how long the waiting jobs may hope for nodes to open or a limit to ease. */
+static gint64 find_last_chance(const Simulation *simulation)
+{
+    const Replay *replay = &simulation->replay;
+    gint64 reset = replay->admission->limits.next_reset != NEVER
+                       ? next_reset(replay->cluster->priority.reset, simulation->last_job_change)
+                       : NEVER;
+    gint64 time = MAX(simulation->last_job_change + CLOSURE_PATIENCE_S, replay->calendar->last_to_begin);
+    return reset != NEVER ? MAX(time, reset) : time;
 }
 
 static void count_use(Replay *replay, gint64 until)
@@ -76,6 +92,8 @@ static void advance(Replay *replay, gint64 time)
     count_use(replay, time);
     if (time >= next_recount(replay))
         replay->changes |= GPUSIM_CHANGE_NODES;
+    if (time >= replay->admission->limits.next_reset)
+        allocations_reset(&replay->admission->limits, time);
     replay->now = time;
     planner_set_time(replay->planner, time);
     priority_advance(replay->priority, time);
@@ -90,9 +108,7 @@ gint64 simulation_next_instant(const Simulation *simulation)
     if (replay->changes != 0) /* the last pass has asked to be made again */
         return replay->now;
     gint64 time = MIN(jobs_next_arrival(replay), jobs_next_event(replay));
-    gint64 last_chance = time != NEVER ? NEVER
-                                       : MAX(simulation->last_job_change + CLOSURE_PATIENCE_S,
-                                             replay->calendar->last_to_begin);
+    gint64 last_chance = time != NEVER ? NEVER : find_last_chance(simulation);
     gint64 easing = MIN(replay->calendar->next_change, next_recount(replay));
     if (queue_count(replay->queue) > 0 && easing <= last_chance)
         time = MIN(time, easing);
@@ -166,6 +182,7 @@ static void set_up(Simulation *simulation)
     admit_jobs(admission, replay->layout, replay->schedule, setup);
     meet_past_clients(replay);
     clients_warn(&admission->clients, setup->order == ORDER_CONFIGURED, replay->schedule->warnings);
+    allocations_begin(&admission->limits, replay->now, replay->schedule->warnings);
     occupancy_init(replay->occupancy, replay->layout, admission->shapes);
     node_calendar_init(replay->calendar, replay->layout);
     replay->planner = planner_new(replay->occupancy, replay->calendar, admission->has_clashes);

@@ -1,5 +1,6 @@
 #include "engine/observers/diagnosis.h"
 
+#include "engine/jobs/accrual.h"
 #include "engine/jobs/dependencies.h"
 
 enum {
@@ -190,7 +191,7 @@ static void diagnose_in_queue(Replay *replay, const GpusimPass *pass, const Queu
         conclude(diagnosis, "Resources", "it was first in line, and %s", lack->str);
 }
 
-void diagnose(Replay *replay, const GpusimPass *pass, const QueueEntry *entry, Diagnosis *diagnosis)
+static void find_reason(Replay *replay, const GpusimPass *pass, const QueueEntry *entry, Diagnosis *diagnosis)
 {
     if (is_outside_queue(replay, entry, diagnosis))
         return;
@@ -204,6 +205,17 @@ void diagnose(Replay *replay, const GpusimPass *pass, const QueueEntry *entry, D
     if (best == NULL && is_held(replay, pass, entry, diagnosis))
         return;
     diagnose_in_queue(replay, pass, best != NULL ? best : entry, diagnosis);
+}
+
+void diagnose(Replay *replay, const GpusimPass *pass, const QueueEntry *entry, Diagnosis *diagnosis)
+{
+    find_reason(replay, pass, entry, diagnosis);
+    diagnosis->accrual_limit = accrual_find_limit(replay, entry);
+    if (diagnosis->accrual_limit == NULL || diagnosis->is_brief)
+        return;
+    g_autofree char *detail = diagnosis->detail;
+    diagnosis->detail =
+        g_strdup_printf("%s; it gained no age, because of %s", detail, diagnosis->accrual_limit->rule);
 }
 
 void explain_leftovers(Replay *replay, const GpusimPass *pass)

@@ -9,8 +9,9 @@ typedef struct {
     gboolean is_brief;  /* set by the caller if only the reason is wanted */
     const char *reason; /* Slurm's name for it */
     char *detail;
-    GArray *blockers;  /* indices of jobs */
-    Shortage shortage; /* 0 if there was room, or if room was not the question */
+    GArray *blockers;           /* indices of jobs */
+    Shortage shortage;          /* 0 if there was room, or if room was not the question */
+    const Check *accrual_limit; /* the limit that keeps it from gaining age, or NULL */
 } Diagnosis;
 
 /* Takes a job's first entry. Fills in `diagnosis`, whose detail the caller frees. */

@@ -14,6 +14,7 @@ struct Story {
     gboolean is_open;   /* the last wait goes on */
     guint32 first_blocker;
     Shortage shortage;
+    const Check *accrual_limit;
     Bitset *idle;     /* during it, by device */
     Bitset *idle_now; /* as of the last instant */
     gint64 observed;
@@ -140,10 +141,11 @@ static const QueueEntry *find_waiting(const Story *story)
 }
 
 /* A new wait begins with a new reason, under Priority with a new job at the front, and otherwise with a new
- * shortage. */
+ * shortage. It also does when the job starts to gain age. */
 static gboolean goes_on(const Story *story, const Diagnosis *diagnosis, guint32 first_blocker)
 {
     return story->is_open && strcmp(last_wait(story)->reason, diagnosis->reason) == 0 &&
+           diagnosis->accrual_limit == story->accrual_limit &&
            (strcmp(diagnosis->reason, "Priority") == 0 ? first_blocker == story->first_blocker
                                                        : diagnosis->shortage == story->shortage);
 }
@@ -194,6 +196,7 @@ void story_observe(Story *story, const GpusimPass *pass)
         story->is_open = TRUE;
         story->first_blocker = first_blocker;
         story->shortage = diagnosis.shortage;
+        story->accrual_limit = diagnosis.accrual_limit;
     }
     add_blockers(story, blockers);
 }

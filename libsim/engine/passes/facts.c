@@ -146,6 +146,8 @@ gint64 gpusim_pass_get_fact(const GpusimPass *pass, const GpusimJob *job, Gpusim
     case GPUSIM_JOB_OVER_SOFT_LIMIT:
     case GPUSIM_JOB_PRIORITY:
         return job->state == ENTRY_WAITING ? get_waiting_fact(pass, job, fact) : 0;
+    case GPUSIM_JOB_PRIORITY_THRESHOLD:
+        return limits_on_priority(&replay->admission->limits, client)->priority_threshold;
     case GPUSIM_JOB_ELIGIBLE:
         return replay_run(replay, job)->eligible;
     case GPUSIM_JOB_NUMBER:

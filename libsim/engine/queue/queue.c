@@ -61,13 +61,15 @@ static QueueClass *open_class(Queue *queue, const Shape *least)
     return class;
 }
 
-/* A subqueue whose members will all stay ahead of the new one, or NULL. */
+/* A subqueue whose members will all stay ahead of the new one, or NULL. Jobs that gain no age are kept apart:
+ * behind those that do, they would make each job that starts to age open a subqueue of its own. */
 static Subqueue *find_subqueue(const Queue *queue, const QueueClass *class, const Member *member,
                                gint64 client)
 {
     for (guint i = queue->ranks_each_job ? 0 : class->heads.count; i-- > 0;) {
         const Member *head = class->heads.items[i];
         if (head->terms.holder == member->terms.holder && head->subqueue->client == client &&
+            (head->terms.since == NOT_AGEING) == (member->terms.since == NOT_AGEING) &&
             head->subqueue->last_entry < member->batch.first &&
             priority_stays_ahead(queue->priority, &head->subqueue->last_terms, &member->terms))
             return head->subqueue;
@@ -122,7 +124,9 @@ static gboolean extends(const Member *member, const QueueEntry *entry, gint64 li
            member->terms.fixed == terms->fixed && member->terms.since == terms->since;
 }
 
-void queue_add(Queue *queue, QueueEntry *entry, gint64 limit_s, PriorityTerms terms, gboolean has_limits)
+/* `before` is the priority that the job has had so far. */
+static void add_entry(Queue *queue, QueueEntry *entry, gint64 limit_s, PriorityTerms terms,
+                      gboolean has_limits, double before)
 {
     queue_sweep(queue);
     Member *member = queue->newest;
@@ -132,7 +136,7 @@ void queue_add(Queue *queue, QueueEntry *entry, gint64 limit_s, PriorityTerms te
     } else {
         member = queue->newest = pool_take(&queue->members, sizeof(Member));
         *member = (Member){{entry->shape, entry, entry + 1, 1, entry->is_task != 0, limit_s, limit_s},
-                           .priority = -G_MAXDOUBLE,
+                           .priority = before,
                            .terms = terms};
         join_subqueue(queue, member, has_limits ? (gint64)entry->client : -1);
         join_front(queue, member);
@@ -144,6 +148,22 @@ void queue_add(Queue *queue, QueueEntry *entry, gint64 limit_s, PriorityTerms te
     entry->state = ENTRY_WAITING;
     queue->count++;
     queue->count_in[entry->shape->partition]++;
+}
+
+void queue_add(Queue *queue, QueueEntry *entry, gint64 limit_s, PriorityTerms terms, gboolean has_limits)
+{
+    add_entry(queue, entry, limit_s, terms, has_limits, -G_MAXDOUBLE);
+}
+
+void queue_start_ageing(Queue *queue, QueueEntry *entry, gint64 since)
+{
+    Member old = *(const Member *)entry->batch;
+    gboolean has_limits = old.subqueue->client >= 0;
+    old.terms.since = since;
+    queue_remove(queue, entry);
+    add_entry(queue, entry, old.batch.limit_s, old.terms, has_limits, old.priority);
+    if (queue->ranks_each_job)
+        queue_rank(queue, entry->batch, old.rank, old.batch.planned_s);
 }
 
 void queue_remove(Queue *queue, QueueEntry *entry)

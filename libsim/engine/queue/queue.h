@@ -16,6 +16,9 @@ void queue_free(Queue *queue);
 /* `has_limits` says that the entry's client is subject to limits. Adding ends all walks. */
 void queue_add(Queue *queue, QueueEntry *entry, gint64 limit_s, PriorityTerms terms, gboolean has_limits);
 
+/* Moves an entry that was added as NOT_AGEING among those that age. It ends all walks. */
+void queue_start_ageing(Queue *queue, QueueEntry *entry, gint64 since);
+
 /* A batch that this empties keeps its place until queue_sweep(), so that walks can go on. */
 void queue_remove(Queue *queue, QueueEntry *entry);
 void queue_sweep(Queue *queue);

@@ -7,6 +7,10 @@
 #include "engine/requests/together.h"
 #include "engine/resources/shape-classes.h"
 
+/* The flags of a QOS that lift a partition's bounds on nodes. */
+#define NODE_WAIVERS (QOS_PARTITION_MAX_NODES | QOS_PARTITION_MIN_NODES)
+G_STATIC_ASSERT(NODE_WAIVERS / QOS_PARTITION_MAX_NODES == 3);
+
 /* A request in one of the partitions that it lists. */
 typedef struct {
     const Shape *shape; /* NULL if it can never run there */
@@ -16,6 +20,7 @@ typedef struct {
 /* What was found out about one request. */
 typedef struct {
     guint first_option, option_count;
+    QosFlags waivers;
     Assumptions assumed;
     Totals asked;
 } Verdict;
@@ -25,7 +30,8 @@ typedef struct {
     GpusimSchedule *schedule;
     GHashTable *known_shapes;
     GArray *options;
-    Verdict *verdicts; /* by request */
+    Verdict *verdicts; /* by combination of NODE_WAIVERS, then by request */
+    gboolean has_waivers;
     gboolean splits_by_user, has_components;
     guint audience_tally;
     gint64 assumed[16]; /* how many jobs each assumption was made for */
@@ -73,8 +79,8 @@ static const Shape *intern_shape(Judge *judge, const Shape *shape)
 static void add_option(Judge *judge, const Request *request, const char *name, Verdict *verdict)
 {
     Shape shape = {0};
-    g_autofree char *reason =
-        resolve_in_partition(judge->admission->resolver, request, name, &shape, &verdict->assumed);
+    g_autofree char *reason = resolve_in_partition(judge->admission->resolver, request, name,
+                                                   verdict->waivers, &shape, &verdict->assumed);
     Option option = {reason == NULL ? intern_shape(judge, &shape) : NULL,
                      reason != NULL ? names_intern(judge->schedule->reasons, reason) : 0};
     for (guint i = verdict->first_option; i < judge->options->len && option.shape != NULL; i++)
@@ -84,15 +90,29 @@ static void add_option(Judge *judge, const Request *request, const char *name, V
     verdict->option_count++;
 }
 
-static void judge_request(Judge *judge, const Request *request, Verdict *verdict)
+static void judge_request(Judge *judge, const Request *request, QosFlags waivers, Verdict *verdict)
 {
     g_auto(GStrv) names =
         g_strsplit(trace_text(judge->schedule->trace, request->partitions), ",", MAX_PARTITIONS);
-    *verdict = (Verdict){.first_option = judge->options->len, .asked = request_totals(request)};
+    *verdict =
+        (Verdict){.first_option = judge->options->len, .waivers = waivers, .asked = request_totals(request)};
     if (names[0] == NULL)
         add_option(judge, request, "", verdict);
     for (char **name = names; *name != NULL; name++)
         add_option(judge, request, g_strstrip(*name), verdict);
+}
+
+/* A request is judged again for the first job that has it under a QOS with waivers. */
+static const Verdict *find_verdict(Judge *judge, const Job *job)
+{
+    const GpusimTrace *trace = judge->schedule->trace;
+    const Qos *qos = judge->has_waivers ? clients_find_qos(&judge->admission->clients, job) : NULL;
+    QosFlags waivers = qos != NULL ? qos->flags & NODE_WAIVERS : 0;
+    Verdict *verdict =
+        &judge->verdicts[(gsize)(waivers / QOS_PARTITION_MAX_NODES) * trace->requests->len + job->request];
+    if (verdict->option_count == 0)
+        judge_request(judge, trace_request(trace, job), waivers, verdict);
+    return verdict;
 }
 
 const Client *admission_client(Admission *admission, const Job *job, guint partition)
@@ -151,7 +171,7 @@ static void admit_job(Judge *judge, guint32 index, const Job *first_row)
     Admission *admission = judge->admission;
     GpusimSchedule *schedule = judge->schedule;
     const Job *job = trace_job(schedule->trace, index);
-    const Verdict *verdict = &judge->verdicts[job->request];
+    const Verdict *verdict = find_verdict(judge, job);
     Run *run = &schedule->runs[index];
     schedule_init_run(schedule, index, &verdict->asked);
     run->submit = first_row->submit;
@@ -265,22 +285,24 @@ void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *sche
     limits_init(&admission->limits, &admission->clients);
     g_autoptr(GHashTable) known_shapes = g_hash_table_new(shape_hash, shape_equal);
     g_autoptr(GArray) options = g_array_new(FALSE, FALSE, sizeof(Option));
-    g_autofree Verdict *verdicts = g_new0(Verdict, trace->requests->len + 1);
+    gboolean has_waivers = (accounting_join_flags(&schedule->cluster->accounting) & NODE_WAIVERS) != 0;
+    g_autofree Verdict *verdicts = g_new0(Verdict, (gsize)(has_waivers ? 4 : 1) * trace->requests->len + 1);
     Judge judge = {.admission = admission,
                    .schedule = schedule,
                    .known_shapes = known_shapes,
                    .options = options,
                    .verdicts = verdicts,
+                   .has_waivers = has_waivers,
                    .audience_tally = layout->audience_tally};
 
     gboolean has_lists = FALSE;
     for (guint i = 0; i < trace->requests->len; i++) {
-        judge_request(&judge, g_ptr_array_index(trace->requests, i), &verdicts[i]);
+        judge_request(&judge, g_ptr_array_index(trace->requests, i), 0, &verdicts[i]);
         has_lists |= verdicts[i].option_count > 1;
     }
     gsize most_entries = trace->jobs->len;
-    for (guint i = 0; i < trace->jobs->len && has_lists; i++)
-        most_entries += verdicts[trace_job(trace, i)->request].option_count - 1;
+    for (guint i = 0; i < trace->jobs->len && (has_lists || has_waivers); i++)
+        most_entries += find_verdict(&judge, trace_job(trace, i))->option_count - 1;
     QueueEntry *block = prefer_huge_pages(g_new(QueueEntry, most_entries + 2));
     block[0] = (QueueEntry){.job = NO_JOB};
     admission->entries = block + 1;

@@ -32,17 +32,18 @@ static void find(const Assessor *assessor, const char *name, double value, gbool
     assessor->report(name, value, is_doubtful ? doubt : NULL, assessor->data);
 }
 
-/* Why none of its partitions could ever run the request, or NULL. The caller frees it. */
+/* Why none of its partitions could ever run the request under any QOS, or NULL. The caller frees it. */
 static char *find_misfit(const Assessor *assessor, Resolver *resolver, const Request *request)
 {
     const char *listed = trace_text(assessor->trace, request->partitions);
     g_auto(GStrv) names = g_strsplit(*listed != '\0' ? listed : " ", ",", MAX_PARTITIONS);
     g_autofree char *first_reason = NULL;
+    QosFlags flags = accounting_join_flags(&assessor->cluster->accounting);
     for (char **name = names; *name != NULL; name++) {
         Shape shape = {0};
         Assumptions assumed = 0;
         g_autofree char *reason =
-            resolve_in_partition(resolver, request, g_strstrip(*name), &shape, &assumed);
+            resolve_in_partition(resolver, request, g_strstrip(*name), flags, &shape, &assumed);
         if (reason == NULL)
             return NULL;
         if (first_reason == NULL)

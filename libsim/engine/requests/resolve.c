@@ -269,8 +269,8 @@ static gboolean knows_licenses(const GpusimCluster *cluster, const char *list)
     return known == g_strv_length(items);
 }
 
-char *resolve_request(Resolver *resolver, const Request *request, guint partition, Shape *shape,
-                      Assumptions *assumed)
+char *resolve_request(Resolver *resolver, const Request *request, guint partition, QosFlags flags,
+                      Shape *shape, Assumptions *assumed)
 {
     const Partition *own = &resolver->layout->cluster->partitions[partition];
     if (!own->up)
@@ -298,11 +298,14 @@ char *resolve_request(Resolver *resolver, const Request *request, guint partitio
     if (demand.licenses != 0 &&
         !knows_licenses(resolver->layout->cluster, trace_text(resolver->trace, demand.licenses)))
         *assumed |= ASSUMED_LICENSE;
+    Partition bounds = *own;
+    bounds.min_nodes = flags & QOS_PARTITION_MIN_NODES ? 0 : own->min_nodes;
+    bounds.max_nodes = flags & QOS_PARTITION_MAX_NODES ? MAX_COUNT : own->max_nodes;
     find_allowed(resolver, &demand, own);
     apply_reservation(resolver, &demand, shape, assumed);
     shape->binding = (guint8)find_binding(resolver, &demand, shape, assumed);
     if ((reason = apply_node_list(resolver, &demand, shape)) != NULL ||
-        (reason = fit_request(resolver, &demand, own, shape)) != NULL)
+        (reason = fit_request(resolver, &demand, &bounds, shape)) != NULL)
         return reason;
 
     shape->nodes = intern_set(resolver, shape->nodes);
@@ -316,8 +319,8 @@ char *resolve_request(Resolver *resolver, const Request *request, guint partitio
     return NULL;
 }
 
-char *resolve_in_partition(Resolver *resolver, const Request *request, const char *name, Shape *shape,
-                           Assumptions *assumed)
+char *resolve_in_partition(Resolver *resolver, const Request *request, const char *name, QosFlags flags,
+                           Shape *shape, Assumptions *assumed)
 {
     const GpusimCluster *cluster = resolver->layout->cluster;
     gboolean takes_default = *name == '\0' || cluster->takes_any_partition;
@@ -325,5 +328,5 @@ char *resolve_in_partition(Resolver *resolver, const Request *request, const cha
     if (takes_default && !cluster->has_default_partition && cluster->partition_count > 1)
         *assumed |= ASSUMED_PARTITION;
     return partition < 0 ? g_strdup_printf("asks for partition %s, which the cluster does not have", name)
-                         : resolve_request(resolver, request, (guint)partition, shape, assumed);
+                         : resolve_request(resolver, request, (guint)partition, flags, shape, assumed);
 }

@@ -9,10 +9,10 @@ Resolver *resolver_new(const Layout *layout, const GpusimTrace *trace);
 void resolver_free(Resolver *resolver);
 
 /* Returns NULL and fills in `shape`, whose node sets belong to the resolver, or returns why the partition
- * can never run the request. The caller frees the reason. */
-char *resolve_request(Resolver *resolver, const Request *request, guint partition, Shape *shape,
-                      Assumptions *assumed);
+ * can never run the request. The caller frees the reason. `flags` are those of the job's QOS. */
+char *resolve_request(Resolver *resolver, const Request *request, guint partition, QosFlags flags,
+                      Shape *shape, Assumptions *assumed);
 
 /* The same for a partition by its name; "" is the default one. */
-char *resolve_in_partition(Resolver *resolver, const Request *request, const char *name, Shape *shape,
-                           Assumptions *assumed);
+char *resolve_in_partition(Resolver *resolver, const Request *request, const char *name, QosFlags flags,
+                           Shape *shape, Assumptions *assumed);

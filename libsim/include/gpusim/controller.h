@@ -125,10 +125,11 @@ typedef enum {
     GPUSIM_JOB_USER,
     GPUSIM_JOB_ASSOCIATION,
     GPUSIM_JOB_SHAPE,
-    GPUSIM_JOB_OVER_SOFT_LIMIT, /* 1 if starting it would pass a soft limit of maui.cfg */
-    GPUSIM_JOB_RESERVATION,     /* a number from 1 for the advance reservation that it names, or 0 */
-    GPUSIM_JOB_NAMES_ITS_NODES, /* 1 if --nodelist settles them all */
-    GPUSIM_JOB_OPEN_NODES,      /* how many nodes of its partition are up and not closed */
+    GPUSIM_JOB_OVER_SOFT_LIMIT,    /* 1 if starting it would pass a soft limit of maui.cfg */
+    GPUSIM_JOB_RESERVATION,        /* a number from 1 for the advance reservation that it names, or 0 */
+    GPUSIM_JOB_NAMES_ITS_NODES,    /* 1 if --nodelist settles them all */
+    GPUSIM_JOB_OPEN_NODES,         /* how many nodes of its partition are up and not closed */
+    GPUSIM_JOB_PRIORITY_THRESHOLD, /* MinPrioThreshold of its QOS or association, or 0 */
 } GpusimJobFact;
 
 GPUSIM_API gint64 gpusim_pass_get_fact(const GpusimPass *pass, const GpusimJob *job, GpusimJobFact fact);

@@ -144,13 +144,28 @@ gboolean read_json_association(JsonReader *reader, const json_t *record)
     return ok && draft_add(reader->draft, entry, reader->error);
 }
 
+/* From [{"name": "gres/gpu", "value": 600.0}], in seconds, to gres/gpu=10. */
+static char *spell_used_minutes(const json_t *value)
+{
+    GString *list = g_string_new(NULL);
+    for (gsize i = 0; i < json_array_size(value); i++) {
+        const char *name = json_string_value(first_member(json_array_get(value, i), "name"));
+        double seconds = json_number_value(first_member(json_array_get(value, i), "value"));
+        if (name != NULL)
+            g_string_append_printf(list, "%s%s=%.0f", list->len > 0 ? "," : "", name, seconds / MINUTE_S);
+    }
+    return g_string_free(list, list->len == 0);
+}
+
 gboolean read_json_share(JsonReader *reader, const json_t *record)
 {
     static const JsonField of_account[] = {{"name", "Account", NULL}, {"parent", "Parent", NULL}, {0}};
     static const JsonField of_user[] = {
         {"parent", "Account", NULL}, {"name", "User", NULL}, {"partition", "Partition", NULL}, {0}};
-    static const JsonField of_both[] = {
-        {"shares", "Fairshare", spell_shares}, {"usage", "RawUsage", NULL}, {0}};
+    static const JsonField of_both[] = {{"shares", "Fairshare", spell_shares},
+                                        {"usage", "RawUsage", NULL},
+                                        {"tres.usage", "GrpTRESRaw", spell_used_minutes},
+                                        {0}};
     const char *name = name_of_record(reader, record, "name", "a share");
     if (name == NULL)
         return FALSE;

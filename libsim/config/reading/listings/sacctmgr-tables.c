@@ -179,7 +179,7 @@ static const struct {
     const char *name_column, *telling_column, *used;
     gboolean (*read)(const TableReader *reader, const TableRow *row);
 } kinds[] = {
-    {"Account", "RawUsage|RawShares", "Account|User|Partition|RawShares|RawUsage", read_share},
+    {"Account", "RawUsage|RawShares", "Account|User|Partition|RawShares|RawUsage|GrpTRESRaw", read_share},
     {"ClusterNodes", START_COLUMN, NULL, NULL},
     {"Name", START_COLUMN, START_COLUMN "|" END_COLUMN "|TRES", read_reservation},
     {NODE_COLUMN, START_COLUMN, START_COLUMN "|" END_COLUMN, read_event},
