@@ -10,7 +10,7 @@ struct GpusimSummary {
     char *name;
     struct {
         double read, ran, cancelled, rejected, never_started, skipped;
-        double measured, timed_out, cut_off, rejected_but_ran, preempted;
+        double measured, timed_out, cut_off, rejected_but_ran, preempted, node_failed;
     } jobs;
     Distribution wait, turnaround, bounded_slowdown;
     Usage utilization;
@@ -36,17 +36,29 @@ static const struct {
     const char *name;
     gsize offset;
 } metrics[] = {
-    METRIC(jobs.read),          METRIC(jobs.ran),
-    METRIC(jobs.cancelled),     METRIC(jobs.rejected),
-    METRIC(jobs.never_started), METRIC(jobs.skipped),
-    METRIC(jobs.measured),      METRIC(jobs.timed_out),
-    METRIC(jobs.cut_off),       METRIC(jobs.rejected_but_ran),
-    METRIC(jobs.preempted),     DISTRIBUTION(wait),
-    DISTRIBUTION(turnaround),   DISTRIBUTION(bounded_slowdown),
-    METRIC(utilization.cpu),    METRIC(utilization.memory),
-    METRIC(utilization.gpu),    METRIC(hours.cpu),
-    METRIC(hours.gpu),          METRIC(hours.gpu_lost),
-    METRIC(makespan),           METRIC(period),
+    METRIC(jobs.read),
+    METRIC(jobs.ran),
+    METRIC(jobs.cancelled),
+    METRIC(jobs.rejected),
+    METRIC(jobs.never_started),
+    METRIC(jobs.skipped),
+    METRIC(jobs.measured),
+    METRIC(jobs.timed_out),
+    METRIC(jobs.cut_off),
+    METRIC(jobs.rejected_but_ran),
+    METRIC(jobs.preempted),
+    METRIC(jobs.node_failed),
+    DISTRIBUTION(wait),
+    DISTRIBUTION(turnaround),
+    DISTRIBUTION(bounded_slowdown),
+    METRIC(utilization.cpu),
+    METRIC(utilization.memory),
+    METRIC(utilization.gpu),
+    METRIC(hours.cpu),
+    METRIC(hours.gpu),
+    METRIC(hours.gpu_lost),
+    METRIC(makespan),
+    METRIC(period),
     METRIC(fairness),
 };
 
@@ -119,6 +131,11 @@ Distribution distribution_of(double *values, gsize count)
     return distribution;
 }
 
+static gboolean was_killed(const Run *run)
+{
+    return run->state == RUN_TIMEOUT || run->state == RUN_PREEMPTED || run->state == RUN_NODE_FAIL;
+}
+
 static void count_run(GpusimSummary *summary, const Run *run, const GpusimTrace *trace, const Job *job)
 {
     summary->jobs.read++;
@@ -126,10 +143,10 @@ static void count_run(GpusimSummary *summary, const Run *run, const GpusimTrace 
     summary->jobs.cancelled += run->state == RUN_CANCELLED;
     summary->jobs.rejected += run->state == RUN_REJECTED;
     summary->jobs.never_started += run->state == RUN_NEVER_STARTED;
-    summary->jobs.ran +=
-        run->state == RUN_COMPLETED || run->state == RUN_TIMEOUT || run->state == RUN_PREEMPTED;
+    summary->jobs.ran += run->state == RUN_COMPLETED || was_killed(run);
     summary->jobs.timed_out += run->state == RUN_TIMEOUT;
     summary->jobs.preempted += run_was_preempted(run);
+    summary->jobs.node_failed += run->lost_node;
     summary->jobs.cut_off += run->cut_off;
     summary->jobs.rejected_but_ran += run->state == RUN_REJECTED && job_really_ran(trace, job);
 }
@@ -206,8 +223,7 @@ static void sum_up_use(GpusimSummary *summary, const Selection *selection, const
             continue;
         }
         for (const Run *each = run; each != NULL; each = schedule_earlier_run(schedule, each)) {
-            add_hours(summary, schedule->period, each,
-                      each != run || run->state == RUN_TIMEOUT || run->state == RUN_PREEMPTED);
+            add_hours(summary, schedule->period, each, each != run || was_killed(run));
             first_submit = MIN(first_submit, MAX(each->submit, schedule->trace->window_start));
         }
         last_end = MAX(last_end, run->end);

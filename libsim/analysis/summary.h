@@ -12,9 +12,10 @@ typedef struct {
 /* Reorders the values. Of none, every figure is NAN. */
 Distribution distribution_of(double *values, gsize count);
 
+/* A job that an outage has killed counts only as that. */
 static inline gboolean run_was_preempted(const Run *run)
 {
-    return run->state == RUN_PREEMPTED || run->earlier != 0;
+    return !run->lost_node && (run->state == RUN_PREEMPTED || run->earlier != 0);
 }
 
 /* Jain's index of the share of their jobs' turnaround that each user spends running: 1 if it is the same for

@@ -28,7 +28,7 @@ static GpusimCluster *build_unchanged(Draft *draft)
     gint64 hosts = draft->hosts;
     gboolean is_whole = g_hash_table_size(draft->nodes) > 0 && build_nodes(cluster, draft, &cause) &&
                         build_gpus(cluster, draft, &cause) && build_qos(cluster, draft, &cause) &&
-                        build_partitions(cluster, draft, &cause);
+                        build_partitions(cluster, draft, &cause) && read_power_rules(cluster, draft, &cause);
     draft->hosts = hosts;
     return is_whole ? g_steal_pointer(&cluster) : NULL;
 }
@@ -99,7 +99,7 @@ GpusimCluster *cluster_load(ClusterSource *source, const GpusimTrace *trace, GEr
         !build_associations(cluster, draft, &cause) || !build_partitions(cluster, draft, &cause) ||
         !build_reservations(cluster, draft, &cause) || !build_maui_rules(cluster, draft, &cause) ||
         !build_standing_reservations(cluster, draft, &cause) || !build_outages(cluster, draft, &cause) ||
-        !build_what_ifs(cluster, draft, &cause)) {
+        !build_power(cluster, draft, &cause) || !build_what_ifs(cluster, draft, &cause)) {
         g_propagate_error(error, cause);
         return NULL;
     }

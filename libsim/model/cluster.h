@@ -52,6 +52,8 @@ typedef struct {
     gint32 shards, mps;      /* the most that a GPU has; at most one of them is above 0 */
     gint32 *gpu_parts;       /* those of each device, if they differ; or NULL */
     gboolean down;
+    gboolean is_cloud; /* it is off until a job needs it */
+    PowerTimes power;  /* its own: see node_power_times() */
 } Node;
 
 /* The shards or mps of one GPU. */
@@ -116,6 +118,7 @@ typedef struct {
     GArray *billing;      /* of TresAmount: weights, memory's per MiB. Empty: CPUs alone */
     PreemptMode preempt_mode;
     gint64 grace_s;
+    PowerTimes power;
 } Partition;
 
 struct GpusimCluster {
@@ -141,6 +144,7 @@ struct GpusimCluster {
     guint audience_count;              /* 0 without standing reservations */
     PreemptRules preemption;
     SharingRules sharing;
+    PowerRules power;
     Accounting accounting;
     GArray *reservations; /* of Reservation */
     GArray *outages;      /* of Outage */

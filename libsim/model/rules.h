@@ -134,4 +134,29 @@ static inline const char *reservation_guests(const Reservation *reservation, Cre
 typedef struct {
     guint node;
     gint64 from, until; /* `until` is G_MAXINT64 if it never came back */
+    gboolean kills;     /* the jobs on the node; otherwise it is drained, or the trace shows the deaths */
 } Outage;
+
+enum {
+    NOT_STATED = -1
+};
+
+/* Each may be NOT_STATED. */
+typedef struct {
+    gint64 idle_s;     /* SuspendTime; GPUSIM_UNLIMITED for never */
+    gint64 shutdown_s; /* SuspendTimeout */
+    gint64 boot_s;
+} PowerTimes;
+
+static inline gboolean powers_down(PowerTimes times)
+{
+    return times.idle_s != NOT_STATED && times.idle_s < GPUSIM_UNLIMITED;
+}
+
+typedef struct {
+    gboolean is_saved;
+    gboolean guesses_boot;            /* neither a setting nor the record gives the boot time in `times` */
+    PowerTimes times;                 /* of a node that has none from its own line or its partitions' */
+    gint64 longest_boot_s;            /* ResumeTimeout */
+    gint64 suspend_rate, resume_rate; /* in nodes a minute; 0 for no bound */
+} PowerRules;

@@ -124,6 +124,7 @@ const char *run_state_name(RunState state)
     static const char *const states[] = {
         [RUN_NEVER_STARTED] = "never_started", [RUN_COMPLETED] = "completed", [RUN_TIMEOUT] = "timeout",
         [RUN_PREEMPTED] = "preempted",         [RUN_CANCELLED] = "cancelled", [RUN_REJECTED] = "rejected",
+        [RUN_NODE_FAIL] = "node_fail",
     };
     return states[state];
 }

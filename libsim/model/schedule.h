@@ -13,6 +13,7 @@ typedef enum {
     RUN_COMPLETED,
     RUN_TIMEOUT,
     RUN_PREEMPTED,
+    RUN_NODE_FAIL, /* killed by an outage that the record does not have */
     RUN_CANCELLED,
     RUN_REJECTED,
     RUN_MERGED, /* an earlier run of a requeued job, which the simulation decides for itself */
@@ -30,6 +31,7 @@ typedef struct {
     gint16 partition; /* or -1 */
     guint8 state;     /* a RunState */
     guint8 cut_off;   /* it timed out in the simulation, and not on the real cluster */
+    guint8 lost_node; /* an outage killed this run or an earlier one */
 } Run;
 
 /* A run's share of one node. A run's sites follow each other, in order of node. */

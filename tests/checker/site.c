@@ -60,6 +60,7 @@ void site_draw(Site *site, guint32 seed)
     site->reserved_until = site->reserved_from + 20 + 20 * up_to(random, 30);
     site->down_from = 20 * up_to(random, 40);
     site->down_until = site->down_from + 20 + 20 * up_to(random, 20);
+    site->outage_kills = seed % 2 == 0;
     site->job_count = 1 + up_to(random, SITE_MOST_JOBS - 1);
     for (int i = 0; i < site->job_count; i++)
         draw_job(site, random, i);
@@ -84,12 +85,12 @@ char *site_write_lines(const Site *site)
         "PartitionName=mid Nodes=n[1-2] PriorityTier=2; PartitionName=high Nodes=ALL PriorityTier=3;"
         "PreemptType=preempt/%s; PreemptMode=%s; %s"
         "QOS=normal MaxTRESPerUser=gres/gpu=%d MaxJobsPerUser=%d MaxSubmitJobsPerUser=%d;"
-        "ReservationName=r Nodes=n0 StartTime=%d EndTime=%d; DownNodes=n1 StartTime=%d EndTime=%d",
+        "ReservationName=r Nodes=n0 StartTime=%d EndTime=%d; DownNodes=n1 StartTime=%d EndTime=%d State=%s",
         SITE_NODES - 1, SITE_CPUS, SITE_GPUS, SITE_LICENSES, site->grace_s,
         g_str_equal(site->preempt_mode, "OFF") ? "none" : "partition_prio", site->preempt_mode,
         site->multifactor ? "PriorityWeightFairshare=900; PriorityWeightAge=900; PriorityMaxAge=9;" : "",
         site->user_gpus, site->user_jobs, site->user_submissions, site->reserved_from, site->reserved_until,
-        site->down_from, site->down_until);
+        site->down_from, site->down_until, site->outage_kills ? "DOWN" : "DRAIN");
 }
 
 char *site_write_trace(const Site *site, const int *order)

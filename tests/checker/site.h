@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     guint32 seed;
     const char *preempt_mode;
-    gboolean multifactor;
+    gboolean multifactor, outage_kills;
     int grace_s, user_gpus, user_jobs, user_submissions;
     int reserved_from, reserved_until, down_from, down_until;
     int job_count;

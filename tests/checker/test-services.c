@@ -77,6 +77,11 @@ static const char *fault_in_start(const Record *record, const Row *row)
         return "starts before its parent has ended";
     if (row->on_node[1] && start >= site->down_from && start < site->down_until)
         return "starts on a node that is down";
+    if (site->outage_kills && row->on_node[1] && start < site->down_from && row->run.end > site->down_from)
+        return "outlives its node";
+    if (strcmp(row->run.state, "node_fail") == 0 &&
+        !(site->outage_kills && row->run.end == site->down_from && (row->on_node[1] || job->is_component)))
+        return "dies with no outage";
     if (job->in_reservation &&
         (!row->on_node[0] || start < site->reserved_from || start >= site->reserved_until))
         return "starts outside its reservation";

@@ -94,7 +94,7 @@ Test(cluster_writing, every_kind_of_entry_is_written)
         "- name: b\n  users:\n  - {name: u, MaxJobs: 2, DefaultAccount: b}\n"
         "reservations:\n- {name: r, Nodes: 'g[1-2]', CoreCnt: '2,1', StartTime: '2025-03-01T08:00:00Z', "
         "EndTime: '2025-03-01T09:00:00Z', Flags: 'FLEX,DAILY'}\n"
-        "outages:\n- {nodes: 'g[1-2]', StartTime: 5}\n");
+        "outages:\n- {nodes: 'g[1-2]', StartTime: 5, State: DOWN}\n");
 }
 
 Test(cluster_writing, an_inferred_cluster_stays_one)

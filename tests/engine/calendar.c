@@ -80,15 +80,16 @@ Test(reservations, main_scheduler_blocks_one_apart_from_its_partition)
     expect_under_both(jobs, TWO_NODES "ReservationName=r StartTime=0 Nodes=n1", "0-100 100-110 110-310 3-13");
 }
 
-Test(outages, running_job_finishes_and_no_other_starts)
+Test(outages, on_a_drained_node_the_running_job_finishes_and_no_other_starts)
 {
     const char *jobs = SBATCH_JOBS "1|0|100|100|sbatch\n"
                                    "2|60|10|60|sbatch\n";
-    expect_under_both(jobs, ONE_NODE "DownNodes=n1 StartTime=50 EndTime=500", "0-100 500-510");
+    expect_under_both(jobs, ONE_NODE "DownNodes=n1 StartTime=50 EndTime=500 State=DRAIN", "0-100 500-510");
     expect_under_both(
-        jobs, ONE_NODE "DownNodes=n1 StartTime=50 EndTime=500; DownNodes=n1 StartTime=400 EndTime=700",
+        jobs,
+        ONE_NODE "DownNodes=n1 StartTime=50 EndTime=500 State=DRAIN; DownNodes=n1 StartTime=400 EndTime=700",
         "0-100 700-710");
-    expect_under_both(jobs, ONE_NODE "DownNodes=n1 StartTime=50", "0-100 never_started");
+    expect_under_both(jobs, ONE_NODE "DownNodes=n1 StartTime=50 State=DRAIN", "0-100 never_started");
 }
 
 Test(outages, job_that_needs_a_down_node_gets_no_plan)

@@ -42,7 +42,8 @@ Test(warm_start, job_on_a_draining_or_reserved_node_runs_on_there)
 {
     const char *jobs = RECORDS "1|0|0|200|300|n1|sbatch\n"
                                "2|110|110|10|60|n2|sbatch\n";
-    expect_from_100(jobs, TWO_NODES "; DownNodes=n1 StartTime=50 EndTime=900", "0-200 110-120", "n1 n2");
+    expect_from_100(jobs, TWO_NODES "; DownNodes=n1 StartTime=50 EndTime=900 State=DRAIN", "0-200 110-120",
+                    "n1 n2");
     expect_from_100(jobs, TWO_NODES "; ReservationName=r Nodes=n1 StartTime=50", "0-200 110-120", "n1 n2");
 }
 

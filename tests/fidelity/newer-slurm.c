@@ -12,16 +12,15 @@ typedef struct {
 
 /* For a workload that Slurm itself does not repeat exactly, and for one in which no race decides anything. */
 static const Target statistical = {2, 30, 0.65, 0.08};
-G_GNUC_UNUSED static const Target exact = {0, 5, 0.9, INFINITY};
+static const Target exact = {0, 5, 0.9, INFINITY};
 
 static const struct {
     const char *name;
     const Target *target;
     const char *changes[4]; /* --set lines for what the recording's files do not say */
 } recordings[] = {
-    {"tenants", &statistical, {NULL}},
-    {"tenants-directives", &statistical, {NULL}},
-    {"deep-queue", &statistical, {NULL}},
+    {"tenants", &statistical, {NULL}},          {"tenants-directives", &statistical, {NULL}},
+    {"outages", &exact, {"BootTime=20"}},       {"deep-queue", &statistical, {NULL}},
     {"deep-queue-again", &statistical, {NULL}},
 };
 

@@ -117,7 +117,7 @@ static const char *const *outages_in_timeline(const char *name)
         node = text_of("%.*s", (int)strcspn(node, " "), node);
         const char *time = text_of("%.*s", (int)strcspn(row[0], "."), row[0]);
         if (contains(row[4], "State=RESUME"))
-            g_ptr_array_add(lines, (gpointer)text_of("DownNodes=%s StartTime=%s EndTime=%s", node,
+            g_ptr_array_add(lines, (gpointer)text_of("DownNodes=%s StartTime=%s EndTime=%s State=DRAIN", node,
                                                      (char *)g_hash_table_lookup(since, node), time));
         else
             g_hash_table_insert(since, (gpointer)node, (gpointer)time);

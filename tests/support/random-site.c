@@ -98,7 +98,18 @@ static void write_rules(const Draw *draw, GString *out)
                                from / 4, from / 2, from / 2, from * 3 / 4);
     from = up_to(draw, LAST_SUBMIT_S);
     if (one_in(draw, 6))
-        g_string_append_printf(out, "DownNodes=a2,b1 StartTime=%d EndTime=%d;", from, from + 300);
+        g_string_append_printf(out, "DownNodes=a2,b1 StartTime=%d EndTime=%d State=%s;", from, from + 300,
+                               from % 3 == 0 ? "DRAIN" : "DOWN");
+}
+
+static void write_power_saving(const Draw *draw, GString *out)
+{
+    int idle_s = up_to(draw, 90);
+    int shutdown_s = up_to(draw, 40);
+    g_string_append_printf(out, "SuspendTime=%d; SuspendTimeout=%d; BootTime=%d;", idle_s, shutdown_s,
+                           up_to(draw, 100));
+    g_string_append(out, ONE_OF(draw, "", "NodeName=a[1-2],b2 State=CLOUD;", "SuspendExcParts=side;",
+                                "SuspendRate=2; ResumeRate=3;"));
 }
 
 static void write_request(const Draw *draw, int id, GString *out)
@@ -182,5 +193,7 @@ RandomSite random_site(guint32 seed)
     int count = 30 + 3 * draw.pool_nodes;
     for (int id = 1, submit = 0; id <= count; id++, submit += up_to(&draw, LAST_SUBMIT_S / count))
         write_submission(&draw, id, submit, jobs);
+    if (one_in(&draw, 5))
+        write_power_saving(&draw, lines);
     return (RandomSite){keep(g_string_free(lines, FALSE), g_free), keep(g_string_free(jobs, FALSE), g_free)};
 }

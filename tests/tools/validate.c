@@ -98,7 +98,7 @@ Test(validate, finds_a_limit_on_a_user)
 Test(validate, finds_an_outage)
 {
     assert_cured(site(batches(40, 8, 600, 600, 7200), 8), "idle-nodes",
-                 "DownNodes=n1 StartTime=0 EndTime=7200", "");
+                 "DownNodes=n1 StartTime=0 EndTime=7200 State=DRAIN", "");
 }
 
 Test(validate, finds_a_time_limit_that_was_once_longer)

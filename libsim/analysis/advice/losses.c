@@ -14,6 +14,7 @@ static const struct {
     {"Resources", "there was no room for the job", LOSS_NO_ROOM},
     {"Priority", "there was room for the job, but it was not let through", LOSS_BLOCKED},
     {"Reservation", "the job waited for its reservation", LOSS_NO_ROOM},
+    {"Configuring", "the job waited for its nodes to boot", LOSS_COUNT}, /* which no remedy helps */
     {NULL, "the job was at a limit", LOSS_AT_LIMIT},
 };
 
@@ -51,7 +52,8 @@ static void weigh_reasons(const GpusimCensus *census, double shares[LOSS_COUNT],
         while (reasons[row].reason != NULL && !same_word(reasons[row].reason, reason))
             row++;
         double share = figure(census, name) / total;
-        shares[reasons[row].loss] += share;
+        if (reasons[row].loss < LOSS_COUNT)
+            shares[reasons[row].loss] += share;
         if (share >= WORTH_A_WORD)
             warn(findings, "For %d%% of the waiting time, %s (%s).", percent(share), reasons[row].meaning,
                  reason);

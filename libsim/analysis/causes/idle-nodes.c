@@ -145,7 +145,7 @@ static void report(Inquiry *inquiry, GArray *lulls, Lull lead)
         g_strdup_printf("Nothing ran on %s from %s to %s, while jobs that fit there (such as %s) "
                         "waited. That suggests an outage or a reservation.",
                         list->str, first, last, trace_job(trace, lead.example)->id),
-        g_strdup_printf("DownNodes=%s StartTime=%s EndTime=%s", list->str, first, last),
+        g_strdup_printf("DownNodes=%s StartTime=%s EndTime=%s State=DRAIN", list->str, first, last),
         trace->has_dates ? command : "");
 }
 

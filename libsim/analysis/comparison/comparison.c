@@ -103,15 +103,12 @@ double gpusim_comparison_get(const GpusimComparison *comparison, const char *fig
         const char *name;
         gsize offset;
     } figures[] = {
-        FIGURE(replicates),          FIGURE(blocks),
-        FIGURE(block_days),          FIGURE(jobs.compared),
-        FIGURE(jobs.sooner),         FIGURE(jobs.later),
-        FIGURE(jobs.other_gpu_type), FIGURE(newly.rejected),
-        FIGURE(newly.never_started), FIGURE(newly.timed_out),
-        FIGURE(newly.preempted),     FIGURE(identical),
-        FIGURE(sharing.speed),       FIGURE(sharing.stated),
-        FIGURE(sharing.by_policy),   FIGURE(backlog),
-        FIGURE(moved_work),
+        FIGURE(replicates),          FIGURE(blocks),          FIGURE(block_days),
+        FIGURE(jobs.compared),       FIGURE(jobs.sooner),     FIGURE(jobs.later),
+        FIGURE(jobs.other_gpu_type), FIGURE(newly.rejected),  FIGURE(newly.never_started),
+        FIGURE(newly.timed_out),     FIGURE(newly.preempted), FIGURE(newly.node_failed),
+        FIGURE(identical),           FIGURE(sharing.speed),   FIGURE(sharing.stated),
+        FIGURE(sharing.by_policy),   FIGURE(backlog),         FIGURE(moved_work),
     };
     for (gsize i = 0; i < G_N_ELEMENTS(figures); i++)
         if (strcmp(figures[i].name, figure) == 0)

@@ -48,6 +48,7 @@ void count_jobs(Pairing *pairing)
         figures->newly.never_started +=
             is_new(before, after, RUN_NEVER_STARTED) && before->state != RUN_REJECTED;
         figures->newly.timed_out += is_new(before, after, RUN_TIMEOUT) && run_started(before);
+        figures->newly.node_failed += after->lost_node && !before->lost_node;
         figures->newly.preempted += run_was_preempted(after) && !run_was_preempted(before);
         figures->identical = figures->identical && before->state == after->state;
         pairing->comparison->dropped += is_dropped(pairing, job);

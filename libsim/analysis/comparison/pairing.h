@@ -10,7 +10,7 @@ typedef struct {
         double compared, sooner, later, other_gpu_type;
     } jobs;
     struct {
-        double rejected, never_started, timed_out, preempted;
+        double rejected, never_started, timed_out, preempted, node_failed;
     } newly;
     struct {
         double speed, stated, by_policy;

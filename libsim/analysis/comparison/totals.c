@@ -99,8 +99,8 @@ static void doubt_gain(GpusimComparison *comparison)
 /* No blocks are resampled here: a job that is refused on one day only is refused all the same. */
 void compare_losses(Pairing *pairing)
 {
-    static const char *const metrics[] = {"jobs.rejected", "jobs.never_started", "jobs.timed_out",
-                                          "jobs.preempted", "hours.gpu_lost"};
+    static const char *const metrics[] = {"jobs.rejected",  "jobs.never_started", "jobs.timed_out",
+                                          "jobs.preempted", "jobs.node_failed",   "hours.gpu_lost"};
     for (gsize i = 0; i < G_N_ELEMENTS(metrics); i++) {
         Sample sample;
         sample_summaries(pairing, metrics[i], &sample);

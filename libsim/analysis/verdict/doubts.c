@@ -3,6 +3,7 @@
 #include "analysis/verdict/time-limits.h"
 #include "base/words.h"
 #include "config/writing/statements.h"
+#include "model/power.h"
 
 #include <gpusim/verdict.h>
 
@@ -11,6 +12,7 @@
 #define UNKNOWN_SETTING "unknown-setting"
 #define OUTSIDE_TRACE "outside-trace"
 #define NOT_REACHED "not-reached"
+#define BOOT_GUESSED "boot-time-guessed"
 #define TIME_LIMIT "time-limit"
 
 #define OWN_LIMITS TIME_LIMIT ": killed jobs whose own limit is longer: "
@@ -91,13 +93,26 @@ static void add_outages(GPtrArray *lines, const GpusimSchedule *schedule, TimeRa
     state_outages(schedule->cluster, statements);
     for (guint i = 0, stated = 0; i < outages->len; i++) {
         const Outage *outage = &g_array_index(outages, Outage, i);
-        if (i > 0 && outage[-1].from == outage->from && outage[-1].until == outage->until)
-            continue; /* neighbours with the same times are one statement */
-        g_autofree char *dates = spell("DownNodes", statements->pdata[stated++], NULL);
+        if (i > 0 && outage[-1].from == outage->from && outage[-1].until == outage->until &&
+            outage[-1].kills == outage->kills)
+            continue; /* neighbours that are alike are one statement */
+        g_autofree char *dates = spell("DownNodes", statements->pdata[stated++], "StartTime|EndTime");
         const char *kind = place_in_time(schedule->original, period, outage->from, outage->until);
         if (kind != NULL)
             add_line(lines, kind, dates);
     }
+}
+
+/* What power saving costs is the boot time. */
+static void add_suspend_times(GPtrArray *lines, const GpusimCluster *cluster)
+{
+    g_autoptr(GHashTable) settings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint node = 0; cluster->power.guesses_boot && node < cluster->node_count; node++) {
+        PowerTimes times = node_power_times(cluster, node);
+        if (powers_down(times))
+            g_hash_table_add(settings, g_strdup_printf("SuspendTime=%" G_GINT64_FORMAT, times.idle_s));
+    }
+    add_set(lines, BOOT_GUESSED, settings);
 }
 
 static int compare_lines(gconstpointer a, gconstpointer b)
@@ -111,6 +126,7 @@ char **gpusim_list_unjudged(const GpusimSchedule *schedule)
     add_set(lines, NOT_MODELLED, schedule->cluster->unmodelled);
     add_set(lines, APPROXIMATED, schedule->cluster->approximated);
     add_diagnosed(lines, schedule->cluster);
+    add_suspend_times(lines, schedule->cluster);
     TimeRange period = find_covered_period(schedule->original); /* which Load= does not shrink */
     add_reservations(lines, schedule, period);
     add_outages(lines, schedule, period);
@@ -134,6 +150,8 @@ typedef struct {
 static const Kind kinds[] = {
     {NOT_MODELLED, "is a setting that gpusim does not model.",
      "Try it on the cluster itself, or compare without it to judge the rest of the change.", TRUE, TRUE},
+    {BOOT_GUESSED, "makes jobs wait for nodes to boot, and nothing says how long that takes.",
+     "State the time with --set BootTime=SECONDS.", TRUE, TRUE},
     {UNKNOWN_SETTING, "is not a setting that gpusim knows, and was ignored.",
      "Check its spelling, or compare without it.", FALSE, TRUE},
     {OUTSIDE_TRACE, "lies outside the period of the trace, so its cost was not replayed.",

@@ -23,12 +23,13 @@ typedef enum {
     LOSS_REJECTED,
     LOSS_NEVER_STARTED,
     LOSS_TIMED_OUT,
+    LOSS_NODE_FAILED,
     LOSS_PREEMPTED,
     LOSS_KINDS,
 } Loss;
 
 static const char *const loss_metrics[] = {"jobs.rejected", "jobs.never_started", "jobs.timed_out",
-                                           "jobs.preempted"};
+                                           "jobs.node_failed", "jobs.preempted"};
 
 /* The two plain replays, job by job. */
 typedef struct {
@@ -42,6 +43,7 @@ static Loss loss_of(const Run *run)
     return run->state == RUN_REJECTED        ? LOSS_REJECTED
            : run->state == RUN_NEVER_STARTED ? LOSS_NEVER_STARTED
            : run->state == RUN_TIMEOUT       ? LOSS_TIMED_OUT
+           : run->lost_node                  ? LOSS_NODE_FAILED
            : run_was_preempted(run)          ? LOSS_PREEMPTED
                                              : LOSS_KINDS;
 }

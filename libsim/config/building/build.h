@@ -12,6 +12,7 @@ gboolean build_rules(GpusimCluster *cluster, const Draft *draft, GError **error)
 gboolean build_qos(GpusimCluster *cluster, const Draft *draft, GError **error);
 gboolean build_associations(GpusimCluster *cluster, const Draft *draft, GError **error);
 gboolean build_partitions(GpusimCluster *cluster, const Draft *draft, GError **error);
+gboolean build_power(GpusimCluster *cluster, const Draft *draft, GError **error);
 gboolean build_reservations(GpusimCluster *cluster, const Draft *draft, GError **error);
 gboolean build_outages(GpusimCluster *cluster, const Draft *draft, GError **error);
 gboolean build_what_ifs(GpusimCluster *cluster, const Draft *draft, GError **error);
@@ -27,6 +28,16 @@ void warn_of_refusals(GpusimCluster *cluster, const Draft *draft);
 
 /* Warns of a QOS, account or user that a change made and that nothing uses, which is likely a mistyping. */
 void warn_of_unused_names(GpusimCluster *cluster, const Draft *draft);
+
+/* The first half of build_power(), which goes on to find a boot time where none is stated. */
+gboolean read_power_rules(GpusimCluster *cluster, const Draft *draft, GError **error);
+
+/* What a node's or a partition's line says of power saving. */
+PowerTimes read_power_times(const Entry *entry, GError **error);
+
+/* Adds to `nodes` the node or the NodeSet of that name. FALSE if there is neither. */
+gboolean add_node_or_set(const GpusimCluster *cluster, const Draft *draft, const char *name, Bitset *nodes,
+                         GError **error);
 
 /* Whether a DownNodes line holds for a time, and not for the whole replay. */
 gboolean is_outage(const Entry *entry);

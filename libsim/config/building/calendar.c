@@ -182,6 +182,28 @@ gboolean is_outage(const Entry *entry)
            entry_get(entry, "Duration") != NULL;
 }
 
+static gboolean records_outage(const GpusimCluster *cluster, const char *node_name, Outage wanted)
+{
+    int node = cluster_find_node(cluster, node_name);
+    for (guint i = 0; i < cluster->outages->len; i++) {
+        const Outage *outage = &g_array_index(cluster->outages, Outage, i);
+        if ((int)outage->node == node && outage->from == wanted.from && outage->until == wanted.until)
+            return !outage->kills;
+    }
+    return FALSE;
+}
+
+/* Unless its State decides, an outage that a change or a scenario's file adds kills jobs. One in the site's
+ * files is part of the record, and the trace already shows which jobs died. */
+static gboolean kills_jobs(const GpusimCluster *cluster, Values values, Outage outage)
+{
+    if (entry_get(values.entry, "State") != NULL)
+        return value_choice(values, "State", "DOWN|DRAIN|DRAINED|DRAINING|FAIL|FAILING|FUTURE", 0) == 0;
+    return values.entry->origin.change ||
+           (cluster->baseline != NULL && values_spend(values, cluster->baseline->outages->len / 64) &&
+            !records_outage(cluster->baseline, cluster->nodes[outage.node].name, outage));
+}
+
 gboolean build_outages(GpusimCluster *cluster, const Draft *draft, GError **error)
 {
     for (guint i = 0; i < draft->down_nodes->len && *error == NULL; i++) {
@@ -195,6 +217,7 @@ gboolean build_outages(GpusimCluster *cluster, const Draft *draft, GError **erro
         values_spend((Values){entry, error}, cluster->node_count / 1024);
         BITSET_FOREACH (node, nodes, cluster->node_count) {
             outage.node = node;
+            outage.kills = kills_jobs(cluster, (Values){entry, error}, outage);
             if (outage.until > outage.from)
                 g_array_append_val(cluster->outages, outage);
         }

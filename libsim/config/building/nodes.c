@@ -79,6 +79,8 @@ static void read_node(GpusimCluster *cluster, Node *node, Values values)
     node->weight = value_count(values, "Weight", G_MAXUINT32, 1);
     node->features = g_string_chunk_insert_const(cluster->text, value_text(values, "Features", ""));
     node->down = value_choice(values, "State", "UNKNOWN|IDLE|CLOUD|UP|" DOWN_STATES, 0) > 3;
+    node->is_cloud = same_word(value_text(values, "State", ""), "CLOUD");
+    node->power = read_power_times(values.entry, values.error);
 }
 
 static gboolean mark_down_nodes(GpusimCluster *cluster, const Entry *entry, GError **error)

@@ -45,6 +45,18 @@ static void add_members(const GpusimCluster *cluster, const Draft *draft, Values
     }
 }
 
+gboolean add_node_or_set(const GpusimCluster *cluster, const Draft *draft, const char *name, Bitset *nodes,
+                         GError **error)
+{
+    int node = cluster_find_node(cluster, name);
+    const Entry *set = node < 0 ? find_node_set(draft, name) : NULL;
+    if (node >= 0)
+        bitset_add(nodes, (guint)node);
+    else if (set != NULL)
+        add_members(cluster, draft, (Values){set, error}, nodes);
+    return node >= 0 || set != NULL;
+}
+
 /* The partition's own rule, or else the cluster's. An amount per node wins over one per CPU. */
 static MemoryRule read_memory_rule(Values own, Values global, const char *per_node, const char *per_cpu)
 {
@@ -138,6 +150,7 @@ static void read_partition(GpusimCluster *cluster, const Draft *draft, Partition
     partition->qos = read_access(cluster, values, "AllowQos", "DenyQos");
     partition->root_only = value_flag(values, "RootOnly");
     partition->needs_reservation = value_flag(values, "ReqResv");
+    partition->power = read_power_times(values.entry, values.error);
     read_sharing(partition, values);
     read_accounting(cluster, partition, values);
 }

@@ -55,6 +55,7 @@ struct Draft {
     gboolean from_slurm_conf, inferred;
     gboolean knows_past_reservations; /* the database's table was read, though it may be empty */
     gboolean is_collected;            /* by gpusim collect, which goes on where it may not see the nodes */
+    gboolean has_sleeping_nodes;      /* events show nodes that were powered down */
 
     GPtrArray *entries; /* owns them all */
     gint64 items, unknown_keys, default_lines, hosts, lines,

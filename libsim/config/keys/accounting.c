@@ -117,9 +117,8 @@ const Key accounting_keys[] = {
 
     {"StartTime", RESV | SCOPE_DOWN_NODES, MODELLED("With `DownNodes` it makes an outage"),
      .aliases = "Start|TimeStart"},
-    {"EndTime", RESV | SCOPE_DOWN_NODES,
-     APPROXIMATED("Jobs that run into an outage or past a reservation finish"), .aliases = "End|TimeEnd",
-     .replaces = "Duration"},
+    {"EndTime", RESV | SCOPE_DOWN_NODES, APPROXIMATED("Jobs that run past their reservation finish"),
+     .aliases = "End|TimeEnd", .replaces = "Duration"},
     {"Duration", RESV | SCOPE_DOWN_NODES, MODELLED("In place of `EndTime`; a bare number is minutes"),
      .replaces = "EndTime"},
     {"Nodes", RESV, MODELLED("A host list or `ALL`")},

@@ -3,7 +3,7 @@
 
 const IrrelevantKeys irrelevant_keys[] = {
     {SCOPE_NODE, "BcastAddr|Port|Reason|CpuBind|TRESWeights|Parameters|TmpDisk"},
-    {SCOPE_PARTITION, "Hidden|CpuBind|DisableRootJobs|SuspendTimeout|ResumeTimeout|PowerDownOnIdle"},
+    {SCOPE_PARTITION, "Hidden|CpuBind|DisableRootJobs"},
     {SCOPE_DOWN_NODES, "Reason"},
     {SCOPE_GRES, "AutoDetect|Flags"},
     {SCOPE_GLOBAL,
@@ -30,7 +30,7 @@ const IrrelevantKeys irrelevant_keys[] = {
      "MinJobAge|MpiDefault|MpiParams|MsgAggregationParams|NamespaceType|PluginDir|PlugStackConfig|"
      "PrEpParameters|PrEpPlugins|PrivateData|ProctrackType|PrologEpilogTimeout|PrologTimeout|"
      "PropagatePrioProcess|PropagateResourceLimits|PropagateResourceLimitsExcept|RebootProgram|"
-     "ReconfigFlags|RequeueExit|RequeueExitHold|ResumeFailProgram|ResumeProgram|ResumeRate|ResumeTimeout|"
+     "ReconfigFlags|RequeueExit|RequeueExitHold|ResumeFailProgram|ResumeProgram|"
      "ResvEpilog|ResvProlog|ReturnToService|RoutePlugin|SallocDefaultCommand|SbcastParameters|"
      "SchedulerAuth|SchedulerPort|SchedulerRootFilter|ScronParameters|SlurmctldAddr|SlurmctldDebug|"
      "SlurmctldHttpAuthParameters|SlurmctldLogFile|SlurmctldParameters|SlurmctldPidFile|"
@@ -38,8 +38,8 @@ const IrrelevantKeys irrelevant_keys[] = {
      "SlurmctldSyslogDebug|SlurmctldTimeout|SlurmdDebug|SlurmdHttpAuthParameters|SlurmdLogFile|"
      "SlurmdParameters|SlurmdPidFile|SlurmdPort|SlurmdSpoolDir|SlurmdSyslogDebug|SlurmdTimeout|"
      "SlurmdUser|SlurmSchedLogFile|SlurmSchedLogLevel|SlurmUser|SrunEpilog|SrunPortRange|SrunProlog|"
-     "StateSaveLocation|SuspendExcNodes|SuspendExcParts|SuspendExcStates|SuspendProgram|SuspendRate|"
-     "SuspendTimeout|SwitchParameters|SwitchType|TaskEpilog|TaskPlugin|TaskPluginParam|TaskProlog|"
+     "StateSaveLocation|SuspendProgram|"
+     "SwitchParameters|SwitchType|TaskEpilog|TaskPlugin|TaskPluginParam|TaskProlog|"
      "TCPTimeout|TLSParameters|TLSType|TmpFS|TrackWCKey|TreeWidth|UnkillableStepProgram|"
      "UnkillableStepTimeout|UrlParserType|UsePAM|VSizeFactor|WaitTime|X11Parameters"},
     {SCOPE_QOS, "ID|Description"},

@@ -93,6 +93,8 @@ void inventory_note_state(Draft *draft, Entry *node, const char *state, Origin o
     for (char **word = words; *word != NULL; word++)
         if (is_one_of(*word, "FUTURE|futr"))
             inventory_offer(draft, node, "State", "FUTURE", origin, NULL);
+        else if (same_word(*word, "CLOUD"))
+            inventory_offer(draft, node, "State", "CLOUD", origin, NULL);
         else if (is_one_of(*word, "DOWN|DRAIN|DRAINED|DRAINING|drng|FAIL|FAILING|failg|inval|INVALID_REG"))
             g_hash_table_add(draft->inventory->resting, (gpointer)node->name);
 }

@@ -73,14 +73,14 @@ void state_reservations(const GpusimCluster *cluster, GPtrArray *statements)
     }
 }
 
-/* Neighbours with the same times are one statement. */
+/* Neighbours with the same times and state are one statement. */
 void state_outages(const GpusimCluster *cluster, GPtrArray *statements)
 {
     const Outage *all = (const Outage *)cluster->outages->data;
     for (guint first = 0, end = 0; first < cluster->outages->len; first = end) {
         g_autofree Bitset *nodes = bitset_new(cluster->node_count);
         for (; end < cluster->outages->len && all[end].from == all[first].from &&
-               all[end].until == all[first].until;
+               all[end].until == all[first].until && all[end].kills == all[first].kills;
              end++)
             bitset_add(nodes, all[end].node);
         g_autoptr(GString) list = g_string_new(NULL);
@@ -88,5 +88,6 @@ void state_outages(const GpusimCluster *cluster, GPtrArray *statements)
         Statement *statement = statement_add(statements, SCOPE_DOWN_NODES, list->str);
         put_time(statement, "StartTime", all[first].from);
         put_time(statement, "EndTime", all[first].until);
+        put_text(statement, "State", all[first].kills ? "DOWN" : "DRAIN", NULL);
     }
 }

@@ -30,6 +30,16 @@ static void put_gpus(Statement *statement, const GpusimCluster *cluster, const N
     put_for_each_gpu(statement, "GpuShards", node, node->gpu_parts);
 }
 
+static void put_power(Statement *statement, PowerTimes times)
+{
+    if (times.idle_s == GPUSIM_UNLIMITED)
+        put_text(statement, "SuspendTime", "INFINITE", NULL);
+    else
+        put_count(statement, "SuspendTime", times.idle_s, NOT_STATED);
+    put_count(statement, "SuspendTimeout", times.shutdown_s, NOT_STATED);
+    put_count(statement, "BootTime", times.boot_s, NOT_STATED);
+}
+
 static void put_hardware(Statement *statement, const GpusimCluster *cluster, const Node *node)
 {
     put_count(statement, "CPUs", node->cpus, 0);
@@ -44,7 +54,8 @@ static void put_hardware(Statement *statement, const GpusimCluster *cluster, con
     put_gpus(statement, cluster, node);
     put_text(statement, "Features", node->features, "");
     put_count(statement, "Weight", node->weight, 1);
-    put_text(statement, "State", node->down ? "DOWN" : "", "");
+    put_power(statement, node->power);
+    put_text(statement, "State", node->down ? "DOWN" : node->is_cloud ? "CLOUD" : "", "");
 }
 
 /* One for each kind of node. */
@@ -145,6 +156,7 @@ static void put_rules(Statement *statement, const GpusimCluster *cluster, GHashT
               global_amount(settings, "DefCpuPerGPU"));
     put_sharing(statement, cluster, partition);
     put_accounting(statement, cluster, partition);
+    put_power(statement, partition->power);
     put_text(statement, "State", partition->up ? "" : "DOWN", "");
 }
 

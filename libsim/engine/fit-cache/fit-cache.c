@@ -52,10 +52,10 @@ void fit_cache_note_new_pass(FitCache *cache, gint64 now)
         return;
     fit_cache_note_left_pass(cache);
     cache->pass = cache->clock;
-    if (now >= cache->next_closure)
+    if (cache->calendar_revision != cache->calendar->revision)
         cache->last_upset = cache->clock;
     cache->now = now;
-    cache->next_closure = cache->calendar->next_change;
+    cache->calendar_revision = cache->calendar->revision;
     cache->has_closed_nodes = FALSE;
     deferred_plans_drop(&cache->plans);
     while (cache->deferring->len > 0) {

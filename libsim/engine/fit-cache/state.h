@@ -74,7 +74,8 @@ struct FitCache {
     const guint64 *changes; /* to running jobs, by zone */
     Competition competition;
 
-    gint64 now, next_closure;
+    gint64 now;
+    guint64 calendar_revision;
     guint64 clock;
     guint64 pass;        /* these three are times on that clock */
     guint64 last_change; /* a start or a reservation */

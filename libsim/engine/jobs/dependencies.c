@@ -333,7 +333,8 @@ void dependencies_end_delay(Replay *replay, guint32 subject)
 /* Whether the replay killed a job that the real cluster let run. */
 static gboolean is_lost(const Run *run, const Job *job)
 {
-    return run->cut_off || (run->state == RUN_PREEMPTED && job->fate != FATE_PREEMPTED);
+    return run->cut_off || run->state == RUN_NODE_FAIL ||
+           (run->state == RUN_PREEMPTED && job->fate != FATE_PREEMPTED);
 }
 
 static void tell_watchers(Replay *replay, QueueEntry *entry, gboolean has_ended, gboolean succeeded)

@@ -4,6 +4,7 @@
 #include "engine/jobs/arrivals.h"
 #include "engine/jobs/dependencies.h"
 #include "engine/jobs/lifecycle.h"
+#include "engine/jobs/outages.h"
 #include "engine/jobs/sharing.h"
 #include "engine/jobs/state.h"
 #include "engine/jobs/suspension.h"
@@ -19,6 +20,7 @@ void jobs_begin(Replay *replay, void (*ended)(gpointer data, const RunningJob *r
     jobs->accrual = accrual_new(replay);
     jobs->sharing = sharing_new(replay);
     warm_start(replay);
+    expect_outages(replay);
 }
 
 void jobs_end(Replay *replay)
@@ -32,13 +34,21 @@ void jobs_end(Replay *replay)
         g_free(((RunningJob *)g_ptr_array_index(jobs->suspended, i))->lent);
     g_ptr_array_unref(jobs->suspended);
     heap_clear(&jobs->events);
+    heap_clear(&jobs->outages);
     pool_clear(&jobs->records);
     g_free(jobs);
 }
 
+static gint64 first_time(const Heap *heap)
+{
+    return heap->count > 0 ? heap->items[0].time : NEVER;
+}
+
+/* With no event to come no job runs, so an outage needs no instant. */
 gint64 jobs_next_event(const Replay *replay)
 {
-    return replay->jobs->events.count > 0 ? replay->jobs->events.items[0].time : NEVER;
+    const Jobs *jobs = replay->jobs;
+    return jobs->events.count > 0 ? MIN(jobs->events.items[0].time, first_time(&jobs->outages)) : NEVER;
 }
 
 gint64 jobs_next_arrival(const Replay *replay)
@@ -60,9 +70,13 @@ static void handle(Replay *replay, Event event)
         release_job(replay, entry, AWAITS_TIME);
     else if (event.kind == EVENT_OVERRUN)
         check_overrun(replay, entry);
-    else if (entry->state == ENTRY_RUNNING &&
-             entry->running->run->end + entry->running->lag_s == event.time && entry->running->lent == NULL)
-        end_job(replay, entry); /* otherwise its end has moved since */
+    else if (entry->state != ENTRY_RUNNING ||
+             entry->running->run->end + entry->running->lag_s != event.time || entry->running->lent != NULL)
+        return; /* its end has moved since */
+    else if (entry->running->is_booting)
+        finish_boot(replay, entry->running);
+    else
+        end_job(replay, entry);
 }
 
 /* By the time a job ends, its records have left the processor's cache. The event after the next is among the
@@ -88,8 +102,13 @@ __attribute__((always_inline)) static inline void prefetch_next_end(const Replay
 void jobs_catch_up(Replay *replay, guint known_jobs)
 {
     Jobs *jobs = replay->jobs;
-    while (jobs_next_event(replay) == replay->now)
-        handle(replay, heap_pop(&jobs->events));
+    for (;;)
+        if (first_time(&jobs->events) == replay->now)
+            handle(replay, heap_pop(&jobs->events));
+        else if (first_time(&jobs->outages) <= replay->now)
+            strike_outages(replay);
+        else
+            break;
     prefetch_next_end(replay);
     if (jobs->suspended->len > 0)
         resume_jobs(replay);

@@ -9,6 +9,10 @@
 
 #include <math.h>
 
+enum {
+    JOB_CHECK_INTERVAL_S = 30 /* so often slurmctld looks for batch jobs whose nodes have booted */
+};
+
 /* Of a job that had not ended when the trace was taken, only the limit is known. */
 static gint64 run_time_s(const Replay *replay, const Job *job, gint64 limit_s, gint64 start)
 {
@@ -43,6 +47,8 @@ static void occupy(Replay *replay, const RunningJob *running, const Placement *p
         site->node = placement->nodes[i];
         site->gpus = occupancy_take(replay->occupancy, site->node, amounts, site->devices);
         planner_add_span(replay->planner, site->node, &running->span, amounts);
+        if (replay->power != NULL)
+            power_take(replay->power, site->node);
     }
 }
 
@@ -58,14 +64,32 @@ static void account_for(Replay *replay, const RunningJob *running, int sign)
     priority_count_run(replay->priority, client, &size, replay->now, sign);
 }
 
+/* The job, which has its nodes, begins to work at its run's start. */
+static inline void launch(Replay *replay, RunningJob *running)
+{
+    const Job *job = replay_job(replay, running->entry);
+    Run *run = running->run;
+    gint64 run_s = run_time_s(replay, job, run->limit_s, run->start);
+    running->since = run->start;
+    running->work_left_s = (double)run_s;
+    running->deadline = deadline_of(replay, job, run->limit_s, run->start);
+    run->end = MAX(replay->now, MIN(run->start + run_s, running->deadline));
+    if (replay->trace->paces != NULL)
+        pace_start(replay, running);
+    expect_end(replay, running, run->end);
+    if (running->unplanned_s > 0)
+        expect_event(replay, EVENT_OVERRUN, running->span.until, running->entry);
+    if (replay->jobs->sharing != NULL)
+        sharing_join(replay, running);
+    if (replay->jobs->dependencies != NULL)
+        dependencies_note_start(replay, first_entry_of(running->entry));
+}
+
 void start_job(Replay *replay, QueueEntry *entry, const Placement *placement, Start start)
 {
     const Job *job = replay_job(replay, entry);
-    gint64 run_s = run_time_s(replay, job, start.limit_s, start.time);
-    gint64 deadline = deadline_of(replay, job, start.limit_s, start.time);
     Run *run = replay_run(replay, entry);
     run->start = start.time;
-    run->end = MAX(replay->now, MIN(start.time + run_s, deadline));
     run->limit_s = start.limit_s;
     run->mem_mb = placement->totals.mem_mb;
     run->nodes = placement->totals.nodes;
@@ -82,38 +106,72 @@ void start_job(Replay *replay, QueueEntry *entry, const Placement *placement, St
         .run = run,
         .span = {entry->shape, entry->job, ALREADY, start.time + start.planned_s},
         .slowdown = 1,
-        .since = start.time,
-        .work_left_s = (double)run_s,
         .limit_left_s = (double)start.planned_s,
         .unplanned_s = start.limit_s - start.planned_s,
-        .deadline = deadline,
-        .lag_s = start.lag_s,
+        .lag_s = start.ready == ALREADY ? start.lag_s : 0,
+        .is_booting = start.ready != ALREADY,
     };
     entry->running = running;
     entry->state = ENTRY_RUNNING;
     occupy(replay, running, placement);
-    if (replay->trace->paces != NULL)
-        pace_start(replay, running);
     enlist_running_job(replay, running);
     account_for(replay, running, 1);
-    expect_end(replay, running, run->end);
-    if (running->unplanned_s > 0)
-        expect_event(replay, EVENT_OVERRUN, running->span.until, entry);
-    if (replay->jobs->sharing != NULL)
-        sharing_join(replay, running);
-    if (replay->jobs->dependencies != NULL)
-        dependencies_note_start(replay, first_entry_of(entry));
+    if (!running->is_booting) {
+        launch(replay, running);
+        return;
+    }
+    replay->power->waiting_jobs++;
+    expect_end(replay, running, job->fate == FATE_CANCELLED ? MIN(start.ready, job->end) : start.ready);
+}
+
+gint64 wake_nodes(Replay *replay, const QueueEntry *entry, const Placement *placement)
+{
+    gint64 ready = ALREADY;
+    for (guint i = 0; replay->power != NULL && i < placement->count; i++) {
+        gint64 up = power_wake(replay->power, placement->nodes[i], replay->now);
+        ready = MAX(ready, up);
+    }
+    if (ready == ALREADY || !setup_has_timers(replay->setup) ||
+        (trace_request(replay->trace, replay_job(replay, entry))->flags & REQUEST_INTERACTIVE))
+        return ready;
+    gint64 late_s = (replay->setup->timers_start - ready) % JOB_CHECK_INTERVAL_S;
+    return ready + (late_s + JOB_CHECK_INTERVAL_S) % JOB_CHECK_INTERVAL_S;
 }
 
 void start_waiting_job(Replay *replay, const QueueEntry *entry, const Placement *placement, gint32 lag_s)
 {
     start_job(replay, (QueueEntry *)entry, placement,
-              (Start){replay->now, entry->batch->limit_s, entry->batch->planned_s, lag_s});
+              (Start){replay->now, entry->batch->limit_s, entry->batch->planned_s, lag_s,
+                      wake_nodes(replay, entry, placement)});
+}
+
+/* Takes out of the cluster's use a time in which a job held its nodes and did not run. */
+static inline void discount_use(GpusimSchedule *schedule, const Run *run, gint64 from, gint64 until)
+{
+    double within_s = overlap_s(schedule->period, from, until);
+    schedule->busy.cpu -= (double)run->cpus * (double)(until - from);
+    schedule->busy.gpu -= (double)run->gpus * (double)(until - from);
+    schedule->busy_in_period.cpu -= (double)run->cpus * within_s;
+    schedule->busy_in_period.gpu -= (double)run->gpus * within_s;
+}
+
+void finish_boot(Replay *replay, RunningJob *running)
+{
+    Run *run = running->run;
+    discount_use(replay->schedule, run, run->start, replay->now);
+    move_span(replay, running, running->span.until + (replay->now - run->start));
+    account_for(replay, running, -1);
+    run->start = replay->now;
+    account_for(replay, running, 1);
+    running->is_booting = FALSE;
+    replay->power->waiting_jobs--;
+    replay->changes |= GPUSIM_CHANGE_NODES;
+    launch(replay, running);
 }
 
 void check_overrun(Replay *replay, QueueEntry *entry)
 {
-    if (entry->state != ENTRY_RUNNING || entry->running->unplanned_s == 0)
+    if (entry->state != ENTRY_RUNNING || entry->running->is_booting || entry->running->unplanned_s == 0)
         return;
     RunningJob *running = entry->running;
     if (running->span.until > replay->now) { /* sharing or suspension has put it off */
@@ -127,7 +185,8 @@ void check_overrun(Replay *replay, QueueEntry *entry)
     replay->changes |= GPUSIM_CHANGE_NODES;
 }
 
-/* For a victim that has left its nodes. Returns whether it goes back into the queue. */
+/* For a victim of preemption or of an outage that has left its nodes. Returns whether it goes back into the
+ * queue. */
 static gboolean settle_preempted(Replay *replay, const RunningJob *running)
 {
     GpusimSchedule *schedule = replay->schedule;
@@ -136,14 +195,17 @@ static gboolean settle_preempted(Replay *replay, const RunningJob *running)
     RequestFlags flags = trace_request(replay->trace, job)->flags;
     if (job->fate == FATE_CANCELLED)
         return FALSE;
-    run->state = RUN_PREEMPTED;
+    run->state = (guint8)stopped_state(running);
+    run->lost_node |= (guint8)running->has_lost_node;
     if (running->preempted != PREEMPT_REQUEUE || (flags & (REQUEST_NO_REQUEUE | REQUEST_INTERACTIVE)) ||
         !(replay->cluster->preemption.requeues || (flags & REQUEST_REQUEUE))) {
-        run->reason = names_intern(schedule->reasons, "preempted and cancelled");
+        run->reason = names_intern(schedule->reasons, running->has_lost_node ? "killed by an outage"
+                                                                             : "preempted and cancelled");
         return FALSE;
     }
 
-    run->reason = names_intern(schedule->reasons, "preempted and requeued");
+    run->reason = names_intern(schedule->reasons, running->has_lost_node ? "killed by an outage and requeued"
+                                                                         : "preempted and requeued");
     g_array_append_val(schedule->earlier_runs, *run);
     run->earlier = schedule->earlier_runs->len;
     run->submit = replay->now;
@@ -170,12 +232,10 @@ void end_job(Replay *replay, QueueEntry *entry)
         Amount amounts[MAX_WIDTH];
         planner_remove_span(replay->planner, site->node, &running->span, amounts);
         occupancy_give_back(replay->occupancy, site->node, amounts, site->devices, site->gpus);
+        if (replay->power != NULL)
+            power_release(replay->power, site->node, replay->now);
     }
-    replay->schedule->busy.cpu -= (double)run->cpus * running->lag_s;
-    replay->schedule->busy.gpu -= (double)run->gpus * running->lag_s;
-    double lag_within_s = overlap_s(replay->schedule->period, run->end, run->end + running->lag_s);
-    replay->schedule->busy_in_period.cpu -= (double)run->cpus * lag_within_s;
-    replay->schedule->busy_in_period.gpu -= (double)run->gpus * lag_within_s;
+    discount_use(replay->schedule, run, run->end, run->end + running->lag_s);
     if (replay->jobs->sharing != NULL)
         sharing_leave(replay, running);
     if (replay->jobs->sharing != NULL || replay->trace->paces != NULL)

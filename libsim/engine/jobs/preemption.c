@@ -60,7 +60,7 @@ static gboolean outranks(const Replay *replay, const QueueEntry *entry, const Ru
 
 static gboolean may_preempt(const Replay *replay, const QueueEntry *entry, const RunningJob *victim)
 {
-    if (!outranks(replay, entry, victim))
+    if (victim->is_booting || !outranks(replay, entry, victim))
         return FALSE;
     PreemptMode mode = mode_of(replay, victim->entry);
     if (mode == PREEMPT_SUSPEND)

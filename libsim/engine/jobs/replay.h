@@ -4,6 +4,7 @@
 #include "engine/planner/planner.h"
 #include "engine/queue/queue.h"
 #include "engine/requests/admission.h"
+#include "engine/resources/power.h"
 
 typedef struct Jobs Jobs;
 
@@ -17,6 +18,7 @@ typedef struct {
     Admission *admission;
     Occupancy *occupancy;
     NodeCalendar *calendar;
+    Power *power; /* NULL unless the cluster saves power */
     Priority *priority;
     Queue *queue;
     Planner *planner;

@@ -17,12 +17,20 @@ struct RunningJob {
     gboolean is_crowded;              /* since `since`, another job is on one of its GPUs */
     gboolean is_cut_short;            /* a what-if leaves it too little time even on its own */
 
-    gint64 unplanned_s;    /* the part of its limit that `span` leaves out, as long as a prediction stands */
-    gint32 lag_s;          /* from its end until its nodes are free */
-    PreemptMode preempted; /* how, or 0 */
-    Amount *lent;          /* while suspended: for each node, the CPUs that it gave up */
+    gint64 unplanned_s;     /* the part of its limit that `span` leaves out, as long as a prediction stands */
+    gint32 lag_s;           /* from its end until its nodes are free */
+    PreemptMode preempted;  /* how, or 0 */
+    gboolean has_lost_node; /* an outage stops it, in that way */
+    gboolean is_booting;    /* it waits for its nodes to boot, until what its run has as the end */
+    Amount *lent;           /* while suspended: for each node, the CPUs that it gave up */
     gint64 suspended_at;
 };
+
+/* How a run ends that is stopped before its time. */
+static inline RunState stopped_state(const RunningJob *running)
+{
+    return running->has_lost_node ? RUN_NODE_FAIL : RUN_PREEMPTED;
+}
 
 /* Sets when the job will end. */
 void expect_end(Replay *replay, RunningJob *running, gint64 end);

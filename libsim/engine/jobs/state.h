@@ -27,6 +27,7 @@ typedef struct {
 
 struct Jobs {
     Heap events;
+    Heap outages; /* that will kill jobs; their subjects are nodes */
     QueueEntry *next_arrival;
     Pool records;         /* of RunningJob */
     GPtrArray *suspended; /* likewise */

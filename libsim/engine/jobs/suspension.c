@@ -89,6 +89,13 @@ static void resume(Replay *replay, RunningJob *running)
         sharing_retime(replay, running);
 }
 
+void forget_suspension(Replay *replay, RunningJob *running)
+{
+    running->since += replay->now - running->suspended_at;
+    g_clear_pointer(&running->lent, g_free);
+    g_ptr_array_remove(replay->jobs->suspended, running);
+}
+
 void resume_jobs(Replay *replay)
 {
     /* The last to be suspended outranks those that it had suspended in its time. */

@@ -8,3 +8,6 @@ void suspend_for(Replay *replay, const Shape *shape, const Offers *chosen, const
 
 /* Resumes the suspended jobs whose CPUs are free again. */
 void resume_jobs(Replay *replay);
+
+/* For a suspended job that is about to be ended. */
+void forget_suspension(Replay *replay, RunningJob *running);

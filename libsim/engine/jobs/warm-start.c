@@ -81,7 +81,7 @@ static gboolean pin(Replay *replay, QueueEntry *first, const char *node_list)
         replay_run(replay, first)->eligible = MIN(job->eligible, job->start);
         limits_count_submission(&replay->admission->limits, replay_client(replay, first), 1);
         gint64 limit_s = admission_limit(replay->admission, job, replay_client(replay, entry));
-        start_job(replay, entry, found, (Start){job->start, limit_s, limit_s, 0});
+        start_job(replay, entry, found, (Start){job->start, limit_s, limit_s, 0, ALREADY});
         return TRUE;
     }
     return FALSE;

@@ -100,6 +100,8 @@ static void advance(Replay *replay, gint64 time)
     if (time >= replay->calendar->next_change)
         replay->changes |=
             GPUSIM_CHANGE_NODES | (node_calendar_advance(replay->calendar, time) ? GPUSIM_CHANGE_OPENING : 0);
+    if (time >= power_next_change(replay->power) && power_advance(replay->power, time))
+        replay->changes |= GPUSIM_CHANGE_NODES;
 }
 
 gint64 simulation_next_instant(const Simulation *simulation)
@@ -110,6 +112,7 @@ gint64 simulation_next_instant(const Simulation *simulation)
     gint64 time = MIN(jobs_next_arrival(replay), jobs_next_event(replay));
     gint64 last_chance = time != NEVER ? NEVER : find_last_chance(simulation);
     gint64 easing = MIN(replay->calendar->next_change, next_recount(replay));
+    easing = MIN(easing, power_next_change(replay->power));
     if (queue_count(replay->queue) > 0 && easing <= last_chance)
         time = MIN(time, easing);
     if (replay->occupancy->busy_cpus > 0 ||
@@ -185,6 +188,7 @@ static void set_up(Simulation *simulation)
     allocations_begin(&admission->limits, replay->now, replay->schedule->warnings);
     occupancy_init(replay->occupancy, replay->layout, admission->shapes);
     node_calendar_init(replay->calendar, replay->layout);
+    replay->power = power_new(&simulation->layout, replay->calendar, replay->now);
     replay->planner = planner_new(replay->occupancy, replay->calendar, admission->has_clashes);
     replay->priority = priority_new(setup, replay->schedule, &admission->clients, replay->now);
     replay->queue = queue_new(replay->priority, admission->shapes->len, replay->cluster->partition_count,
@@ -207,6 +211,7 @@ static void tear_down(Simulation *simulation)
     queue_free(replay->queue);
     priority_free(replay->priority);
     planner_free(replay->planner);
+    power_free(replay->power);
     node_calendar_clear(replay->calendar);
     occupancy_clear(replay->occupancy);
     admission_clear(replay->admission);

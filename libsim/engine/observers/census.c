@@ -169,6 +169,9 @@ static void look(Census *census, gint64 from, gint64 to)
     count_queue(census, from, to);
     if (replay->admission->limits.any)
         count_put_off(census, (Spell){from, to, 0});
+    if (replay->power != NULL && replay->power->waiting_jobs > 0)
+        spells_add(tallies_pending(census->tallies, "Configuring"),
+                   (Spell){from, to, replay->power->waiting_jobs});
 
     gint64 gpus[IDLE_CAUSES] = {0};
     census->work += WORK_OF_A_LOOK + idle_gpus_explain(&census->idle, census->demands, from, gpus);

@@ -56,6 +56,14 @@ static gboolean is_outside_queue(const Replay *replay, const QueueEntry *entry, 
                     "its array already had as many tasks going as its throttle allows");
 }
 
+const RunningJob *find_booting_run(const QueueEntry *first)
+{
+    for (const QueueEntry *entry = first; entry->job == first->job; entry++)
+        if (entry->state == ENTRY_RUNNING && entry->running->is_booting)
+            return entry->running;
+    return NULL;
+}
+
 static gboolean is_held(Replay *replay, const GpusimPass *pass, const QueueEntry *entry, Diagnosis *diagnosis)
 {
     if (!node_calendar_is_open_for(replay->calendar, entry->shape, replay->now))
@@ -81,8 +89,10 @@ static gboolean lacks_nodes(Replay *replay, const QueueEntry *entry, gint64 unti
     if (!replay->calendar->any || planner_fits_if_empty(replay->planner, entry->shape, until))
         return FALSE;
     gboolean all_are_up = TRUE;
+    gboolean any_goes_down = FALSE;
     BITSET_FOREACH (node, entry->shape->nodes, replay->layout->node_count) {
         all_are_up &= bitset_has(replay->calendar->up, node) != 0;
+        any_goes_down |= replay->power != NULL && replay->power->nodes[node].state == POWER_GOING_DOWN;
         gint64 start = 0;
         gint64 end = 0;
         const Reservation *reservation =
@@ -98,7 +108,8 @@ static gboolean lacks_nodes(Replay *replay, const QueueEntry *entry, gint64 unti
         return conclude(
             diagnosis, "Reservation", "it asks for more than its reservation %s holds",
             g_array_index(replay->cluster->reservations, Reservation, entry->shape->reservation - 1).name);
-    return conclude(diagnosis, "ReqNodeNotAvail", "nodes that it needs were down or drained");
+    return conclude(diagnosis, "ReqNodeNotAvail", "nodes that it needs were %s",
+                    any_goes_down ? "being powered down" : "down or drained");
 }
 
 /* The job whose rivals are sought. */
@@ -193,6 +204,11 @@ static void diagnose_in_queue(Replay *replay, const GpusimPass *pass, const Queu
 
 static void find_reason(Replay *replay, const GpusimPass *pass, const QueueEntry *entry, Diagnosis *diagnosis)
 {
+    if (find_booting_run(entry) != NULL) {
+        conclude(diagnosis, "Configuring",
+                 "it had its nodes, and waited for those that were powered down to boot");
+        return;
+    }
     if (is_outside_queue(replay, entry, diagnosis))
         return;
 

@@ -17,5 +17,8 @@ typedef struct {
 /* Takes a job's first entry. Fills in `diagnosis`, whose detail the caller frees. */
 void diagnose(Replay *replay, const GpusimPass *pass, const QueueEntry *entry, Diagnosis *diagnosis);
 
+/* Takes a job's first entry. NULL unless the job has nodes and waits for them to boot. */
+const RunningJob *find_booting_run(const QueueEntry *first);
+
 /* Says in the schedule why the jobs that are left at the end never started. */
 void explain_leftovers(Replay *replay, const GpusimPass *pass);

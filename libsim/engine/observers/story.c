@@ -134,7 +134,8 @@ static const QueueEntry *find_waiting(const Story *story)
     for (guint i = 0; i < story->entries->len; i++) {
         const QueueEntry *entry = g_ptr_array_index(story->entries, i);
         const Run *run = replay_run(story->replay, entry);
-        if (run->submit <= story->replay->now && !run_started(run) && !(entry->awaits & AWAITS_NOTHING_MORE))
+        if (run->submit <= story->replay->now && (!run_started(run) || find_booting_run(entry) != NULL) &&
+            !(entry->awaits & AWAITS_NOTHING_MORE))
             return entry;
     }
     return NULL;

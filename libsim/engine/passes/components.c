@@ -96,12 +96,19 @@ gboolean start_components(GpusimPass *pass, const QueueEntry *entry)
         if (!run_started(replay_run(replay, each)) && !(each->awaits & AWAITS_NOTHING_MORE))
             all_fit = find_room_for(pass, each, components);
 
-    for (guint i = 0; i < components->len; i++)
-        let_go(replay, &g_array_index(components, Component, i));
+    Start start = {replay->now, .lag_s = pass->lag_s, .ready = ALREADY};
     for (guint i = 0; i < components->len; i++) {
         Component *component = &g_array_index(components, Component, i);
+        let_go(replay, component);
+        gint64 ready = all_fit ? wake_nodes(replay, component->entry, &component->placement) : ALREADY;
+        start.ready = MAX(start.ready, ready);
+    }
+    for (guint i = 0; i < components->len; i++) {
+        Component *component = &g_array_index(components, Component, i);
+        start.limit_s = component->entry->batch->limit_s;
+        start.planned_s = component->entry->batch->planned_s;
         if (all_fit)
-            start_waiting_job(replay, component->entry, &component->placement, pass->lag_s);
+            start_job(replay, (QueueEntry *)component->entry, &component->placement, start);
         placement_clear(&component->placement);
     }
     fit_cache_note_left_pass(pass->cache);

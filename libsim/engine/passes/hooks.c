@@ -73,6 +73,6 @@ void pass_tell_of_end(GpusimPass *pass, const RunningJob *running)
     GpusimJobInfo job = {.size = sizeof job};
     gpusim_pass_get_job(pass, running->entry, &job);
     job.end = running->run->end;
-    job.state = run_state_name(running->preempted != 0 ? RUN_PREEMPTED : running->run->state);
+    job.state = run_state_name(running->preempted != 0 ? stopped_state(running) : running->run->state);
     hook->kind->job_ended(pass, &job, hook->state);
 }

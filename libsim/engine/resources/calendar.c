@@ -127,9 +127,9 @@ static gboolean follow_reservation(NodeCalendar *calendar, guint index, gint64 n
     return start == now;
 }
 
-/* Returns whether the node is up. */
-static gboolean follow_outage(NodeCalendar *calendar, guint node, gboolean begins)
+gboolean node_calendar_set_down(NodeCalendar *calendar, guint node, gboolean begins)
 {
+    calendar->revision++;
     calendar->outages_on[node] += begins ? 1 : (guint)-1;
     gboolean is_up = calendar->outages_on[node] == 0 && !calendar->layout->cluster->nodes[node].down;
     (is_up ? bitset_add : bitset_remove)(calendar->up, node);
@@ -140,11 +140,12 @@ gboolean node_calendar_advance(NodeCalendar *calendar, gint64 now)
 {
     gboolean opened = FALSE;
     Heap *changes = &calendar->changes;
+    calendar->revision++;
     while (changes->count > 0 && changes->items[0].time <= now) {
         Event change = heap_pop(changes);
         opened |= change.kind == RESERVATION_BEGINS_OR_ENDS
                       ? follow_reservation(calendar, change.subject, now)
-                      : follow_outage(calendar, change.subject, change.kind == NODE_GOES_DOWN);
+                      : node_calendar_set_down(calendar, change.subject, change.kind == NODE_GOES_DOWN);
     }
     calendar->next_change = changes->count > 0 ? changes->items[0].time : NEVER;
     return opened;

@@ -21,6 +21,7 @@ typedef struct {
     GArray **bookings;
     gint64 last_to_begin; /* the start of the latest reservation, repeats aside */
     gint64 next_change;
+    guint64 revision; /* grows whenever nodes open or close, or power saving changes their weights */
 } NodeCalendar;
 
 void node_calendar_init(NodeCalendar *calendar, const Layout *layout);
@@ -32,6 +33,9 @@ gboolean node_calendar_advance(NodeCalendar *calendar, gint64 now);
 /* The period of the reservation that the shape names which is in force at a time, or else the next, or the
  * last. NULL if it names none. */
 const Reservation *node_calendar_own(const NodeCalendar *calendar, const Shape *shape, gint64 time);
+
+/* Begins or ends one of the times in which a node takes no jobs. Returns whether it is up. */
+gboolean node_calendar_set_down(NodeCalendar *calendar, guint node, gboolean begins);
 
 /* Whether a job of this shape may start at a time, going by the reservation that it names. */
 gboolean node_calendar_is_open_for(const NodeCalendar *calendar, const Shape *shape, gint64 time);

@@ -74,7 +74,8 @@ GPUSIM_API gboolean gpusim_comparison_get_change(const GpusimComparison *compari
 
 /* The change of a metric for all jobs, or FALSE if it is not compared. Those compared are wait.*,
  * turnaround.*, bounded_slowdown.*, utilization.*, fairness, jobs.rejected, jobs.never_started,
- * jobs.timed_out, jobs.preempted, hours.gpu_lost, and wait.user_mean: the mean of the users' mean waits. */
+ * jobs.timed_out, jobs.preempted, jobs.node_failed, hours.gpu_lost, and wait.user_mean: the mean of the
+ * users' mean waits. */
 GPUSIM_API gboolean gpusim_comparison_find_change(const GpusimComparison *comparison, const char *metric,
                                                   GpusimChange *change);
 
@@ -90,7 +91,7 @@ GPUSIM_API gboolean gpusim_comparison_find_change(const GpusimComparison *compar
  *   jobs.compared     jobs that ran in both plain replays
  *   jobs.sooner, jobs.later      those of them that waited less, and more
  *   jobs.other_gpu_type          those that ran on another type of GPU, for just as long
- *   newly.rejected, newly.never_started, newly.timed_out, newly.preempted
+ *   newly.rejected, newly.never_started, newly.timed_out, newly.preempted, newly.node_failed
  *                     jobs to which that happens in the changed scenario, and not in the baseline
  *   sharing.speed     the share of their speed that its jobs keep on the slices of a what-if or beside others
  *                     on a GPU. If there are such jobs, wait.whole_gpu_mean is compared too, and the result

@@ -35,7 +35,7 @@ GPUSIM_API void gpusim_schedule_free(GpusimSchedule *schedule);
 typedef struct {
     gsize size;
     const char *job_id, *name, *user, *account, *partition, *qos;
-    const char *state;  /* completed, timeout, preempted, cancelled, rejected or never_started */
+    const char *state;  /* completed, timeout, preempted, node_fail, cancelled, rejected or never_started */
     const char *reason; /* why, where the state does not say it all */
     gint64 submit, eligible, start, end, recorded_start;
     gint64 limit_s;                   /* may be GPUSIM_UNLIMITED */

@@ -41,6 +41,7 @@ static const struct {
     {"Jobs never started", "jobs.never_started", IF_ANY},
     {"Jobs timed out", "jobs.timed_out", IF_ANY},
     {"Jobs preempted", "jobs.preempted", IF_ANY},
+    {"Jobs killed by outages", "jobs.node_failed", IF_ANY},
     {"GPU-hours lost", "hours.gpu_lost", IF_ANY},
 };
 
@@ -235,6 +236,9 @@ static void put_facts(Page *page, const json_t *scenario, gsize index)
               page_count(page, number_at(scenario, "comparison.newly.never_started")),
               page_count(page, number_at(scenario, "comparison.newly.timed_out")),
               page_count(page, number_at(scenario, "comparison.newly.preempted")));
+    double node_failed = number_at(scenario, "comparison.newly.node_failed");
+    if (node_failed > 0)
+        page_fact(page, "", "%s killed by an outage", page_count(page, node_failed));
 }
 
 static double count_rejected(const json_t *scenario, const char *reason)

@@ -57,7 +57,8 @@ static json_t *figures_json(const GpusimComparison *comparison)
     static const char *const figures[] = {"replicates",          "blocks",          "block_days",
                                           "jobs.compared",       "jobs.sooner",     "jobs.later",
                                           "jobs.other_gpu_type", "newly.rejected",  "newly.never_started",
-                                          "newly.timed_out",     "newly.preempted", "moved_work"};
+                                          "newly.timed_out",     "newly.preempted", "newly.node_failed",
+                                          "moved_work"};
     json_t *object = json_pack("{sb sb}", "identical", gpusim_comparison_get(comparison, "identical") > 0,
                                "backlog", gpusim_comparison_get(comparison, "backlog") > 0);
     for (gsize i = 0; i < G_N_ELEMENTS(figures); i++)

@@ -51,7 +51,8 @@ static void tell_losses(GString *out, Page *page, const json_t *scenario)
     static const char *const losses[][2] = {{"comparison.newly.rejected", "rejected"},
                                             {"comparison.newly.never_started", "never started"},
                                             {"comparison.newly.timed_out", "timed out"},
-                                            {"comparison.newly.preempted", "preempted"}};
+                                            {"comparison.newly.preempted", "preempted"},
+                                            {"comparison.newly.node_failed", "killed by an outage"}};
     gsize length = out->len;
     for (gsize i = 0; i < G_N_ELEMENTS(losses); i++) {
         double jobs = number_at(scenario, losses[i][0]);

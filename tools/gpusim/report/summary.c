@@ -29,6 +29,10 @@ static void describe_jobs(Page *page, const Result *result)
     if (cut_off > 0)
         page_fact(page, "", "%s timed out because they ran slower or had a shorter limit",
                   page_count(page, cut_off));
+    double node_failed = gpusim_summary_get(summary, "jobs.node_failed");
+    if (node_failed > 0)
+        page_fact(page, "", "%s killed by an outage, and requeued where Slurm would",
+                  page_count(page, node_failed));
     for (guint i = 0; i < MIN(result->rejections->len, REJECTIONS_SHOWN); i++) {
         const Rejection *rejection = &g_array_index(result->rejections, Rejection, i);
         page_fact(page, "", "%s rejected: %s", page_count(page, (double)rejection->jobs), rejection->reason);

@@ -63,13 +63,16 @@ static gboolean read_qos(const TableReader *reader, const TableRow *row)
 static gboolean read_event(const TableReader *reader, const TableRow *row)
 {
     const char *state = text_table_cell(reader->table, row, "State");
-    if (*text_table_cell(reader->table, row, NODE_COLUMN) == '\0' ||
-        g_regex_match_simple("^(IDLE|POWER)(?!.*(DRAIN|FAIL|MAINT))", state, G_REGEX_RAW, 0))
+    gboolean is_asleep = g_regex_match_simple("^(IDLE|POWER)(?!.*(DRAIN|FAIL|MAINT))", state, G_REGEX_RAW, 0);
+    reader->draft->has_sleeping_nodes |= strchr(state, '~') != NULL || strstr(state, "POWER") != NULL;
+    if (*text_table_cell(reader->table, row, NODE_COLUMN) == '\0' || is_asleep)
         return TRUE;
     Entry *entry = read_row(reader, row, SCOPE_DOWN_NODES, NODE_COLUMN);
     if (entry != NULL && entry_get(entry, "StartTime") == NULL)
         return fail(reader->error, "%s: the event has no start; remove the row", row->place);
-    return entry != NULL && draft_add(reader->draft, entry, reader->error);
+    /* The trace already shows which jobs a recorded outage killed, so it only keeps new ones away. */
+    return entry != NULL && draft_set(reader->draft, entry, "State", "DRAIN", entry->origin, reader->error) &&
+           draft_add(reader->draft, entry, reader->error);
 }
 
 /* Each occurrence and each change of nodes has a row, so few flags are left with a meaning. Members are shown

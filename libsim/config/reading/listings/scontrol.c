@@ -46,7 +46,7 @@ static gboolean read_setting(const ScontrolReader *reader, Entry *entry, const c
     gboolean is_unset =
         is_one_of(value, NOTHING "|(null type)") ||
         (is_one_of(value, "NONE|GLOBAL") &&
-         is_one_of(key, "SelectTypeParameters|OverTimeLimit|SuspendTime")) ||
+         is_one_of(key, "SelectTypeParameters|OverTimeLimit|SuspendTime|SuspendTimeout|ResumeTimeout")) ||
         (same_word(value, "UNLIMITED") && starts_with_word(key + MIN(3, strlen(key)), "MemPer"));
     if (same_word(key, "JobDefaults"))
         return set_job_defaults(reader, entry, value);
