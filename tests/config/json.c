@@ -19,7 +19,10 @@ Test(slurm_json, nodes_and_partitions_are_those_of_slurm_conf_but_for_what_a_war
         LIST("PartitionName=gpu Default=YES DefCpuPerGPU=4; PartitionName=owner DefCpuPerGPU=8; "
              "PartitionName=short DefCpuPerGPU=4");
     const char *qos = temp_file("qos.txt", "Name|Priority\nownercap|0\n");
-    const char *expected = described(LIST(sample("slurm.conf"), qos), NULL);
+    const char *expected =
+        described(LIST(sample("slurm.conf"), qos),
+                  LIST("NodeName=a[01-04],v[01-03] GpuSockets=0,0,1,1", /* as in its gres.conf */
+                       "NodeName=h[01-02] GpuSockets=0,0,0,0,1,1,1,1"));
     const char *joined_up =
         temp_file("both", text_of("$ scontrol --json show partition\n%s%s",
                                   file_text(sample("partitions.json")), file_text(sample("nodes.json"))));
@@ -45,6 +48,7 @@ Test(slurm_json, old_releases_have_other_names_and_a_bit_for_memory_per_cpu)
         described(
             NULL,
             LIST("NodeName=g1 Sockets=2 CoresPerSocket=16 RealMemory=256000 Gres=gpu:a100:4 Features=ib,fast",
+                 "NodeName=g1 GpuSockets=0,0,1,1",
                  "PartitionName=gpu Nodes=g1 Default=YES LLN=YES DefMemPerCPU=4000 MaxMemPerNode=128000 "
                  "MaxNodes=2 PriorityTier=3")));
 }

@@ -24,12 +24,21 @@ static void end(gpointer state)
 /* Tiers differ between partitions and for jobs in reservations, so order is compared within each. */
 static gboolean is_out_of_order(const GpusimPass *pass, const GpusimJob *ahead, const GpusimJob *behind)
 {
-    gint64 gaps[4];
-    const GpusimJobFact facts[] = {GPUSIM_JOB_PARTITION, GPUSIM_JOB_RESERVATION, GPUSIM_JOB_PRIORITY,
-                                   GPUSIM_JOB_NUMBER};
-    for (gsize i = 0; i < G_N_ELEMENTS(facts); i++)
-        gaps[i] = gpusim_pass_get_fact(pass, ahead, facts[i]) - gpusim_pass_get_fact(pass, behind, facts[i]);
-    return gaps[0] == 0 && gaps[1] == 0 && (gaps[2] < 0 || (gaps[2] == 0 && gaps[3] >= 0));
+    if (gpusim_pass_get_fact(pass, ahead, GPUSIM_JOB_PARTITION) !=
+            gpusim_pass_get_fact(pass, behind, GPUSIM_JOB_PARTITION) ||
+        gpusim_pass_get_fact(pass, ahead, GPUSIM_JOB_RESERVATION) !=
+            gpusim_pass_get_fact(pass, behind, GPUSIM_JOB_RESERVATION))
+        return FALSE;
+    GpusimJobInfo a = {.size = sizeof a};
+    GpusimJobInfo b = {.size = sizeof b};
+    gpusim_pass_get_job(pass, ahead, &a);
+    gpusim_pass_get_job(pass, behind, &b);
+    if (a.priority != b.priority)
+        return a.priority < b.priority;
+
+    /* The trace is in order of submission, but within one second the lower job id goes first. */
+    gint64 later_id = g_ascii_strtoll(a.job_id, NULL, 10) - g_ascii_strtoll(b.job_id, NULL, 10);
+    return a.submit == b.submit && later_id != 0 ? later_id > 0 : a.number >= b.number;
 }
 
 static void check_and_start(GpusimPass *pass, gpointer state)
@@ -64,7 +73,7 @@ Test(queue_order, every_pass_meets_all_waiting_jobs_by_priority)
                                                .schedule = check_and_start,
                                                .end = end};
     g_autoptr(GpusimPolicy) policy = gpusim_policy_new(&checking, NULL, NULL);
-    for (guint32 seed = 1; seed <= 30; seed++) {
+    for (guint32 seed = 1; seed <= 45; seed++) {
         RandomSite site = random_site(seed);
         const GpusimTrace *trace = trace_from_text(site.jobs);
         g_autoptr(GpusimSchedule) schedule =
