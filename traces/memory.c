@@ -77,7 +77,7 @@ static gboolean read_spec_request(GpusimTrace *trace, const GpusimJobSpec *spec,
     fields.column[FIELD_PARTITION] = "partition";
     fields.text[FIELD_GPU_TYPE] = or_empty(spec->gpu_type);
     fields.column[FIELD_GPU_TYPE] = "gpu_type";
-    return read_request(trace, &fields, 0, FALSE, request, error);
+    return read_request(trace, &fields, 0, FALSE, request, &(guint32){0}, error);
 }
 
 static gboolean add_job(GpusimTrace *trace, const GpusimJobSpec *spec, GError **error)

@@ -20,14 +20,16 @@ static gboolean should_infer(const GpusimCluster *cluster, const Draft *draft, c
            !lines_are_whole_cluster((const char *const *)cluster->source->lines->pdata, trace);
 }
 
-/* What the files alone say of nodes and partitions. NULL if they make no cluster without the changes. */
+/* What the files alone say of hardware, rules and accounts. NULL if they make no cluster without the changes.
+ */
 static GpusimCluster *build_unchanged(Draft *draft)
 {
     g_autoptr(GpusimCluster) cluster = cluster_new();
     g_autoptr(GError) cause = NULL;
     gint64 hosts = draft->hosts;
     gboolean is_whole = g_hash_table_size(draft->nodes) > 0 && build_nodes(cluster, draft, &cause) &&
-                        build_gpus(cluster, draft, &cause) && build_qos(cluster, draft, &cause) &&
+                        build_gpus(cluster, draft, &cause) && build_rules(cluster, draft, &cause) &&
+                        build_qos(cluster, draft, &cause) && build_associations(cluster, draft, &cause) &&
                         build_partitions(cluster, draft, &cause) && read_power_rules(cluster, draft, &cause);
     draft->hosts = hosts;
     return is_whole ? g_steal_pointer(&cluster) : NULL;

@@ -67,6 +67,7 @@ engine_sources = files(
   'queue/walk.c',
   'requests/admission.c',
   'requests/demand.c',
+  'requests/extensions.c',
   'requests/fitness.c',
   'requests/misfit.c',
   'requests/objections.c',

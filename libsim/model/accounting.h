@@ -103,7 +103,7 @@ typedef struct {
     GArray *associations; /* of Association; empty if none was given */
     gboolean has_usage;
     gboolean has_used_minutes; /* for some association */
-    gboolean enforces_limits;
+    gboolean enforces_associations, enforces_limits;
     gboolean safe;            /* a job starts only if its whole limit fits in the minutes that are left */
     const char *tracked_tres; /* AccountingStorageTRES in lower case; NULL if every TRES counts */
 } Accounting;

@@ -4,6 +4,8 @@
 #include "base/sized.h"
 #include "base/words.h"
 
+#include <gpusim/release.h>
+
 GpusimCluster *cluster_new(void)
 {
     GpusimCluster *cluster = g_new0(GpusimCluster, 1);
@@ -45,6 +47,23 @@ const GpusimCluster *cluster_site(const GpusimCluster *cluster)
 {
     const GpusimCluster *baseline = cluster_baseline(cluster);
     return baseline->unchanged != NULL ? baseline->unchanged : baseline;
+}
+
+GpusimCluster *cluster_with_defaults(const GpusimCluster *cluster, ReleaseChoice release)
+{
+    gboolean is_linear =
+        cluster->lacks_select_type && !release_choice_has(release, GPUSIM_BEHAVIOUR_SHARED_NODES_BY_DEFAULT);
+    gboolean multifactor = cluster->lacks_priority_type && release.source != RELEASE_BY_DEFAULT
+                               ? release_choice_has(release, GPUSIM_BEHAVIOUR_MULTIFACTOR_BY_DEFAULT)
+                               : cluster->priority.multifactor;
+    if (cluster->maui != NULL || (!is_linear && multifactor == cluster->priority.multifactor))
+        return NULL;
+    GpusimCluster *copy = g_new(GpusimCluster, 1);
+    *copy = *cluster;
+    copy->priority.multifactor = multifactor;
+    copy->cpu_unit = is_linear ? UNIT_NODE : cluster->cpu_unit;
+    copy->tracks_memory &= !is_linear;
+    return copy;
 }
 
 static void free_rules(GpusimCluster *cluster)
@@ -207,6 +226,7 @@ void gpusim_cluster_get_info(const GpusimCluster *cluster, GpusimClusterInfo *in
         .inferred = cluster->inferred,
         .from_slurm_conf = cluster->from_slurm_conf,
         .from_maui_cfg = cluster->maui != NULL,
+        .overtime_s = cluster->overtime_s,
         .nodes = cluster->node_count,
         .partitions = cluster->takes_any_partition ? 0 : cluster->partition_count,
     };

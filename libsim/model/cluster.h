@@ -132,7 +132,9 @@ struct GpusimCluster {
     gboolean takes_any_partition;   /* none was configured, so one of all nodes takes every job */
     gboolean inferred;
 
-    Release release; /* that its files name, or else those of its baseline */
+    Release release;                                 /* that its files name, or else those of its baseline */
+    gboolean lacks_select_type, lacks_priority_type; /* in its slurm.conf, so the release's defaults hold */
+    gint64 overtime_s;                               /* the longest OverTimeLimit */
     CpuUnit cpu_unit;
     gboolean tracks_memory;
     gboolean one_task_per_core;
@@ -162,7 +164,7 @@ struct GpusimCluster {
 
     /* What this cluster is a change of. Each is a counted reference, or NULL. */
     GpusimCluster *baseline;  /* the scenario that it is compared with */
-    GpusimCluster *unchanged; /* what its files describe: nodes and partitions only */
+    GpusimCluster *unchanged; /* what its files describe: hardware, rules and accounts only */
     gint references;
 
     Names *gpu_types;
@@ -182,6 +184,10 @@ const GpusimCluster *cluster_baseline(const GpusimCluster *cluster);
 
 /* The cluster on which the trace is taken to have been recorded: the baseline's files, with no changes. */
 const GpusimCluster *cluster_site(const GpusimCluster *cluster);
+
+/* A copy with the defaults of a release that was named, or NULL if they change nothing. It shares all that
+ * `cluster` points to, and is freed with g_free(). */
+GpusimCluster *cluster_with_defaults(const GpusimCluster *cluster, ReleaseChoice release);
 
 /* The text of a global setting, or "". */
 const char *cluster_setting(const GpusimCluster *cluster, const char *key);

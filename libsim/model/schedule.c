@@ -32,6 +32,7 @@ void gpusim_schedule_free(GpusimSchedule *schedule)
 {
     if (schedule == NULL)
         return;
+    g_free(schedule->own_cluster);
     g_free(schedule->runs);
     g_array_unref(schedule->earlier_runs);
     g_clear_pointer(&schedule->rows, g_array_unref);

@@ -62,6 +62,7 @@ typedef struct {
 
 struct GpusimSchedule {
     const GpusimCluster *cluster;
+    GpusimCluster *own_cluster;  /* that cluster, if the defaults of the release changed it */
     const GpusimTrace *trace;    /* as the cluster's what-ifs leave it */
     const GpusimTrace *original; /* as it was given */
     GpusimTrace *variant;        /* that trace, if they changed it */
@@ -81,6 +82,7 @@ struct GpusimSchedule {
     double shared_work_s; /* how long that work takes at full speed */
     guint jobs_per_gpu;   /* that the policy allows */
     ReleaseChoice release;
+    guint presumed_extensions; /* jobs over their cap that are let in only because they really ran */
     Names *reasons;
     Warnings *warnings, *notes;
 };

@@ -103,6 +103,7 @@ void gpusim_trace_get_info(const GpusimTrace *trace, GpusimTraceInfo *info)
         .records = count + trace->skipped - trace->added_tasks,
         .skipped = trace->skipped,
         .steps = trace->steps,
+        .runaways = trace->runaways,
         .first_submit = count > 0 ? trace_job(trace, trace->by_submit[0])->submit : GPUSIM_NO_TIME,
         .last_submit = count > 0 ? trace_job(trace, trace->by_submit[count - 1])->submit : GPUSIM_NO_TIME,
     };

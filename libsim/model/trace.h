@@ -41,6 +41,7 @@ typedef struct {
     guint32 request; /* an index into the trace's requests */
     Name name, user, account, qos, node_list;
     Name listed_reason; /* Slurm's, if a listing of the queue shows it pending */
+    guint32 asked_s;    /* the --time of its submit line; 0 if unknown */
     guint32 gpu_mem_mb; /* the most that it was measured to use on one GPU; 0 if unknown */
     guint8 gpu_use;     /* how busy it was measured to keep each of its GPUs, in percent; 0 if unknown */
     guint8 cpu_use;     /* likewise, its CPUs */
@@ -88,6 +89,15 @@ static inline gint64 job_last_time(const Job *job)
     return MAX(job->start != GPUSIM_NO_TIME ? job->start + job->run_s : job->submit, job->end);
 }
 
+/* Up to Slurm 25.11 a listing shows an ordinary job as OverSubscribe=OK and an exclusive one as NO. Later,
+ * both are NO. Where the listing leaves it open, such requests are marked exclusive, and the release decides.
+ */
+typedef enum {
+    SHOWN_CLEARLY,
+    SHOWN_NO,
+    SHOWN_OK, /* for some job, which points to the earlier meaning */
+} SharingShown;
+
 struct GpusimTrace {
     GArray *jobs;        /* of Job, in the order read */
     guint32 *by_submit;  /* their indices by submit time, then job number */
@@ -115,7 +125,9 @@ struct GpusimTrace {
     gboolean is_queue;    /* it shows a queue as it stood at `window_start` */
     gint64 machine_cpus;  /* an SWF log's machine, or 0 */
     gint64 late_s;        /* in a replicate, the delay of the first submission, which timers do not follow */
+    SharingShown sharing_shown;
     gint64 skipped, steps;
+    gint64 runaways;    /* of the skipped: records that were never closed */
     gint64 added_tasks; /* jobs beyond one a record, from a listing's rows of waiting array tasks */
     gint64 last_time;   /* the latest time that the trace mentions */
     Warnings *warnings;

@@ -4,12 +4,14 @@
 
 #include <string.h>
 
+/* A name goes before any that it holds, as gh200 before h200. */
 static const CardModel models[] = {
     {"a100", {40, 80}, 8}, {"a30", {24}, 4},      {"h100", {80, 94}, 8}, {"gh200", {96, 144}, 8},
-    {"h200", {141}, 8},    {"a800", {40, 80}, 8}, {"h800", {80}, 8},     {"a10", {24}, 0},
-    {"a40", {48}, 0},      {"a5000", {24}, 0},    {"a6000", {48}, 0},    {"l4", {24}, 0},
-    {"l40", {48}, 0},      {"t4", {16}, 0},       {"v100", {16, 32}, 0}, {"p100", {12, 16}, 0},
-    {"k80", {12}, 0},
+    {"h200", {141}, 8},    {"a800", {40, 80}, 8}, {"h800", {80}, 8},     {"gb200", {186}, 8},
+    {"b200", {180}, 8},    {"gb300", {278}, 8},   {"b300", {269}, 8},    {"rtx pro 6000", {96}, 4},
+    {"a10", {24}, 0},      {"a40", {48}, 0},      {"a5000", {24}, 0},    {"a6000", {48}, 0},
+    {"l4", {24}, 0},       {"l40", {48}, 0},      {"t4", {16}, 0},       {"v100", {16, 32}, 0},
+    {"p100", {12, 16}, 0}, {"k80", {12}, 0},
 };
 
 const CardModel *card_model_at(guint index)
@@ -27,12 +29,25 @@ static gboolean mentions(const char *text, const char *word)
     return FALSE;
 }
 
+static gboolean names_model(const char *text, const char *name)
+{
+    /* rtx_pro_6000, rtxpro6000, pro6000 and rtx6000pro are all in use. */
+    if (strchr(name, ' ') != NULL)
+        return strstr(text, "6000") != NULL &&
+               g_regex_match_simple("pro[-_ ]?6000|6000[-_ ]?pro", text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    if (!mentions(text, name))
+        return FALSE;
+    /* A name as short as t4 also ends words such as ext4. */
+    g_autofree char *alone = g_strconcat("(?<![a-z])(nvidia|nv|tesla|gpu)?", name, "(?!\\d)", NULL);
+    return strlen(name) > 2 || g_regex_match_simple(alone, text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
 const CardModel *card_model_of(const GpusimCluster *cluster, const Node *node, const GpuGroup *group)
 {
     const char *texts[] = {names_text(cluster->gpu_types, group->type), node->features};
     for (gsize text = 0; text < G_N_ELEMENTS(texts); text++)
         for (gsize i = 0; i < G_N_ELEMENTS(models); i++)
-            if (mentions(texts[text], models[i].name))
+            if (names_model(texts[text], models[i].name))
                 return &models[i];
     return NULL;
 }

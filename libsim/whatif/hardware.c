@@ -103,9 +103,11 @@ static gboolean fit_layout(GpusimCluster *cluster, const Node *node, const GpuGr
     }
     const char *type = names_text(cluster->gpu_types, cards->type);
     if (is_guess || model == NULL)
-        warn_as(cluster->warnings, GPUSIM_KIND_GUESS,
-                "The GPUs%s%s are taken to have MIG and %" G_GINT64_FORMAT " GB each, as the layout implies.",
-                *type != '\0' ? " of type " : "", type, mem_mb / 1024);
+        warn_as(
+            cluster->warnings, GPUSIM_KIND_GUESS,
+            "The GPUs%s%s are taken to have MIG and %" G_GINT64_FORMAT " GB each, as the layout implies.%s",
+            *type != '\0' ? " of type " : "", type, mem_mb / 1024,
+            model == NULL ? " Their model is not known, so check the layout with nvidia-smi mig -lgip." : "");
     return TRUE;
 }
 

@@ -170,6 +170,18 @@ static GArray *list_cards(const CardModel *model, gint64 mem_mb)
     return cards;
 }
 
+/* A card that is not known may have any memory: that which makes an instance one of its profiles. */
+static void add_implied_cards(GArray *cards, const Instances *instances)
+{
+    static const CardModel unknown[] = {{"", {0}, MOST_SLICES}, {"", {0}, 4}};
+    for (const Profile *profile = profiles; profile < profiles + G_N_ELEMENTS(profiles); profile++) {
+        Card card = {&unknown[profile->card_slices != MOST_SLICES],
+                     instances->gb * profile->card_slices / profile->slices};
+        if (profile->compute == instances->compute && card.gb > 0)
+            g_array_append_val(cards, card);
+    }
+}
+
 static void complete(GArray *layout, const Card *card)
 {
     for (guint i = 0; i < layout->len; i++) {
@@ -183,6 +195,8 @@ static void complete(GArray *layout, const Card *card)
 gboolean mig_fit_layout(GArray *layout, const CardModel *model, gint64 *mem_mb, GError **error)
 {
     g_autoptr(GArray) cards = list_cards(model, *mem_mb);
+    if (model == NULL && *mem_mb == 0 && layout->len > 0)
+        add_implied_cards(cards, &g_array_index(layout, Instances, 0));
     g_autoptr(GString) refusal = g_string_new(NULL);
     gboolean knew_profiles = FALSE;
     for (guint i = 0; i < cards->len; i++) {
@@ -194,10 +208,10 @@ gboolean mig_fit_layout(GArray *layout, const CardModel *model, gint64 *mem_mb, 
             *mem_mb = (gint64)card->gb * 1024;
             return TRUE;
         }
-        g_autofree char *name = g_ascii_strup(card->model->name, -1);
+        g_autofree char *capitals = g_ascii_strup(card->model->name, -1);
+        g_autofree char *name = model != NULL ? g_strconcat("the ", capitals, NULL) : g_strdup("a card of");
         if (refusal->len == 0 || (knows_profiles && !knew_profiles))
-            g_string_printf(refusal, "the layout is impossible on the %s %dGB: %s", name, card->gb,
-                            rule->str);
+            g_string_printf(refusal, "the layout is impossible on %s %dGB: %s", name, card->gb, rule->str);
         knew_profiles |= knows_profiles;
     }
     g_autofree char *name = g_ascii_strup(model != NULL ? model->name : "", -1);

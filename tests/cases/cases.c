@@ -172,3 +172,8 @@ Test(cases, slurm)
 {
     run_tables_in("slurm");
 }
+
+Test(cases, releases)
+{
+    run_tables_in("releases");
+}

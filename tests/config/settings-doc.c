@@ -34,6 +34,8 @@ static const struct {
     {SCOPE_CREDENTIAL, "`USERCFG` and the like"},
     {SCOPE_STANDING, "`SRCFG`"},
     {SCOPE_SCHEDULER_WORD, "`SchedulerParameters`"},
+    {SCOPE_CONTROLLER_WORD, "`SlurmctldParameters`"},
+    {SCOPE_GRES_FLAG, "gres.conf `Flags`"},
     {SCOPE_PRIORITY_FLAG, "`PriorityFlags`"},
     {SCOPE_PREEMPT_MODE, "`PreemptMode`"},
     {SCOPE_PREEMPT_WORD, "`PreemptParameters`"},

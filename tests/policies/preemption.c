@@ -66,9 +66,9 @@ Test(preemption, job_at_a_limit_preempts_nobody)
 {
     const char *jobs = SBATCH_JOBS "1|0|1000|1000|sbatch -c4\n"
                                    "2|100|50|60|sbatch -p high --exclusive\n";
-    expect_text(
-        under_slurm(jobs, TIERS "PreemptMode=CANCEL; QOS=part GrpTRES=cpu=2; PartitionName=high QOS=part"),
-        "0-1000 never_started");
+    expect_text(under_slurm(jobs, TIERS "PreemptMode=CANCEL; QOS=part GrpTRES=cpu=2; NodeName=n2 CPUs=2;"
+                                        "PartitionName=high Nodes=n1,n2 QOS=part; DownNodes=n2 StartTime=0"),
+                "0-1000 never_started");
 }
 
 Test(preemption, suspended_job_loses_only_the_time_that_it_stood)

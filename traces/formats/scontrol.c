@@ -66,6 +66,7 @@ static const struct {
     {"ReqNodeList", "", FIELD_REQUIRED_NODES},
     {"ExcNodeList", "", FIELD_EXCLUDED_NODES},
     {"OverSubscribe", "", FIELD_SHARING},
+    {"Exclusive", "", FIELD_EXCLUSIVE},
 };
 
 typedef struct {

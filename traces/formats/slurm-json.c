@@ -38,6 +38,7 @@ static const Member sacct_members[] = {
     {"constraints", FIELD_CONSTRAINTS},
     {"licenses", FIELD_LICENSES},
     {"submit_line", FIELD_SUBMIT_LINE},
+    {"exclusive", FIELD_EXCLUSIVE},
 };
 
 static const Member queue_members[] = {
@@ -83,6 +84,7 @@ static const Member queue_members[] = {
     {"required_nodes", FIELD_REQUIRED_NODES},
     {"excluded_nodes", FIELD_EXCLUDED_NODES},
     {"shared", FIELD_SHARING},
+    {"exclusive", FIELD_EXCLUSIVE},
 };
 
 /* Where a kind of job object keeps its values. */
@@ -127,10 +129,24 @@ gboolean looks_like_slurm_json(const char *text)
                                 text, G_REGEX_RAW, 0);
 }
 
+/* From Slurm 23.11 a state is a base and its flags. A run that has ended by one of these flags has the base
+ * PENDING. */
+static const json_t *find_ending_flag(const json_t *states)
+{
+    for (gsize i = 1; i < json_array_size(states); i++) {
+        const char *flag = json_string_value(json_array_get(states, i));
+        if (flag != NULL && is_one_of(flag, "REQUEUED|RESIZING|REVOKED"))
+            return json_array_get(states, i);
+    }
+    return NULL;
+}
+
 /* The member as sacct's column would have it. */
 static const char *text_of_member(JsonReader *reader, const json_t *object, const Member *member)
 {
     const json_t *value = member_at(object, member->path);
+    if (member->field == FIELD_STATE && !reader->schema->is_queue && find_ending_flag(value) != NULL)
+        value = find_ending_flag(value);
     if (json_is_string(json_array_get(value, 0)))
         value = json_array_get(value, 0);
     Field field = member->field;

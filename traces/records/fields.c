@@ -101,6 +101,7 @@ static const struct {
     [FIELD_EXCLUDED_NODES] = {"", LOOK_ANY, "ExcNodes"},
     [FIELD_NICE] = {"nice", LOOK_ANY, "Nice"},
     [FIELD_SHARING] = {"", LOOK_ANY, "OverSubscribe"},
+    [FIELD_EXCLUSIVE] = {"Exclusive", LOOK_ANY, "Exclusive"},
     [FIELD_FLAGS] = {"Flags", LOOK_FLAGS, ""},
     [FIELD_OTHER_TEXT] = {"Comment|AdminComment|SystemComment|Extra|WorkDir|StdIn|StdOut|StdErr",
                           LOOK_FREE_TEXT, "Comment|Command|WorkDir"},

@@ -85,6 +85,7 @@ typedef enum {
     FIELD_EXCLUDED_NODES,
     FIELD_NICE,
     FIELD_SHARING,
+    FIELD_EXCLUSIVE,
 
     /* Not used, but knowing them helps to tell where a row's columns lie. */
     FIELD_FLAGS,

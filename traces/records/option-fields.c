@@ -71,7 +71,10 @@ gboolean take_option_fields(SubmitLine *line, const Fields *fields, const Record
 
     /* The words of scontrol and squeue, then those of their JSON. */
     const char *sharing = fields->text[FIELD_SHARING];
-    if (is_one_of(sharing, "NO|USER|MCS|none"))
+    const char *exclusive = fields->text[FIELD_EXCLUSIVE];
+    if (is_one_of(exclusive, "NODE|USER|MCS|TOPO|true|yes|1"))
+        line->value[SUBMIT_EXCLUSIVE] = exclusive;
+    else if (*exclusive == '\0' && is_one_of(sharing, "NO|USER|MCS|TOPO|none"))
         line->value[SUBMIT_EXCLUSIVE] = sharing;
     else if (is_one_of(sharing, "YES|shared|oversubscribe"))
         line->value[SUBMIT_OVERSUBSCRIBE] = "";

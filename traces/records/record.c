@@ -1,5 +1,7 @@
 #include "traces/records/record.h"
 
+#include "base/duration.h"
+#include "base/hostlist.h"
 #include "base/words.h"
 #include "traces/clock-changes.h"
 #include "traces/records/conditions.h"
@@ -12,6 +14,8 @@ enum {
     SEARCHED_FOR_DATES = 64 << 20,
     SEARCHED_FOR_YEARS = 1 << 20,
     MOST_ADDED_TASKS = 100000,
+    MOST_OVERRUN_S = 6 * HOUR_S, /* by which a job that really runs may be past its limit */
+    MOST_NAMED_RUNAWAYS = 5,
 };
 
 struct RecordReader {
@@ -182,6 +186,31 @@ static gboolean read_trace_facts(RecordReader *reader, GError **error)
            fields_refuse(reader->fields, FIELD_MACHINE_CPUS, "a whole number", error);
 }
 
+static gboolean share_a_node(const char *some, const char *others)
+{
+    g_autoptr(GPtrArray) first = hostlist_expand(some, NULL);
+    g_autoptr(GPtrArray) second = hostlist_expand(others, NULL);
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; first != NULL && i < first->len; i++)
+        g_hash_table_add(names, first->pdata[i]);
+    for (guint i = 0; second != NULL && i < second->len; i++)
+        if (g_hash_table_contains(names, second->pdata[i]))
+            return TRUE;
+    return second == NULL;
+}
+
+/* A -w that the job's nodes contradict was an option of its own command, or was changed later. */
+static void check_required_nodes(GpusimTrace *trace, Job *job)
+{
+    Name required = trace_request(trace, job)->required_nodes;
+    if (required == 0 || job->node_list == 0 || required == job->node_list || !job_ran(job) ||
+        share_a_node(trace_text(trace, required), trace_text(trace, job->node_list)))
+        return;
+    Request request = *trace_request(trace, job);
+    request.required_nodes = 0;
+    job->request = trace_intern_request(trace, &request);
+}
+
 static gboolean read_job(RecordReader *reader, Job *job, GError **error)
 {
     const Fields *fields = reader->fields;
@@ -197,6 +226,7 @@ static gboolean read_job(RecordReader *reader, Job *job, GError **error)
     trace->has_priorities |= has_priority;
 
     read_names(reader, job);
+    check_required_nodes(trace, job);
     job->listed_reason =
         fields->is_queue && job->fate == FATE_PENDING ? read_listed_reason(trace, fields) : 0;
     reader->reading->may_change_clocks |= ABS(job_extra_hours(job)) == 1;
@@ -209,11 +239,33 @@ static gboolean read_job(RecordReader *reader, Job *job, GError **error)
     return TRUE;
 }
 
+/* When Slurm's database misses the end of a job, its record stays open and its Elapsed grows for ever. */
+static gboolean is_runaway(const RecordReader *reader, const Job *job)
+{
+    return job->fate == FATE_RUNNING && !reader->fields->is_queue && job->limit_s > 0 &&
+           job->run_s - job->limit_s - MOST_OVERRUN_S > reader->reading->options.overtime_s;
+}
+
+static void skip_runaway(GpusimTrace *trace, const Job *job)
+{
+    trace->skipped++;
+    if (trace->runaways++ < MOST_NAMED_RUNAWAYS)
+        warn(trace->warnings,
+             "Skipped job %.40s, which is recorded as running far past its time limit: its end was never "
+             "recorded. "
+             "sacctmgr show runawayjobs lists all such jobs.",
+             job->id);
+}
+
 /* A row of waiting tasks stands for a job each. */
 static gboolean add_job(RecordReader *reader, Job *job, GError **error)
 {
     Reading *reading = reader->reading;
     GpusimTrace *trace = reading->trace;
+    if (is_runaway(reader, job)) {
+        skip_runaway(trace, job);
+        return TRUE;
+    }
     if (job->fate <= FATE_RUNNING || strstr(job->id, "_[") == NULL)
         return reading_add_job(reading, job, error);
     reading->has_task_ranges = TRUE;

@@ -7,15 +7,20 @@ enum {
     REMEMBERED_BYTES = 32 << 20
 };
 
+/* What some text of the request's fields was read as. */
+typedef struct {
+    guint32 request, asked_s;
+    char key[];
+} Known;
+
 struct RequestCache {
     GpusimTrace *trace;
     const Fields *fields;
     Field present[FIELD_COUNT]; /* the request's fields that the file has, ending in FIELD_UNKNOWN */
     GString *key;
-    GHashTable *known; /* the text of those fields -> index in the trace */
+    GHashTable *known; /* the text of those fields -> Known */
     gsize known_bytes;
-    const char *last_key;
-    guint32 last_request;
+    const Known *last;
 };
 
 RequestCache *request_cache_new(GpusimTrace *trace, const Fields *fields)
@@ -24,8 +29,7 @@ RequestCache *request_cache_new(GpusimTrace *trace, const Fields *fields)
     *cache = (RequestCache){.trace = trace,
                             .fields = fields,
                             .key = g_string_new(NULL),
-                            .known = g_hash_table_new_full(hash_text, g_str_equal, g_free, NULL),
-                            .last_key = ""};
+                            .known = g_hash_table_new_full(hash_text, g_str_equal, NULL, g_free)};
     Field *next = cache->present;
     for (Field field = FIRST_REQUEST_FIELD; field < FIRST_UNUSED_FIELD; field++)
         if (fields->column[field] != NULL)
@@ -59,22 +63,24 @@ static const char *make_key(RequestCache *cache, guint component, gboolean is_pe
     return key->str;
 }
 
-static gboolean learn(RequestCache *cache, const char *key, guint component, gboolean is_pending,
-                      GError **error)
+static const Known *learn(RequestCache *cache, const char *key, guint component, gboolean is_pending,
+                          GError **error)
 {
     Request request;
-    if (!read_request(cache->trace, cache->fields, component, is_pending, &request, error))
-        return FALSE;
+    guint32 asked_s = 0;
+    if (!read_request(cache->trace, cache->fields, component, is_pending, &request, &asked_s, error))
+        return NULL;
     if (cache->known_bytes > REMEMBERED_BYTES) {
         g_hash_table_remove_all(cache->known);
         cache->known_bytes = 0;
     }
-    char *copy = g_strdup(key);
-    cache->known_bytes += strlen(key) + 64;
-    cache->last_key = copy;
-    cache->last_request = trace_intern_request(cache->trace, &request);
-    g_hash_table_insert(cache->known, copy, GUINT_TO_POINTER(cache->last_request));
-    return TRUE;
+    gsize size = strlen(key) + 1;
+    Known *known = g_malloc(sizeof(Known) + size);
+    *known = (Known){trace_intern_request(cache->trace, &request), asked_s};
+    memcpy(known->key, key, size);
+    cache->known_bytes += size + 64;
+    g_hash_table_insert(cache->known, known->key, known);
+    return known;
 }
 
 gboolean request_cache_read(RequestCache *cache, Job *job, GError **error)
@@ -88,16 +94,11 @@ gboolean request_cache_read(RequestCache *cache, Job *job, GError **error)
 
     gboolean is_pending = cache->fields->is_queue && job->fate == FATE_PENDING;
     const char *key = make_key(cache, (guint)component, is_pending);
-    gpointer known_key = NULL;
-    gpointer index = NULL;
-    if (strcmp(key, cache->last_key) == 0) {
-        /* The same as the row before. */
-    } else if (g_hash_table_lookup_extended(cache->known, key, &known_key, &index)) {
-        cache->last_key = known_key;
-        cache->last_request = GPOINTER_TO_UINT(index);
-    } else if (!learn(cache, key, (guint)component, is_pending, error)) {
+    if (cache->last == NULL || strcmp(key, cache->last->key) != 0)
+        cache->last = g_hash_table_lookup(cache->known, key);
+    if (cache->last == NULL && (cache->last = learn(cache, key, (guint)component, is_pending, error)) == NULL)
         return FALSE;
-    }
-    job->request = cache->last_request;
+    job->request = cache->last->request;
+    job->asked_s = cache->last->asked_s;
     return TRUE;
 }

@@ -2,12 +2,18 @@
  * it is believed only about what the columns lose, and only where it agrees with them. */
 #include "traces/records/resources.h"
 
+#include "base/duration.h"
 #include "base/quantity.h"
 #include "base/tres.h"
 #include "base/words.h"
 #include "traces/records/conditions.h"
 #include "traces/records/form.h"
 #include "traces/records/option-fields.h"
+
+enum {
+    MOST_WARNINGS = 50, /* after which unknown options go unnamed */
+    MOST_NAME_LENGTH = 40,
+};
 
 typedef struct {
     GpusimTrace *trace;
@@ -40,12 +46,18 @@ static gboolean read_node_range(const Sources *sources)
     if (at == NULL || scan_digits(&at, &least) == 0 || least == 0 || least > MAX_COUNT)
         return FALSE;
     gint64 most = least;
+    if (strpbrk(at, ",:") != NULL) {
+        warn_as(sources->trace->warnings, GPUSIM_KIND_NOT_MODELLED,
+                "Some jobs list several sizes in --nodes, which is not modelled: each keeps the size that it "
+                "had.");
+        return FALSE;
+    }
     if ((*at == '-' && (at++, !parse_count(at, &most))) || most < least ||
         (sources->totals.asked.nodes != 0 && sources->totals.asked.nodes != least))
         return FALSE;
     sources->request->nodes_min = (gint32)least;
     sources->request->nodes_max = (gint32)most;
-    if (most > least && option(sources, SUBMIT_GPUS) == NULL)
+    if (most > least && option(sources, SUBMIT_GPUS) == NULL && option(sources, SUBMIT_USE_MIN_NODES) == NULL)
         sources->request->flags |= REQUEST_WIDEST;
     return TRUE;
 }
@@ -54,7 +66,8 @@ static gboolean read_node_range(const Sources *sources)
 static gboolean may_be_split(const Sources *sources)
 {
     return (count_of(sources, SUBMIT_TASKS) > 1 || option(sources, SUBMIT_GPUS) != NULL) &&
-           option(sources, SUBMIT_TASKS_PER_NODE) == NULL;
+           option(sources, SUBMIT_TASKS_PER_NODE) == NULL &&
+           (option(sources, SUBMIT_NODES) == NULL || strpbrk(option(sources, SUBMIT_NODES), ",:") == NULL);
 }
 
 /* A listing shows the fewest nodes that a pending job may get. Where it does not show whether the job has a
@@ -294,10 +307,36 @@ static void warn_of_unmodelled(const Sources *sources)
         if (option(sources, which) != NULL)
             warn_as(sources->trace->warnings, GPUSIM_KIND_NOT_MODELLED,
                     "Some jobs use --%s, which is not modelled.", submit_option_name(which));
+    Warnings *warnings = sources->trace->warnings;
+    if (option(sources, SUBMIT_QOS) != NULL && strchr(option(sources, SUBMIT_QOS), ',') != NULL)
+        warn_as(warnings, GPUSIM_KIND_NOT_MODELLED,
+                "Some jobs list several QOS in --qos, which is not modelled: each has the one that it ran "
+                "under.");
+    if (sources->line->unknown != NULL && warnings_count(warnings) < MOST_WARNINGS) {
+        g_autofree char *name = g_strndup(sources->line->unknown, MOST_NAME_LENGTH);
+        warn_as(warnings, GPUSIM_KIND_NOT_MODELLED, "Some jobs use the unknown option %s, which is ignored.",
+                g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_", '?'));
+    }
+}
+
+/* scontrol of Slurm 26.05 always shows Exclusive, but squeue need not. */
+static void note_sharing_shown(GpusimTrace *trace, const Fields *fields)
+{
+    const char *sharing = fields->text[FIELD_SHARING];
+    if (fields->is_queue && fields->column[FIELD_EXCLUSIVE] == NULL && is_one_of(sharing, "NO|OK"))
+        trace->sharing_shown = MAX(trace->sharing_shown, same_word(sharing, "OK") ? SHOWN_OK : SHOWN_NO);
+}
+
+static guint32 read_asked_limit(const SubmitLine *line)
+{
+    gint64 limit_s = 0;
+    gboolean is_read =
+        line->value[SUBMIT_TIME] != NULL && parse_slurm_limit(line->value[SUBMIT_TIME], &limit_s);
+    return is_read ? (guint32)MIN(limit_s, G_MAXUINT32) : 0;
 }
 
 gboolean read_request(GpusimTrace *trace, const Fields *fields, guint component, gboolean is_pending,
-                      Request *request, GError **error)
+                      Request *request, guint32 *asked_s, GError **error)
 {
     g_auto(SubmitLine) line = {0};
     submit_line_parse(&line, fields->text[FIELD_SUBMIT_LINE], component);
@@ -329,5 +368,7 @@ gboolean read_request(GpusimTrace *trace, const Fields *fields, guint component,
     choose_placement(&sources);
     read_conditions(trace, fields, &line, request);
     warn_of_unmodelled(&sources);
+    note_sharing_shown(trace, fields);
+    *asked_s = read_asked_limit(&line);
     return *fields->text[FIELD_FORM] == '\0' || form_read(trace, fields, &stated, request, error);
 }

@@ -5,6 +5,6 @@
 #include "traces/records/fields.h"
 
 /* `component` is the job's place in a heterogeneous job, or 0. `is_pending` is for a job that waits in a
- * queue's listing. */
+ * queue's listing. `asked_s` is set as in Job. */
 gboolean read_request(GpusimTrace *trace, const Fields *fields, guint component, gboolean is_pending,
-                      Request *request, GError **error);
+                      Request *request, guint32 *asked_s, GError **error);

@@ -48,15 +48,63 @@ static const struct {
     [SUBMIT_SWITCHES] = {"switches", 0},
     [SUBMIT_CONTIGUOUS] = {"contiguous", 0},
     [SUBMIT_SPREAD_JOB] = {"spread-job", 0},
+    [SUBMIT_USE_MIN_NODES] = {"use-min-nodes", 0},
+    [SUBMIT_TIME] = {"time", 't'},
+    [SUBMIT_QOS] = {"qos", 'q'},
+    [SUBMIT_CORE_SPEC] = {"core-spec", 'S'},
+    [SUBMIT_THREAD_SPEC] = {"thread-spec", 0},
+    [SUBMIT_CORES_PER_SOCKET] = {"cores-per-socket", 0},
+    [SUBMIT_EXTRA_NODE_INFO] = {"extra-node-info", 'B'},
+    [SUBMIT_MINCPUS] = {"mincpus", 0},
+    [SUBMIT_NTASKS_PER_SOCKET] = {"ntasks-per-socket", 0},
+    [SUBMIT_NTASKS_PER_TRES] = {"ntasks-per-tres", 0},
+    [SUBMIT_TMP] = {"tmp", 0},
+    [SUBMIT_MCS_LABEL] = {"mcs-label", 0},
+    [SUBMIT_NODEFILE] = {"nodefile", 'F'},
+    [SUBMIT_PRIORITY] = {"priority", 0},
+    [SUBMIT_REBOOT] = {"reboot", 0},
+    [SUBMIT_DELAY_BOOT] = {"delay-boot", 0},
+    [SUBMIT_BB] = {"bb", 0},
+    [SUBMIT_BBF] = {"bbf", 0},
+    [SUBMIT_BATCH] = {"batch", 0},
+    [SUBMIT_CLUSTER_CONSTRAINT] = {"cluster-constraint", 0},
+    [SUBMIT_EXTRA] = {"extra", 0},
+    [SUBMIT_RESOURCES] = {"resources", 0},
+    [SUBMIT_KILL_ON_INVALID_DEP] = {"kill-on-invalid-dep", 0},
+    [SUBMIT_EXTERNAL] = {"external", 0},
+    [SUBMIT_SEGMENT] = {"segment", 0},
+    [SUBMIT_SPREAD_SEGMENTS] = {"spread-segments", 0},
+    [SUBMIT_CONSOLIDATE_SEGMENTS] = {"consolidate-segments", 0},
 };
+
+/* Options that have no effect on scheduling, or whose effect the record's columns show. The last are those of
+ * the Pyxis plug-in. */
+#define IRRELEVANT_LETTERS "ADeEiIJkKlmMoOQrTuvWXZ"
+#define IRRELEVANT_NAMES                                                                                  \
+    "accel-bind|account|acctg-freq|argv|async|bcast|bcast-exclude|bell|chdir|cluster|clusters|comment|"   \
+    "compress|container|container-id|context|cpu-bind|cpu_bind|cpu-freq|disable-status|distribution|"     \
+    "environment|epilog|error|exact|export|export-file|external-launcher|get-user-env|gid|gpu-bind|"      \
+    "gpu-freq|het-group|ignore-pbs|ignore-signals|immediate|input|interactive|job-name|jobid|"            \
+    "kill-command|kill-on-bad-exit|label|mail-type|mail-user|mem-bind|mem-update|mpi|msg-timeout|"        \
+    "multi-prog|network|no-allocate|no-bell|no-kill|no-shell|oom-kill-step|open-mode|output|overcommit|"  \
+    "overlap|pack-group|parsable|preserve-env|profile|prolog|propagate|pty|quiet|quit-on-interrupt|"      \
+    "relative|resv-ports|runtime|send-libs|signal|slurmd-debug|stepmgr|task-epilog|task-prolog|"          \
+    "test-only|threads|treewidth|tres-bind|uid|unbuffered|verbose|wait|wait-all-nodes|wait-for-children|" \
+    "wckey|whole|x11|container-image|container-mounts|container-workdir|container-name|container-save|"   \
+    "container-env|container-mount-home|container-remap-root|container-entrypoint|container-writable|"    \
+    "container-readonly|no-container-mount-home|no-container-remap-root|no-container-entrypoint"
 
 /* Options that never take the next word as their value. */
 #define BARE_LETTERS "sHOQvkKlEuXZI"
-#define BARE_NAMES                                                                                       \
-    "exclusive|oversubscribe|nice|contiguous|spread-job|hold|overcommit|parsable|quiet|verbose|requeue|" \
-    "no-requeue|no-kill|wait|pty|x11|label|unbuffered|overlap|exact|whole|preserve-env|get-user-env|no-" \
-    "shell|"                                                                                             \
-    "kill-on-bad-exit|immediate|use-min-nodes|reboot|ignore-pbs|bell|no-bell|multi-prog|propagate|test-only"
+#define BARE_NAMES                                                                                        \
+    "exclusive|oversubscribe|nice|contiguous|spread-job|hold|overcommit|parsable|quiet|verbose|requeue|"  \
+    "no-requeue|no-kill|wait|pty|x11|label|unbuffered|overlap|exact|whole|preserve-env|get-user-env|"     \
+    "no-shell|kill-on-bad-exit|immediate|use-min-nodes|reboot|ignore-pbs|bell|no-bell|multi-prog|"        \
+    "propagate|test-only|stepmgr|spread-segments|consolidate-segments|oom-kill-step|external|"            \
+    "external-launcher|interactive|resv-ports|bcast|compress|send-libs|disable-status|quit-on-interrupt|" \
+    "no-allocate|kill-command|wait-for-children|async|container-mount-home|container-remap-root|"         \
+    "container-entrypoint|container-writable|container-readonly|no-container-mount-home|"                 \
+    "no-container-remap-root|no-container-entrypoint"
 
 const char *submit_option_name(SubmitOption option)
 {
@@ -68,9 +116,34 @@ static int find_option(const char *name, char letter)
     if (name != NULL && strcmp(name, "tasks-per-node") == 0)
         return SUBMIT_TASKS_PER_NODE;
     for (int i = 0; i < SUBMIT_OPTION_COUNT; i++)
-        if (name != NULL ? strcmp(options[i].name, name) == 0 : options[i].letter == letter)
+        if (name != NULL ? *options[i].name == *name && strcmp(options[i].name, name) == 0
+                         : options[i].letter == letter)
             return i;
     return -1;
+}
+
+/* As getopt allows, a name may be cut short while only one begins so. Returns the whole name, which the
+ * caller frees, or NULL. */
+static char *complete_name(const char *beginning)
+{
+    g_auto(GStrv) others = g_strsplit(IRRELEVANT_NAMES, "|", -1);
+    guint count = SUBMIT_OPTION_COUNT + g_strv_length(others);
+    const char *found = NULL;
+    for (guint i = 0; i < count; i++) {
+        const char *name = i < SUBMIT_OPTION_COUNT ? options[i].name : others[i - SUBMIT_OPTION_COUNT];
+        if (!g_str_has_prefix(name, beginning))
+            continue;
+        if (found != NULL)
+            return NULL;
+        found = name;
+    }
+    return g_strdup(found);
+}
+
+static gboolean looks_like_script(const char *word)
+{
+    const char *ending = word != NULL ? strrchr(word, '.') : NULL;
+    return ending != NULL && is_one_of(ending, ".sh|.bash|.sbatch|.slurm|.job|.sub|.py");
 }
 
 /* Takes the next word as the value of an option, unless it is an option itself. */
@@ -81,16 +154,24 @@ static const char *take_value(char ***word)
 
 static void read_long_option(SubmitLine *line, char ***word)
 {
-    char *name = **word + 2;
-    char *equals = strchr(name, '=');
-    const char *value = "";
-    if (equals != NULL) {
+    char *equals = strchr(**word, '=');
+    if (equals != NULL)
         *equals = '\0';
-        value = equals + 1;
-    } else if (!is_one_of(name, BARE_NAMES)) {
-        value = take_value(word);
-    }
+    const char *name = **word + 2;
     int option = find_option(name, 0);
+    g_autofree char *whole = NULL;
+    gboolean is_known = option >= 0 || is_one_of(name, IRRELEVANT_NAMES);
+    if (!is_known && (whole = complete_name(name)) != NULL) {
+        name = whole;
+        option = find_option(name, 0);
+        is_known = TRUE;
+    }
+    if (!is_known && line->unknown == NULL)
+        line->unknown = **word;
+
+    const char *value = equals != NULL ? equals + 1 : "";
+    if (equals == NULL && !(is_known ? is_one_of(name, BARE_NAMES) : looks_like_script((*word)[1])))
+        value = take_value(word);
     if (option >= 0)
         line->value[option] = value;
 }
@@ -99,6 +180,9 @@ static void read_short_options(SubmitLine *line, char ***word)
 {
     for (const char *at = **word + 1; *at != '\0'; at++) {
         int option = find_option(NULL, *at);
+        if (option < 0 && strchr(IRRELEVANT_LETTERS, *at) == NULL && line->unknown == NULL)
+            line->unknown =
+                memcpy(line->unknown_letter, (char[]){'-', *at, '\0'}, sizeof line->unknown_letter);
         gboolean bare = strchr(BARE_LETTERS, *at) != NULL || (*at == 'W' && !is_digit(at[1]));
         const char *value = bare ? "" : at[1] != '\0' ? at + 1 : take_value(word);
         if (option >= 0)

@@ -40,6 +40,9 @@ typedef enum {
     SUBMIT_REQUEUE,
     SUBMIT_NO_REQUEUE,
     SUBMIT_CONTIGUOUS,
+    SUBMIT_USE_MIN_NODES,
+    SUBMIT_TIME,
+    SUBMIT_QOS,
 
     /* These affect scheduling and are not modelled. */
     SUBMIT_TIME_MIN,
@@ -47,6 +50,30 @@ typedef enum {
     SUBMIT_PREFER,
     SUBMIT_SWITCHES,
     SUBMIT_SPREAD_JOB,
+    SUBMIT_CORE_SPEC,
+    SUBMIT_THREAD_SPEC,
+    SUBMIT_CORES_PER_SOCKET,
+    SUBMIT_EXTRA_NODE_INFO,
+    SUBMIT_MINCPUS,
+    SUBMIT_NTASKS_PER_SOCKET,
+    SUBMIT_NTASKS_PER_TRES,
+    SUBMIT_TMP,
+    SUBMIT_MCS_LABEL,
+    SUBMIT_NODEFILE,
+    SUBMIT_PRIORITY,
+    SUBMIT_REBOOT,
+    SUBMIT_DELAY_BOOT,
+    SUBMIT_BB,
+    SUBMIT_BBF,
+    SUBMIT_BATCH,
+    SUBMIT_CLUSTER_CONSTRAINT,
+    SUBMIT_EXTRA,
+    SUBMIT_RESOURCES,
+    SUBMIT_KILL_ON_INVALID_DEP,
+    SUBMIT_EXTERNAL,
+    SUBMIT_SEGMENT,
+    SUBMIT_SPREAD_SEGMENTS,
+    SUBMIT_CONSOLIDATE_SEGMENTS,
 
     SUBMIT_OPTION_COUNT,
     FIRST_UNMODELLED_OPTION = SUBMIT_TIME_MIN,
@@ -54,6 +81,8 @@ typedef enum {
 
 typedef struct {
     const char *value[SUBMIT_OPTION_COUNT]; /* NULL if not given, empty if given without a value */
+    const char *unknown;                    /* the first option that is in no table, or NULL */
+    char unknown_letter[3];                 /* holds it, if it is short */
     char **words;
 } SubmitLine;
 

@@ -108,6 +108,8 @@ GpusimBaseline *gpusim_baseline_new(const GpusimScenario *scenario, const Gpusim
     json_auto_t *figures = measure_figures(replicates);
     json_object_update(document, figures);
     record_settings(document, replicates->schedule);
+    if (replicates->schedule->presumed_extensions > 0)
+        json_object_set_new(document, "extended", json_integer(replicates->schedule->presumed_extensions));
     g_autofree char *checksum = baseline_checksum(document);
     json_object_set_new(document, "checksum", json_string(checksum));
 

@@ -6,6 +6,7 @@
  *   groups     the same of their mean waits, by names such as "user=ann"
  *   unjudged   the lines of gpusim_list_unjudged(); since version 2
  *   omitted    the keys that Slurm needs and the configuration lacks; since version 2
+ *   extended   how many jobs over their cap were presumed to be extended, if any; since version 2
  *   checksum   of the rest, whatever its layout */
 #pragma once
 

@@ -25,6 +25,22 @@ static gboolean is_same_built_in_policy(const GpusimScenario *scenario, const Gp
     return strcmp(spec, info->policy) == 0 && strchr(spec, '/') == NULL && strstr(spec, ".so") == NULL;
 }
 
+static double count_rejected(const json_t *document)
+{
+    return member_number(json_object_get(json_object_get(document, "metrics"), "jobs.rejected"), "value");
+}
+
+/* A job that a lowered MaxTime or MaxWall would reject looks just like one that an operator extended. */
+static void check_extensions(Checkup *checkup, const json_t *before, const json_t *after, guint presumed)
+{
+    double were_over =
+        (double)json_integer_value(json_object_get(before, "extended")) + count_rejected(before);
+    if (presumed > 0 && presumed + count_rejected(after) > were_over)
+        checkup_add_plain(checkup, "setting", "MaxTime", FALSE,
+                          "more jobs than in the baseline have a time limit above MaxTime or MaxWall, and "
+                          "would be rejected");
+}
+
 static gboolean check_against_baseline(Checkup *checkup, const GpusimScenario *scenario,
                                        const GpusimReplicates *replicates, const GpusimCheckOptions *options,
                                        GError **error)
@@ -75,6 +91,7 @@ static gboolean check_against_baseline(Checkup *checkup, const GpusimScenario *s
     gboolean is_other_release = info.is_outdated || strcmp(info.written_by, gpusim_version()) != 0;
     json_auto_t *before = info.is_outdated ? with_present_aliases(baseline, scenario->trace->aliases)
                                            : json_incref(baseline->document);
+    check_extensions(checkup, before, figures, replicates->schedule->presumed_extensions);
     check_figures(checkup, before, figures, options->tolerance, is_other_release && is_same_setup);
     return TRUE;
 }

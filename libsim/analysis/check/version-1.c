@@ -5,12 +5,12 @@
 #include <gpusim/digest.h>
 #include <gpusim/release.h>
 
-/* What a cluster's YAML has gained since version 1: global settings that no replay follows, and the
- * settings of partitions that replays did not follow then. */
-#define NEWLY_NOTED                                \
-    "^settings:\\n  SLURM_VERSION: .*\\n(?! )|^  " \
-    "(SLURM_VERSION|MaxArraySize|MaxTasksPerNode|InactiveLimit): .*\\n"
+/* What a cluster's YAML has gained since version 1: global settings that no replay followed, the settings of
+ * partitions that replays did not follow then, and scripts that a listing numbers. */
+#define NOTED_LINE "  (SLURM_VERSION|SlurmctldParameters|MaxArraySize|MaxTasksPerNode|InactiveLimit): .*\\n"
+#define NEWLY_NOTED "^settings:\\n(" NOTED_LINE ")+(?! )|^" NOTED_LINE
 #define NEWLY_MODELLED ", (RootOnly|ReqResv): YES"
+#define NEWLY_READ "^  (Prolog|Epilog)(Slurmctld)?: .*\\n"
 
 static gboolean has_cluster_without(const GpusimBaseline *baseline, const GpusimCluster *cluster,
                                     const char *pattern)
@@ -60,6 +60,25 @@ static json_t *measure_finished_jobs(const GpusimReplicates *replicates)
     return measure_figures(&finished);
 }
 
+/* Version 1 knew no release's defaults, and no earlier occurrences of a listed reservation. The copy shares
+ * all that `cluster` points to but its reservations, which the caller frees. */
+static GpusimCluster restate_cluster(const GpusimCluster *cluster, gboolean *differs)
+{
+    GpusimCluster as_then = *cluster;
+    *differs = FALSE;
+    as_then.lacks_select_type = as_then.lacks_priority_type = FALSE;
+    as_then.reservations = g_array_new(FALSE, FALSE, sizeof(Reservation));
+    for (guint i = 0; i < cluster->reservations->len; i++) {
+        Reservation reservation = g_array_index(cluster->reservations, Reservation, i);
+        *differs |= reservation.moved_s != 0;
+        reservation.start += reservation.moved_s;
+        reservation.end += reservation.moved_s;
+        reservation.is_listed = FALSE;
+        g_array_append_val(as_then.reservations, reservation);
+    }
+    return as_then;
+}
+
 /* Version 1 knew only Slurm 22.05, and its figures can be held only against that release. */
 static gboolean follows_later_release(const GpusimSchedule *schedule)
 {
@@ -87,9 +106,13 @@ gboolean restate_for_version_1(Restatement *now, const GpusimScenario *scenario,
     g_autoptr(GpusimPolicy) old_policy = follows_later_release(replicates->schedule)
                                              ? gpusim_policy_with_release(scenario->policy, "22.05", NULL)
                                              : NULL;
+    gboolean has_other_calendar = FALSE;
+    GpusimCluster cluster = restate_cluster(scenario->cluster, &has_other_calendar);
+    G_GNUC_UNUSED g_autoptr(GArray) reservations = cluster.reservations;
     g_autoptr(GPtrArray) again = NULL;
-    if (scenario->trace->window_end != G_MAXINT64 || old_policy != NULL) {
-        GpusimScenario as_then = {sizeof as_then, scenario->cluster, trace,
+    if (scenario->trace->window_end != G_MAXINT64 || old_policy != NULL || has_other_calendar ||
+        replicates->schedule->own_cluster != NULL) {
+        GpusimScenario as_then = {sizeof as_then, &cluster, trace,
                                   old_policy != NULL ? old_policy : scenario->policy};
         GpusimReplicateOptions how = {.size = sizeof how,
                                       .replicates = replicates->count,
@@ -104,10 +127,11 @@ gboolean restate_for_version_1(Restatement *now, const GpusimScenario *scenario,
         .figures = measure_finished_jobs(replicates),
         .may_be_same_trace = has_unfinished_jobs(trace),
         .is_same_trace = has_trace(baseline, trace),
-        .is_same_cluster = has_cluster_without(baseline, scenario->cluster, NEWLY_NOTED),
+        .is_same_cluster = has_cluster_without(baseline, &cluster, NEWLY_NOTED),
         .is_same_schedule = baseline_has_digest(baseline, "schedule", schedule),
         .may_be_same_cluster =
-            has_cluster_without(baseline, scenario->cluster, NEWLY_NOTED "|" NEWLY_MODELLED),
+            has_cluster_without(baseline, &cluster, NEWLY_NOTED "|" NEWLY_MODELLED) ||
+            has_cluster_without(baseline, &cluster, NEWLY_NOTED "|" NEWLY_MODELLED "|" NEWLY_READ),
     };
     return TRUE;
 }

@@ -234,6 +234,10 @@ void compare_configurations(Pairing *pairing)
     find_differences(before->schedule->cluster, after->schedule->cluster, comparison->differences, explain,
                      pairing);
     note_empty_partitions(pairing);
+    if (after->schedule->presumed_extensions > before->schedule->presumed_extensions)
+        warn(comparison->notes,
+             "Some jobs above the new MaxTime or MaxWall are let in as if an operator had extended "
+             "them. To have them rejected, make the scenario with gpusim_cluster_overlay().");
     if (comparison->figures.identical == 0)
         note_what_ifs(pairing);
     if (comparison->figures.identical == 0 || warnings_count(comparison->notes) > 0 ||

@@ -87,6 +87,22 @@ static void choose_nodes(GpusimCluster *cluster, Values values, Bitset *nodes)
         }
 }
 
+/* Slurm lists only the current or next occurrence of a recurring reservation. Whole weeks keep its days. */
+static void repeat_backwards(GpusimCluster *cluster, Reservation *reservation, const GpusimTrace *trace)
+{
+    static const gint64 week_s = (gint64)7 * DAY_S;
+    if (!reservation->is_listed || reservation->repeat == REPEAT_NEVER || trace == NULL ||
+        !trace->has_dates || trace->is_queue || reservation->start <= replay_start(trace))
+        return;
+    reservation->moved_s = divide_up(reservation->start - replay_start(trace), week_s) * week_s;
+    reservation->start -= reservation->moved_s;
+    reservation->end -= reservation->moved_s;
+    warn(cluster->warnings,
+         "A listing shows one occurrence of a recurring reservation, which is taken to have "
+         "recurred throughout the trace; --set 'ReservationName=NAME StartTime=... EndTime=...' gives its "
+         "first.");
+}
+
 static Reservation read_reservation(GpusimCluster *cluster, const Draft *draft, Values values)
 {
     g_autofree char *name = g_utf8_make_valid(values.entry->name, -1);
@@ -103,6 +119,10 @@ static Reservation read_reservation(GpusimCluster *cluster, const Draft *draft, 
     guint flags = value_words(values, "Flags", SCOPE_RESERVATION_FLAG, cluster->warnings);
     reservation.repeat = (Repeat)MIN(flags % RESERVATION_FLEXIBLE, REPEAT_WEEKLY);
     reservation.flexible = (flags & RESERVATION_FLEXIBLE) != 0;
+    const Item *start = entry_get(values.entry, "StartTime");
+    reservation.is_listed = values.entry->is_listed && start != NULL && !start->origin.change;
+    if (values_ok(values) && !draft->knows_past_reservations)
+        repeat_backwards(cluster, &reservation, draft->trace);
 
     if (entry_get(values.entry, "Classes") != NULL)
         reservation.classes = g_string_chunk_insert(cluster->text, entry_text(values.entry, "Classes"));

@@ -164,8 +164,11 @@ gboolean build_gpus(GpusimCluster *cluster, const Draft *draft, GError **error)
     for (guint i = 0; i < cluster->node_count; i++)
         read_node_gres(cluster, &cluster->nodes[i],
                        (Values){g_hash_table_lookup(draft->nodes, cluster->nodes[i].name), error});
-    for (guint i = 0; i < draft->gres->len; i++)
-        read_gres_line(cluster, listed, (Values){g_ptr_array_index(draft->gres, i), error});
+    for (guint i = 0; i < draft->gres->len; i++) {
+        Values line = {g_ptr_array_index(draft->gres, i), error};
+        read_gres_line(cluster, listed, line);
+        value_words(line, "Flags", SCOPE_GRES_FLAG, cluster->warnings);
+    }
 
     for (guint i = 0; i < cluster->node_count; i++) {
         Node *node = &cluster->nodes[i];

@@ -1,6 +1,7 @@
 /* Partitions: their nodes, defaults and maxima. */
 #include "config/building/build.h"
 
+#include "base/duration.h"
 #include "base/quantity.h"
 #include "base/words.h"
 #include "config/draft/tres-values.h"
@@ -148,6 +149,10 @@ static void read_partition(GpusimCluster *cluster, const Draft *draft, Partition
                               word_index(value_text(global, "SelectTypeParameters", ""), ',', "CR_LLN") >= 0;
     partition->accounts = read_access(cluster, values, "AllowAccounts", "DenyAccounts");
     partition->qos = read_access(cluster, values, "AllowQos", "DenyQos");
+    Values overtime = entry_get(values.entry, "OverTimeLimit") != NULL ? values : global;
+    gint64 overtime_s = 0;
+    if (parse_slurm_limit(value_text(overtime, "OverTimeLimit", "0"), &overtime_s))
+        cluster->overtime_s = MAX(cluster->overtime_s, overtime_s);
     partition->root_only = value_flag(values, "RootOnly");
     partition->needs_reservation = value_flag(values, "ReqResv");
     partition->power = read_power_times(values.entry, values.error);

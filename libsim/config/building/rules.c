@@ -40,6 +40,8 @@ static void read_weights(GpusimCluster *cluster, Values values)
         rules->tres->len > 0 ||
         rules->age + rules->association + rules->fair_share + rules->size + rules->partition + rules->qos > 0;
     rules->multifactor = value_choice(values, "PriorityType", "priority/basic|priority/multifactor", weighs);
+    cluster->lacks_priority_type =
+        cluster->from_slurm_conf && entry_get(values.entry, "PriorityType") == NULL;
     if (weighs && !rules->multifactor)
         warn_as(cluster->warnings, GPUSIM_KIND_NO_EFFECT,
                 "The priority weights have no effect under priority/basic; "
@@ -126,6 +128,7 @@ static void read_scheduler(GpusimCluster *cluster, Values values)
     value_choice(values, "SchedulerType", "sched/backfill|sched/builtin", 0);
     guint words = value_words(values, "SchedulerParameters", SCOPE_SCHEDULER_WORD, cluster->warnings) |
                   value_words(values, "PreemptParameters", SCOPE_PREEMPT_WORD, cluster->warnings);
+    value_words(values, "SlurmctldParameters", SCOPE_CONTROLLER_WORD, cluster->warnings);
     check_scheduler_numbers(cluster, values);
     rules->youngest_first = (words & WORD_YOUNGEST_FIRST) != 0;
     rules->type = (PreemptType)value_choice(values, "PreemptType",
@@ -154,6 +157,7 @@ static void read_enforcement(GpusimCluster *cluster, Values values)
     guint enforced = value_words(values, "AccountingStorageEnforce", SCOPE_ENFORCE_WORD, cluster->warnings);
     if (!cluster->from_slurm_conf && entry_get(values.entry, "AccountingStorageEnforce") == NULL)
         enforced = ENFORCE_LIMITS;
+    accounting->enforces_associations = enforced != 0;
     accounting->enforces_limits = (enforced & ENFORCE_LIMITS) != 0;
     accounting->safe = (enforced & ENFORCE_SAFE) != 0;
 

@@ -41,10 +41,12 @@ gboolean build_selection(GpusimCluster *cluster, const Draft *draft, GError **er
 {
     Values values = {draft->global, error};
     int type = value_choice(values, "SelectType", "select/linear|select/cons_tres|select/cons_res", -1);
-    if (type < 0 && draft->from_slurm_conf && entry_get(draft->global, "SelectTypeParameters") == NULL)
+    cluster->lacks_select_type =
+        type < 0 && draft->from_slurm_conf && entry_get(draft->global, "SelectTypeParameters") == NULL;
+    if (cluster->lacks_select_type)
         warn(cluster->warnings,
-             "No SelectType is given, so select/cons_tres is assumed. Before Slurm 23.11 the "
-             "default gave whole nodes: --set SelectType=select/linear.");
+             "No SelectType is given, so the release's default holds: select/cons_tres from "
+             "Slurm 23.11, and whole nodes before. --set SelectType=select/cons_tres settles it.");
     cluster->cpu_unit = type == 0 ? UNIT_NODE : UNIT_CORE;
     cluster->tracks_memory = type != 0;
 

@@ -17,10 +17,12 @@ static const struct {
     Scope line, words;
 } lists[] = {
     {"SchedulerParameters", SCOPE_GLOBAL, SCOPE_SCHEDULER_WORD},
+    {"SlurmctldParameters", SCOPE_GLOBAL, SCOPE_CONTROLLER_WORD},
     {"PriorityFlags", SCOPE_GLOBAL, SCOPE_PRIORITY_FLAG},
     {"PreemptMode", SCOPE_GLOBAL | SCOPE_PARTITION | SCOPE_QOS, SCOPE_PREEMPT_MODE},
     {"PreemptParameters", SCOPE_GLOBAL, SCOPE_PREEMPT_WORD},
     {"AccountingStorageEnforce", SCOPE_GLOBAL, SCOPE_ENFORCE_WORD},
+    {"Flags", SCOPE_GRES, SCOPE_GRES_FLAG},
     {"Flags", SCOPE_QOS, SCOPE_QOS_FLAG},
     {"Flags", SCOPE_RESERVATION, SCOPE_RESERVATION_FLAG},
 };

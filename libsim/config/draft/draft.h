@@ -36,6 +36,7 @@ typedef struct Entry {
     Origin origin;
     GArray *items;
     struct Entry *inherited;
+    gboolean is_listed; /* a reservation as Slurm lists it, as opposed to one written by hand */
 } Entry;
 
 struct Draft {

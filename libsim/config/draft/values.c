@@ -119,7 +119,7 @@ guint value_words(Values values, const char *key, Scope scope, Warnings *warning
         if (known != NULL && known->support == SUPPORT_IGNORED)
             warn_as(warnings, GPUSIM_KIND_NOT_MODELLED, "%s=%s is not modelled. %s.", key, known->name,
                     known->remark);
-        else if (known != NULL)
+        if (known != NULL)
             codes |= known->code;
         else if (*word != '\0' && strcmp(word, "-1") != 0 && !key_is_irrelevant(scope, word))
             report_unknown_word(values, key, scope, word, warnings);

@@ -5,7 +5,9 @@ const IrrelevantKeys irrelevant_keys[] = {
     {SCOPE_NODE, "BcastAddr|Port|Reason|CpuBind|TRESWeights|Parameters|TmpDisk"},
     {SCOPE_PARTITION, "Hidden|CpuBind|DisableRootJobs"},
     {SCOPE_DOWN_NODES, "Reason"},
-    {SCOPE_GRES, "AutoDetect|Flags"},
+    {SCOPE_GRES, "AutoDetect"},
+    {SCOPE_GRES_FLAG,
+     "CountOnly|all_sharing|env_uuid|nvidia_gpu_env|amd_gpu_env|intel_gpu_env|opencl_env|no_gpu_env"},
     {SCOPE_GLOBAL,
      "AccountingStorageBackupHost|AccountingStorageExternalHost|AccountingStorageHost|"
      "AccountingStorageLoc|AccountingStorageParameters|AccountingStoragePass|AccountingStoragePort|"
@@ -33,7 +35,7 @@ const IrrelevantKeys irrelevant_keys[] = {
      "ReconfigFlags|RequeueExit|RequeueExitHold|ResumeFailProgram|ResumeProgram|"
      "ResvEpilog|ResvProlog|ReturnToService|RoutePlugin|SallocDefaultCommand|SbcastParameters|"
      "SchedulerAuth|SchedulerPort|SchedulerRootFilter|ScronParameters|SlurmctldAddr|SlurmctldDebug|"
-     "SlurmctldHttpAuthParameters|SlurmctldLogFile|SlurmctldParameters|SlurmctldPidFile|"
+     "SlurmctldHttpAuthParameters|SlurmctldLogFile|SlurmctldPidFile|"
      "SlurmctldPlugstack|SlurmctldPort|SlurmctldPrimaryOffProg|SlurmctldPrimaryOnProg|"
      "SlurmctldSyslogDebug|SlurmctldTimeout|SlurmdDebug|SlurmdHttpAuthParameters|SlurmdLogFile|"
      "SlurmdParameters|SlurmdPidFile|SlurmdPort|SlurmdSpoolDir|SlurmdSyslogDebug|SlurmdTimeout|"
@@ -55,6 +57,15 @@ const IrrelevantKeys irrelevant_keys[] = {
      "no_backup_scheduling|no_env_cache|nohold_on_prolog_fail|"
      "requeue_on_resume_failure|requeue_setup_env_fail|salloc_wait_nodes|sbatch_wait_nodes|"
      "spec_cores_first|step_retry_count|step_retry_time|whole_hetjob"},
+    {SCOPE_CONTROLLER_WORD,
+     "allow_user_triggers|cloud_dns|cloud_reg_addrs|conmgr_connect_timeout|conmgr_max_connections|"
+     "conmgr_quiesce_timeout|conmgr_read_timeout|conmgr_threads|conmgr_use_poll|conmgr_wait_write_delay|"
+     "conmgr_write_timeout|disable_triggers|enable_configless|enable_job_state_cache|enable_rpc_queue|"
+     "enable_stepmgr|idle_on_node_suspend|max_dbd_msg_action|no_quick_restart|node_reg_mem_percent|"
+     "power_save_interval|power_save_min_interval|preempt_send_user_signal|reboot_from_controller|"
+     "reconfig_on_restart|rl_bucket_size|rl_enable|rl_log_freq|rl_refill_period|rl_refill_rate|rl_table_size|"
+     "threadpool|threadpool_preallocate|threadpool_preserve|user_resv_delete|validate_nodeaddr_threads|"
+     "workerpool_threads"},
     {SCOPE_PRIORITY_FLAG, "CALCULATE_RUNNING|FAIR_TREE"},
     {SCOPE_PREEMPT_WORD, "send_user_signal"},
     {SCOPE_ENFORCE_WORD, "0|no|none|nojobs|nosteps"},

@@ -25,6 +25,8 @@ typedef enum {
     SCOPE_ENFORCE_WORD = 1 << 13,
     SCOPE_QOS_FLAG = 1 << 14,
     SCOPE_RESERVATION_FLAG = 1 << 15,
+    SCOPE_CONTROLLER_WORD = 1 << 28,
+    SCOPE_GRES_FLAG = 1 << 29,
 
     SCOPE_WHAT_IF = 1 << 16, /* a line that whatif/ reads; its entry's name is the whole line */
 } Scope;
@@ -49,6 +51,7 @@ typedef enum {
 enum {
     ENFORCE_LIMITS = 1 << 0,
     ENFORCE_SAFE = 1 << 1,
+    ENFORCE_ASSOCIATIONS = 1 << 2, /* which the others imply */
     WORD_YOUNGEST_FIRST = 1 << 0,
     RESERVATION_FLEXIBLE = 1 << 3,
 };
@@ -72,7 +75,7 @@ typedef struct {
 /* The keys that take += and -=. */
 #define EDITABLE_LISTS                                                                               \
     "Flags|Users|Accounts|Preempt|SchedulerParameters|PriorityFlags|PreemptParameters|DenyAccounts|" \
-    "DenyQos|AccountingStorageEnforce|AccountingStorageTRES"
+    "DenyQos|AccountingStorageEnforce|AccountingStorageTRES|SlurmctldParameters"
 
 /* Every key and word in turn; NULL past the last. */
 const Key *key_at(guint index);

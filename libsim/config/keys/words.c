@@ -7,6 +7,7 @@
 #define MODE SCOPE_PREEMPT_MODE
 #define PREEMPT SCOPE_PREEMPT_WORD
 #define ENFORCE SCOPE_ENFORCE_WORD
+#define CONTROLLER SCOPE_CONTROLLER_WORD
 #define NO_TIME APPROXIMATED("Passes take no time")
 
 const Key word_keys[] = {
@@ -103,8 +104,16 @@ const Key word_keys[] = {
      .code = ENFORCE_LIMITS},
     {"safe", ENFORCE, MODELLED("A job starts only if its limit fits in the minutes left"), .aliases = "all",
      .code = ENFORCE_LIMITS | ENFORCE_SAFE},
-    {"associations", ENFORCE, APPROXIMATED("Every job in the trace is taken to have one"), .aliases = "1"},
-    {"qos", ENFORCE, APPROXIMATED("Every job may use the QOS that the trace gives it")},
-    {"wckeys", ENFORCE, IGNORED("Jobs need no wckey")},
+    {"associations", ENFORCE, APPROXIMATED("Every job in the trace is taken to have one"), .aliases = "1",
+     .code = ENFORCE_ASSOCIATIONS},
+    {"qos", ENFORCE, APPROXIMATED("Every job may use the QOS that the trace gives it"),
+     .code = ENFORCE_ASSOCIATIONS},
+    {"wckeys", ENFORCE, IGNORED("Jobs need no wckey"), .code = ENFORCE_ASSOCIATIONS},
+
+    {"enable_expedited_requeue", CONTROLLER, IGNORED("A requeued job waits like any other")},
+    {"max_powered_nodes", CONTROLLER, IGNORED("Any number of nodes may be up")},
+
+    {"explicit", SCOPE_GRES_FLAG, IGNORED("An exclusive job holds all the GPUs of its nodes")},
+    {"one_sharing", SCOPE_GRES_FLAG, IGNORED("Any number of a node's GPUs may be shared at once")},
     {0},
 };

@@ -3,6 +3,7 @@
 #include "base/hostlist.h"
 #include "base/words.h"
 #include "model/cluster.h"
+#include "model/trace.h"
 
 #define FULL_LISTINGS \
     "add the output of scontrol show node, or of sinfo -N -o '%N %P %c %m %G %f', as another --cluster"
@@ -129,6 +130,28 @@ static gboolean is_defined(const Draft *draft, const Entry *partition)
     return FALSE;
 }
 
+/* The state is that of the day of the listing. The trace shows if the partition took jobs at another time,
+ * and a draining partition still runs its queue. */
+static gboolean was_up(const Entry *partition, const GpusimTrace *trace)
+{
+    gboolean drains = same_word(entry_text(partition, "State"), "DRAIN");
+    if (trace == NULL || (trace->is_queue && !drains))
+        return FALSE;
+    for (guint i = 0; i < trace->requests->len; i++) {
+        const Request *request = g_ptr_array_index(trace->requests, i);
+        const char *names = trace_text(trace, request->partitions);
+        if (drains && word_index(names, ',', partition->name) >= 0)
+            return TRUE;
+    }
+    for (guint i = 0; i < trace->jobs->len; i++) {
+        const Job *job = trace_job(trace, i);
+        if (job_really_ran(trace, job) &&
+            strcmp(trace_text(trace, trace_request(trace, job)->partitions), partition->name) == 0)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static gboolean add_partition(Draft *draft, Entry *entry, GError **error)
 {
     g_autofree char *members = as_host_list(g_hash_table_lookup(draft->inventory->members, entry));
@@ -138,6 +161,14 @@ static gboolean add_partition(Draft *draft, Entry *entry, GError **error)
     for (guint i = 0; names != NULL && i < names->len && *error == NULL; i++)
         if (!same_word(names->pdata[i], "ALL"))
             inventory_get(draft, SCOPE_NODE, names->pdata[i], entry->origin, error);
+
+    const char *state = entry_text(entry, "State");
+    if (is_one_of(state, "DOWN|DRAIN|INACTIVE") && was_up(entry, draft->trace)) {
+        warn(draft->warnings,
+             "Partition %s was %s when it was listed, but the trace has jobs in it, so it counts as up.",
+             entry->name, state);
+        draft_set(draft, entry, "State", "UP", entry->origin, error);
+    }
 
     /* scontrol shows the mode in force. One that is merely inherited must follow a change of the global one.
      */

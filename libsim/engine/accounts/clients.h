@@ -58,6 +58,14 @@ static inline double client_usage_factor(const Client *client)
     return client->qos != NULL ? client->qos->usage_factor : 1;
 }
 
+/* The MaxTime that holds for the client. */
+static inline gint64 clients_max_time_s(const Clients *clients, const Client *client)
+{
+    return client->qos != NULL && (client->qos->flags & QOS_PARTITION_TIME_LIMIT)
+               ? GPUSIM_UNLIMITED
+               : clients->cluster->partitions[client->partition].max_limit_s;
+}
+
 static inline const GArray *clients_billing(const Clients *clients, const Client *client)
 {
     return g_ptr_array_index(clients->billing, client->partition);

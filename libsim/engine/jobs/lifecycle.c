@@ -19,8 +19,8 @@ static gint64 run_time_s(const Replay *replay, const Job *job, gint64 limit_s, g
     if (job_ended(job))
         return job->run_s;
     if (limit_s < GPUSIM_UNLIMITED)
-        return MAX(job->run_s, limit_s);
-    if (replay->trace->is_queue) /* it has no end to run to */
+        return MAX(job->run_s, MAX(limit_s, job->limit_s)); /* which an operator may have extended */
+    if (replay->trace->is_queue)                            /* it has no end to run to */
         return job->run_s + DAY_S;
     return MAX(job->run_s, replay->trace->last_time - start);
 }

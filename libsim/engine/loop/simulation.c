@@ -251,6 +251,9 @@ Simulation *simulation_new(const GpusimCluster *cluster, const GpusimTrace *trac
     simulation->options.size = sizeof simulation->options;
     sized_copy(&simulation->options, options);
     simulation->wake = NEVER;
+    ReleaseChoice release = choose_release(policy, cluster, trace);
+    GpusimCluster *with_defaults = cluster_with_defaults(cluster, release);
+    cluster = with_defaults != NULL ? with_defaults : cluster;
     *replay = (Replay){
         .cluster = cluster,
         .trace = trace,
@@ -262,9 +265,10 @@ Simulation *simulation_new(const GpusimCluster *cluster, const GpusimTrace *trac
         .calendar = &simulation->calendar,
         .now = find_replay_start(trace),
     };
-    replay->schedule->release = choose_release(policy, cluster, trace);
+    replay->schedule->own_cluster = with_defaults;
+    replay->schedule->release = release;
     simulation->setup = (GpusimSetup){.policy = policy,
-                                      .release = replay->schedule->release,
+                                      .release = release,
                                       .cluster = cluster,
                                       .notes = replay->schedule->notes,
                                       .seed = simulation->options.seed,

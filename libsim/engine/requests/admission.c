@@ -2,6 +2,7 @@
 
 #include "base/duration.h"
 #include "base/huge-pages.h"
+#include "engine/requests/extensions.h"
 #include "engine/requests/objections.h"
 #include "engine/requests/reruns.h"
 #include "engine/requests/together.h"
@@ -11,10 +12,16 @@
 #define NODE_WAIVERS (QOS_PARTITION_MAX_NODES | QOS_PARTITION_MIN_NODES)
 G_STATIC_ASSERT(NODE_WAIVERS / QOS_PARTITION_MAX_NODES == 3);
 
+/* A variant of a request is a combination of NODE_WAIVERS, from 0 to 3, and perhaps this. */
+enum {
+    WITHOUT_RESERVATION = 4
+};
+
 /* A request in one of the partitions that it lists. */
 typedef struct {
     const Shape *shape; /* NULL if it can never run there */
     Name reason;
+    JobSize whole_nodes; /* the least that it would hold, if it is exclusive */
 } Option;
 
 /* What was found out about one request. */
@@ -30,7 +37,8 @@ typedef struct {
     GpusimSchedule *schedule;
     GHashTable *known_shapes;
     GArray *options;
-    Verdict *verdicts; /* by combination of NODE_WAIVERS, then by request */
+    Verdict *verdicts;      /* by variant, then by request */
+    Extensions *extensions; /* made when needed */
     gboolean has_waivers;
     gboolean splits_by_user, has_components;
     guint audience_tally;
@@ -76,13 +84,30 @@ static const Shape *intern_shape(Judge *judge, const Shape *shape)
     return known;
 }
 
+static JobSize size_of_whole_nodes(const GpusimSchedule *schedule, const Shape *shape)
+{
+    gint64 cpus = G_MAXINT32;
+    gint64 gpus = G_MAXINT32;
+    BITSET_FOREACH (index, shape->nodes, schedule->cluster->node_count) {
+        const Node *node = &schedule->cluster->nodes[index];
+        cpus = MIN(cpus, (node->cpus - node->system_cpus) / (shape->one_thread ? node->threads : 1));
+        gpus = MIN(gpus, node->gpus);
+    }
+    JobSize size = size_of_shape(schedule, shape);
+    size.cpus = MAX(size.cpus, size.nodes * cpus);
+    size.gpus = MAX(size.gpus, size.nodes * gpus);
+    return size;
+}
+
 static void add_option(Judge *judge, const Request *request, const char *name, Verdict *verdict)
 {
     Shape shape = {0};
     g_autofree char *reason = resolve_in_partition(judge->admission->resolver, request, name,
                                                    verdict->waivers, &shape, &verdict->assumed);
-    Option option = {reason == NULL ? intern_shape(judge, &shape) : NULL,
-                     reason != NULL ? names_intern(judge->schedule->reasons, reason) : 0};
+    Option option = {.shape = reason == NULL ? intern_shape(judge, &shape) : NULL,
+                     .reason = reason != NULL ? names_intern(judge->schedule->reasons, reason) : 0};
+    if (reason == NULL && shape.exclusive)
+        option.whole_nodes = size_of_whole_nodes(judge->schedule, option.shape);
     for (guint i = verdict->first_option; i < judge->options->len && option.shape != NULL; i++)
         if (g_array_index(judge->options, Option, i).shape == option.shape)
             return;
@@ -102,19 +127,6 @@ static void judge_request(Judge *judge, const Request *request, QosFlags waivers
         add_option(judge, request, g_strstrip(*name), verdict);
 }
 
-/* A request is judged again for the first job that has it under a QOS with waivers. */
-static const Verdict *find_verdict(Judge *judge, const Job *job)
-{
-    const GpusimTrace *trace = judge->schedule->trace;
-    const Qos *qos = judge->has_waivers ? clients_find_qos(&judge->admission->clients, job) : NULL;
-    QosFlags waivers = qos != NULL ? qos->flags & NODE_WAIVERS : 0;
-    Verdict *verdict =
-        &judge->verdicts[(gsize)(waivers / QOS_PARTITION_MAX_NODES) * trace->requests->len + job->request];
-    if (verdict->option_count == 0)
-        judge_request(judge, trace_request(trace, job), waivers, verdict);
-    return verdict;
-}
-
 const Client *admission_client(Admission *admission, const Job *job, guint partition)
 {
     const Client *client = clients_find(&admission->clients, job, partition);
@@ -126,6 +138,12 @@ const Client *admission_client(Admission *admission, const Job *job, guint parti
 gint64 admission_own_limit(const Admission *admission, const Job *job, const Client *client)
 {
     const Partition *partition = &admission->clients.cluster->partitions[client->partition];
+    /* A job that is running when the replay begins keeps its extension. */
+    gpointer first_s =
+        admission->first_limits != NULL ? g_hash_table_lookup(admission->first_limits, job) : NULL;
+    if (first_s != NULL &&
+        (job->start == GPUSIM_NO_TIME || job->start >= admission->clients.trace->window_start))
+        return (gint64)GPOINTER_TO_SIZE(first_s);
     if (job->limit_s >= 0)
         return job->limit_s;
     if (admission->knows_run_times && job_ended(job))
@@ -165,17 +183,58 @@ static const Shape *shape_for_owner(Judge *judge, const Shape *shape, Name user,
     return intern_shape(judge, &own);
 }
 
-/* `first_row` is the job's own, or that of its first run if its rows count as one job. */
-static void admit_job(Judge *judge, guint32 index, const Job *first_row)
+/* Whether the job really started before the reservation of that name, and so was in an earlier one. */
+static gboolean predates_reservation(const Judge *judge, const Job *job, const Verdict *verdict)
+{
+    const Shape *shape = g_array_index(judge->options, Option, verdict->first_option).shape;
+    if (shape == NULL || shape->reservation == 0 || job->start == GPUSIM_NO_TIME)
+        return FALSE;
+    const Reservation *reservation =
+        &g_array_index(judge->schedule->cluster->reservations, Reservation, shape->reservation - 1);
+    return reservation->is_listed && !reservation->flexible && job->start < reservation->start;
+}
+
+/* The variants of a request are judged when a job first needs them. */
+static const Verdict *find_variant(Judge *judge, const Job *job, QosFlags waivers, gboolean drops_reservation)
+{
+    const GpusimTrace *trace = judge->schedule->trace;
+    gsize variant = waivers / QOS_PARTITION_MAX_NODES + (drops_reservation ? WITHOUT_RESERVATION : 0);
+    Verdict *verdict = &judge->verdicts[variant * trace->requests->len + job->request];
+    if (verdict->option_count == 0) {
+        Request request = *trace_request(trace, job);
+        request.reservation = drops_reservation ? 0 : request.reservation;
+        judge_request(judge, &request, waivers, verdict);
+        verdict->assumed |= drops_reservation ? ASSUMED_NO_RESERVATION : 0;
+    }
+    return verdict;
+}
+
+static const Verdict *find_verdict(Judge *judge, const Job *job)
+{
+    const Qos *qos = judge->has_waivers ? clients_find_qos(&judge->admission->clients, job) : NULL;
+    QosFlags waivers = qos != NULL ? qos->flags & NODE_WAIVERS : 0;
+    const Verdict *verdict = find_variant(judge, job, waivers, FALSE);
+    return predates_reservation(judge, job, verdict) ? find_variant(judge, job, waivers, TRUE) : verdict;
+}
+
+/* NULL if there is no objection, and then `application` is complete. The caller frees the result. */
+static char *apply_for(Judge *judge, const Option *option, Application *application)
+{
+    if (option->shape == NULL)
+        return g_strdup(names_text(judge->schedule->reasons, option->reason));
+    application->client = admission_client(judge->admission, application->job, option->shape->partition);
+    application->shape = option->shape;
+    application->whole_nodes = option->shape->exclusive ? &option->whole_nodes : NULL;
+    return find_objection(&judge->admission->limits, judge->schedule, application);
+}
+
+/* Makes the job's entries as if it were submitted with `limit_s`. Returns why it can run nowhere, or 0. */
+static Name enter_job(Judge *judge, guint32 index, const Verdict *verdict, gint64 limit_s)
 {
     Admission *admission = judge->admission;
     GpusimSchedule *schedule = judge->schedule;
     const Job *job = trace_job(schedule->trace, index);
-    const Verdict *verdict = find_verdict(judge, job);
     Run *run = &schedule->runs[index];
-    schedule_init_run(schedule, index, &verdict->asked);
-    run->submit = first_row->submit;
-    run->eligible = first_row->eligible;
     gboolean competes = job->fate != FATE_REFUSED && (run->eligible != GPUSIM_NO_TIME ||
                                                       request_depends(trace_request(schedule->trace, job)));
     char kind = job->id[strspn(job->id, "0123456789")];
@@ -185,14 +244,13 @@ static void admit_job(Judge *judge, guint32 index, const Job *first_row)
     Name reason = 0;
     for (guint i = 0; i < verdict->option_count; i++) {
         const Option *option = &g_array_index(judge->options, Option, verdict->first_option + i);
-        const Client *client =
-            option->shape != NULL ? admission_client(admission, job, option->shape->partition) : NULL;
-        g_autofree char *objection =
-            client != NULL ? find_objection(&admission->limits, schedule, job, client, option->shape) : NULL;
-        if (reason == 0)
-            reason = objection != NULL ? names_intern(schedule->reasons, objection) : option->reason;
-        if (objection != NULL || client == NULL)
+        Application application = {.job = job, .limit_s = limit_s};
+        g_autofree char *objection = apply_for(judge, option, &application);
+        if (objection != NULL) {
+            reason = reason != 0 ? reason : names_intern(schedule->reasons, objection);
             continue;
+        }
+        const Client *client = application.client;
         can_run = TRUE;
         run->limit_s = admission_limit(admission, job, client);
         run->partition = (gint16)(verdict->option_count == 1 ? (int)client->partition : -1);
@@ -205,11 +263,48 @@ static void admit_job(Judge *judge, guint32 index, const Job *first_row)
                              .is_component = kind == '+',
                              .awaits = AWAITS_SUBMISSION};
     }
-    if (!can_run) {
+    return can_run ? 0 : reason;
+}
+
+/* Tries a job that really ran with the limit that it had before an operator extended it. */
+static Name enter_as_submitted(Judge *judge, guint32 index, const Verdict *verdict, Name reason)
+{
+    Admission *admission = judge->admission;
+    const Job *job = trace_job(judge->schedule->trace, index);
+    if (judge->extensions == NULL) {
+        judge->extensions = extensions_new(judge->schedule);
+        admission->first_limits = g_hash_table_new(NULL, NULL);
+    }
+    gboolean is_presumed = FALSE;
+    gint64 first_s = extensions_find_first_limit(judge->extensions, index, &is_presumed);
+    if (first_s == job->limit_s || first_s == 0)
+        return reason;
+    g_hash_table_insert(admission->first_limits, (gpointer)job, GSIZE_TO_POINTER(first_s));
+    reason = enter_job(judge, index, verdict, first_s);
+    if (reason != 0)
+        g_hash_table_remove(admission->first_limits, job);
+    judge->schedule->presumed_extensions += reason == 0 && is_presumed;
+    return reason;
+}
+
+/* `first_row` is the job's own, or that of its first run if its rows count as one job. */
+static void admit_job(Judge *judge, guint32 index, const Job *first_row)
+{
+    GpusimSchedule *schedule = judge->schedule;
+    const Job *job = trace_job(schedule->trace, index);
+    const Verdict *verdict = find_verdict(judge, job);
+    Run *run = &schedule->runs[index];
+    schedule_init_run(schedule, index, &verdict->asked);
+    run->submit = first_row->submit;
+    run->eligible = first_row->eligible;
+    Name reason = enter_job(judge, index, verdict, job->limit_s);
+    if (reason != 0 && job->limit_s > 0 && job_really_ran(schedule->trace, job))
+        reason = enter_as_submitted(judge, index, verdict, reason);
+    if (reason != 0) {
         run->state = RUN_REJECTED;
         run->reason = reason;
     }
-    for (guint bit = 0; verdict->assumed >> bit != 0 && can_run; bit++)
+    for (guint bit = 0; verdict->assumed >> bit != 0 && reason == 0; bit++)
         judge->assumed[bit] += verdict->assumed >> bit & 1;
 }
 
@@ -261,6 +356,12 @@ static void warn_of_assumptions(const Judge *judge)
         if (judge->assumed[bit] > 0 && (has_memory || 1 << bit != ASSUMED_NO_MEMORY))
             warn(judge->schedule->warnings, "%" G_GINT64_FORMAT " of the jobs %s.", judge->assumed[bit],
                  sentences[bit]);
+    if (judge->admission->first_limits != NULL && g_hash_table_size(judge->admission->first_limits) > 0)
+        warn(
+            judge->schedule->warnings,
+            "%u of the jobs ran with a time limit above MaxTime or MaxWall, which is taken for an operator's "
+            "extension: they are planned with their --time or that cap, and run whole.",
+            g_hash_table_size(judge->admission->first_limits));
     if (info.gpus > 0 && !trace_has_gpu_jobs(judge->schedule->trace))
         warn_as(
             judge->schedule->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
@@ -277,7 +378,7 @@ void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *sche
 {
     const GpusimTrace *trace = schedule->trace;
     *admission = (Admission){
-        .resolver = resolver_new(layout, trace),
+        .resolver = resolver_new(layout, trace, schedule->release),
         .shapes = g_ptr_array_new_with_free_func(g_free),
         .knows_run_times = !trace->has_limits && trace->jobs->len > 0,
     };
@@ -286,7 +387,10 @@ void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *sche
     g_autoptr(GHashTable) known_shapes = g_hash_table_new(shape_hash, shape_equal);
     g_autoptr(GArray) options = g_array_new(FALSE, FALSE, sizeof(Option));
     gboolean has_waivers = (accounting_join_flags(&schedule->cluster->accounting) & NODE_WAIVERS) != 0;
-    g_autofree Verdict *verdicts = g_new0(Verdict, (gsize)(has_waivers ? 4 : 1) * trace->requests->len + 1);
+    gsize variants = schedule->cluster->reservations->len > 0 ? 2 * WITHOUT_RESERVATION
+                     : has_waivers                            ? WITHOUT_RESERVATION
+                                                              : 1;
+    g_autofree Verdict *verdicts = g_new0(Verdict, variants * trace->requests->len + 1);
     Judge judge = {.admission = admission,
                    .schedule = schedule,
                    .known_shapes = known_shapes,
@@ -314,6 +418,7 @@ void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *sche
         ((Shape *)admission->shapes->pdata[i])->simple = FALSE;
     classify_shapes(admission->shapes);
     warn_of_assumptions(&judge);
+    g_clear_pointer(&judge.extensions, extensions_free);
 }
 
 void admission_clear(Admission *admission)
@@ -321,6 +426,7 @@ void admission_clear(Admission *admission)
     resolver_free(admission->resolver);
     limits_clear(&admission->limits);
     clients_clear(&admission->clients);
+    g_clear_pointer(&admission->first_limits, g_hash_table_unref);
     g_ptr_array_unref(admission->shapes);
     g_free(admission->entries - 1);
 }

@@ -13,6 +13,7 @@ typedef struct {
     GPtrArray *shapes;   /* by index */
     QueueEntry *entries; /* in order of submission */
     guint entry_count;
+    GHashTable *first_limits; /* job -> the limit that it was submitted with, if that was extended; or NULL */
     gboolean has_clashes;
     gboolean knows_run_times; /* the trace has no limits, so run times stand in for them */
 } Admission;

@@ -104,19 +104,38 @@ static void raise_cpus(Request *request, gint64 cpus)
         request->tasks = request->task_cpus = request->node_tasks = 0;
 }
 
-/* Under MaxMemPerCPU a job pays for more memory with more CPUs. */
-static void apply_memory_cap(const Partition *partition, Request *request)
+/* Whether a total of memory was asked for by the GPU, as its default or the site's cap on what it held shows.
+ */
+static gboolean is_memory_by_gpu(const GpusimCluster *cluster, const Partition *partition,
+                                 const Request *request)
+{
+    gint64 gpus = count_gpus(request_totals(request).gpus);
+    if (request->mem_scope != MEMORY_PER_JOB || gpus == 0)
+        return FALSE;
+    const GpusimCluster *site = cluster_site(cluster);
+    int own = cluster_find_partition(site, partition->name);
+    const MemoryRule *cap = own >= 0 ? &site->partitions[own].max_mem : &(MemoryRule){0};
+    return request->mem_mb == gpus * partition->default_gpu_mem_mb ||
+           (cap->per_cpu && cap->mb > 0 && request->held.cpus > 0 &&
+            request->held.mem_mb > cap->mb * request->held.cpus);
+}
+
+/* Under MaxMemPerCPU a job pays for more memory with more CPUs, the same for each task. Memory by the GPU is
+ * exempt. */
+static void apply_memory_cap(const GpusimCluster *cluster, const Partition *partition, Request *request)
 {
     gint64 cap_mb = partition->max_mem.mb;
     gint64 nodes = MAX(1, request->nodes_min);
-    if (cap_mb == 0 || !partition->max_mem.per_cpu)
+    if (cap_mb == 0 || !partition->max_mem.per_cpu || is_memory_by_gpu(cluster, partition, request))
         return;
     if (request->mem_scope == MEMORY_PER_CPU && request->mem_mb > cap_mb) {
         gint64 factor = capped(divide_up(request->mem_mb, cap_mb));
         request->mem_mb = divide_up(request->mem_mb, factor);
         raise_cpus(request, request->cpus * factor);
     } else if (request->mem_scope == MEMORY_PER_NODE || request->mem_scope == MEMORY_PER_JOB) {
-        raise_cpus(request, nodes * divide_up(request_totals(request).mem_mb / nodes, cap_mb));
+        gint64 cpus = nodes * divide_up(request_totals(request).mem_mb / nodes, cap_mb);
+        gint64 tasks = MAX(1, request->tasks);
+        raise_cpus(request, tasks * divide_up(cpus, tasks));
     }
 }
 
@@ -178,7 +197,7 @@ char *apply_partition_rules(const Layout *layout, const GpusimTrace *trace, cons
 
     apply_default_memory(cluster, partition, request);
     *assumed |= request->mem_scope == MEMORY_UNSTATED ? ASSUMED_NO_MEMORY : 0;
-    apply_memory_cap(partition, request);
+    apply_memory_cap(cluster, partition, request);
     char *reason = resolve_gpu_types(cluster, trace, request);
     raise_to_held(request);
     return reason;

@@ -58,7 +58,7 @@ static void find_misfits(const Assessor *assessor)
     Layout layout = {0};
     if (!layout_init(&layout, assessor->cluster, count_cpu_rows(assessor->cluster, trace), 1, NULL))
         return;
-    Resolver *resolver = resolver_new(&layout, trace);
+    Resolver *resolver = resolver_new(&layout, trace, (ReleaseChoice){.release = RELEASE_NEWEST});
     g_autoptr(GPtrArray) reasons = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < trace->requests->len; i++)
         g_ptr_array_add(reasons, find_misfit(assessor, resolver, trace->requests->pdata[i]));

@@ -6,21 +6,38 @@
 #include "engine/requests/misfit.h"
 #include "engine/resources/choice.h"
 
+#include <gpusim/release.h>
+
 struct Resolver {
     const Layout *layout;
     const GpusimTrace *trace;
+    RequestFlags misread; /* flags that the trace's requests have by mistake */
     gsize set_size;
     GHashTable *node_sets; /* of GBytes */
     Bitset *allowed, *suitable, *listed;
     Offers offers, chosen;
 };
 
-Resolver *resolver_new(const Layout *layout, const GpusimTrace *trace)
+/* A listing was written by the site's own release, whichever one the policy is to follow. */
+static gboolean lists_shared_jobs_as_no(const GpusimCluster *cluster, const GpusimTrace *trace,
+                                        ReleaseChoice choice)
+{
+    Release release = cluster_baseline(cluster)->release != RELEASE_UNKNOWN
+                          ? cluster_baseline(cluster)->release
+                          : trace->release;
+    if (release == RELEASE_UNKNOWN && trace->sharing_shown == SHOWN_NO)
+        release = choice.release;
+    return trace->sharing_shown != SHOWN_CLEARLY &&
+           release_has(release, GPUSIM_BEHAVIOUR_EXCLUSIVE_IN_LISTINGS);
+}
+
+Resolver *resolver_new(const Layout *layout, const GpusimTrace *trace, ReleaseChoice release)
 {
     Resolver *resolver = g_new(Resolver, 1);
     *resolver = (Resolver){
         .layout = layout,
         .trace = trace,
+        .misread = lists_shared_jobs_as_no(layout->cluster, trace, release) ? REQUEST_EXCLUSIVE : 0,
         .set_size = bitset_words(layout->node_count) * sizeof(Bitset),
         .node_sets = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
         .allowed = bitset_new(layout->node_count),
@@ -276,6 +293,7 @@ char *resolve_request(Resolver *resolver, const Request *request, guint partitio
     if (!own->up)
         return g_strdup_printf("partition %s is not up", own->name);
     Request demand = *request;
+    demand.flags &= ~resolver->misread;
     char *reason = apply_partition_rules(resolver->layout, resolver->trace, own, &demand, assumed);
     if (reason != NULL)
         return reason;

@@ -5,7 +5,7 @@
 
 typedef struct Resolver Resolver;
 
-Resolver *resolver_new(const Layout *layout, const GpusimTrace *trace);
+Resolver *resolver_new(const Layout *layout, const GpusimTrace *trace, ReleaseChoice release);
 void resolver_free(Resolver *resolver);
 
 /* Returns NULL and fills in `shape`, whose node sets belong to the resolver, or returns why the partition

@@ -47,6 +47,7 @@ typedef struct {
     gint64 partitions;
     gboolean from_slurm_conf; /* whether it has Slurm's settings, as from slurm.conf */
     gboolean from_maui_cfg;   /* whether it has Maui's */
+    gint64 overtime_s;        /* its longest OverTimeLimit; may be GPUSIM_UNLIMITED */
 } GpusimClusterInfo;
 
 GPUSIM_API void gpusim_cluster_get_info(const GpusimCluster *cluster, GpusimClusterInfo *info);

@@ -19,6 +19,7 @@ typedef struct {
     gpointer progress_data;
     const char *columns; /* of a table: a list, a YAML file or a shipped mapping, as for --columns */
     const char *cluster; /* skip jobs whose record names another cluster; see gpusim_cluster_pick_jobs() */
+    gint64 overtime_s;   /* how far jobs may run past their limits; see `runaways` below */
 } GpusimTraceOptions;
 
 /* Reads the NULL-terminated `paths` as one trace; "-" is standard input, and a folder stands for its
@@ -57,7 +58,8 @@ typedef struct {
     double gpu_seconds;  /* likewise */
     gint64 first_submit; /* GPUSIM_NO_TIME without jobs */
     gint64 last_submit;
-    gint64 unended; /* jobs of the replay that were pending, running or cancelled while pending */
+    gint64 unended;  /* jobs of the replay that were pending, running or cancelled while pending */
+    gint64 runaways; /* of the skipped: open records far past their limit and `overtime_s` */
 } GpusimTraceInfo;
 
 GPUSIM_API void gpusim_trace_get_info(const GpusimTrace *trace, GpusimTraceInfo *info);

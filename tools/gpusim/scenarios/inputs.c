@@ -10,7 +10,8 @@ void add_sentences(GPtrArray *array, const char *const *sentences)
         g_ptr_array_add(array, (gpointer)*sentences);
 }
 
-static GpusimTrace *load_trace(const Options *options, const char *cluster_name, GError **error)
+static GpusimTrace *load_trace(const Options *options, const char *cluster_name, gint64 overtime_s,
+                               GError **error)
 {
     g_auto(ProgressBar) bar = {.label = "Reading"};
     GpusimTraceOptions how = {
@@ -21,6 +22,7 @@ static GpusimTrace *load_trace(const Options *options, const char *cluster_name,
         .from = options->from,
         .to = options->to,
         .cluster = cluster_name,
+        .overtime_s = overtime_s,
         .skip_bad_rows = options->skip_bad_rows,
         .progress = progress_bar_update,
         .progress_data = &bar,
@@ -43,10 +45,12 @@ GPtrArray *inputs_list_warnings(const Inputs *inputs, const GpusimSchedule *sche
     return list;
 }
 
-static gboolean load_both(Inputs *inputs, const Options *options, const char *cluster_name, GError **error)
+static gboolean load_both(Inputs *inputs, const Options *options, const char *cluster_name, gint64 overtime_s,
+                          GError **error)
 {
     *inputs = (Inputs){0};
-    if (options->traces != NULL && (inputs->trace = load_trace(options, cluster_name, error)) == NULL)
+    if (options->traces != NULL &&
+        (inputs->trace = load_trace(options, cluster_name, overtime_s, error)) == NULL)
         return FALSE;
     if (inputs->trace == NULL)
         anonymize_configuration(options->clusters, options->changes);
@@ -63,26 +67,39 @@ static gboolean can_read_again(char **paths)
     return TRUE;
 }
 
-/* Loading the cluster needs the trace, and only the cluster tells whose jobs are wanted from the trace. */
+/* The OverTimeLimit under which records that were skipped as never closed may be real, or 0. */
+static gint64 find_overtime(const Inputs *inputs)
+{
+    GpusimTraceInfo trace = {.size = sizeof trace};
+    GpusimClusterInfo cluster = {.size = sizeof cluster};
+    gpusim_cluster_get_info(inputs->cluster, &cluster);
+    if (inputs->trace != NULL && cluster.overtime_s > 0)
+        gpusim_trace_get_info(inputs->trace, &trace);
+    return trace.runaways > 0 ? cluster.overtime_s : 0;
+}
+
+/* Loading the cluster needs the trace, and only the cluster tells which jobs are wanted from the trace. */
 static gboolean keep_own_jobs(Inputs *inputs, const Options *options, GError **error)
 {
     const char *picked = NULL;
     if (inputs->trace != NULL && !gpusim_cluster_pick_jobs(inputs->cluster, inputs->trace, &picked, error))
         return FALSE;
-    if (picked == NULL)
+    gboolean can_reload = can_read_again(options->traces) && can_read_again(options->clusters);
+    gint64 overtime_s = find_overtime(inputs);
+    if (picked == NULL && (overtime_s == 0 || !can_reload))
         return TRUE;
-    if (!can_read_again(options->traces) || !can_read_again(options->clusters))
+    if (!can_reload)
         return usage_error(error,
                            "the trace holds jobs of several clusters, and one cannot be picked while an "
                            "input is a pipe; save it to a file, or export one cluster with sacct -M");
     g_autofree char *name = g_strdup(picked);
     inputs_clear(inputs);
-    return load_both(inputs, options, name, error);
+    return load_both(inputs, options, name, overtime_s, error);
 }
 
 gboolean inputs_load(Inputs *inputs, const Options *options, GError **error)
 {
-    if (!load_both(inputs, options, NULL, error) || !keep_own_jobs(inputs, options, error))
+    if (!load_both(inputs, options, NULL, 0, error) || !keep_own_jobs(inputs, options, error))
         return FALSE;
     anonymize_cluster(inputs->cluster);
     inputs->warnings = inputs_list_warnings(inputs, NULL);

@@ -230,6 +230,9 @@ gboolean read_json_reservation(JsonReader *reader, const json_t *record)
     const char *name = name_of_record(reader, record, "name", "a reservation");
     Entry *entry =
         name != NULL ? draft_new_entry(reader->draft, SCOPE_RESERVATION, name, reader->origin) : NULL;
-    return entry != NULL && read_json_fields(reader, record, reservation_fields, entry) &&
+    if (entry == NULL)
+        return FALSE;
+    entry->is_listed = TRUE;
+    return read_json_fields(reader, record, reservation_fields, entry) &&
            read_reserved_cores(reader, record, entry) && draft_add(reader->draft, entry, reader->error);
 }

@@ -196,7 +196,8 @@ static gboolean read_partitions(const RowReader *reader, GPtrArray *partitions)
                                          (Origin){.place = reader->row->place}, reader->error);
         if (partition == NULL || !read_cells(reader, partition, 1) ||
             (is_default && !offer(reader, partition, "Default", "YES")) ||
-            (!is_one_of(availability, NOTHING "|up") && !offer(reader, partition, "State", "DOWN")))
+            (!is_one_of(availability, NOTHING "|up") &&
+             !offer(reader, partition, "State", same_word(availability, "drain") ? "DRAIN" : "DOWN")))
             return FALSE;
         g_ptr_array_add(partitions, partition);
     }

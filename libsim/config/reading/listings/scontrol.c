@@ -18,7 +18,6 @@ typedef struct {
     Draft *draft;
     Entry *entry;       /* the record being read, or NULL */
     GString *node;      /* the node of a reservation whose CoreIDs come next */
-    gboolean is_listed; /* as opposed to a reservation written by hand, where CoreCnt asks for cores */
     gboolean in_config; /* as opposed to the sections on cgroups and MPI that follow it */
     Origin origin;
     GError **error;
@@ -53,12 +52,15 @@ static gboolean read_setting(const ScontrolReader *reader, Entry *entry, const c
     return is_unset || is_one_of(key, "TotalCPUs|TotalNodes|TRES|NodeSets") || set(reader, entry, key, value);
 }
 
-/* "KillWait = 30 sec". Keys such as BOOT_TIME and SlurmctldHost[0] are not those of slurm.conf. */
+/* "KillWait = 30 sec". Keys such as BOOT_TIME and SlurmctldHost[0] are not those of slurm.conf. From Slurm
+ * 24.05 scripts are numbered, as in Epilog[0]. */
 static gboolean read_config_line(ScontrolReader *reader, char *key, char *value)
 {
     if (is_digit(*value))
         value[strcspn(value, " \t")] = '\0';
     reader->draft->from_slurm_conf = TRUE;
+    if (starts_with_word(key, "Epilog") || starts_with_word(key, "Prolog"))
+        key[strcspn(key, "[")] = '\0';
     return (strpbrk(key, "_[") != NULL && !same_word(key, VERSION_KEY)) ||
            read_setting(reader, reader->draft->global, key, value);
 }
@@ -87,14 +89,14 @@ static gboolean read_node_item(const ScontrolReader *reader, const char *key, co
 
 static gboolean read_reservation_item(ScontrolReader *reader, const char *key, const char *value)
 {
-    reader->is_listed |= same_word(key, "NodeCnt");
+    reader->entry->is_listed |= same_word(key, "NodeCnt");
     if (same_word(key, "NodeName")) {
         g_string_printf(reader->node, "%s:", value);
         return TRUE;
     }
     /* These are totals of what Nodes and CoreIDs hold, unless GRES are reserved. */
-    if (is_one_of(value, NOTHING) || (same_word(key, "CoreCnt") && reader->is_listed) ||
-        (same_word(key, "TRES") && reader->is_listed && strstr(value, "gres/") == NULL))
+    if (is_one_of(value, NOTHING) || (same_word(key, "CoreCnt") && reader->entry->is_listed) ||
+        (same_word(key, "TRES") && reader->entry->is_listed && strstr(value, "gres/") == NULL))
         return !same_word(key, "Nodes") || set(reader, reader->entry, key, "");
     g_autofree char *text = g_strconcat(same_word(key, "CoreIDs") ? reader->node->str : "", value, NULL);
     return set(reader, reader->entry, key, text);
@@ -111,7 +113,7 @@ static gboolean open_record(ScontrolReader *reader, Scope scope, const char *nam
 {
     if (!close_record(reader))
         return FALSE;
-    reader->is_listed = reader->in_config = FALSE;
+    reader->in_config = FALSE;
     g_string_truncate(reader->node, 0);
     reader->entry = scope == SCOPE_RESERVATION
                         ? draft_new_entry(reader->draft, scope, name, reader->origin)
@@ -122,13 +124,16 @@ static gboolean open_record(ScontrolReader *reader, Scope scope, const char *nam
 }
 
 /* What the line begins, or 0. */
-static Scope scope_opened_by(const char *line)
+static Scope scope_opened_by(const ScontrolReader *reader, const char *line)
 {
     if (starts_with_word(line, "NodeName=") && strstr(line, "CoreIDs=") == NULL)
         return SCOPE_NODE;
     if (starts_with_word(line, "PartitionName="))
         return SCOPE_PARTITION;
-    return starts_with_word(line, "ReservationName=") ? SCOPE_RESERVATION : 0;
+    /* The record of a reserved node has a line with nothing but that name. */
+    gboolean is_of_node = reader->entry != NULL && reader->entry->scope == SCOPE_NODE &&
+                          strchr(line, '=') == strrchr(line, '=');
+    return starts_with_word(line, "ReservationName=") && !is_of_node ? SCOPE_RESERVATION : 0;
 }
 
 static gboolean read_items(ScontrolReader *reader, const char *line)
@@ -140,8 +145,8 @@ static gboolean read_items(ScontrolReader *reader, const char *line)
         if (value == NULL)
             continue;
         *value++ = '\0';
-        if (word == words && scope_opened_by(line) != 0)
-            ok = open_record(reader, scope_opened_by(line), value);
+        if (word == words && scope_opened_by(reader, line) != 0)
+            ok = open_record(reader, scope_opened_by(reader, line), value);
         else if (reader->entry == NULL || is_one_of(*word, "Reason|Comment|Extra"))
             break; /* free text, which may hold anything */
         else if (reader->entry->scope == SCOPE_NODE)
