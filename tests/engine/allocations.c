@@ -74,8 +74,7 @@ Test(allocations, listed_usage_is_where_a_counter_starts)
     static const char *const spent[] = {
         "QOS=q GrpTRESMins=cpu=100 GrpTRESRaw=cpu=20,mem=5",
         "Account=a GrpTRESMins=cpu=100 GrpTRESRaw=cpu=20",
-        "Account=a GrpTRESMins=cpu=100; User=ann Account=a GrpTRESRaw=cpu=5; User=bob Account=a "
-        "GrpTRESRaw=cpu=15",
+        "Account=a GrpTRESMins=cpu=100; User=ann GrpTRESRaw=cpu=5; User=bo Account=a GrpTRESRaw=cpu=15",
     };
     for (gsize i = 0; i < G_N_ELEMENTS(spent); i++)
         expect_under_both(two_jobs, text_of(NEVER_RESET "%s", spent[i]), "0-600 never_started");
