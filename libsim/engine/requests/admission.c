@@ -246,7 +246,7 @@ static Name enter_job(Judge *judge, guint32 index, const Verdict *verdict, gint6
         const Option *option = &g_array_index(judge->options, Option, verdict->first_option + i);
         Application application = {.job = job, .limit_s = limit_s};
         g_autofree char *objection = apply_for(judge, option, &application);
-        if (objection != NULL) {
+        if (objection != NULL || application.client == NULL) {
             reason = reason != 0 ? reason : names_intern(schedule->reasons, objection);
             continue;
         }
