@@ -80,7 +80,7 @@ gint64 estimate_boot_time(const GpusimCluster *cluster, const GpusimTrace *trace
             g_ptr_array_add(jobs, (gpointer)trace_job(trace, i));
     g_ptr_array_sort(jobs, compare_starts);
 
-    g_autofree NodeRecord *records = g_new(NodeRecord, cluster->node_count);
+    g_autofree NodeRecord *records = g_new0(NodeRecord, cluster->node_count);
     for (guint node = 0; node < cluster->node_count && jobs->len > 0; node++) {
         PowerTimes times = node_power_times(cluster, node);
         records[node] = (NodeRecord){MAX(trace->window_start, trace_job(trace, trace->by_submit[0])->submit),
