@@ -78,10 +78,27 @@ char *gpusim_trace_digest(const GpusimTrace *trace)
     return g_strdup(g_checksum_get_string(sum));
 }
 
+static void add_settings(GChecksum *sum, GHashTable *settings)
+{
+    g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(settings), (GCompareFunc)g_strcmp0);
+    for (const GList *each = sorted; each != NULL; each = each->next)
+        add_text(sum, each->data);
+}
+
+/* The YAML leaves out some settings that no replay follows, but they decide whether there is a verdict. */
 char *gpusim_cluster_digest(const GpusimCluster *cluster)
 {
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     g_autofree char *yaml = gpusim_cluster_to_yaml(cluster);
-    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, yaml, -1);
+    g_checksum_update(sum, (const guchar *)yaml, -1);
+    add_settings(sum, cluster->unmodelled);
+    add_settings(sum, cluster->approximated);
+    for (const GpusimDiagnostic *const *each = warnings_get_diagnostics(cluster->warnings); *each != NULL;
+         each++)
+        if ((*each)->subject != NULL &&
+            ((*each)->kind == GPUSIM_KIND_UNKNOWN_SETTING || (*each)->kind == GPUSIM_KIND_REFUSED))
+            add_text(sum, (*each)->subject);
+    return g_strdup(g_checksum_get_string(sum));
 }
 
 static void add_run(GChecksum *sum, const GpusimSchedule *schedule, const Run *run)

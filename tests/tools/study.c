@@ -138,6 +138,17 @@ Test(study, uses_a_result_again_only_for_the_same_inputs)
         assert_lacks(run_shell(text_of(STUDY "%s", *other)).err, "resuming");
 }
 
+Test(study, a_setting_that_is_not_modelled_outdates_a_result)
+{
+    temp_file("jobs.csv", "submit,runtime\n0,60\n");
+    temp_file("old.conf", "NodeName=n1\nPartitionName=main Nodes=n1\n");
+    temp_file("study.yaml", "version: 1\nscenarios: [{name: new, against: new.conf}]\n");
+    const char *study = "gpusim compare --trace jobs.csv --cluster old.conf --study study.yaml --format csv";
+    assert_lacks(output_of(text_of("cp old.conf new.conf; %s", study)), "cannot-tell");
+    assert_contains(output_of(text_of("sed -i '2s/$/ AllowGroups=staff/' new.conf; %s", study)),
+                    "cannot-tell");
+}
+
 Test(study, merge_names_what_is_missing_and_what_is_from_other_inputs)
 {
     write_study();
