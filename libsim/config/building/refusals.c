@@ -121,6 +121,10 @@ static const struct {
      "OTHER_CONS_T?RES|NHC_\\w+|NONE"},
     {"AccountingStorageType", "accounting_storage/(slurmdbd|none|filetxt|ctld_relay)"},
     {"AccountingStorageTRES", "cpu|mem|energy|node|billing|vmem|pages|(gres|license|bb|fs|ic)/.+"},
+    {"AuthType", "(auth/)?(munge|slurm|jwt|none)"},
+    {"JobAcctGatherType", "(jobacct_gather/)?(cgroup|linux|none)"},
+    {"ProctrackType", "(proctrack/)?(cgroup|linuxproc|pgid|cray|cray_aries)"},
+    {"TaskPlugin", "(task/)?(affinity|cgroup|cray|cray_aries|none)"},
     {"EnforcePartLimits", "ALL|ANY|YES|NO|UP|DOWN|TRUE|FALSE|[012]"},
     {"PrologFlags", "Alloc|Contain|RunInJob|DeferBatch|NoHold|ForceRequeueOnFail|Serial|X11"},
 };
