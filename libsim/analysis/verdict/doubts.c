@@ -115,6 +115,33 @@ static void add_suspend_times(GPtrArray *lines, const GpusimCluster *cluster)
     add_set(lines, BOOT_GUESSED, settings);
 }
 
+/* A trace does not say which jobs left the choice of a partition to Slurm. */
+static void add_default_partition(GPtrArray *lines, const GpusimCluster *cluster)
+{
+    if (!cluster->has_default_partition)
+        return;
+    g_autofree char *setting =
+        g_strdup_printf("PartitionName=%s Default=YES", cluster->partitions[cluster->default_partition].name);
+    add_line(lines, APPROXIMATED, setting);
+}
+
+/* Each line has a count for each group of killed jobs. */
+static void add_reprieves(GPtrArray *lines, const GpusimSchedule *schedule)
+{
+    g_autoptr(GArray) groups = count_reprieves(schedule);
+    if (groups->len == 0)
+        return;
+    GString *own = g_string_new(OWN_LIMITS);
+    GString *cluster = g_string_new(CLUSTER_LIMITS);
+    for (guint i = 0; i < groups->len; i++) {
+        const char *comma = i > 0 ? "," : "";
+        g_string_append_printf(own, "%s%u", comma, g_array_index(groups, Reprieves, i).by_own_limit);
+        g_string_append_printf(cluster, "%s%u", comma, g_array_index(groups, Reprieves, i).by_cluster);
+    }
+    g_ptr_array_add(lines, g_string_free(own, FALSE));
+    g_ptr_array_add(lines, g_string_free(cluster, FALSE));
+}
+
 static int compare_lines(gconstpointer a, gconstpointer b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
@@ -125,16 +152,13 @@ char **gpusim_list_unjudged(const GpusimSchedule *schedule)
     GPtrArray *lines = g_ptr_array_new();
     add_set(lines, NOT_MODELLED, schedule->cluster->unmodelled);
     add_set(lines, APPROXIMATED, schedule->cluster->approximated);
+    add_default_partition(lines, schedule->cluster);
     add_diagnosed(lines, schedule->cluster);
     add_suspend_times(lines, schedule->cluster);
     TimeRange period = find_covered_period(schedule->original); /* which Load= does not shrink */
     add_reservations(lines, schedule, period);
     add_outages(lines, schedule, period);
-    Reprieves reprieves = count_reprieves(schedule);
-    if (reprieves.by_own_limit > 0)
-        g_ptr_array_add(lines, g_strdup_printf(OWN_LIMITS "%u", reprieves.by_own_limit));
-    if (reprieves.by_cluster > 0)
-        g_ptr_array_add(lines, g_strdup_printf(CLUSTER_LIMITS "%u", reprieves.by_cluster));
+    add_reprieves(lines, schedule);
     g_ptr_array_sort(lines, compare_lines);
     g_ptr_array_add(lines, NULL);
     return (char **)g_ptr_array_free(lines, FALSE);
@@ -239,18 +263,33 @@ static void doubt_kind(GPtrArray *doubts, const Kind *kind, const char *const *b
     }
 }
 
-static gint64 count_after(const char *const *lines, const char *opening)
+/* The caller frees them. */
+static char **counts_after(const char *const *lines, const char *opening)
 {
-    for (; *lines != NULL; lines++)
-        if (g_str_has_prefix(*lines, opening))
-            return CLAMP(g_ascii_strtoll(*lines + strlen(opening), NULL, 10), 0, MAX_JOBS);
-    return 0;
+    while (*lines != NULL && !g_str_has_prefix(*lines, opening))
+        lines++;
+    return g_strsplit(*lines != NULL ? *lines + strlen(opening) : "", ",", -1);
+}
+
+static gint64 read_count(const char *text)
+{
+    return CLAMP(g_ascii_strtoll(text, NULL, 10), 0, MAX_JOBS);
+}
+
+static gint64 sum_of_rises(const char *const *before, const char *const *now, const char *opening)
+{
+    g_auto(GStrv) old = counts_after(before, opening);
+    g_auto(GStrv) current = counts_after(now, opening);
+    guint known = g_strv_length(old);
+    gint64 sum = 0;
+    for (guint i = 0; current[i] != NULL; i++)
+        sum += MAX(0, read_count(current[i]) - (i < known ? read_count(old[i]) : 0));
+    return sum;
 }
 
 static void doubt_time_limits(GPtrArray *doubts, const char *const *before, const char *const *now)
 {
-    gint64 jobs = MAX(count_after(now, OWN_LIMITS) - count_after(before, OWN_LIMITS),
-                      count_after(now, CLUSTER_LIMITS) - count_after(before, CLUSTER_LIMITS));
+    gint64 jobs = MAX(sum_of_rises(before, now, OWN_LIMITS), sum_of_rises(before, now, CLUSTER_LIMITS));
     if (jobs > 0)
         add_doubt(doubts, TIME_LIMIT, "a longer time limit",
                   g_strdup_printf("The time limit is raised for %" G_GINT64_FORMAT " job%s killed at the old "

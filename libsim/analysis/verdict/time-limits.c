@@ -98,17 +98,35 @@ static double own_limit_s(const GpusimSchedule *schedule, guint index)
                              : (double)schedule->runs[index].limit_s / (pace != NULL ? pace->stretch : 1);
 }
 
-Reprieves count_reprieves(const GpusimSchedule *schedule)
+/* `places` holds one more than the index of each group so far. */
+static Reprieves *group_of(GArray *groups, GHashTable *places, const GpusimTrace *trace, const Job *job)
 {
+    g_autofree char *key =
+        g_strdup_printf("%u %u %u", trace_request(trace, job)->partitions, job->qos, job->account);
+    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, key));
+    if (place == 0) {
+        place = g_array_set_size(groups, groups->len + 1)->len;
+        g_hash_table_insert(places, g_steal_pointer(&key), GUINT_TO_POINTER(place));
+    }
+    return &g_array_index(groups, Reprieves, place - 1);
+}
+
+GArray *count_reprieves(const GpusimSchedule *schedule)
+{
+    const GpusimTrace *recorded = schedule->original;
     g_autoptr(GHashTable) associations = index_associations(&schedule->cluster->accounting);
-    Reprieves reprieves = {0};
-    for (guint i = 0; i < schedule->trace->jobs->len; i++) {
-        const Job *job = trace_job(schedule->trace, i);
+    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GArray *groups = g_array_new(FALSE, TRUE, sizeof(Reprieves));
+    for (guint i = 0; i < recorded->jobs->len; i++) {
+        guint32 index = recorded->by_submit[i];
+        const Job *job = trace_job(recorded, index);
         if (job->fate != FATE_TIMEOUT)
             continue;
-        double killed_s = (double)job->run_s + MINUTE_S; /* limits are whole minutes */
-        reprieves.by_own_limit += own_limit_s(schedule, i) > killed_s;
-        reprieves.by_cluster += find_ceiling_s(schedule, associations, i) > killed_s;
+        Reprieves *group = group_of(groups, places, recorded, job);
+        /* Limits are whole minutes. */
+        double longer_s = (double)trace_job(schedule->trace, index)->run_s + MINUTE_S;
+        group->by_own_limit += own_limit_s(schedule, index) >= longer_s;
+        group->by_cluster += find_ceiling_s(schedule, associations, index) >= longer_s;
     }
-    return reprieves;
+    return groups;
 }

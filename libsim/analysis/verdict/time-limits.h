@@ -9,4 +9,7 @@ typedef struct {
     guint by_cluster; /* their partition, QOS and association would let them ask for more */
 } Reprieves;
 
-Reprieves count_reprieves(const GpusimSchedule *schedule);
+/* Reprieves for each group of killed jobs that have one partition, QOS and account in the trace, so that a
+ * cut for one group hides no raise for another. The groups are in the order of their first jobs. The caller
+ * frees the array. */
+GArray *count_reprieves(const GpusimSchedule *schedule);
