@@ -22,6 +22,7 @@ libsim_sources = files(
   'analysis/check/check.c',
   'analysis/check/checkup.c',
   'analysis/check/figures.c',
+  'analysis/check/hardware.c',
   'analysis/check/settings.c',
   'analysis/check/version-1.c',
   'analysis/comparison/blocks.c',

@@ -159,3 +159,14 @@ void note_recorded_core_shares(GpusimSchedule *schedule)
     for (guint i = 0; i < trace->jobs->len; i++)
         trace->paces[i].core_share = 1 / recorded[trace_job(trace, i)->request];
 }
+
+gint64 count_recorded_core_sharers(const GpusimCluster *cluster, const GpusimTrace *trace)
+{
+    if (!may_share_cores(cluster, trace))
+        return 0;
+    g_autofree double *recorded = list_recorded_jobs_per_core(cluster, trace);
+    gint64 sharers = 0;
+    for (guint i = 0; i < trace->jobs->len; i++)
+        sharers += (gint64)recorded[trace_job(trace, i)->request] - 1;
+    return sharers;
+}

@@ -8,3 +8,6 @@ gboolean may_crowd_cores(const GpusimCluster *cluster, const GpusimTrace *trace)
 
 /* Sets each job's `core_share` in the schedule's variant, before any line has changed the jobs. */
 void note_recorded_core_shares(GpusimSchedule *schedule);
+
+/* The jobs that each job is taken to have shared its cores with, summed over the trace. */
+gint64 count_recorded_core_sharers(const GpusimCluster *cluster, const GpusimTrace *trace);

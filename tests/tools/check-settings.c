@@ -78,6 +78,10 @@ Test(check_settings, what_slurm_refuses_fails)
         {"s/=gres.gpu/=gpu/", "the word gpu"},
         {"s/slurmdbd/none/", "refuses AccountingStorageTRES"},
         {"s/slurmdbd/mysql/", "refuses AccountingStorageType"},
+        {"$a TaskPlugin=task/affinity,task/cgrop", "the word task/cgrop"},
+        {"$a ProctrackType=task/cgroup", "refuses ProctrackType"},
+        {"$a AuthType=auth/mung", "refuses AuthType"},
+        {"$a JobAcctGatherType=jobacct_gather/linx", "refuses JobAcctGatherType"},
         {"$a PriorityDecayHalfLife=0", "PriorityUsageResetPeriod"},
         {"$a PrologFlags=NoHold,X11", "refuses PrologFlags"},
         {"/^NodeName/s/$/ NodeAddr=10.0.0.[1-2]/", "refuses NodeAddr"},
@@ -95,7 +99,7 @@ Test(check_settings, what_slurm_accepts_passes)
 {
     write_baseline("/^NodeName/s/$/ NodeAddr=10.0.0.[1-3]/; s/SlurmctldHost/ControlMachine/;"
                    "$a PreemptType=preempt/qos PreemptMode=SUSPEND,GANG PriorityDecayHalfLife=0 "
-                   "PriorityUsageResetPeriod=MONTHLY",
+                   "PriorityUsageResetPeriod=MONTHLY TaskPlugin=affinity,task/cgroup AuthType=auth/slurm",
                    "");
     exits_with(0, CHECK "--baseline b.json");
 }
@@ -117,6 +121,7 @@ Test(check_settings, what_keeps_users_out_fails)
         {"/^PartitionName/s/$/ State=INACTIVE/", "goes from 0 to 2"},
         {"/^PartitionName/s/$/ AllowGroups=admins/", "not checked: PartitionName=main AllowGroups"},
         {"/^PartitionName/s/$/ AllocNodes=head/", "not checked: PartitionName=main AllocNodes"},
+        {"s/ Default=YES//", "not checked: PartitionName=main Default=YES is removed"},
         {"$a MaxArraySize=0", "not checked: MaxArraySize"},
         {"$a JobSubmitPlugins=lua", "not checked: JobSubmitPlugins"},
         {"$a AccountingStorageEnforce=associations", "not checked: AccountingStorageEnforce"},
@@ -148,6 +153,44 @@ Test(check_settings, a_setting_that_cannot_be_judged_fails_until_it_is_accepted)
         write_baseline(*changes, "");
         exits_with(0, CHECK "--baseline b.json");
     }
+}
+
+Test(check_settings, other_gpus_or_more_sharing_in_the_file_are_not_taken_as_free)
+{
+    static const char *const cases[][2] = {
+        {"s/a100:1/t4:2/", "not checked: Jobs move to GPUs of the type t4"},
+        {"s/a100:1/1g.10gb:7/", "not checked: Jobs move to GPUs of the type 1g.10gb"},
+        {"s/a100:1/a100:1,shard:4/; s/GresTypes=gpu/&,shard/",
+         "not checked: Jobs may share more under shard"},
+        {"/^PartitionName/s/$/ OverSubscribe=FORCE:2/",
+         "not checked: Jobs may share more under OverSubscribe"},
+    };
+    const char *typed = "s/gpu:1/gpu:a100:1/;";
+    write_baseline(typed, "");
+    assert_contains(exits_with(1, CHECK "--baseline b.json --set 'NodeName=n[1-3] Gres=gpu:t4:1'").out,
+                    "not checked");
+    exits_with(0, CHECK "--baseline b.json --set 'NodeName=n[1-3] Gres=gpu:t4:1;GPUs=t4 Speed=100%'");
+    edit(text_of("%s s/1-3/1-6/", typed));
+    exits_with(0, CHECK "--baseline b.json");
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        edit(text_of("%s%s", typed, cases[i][0]));
+        assert_contains(exits_with(1, CHECK "--baseline b.json").out, cases[i][1]);
+        exits_with(0, CHECK "--baseline new.json --replicates 2 --update");
+        exits_with(0, CHECK "--baseline new.json");
+    }
+}
+
+Test(check_settings, a_cut_time_limit_hides_no_raised_one)
+{
+    temp_file("jobs.csv",
+              "submit,runtime,time_limit,state,partition\n0,600,600,TIMEOUT,a\n0,600,600,TIMEOUT,b\n");
+    edit("$a PartitionName=a Nodes=n1 MaxTime=10\\nPartitionName=b Nodes=n2 MaxTime=60");
+    exits_with(0, CHECK "--baseline b.json --replicates 2 --update");
+    exits_with(0, CHECK "--baseline b.json --set 'PartitionName=b MaxTime=10'");
+    assert_contains(
+        exits_with(1, CHECK "--baseline b.json --set 'PartitionName=a MaxTime=11;PartitionName=b MaxTime=10'")
+            .out,
+        "raised for 1 job killed");
 }
 
 Test(check_settings, an_anonymized_baseline_holds_no_name_and_still_sees_changes)

@@ -1,5 +1,6 @@
 #include "analysis/check/settings.h"
 
+#include "analysis/check/hardware.h"
 #include "config/keys/keys.h"
 #include "model/schedule.h"
 
@@ -57,6 +58,7 @@ void record_settings(json_t *document, const GpusimSchedule *schedule)
          *each != NULL; each++)
         json_array_append_new(omitted, json_string((*each)->subject));
     json_object_set_new(document, "omitted", omitted);
+    record_hardware(document, schedule);
 }
 
 /* The stored lines, each in its plain form again if it is still in force. The caller frees the array. */
@@ -126,6 +128,7 @@ void check_changed_settings(Checkup *checkup, const json_t *document, const Gpus
         gpusim_find_doubts((const char *const *)before->pdata, schedule, checkup->result.is_same_schedule);
     for (guint i = 0; i < doubts->len; i++)
         add_doubt(checkup, doubts->pdata[i], "");
+    check_changed_hardware(checkup, document, schedule);
 }
 
 void check_unrecorded_settings(Checkup *checkup, const GpusimSchedule *schedule, gboolean has_changed)
