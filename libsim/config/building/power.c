@@ -156,14 +156,13 @@ gboolean read_power_rules(GpusimCluster *cluster, const Draft *draft, GError **e
     return values_ok(values);
 }
 
-/* Leaves in `settings` only what matters and what the nodes do not show. */
+/* Leaves in `settings` only what matters and what the nodes do not show. SuspendTime=INFINITE stays,
+ * since released baselines have it in the cluster's digest. */
 static void trim_settings(GpusimCluster *cluster)
 {
     static const char *const idle_keys[] = {"SuspendTimeout", "SuspendRate", "ResumeRate", "ResumeTimeout"};
     if (cluster->power.longest_boot_s != RESUME_TIMEOUT_S) /* it may have been a partition's */
         put_setting(cluster, "ResumeTimeout", cluster->power.longest_boot_s);
-    if (!powers_down(cluster->power.times))
-        g_hash_table_remove(cluster->settings, "SuspendTime");
     g_hash_table_remove(cluster->settings, "SuspendExcNodes");
     g_hash_table_remove(cluster->settings, "SuspendExcParts");
     for (gsize i = 0; i < G_N_ELEMENTS(idle_keys) && !cluster->power.is_saved; i++)
