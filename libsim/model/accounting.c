@@ -17,3 +17,9 @@ QosFlags accounting_join_flags(const Accounting *accounting)
         flags |= g_array_index(accounting->qos, Qos, i).flags;
     return flags;
 }
+
+gboolean qos_preempts(const Qos *qos, const Qos *victim)
+{
+    return qos != NULL && victim != NULL && qos != victim &&
+           word_index(qos->preempts, ',', victim->name) >= 0;
+}

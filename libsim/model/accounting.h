@@ -80,6 +80,9 @@ typedef struct {
     gint64 preempt_exempt_s; /* -1 if not set */
 } Qos;
 
+/* Whether the first lists the second in its Preempt. Either may be NULL. */
+gboolean qos_preempts(const Qos *qos, const Qos *victim);
+
 enum {
     SHARES_OF_PARENT = -1
 };

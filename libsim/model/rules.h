@@ -51,6 +51,7 @@ typedef struct {
     PreemptMode mode; /* never PREEMPT_INHERIT */
     gint64 exempt_s;
     gint64 requeue_delay_s; /* a requeued job is eligible one second after so long */
+    gint64 back_off_s;      /* between two evictions for one job: KillWait and MessageTimeout */
     gboolean youngest_first;
     gboolean requeues; /* JobRequeue: whether jobs may be requeued unless they say otherwise */
 } PreemptRules;

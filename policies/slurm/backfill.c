@@ -1,5 +1,6 @@
 /* A cycle of backfill. Nothing is remembered from the last. Each job in turn starts if it can do so without
- * touching a plan, and otherwise gets a plan of its own, unless it could not start within bf_window. */
+ * touching a plan. Otherwise it preempts if that helps, and gets a plan of its own, unless it could not start
+ * within bf_window. */
 #include "slurm.h"
 
 enum {
@@ -15,6 +16,7 @@ typedef struct {
     Slurm *slurm;
     GpusimPass *pass;
     gint64 tested;
+    gboolean can_preempt; /* some job may, as things stood when the cycle began */
 
     /* The last job that was considered for a plan, and how many tasks like it have got one. */
     gint64 last_shape, last_length_s;
@@ -33,19 +35,28 @@ static gboolean has_caps(const Parameters *caps)
            0;
 }
 
-static gboolean is_over_cap(const Cycle *cycle, const GpusimJob *job)
+/* A job counts towards the caps only if it is under all of them. */
+static gboolean count_against_caps(const Cycle *cycle, const GpusimJob *job)
 {
-    const Parameters *caps = &cycle->slurm->parameters;
+    const Parameters *parameters = &cycle->slurm->parameters;
     Tally *tally = &cycle->slurm->tally;
     gint64 user = fact(cycle, job, GPUSIM_JOB_USER);
     gint64 partition = fact(cycle, job, GPUSIM_JOB_PARTITION);
-    return (caps->bf_max_job_user_part > 0 &&
-            tally_add(tally, BY_USER_AND_PARTITION, user << 16 | partition) > caps->bf_max_job_user_part) ||
-           (caps->bf_max_job_user > 0 && tally_add(tally, BY_USER, user) > caps->bf_max_job_user) ||
-           (caps->bf_max_job_assoc > 0 &&
-            tally_add(tally, BY_ASSOCIATION, fact(cycle, job, GPUSIM_JOB_ASSOCIATION)) >
-                caps->bf_max_job_assoc) ||
-           (caps->bf_max_job_part > 0 && tally_add(tally, BY_PARTITION, partition) > caps->bf_max_job_part);
+    const struct {
+        gint64 most, key;
+    } caps[] = {
+        [BY_USER] = {parameters->bf_max_job_user, user},
+        [BY_PARTITION] = {parameters->bf_max_job_part, partition},
+        [BY_USER_AND_PARTITION] = {parameters->bf_max_job_user_part, user << 16 | partition},
+        [BY_ASSOCIATION] = {parameters->bf_max_job_assoc, fact(cycle, job, GPUSIM_JOB_ASSOCIATION)},
+    };
+    for (guint kind = 0; kind < G_N_ELEMENTS(caps); kind++)
+        if (caps[kind].most > 0 && tally_get(tally, kind, caps[kind].key) >= caps[kind].most)
+            return FALSE;
+    for (guint kind = 0; kind < G_N_ELEMENTS(caps); kind++)
+        if (caps[kind].most > 0)
+            tally_add(tally, kind, caps[kind].key);
+    return TRUE;
 }
 
 static gboolean may_get_plan(const Cycle *cycle, const GpusimJob *job)
@@ -90,13 +101,23 @@ static gboolean consider_plan(Cycle *cycle, const GpusimJob *job)
            gpusim_pass_keep_nodes(cycle->pass, job, &cycle->slurm->parameters.plan_rules);
 }
 
-/* Plans matter only as long as some job could still start. Jobs over a cap are not tested, so with caps there
- * is no telling how far the cycle will get. */
+/* Plans matter only as long as some job could still start or preempt. Jobs over a cap are not tested, so with
+ * caps there is no telling how far the cycle will get. */
 static gboolean could_start_more(const Cycle *cycle)
 {
     const Parameters *caps = &cycle->slurm->parameters;
+    if (cycle->can_preempt)
+        return TRUE;
     return has_caps(caps) ? gpusim_pass_can_start_more(cycle->pass)
                           : gpusim_pass_can_start_within(cycle->pass, caps->bf_max_job_test - cycle->tested);
+}
+
+/* A job that evicts others does not start until a later pass. */
+static gboolean try_job(const Cycle *cycle, const GpusimJob *job)
+{
+    return gpusim_pass_try_start(cycle->pass, job) ||
+           (cycle->can_preempt && gpusim_pass_preempt(cycle->pass, job) &&
+            !fact(cycle, job, GPUSIM_JOB_WAITING));
 }
 
 static void run_cycle(Slurm *slurm, GpusimPass *pass)
@@ -105,18 +126,20 @@ static void run_cycle(Slurm *slurm, GpusimPass *pass)
     Cycle cycle = {.slurm = slurm, .pass = pass, .last_shape = -1};
     gpusim_pass_rewind(pass, G_MAXUINT);
     g_hash_table_remove_all(slurm->tally.counts);
+    gpusim_pass_offer_limited(pass);
+    cycle.can_preempt = gpusim_pass_can_preempt(pass);
 
     /* A job takes a moment to launch, so it ends just after a cycle and not before. */
     gpusim_pass_start_late(pass);
     gint64 starts = 0;
     for (const GpusimJob *job;
          cycle.tested < parameters->bf_max_job_test && (job = gpusim_pass_next(pass)) != NULL;) {
-        if (has_caps(parameters) && is_over_cap(&cycle, job)) {
-            gpusim_pass_skip_alike(pass);
+        if (has_caps(parameters) && !count_against_caps(&cycle, job)) {
+            gpusim_pass_skip_owner(pass, job);
             continue;
         }
         cycle.tested++;
-        if (gpusim_pass_try_start(pass, job)) {
+        if (try_job(&cycle, job)) {
             if (++starts == parameters->bf_max_job_start)
                 return;
             cycle.last_shape = -1;

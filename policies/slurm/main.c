@@ -42,7 +42,7 @@ static void hold_nodes_for(Slurm *slurm, GpusimPass *pass, const GpusimJob *job,
 static gboolean try_job(Slurm *slurm, GpusimPass *pass, const GpusimJob *job)
 {
     gint64 reservation = gpusim_pass_get_fact(pass, job, GPUSIM_JOB_RESERVATION);
-    if (reservation != 0 && tally_has(&slurm->tally, BLOCKED_RESERVATIONS, reservation)) {
+    if (reservation != 0 && tally_get(&slurm->tally, BLOCKED_RESERVATIONS, reservation) > 0) {
         gpusim_pass_skip_alike(pass);
         return FALSE;
     }
@@ -68,6 +68,8 @@ void run_main_scheduler(Slurm *slurm, GpusimPass *pass, gboolean full)
     const Parameters *parameters = &slurm->parameters;
     gpusim_pass_rewind(pass, full ? G_MAXUINT : (guint)parameters->default_queue_depth + 1);
     g_hash_table_remove_all(slurm->tally.counts);
+    if (slurm->last_cycle == gpusim_pass_get_time(pass)) /* it follows the end of backfill's victims */
+        gpusim_pass_start_late(pass);
     gint64 starts = 0;
     for (const GpusimJob *job; (job = gpusim_pass_next(pass)) != NULL;) {
         if (parameters->partition_job_depth > 0 &&

@@ -17,18 +17,17 @@ typedef struct {
     GHashTable *counts;
 } Tally;
 
+static inline guint tally_get(const Tally *tally, guint kind, gint64 key)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(tally->counts, GSIZE_TO_POINTER((gsize)key * 8 + kind)));
+}
+
 /* Counts one more under a key, and returns how many that makes. */
 static inline guint tally_add(Tally *tally, guint kind, gint64 key)
 {
-    gpointer own = GSIZE_TO_POINTER((gsize)key * 8 + kind);
-    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(tally->counts, own)) + 1;
-    g_hash_table_insert(tally->counts, own, GUINT_TO_POINTER(count));
+    guint count = tally_get(tally, kind, key) + 1;
+    g_hash_table_insert(tally->counts, GSIZE_TO_POINTER((gsize)key * 8 + kind), GUINT_TO_POINTER(count));
     return count;
-}
-
-static inline gboolean tally_has(const Tally *tally, guint kind, gint64 key)
-{
-    return g_hash_table_contains(tally->counts, GSIZE_TO_POINTER((gsize)key * 8 + kind));
 }
 
 typedef struct {
@@ -36,7 +35,9 @@ typedef struct {
     gint64 start; /* of slurmctld, from which its timers count */
 
     gint64 last_full_pass, last_pass;
+    gint64 last_late_end; /* no timed pass can follow it in the same second */
     gboolean pass_requested;
+    gint64 last_cycle;
     gint64 next_cycle;     /* the earliest */
     gboolean cycle_wanted; /* something has changed since the last */
     gint64 next_doze;      /* when to ask whether the timers tick in vain */

@@ -31,7 +31,11 @@ static void begin(GpusimSetup *setup, gpointer state)
     }
     slurm->start = gpusim_setup_get_first_submit(setup) + (gint64)floor(offset_s + start_up_s);
     slurm->last_full_pass = slurm->last_pass = slurm->start;
+    /* The nodes' registration makes backfill run its first cycle, with or without jobs. */
     slurm->next_cycle = slurm->start + slurm->parameters.bf_interval;
+    if (slurm->next_cycle < gpusim_setup_get_first_submit(setup))
+        slurm->next_cycle += slurm->parameters.bf_interval;
+    slurm->last_late_end = slurm->last_cycle = GPUSIM_NO_TIME;
     slurm->tally.counts = g_hash_table_new(NULL, NULL);
     gpusim_setup_use_timers(setup, slurm->start);
     gpusim_setup_allow_preemption(setup);
@@ -58,13 +62,17 @@ static void tick_main_scheduler(Slurm *slurm, GpusimPass *pass, GpusimChanges ch
         slurm->pass_requested = TRUE;
 
     gboolean full = FALSE;
+    if (changes & GPUSIM_CHANGE_LATE_END)
+        slurm->last_late_end = now;
+    gboolean has_ticked = slurm->last_late_end == now;
     if (now >= slurm->last_full_pass + interval_s) {
         slurm->last_full_pass =
             now - (now - slurm->last_full_pass) % interval_s; /* those that could do nothing were left out */
         slurm->last_pass = MAX(slurm->last_pass, slurm->last_full_pass);
-        full = slurm->last_full_pass == now;
+        full = slurm->last_full_pass == now && !has_ticked;
     }
-    gboolean due = full || (slurm->pass_requested && now >= slurm->last_pass + parameters->batch_sched_delay);
+    gboolean due = full || (slurm->pass_requested && !has_ticked &&
+                            now >= slurm->last_pass + parameters->batch_sched_delay);
     if (due) {
         slurm->last_pass = now;
         slurm->pass_requested = FALSE;
@@ -74,14 +82,15 @@ static void tick_main_scheduler(Slurm *slurm, GpusimPass *pass, GpusimChanges ch
 }
 
 /* After bf_interval, backfill runs as soon as anything has changed. While jobs wait, something always has. */
-static void tick_backfill(Slurm *slurm, GpusimPass *pass, GpusimChanges changes)
+static void tick_backfill(Slurm *slurm, GpusimPass *pass, GpusimChanges changes, gboolean comes_before_ends)
 {
     gint64 now = gpusim_pass_get_time(pass);
     slurm->cycle_wanted |= (changes & ~(GPUSIM_CHANGE_QUEUE | GPUSIM_CHANGE_NODES)) != 0;
-    if (slurm->cycle_wanted && now >= slurm->next_cycle) {
+    if (slurm->cycle_wanted && now >= slurm->next_cycle && !comes_before_ends) {
         gboolean had_jobs = !gpusim_pass_is_queue_empty(pass);
         run_backfill(slurm, pass);
         slurm->cycle_wanted = had_jobs;
+        slurm->last_cycle = now;
         slurm->next_cycle = now + slurm->parameters.bf_interval;
     }
 }
@@ -111,23 +120,25 @@ static void set_timers(const Slurm *slurm, GpusimPass *pass)
 {
     const Parameters *parameters = &slurm->parameters;
     if (slurm->pass_requested)
-        gpusim_pass_wake_at(pass, slurm->last_pass + parameters->batch_sched_delay);
+        gpusim_pass_wake_at(
+            pass, MAX(slurm->last_pass + parameters->batch_sched_delay, gpusim_pass_get_time(pass) + 1));
     if (parameters->sched_interval >= 0 && (slurm->pass_requested || !gpusim_pass_is_queue_empty(pass)))
         gpusim_pass_wake_at(pass, slurm->last_full_pass + MAX(1, parameters->sched_interval));
     if (parameters->backfills && slurm->cycle_wanted)
-        gpusim_pass_wake_at(pass, slurm->next_cycle);
+        gpusim_pass_wake_at(pass, MAX(slurm->next_cycle, gpusim_pass_get_time(pass) + 1));
 }
 
 static void schedule(GpusimPass *pass, gpointer state)
 {
     Slurm *slurm = state;
     GpusimChanges changes = gpusim_pass_get_changes(pass);
+    gboolean comes_before_ends = gpusim_pass_comes_before_ends(pass);
     if (slurm->dozes)
         wake_up(slurm, gpusim_pass_get_time(pass));
     if (slurm->parameters.sched_interval >= 0)
         tick_main_scheduler(slurm, pass, changes);
     if (slurm->parameters.backfills)
-        tick_backfill(slurm, pass, changes);
+        tick_backfill(slurm, pass, changes, comes_before_ends);
     slurm->dozes = may_doze(slurm, pass, changes);
     if (!slurm->dozes)
         set_timers(slurm, pass);

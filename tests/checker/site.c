@@ -15,6 +15,7 @@ static void draw_job(Site *site, GRand *random, int index)
     static const char *const partitions[] = {"low", "low", "mid", "high", "high,low"};
     SiteJob *job = &site->jobs[index];
     job->user = up_to(random, 2);
+    job->qos = up_to(random, 2);
     job->submit = index > 0 ? job[-1].submit + 20 * up_to(random, 2) : 0;
     job->eligible = job->submit + (one_in(random, 8) ? 90 : 0);
     job->run_s = one_in(random, 8) ? 0 : 10 * up_to(random, 30);
@@ -53,6 +54,8 @@ void site_draw(Site *site, guint32 seed)
     *site = (Site){.seed = seed, .preempt_mode = modes[seed % G_N_ELEMENTS(modes)]};
     site->multifactor = one_in(random, 2);
     site->grace_s = one_in(random, 3) ? 25 : 0;
+    site->exempt_s = one_in(random, 3) ? 60 : 0;
+    site->preempts_by_qos = one_in(random, 2);
     site->user_gpus = 2 + up_to(random, 4);
     site->user_jobs = 1 + up_to(random, 5);
     site->user_submissions = 2 + up_to(random, 12);
@@ -85,22 +88,28 @@ char *site_write_lines(const Site *site)
         "PartitionName=mid Nodes=n[1-2] PriorityTier=2; PartitionName=high Nodes=ALL PriorityTier=3;"
         "PreemptType=preempt/%s; PreemptMode=%s; %s"
         "QOS=normal MaxTRESPerUser=gres/gpu=%d MaxJobsPerUser=%d MaxSubmitJobsPerUser=%d;"
+        "PartitionName=low QOS=normal; PartitionName=mid QOS=normal; PartitionName=high QOS=normal;"
+        "QOS=q0 GraceTime=%d; QOS=q1 Preempt=q0; QOS=q2 Preempt=q1; PreemptExemptTime=%d;"
         "ReservationName=r Nodes=n0 StartTime=%d EndTime=%d; DownNodes=n1 StartTime=%d EndTime=%d State=%s",
         SITE_NODES - 1, SITE_CPUS, SITE_GPUS, SITE_LICENSES, site->grace_s,
-        g_str_equal(site->preempt_mode, "OFF") ? "none" : "partition_prio", site->preempt_mode,
+        g_str_equal(site->preempt_mode, "OFF") ? "none"
+        : site->preempts_by_qos                ? "qos"
+                                               : "partition_prio",
+        site->preempt_mode,
         site->multifactor ? "PriorityWeightFairshare=900; PriorityWeightAge=900; PriorityMaxAge=9;" : "",
-        site->user_gpus, site->user_jobs, site->user_submissions, site->reserved_from, site->reserved_until,
-        site->down_from, site->down_until, site->outage_kills ? "DOWN" : "DRAIN");
+        site->user_gpus, site->user_jobs, site->user_submissions, site->grace_s, site->exempt_s / 60,
+        site->reserved_from, site->reserved_until, site->down_from, site->down_until,
+        site->outage_kills ? "DOWN" : "DRAIN");
 }
 
 char *site_write_trace(const Site *site, const int *order)
 {
     GString *out =
-        g_string_new("JobID|User|Partition|Submit|Eligible|State|Start|End|Timelimit|SubmitLine\n");
+        g_string_new("JobID|User|QOS|Partition|Submit|Eligible|State|Start|End|Timelimit|SubmitLine\n");
     for (int row = 0; row < site->job_count; row++) {
         const SiteJob *job = &site->jobs[order != NULL ? order[row] : row];
-        g_string_append_printf(out, "%s|u%d|%s|%d|%d|", job->id, job->user, job->partitions, job->submit,
-                               job->eligible);
+        g_string_append_printf(out, "%s|u%d|q%d|%s|%d|%d|", job->id, job->user, job->qos, job->partitions,
+                               job->submit, job->eligible);
         if (job->cancel >= 0)
             g_string_append_printf(out, "CANCELLED|None|%d", job->cancel);
         else

@@ -16,6 +16,7 @@ enum {
 
 typedef struct {
     char id[16];
+    int qos; /* q2 may preempt q1, and q1 may preempt q0 */
     int user, submit, eligible, run_s, limit_s;
     int cancel, parent; /* or -1 */
     int nodes, node_cpus, node_gpus;
@@ -26,8 +27,9 @@ typedef struct {
 typedef struct {
     guint32 seed;
     const char *preempt_mode;
-    gboolean multifactor, outage_kills;
-    int grace_s, user_gpus, user_jobs, user_submissions;
+    gboolean multifactor, outage_kills, preempts_by_qos;
+    int grace_s; /* in the partition low, or in the QOS q0 */
+    int exempt_s, user_gpus, user_jobs, user_submissions;
     int reserved_from, reserved_until, down_from, down_until;
     int job_count;
     SiteJob jobs[SITE_MOST_JOBS];

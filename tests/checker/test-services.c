@@ -99,7 +99,7 @@ static gboolean runs_beside(const Row *other, const Row *row)
                             (row->run.end > row->run.start || other->run.start < row->run.start));
 }
 
-/* Under suspension only the CPUs within one partition are known to add up. */
+/* Under suspension only the CPUs within one partition, or one QOS, are known to add up. */
 static const char *fault_on_node(const Record *record, const Row *row, int node)
 {
     int cpus = 0;
@@ -108,7 +108,9 @@ static const char *fault_on_node(const Record *record, const Row *row, int node)
     {
         if (!other->on_node[node] || !runs_beside(other, row))
             continue;
-        if (!record->suspends || strcmp(other->run.partition, row->run.partition) == 0)
+        if (!record->suspends ||
+            (record->site->preempts_by_qos ? other->job->qos == row->job->qos
+                                           : strcmp(other->run.partition, row->run.partition) == 0))
             cpus += other->job->node_cpus;
         for (int gpu = 0; gpu < SITE_GPUS; gpu++)
             if ((holders[gpu] += other->on_gpu[node][gpu]) > 1)
@@ -138,6 +140,55 @@ static const char *fault_in_counts(const Record *record, const Row *row)
                                       : NULL;
 }
 
+static int highest_tier(const char *partitions)
+{
+    return strstr(partitions, "high") != NULL ? 3 : strstr(partitions, "mid") != NULL ? 2 : 1;
+}
+
+static gboolean may_preempt(const Site *site, const SiteJob *job, const Row *victim)
+{
+    gboolean shares_a_node = strcmp(job->partitions, "mid") != 0 || victim->on_node[1] || victim->on_node[2];
+    return shares_a_node &&
+           (site->preempts_by_qos ? job->qos == victim->job->qos + 1
+                                  : highest_tier(job->partitions) > highest_tier(victim->run.partition));
+}
+
+static gboolean waits_within(const Row *row, gint64 from, gint64 until)
+{
+    gint64 left = row->run.start != GPUSIM_NO_TIME ? row->run.start
+                  : row->job->cancel >= 0          ? row->job->cancel
+                                                   : G_MAXINT64;
+    return from <= until && row->run.submit <= until && row->job->eligible <= until && left >= from;
+}
+
+/* A victim is chosen after its exemption, and ends within 30 s of the end of its grace time. */
+static const char *fault_in_preemption(const Record *record, const Row *row)
+{
+    const Site *site = record->site;
+    const Row *next = row != last_row_of(record, row->job) ? row + 1 : NULL;
+    gboolean requeues = strcmp(site->preempt_mode, "REQUEUE") == 0;
+    if (strcmp(row->run.state, "preempted") != 0)
+        return next != NULL && strcmp(row->run.state, "node_fail") != 0 ? "runs again for no reason" : NULL;
+    if (!requeues && strcmp(site->preempt_mode, "CANCEL") != 0)
+        return "is evicted though the mode does not allow it";
+    if ((next != NULL) != requeues)
+        return requeues ? "is not requeued" : "is requeued though it was to be cancelled";
+    if (next != NULL && next->run.start != GPUSIM_NO_TIME && next->run.start <= row->run.end + 120)
+        return "runs again too soon";
+
+    gboolean has_grace = site->preempts_by_qos ? row->job->qos == 0 : strcmp(row->run.partition, "low") == 0;
+    gint64 latest = row->run.end - (has_grace ? site->grace_s : 0);
+    gint64 earliest = MAX(row->run.start + site->exempt_s, latest < row->run.end ? latest - 29 : latest);
+    if (earliest > latest)
+        return "is evicted within its exemption or its grace time";
+    FOREACH_ROW(other, record)
+    {
+        if (may_preempt(site, other->job, row) && waits_within(other, earliest, latest))
+            return NULL;
+    }
+    return "is evicted though no job that may preempt it waits";
+}
+
 static char *find_breach(const Record *record)
 {
     for (const SiteJob *job = record->site->jobs; job < record->site->jobs + record->site->job_count; job++)
@@ -151,6 +202,7 @@ static char *find_breach(const Record *record)
         for (int node = 0; node < SITE_NODES && fault == NULL; node++)
             fault = row->on_node[node] ? fault_on_node(record, row, node) : NULL;
         fault = fault != NULL ? fault : fault_in_counts(record, row);
+        fault = fault != NULL ? fault : fault_in_preemption(record, row);
         if (fault != NULL)
             return g_strdup_printf("job %s %s", row->job->id, fault);
     }
@@ -226,6 +278,29 @@ static int check_sites(const char *spec, guint32 count)
 Test(services, hold_under_slurm)
 {
     cr_expect_gt(check_sites("slurm", 400), 100);
+}
+
+Test(services, wrongful_evictions_are_noticed)
+{
+    Site site = {
+        .preempt_mode = "CANCEL", .grace_s = 25, .jobs = {{.partitions = "low"}, {.partitions = "high"}}};
+    const Row both[] = {
+        {&site.jobs[0], {.state = "preempted", .partition = "low", .start = 0, .end = 150}, {TRUE}, {{0}}},
+        {&site.jobs[1],
+         {.state = "completed", .partition = "high", .submit = 100, .start = 150},
+         {TRUE},
+         {{0}}},
+    };
+    g_autoptr(GArray) rows = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Row)), both, 2);
+    Record record = {&site, rows, FALSE};
+    const Row *victim = &g_array_index(rows, Row, 0);
+    cr_expect_null(fault_in_preemption(&record, victim));
+    site.grace_s = 51;
+    cr_expect(strstr(fault_in_preemption(&record, victim), "no job that may preempt") != NULL);
+    site.exempt_s = 100;
+    cr_expect(strstr(fault_in_preemption(&record, victim), "within its exemption") != NULL);
+    site.preempt_mode = "REQUEUE";
+    cr_expect_str_eq(fault_in_preemption(&record, victim), "is not requeued");
 }
 
 Test(services, hold_under_backfill)

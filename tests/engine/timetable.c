@@ -68,8 +68,8 @@ const GpusimSchedule *replay_set(const char *trace_text, const char *lines, cons
 const GpusimSchedule *replay_slurm(const char *trace_text, const char *lines, const char *parameters)
 {
     return replay_set(trace_text,
-                      text_of("%s; SchedulerParameters=%s%sbatch_sched_delay=0", lines, parameters,
-                              *parameters != '\0' ? "," : ""),
+                      text_of("SLURM_VERSION=25.05; %s; SchedulerParameters=%s%sbatch_sched_delay=0", lines,
+                              parameters, *parameters != '\0' ? "," : ""),
                       "slurm:started=0");
 }
 

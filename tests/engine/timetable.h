@@ -27,7 +27,8 @@ void expect_text_at(const char *file, int line, const char *actual, const char *
 const GpusimSchedule *replay_set(const char *trace_text, const char *lines, const char *policy);
 
 /* A replay under `slurm` with its timers counting from the first submission, and a main pass as soon as one
- * is asked for. `parameters` are further SchedulerParameters. */
+ * is asked for. That needs Slurm 25.05, which `lines` may change. `parameters` are further
+ * SchedulerParameters. */
 const GpusimSchedule *replay_slurm(const char *trace_text, const char *lines, const char *parameters);
 
 /* Expects one timetable under both `backfill` and that `slurm`. */

@@ -14,14 +14,24 @@ typedef struct {
 static const Target statistical = {2, 30, 0.65, 0.08};
 static const Target exact = {0, 5, 0.9, INFINITY};
 
+/* These miss the target for the mean wait, as docs/fidelity.md says. They must not get worse. */
+static const Target short_of_it = {2, 30, 0.65, 0.11};
+
 static const struct {
     const char *name;
     const Target *target;
     const char *changes[4]; /* --set lines for what the recording's files do not say */
 } recordings[] = {
-    {"tenants", &statistical, {NULL}},          {"tenants-directives", &statistical, {NULL}},
-    {"outages", &exact, {"BootTime=20"}},       {"deep-queue", &statistical, {NULL}},
+    {"scavenger", &short_of_it, {NULL}},
+    {"scavenger-again", &short_of_it, {NULL}},
+    {"tenants-22.05", &short_of_it, {NULL}},
+    {"tenants", &statistical, {NULL}},
+    {"tenants-directives", &statistical, {NULL}},
+    {"deep-queue", &statistical, {NULL}},
     {"deep-queue-again", &statistical, {NULL}},
+    {"requests", &exact, {NULL}},
+    {"rules", &exact, {NULL}},
+    {"outages", &exact, {"BootTime=20"}},
 };
 
 typedef struct {

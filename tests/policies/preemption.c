@@ -52,6 +52,80 @@ Test(preemption, mode_grace_and_exemption_are_the_victims)
         "0-600 600-650");
 }
 
+Test(preemption, grace_time_ends_at_the_next_check_of_time_limits)
+{
+    expect_text(under_slurm(low_then_high, TIERS "PreemptMode=CANCEL; PartitionName=low GraceTime=21"),
+                "0-150 150-200");
+}
+
+Test(preemption, job_evicts_again_only_after_killwait_and_messagetimeout)
+{
+    /* Job 3 evicts job 1 at 100, but job 4 takes its node at 120. Passes come every 10 s. */
+    const char *jobs = OWNED_JOBS "1|0|1000|1000|ann|a|slow|sbatch -c4 -wn1\n"
+                                  "2|0|1000|1000|ann|a|low|sbatch -c4 -wn2\n"
+                                  "3|100|50|60|bob|a|high|sbatch -c4\n"
+                                  "4|110|500|500|bob|a|top|sbatch -c4 -wn1\n";
+    const char *lines =
+        BY_QOS "NodeName=n2 CPUs=4; PreemptMode=CANCEL; QOS=slow GraceTime=20; QOS=low Priority=1;"
+               "QOS=high Preempt=low,slow; QOS=top Preempt=high,slow";
+    expect_text(timetable(replay_slurm(jobs, lines, "sched_interval=10")), "0-120 0-140 140-190 120-620");
+    expect_text(timetable(replay_slurm(jobs, text_of("%s; KillWait=60", lines), "sched_interval=10")),
+                "0-120 0-170 170-220 120-620");
+}
+
+/* Job 3 needs both nodes and cannot have n1 before 1000. Job 4 may preempt job 2 on n2. */
+static const char *behind_a_blocked_job(int limit_s)
+{
+    return text_of(OWNED_JOBS "1|0|1000|1000|ann|a|other|sbatch -c4\n"
+                              "2|0|5000|5000|ann|a|low|sbatch -c4\n"
+                              "3|10|50|60|bob|a|high|sbatch -N2 -c4\n"
+                              "4|100|50|%d|bob|a|high|sbatch -c4\n",
+                   limit_s);
+}
+
+#define TWO_NODES_BY_QOS BY_QOS "NodeName=n2 CPUs=4; PreemptMode=CANCEL; QOS=high Preempt=low"
+
+Test(preemption, backfill_evicts_in_one_cycle_and_starts_the_job_in_the_next)
+{
+    expect_text(under_slurm(behind_a_blocked_job(60), TWO_NODES_BY_QOS), "0-1000 0-120 1000-1050 150-200");
+}
+
+Test(preemption, plan_does_not_wait_for_victims_and_binds_later_preemptors)
+{
+    /* Job 3 is planned for 1000 and not for 5000, so job 4 is too long to go first. */
+    expect_text(under_slurm(behind_a_blocked_job(2000), TWO_NODES_BY_QOS),
+                "0-1000 0-1000 1000-1050 1050-1100");
+}
+
+Test(preemption, noreserve_job_needs_only_a_minute_before_a_plan)
+{
+    const char *jobs = OWNED_JOBS "1|0|1000|1000|ann|a|other|sbatch -c4\n"
+                                  "2|10|50|60|bob|a|high|sbatch -N2 -c4\n"
+                                  "3|100|5000|5000|ann|a|low|sbatch -c4\n";
+    const char *lines = TWO_NODES_BY_QOS "; QOS=low Flags=NoReserve";
+    expect_text(under_slurm(jobs, lines), "0-1000 1000-1050 120-1000");
+    expect_text(under_slurm(jobs, TWO_NODES_BY_QOS), "0-1000 1000-1050 1050-6050");
+    /* An administrator's reservation sees the whole limit. */
+    expect_text(
+        under_slurm(jobs, text_of("%s; ReservationName=r Nodes=n2 StartTime=3000 EndTime=4000", lines)),
+        "0-1000 1000-1050 1050-6050");
+}
+
+Test(preemption, qos_goes_first_only_before_those_that_it_may_preempt)
+{
+    const char *jobs = OWNED_JOBS "1|0|100|100|ann|a|other|sbatch -c4\n"
+                                  "2|1|100|100|ann|a|low|sbatch -c4\n"
+                                  "3|2|100|100|ann|a|mid|sbatch -c4\n"
+                                  "4|3|100|100|ann|a|high|sbatch -c4\n"
+                                  "5|4|100|100|ann|a|other|sbatch -c4\n";
+    const char *chain = BY_QOS "PriorityWeightQOS=1000; QOS=low Priority=30; QOS=mid Priority=20 Preempt=low;"
+                               "QOS=high Priority=10 Preempt=mid";
+    expect_text(under_slurm(jobs, text_of("%s; QOS=other Priority=40", chain)),
+                "0-100 400-500 300-400 200-300 100-200");
+    expect_text(under_slurm(jobs, text_of("%s; QOS=other Priority=5", chain)),
+                "0-100 300-400 200-300 100-200 400-500");
+}
+
 Test(preemption, takes_no_more_victims_than_needed)
 {
     const char *jobs = SBATCH_JOBS "1|0|1000|1000|sbatch -c2\n"

@@ -139,3 +139,71 @@ Test(slurm_main, replay_in_which_no_job_competes_ends)
     expect_under_both(CPU_JOBS "1,0,10,60,3\n", lines, "rejected");
     expect_under_both(CPU_JOBS, lines, "");
 }
+
+Test(slurm_main, timed_pass_misses_the_ends_of_its_own_second_from_25_11)
+{
+    const char *jobs = CPU_JOBS "1,0,60,100,1\n2,0,10,100,1\n";
+    const char *lines = "NodeName=n1 CPUs=1; SchedulerType=sched/builtin";
+    expect_text(timetable(replay_set(jobs, lines, "slurm:started=0:release=25.05")), "3-63 63-73");
+    expect_text(timetable(replay_set(jobs, lines, "slurm:started=0:release=25.11")), "3-63 64-74");
+}
+
+Test(slurm_backfill, first_cycle_runs_even_without_jobs)
+{
+    /* slurmctld starts at -40. After a cycle at -10, the next cannot come before 20. */
+    expect_text(
+        timetable(replay_set(CPU_JOBS "1,0,10,60,1\n", TWO_NODES "; SchedulerParameters=sched_interval=-1",
+                             "slurm:started=-40")),
+        "20-30");
+}
+
+/* Ann has n1 until 1600, and a limit holds her next two jobs. Job 4 needs both nodes, and job 5 could pass
+ * it. */
+static const char behind_held_jobs[] = OWNED_JOBS "1|0|1600|1600|ann|a||sbatch\n"
+                                                  "2|0|10|60|ann|a||sbatch\n"
+                                                  "3|0|10|60|ann|a||sbatch\n"
+                                                  "4|0|100|100|bob|a||sbatch -N2\n"
+                                                  "5|1020|10|60|cat|a||sbatch\n";
+
+Test(slurm_backfill, jobs_held_by_a_limit_on_tres_use_up_the_depth)
+{
+    const char *lines = TWO_NODES "; Account=a; User=ann Account=a GrpTRES=cpu=1";
+    cr_expect_eq(start_of("5", behind_held_jobs, lines, "bf_max_job_test=4"), 1020);
+    cr_expect_geq(start_of("5", behind_held_jobs, lines, "bf_max_job_test=3"), 1600);
+    cr_expect_geq(start_of("5", behind_held_jobs, lines, "bf_max_job_part=3"), 1600);
+    cr_expect_eq(start_of("5", behind_held_jobs, lines, "bf_max_job_test=3,bf_max_job_user=1"), 1020);
+}
+
+Test(slurm_backfill, jobs_held_by_a_limit_on_jobs_cost_nothing)
+{
+    cr_expect_eq(
+        start_of("5", behind_held_jobs, TWO_NODES "; QOS=normal MaxJobsPerUser=1", "bf_max_job_test=2"),
+        1020);
+}
+
+Test(slurm_backfill, job_that_one_cap_skips_counts_towards_no_other)
+{
+    /* Job 2 fills the cap of partition a. Jobs 3 and 4 are over it, so Ann's own cap is left for job 5. */
+    const char *jobs = OWNED_JOBS "1|0|1600|1600|bob|a||sbatch -p a\n"
+                                  "2|0|100|100|bob|a||sbatch -p a -N2\n"
+                                  "3|0|100|100|ann|a||sbatch -p a -N2\n"
+                                  "4|0|100|100|ann|a||sbatch -p a -N2\n"
+                                  "5|1020|10|60|ann|a||sbatch -p b\n";
+    cr_expect_eq(start_of("5", jobs, TWO_NODES "; PartitionName=a Nodes=ALL; PartitionName=b Nodes=ALL",
+                          "bf_max_job_part=1,bf_max_job_user=1"),
+                 1020);
+}
+
+Test(slurm_main, throttled_task_has_the_age_of_its_array)
+{
+    const char *lines =
+        "NodeName=n1 CPUs=1; PriorityWeightAge=1000; PriorityMaxAge=100; PriorityCalcPeriod=1";
+    const char *jobs = "JobID|Submit|Eligible|Start|End|State|Timelimit|SubmitLine\n"
+                       "1_0|0|0|0|600|COMPLETED|10|sbatch%s\n"
+                       "1_1|0|600|600|1200|COMPLETED|10|sbatch%s\n"
+                       "2|100|100|1200|1800|COMPLETED|10|sbatch\n";
+    /* The throttle is known, or only Eligible shows it. */
+    for (const char *const *option = LIST(" -a 0-1%1", ""); *option != NULL; option++)
+        expect_text(timetable(replay_slurm(text_of(jobs, *option, *option), lines, "")),
+                    "0-600 600-1200 1200-1800");
+}

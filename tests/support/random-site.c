@@ -12,6 +12,7 @@ typedef struct {
     int pool_nodes; /* each of the three pools has so many */
     gboolean has_odd_requests, has_house_rules, has_untyped_jobs, has_shards, has_reservation, has_licenses;
     gboolean has_sockets;
+    gboolean has_qos; /* that preempt each other */
 } Draw;
 
 static int up_to(const Draw *draw, int most)
@@ -64,7 +65,15 @@ static void write_rules(const Draw *draw, GString *out)
                                   "bf_max_job_test=12", "bf_max_job_user=3,default_queue_depth=4",
                                   "bf_window=10,defer", "bf_resolution=5,bf_node_space_size=8",
                                   "bf_job_part_count_reserve=2"));
-    if (one_in(draw, 4))
+    if (draw->has_qos)
+        g_string_append_printf(
+            out,
+            "PreemptType=preempt/qos; PreemptMode=%s; QOS=low %s; QOS=other; QOS=normal Preempt=low;"
+            "QOS=high Preempt=normal%s;",
+            ONE_OF(draw, "CANCEL", "REQUEUE", "SUSPEND,GANG"),
+            ONE_OF(draw, "", "Flags=NoReserve", "GraceTime=20", "PreemptExemptTime=1:00"),
+            ONE_OF(draw, "", ",low"));
+    else if (one_in(draw, 4))
         g_string_append_printf(out, "PreemptType=preempt/partition_prio; PreemptMode=%s;",
                                ONE_OF(draw, "CANCEL", "REQUEUE", "SUSPEND,GANG"));
     if (one_in(draw, 4))
@@ -117,6 +126,8 @@ static void write_request(const Draw *draw, int id, GString *out)
     char pool = (char)('a' + up_to(draw, 2));
     int nodes = one_in(draw, 3) ? 1 + up_to(draw, draw->pool_nodes - 1) : 1;
     int gpus = 1 + up_to(draw, pool == 'a' ? 3 : pool == 'b');
+    g_string_append(out,
+                    draw->has_qos ? ONE_OF(draw, "low|", "low|", "normal|", "other|", "high|") : "normal|");
     g_string_append_printf(out, "%s|sbatch -N%d", pool == 'c' ? "side" : "main", nodes);
     if (draw->has_shards && pool == 'a' && one_in(draw, 3))
         g_string_append_printf(out, " --gres=shard:%d", 1 + gpus % 2);
@@ -184,12 +195,13 @@ RandomSite random_site(guint32 seed)
     draw.has_shards = one_in(&draw, 6);
     draw.has_reservation = one_in(&draw, 5);
     draw.has_licenses = one_in(&draw, 6);
+    draw.has_qos = one_in(&draw, 4);
     draw.has_sockets = one_in(&draw, 5);
 
     GString *lines = g_string_new(NULL);
     write_hardware(&draw, lines);
     write_rules(&draw, lines);
-    GString *jobs = g_string_new("JobID|User|Submit|State|Start|End|Timelimit|Partition|SubmitLine\n");
+    GString *jobs = g_string_new("JobID|User|Submit|State|Start|End|Timelimit|QOS|Partition|SubmitLine\n");
     int count = 30 + 3 * draw.pool_nodes;
     for (int id = 1, submit = 0; id <= count; id++, submit += up_to(&draw, LAST_SUBMIT_S / count))
         write_submission(&draw, id, submit, jobs);

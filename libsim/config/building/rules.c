@@ -137,6 +137,8 @@ static void read_scheduler(GpusimCluster *cluster, Values values)
     if (rules->mode == PREEMPT_INHERIT)
         rules->mode = PREEMPT_OFF;
     rules->exempt_s = value_duration(values, "PreemptExemptTime", MINUTE_S, 0);
+    rules->back_off_s = value_count(values, "KillWait", G_MAXUINT16, 30) +
+                        value_count(values, "MessageTimeout", G_MAXUINT16, 10);
     rules->requeue_delay_s = read_requeue_delay(cluster, values);
     rules->requeues = entry_get(values.entry, "JobRequeue") == NULL || value_flag(values, "JobRequeue");
     if (cluster->from_slurm_conf)

@@ -28,7 +28,7 @@ const IrrelevantKeys irrelevant_keys[] = {
      "JobContainerType|JobCredentialPrivateKey|JobCredentialPublicCertificate|JobFileAppend|"
      "KeepAliveTime|KillOnBadExit|LaunchParameters|LaunchType|Layouts|LicenseParameters|LogTimeFormat|"
      "MailDomain|MailProg|MaxBatchRequeue|MaxDBDMsgs|MaxJobId|MaxNodeCount|MaxStepCount|"
-     "MemLimitEnforce|MessageTimeout|MetricsAuthUsers|MetricsParameters|MetricsType|"
+     "MemLimitEnforce|MetricsAuthUsers|MetricsParameters|MetricsType|"
      "MinJobAge|MpiDefault|MpiParams|MsgAggregationParams|NamespaceType|PluginDir|PlugStackConfig|"
      "PrEpParameters|PrEpPlugins|PrivateData|PrologEpilogTimeout|PrologTimeout|"
      "PropagatePrioProcess|PropagateResourceLimits|PropagateResourceLimitsExcept|RebootProgram|"

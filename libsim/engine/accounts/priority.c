@@ -9,13 +9,14 @@
 
 /* What outranks a partition's tier. */
 #define HAS_RESERVATION (G_GINT64_CONSTANT(1) << 32)
-#define MAY_PREEMPT (G_GINT64_CONSTANT(1) << 33)
 
 struct Priority {
     const GpusimSetup *setup;
     const GpusimTrace *trace;
     const PriorityRules *rules;
     gboolean has_nice;
+    GArray *qos_pairs;
+    GPtrArray *paired_qos; /* those in any pair; a QOS's number is its index plus 1 */
 
     /* At most one of these is set. With neither, a job's priority never changes. */
     Multifactor *multifactor;
@@ -24,6 +25,27 @@ struct Priority {
     gint64 updated, period_s; /* the period is 0 if priorities never change */
     guint64 updates;
 };
+
+static guint32 number_qos(Priority *priority, const Qos *qos)
+{
+    guint index = priority->paired_qos->len;
+    if (!g_ptr_array_find(priority->paired_qos, qos, &index))
+        g_ptr_array_add(priority->paired_qos, (gpointer)qos);
+    return index + 1;
+}
+
+static void pair_qos(Priority *priority, const GArray *all)
+{
+    for (guint i = 0; i < all->len; i++)
+        for (guint j = 0; j < all->len; j++) {
+            const Qos *preemptor = &g_array_index(all, Qos, i);
+            const Qos *victim = &g_array_index(all, Qos, j);
+            if (qos_preempts(preemptor, victim))
+                g_array_append_vals(priority->qos_pairs,
+                                    &(QosPair){number_qos(priority, preemptor), number_qos(priority, victim)},
+                                    1);
+        }
+}
 
 Priority *priority_new(const GpusimSetup *setup, const GpusimSchedule *schedule, const Clients *clients,
                        gint64 now)
@@ -35,8 +57,12 @@ Priority *priority_new(const GpusimSetup *setup, const GpusimSchedule *schedule,
         .setup = setup,
         .trace = schedule->trace,
         .rules = rules,
+        .qos_pairs = g_array_new(FALSE, FALSE, sizeof(QosPair)),
+        .paired_qos = g_ptr_array_new(),
         .updated = now - ((now - origin) % rules->period_s + rules->period_s) % rules->period_s,
     };
+    if (setup->preempts && schedule->cluster->preemption.type == PREEMPT_BY_QOS)
+        pair_qos(priority, schedule->cluster->accounting.qos);
     for (guint i = 0; i < schedule->trace->requests->len; i++)
         priority->has_nice |= ((const Request *)g_ptr_array_index(schedule->trace->requests, i))->nice != 0;
     if (setup->order == ORDER_CONFIGURED && schedule->cluster->maui != NULL) {
@@ -54,6 +80,8 @@ void priority_free(Priority *priority)
 {
     g_clear_pointer(&priority->multifactor, multifactor_free);
     g_clear_pointer(&priority->maui, maui_priority_free);
+    g_array_unref(priority->qos_pairs);
+    g_ptr_array_unref(priority->paired_qos);
     g_free(priority);
 }
 
@@ -84,12 +112,13 @@ gint64 priority_next_period(const Priority *priority, gint64 now)
 
 static gint64 tier_of(const Priority *priority, const Applicant *applicant)
 {
-    const GpusimCluster *cluster = priority->setup->cluster;
-    const Qos *qos = applicant->client->qos;
-    gboolean may_preempt = priority->setup->preempts && cluster->preemption.type == PREEMPT_BY_QOS &&
-                           qos != NULL && *qos->preempts != '\0';
-    return cluster->partitions[applicant->client->partition].tier +
-           (applicant->shape->reservation != 0 ? HAS_RESERVATION : 0) + (may_preempt ? MAY_PREEMPT : 0);
+    return priority->setup->cluster->partitions[applicant->client->partition].tier +
+           (applicant->shape->reservation != 0 ? HAS_RESERVATION : 0);
+}
+
+const GArray *priority_get_qos_pairs(const Priority *priority)
+{
+    return priority->qos_pairs;
 }
 
 PriorityTerms priority_get_terms(const Priority *priority, const Applicant *applicant)
@@ -98,6 +127,9 @@ PriorityTerms priority_get_terms(const Priority *priority, const Applicant *appl
     Order order = priority->setup->order;
     gint32 nice = priority->has_nice ? trace_request(priority->trace, job)->nice : 0;
     PriorityTerms terms = {.tier = tier_of(priority, applicant)};
+    if (priority->paired_qos->len > 0 &&
+        g_ptr_array_find(priority->paired_qos, applicant->client->qos, &terms.qos))
+        terms.qos++;
     if (priority->maui != NULL) {
         terms.fixed = (double)applicant->limit_s;
         terms.since = applicant->since;
@@ -130,7 +162,8 @@ double priority_compute(Priority *priority, const PriorityTerms *terms, double b
 
 gboolean priority_stays_ahead(const Priority *priority, const PriorityTerms *a, const PriorityTerms *b)
 {
-    if (a->tier != b->tier || a->holder != b->holder || a->since > b->since || priority_remembers(priority))
+    if (a->tier != b->tier || a->qos != b->qos || a->holder != b->holder || a->since > b->since ||
+        priority_remembers(priority))
         return FALSE;
     if (priority->maui != NULL)
         return a->fixed == b->fixed && maui_priority_rises_with_age(priority->maui);

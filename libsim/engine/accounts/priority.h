@@ -11,10 +11,16 @@ typedef struct {
     double fixed;   /* the part of the priority that does not depend on the time */
     gint64 since;   /* when the job began to age */
     guint32 holder; /* whose usage counts: an association, or under Maui a client */
+    guint32 qos;    /* a number from 1 if its QOS preempts or is preempted, or else 0 */
 } PriorityTerms;
 
 /* The `since` of a job that an accrual limit keeps from gaining age. */
 #define NOT_AGEING (G_MAXINT64 / 2)
+
+/* Two QOS, numbered as in the terms. */
+typedef struct {
+    guint32 preemptor, victim;
+} QosPair;
 
 /* A job that joins the queue of one partition. */
 typedef struct {
@@ -42,6 +48,9 @@ gint64 priority_next_update(const Priority *priority);
 gint64 priority_next_period(const Priority *priority, gint64 now);
 
 PriorityTerms priority_get_terms(const Priority *priority, const Applicant *applicant);
+
+/* An array of QosPair, which is empty unless QOS preempt each other. */
+const GArray *priority_get_qos_pairs(const Priority *priority);
 
 /* The priority as of the last update. `before` is what the job had until then. */
 double priority_compute(Priority *priority, const PriorityTerms *terms, double before);

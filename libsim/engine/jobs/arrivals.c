@@ -1,5 +1,6 @@
 #include "engine/jobs/arrivals.h"
 
+#include "base/duration.h"
 #include "engine/jobs/accrual.h"
 #include "engine/jobs/dependencies.h"
 #include "engine/jobs/state.h"
@@ -13,10 +14,51 @@ static void join_queue(Replay *replay, QueueEntry *first, gint64 since)
         Applicant applicant = {job,          client,
                                entry->shape, admission_limit(admission, job, client),
                                since,        (gsize)(entry - admission->entries)};
-        queue_add(replay->queue, entry, applicant.limit_s, priority_get_terms(replay->priority, &applicant),
+        gint64 planned_s =
+            replay_ignores_plans(replay, entry) ? MIN(applicant.limit_s, MINUTE_S) : applicant.limit_s;
+        queue_add(replay->queue, entry, applicant.limit_s, planned_s,
+                  priority_get_terms(replay->priority, &applicant),
                   admission->limits.any && limits_of(&admission->limits, client)->len > 0);
     }
     replay->changes |= GPUSIM_CHANGE_QUEUE;
+}
+
+/* The earliest recorded eligible time among the tasks of an array that were submitted together. */
+static gint64 find_array_age(const Replay *replay, const QueueEntry *task, const char *prefix)
+{
+    gint64 submit = replay_job(replay, task)->submit;
+    gint64 earliest = NEVER;
+    while (task[-1].job != NO_JOB && replay_job(replay, task - 1)->submit == submit)
+        task--;
+    for (; task->job != NO_JOB && replay_job(replay, task)->submit == submit; task++) {
+        const Job *job = replay_job(replay, task);
+        if (job->eligible != GPUSIM_NO_TIME && g_str_has_prefix(job->id, prefix))
+            earliest = MIN(earliest, job->eligible);
+    }
+    return earliest;
+}
+
+/* A throttle puts off the time that sacct shows as Eligible, but the task ages with its array all along. */
+static gint64 ageing_since(const Replay *replay, const QueueEntry *entry, gint64 eligible)
+{
+    const Run *run = replay_run(replay, entry);
+    if (!entry->is_task || eligible <= run->submit || run->earlier != 0)
+        return eligible;
+    const Job *job = replay_job(replay, entry);
+    if (trace_request(replay->trace, job)->dependency != 0)
+        return eligible;
+    if (replay->jobs->array_ages == NULL)
+        replay->jobs->array_ages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autofree char *prefix = g_strndup(job->id, strcspn(job->id, "_") + 1);
+    char *key = g_strdup_printf("%s%" G_GINT64_FORMAT, prefix, job->submit);
+    gint64 *earliest = g_hash_table_lookup(replay->jobs->array_ages, key);
+    if (earliest == NULL) {
+        earliest = g_new(gint64, 1);
+        *earliest = find_array_age(replay, entry, prefix);
+        g_hash_table_insert(replay->jobs->array_ages, g_steal_pointer(&key), earliest);
+    }
+    g_free(key);
+    return CLAMP(*earliest, run->submit, eligible);
 }
 
 void release_job(Replay *replay, QueueEntry *entry, Awaited what)
@@ -25,11 +67,15 @@ void release_job(Replay *replay, QueueEntry *entry, Awaited what)
         return;
     entry->awaits &= ~what;
     Run *run = replay_run(replay, entry);
-    if (what & (AWAITS_DEPENDENCY | AWAITS_ARRAY_SLOT))
+    if (what & AWAITS_DEPENDENCY)
+        run->eligible = MAX(run->eligible, replay->now);
+    gint64 unthrottled = run->eligible;
+    if (what & AWAITS_ARRAY_SLOT)
         run->eligible = MAX(run->eligible, replay->now);
     if (entry->awaits & ~AWAITS_ARRAY_SLOT)
         return;
-    gint64 since = accrual_join(replay, entry, entry->was_put_off ? replay->now : run->eligible);
+    gint64 since = accrual_join(replay, entry,
+                                entry->was_put_off ? replay->now : ageing_since(replay, entry, unthrottled));
     if (entry->awaits == AWAITS_ARRAY_SLOT)
         dependencies_ask_for_slot(replay, entry);
     else

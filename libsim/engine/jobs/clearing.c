@@ -43,25 +43,42 @@ gboolean clearing_fits(Clearing *clearing)
     return select_nodes(clearing->replay->occupancy, shape, NULL, offers, &clearing->chosen);
 }
 
-int clear_until_fits(Clearing *clearing, const GPtrArray *jobs, gboolean cpus_only)
+static void begin_with_free(Clearing *clearing)
+{
+    const Layout *layout = clearing->replay->layout;
+    memcpy(clearing->rooms, clearing->replay->occupancy->free,
+           (gsize)layout->node_count * layout->width * sizeof(Amount));
+}
+
+static void clear_job(Clearing *clearing, const RunningJob *running, gboolean cpus_only)
 {
     const Replay *replay = clearing->replay;
-    const Layout *layout = replay->layout;
-    memcpy(clearing->rooms, replay->occupancy->free,
-           (gsize)layout->node_count * layout->width * sizeof(Amount));
+    FOREACH_SITE (site, replay->schedule, running->run) {
+        Amount amounts[MAX_WIDTH];
+        amounts_held(replay, running, site->node, cpus_only, amounts);
+        amounts_add(room_on(clearing, site->node), amounts, replay->layout->width);
+    }
+}
+
+void clear_all(Clearing *clearing, const GPtrArray *jobs)
+{
+    begin_with_free(clearing);
+    for (guint i = 0; i < jobs->len; i++)
+        clear_job(clearing, g_ptr_array_index(jobs, i), FALSE);
+}
+
+int clear_until_fits(Clearing *clearing, const GPtrArray *jobs, gboolean cpus_only)
+{
+    begin_with_free(clearing);
     if (!cpus_only && clearing_fits(clearing))
         return 0;
 
     for (guint i = 0; i < jobs->len; i++) {
         const RunningJob *running = g_ptr_array_index(jobs, i);
         gboolean may_help = FALSE;
-        FOREACH_SITE (site, replay->schedule, running->run) {
-            Amount amounts[MAX_WIDTH];
-            Offer offer;
-            amounts_held(replay, running, site->node, cpus_only, amounts);
-            amounts_add(room_on(clearing, site->node), amounts, layout->width);
-            may_help |= offer_from(clearing, site->node, &offer);
-        }
+        clear_job(clearing, running, cpus_only);
+        FOREACH_SITE (site, clearing->replay->schedule, running->run)
+            may_help |= offer_from(clearing, site->node, &(Offer){0});
         /* Slurm places a job that suspends as if its victims held no cores at all. */
         if ((cpus_only ? i + 1 == jobs->len : may_help) && clearing_fits(clearing))
             return (int)i + 1;

@@ -17,6 +17,9 @@ void clearing_free(Clearing *clearing);
 /* Whether the job fits in `rooms`. If so, its nodes are in `chosen`. */
 gboolean clearing_fits(Clearing *clearing);
 
+/* Sets `rooms` to what would be free without these RunningJobs. */
+void clear_all(Clearing *clearing, const GPtrArray *jobs);
+
 /* Begins with what is free now. `jobs` are RunningJob, in the order in which they go; with `cpus_only` they
  * give up nothing else. Returns how many had to go, or -1 if all are not enough. */
 int clear_until_fits(Clearing *clearing, const GPtrArray *jobs, gboolean cpus_only);

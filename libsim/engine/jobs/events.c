@@ -8,6 +8,7 @@
 #include "engine/jobs/sharing.h"
 #include "engine/jobs/state.h"
 #include "engine/jobs/suspension.h"
+#include "engine/jobs/victims.h"
 #include "engine/jobs/warm-start.h"
 
 void jobs_begin(Replay *replay, void (*ended)(gpointer data, const RunningJob *running), gpointer data)
@@ -16,6 +17,13 @@ void jobs_begin(Replay *replay, void (*ended)(gpointer data, const RunningJob *r
     *jobs = (Jobs){.next_arrival = replay->admission->entries,
                    .suspended = g_ptr_array_new(),
                    .listener = {ended, data}};
+    if (setup_has_timers(replay->setup) &&
+        gpusim_setup_has_behaviour(replay->setup, GPUSIM_BEHAVIOUR_TIMED_PASS_BEFORE_ENDS))
+        jobs->punctual_end = EVENT_END_AFTER_PASS;
+    if (replay->setup->preempts) {
+        jobs->victims = victims_new(replay);
+        jobs->last_evictions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    }
     jobs->dependencies = dependencies_new(replay, release_job);
     jobs->accrual = accrual_new(replay);
     jobs->sharing = sharing_new(replay);
@@ -29,6 +37,9 @@ void jobs_end(Replay *replay)
     dependencies_free(jobs->dependencies);
     g_clear_pointer(&jobs->accrual, accrual_free);
     sharing_free(jobs->sharing);
+    g_clear_pointer(&jobs->victims, victims_free);
+    g_clear_pointer(&jobs->last_evictions, g_hash_table_unref);
+    g_clear_pointer(&jobs->array_ages, g_hash_table_unref);
     g_clear_pointer(&jobs->by_end, running_jobs_free);
     for (guint i = 0; i < jobs->suspended->len; i++)
         g_free(((RunningJob *)g_ptr_array_index(jobs->suspended, i))->lent);
@@ -64,6 +75,8 @@ static void handle(Replay *replay, Event event)
         return;
     }
     QueueEntry *entry = &replay->admission->entries[event.subject];
+    if (event.kind == EVENT_END_AFTER_PASS)
+        replay->changes |= GPUSIM_CHANGE_LATE_END;
     if (event.kind == EVENT_CANCEL)
         cancel_job(replay, entry);
     else if (event.kind == EVENT_ELIGIBLE)
@@ -85,7 +98,8 @@ __attribute__((always_inline)) static inline void prefetch_next_end(const Replay
 {
     const Event *events = replay->jobs->events.items;
     const QueueEntry *entries = replay->admission->entries;
-    if (replay->jobs->events.count < 3 || (events[0].kind | events[1].kind | events[2].kind) != EVENT_END)
+    if (replay->jobs->events.count < 3 || events[0].kind == EVENT_DELAY_OVER ||
+        events[1].kind == EVENT_DELAY_OVER || events[2].kind == EVENT_DELAY_OVER)
         return;
     const QueueEntry *next = &entries[events[0].subject];
     __builtin_prefetch(&entries[events[1].subject]);
@@ -99,16 +113,20 @@ __attribute__((always_inline)) static inline void prefetch_next_end(const Replay
     __builtin_prefetch(&replay_job(replay, next)->failed);
 }
 
-void jobs_catch_up(Replay *replay, guint known_jobs)
+void jobs_catch_up(Replay *replay, guint known_jobs, gboolean is_new_second)
 {
     Jobs *jobs = replay->jobs;
-    for (;;)
-        if (first_time(&jobs->events) == replay->now)
+    for (;;) {
+        if (first_time(&jobs->events) == replay->now) {
+            if (is_new_second && jobs->events.items[0].kind == EVENT_END_AFTER_PASS)
+                break;
             handle(replay, heap_pop(&jobs->events));
-        else if (first_time(&jobs->outages) <= replay->now)
+        } else if (first_time(&jobs->outages) <= replay->now) {
             strike_outages(replay);
-        else
+        } else {
             break;
+        }
+    }
     prefetch_next_end(replay);
     if (jobs->suspended->len > 0)
         resume_jobs(replay);

@@ -12,8 +12,9 @@ void jobs_end(Replay *replay);
 gint64 jobs_next_event(const Replay *replay);
 gint64 jobs_next_arrival(const Replay *replay);
 
-/* Lets everything happen that is due now. Jobs from `known_jobs` on in the trace do not arrive yet. */
-void jobs_catch_up(Replay *replay, guint known_jobs);
+/* Lets everything happen that is due now. Jobs from `known_jobs` on in the trace do not arrive yet. The first
+ * call in a second leaves out the ends that must wait for a pass. */
+void jobs_catch_up(Replay *replay, guint known_jobs, gboolean is_new_second);
 
 /* The share of the jobs that have arrived. */
 double jobs_get_progress(const Replay *replay);

@@ -6,6 +6,7 @@
 #include "engine/jobs/pace.h"
 #include "engine/jobs/sharing.h"
 #include "engine/jobs/state.h"
+#include "engine/jobs/victims.h"
 
 #include <math.h>
 
@@ -55,6 +56,8 @@ static void occupy(Replay *replay, const RunningJob *running, const Placement *p
 static void account_for(Replay *replay, const RunningJob *running, int sign)
 {
     Limits *limits = &replay->admission->limits;
+    if (replay->jobs->victims != NULL)
+        victims_note_change(replay->jobs->victims);
     if (!limits->any && !priority_counts_usage(replay->priority))
         return;
     const Client *client = replay_client(replay, running->entry);
@@ -140,9 +143,10 @@ gint64 wake_nodes(Replay *replay, const QueueEntry *entry, const Placement *plac
 
 void start_waiting_job(Replay *replay, const QueueEntry *entry, const Placement *placement, gint32 lag_s)
 {
+    const Batch *batch = entry->batch;
+    gint64 planned_s = replay_ignores_plans(replay, entry) ? batch->limit_s : batch->planned_s;
     start_job(replay, (QueueEntry *)entry, placement,
-              (Start){replay->now, entry->batch->limit_s, entry->batch->planned_s, lag_s,
-                      wake_nodes(replay, entry, placement)});
+              (Start){replay->now, batch->limit_s, planned_s, lag_s, wake_nodes(replay, entry, placement)});
 }
 
 /* Takes out of the cluster's use a time in which a job held its nodes and did not run. */

@@ -42,3 +42,12 @@ static inline const Client *replay_client(const Replay *replay, const QueueEntry
 {
     return clients_get(&replay->admission->clients, entry->client);
 }
+
+/* Where jobs can be preempted, Slurm's backfill fits a job of a NoReserve QOS as if it lasted a minute. */
+static inline gboolean replay_ignores_plans(const Replay *replay, const QueueEntry *entry)
+{
+    if (!replay->setup->preempts || !replay->setup->release.schedules)
+        return FALSE;
+    const Qos *qos = replay_client(replay, entry)->qos;
+    return qos != NULL && (qos->flags & QOS_NO_RESERVE);
+}

@@ -49,7 +49,8 @@ RunningJob *next_running_job(Replay *replay, const Bitset *nodes, guint *number)
 void expect_end(Replay *replay, RunningJob *running, gint64 end)
 {
     running->run->end = end;
-    expect_event(replay, EVENT_END, end + running->lag_s, running->entry);
+    expect_event(replay, running->lag_s > 0 ? EVENT_END : replay->jobs->punctual_end, end + running->lag_s,
+                 running->entry);
 }
 
 void move_span(Replay *replay, RunningJob *running, gint64 until)

@@ -22,6 +22,7 @@ struct RunningJob {
     PreemptMode preempted;  /* how, or 0 */
     gboolean has_lost_node; /* an outage stops it, in that way */
     gboolean is_booting;    /* it waits for its nodes to boot, until what its run has as the end */
+    gint64 grace_end;       /* 0 until it is chosen for eviction */
     Amount *lent;           /* while suspended: for each node, the CPUs that it gave up */
     gint64 suspended_at;
 };

@@ -5,14 +5,14 @@
 #include "base/pool.h"
 #include "engine/jobs/replay.h"
 
-/* Of events at one instant, ends come first. An event's subject is an entry's index, but for the last kind.
- */
+/* Events at one instant come in this order. An event's subject is an entry's index, but for a delay. */
 typedef enum {
     EVENT_END,
     EVENT_OVERRUN, /* of a prediction */
     EVENT_CANCEL,
     EVENT_ELIGIBLE,
     EVENT_DELAY_OVER,
+    EVENT_END_AFTER_PASS, /* it waits for the first pass of its second */
 } EventKind;
 
 typedef struct Accrual Accrual;
@@ -32,12 +32,16 @@ struct Jobs {
     Pool records;         /* of RunningJob */
     GPtrArray *suspended; /* likewise */
     EndListener listener;
+    EventKind punctual_end; /* the kind of end of a job that has no lag */
 
     /* Each of these is NULL unless the replay needs it. */
     RunningJobs *by_end;
     Accrual *accrual;
     Sharing *sharing;
     Dependencies *dependencies;
+    struct Victims *victims;
+    GHashTable *last_evictions; /* a job's first entry -> when it last evicted others */
+    GHashTable *array_ages;     /* an array's id -> when its first task became eligible */
 };
 
 static inline void expect_event(Replay *replay, EventKind kind, gint64 time, const QueueEntry *entry)

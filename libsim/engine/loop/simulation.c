@@ -126,8 +126,9 @@ gboolean simulation_enter(Simulation *simulation, gint64 time, guint known_jobs)
     Replay *replay = &simulation->replay;
     if (simulation->census != NULL)
         census_observe(simulation->census, time);
+    gboolean is_new_second = time > replay->now;
     advance(replay, time);
-    jobs_catch_up(replay, known_jobs);
+    jobs_catch_up(replay, known_jobs, is_new_second);
 
     GpusimChanges changes = replay->changes;
     gboolean is_due = (changes != 0 || simulation->wake <= time) &&

@@ -132,7 +132,7 @@ static gint64 longest_of_rivals(const Shape *other, gpointer data)
 
 static gboolean rivals_are_held(const Shape *shape, guint client, gint64 planned_s, gpointer data)
 {
-    return pass_holds_all(shape, client, planned_s, (gpointer)((const Rivalry *)data)->pass);
+    return pass_find_limit_on_all(((const Rivalry *)data)->pass, shape, client, planned_s) != NULL;
 }
 
 static void find_jobs_ahead(Replay *replay, const GpusimPass *pass, const QueueEntry *entry,

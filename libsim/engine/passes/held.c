@@ -9,9 +9,10 @@ static const Check *check_request(const Replay *replay, const Shape *shape, guin
                               limit_s, replay->now);
 }
 
-gboolean pass_holds_all(const Shape *shape, guint client, gint64 planned_s, gpointer pass)
+const Check *pass_find_limit_on_all(const GpusimPass *pass, const Shape *shape, guint client,
+                                    gint64 planned_s)
 {
-    return check_request(((const GpusimPass *)pass)->replay, shape, client, planned_s) != NULL;
+    return check_request(pass->replay, shape, client, planned_s);
 }
 
 const Check *pass_find_limit(const GpusimPass *pass, const Batch *batch)

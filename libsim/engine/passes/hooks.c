@@ -58,6 +58,8 @@ void job_search_init(JobSearch *own, GpusimPass *pass, const QueueEntry *entry)
 {
     own->search =
         (Search){entry->shape, .until = pass->replay->now + planned_length_s(entry->batch->planned_s)};
+    if (replay_ignores_plans(pass->replay, entry))
+        own->search.limit_ends = pass->replay->now + planned_length_s(entry->batch->limit_s);
     if (G_LIKELY(pass->replay->setup->hooks.rank_node.kind == NULL))
         return;
     own->search.ranking = &own->ranking;

@@ -1,4 +1,6 @@
 /* Beginning and ending passes. */
+#include "engine/jobs/events.h"
+#include "engine/jobs/victims.h"
 #include "engine/passes/state.h"
 
 static GArray *find_rivals(const GpusimCluster *cluster, guint partition)
@@ -22,6 +24,8 @@ GpusimPass *pass_new(Replay *replay)
         .claimants = g_ptr_array_new(),
         .late_limits = g_hash_table_new(NULL, NULL),
         .listed = g_ptr_array_new(),
+        .subqueues = g_array_new(FALSE, FALSE, sizeof(QueueTail)),
+        .skipped_clients = g_hash_table_new(NULL, NULL),
         .nodes = bitset_new(cluster->node_count),
     };
     for (guint i = 0; i < cluster->partition_count; i++)
@@ -42,15 +46,24 @@ void pass_free(GpusimPass *pass)
     g_hash_table_unref(pass->late_limits);
     g_clear_error(&pass->fault);
     g_ptr_array_unref(pass->listed);
+    g_array_unref(pass->subqueues);
+    g_hash_table_unref(pass->skipped_clients);
     g_free(pass->nodes);
     g_free(pass);
+}
+
+static void drop_plans(Replay *replay)
+{
+    planner_drop_reservations(replay->planner);
+    if (replay->setup->preempts)
+        victims_set_aside(replay, NULL);
 }
 
 void gpusim_pass_rewind(GpusimPass *pass, guint depth)
 {
     Replay *replay = pass->replay;
     queue_reorder(replay->queue);
-    planner_drop_reservations(replay->planner);
+    drop_plans(replay);
     fit_cache_note_new_pass(pass->cache, replay->now);
     walk_rewind(pass, depth == G_MAXUINT ? G_MAXINT64 : depth);
     pass->lag_s = 0;
@@ -69,7 +82,7 @@ void pass_order_queue(GpusimPass *pass)
 
 static void end_pass(GpusimPass *pass)
 {
-    planner_drop_reservations(pass->replay->planner);
+    drop_plans(pass->replay);
     queue_sweep(pass->replay->queue);
 }
 
@@ -103,6 +116,11 @@ gint64 gpusim_pass_get_time(const GpusimPass *pass)
 GpusimChanges gpusim_pass_get_changes(const GpusimPass *pass)
 {
     return pass->changes;
+}
+
+gboolean gpusim_pass_comes_before_ends(const GpusimPass *pass)
+{
+    return jobs_next_event(pass->replay) == pass->replay->now;
 }
 
 void gpusim_pass_wake_at(GpusimPass *pass, gint64 time)

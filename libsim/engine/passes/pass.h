@@ -26,8 +26,9 @@ const Check *pass_find_limit(const GpusimPass *pass, const Batch *batch);
 /* Whether a limit holds the batch's jobs back, or their advance reservation has not begun. */
 gboolean pass_is_held(const GpusimPass *pass, const Batch *batch);
 
-/* A QueueFilter's `is_held`. */
-gboolean pass_holds_all(const Shape *shape, guint client, gint64 planned_s, gpointer pass);
+/* The same for all of a client's jobs that are at least so large and so long. */
+const Check *pass_find_limit_on_all(const GpusimPass *pass, const Shape *shape, guint client,
+                                    gint64 planned_s);
 
 /* The first job in the queue that is not held, if it could start now; else NULL. */
 const QueueEntry *pass_find_neglected(GpusimPass *pass);

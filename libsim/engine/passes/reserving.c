@@ -1,7 +1,7 @@
 /* Reserving room for jobs, and keeping other jobs off nodes. */
 #include "base/duration.h"
 #include "base/sized.h"
-#include "engine/jobs/running.h"
+#include "engine/jobs/victims.h"
 #include "engine/passes/state.h"
 
 enum {
@@ -63,6 +63,11 @@ static GpusimPlanResult plan_job(GpusimPass *pass, const GpusimJob *job, const G
     JobSearch own;
     job_search_init(&own, pass, job);
     own.search.until = replay->now + MIN(job->batch->planned_s, LONGEST_PLAN_S);
+    if (replay->setup->preempts) {
+        if (!victims_are_aside(replay, job))
+            fit_cache_flush(pass->cache, NULL);
+        own.search.preempts = victims_set_aside(replay, job);
+    }
     Plan plan = planner_prepare_plan(replay->planner, &own.search, rules);
     return fit_cache_plan(pass->cache, replay->planner, list_running_jobs(replay), &plan,
                           may_wait && own.search.ranking == NULL, pass->nodes);

@@ -3,6 +3,7 @@
 #include "engine/jobs/preemption.h"
 #include "engine/jobs/running.h"
 #include "engine/jobs/sharing.h"
+#include "engine/jobs/victims.h"
 #include "engine/passes/state.h"
 
 /* On shared GPUs a job would run slower, and so would its neighbours. None of them may break a reservation
@@ -29,7 +30,8 @@ static const Placement *find_room(GpusimPass *pass, const QueueEntry *entry, con
     Replay *replay = pass->replay;
     Miss miss;
     const Placement *found = planner_find_room(replay->planner, search, &miss);
-    gboolean speaks_for_batch = search->among == NULL;
+    gboolean speaks_for_batch =
+        search->among == NULL && !(search->limit_ends > search->until && replay->calendar->any);
     if (found != NULL && replay->setup->jobs_per_gpu > 1 && entry->shape->shards.count == 0 &&
         planner_has_reservation_near(replay->planner, entry->shape)) {
         found = allow_for_sharing(replay, entry, *search, found);
@@ -96,30 +98,51 @@ void gpusim_pass_start_late(GpusimPass *pass)
 gboolean gpusim_pass_waits_for_resources(GpusimPass *pass, const GpusimJob *job)
 {
     fit_cache_flush_plans(pass->cache, NULL);
-    return pass_competes(pass, job) &&
-           planner_fits_if_empty(pass->replay->planner, job->shape,
-                                 pass->replay->now + planned_length_s(job->batch->planned_s));
+    Replay *replay = pass->replay;
+    if (!pass_competes(pass, job))
+        return FALSE;
+    gint64 length_s = replay_ignores_plans(replay, job) ? job->batch->limit_s : job->batch->planned_s;
+    return planner_fits_if_empty(replay->planner, job->shape, replay->now + planned_length_s(length_s));
 }
 
 gboolean gpusim_pass_preempt(GpusimPass *pass, const GpusimJob *job)
 {
-    if (!pass->replay->setup->preempts || !pass_competes(pass, job) || job->is_component)
+    Replay *replay = pass->replay;
+    if (!replay->setup->preempts || !pass_competes(pass, job) || job->is_component ||
+        !victims_would_make_room(replay, job, job->shape))
         return FALSE;
     fit_cache_flush(pass->cache, NULL);
-    if (!preempt_for(pass->replay, job, pass->lag_s))
+    JobSearch own;
+    job_search_init(&own, pass, job);
+    g_autofree Bitset *cleared = bitset_new(replay->cluster->node_count);
+    if (!preempt_for(replay, job, &own.search, pass->lag_s, cleared))
         return FALSE;
     faults_note_preemption(pass, job);
-    fit_cache_note_freed(pass->cache); /* suspending frees CPUs */
+    fit_cache_note_freed(pass->cache);             /* suspending frees CPUs */
+    planner_close_nodes(replay->planner, cleared); /* they clean up after the victims */
+    fit_cache_note_closed(pass->cache, cleared, replay->now);
     queue_walk_refilter(pass->walk);
     return TRUE;
 }
 
-static gboolean any_job_may_preempt(GpusimPass *pass)
+/* The jobs of a subqueue have one QOS and one tier, and none is smaller than its class's least shape. */
+gboolean gpusim_pass_can_preempt(GpusimPass *pass)
 {
-    queue_list(pass->replay->queue, pass->listed);
-    for (guint i = 0; i < pass->listed->len; i++)
-        if (outranks_a_running_job(pass->replay, ((const Batch *)pass->listed->pdata[i])->first))
+    Replay *replay = pass->replay;
+    if (!replay->setup->preempts || pass->cache == NULL)
+        return replay->setup->preempts;
+    queue_list_tails(replay->queue, NULL, pass->subqueues);
+    for (guint i = 0; i < pass->subqueues->len; i++) {
+        const QueueTail *tail = &g_array_index(pass->subqueues, QueueTail, i);
+        const QueueEntry *entry = tail->first->first;
+        gboolean is_alone = tail->entries == tail->first->waiting;
+        const Shape *shape = is_alone ? entry->shape : entry->shape->least;
+        if (victims_exist(replay, entry) &&
+            !(replay->admission->limits.any &&
+              pass_find_limit_on_all(pass, shape, entry->client, 0) != NULL) &&
+            (!(is_alone || shape_search_is_exact(shape)) || victims_would_make_room(replay, entry, shape)))
             return TRUE;
+    }
     return FALSE;
 }
 
@@ -148,5 +171,5 @@ gboolean gpusim_pass_is_at_standstill(GpusimPass *pass)
         priority_remembers(replay->priority))
         return FALSE;
     gpusim_pass_rewind(pass, G_MAXUINT);
-    return !gpusim_pass_can_start_more(pass) && !(replay->setup->preempts && any_job_may_preempt(pass));
+    return !gpusim_pass_can_start_more(pass) && !gpusim_pass_can_preempt(pass);
 }

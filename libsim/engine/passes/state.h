@@ -29,6 +29,9 @@ struct GpusimPass {
     gboolean may_skip; /* so much is left out that the walk should not look at each batch */
     PartitionState *partitions;
     guint open_partitions;
+    gboolean offers_limited;     /* see gpusim_pass_offer_limited() */
+    gboolean skips_clients;      /* the next is not empty */
+    GHashTable *skipped_clients; /* their indices, plus 1 */
 
     GPtrArray *claimants; /* the batches that have got a reservation or blocked a partition */
     GHashTable
@@ -44,6 +47,7 @@ struct GpusimPass {
     guint requeues_seen;
 
     GPtrArray *listed;
+    GArray *subqueues; /* of QueueTail */
     Bitset *nodes;
 };
 

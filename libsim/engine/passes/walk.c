@@ -29,20 +29,44 @@ static gint64 longest_to_compete(const Shape *shape, gpointer data)
                                                                                               : G_MAXINT64;
 }
 
+static inline gboolean skips_client(const GpusimPass *pass, guint client)
+{
+    return pass->skips_clients && g_hash_table_contains(pass->skipped_clients, GUINT_TO_POINTER(client + 1));
+}
+
+/* Slurm tests licences, numbers of jobs and wall time before it places a job, and other limits after. */
+static inline gboolean hides_job(const GpusimPass *pass, const Check *limit)
+{
+    return limit != NULL &&
+           (!pass->offers_limited || limit->kind <= LIMIT_JOB_WALL || limit->tres.kind == TRES_LICENSE);
+}
+
+static gboolean none_is_offered(const Shape *shape, guint client, gint64 planned_s, gpointer pass)
+{
+    return skips_client(pass, client) ||
+           hides_job(pass, pass_find_limit_on_all(pass, shape, client, planned_s));
+}
+
+static gboolean none_competes(const Shape *shape, guint client, gint64 planned_s, gpointer pass)
+{
+    return skips_client(pass, client) || pass_find_limit_on_all(pass, shape, client, planned_s) != NULL;
+}
+
 static gboolean competes(const Batch *batch, gpointer data)
 {
     const GpusimPass *pass = data;
-    return !pass->partitions[batch->shape->partition].is_blocked && !pass_is_held(pass, batch);
+    return !pass->partitions[batch->shape->partition].is_blocked &&
+           !skips_client(pass, batch->first->client) && !pass_is_held(pass, batch);
 }
 
 void walk_init(GpusimPass *pass)
 {
     const Replay *replay = pass->replay;
-    pass->walk = queue_walk_new(replay->queue, (QueueFilter){longest_to_meet, pass_holds_all, pass});
+    pass->walk = queue_walk_new(replay->queue, (QueueFilter){longest_to_meet, none_is_offered, pass});
     if (!replay->setup->policy->is_plain)
         pass->cache = fit_cache_new(replay->occupancy, replay->calendar, replay->planner, replay->queue,
                                     replay->admission->shapes,
-                                    (Competition){{longest_to_compete, pass_holds_all, pass}, competes});
+                                    (Competition){{longest_to_compete, none_competes, pass}, competes});
 }
 
 void walk_rewind(GpusimPass *pass, gint64 entries)
@@ -50,7 +74,9 @@ void walk_rewind(GpusimPass *pass, gint64 entries)
     queue_walk_rewind(pass->walk);
     pass->batch = NULL;
     pass->entries_left = entries;
-    pass->may_skip = FALSE;
+    if (pass->skips_clients)
+        g_hash_table_remove_all(pass->skipped_clients);
+    pass->may_skip = pass->offers_limited = pass->skips_clients = FALSE;
     pass->open_partitions = 0;
     for (guint i = 0; i < pass->replay->cluster->partition_count; i++) {
         pass->partitions[i] = (PartitionState){.has_jobs = queue_count_in(pass->replay->queue, i) > 0};
@@ -82,11 +108,11 @@ static void block_rivals(GpusimPass *pass, const Batch *batch)
 static inline gboolean is_offered(GpusimPass *pass, const Batch *batch)
 {
     const PartitionState *partition = &pass->partitions[batch->shape->partition];
-    if (batch->waiting == 0)
+    if (batch->waiting == 0 || skips_client(pass, batch->first->client))
         return FALSE;
     if (!partition->is_blocked)
         return !(partition->skips_unstartable && fit_cache_rules_out(pass->cache, batch)) &&
-               !pass_is_held(pass, batch);
+               reservation_is_open(pass, batch->shape) && !hides_job(pass, pass_find_limit(pass, batch));
     if (!partition->blocks_rivals && !pass_is_held(pass, batch))
         block_rivals(pass, batch);
     return FALSE;
@@ -156,6 +182,19 @@ void gpusim_pass_skip_alike(GpusimPass *pass)
         return;
     pass->entries_left -= pass->batch->is_array ? 0 : pass->batch->end - 1 - pass->entry;
     pass->entry = pass->batch->end - 1;
+}
+
+void gpusim_pass_skip_owner(GpusimPass *pass, const GpusimJob *job)
+{
+    pass->skips_clients = TRUE;
+    g_hash_table_add(pass->skipped_clients, GUINT_TO_POINTER(job->client + 1));
+    fit_cache_note_left_pass(pass->cache);
+}
+
+void gpusim_pass_offer_limited(GpusimPass *pass)
+{
+    pass->offers_limited = TRUE;
+    queue_walk_refilter(pass->walk);
 }
 
 void gpusim_pass_skip_unstartable(GpusimPass *pass, const GpusimJob *job)

@@ -14,6 +14,7 @@ static Offer foresee_offer(const Timelines *timelines, const Shape *shape, guint
     Amount room[MAX_WIDTH];
     Offer offer;
     amounts_copy(room, timeline_left_at(timelines, node, time), timelines->layout->width);
+    timeline_heed_clashes(timelines, node, shape, time, time + 1, room);
     if (timelines->calendar->any)
         node_calendar_apply(timelines->calendar, node, shape, time, time + 1, room);
     return make_offer(timelines->layout, shape, node, room, &offer) ? offer : (Offer){0};
@@ -98,6 +99,8 @@ static gint64 release_in_batches(Planner *planner, Attempt *attempt, gint64 earl
     guint next = from_trial && attempt->trial > planner->timelines.now
                      ? running_jobs_count_by(running, attempt->trial)
                      : 0;
+    if (attempt->plan->search.preempts)
+        next = MAX(next, running_jobs_count_by(running, planner->timelines.now + 1));
     guint first = attempt->progress->first_job =
         running_jobs_find_on(running, MAX(next, attempt->progress->first_job), end, nodes);
     gint64 base = first < end ? (running_jobs_end(running, first) / FIRST_WINDOW_S + 1) * FIRST_WINDOW_S : 0;
@@ -135,6 +138,9 @@ gint64 estimate_start(Planner *planner, Attempt *attempt, Bitset *nodes)
     gint64 first = planner->rules.estimates_from_trial ? attempt->trial : now;
     if (earliest <= first && place_at(planner, attempt, first, nodes))
         return first;
+    if (attempt->plan->search.preempts && first == now && earliest <= now + 1 &&
+        place_at(planner, attempt, now + 1, nodes))
+        return now + 1;
 
     /* Nodes that cannot hold the job matter only now, since their jobs close batches. */
     node_map_keep_free(&planner->node_map, attempt->slices, nodes, 0, shape->first_word);

@@ -51,6 +51,8 @@ typedef struct {
     const Bitset *among;        /* the only nodes that may be taken, or NULL */
     const NodeRanking *ranking; /* the policy's preference among nodes, or NULL */
     gboolean ignores_calendar;
+    gint64 limit_ends; /* if that is after `until`, the calendar must allow for it */
+    gboolean preempts; /* for a plan: the jobs that end in a second are its victims */
 } Search;
 
 /* Nodes in their order, and what a job takes of each. */

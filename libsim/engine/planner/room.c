@@ -14,6 +14,9 @@ gint64 restrict_room(const Planner *planner, const Search *search, guint node, A
         return ALREADY;
     }
     timeline_heed_clashes(timelines, node, search->shape, timelines->now, search->until, room);
+    if (search->limit_ends > search->until && timelines->calendar->any)
+        node_calendar_apply(timelines->calendar, node, search->shape, timelines->now, search->limit_ends,
+                            room);
     return search->ignores_calendar
                ? ALREADY
                : timeline_heed_closures(timelines, node, search->shape, timelines->now, search->until, room);

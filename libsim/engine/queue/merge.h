@@ -21,6 +21,13 @@ typedef struct {
     guint place;       /* among the classes in use */
 } QueueClass;
 
+/* No job of one QOS goes before this place, where the last job that may preempt it stands. */
+struct Barrier {
+    Member place; /* a copy of that job's member, or of the one that it is kept behind in turn */
+    guint depth; /* how many steps from a preemptor to a victim lead here from there; 0 if there is no barrier
+                  */
+};
+
 struct Queue {
     Priority *priority;
     gboolean ranks_each_job;
@@ -33,7 +40,10 @@ struct Queue {
     gsize count, *count_in;
 
     guint64 ordering, priority_update;
-    gboolean has_new_ranks;
+    gboolean has_new_ranks, has_changed;
+
+    Barrier *barriers; /* by the `qos` of the terms */
+    guint barrier_count;
 
     /* The members that have been put in order so far, and the walk that finds the next. */
     GPtrArray *front;
@@ -46,18 +56,26 @@ static inline QueueClass *class_of(const Queue *queue, const Shape *shape)
     return queue->classes->pdata[shape->least->index];
 }
 
+/* precedence.c: moves the barriers to where they now belong, and returns whether any has moved; sets a scored
+ * member's barrier; and compares members of which at least one has a barrier. */
+gboolean precedence_update(Queue *queue);
+void precedence_place(const Queue *queue, Member *member);
+gboolean goes_before_with_barriers(const Member *a, const Member *b);
+
 /* Works out the member's priority, if that has not been done for this ordering. */
 static inline Member *score(Queue *queue, Member *member)
 {
     if (member->scored_in != queue->ordering) {
         member->scored_in = queue->ordering;
         member->priority = priority_compute(queue->priority, &member->terms, member->priority);
+        if (member->terms.qos != 0)
+            precedence_place(queue, member);
     }
     return member;
 }
 
-/* Both must have been scored. */
-static inline gboolean goes_before(const Member *a, const Member *b)
+/* The order without barriers. Both must have been scored. */
+static inline gboolean outranks(const Member *a, const Member *b)
 {
     if (a->terms.tier != b->terms.tier)
         return a->terms.tier > b->terms.tier;
@@ -66,6 +84,12 @@ static inline gboolean goes_before(const Member *a, const Member *b)
     if (a->priority != b->priority)
         return a->priority > b->priority;
     return a->batch.first < b->batch.first;
+}
+
+static inline gboolean goes_before(const Member *a, const Member *b)
+{
+    return G_LIKELY(a->barrier == NULL && b->barrier == NULL) ? outranks(a, b)
+                                                              : goes_before_with_barriers(a, b);
 }
 
 /* Restores the order after the priorities have changed. */

@@ -27,6 +27,12 @@ Queue *queue_new(Priority *priority, guint shape_count, guint partition_count, g
         .front = g_ptr_array_new(),
     };
     g_ptr_array_set_size(queue->classes, (gint)shape_count);
+    const GArray *pairs = priority_get_qos_pairs(priority);
+    for (guint i = 0; i < pairs->len; i++) {
+        QosPair pair = g_array_index(pairs, QosPair, i);
+        queue->barrier_count = MAX(queue->barrier_count, MAX(pair.preemptor, pair.victim) + 1);
+    }
+    queue->barriers = g_new0(Barrier, queue->barrier_count);
     queue->extender = queue_walk_new(queue, (QueueFilter){0});
     return queue;
 }
@@ -42,6 +48,7 @@ void queue_free(Queue *queue)
     pool_clear(&queue->members);
     queue_walk_free(queue->extender);
     g_free(queue->count_in);
+    g_free(queue->barriers);
     g_free(queue);
 }
 
@@ -125,7 +132,7 @@ static gboolean extends(const Member *member, const QueueEntry *entry, gint64 li
 }
 
 /* `before` is the priority that the job has had so far. */
-static void add_entry(Queue *queue, QueueEntry *entry, gint64 limit_s, PriorityTerms terms,
+static void add_entry(Queue *queue, QueueEntry *entry, gint64 limit_s, gint64 planned_s, PriorityTerms terms,
                       gboolean has_limits, double before)
 {
     queue_sweep(queue);
@@ -135,7 +142,7 @@ static void add_entry(Queue *queue, QueueEntry *entry, gint64 limit_s, PriorityT
         member->batch.waiting++;
     } else {
         member = queue->newest = pool_take(&queue->members, sizeof(Member));
-        *member = (Member){{entry->shape, entry, entry + 1, 1, entry->is_task != 0, limit_s, limit_s},
+        *member = (Member){{entry->shape, entry, entry + 1, 1, entry->is_task != 0, limit_s, planned_s},
                            .priority = before,
                            .terms = terms};
         join_subqueue(queue, member, has_limits ? (gint64)entry->client : -1);
@@ -147,12 +154,14 @@ static void add_entry(Queue *queue, QueueEntry *entry, gint64 limit_s, PriorityT
     entry->batch = &member->batch;
     entry->state = ENTRY_WAITING;
     queue->count++;
+    queue->has_changed = TRUE;
     queue->count_in[entry->shape->partition]++;
 }
 
-void queue_add(Queue *queue, QueueEntry *entry, gint64 limit_s, PriorityTerms terms, gboolean has_limits)
+void queue_add(Queue *queue, QueueEntry *entry, gint64 limit_s, gint64 planned_s, PriorityTerms terms,
+               gboolean has_limits)
 {
-    add_entry(queue, entry, limit_s, terms, has_limits, -G_MAXDOUBLE);
+    add_entry(queue, entry, limit_s, planned_s, terms, has_limits, -G_MAXDOUBLE);
 }
 
 void queue_start_ageing(Queue *queue, QueueEntry *entry, gint64 since)
@@ -161,7 +170,7 @@ void queue_start_ageing(Queue *queue, QueueEntry *entry, gint64 since)
     gboolean has_limits = old.subqueue->client >= 0;
     old.terms.since = since;
     queue_remove(queue, entry);
-    add_entry(queue, entry, old.batch.limit_s, old.terms, has_limits, old.priority);
+    add_entry(queue, entry, old.batch.limit_s, old.batch.planned_s, old.terms, has_limits, old.priority);
     if (queue->ranks_each_job)
         queue_rank(queue, entry->batch, old.rank, old.batch.planned_s);
 }
@@ -172,6 +181,7 @@ void queue_remove(Queue *queue, QueueEntry *entry)
     entry->state = ENTRY_OUTSIDE;
     member->subqueue->waiting--;
     queue->count--;
+    queue->has_changed = TRUE;
     queue->count_in[entry->shape->partition]--;
     if (--member->batch.waiting > 0) {
         while (!batch_has(&member->batch, member->batch.first))
@@ -240,13 +250,8 @@ void queue_rank(Queue *queue, const Batch *batch, double rank, gint64 planned_s)
     subqueue_update(member->subqueue, member);
 }
 
-void queue_reorder(Queue *queue)
+static void begin_ordering(Queue *queue)
 {
-    queue_sweep(queue);
-    if (!queue->has_new_ranks && queue->priority_update == priority_count_updates(queue->priority))
-        return;
-    queue->has_new_ranks = FALSE;
-    queue->priority_update = priority_count_updates(queue->priority);
     queue->ordering++;
     queue->front->len = queue->swept = 0;
     queue_walk_refilter(queue->extender);
@@ -256,6 +261,20 @@ void queue_reorder(Queue *queue)
             score(queue, heads->items[i]);
         merge_heap_build(heads);
     }
+}
+
+void queue_reorder(Queue *queue)
+{
+    queue_sweep(queue);
+    if (queue->has_new_ranks || queue->priority_update != priority_count_updates(queue->priority)) {
+        queue->has_new_ranks = FALSE;
+        queue->has_changed = TRUE;
+        queue->priority_update = priority_count_updates(queue->priority);
+        begin_ordering(queue);
+    }
+    if (queue->barrier_count > 0 && queue->has_changed && precedence_update(queue))
+        begin_ordering(queue);
+    queue->has_changed = FALSE;
 }
 
 gsize queue_count(const Queue *queue)
@@ -288,7 +307,7 @@ void queue_list_tails(Queue *queue, const Batch *behind, GArray *tails)
         for (guint i = 0; i < heads->count; i++) {
             const Member *member = heads->items[i];
             gsize entries = member->subqueue->waiting;
-            for (; member != NULL && !queue_goes_before(queue, behind, &member->batch);
+            for (; member != NULL && behind != NULL && !queue_goes_before(queue, behind, &member->batch);
                  member = subqueue_find(member->subqueue, member->slot + 1, ANY_LENGTH))
                 entries -= member->batch.waiting;
             if (member != NULL)

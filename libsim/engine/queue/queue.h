@@ -14,7 +14,8 @@ Queue *queue_new(Priority *priority, guint shape_count, guint partition_count, g
 void queue_free(Queue *queue);
 
 /* `has_limits` says that the entry's client is subject to limits. Adding ends all walks. */
-void queue_add(Queue *queue, QueueEntry *entry, gint64 limit_s, PriorityTerms terms, gboolean has_limits);
+void queue_add(Queue *queue, QueueEntry *entry, gint64 limit_s, gint64 planned_s, PriorityTerms terms,
+               gboolean has_limits);
 
 /* Moves an entry that was added as NOT_AGEING among those that age. It ends all walks. */
 void queue_start_ageing(Queue *queue, QueueEntry *entry, gint64 since);
@@ -46,7 +47,7 @@ typedef struct {
     gsize entries;
 } QueueTail;
 
-/* Replaces the contents of `tails` with those behind a batch. */
+/* Replaces the contents of `tails` with those behind a batch or, for NULL, with whole subqueues. */
 void queue_list_tails(Queue *queue, const Batch *behind, GArray *tails);
 
 double queue_get_priority(Queue *queue, const Batch *batch);

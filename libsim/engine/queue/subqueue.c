@@ -90,3 +90,11 @@ Member *subqueue_find(const Subqueue *subqueue, guint from, gint64 longest_s)
         node = 2 * node + (tree[(gsize)2 * node] > longest_s);
     return subqueue->slots[node - subqueue->capacity];
 }
+
+Member *subqueue_last(const Subqueue *subqueue)
+{
+    guint node = 1;
+    while (node < subqueue->capacity)
+        node = 2 * node + (subqueue->shortest_s[2 * node + 1] != VACANT);
+    return subqueue->slots[node - subqueue->capacity];
+}

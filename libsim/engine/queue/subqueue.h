@@ -5,11 +5,13 @@
 #include "engine/queue/entry.h"
 
 typedef struct Subqueue Subqueue;
+typedef struct Barrier Barrier;
 
 /* A batch with what the queue knows about its place. */
 typedef struct {
     Batch batch;
     double rank, priority;
+    const Barrier *barrier; /* that keeps it further back than its priority would, or NULL */
     PriorityTerms terms;
     guint64 scored_in, merged_in; /* the ordering of the queue for which each was last done */
     Subqueue *subqueue;
@@ -48,6 +50,9 @@ void subqueue_update(Subqueue *subqueue, const Member *member);
 
 /* The first member from a slot on that waits and is planned to run no longer than so, or NULL. */
 Member *subqueue_find(const Subqueue *subqueue, guint from, gint64 longest_s);
+
+/* The last member that waits, of which there must be one. */
+Member *subqueue_last(const Subqueue *subqueue);
 
 static inline gint64 subqueue_shortest_s(const Subqueue *subqueue)
 {

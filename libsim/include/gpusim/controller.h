@@ -24,14 +24,19 @@ typedef enum {
     GPUSIM_CHANGE_INTERACTIVE = 1 << 2,  /* a submission by srun or salloc */
     GPUSIM_CHANGE_CANCELLATION = 1 << 3, /* of a waiting job */
     GPUSIM_CHANGE_END = 1 << 4,
-    GPUSIM_CHANGE_KILL = 1 << 5,    /* an end by time-out or preemption */
-    GPUSIM_CHANGE_NODES = 1 << 6,   /* a node went down or came up, or a reservation began or ended */
-    GPUSIM_CHANGE_OPENING = 1 << 7, /* of those: a node came up or a reservation began */
+    GPUSIM_CHANGE_KILL = 1 << 5,     /* an end by time-out or preemption */
+    GPUSIM_CHANGE_NODES = 1 << 6,    /* a node went down or came up, or a reservation began or ended */
+    GPUSIM_CHANGE_OPENING = 1 << 7,  /* of those: a node came up or a reservation began */
+    GPUSIM_CHANGE_LATE_END = 1 << 8, /* an end after the timers of this second have ticked */
 } GpusimChanges;
 
 /* What happened since the last pass. Submissions are told only to a policy that uses timers. */
 GPUSIM_API GpusimChanges gpusim_pass_get_changes(const GpusimPass *pass);
 GPUSIM_API gboolean gpusim_pass_is_queue_empty(const GpusimPass *pass);
+
+/* Whether jobs are still to end in this second, after which there will be another pass. From Slurm 25.11 on,
+ * the timers tick before the ends of their own second. */
+GPUSIM_API gboolean gpusim_pass_comes_before_ends(const GpusimPass *pass);
 
 /* Asks for a pass at a later time. The next pass, whatever its cause, cancels the request. */
 GPUSIM_API void gpusim_pass_wake_at(GpusimPass *pass, gint64 time);
@@ -58,6 +63,13 @@ GPUSIM_API void gpusim_pass_start_late(GpusimPass *pass);
  * one that are just like it. */
 GPUSIM_API void gpusim_pass_skip_partition(GpusimPass *pass, const GpusimJob *job);
 GPUSIM_API void gpusim_pass_skip_alike(GpusimPass *pass);
+
+/* Makes it leave out the jobs with this one's user, account, QOS and partition. */
+GPUSIM_API void gpusim_pass_skip_owner(GpusimPass *pass, const GpusimJob *job);
+
+/* For the rest of the pass, gpusim_pass_next() also returns the jobs that a limit on TRES stops. Slurm's
+ * backfill tests those before it finds that they cannot start. */
+GPUSIM_API void gpusim_pass_offer_limited(GpusimPass *pass);
 
 /* As gpusim_pass_can_start_more(), looking no further than so many entries after the last one returned. Jobs
  * that a limit stops are not counted, and the waiting tasks of an array count as one. */
@@ -97,7 +109,8 @@ typedef enum {
 
 /* Reserves for the job as Slurm's backfill does: whole nodes, however little of them it needs, from an
  * estimate of when it will fit. For the rest of the pass, a job may start on those nodes only if its limit
- * ends before that. These plans take no account of those of gpusim_pass_reserve(). */
+ * ends before that. A plan does not wait for the jobs that this one may evict. These plans take no account of
+ * those of gpusim_pass_reserve(). */
 GPUSIM_API GpusimPlanResult gpusim_pass_plan(GpusimPass *pass, const GpusimJob *job,
                                              const GpusimPlanRules *rules);
 
@@ -106,10 +119,14 @@ GPUSIM_API GpusimPlanResult gpusim_pass_plan(GpusimPass *pass, const GpusimJob *
 GPUSIM_API gboolean gpusim_pass_keep_nodes(GpusimPass *pass, const GpusimJob *job,
                                            const GpusimPlanRules *rules);
 
-/* Makes room for the job at the cost of those that it may preempt, and returns whether it did. If they are
- * suspended, the job has started. Otherwise they end at once or after their grace time, and a pass follows.
- */
+/* Makes room for the job at the cost of those that it may preempt, on nodes that no plan needs, and returns
+ * whether it did. If they are suspended, the job has started. Otherwise they end after this pass or after
+ * their grace time, and a pass follows. Under a policy with timers, a grace time lasts until the next check
+ * of time limits, and a job evicts nobody more for KillWait and MessageTimeout. */
 GPUSIM_API gboolean gpusim_pass_preempt(GpusimPass *pass, const GpusimJob *job);
+
+/* FALSE only if no waiting job can preempt before a job ends or joins the queue. */
+GPUSIM_API gboolean gpusim_pass_can_preempt(GpusimPass *pass);
 
 typedef enum {
     GPUSIM_JOB_WAITING, /* 0 or 1, as are the next four */
