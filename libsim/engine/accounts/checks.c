@@ -227,7 +227,7 @@ static Check make_check(Limits *limits, const Client *client, Level level, const
         allocation_open(limits, &check, qos, level.association);
     }
     limits->ease_with_time |=
-        rules->multifactor && (limit_counts_run_minutes(check.kind) || check.counter->half_life_s > 0);
+        rules->multifactor && (limit_counts_run_minutes(check.kind) || limit_is_allocation(check.kind));
     return check;
 }
 

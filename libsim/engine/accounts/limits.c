@@ -35,30 +35,37 @@ static double count_new_nodes(const Counter *counter, const JobSize *size, const
     return count;
 }
 
-/* What running jobs may still use. Only priority/multifactor counts it down as they run. */
-static double run_minutes(const Limits *limits, const Counter *counter, gint64 now)
+/* As in Slurm, minutes stand still until the next PriorityCalcPeriod ends, or a job starts or ends. */
+static gint64 last_count(const Limits *limits, const Counter *counter)
 {
-    return (limits->clients->cluster->priority.multifactor
-                ? MAX(0, counter->until_sum_s - counter->held * (double)now)
-                : counter->length_sum_s) /
+    return MAX(limits->recounted, counter->since);
+}
+
+/* What running jobs may still use. Only priority/multifactor counts it down as they run. */
+static double run_minutes(const Limits *limits, const Counter *counter)
+{
+    double left_s = counter->until_sum_s - counter->held * (double)last_count(limits, counter);
+    return (limits->clients->cluster->priority.multifactor ? MAX(0, left_s) : counter->length_sum_s) /
            MINUTE_S;
 }
 
-static double used_minutes(const Limits *limits, const Counter *counter, gint64 now)
+static double used_minutes(const Limits *limits, const Counter *counter)
 {
-    return limits->clients->cluster->priority.multifactor ? used_seconds(counter, now) / MINUTE_S : 0;
+    return limits->clients->cluster->priority.multifactor
+               ? used_seconds(counter, last_count(limits, counter)) / MINUTE_S
+               : 0;
 }
 
 /* What others use does not stop a job with UsageFactor=0, except under GrpWall and MaxTRESRunMinsPerUser. */
 static gboolean breaks_minutes(const Limits *limits, const Client *client, const Check *check,
-                               const Counter *counter, double own_minutes, gint64 now)
+                               const Counter *counter, double own_minutes)
 {
     gboolean is_exempt = client_usage_factor(client) == 0 && check->kind != LIMIT_GROUP_WALL &&
                          check->kind != LIMIT_USER_TRES_RUN_MINUTES;
-    double running = is_exempt || check->kind == LIMIT_GROUP_WALL ? 0 : run_minutes(limits, counter, now);
+    double running = is_exempt || check->kind == LIMIT_GROUP_WALL ? 0 : run_minutes(limits, counter);
     if (!limit_is_allocation(check->kind))
         return own_minutes + running > check->value;
-    double used = is_exempt ? 0 : used_minutes(limits, counter, now);
+    double used = is_exempt ? 0 : used_minutes(limits, counter);
     return used >= check->value ||
            (limits->clients->cluster->accounting.safe && used + running + own_minutes > check->value);
 }
@@ -71,7 +78,7 @@ static double own_minutes_of(const Client *client, double amount, gint64 limit_s
 }
 
 static gboolean breaks(const Limits *limits, const Client *client, const Check *check, const Counter *counter,
-                       double amount, const JobSize *size, gint64 limit_s, gint64 now)
+                       double amount, const JobSize *size, gint64 limit_s)
 {
     switch (check->kind) {
     case LIMIT_JOB_WALL:
@@ -87,14 +94,14 @@ static gboolean breaks(const Limits *limits, const Client *client, const Check *
     case LIMIT_ACCOUNT_TRES_RUN_MINUTES:
     case LIMIT_USER_TRES_RUN_MINUTES:
         return own_minutes_of(client, amount, MINUTE_S) > 0 &&
-               breaks_minutes(limits, client, check, counter, own_minutes_of(client, amount, limit_s), now);
+               breaks_minutes(limits, client, check, counter, own_minutes_of(client, amount, limit_s));
     default:
         return amount > 0 && counter->held + amount > check->value;
     }
 }
 
 static const Check *first_broken(const Limits *limits, const Client *client, const JobSize *size,
-                                 const guint32 *nodes, gint64 limit_s, gint64 now, gboolean alone)
+                                 const guint32 *nodes, gint64 limit_s, gboolean alone)
 {
     static const Counter nobody;
     const GArray *checks = limits_of(limits, client);
@@ -107,7 +114,7 @@ static const Check *first_broken(const Limits *limits, const Client *client, con
         double amount = counter->jobs_on_node != NULL
                             ? count_new_nodes(counter, size, nodes)
                             : tres_amount(check->tres, size, clients_billing(limits->clients, client));
-        if (breaks(limits, client, check, counter, amount, size, limit_s, now))
+        if (breaks(limits, client, check, counter, amount, size, limit_s))
             return check;
     }
     return NULL;
@@ -116,13 +123,13 @@ static const Check *first_broken(const Limits *limits, const Client *client, con
 const Check *limits_check_alone(const Limits *limits, const Client *client, const JobSize *size,
                                 gint64 limit_s)
 {
-    return first_broken(limits, client, size, NULL, limit_s, 0, TRUE);
+    return first_broken(limits, client, size, NULL, limit_s, TRUE);
 }
 
 const Check *limits_check_start(const Limits *limits, const Client *client, const JobSize *size,
-                                const guint32 *nodes, gint64 limit_s, gint64 now)
+                                const guint32 *nodes, gint64 limit_s)
 {
-    return first_broken(limits, client, size, nodes, limit_s, now, FALSE);
+    return first_broken(limits, client, size, nodes, limit_s, FALSE);
 }
 
 gboolean limits_pass_soft(const Limits *limits, const Client *client, const JobSize *size)
@@ -174,10 +181,9 @@ void limits_count_run(Limits *limits, const Client *client, const JobSize *size,
                 count_node(counter, site->node, sign);
             continue;
         }
-        if (limit_is_allocation(check->kind)) {
+        if (limit_is_allocation(check->kind))
             counter->used_s = used_seconds(counter, now);
-            counter->since = now;
-        }
+        counter->since = now;
         double amount = sign * tres_amount(check->tres, size, clients_billing(limits->clients, client));
         if (limit_is_allocation(check->kind) || limit_counts_run_minutes(check->kind))
             amount *= client_usage_factor(client);

@@ -39,7 +39,8 @@ typedef struct {
     const Clients *clients;
     gboolean any; /* that can stop a job */
     gboolean any_on_accrual;
-    gboolean ease_with_time; /* some count minutes that decay or run down */
+    gboolean ease_with_time; /* some count minutes that add up, decay or run down */
+    gint64 recounted;        /* the last end of a PriorityCalcPeriod, at which those minutes were updated */
     GPtrArray *checks;       /* for each client, an array of Check */
     GArray *on_priority;     /* for each client, its PriorityLimits */
     GHashTable *counters;
@@ -85,7 +86,7 @@ const Check *limits_check_alone(const Limits *limits, const Client *client, cons
 
 /* The limit that keeps the job from starting now, or NULL. `nodes` are those it would get, if known. */
 const Check *limits_check_start(const Limits *limits, const Client *client, const JobSize *size,
-                                const guint32 *nodes, gint64 limit_s, gint64 now);
+                                const guint32 *nodes, gint64 limit_s);
 
 gboolean limits_pass_soft(const Limits *limits, const Client *client, const JobSize *size);
 

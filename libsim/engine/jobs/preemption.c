@@ -76,7 +76,7 @@ static gboolean is_worth_preempting(const Replay *replay, const QueueEntry *entr
     }
     JobSize size = size_of_totals(replay->schedule, entry->shape, &totals);
     return limits_check_start(&replay->admission->limits, replay_client(replay, entry), &size, nodes,
-                              entry->batch->limit_s, replay->now) == NULL;
+                              entry->batch->limit_s) == NULL;
 }
 
 /* The job that tipped the balance goes first in the next round, then those on the nodes that were chosen. */

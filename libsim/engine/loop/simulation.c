@@ -97,6 +97,9 @@ static void advance(Replay *replay, gint64 time)
     replay->now = time;
     planner_set_time(replay->planner, time);
     priority_advance(replay->priority, time);
+    if (replay->admission->limits.ease_with_time)
+        replay->admission->limits.recounted =
+            priority_next_period(replay->priority, time) - replay->cluster->priority.period_s;
     if (time >= replay->calendar->next_change)
         replay->changes |=
             GPUSIM_CHANGE_NODES | (node_calendar_advance(replay->calendar, time) ? GPUSIM_CHANGE_OPENING : 0);

@@ -6,7 +6,7 @@ static const Check *check_request(const Replay *replay, const Shape *shape, guin
     const Admission *admission = replay->admission;
     JobSize size = size_of_shape(replay->schedule, shape);
     return limits_check_start(&admission->limits, clients_get(&admission->clients, client), &size, NULL,
-                              limit_s, replay->now);
+                              limit_s);
 }
 
 const Check *pass_find_limit_on_all(const GpusimPass *pass, const Shape *shape, guint client,
@@ -38,7 +38,7 @@ static const Check *check_placement(const Replay *replay, const QueueEntry *entr
 {
     JobSize size = size_of_totals(replay->schedule, entry->shape, &placement->totals);
     return limits_check_start(&replay->admission->limits, replay_client(replay, entry), &size,
-                              placement->nodes, entry->batch->limit_s, replay->now);
+                              placement->nodes, entry->batch->limit_s);
 }
 
 /* Under a limit on distinct nodes, a job may still fit on those that are already counted. */
