@@ -82,6 +82,7 @@ void pass_order_queue(GpusimPass *pass)
 
 static void end_pass(GpusimPass *pass)
 {
+    pass->held_batch = NULL;
     drop_plans(pass->replay);
     queue_sweep(pass->replay->queue);
 }

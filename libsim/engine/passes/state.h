@@ -30,6 +30,7 @@ struct GpusimPass {
     PartitionState *partitions;
     guint open_partitions;
     gboolean offers_limited;     /* see gpusim_pass_offer_limited() */
+    const Batch *held_batch;     /* the last that was offered in spite of a limit, which holds it all pass */
     gboolean skips_clients;      /* the next is not empty */
     GHashTable *skipped_clients; /* their indices, plus 1 */
 

@@ -72,7 +72,7 @@ void walk_init(GpusimPass *pass)
 void walk_rewind(GpusimPass *pass, gint64 entries)
 {
     queue_walk_rewind(pass->walk);
-    pass->batch = NULL;
+    pass->batch = pass->held_batch = NULL;
     pass->entries_left = entries;
     if (pass->skips_clients)
         g_hash_table_remove_all(pass->skipped_clients);
@@ -105,6 +105,15 @@ static void block_rivals(GpusimPass *pass, const Batch *batch)
         block_partition(pass, g_array_index(rivals, guint, i));
 }
 
+static inline gboolean limits_let_offer(GpusimPass *pass, const Batch *batch)
+{
+    const Check *limit = pass_find_limit(pass, batch);
+    if (hides_job(pass, limit))
+        return FALSE;
+    pass->held_batch = limit != NULL ? batch : NULL;
+    return TRUE;
+}
+
 static inline gboolean is_offered(GpusimPass *pass, const Batch *batch)
 {
     const PartitionState *partition = &pass->partitions[batch->shape->partition];
@@ -112,7 +121,7 @@ static inline gboolean is_offered(GpusimPass *pass, const Batch *batch)
         return FALSE;
     if (!partition->is_blocked)
         return !(partition->skips_unstartable && fit_cache_rules_out(pass->cache, batch)) &&
-               reservation_is_open(pass, batch->shape) && !hides_job(pass, pass_find_limit(pass, batch));
+               reservation_is_open(pass, batch->shape) && limits_let_offer(pass, batch);
     if (!partition->blocks_rivals && !pass_is_held(pass, batch))
         block_rivals(pass, batch);
     return FALSE;
