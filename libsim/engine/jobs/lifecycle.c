@@ -127,6 +127,12 @@ void start_job(Replay *replay, QueueEntry *entry, const Placement *placement, St
     expect_end(replay, running, job->fate == FATE_CANCELLED ? MIN(start.ready, job->end) : start.ready);
 }
 
+gint64 next_job_check(const Replay *replay, gint64 time)
+{
+    gint64 late_s = (replay->setup->timers_start - time) % JOB_CHECK_INTERVAL_S;
+    return time + (late_s + JOB_CHECK_INTERVAL_S) % JOB_CHECK_INTERVAL_S;
+}
+
 gint64 wake_nodes(Replay *replay, const QueueEntry *entry, const Placement *placement)
 {
     gint64 ready = ALREADY;
@@ -137,8 +143,7 @@ gint64 wake_nodes(Replay *replay, const QueueEntry *entry, const Placement *plac
     if (ready == ALREADY || !setup_has_timers(replay->setup) ||
         (trace_request(replay->trace, replay_job(replay, entry))->flags & REQUEST_INTERACTIVE))
         return ready;
-    gint64 late_s = (replay->setup->timers_start - ready) % JOB_CHECK_INTERVAL_S;
-    return ready + (late_s + JOB_CHECK_INTERVAL_S) % JOB_CHECK_INTERVAL_S;
+    return next_job_check(replay, ready);
 }
 
 void start_waiting_job(Replay *replay, const QueueEntry *entry, const Placement *placement, gint32 lag_s)

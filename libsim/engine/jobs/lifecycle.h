@@ -25,3 +25,6 @@ void finish_boot(Replay *replay, RunningJob *running);
 void check_overrun(Replay *replay, QueueEntry *entry);
 
 void end_job(Replay *replay, QueueEntry *entry);
+
+/* The first time from `time` on at which a controller with timers checks its running jobs. */
+gint64 next_job_check(const Replay *replay, gint64 time);

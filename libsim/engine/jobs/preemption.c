@@ -8,8 +8,7 @@
 #include "engine/jobs/victims.h"
 
 enum {
-    SEARCH_ROUNDS = 3,
-    TIME_LIMIT_CHECK_S = 30 /* how often slurmctld looks for jobs whose time is up */
+    SEARCH_ROUNDS = 3
 };
 
 /* The lowest, the narrowest and the oldest go first. */
@@ -50,9 +49,7 @@ static void evict(Replay *replay, RunningJob *victim, Bitset *cleared)
     }
     gint64 end = MAX(replay->now, victim->grace_end);
     if (end > replay->now && setup_has_timers(replay->setup))
-        end += TIME_LIMIT_CHECK_S - 1 -
-               ((end - replay->setup->timers_start - 1) % TIME_LIMIT_CHECK_S + TIME_LIMIT_CHECK_S) %
-                   TIME_LIMIT_CHECK_S;
+        end = next_job_check(replay, end);
     if (victim->run->end <= end)
         return;
     victim->preempted = preemption_mode(replay, victim->entry);
