@@ -99,9 +99,10 @@ GpusimCluster *cluster_load(ClusterSource *source, const GpusimTrace *trace, GEr
         !build_gpus(cluster, draft, &cause) || !build_selection(cluster, draft, &cause) ||
         !build_rules(cluster, draft, &cause) || !build_qos(cluster, draft, &cause) ||
         !build_associations(cluster, draft, &cause) || !build_partitions(cluster, draft, &cause) ||
-        !build_reservations(cluster, draft, &cause) || !build_maui_rules(cluster, draft, &cause) ||
-        !build_standing_reservations(cluster, draft, &cause) || !build_outages(cluster, draft, &cause) ||
-        !build_power(cluster, draft, &cause) || !build_what_ifs(cluster, draft, &cause)) {
+        !build_topologies(cluster, draft, &cause) || !build_reservations(cluster, draft, &cause) ||
+        !build_maui_rules(cluster, draft, &cause) || !build_standing_reservations(cluster, draft, &cause) ||
+        !build_outages(cluster, draft, &cause) || !build_power(cluster, draft, &cause) ||
+        !build_what_ifs(cluster, draft, &cause)) {
         g_propagate_error(error, cause);
         return NULL;
     }

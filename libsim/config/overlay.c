@@ -29,9 +29,16 @@ static gboolean has_same_name(gconstpointer a, gconstpointer b)
     return strcmp(first, second) == 0 || (strstr(first, "maui") != NULL && strstr(second, "maui") != NULL);
 }
 
+static gboolean is_topology(const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    return strstr(name, "topology") != NULL && strstr(name, "slurm") == NULL &&
+           !g_file_test(path, G_FILE_TEST_IS_DIR);
+}
+
 static gboolean is_listing(const char *path)
 {
-    return g_str_has_suffix(path, ".txt") || has_same_name(path, "gres.conf") ||
+    return is_topology(path) || g_str_has_suffix(path, ".txt") || has_same_name(path, "gres.conf") ||
            has_same_name(path, "maui.cfg");
 }
 
@@ -65,7 +72,7 @@ static GPtrArray *paths_with(const char *const *usual, const char *const *others
         return paths;
     }
     gboolean is_yaml = g_str_has_suffix(others[0], ".yaml") || g_str_has_suffix(others[0], ".yml");
-    if (is_yaml && !lists_nodes(others[0])) {
+    if (is_topology(others[0]) || (is_yaml && !lists_nodes(others[0]))) {
         add_copies(paths, usual);
         add_copies(paths, others);
         return paths;

@@ -20,6 +20,7 @@ GpusimCluster *cluster_new(void)
         (PriorityRules){.tres = g_array_new(FALSE, FALSE, sizeof(TresAmount)), .period_s = 300};
     cluster->accounting.qos = g_array_new(FALSE, FALSE, sizeof(Qos));
     cluster->accounting.associations = g_array_new(FALSE, FALSE, sizeof(Association));
+    cluster->topologies = g_ptr_array_new_with_free_func((GDestroyNotify)topology_free);
     cluster->reservations = g_array_new(FALSE, FALSE, sizeof(Reservation));
     cluster->outages = g_array_new(FALSE, FALSE, sizeof(Outage));
     cluster->licenses = g_array_new(FALSE, FALSE, sizeof(TresAmount));
@@ -84,6 +85,7 @@ static void free_rules(GpusimCluster *cluster)
     g_array_unref(cluster->priority.tres);
     g_array_unref(cluster->accounting.qos);
     g_array_unref(cluster->accounting.associations);
+    g_ptr_array_unref(cluster->topologies);
     g_array_unref(cluster->reservations);
     g_array_unref(cluster->outages);
     g_array_unref(cluster->licenses);

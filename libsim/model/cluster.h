@@ -7,6 +7,7 @@
 #include "model/release.h"
 #include "model/rules.h"
 #include "model/source.h"
+#include "model/topology.h"
 
 #include <gpusim/cluster.h>
 
@@ -109,7 +110,8 @@ typedef struct {
     gint64 default_gpu_mem_mb, default_gpu_cpus;
     OverSubscribe oversubscribe;
     gint32 jobs_per_core;
-    gboolean exclusive_user, least_loaded;
+    gboolean exclusive_user, exclusive_topo, least_loaded;
+    const Topology *topology;
     AccessList accounts, qos;
     gboolean root_only, needs_reservation;
     gint64 job_factor;
@@ -139,6 +141,10 @@ struct GpusimCluster {
     gboolean tracks_memory;
     gboolean one_task_per_core;
     gboolean enforces_binding; /* of every job's CPUs to the sockets of its GPUs */
+
+    GPtrArray *topologies;         /* of Topology; the first is the default */
+    gboolean topology_is_optional; /* a tree counts only for jobs with --switches */
+    gint64 max_switch_wait_s;
 
     PriorityRules priority;
     MauiRules *maui;                   /* in place of `priority`, or NULL */

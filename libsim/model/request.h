@@ -54,8 +54,14 @@ typedef enum {
     REQUEST_NO_MEMORY = 1 << 15,       /* the trace shows that it asked for none */
     REQUEST_ENFORCE_BINDING = 1 << 16, /* its CPUs must be on the sockets of its GPUs */
     REQUEST_DISABLE_BINDING = 1 << 17,
-    REQUEST_TIME_SLICED = 1 << 30, /* a what-if gave it shards, so its neighbours slow it down */
+    REQUEST_EXCLUSIVE_TOPO = 1 << 18, /* keeps other jobs off its base blocks */
+    REQUEST_TIME_SLICED = 1 << 30,    /* a what-if gave it shards, so its neighbours slow it down */
 } RequestFlags;
+
+typedef enum {
+    SEGMENTS_SPREAD = 1 << 0,       /* no two share a base block */
+    SEGMENTS_CONSOLIDATED = 1 << 1, /* all lie in one block */
+} SegmentRule;
 
 /* Jobs that ask alike share one. It has no padding, so requests compare as bytes. */
 typedef struct {
@@ -77,6 +83,9 @@ typedef struct {
     Name dependency;       /* as given to --dependency */
     Name licenses;         /* "matlab:2,ansys:1", in lower case and always with counts */
     Name reservation;
+    gint32 switches, switch_wait_s; /* the most leaf switches, or 0, and how long it waits for so few */
+    gint32 segment;                 /* nodes that are placed together in blocks, or 0 */
+    SegmentRule segment_rule;
     gint16 gpu_milli;  /* the thousandths of its one GPU that it needs; 0 if it asks for whole GPUs */
     gint16 gpu_places; /* what it takes of the places on a GPU that a policy shares, if more than one */
 } Request;

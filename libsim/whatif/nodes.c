@@ -74,6 +74,27 @@ static void renumber_outages(GpusimCluster *cluster, const Node *old_nodes)
     g_array_set_size(cluster->outages, kept);
 }
 
+/* New nodes join their original's switch, but make new blocks. */
+static void renumber_topology(GpusimCluster *cluster, Topology *topology, const GArray *list)
+{
+    if (topology->kind == TOPOLOGY_FLAT)
+        return;
+    for (guint i = 0; i < topology->units->len; i++)
+        if (topology_unit(topology, i)->nodes != NULL)
+            renumber_set(&topology_unit(topology, i)->nodes, list, topology->kind == TOPOLOGY_TREE);
+    for (guint node = 0, added = 0; node < list->len && topology->kind == TOPOLOGY_BLOCK; node++) {
+        const Successor *successor = &g_array_index(list, Successor, node);
+        if (!successor->is_copy || topology->leaf_of[successor->source] < 0)
+            continue;
+        if (added++ % (guint)topology->base_size == 0)
+            g_array_append_vals(topology->units,
+                                &(TopologyUnit){cluster->nodes[node].name, .nodes = bitset_new(list->len)},
+                                1);
+        bitset_add(topology_unit(topology, topology->units->len - 1)->nodes, node);
+    }
+    topology_index(topology, list->len);
+}
+
 /* Makes the list the cluster's nodes, and brings all that refers to them in line. */
 static void renumber(GpusimCluster *cluster, GArray *list)
 {
@@ -98,6 +119,8 @@ static void renumber(GpusimCluster *cluster, GArray *list)
         renumber_set(&cluster->partitions[i].nodes, list, TRUE);
     for (guint i = 0; i < cluster->reservations->len; i++)
         renumber_reservation(&g_array_index(cluster->reservations, Reservation, i), old_count, list);
+    for (guint i = 0; i < cluster->topologies->len; i++)
+        renumber_topology(cluster, cluster->topologies->pdata[i], list);
     renumber_outages(cluster, old_nodes);
     for (guint i = 0; i < old_count; i++) {
         g_free(old_nodes[i].groups);

@@ -92,6 +92,27 @@ static void list_choices(const Model *model, const ModelJob *job, int node, cons
     }
 }
 
+/* How many of the runs of `size` nodes, counted from node 0, hold some of `nodes`. */
+static int count_groups(NodeSet nodes, int size)
+{
+    int count = 0;
+    for (; nodes != 0; nodes >>= size)
+        count += (nodes & ((1U << size) - 1)) != 0;
+    return count;
+}
+
+gboolean may_use_together(const Model *model, const ModelJob *job, NodeSet nodes)
+{
+    if (model->network < NETWORK_BLOCKS_OF_TWO)
+        return model->network != NETWORK_TREES_OF_FOUR || count_groups(nodes, 4) == 1;
+    if (job->segment > 0 && job->required_node != NONE) /* Slurm wants all of its nodes named, or none */
+        return FALSE;
+    if (job->segment == 1)
+        return TRUE;
+    return count_groups(nodes, 2) == (count_nodes(nodes) + 1) / 2 &&
+           (job->segment > 0 || model->network == NETWORK_BLOCKS_OF_TWO || count_groups(nodes, 4) == 1);
+}
+
 typedef struct {
     const Model *model;
     const ModelJob *job;
@@ -102,8 +123,9 @@ typedef struct {
 } Search;
 
 /* NOLINTNEXTLINE(misc-no-recursion): one level for each node */
-static gboolean place_from(Search *search, int node, int nodes_used, int parts_left)
+static gboolean place_from(Search *search, int node, NodeSet used, int parts_left)
 {
+    int nodes_used = count_nodes(used);
     const ModelJob *job = search->job;
     int parts_in_reach = 0;
     for (int later = node; later < search->model->node_count; later++)
@@ -111,17 +133,17 @@ static gboolean place_from(Search *search, int node, int nodes_used, int parts_l
     if (parts_left < 0 || parts_left > parts_in_reach || nodes_used > most_nodes(search->model, job))
         return FALSE;
     if (node >= search->model->node_count)
-        return nodes_used >= job->nodes &&
+        return nodes_used >= job->nodes && may_use_together(search->model, job, used) &&
                (search->accept == NULL || search->accept(&search->placement, search->data));
 
     const Choices *choices = &search->choices[node];
     for (int i = 0; i < choices->count; i++) {
         search->placement.on[node] = choices->shares[i];
-        if (place_from(search, node + 1, nodes_used + 1, parts_left - choices->parts[i]))
+        if (place_from(search, node + 1, used | 1U << node, parts_left - choices->parts[i]))
             return TRUE;
     }
     search->placement.on[node] = (Share){0};
-    return node != job->required_node && place_from(search, node + 1, nodes_used, parts_left);
+    return node != job->required_node && place_from(search, node + 1, used, parts_left);
 }
 
 gboolean find_placement(const Model *model, const ModelJob *job, const Shares *room, Accept accept,

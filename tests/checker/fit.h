@@ -20,6 +20,9 @@ gboolean shares_cover(const Shares *room, const Shares *wanted);
 gboolean may_use_node(const Model *model, const ModelJob *job, int node);
 int most_nodes(const Model *model, const ModelJob *job);
 
+/* Whether the network lets the job have these nodes together. */
+gboolean may_use_together(const Model *model, const ModelJob *job, NodeSet nodes);
+
 /* The CPUs and memory that so many parts of a job take on a node. */
 Share share_of_parts(const Model *model, const ModelJob *job, int node, int parts);
 

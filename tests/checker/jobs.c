@@ -63,6 +63,8 @@ static const char *fault_in_placement(const Model *model, const ModelJob *job, R
         all.on[node].cpus = has_node(result.nodes, node) ? all.on[node].cpus : 0;
     if (result.node_count != count_nodes(result.nodes))
         return "lists another number of nodes than it holds";
+    if (!may_use_together(model, job, result.nodes))
+        return "has nodes that lie too far apart";
     if (!find_placement(model, job, &all, matches_result, &result))
         return "holds other than what it asked for";
     return NULL;

@@ -52,6 +52,10 @@ static void draw_size(GRand *rand, Traits traits, ModelJob *job)
     job->parts = job->nodes = one_in(rand, traits & WITH_ONE_NODE ? 30 : 3) ? between(rand, 2, 3) : 1;
     job->node_cpus = between(rand, 1, one_in(rand, 3) ? 8 : 3);
     job->node_gpus = one_in(rand, 2) ? between(rand, 1, one_in(rand, 3) ? 4 : 2) : 0;
+    if ((traits & WITH_TOPOLOGY) && one_in(rand, 8)) {
+        job->parts = job->nodes = 4;
+        job->segment = between(rand, 0, 2);
+    }
     if (!(traits & WITH_SPLITS) || !one_in(rand, 3))
         return;
 
@@ -105,6 +109,8 @@ void model_draw(Model *model, guint32 seed, Traits traits)
     model->partition_count = between(rand, 1, MAX_PARTITIONS);
     model->job_count = traits & WITH_MANY_NODES ? MAX_JOBS : between(rand, FEW_JOBS / 2, FEW_JOBS);
     model->jobs_per_core = between(rand, 2, 3);
+    if (traits & WITH_TOPOLOGY)
+        model->network = (Network)between(rand, NETWORK_ONE_TREE, NETWORK_BLOCKS_OF_TWO_AND_FOUR);
     for (int i = 0; i < model->node_count; i++)
         model->nodes[i] = i > 0 && one_in(rand, 2) ? model->nodes[i - 1] : draw_node(rand, traits);
     for (int i = 0; i < model->partition_count; i++)

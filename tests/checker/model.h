@@ -51,6 +51,7 @@ typedef struct {
     int submit, eligible, cancel;  /* `cancel` is NONE unless it was cancelled while pending */
     int run_s, stated_limit_s;     /* the limit is NONE if the partition decides */
     int nodes;                     /* 0 if any number will do */
+    int segment;                   /* its nodes in each, or 0 */
     int parts;
     int node_cpus, part_cpus, node_gpus, part_gpus;
     int gpu_type;
@@ -60,11 +61,21 @@ typedef struct {
     int required_node, excluded_node; /* or NONE */
 } ModelJob;
 
+/* Each leaf switch or base block has the next two nodes. */
+typedef enum {
+    NETWORK_FLAT,
+    NETWORK_ONE_TREE,
+    NETWORK_TREES_OF_FOUR, /* nodes, with no switch above them */
+    NETWORK_BLOCKS_OF_TWO,
+    NETWORK_BLOCKS_OF_TWO_AND_FOUR,
+} Network;
+
 /* Jobs are numbered by their place in `jobs`. */
 typedef struct {
     guint32 seed;
     int node_count, partition_count, job_count, jobs_per_core;
     gboolean sharing_is_new; /* OverSubscribe is a change to the site, so run times do not hold its cost */
+    Network network;
     ModelNode nodes[MAX_NODES];
     ModelPartition partitions[MAX_PARTITIONS];
     ModelJob jobs[MAX_JOBS];
@@ -78,6 +89,7 @@ typedef enum {
     WITH_MANY_NODES = 1 << 4,   /* more than a plan needs to look at */
     WITH_PARTITION_LISTS = 1 << 5,
     WITH_NEW_SHARING = 1 << 6, /* only with one node, where each job's CPUs on a node are known */
+    WITH_TOPOLOGY = 1 << 8,
 } Traits;
 
 void model_draw(Model *model, guint32 seed, Traits traits);

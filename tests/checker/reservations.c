@@ -177,12 +177,15 @@ static gboolean heads_still_fit(const Shares *placement, gpointer data)
     return TRUE;
 }
 
-/* Dividing two jobs among the same nodes is a packing problem, at which the engine is greedy. */
+/* Dividing two jobs among the same nodes, or the same blocks or trees, is a packing problem, at which the
+ * engine is greedy. */
 static gboolean has_split_claim(const Pass *pass)
 {
     for (const Claim *claim = pass->claims; claim < pass->claims + pass->claim_count; claim++) {
         const ModelJob *job = &pass->model->jobs[claim->job];
-        if ((claim->is_head || claim == &pass->claims[pass->claim_count - 1]) && job->parts != job->nodes)
+        gboolean is_confined = job->nodes > 1 && pass->model->network > NETWORK_ONE_TREE;
+        if ((claim->is_head || claim == &pass->claims[pass->claim_count - 1]) &&
+            (job->parts != job->nodes || is_confined))
             return TRUE;
     }
     return FALSE;

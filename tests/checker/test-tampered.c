@@ -102,6 +102,16 @@ Test(tampered, gpu_of_another_type)
     expect_breach("job 3 holds the wrong GPUs");
 }
 
+Test(tampered, nodes_in_two_blocks)
+{
+    model.node_count = 3;
+    model.nodes[1] = model.nodes[2] = model.nodes[0];
+    model.network = NETWORK_BLOCKS_OF_TWO;
+    outcome.results[FIRST].nodes = 1 << 0 | 1 << 2;
+    outcome.results[FIRST].node_count = 2;
+    expect_breach("job 0 has nodes that lie too far apart");
+}
+
 Test(tampered, less_than_was_asked_for)
 {
     outcome.results[WIDE].cpus = 3;

@@ -45,6 +45,22 @@ static void write_partition(GString *out, const Model *model, int index)
     g_string_append_c(out, '\n');
 }
 
+static void write_network(GString *out, const Model *model)
+{
+    gboolean has_blocks = model->network >= NETWORK_BLOCKS_OF_TWO;
+    int leaves = (model->node_count + 1) / 2;
+    g_string_append_printf(out, "TopologyPlugin=topology/%s\n", has_blocks ? "block" : "tree");
+    for (int leaf = 0; leaf < leaves; leaf++)
+        g_string_append_printf(out, "%sName=s%d Nodes=n[%d-%d]\n", has_blocks ? "Block" : "Switch", leaf,
+                               2 * leaf, 2 * leaf + 1);
+    if (has_blocks)
+        g_string_append(out, model->network == NETWORK_BLOCKS_OF_TWO ? "BlockSizes=2\n" : "BlockSizes=2,4\n");
+    int below = model->network == NETWORK_ONE_TREE ? leaves : 2;
+    for (int leaf = 0; leaf < leaves && !has_blocks; leaf += below)
+        g_string_append_printf(out, "SwitchName=top%d Switches=s[%d-%d]\n", leaf, leaf,
+                               MIN(leaf + below, leaves) - 1);
+}
+
 char *model_write_conf(const Model *model)
 {
     GString *out =
@@ -56,6 +72,8 @@ char *model_write_conf(const Model *model)
         write_node(out, &model->nodes[i], i);
     for (int i = 0; i < model->partition_count; i++)
         write_partition(out, model, i);
+    if (model->network != NETWORK_FLAT)
+        write_network(out, model);
     return g_string_free(out, FALSE);
 }
 
@@ -106,6 +124,8 @@ static void write_wishes(GString *out, const ModelJob *job)
         g_string_append_printf(out, " --nodelist=n%d", job->required_node);
     if (job->excluded_node != NONE)
         g_string_append_printf(out, " --exclude=n%d", job->excluded_node);
+    if (job->segment > 0)
+        g_string_append_printf(out, " --segment=%d", job->segment);
     g_string_append(out, job->exclusive ? " --exclusive" : "");
     g_string_append(out, job->oversubscribe ? " --oversubscribe" : "");
     g_string_append(out, job->needs_fast ? " -C fast" : "");

@@ -103,7 +103,7 @@ Test(rules, gang_and_topology_get_a_warning)
     cr_assert(cluster->preemption.type == PREEMPT_BY_QOS && cluster->preemption.mode == PREEMPT_SUSPEND);
     cr_assert_eq(cluster->preemption.exempt_s, 45);
     assert_contains(cluster_warnings(cluster), "GANG is not modelled");
-    assert_contains(cluster_warnings(cluster), "TopologyPlugin");
+    assert_contains(cluster_warnings(cluster), "switches were not given");
 }
 
 Test(rules, a_change_replaces_all_scheduler_parameters)

@@ -30,6 +30,9 @@ static const struct {
     {SCOPE_ASSOCIATION, "association"},
     {SCOPE_RESERVATION, "reservation"},
     {SCOPE_DOWN_NODES, "`DownNodes`"},
+    {SCOPE_TOPOLOGY, "`TopologyName`"},
+    {SCOPE_SWITCH, "`SwitchName`"},
+    {SCOPE_BLOCK, "`BlockName`"},
     {SCOPE_MAUI, "maui.cfg"},
     {SCOPE_CREDENTIAL, "`USERCFG` and the like"},
     {SCOPE_STANDING, "`SRCFG`"},
@@ -40,6 +43,7 @@ static const struct {
     {SCOPE_PREEMPT_MODE, "`PreemptMode`"},
     {SCOPE_PREEMPT_WORD, "`PreemptParameters`"},
     {SCOPE_ENFORCE_WORD, "`AccountingStorageEnforce`"},
+    {SCOPE_TOPOLOGY_WORD, "`TopologyParam`"},
     {SCOPE_QOS_FLAG, "QOS `Flags`"},
     {SCOPE_RESERVATION_FLAG, "reservation `Flags`"},
 };

@@ -72,10 +72,8 @@ Test(slurm_conf, down_nodes_are_named_in_a_warning)
 
 Test(slurm_conf, a_setting_that_is_not_modelled_is_named_unless_its_value_is_harmless)
 {
-    assert_contains(warnings_of("NodeName=a\nTopologyPlugin=topology/tree\n"),
-                    "not modelled: TopologyPlugin");
-    cr_assert_not(
-        contains(warnings_of("NodeName=a\nTopologyPlugin=topology/none\nSlurmdPort=1\n"), "not modelled"));
+    assert_contains(warnings_of("NodeName=a\nMaxJobCount=5\n"), "not modelled: MaxJobCount");
+    cr_assert_not(contains(warnings_of("NodeName=a\nMaxJobCount=10000\nSlurmdPort=1\n"), "not modelled"));
 }
 
 Test(slurm_conf, an_unknown_key_gets_a_warning_and_a_guess)

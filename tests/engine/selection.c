@@ -54,7 +54,7 @@ Test(selection, linear_gives_whole_nodes)
 
 Test(selection, lln_spreads_what_is_otherwise_packed)
 {
-    const char *lines = "NodeName=n[1-2] CPUs=4; PartitionName=p Nodes=ALL";
+    const char *lines = "SLURM_VERSION=25.11; NodeName=n[1-2] CPUs=4; PartitionName=p Nodes=ALL";
     expect_text(node_lists(replay_slurm(three_small_jobs, lines, "")), "n1 n1 n1");
     expect_text(node_lists(replay_slurm(three_small_jobs, text_of("%s LLN=YES", lines), "")), "n1 n2 n1");
 }

@@ -27,6 +27,7 @@ static const struct {
     {"tenants-22.05", &short_of_it, {NULL}},
     {"tenants", &statistical, {NULL}},
     {"tenants-directives", &statistical, {NULL}},
+    {"topology-tree", &statistical, {NULL}},
     {"deep-queue", &statistical, {NULL}},
     {"deep-queue-again", &statistical, {NULL}},
     {"requests", &exact, {NULL}},

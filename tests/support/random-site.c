@@ -12,6 +12,7 @@ typedef struct {
     int pool_nodes; /* each of the three pools has so many */
     gboolean has_odd_requests, has_house_rules, has_untyped_jobs, has_shards, has_reservation, has_licenses;
     gboolean has_sockets;
+    gboolean has_topology;
     gboolean has_qos; /* that preempt each other */
 } Draw;
 
@@ -55,6 +56,25 @@ static void write_hardware(const Draw *draw, GString *out)
                            ONE_OF(draw, "", "", "PriorityTier=2", "PriorityTier=2", "MaxCPUsPerNode=6"));
 }
 
+/* Leaves and blocks may cut across the pools, and leave some nodes out. */
+static void write_topology(const Draw *draw, GString *out)
+{
+    gboolean is_tree = one_in(draw, 2);
+    int size = 2 + up_to(draw, draw->pool_nodes / 2);
+    int count = (3 * draw->pool_nodes - (one_in(draw, 4) ? 2 : 0)) / size;
+    for (int node = 0; node < count * size; node++) {
+        if (node % size == 0)
+            g_string_append_printf(out, "%sName=s%d Nodes=", is_tree ? "Switch" : "Block", node / size);
+        g_string_append_printf(out, "%c%d%c", 'a' + node / draw->pool_nodes, 1 + node % draw->pool_nodes,
+                               (node + 1) % size == 0 ? ';' : ',');
+    }
+    if (!is_tree && one_in(draw, 2))
+        g_string_append_printf(out, "BlockSizes=%d,%d;", size, size << (1 + up_to(draw, 1)));
+    if (is_tree)
+        g_string_append_printf(out, "SwitchName=top Switches=s[0-%d];",
+                               one_in(draw, 3) ? count / 2 : count - 1);
+}
+
 static void write_rules(const Draw *draw, GString *out)
 {
     g_string_append(out,
@@ -92,7 +112,7 @@ static void write_rules(const Draw *draw, GString *out)
                    "QOS=normal GrpTRESMins=cpu=300 GrpTRESRaw=cpu=100; PriorityWeightAge=9; "
                    "PriorityDecayHalfLife=10",
                    "QOS=normal LimitFactor=1.5; Account=root GrpTRES=billing=30",
-                   "QOS=normal Flags=Relative MaxTRESPerAccount=cpu=60"));
+                   "QOS=normal Flags=Relative MaxTRESPerAccount=cpu=60 MaxTRESPerUser=node=70,gres/gpu=70"));
     if (draw->has_licenses)
         g_string_append(out, "Licenses=l:2;");
     int from = up_to(draw, LAST_SUBMIT_S);
@@ -151,6 +171,11 @@ static void write_request(const Draw *draw, int id, GString *out)
         g_string_append(out, ONE_OF(draw, " --oversubscribe", " --oversubscribe", " --exclusive=user"));
     if (draw->has_sockets && one_in(draw, 3))
         g_string_append(out, " --gres-flags=enforce-binding");
+    if (draw->has_topology && one_in(draw, 4))
+        g_string_append(out, ONE_OF(draw, " --switches=1", " --switches=2@0:40", " --segment=2",
+                                    " --segment=1 --spread-segments", " --segment=2 --consolidate-segments"));
+    if (draw->has_topology && draw->has_untyped_jobs && one_in(draw, 10))
+        g_string_append(out, " --exclusive=topo");
     if (draw->has_licenses && one_in(draw, 5))
         g_string_append(out, " -L l");
     if (draw->has_reservation && pool == 'a' && nodes == 1 && one_in(draw, 5))
@@ -197,9 +222,12 @@ RandomSite random_site(guint32 seed)
     draw.has_licenses = one_in(&draw, 6);
     draw.has_qos = one_in(&draw, 4);
     draw.has_sockets = one_in(&draw, 5);
+    draw.has_topology = one_in(&draw, 3);
 
     GString *lines = g_string_new(NULL);
     write_hardware(&draw, lines);
+    if (draw.has_topology)
+        write_topology(&draw, lines);
     write_rules(&draw, lines);
     GString *jobs = g_string_new("JobID|User|Submit|State|Start|End|Timelimit|QOS|Partition|SubmitLine\n");
     int count = 30 + 3 * draw.pool_nodes;

@@ -140,7 +140,7 @@ Test(compare, a_change_without_effect_says_why)
         {"--policy backfill --try SchedulerType=sched/builtin", "--policy slurm does"},
         {"--try 'PartitionName=main MaxTime=1-0'", "held back"},
         {"--try 'PartitionName=debug Nodes=n1'", "No job runs in the new partition debug"},
-        {"--try TopologyPlugin=topology/tree", "does not model"},
+        {"--try MaxJobCount=5", "does not model"},
         {"--try SlurmctldPort=7000", "the same in all that bears on scheduling"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)

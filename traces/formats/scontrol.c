@@ -30,6 +30,8 @@ static const struct {
     {"JobState", "", FIELD_STATE},
     {"Reason", "", FIELD_REASON},
     {"Priority", "", FIELD_PRIORITY},
+    {"Switches", "", FIELD_SWITCHES},
+    {"SegmentSize", "", FIELD_SEGMENT},
     {"Nice", "", FIELD_NICE},
     {"SubmitTime", "", FIELD_SUBMIT},
     {"EligibleTime", "", FIELD_ELIGIBLE},

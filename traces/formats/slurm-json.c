@@ -51,6 +51,7 @@ static const Member queue_members[] = {
     {"job_state", FIELD_STATE},
     {"state_reason", FIELD_REASON},
     {"priority", FIELD_PRIORITY},
+    {"segment_size", FIELD_SEGMENT},
     {"nice", FIELD_NICE},
     {"submit_time", FIELD_SUBMIT},
     {"eligible_time", FIELD_ELIGIBLE},

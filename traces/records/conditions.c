@@ -126,6 +126,25 @@ static RequestFlags read_flags(const SubmitLine *line)
     return set;
 }
 
+/* --switches=2@1:00:00. With no time the job waits as long as the cluster lets it. */
+static void read_topology(const SubmitLine *line, Request *request)
+{
+    const char *at = line->value[SUBMIT_SWITCHES];
+    gint64 switches = 0;
+    gint64 wait_s = 0;
+    if (at != NULL && scan_digits(&at, &switches) > 0 && switches > 0) {
+        request->switches = (gint32)MIN(switches, MAX_COUNT);
+        request->switch_wait_s = *at == '@' && parse_duration(at + 1, MINUTE_S, &wait_s)
+                                     ? (gint32)MIN(wait_s, MAX_COUNT)
+                                     : MAX_COUNT;
+    }
+    request->segment = submit_line_count(line, SUBMIT_SEGMENT);
+    if (request->segment > 0)
+        request->segment_rule =
+            (line->value[SUBMIT_SPREAD_SEGMENTS] != NULL ? SEGMENTS_SPREAD : 0) |
+            (line->value[SUBMIT_CONSOLIDATE_SEGMENTS] != NULL ? SEGMENTS_CONSOLIDATED : 0);
+}
+
 void read_conditions(GpusimTrace *trace, const Fields *fields, const SubmitLine *line, Request *request)
 {
     read_shards(trace, gres_parse, line->value[SUBMIT_GRES], 1, request);
@@ -143,6 +162,7 @@ void read_conditions(GpusimTrace *trace, const Fields *fields, const SubmitLine 
     request->reservation =
         names_intern(trace->names, stated(fields, FIELD_RESERVATION, line, SUBMIT_RESERVATION));
     request->flags |= read_flags(line);
+    read_topology(line, request);
 }
 
 gint64 read_begin(Calendar *calendar, const char *submit_line, gint64 submit)

@@ -99,6 +99,8 @@ static const struct {
     [FIELD_SOCKETS_PER_NODE] = {"", LOOK_ANY, "SocketsPerNode"},
     [FIELD_REQUIRED_NODES] = {"", LOOK_ANY, "ReqNodes"},
     [FIELD_EXCLUDED_NODES] = {"", LOOK_ANY, "ExcNodes"},
+    [FIELD_SWITCHES] = {"", LOOK_ANY, ""},
+    [FIELD_SEGMENT] = {"SegmentSize", LOOK_NUMBER, ""},
     [FIELD_NICE] = {"nice", LOOK_ANY, "Nice"},
     [FIELD_SHARING] = {"", LOOK_ANY, "OverSubscribe"},
     [FIELD_EXCLUSIVE] = {"Exclusive", LOOK_ANY, "Exclusive"},

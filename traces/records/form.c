@@ -3,10 +3,10 @@
 #include "base/words.h"
 
 /* The words for a request's flags and scopes, in the order of their values. */
-#define FLAG_WORDS                                                                                     \
-    "exclusive|exclusive_user|oversubscribe|widest|one_thread|cpus_per_task|type_observed|from_tres|"  \
-    "plain_cpus|mps|requeue|no_requeue|interactive|held|contiguous|no_memory|enforce_binding|disable_" \
-    "binding"
+#define FLAG_WORDS                                                                                    \
+    "exclusive|exclusive_user|oversubscribe|widest|one_thread|cpus_per_task|type_observed|from_tres|" \
+    "plain_cpus|mps|requeue|no_requeue|interactive|held|contiguous|no_memory|enforce_binding|"        \
+    "disable_binding|exclusive_topo"
 #define GPU_SCOPES "spread|node|job|task"
 #define MEMORY_SCOPES "unstated|job|node|cpu|gpu|whole_node"
 
@@ -42,6 +42,10 @@ static const struct {
     {"nodelist", offsetof(Request, required_nodes), PART_NODES, NULL},
     {"exclude", offsetof(Request, excluded_nodes), PART_NODES, NULL},
     {"throttle", offsetof(Request, array_throttle), PART_NUMBER, NULL},
+    {"switches", offsetof(Request, switches), PART_NUMBER, NULL},
+    {"switch_wait_s", offsetof(Request, switch_wait_s), PART_NUMBER, NULL},
+    {"segment", offsetof(Request, segment), PART_NUMBER, NULL},
+    {"segments", offsetof(Request, segment_rule), PART_CHOICE, "anywhere|spread|consolidated|both"},
     {"nice", offsetof(Request, nice), PART_NUMBER, NULL},
 };
 

@@ -292,7 +292,9 @@ static void choose_placement(const Sources *sources)
 
     const char *exclusive = option(sources, SUBMIT_EXCLUSIVE);
     if (exclusive != NULL)
-        request->flags |= is_one_of(exclusive, "user|mcs") ? REQUEST_EXCLUSIVE_USER : REQUEST_EXCLUSIVE;
+        request->flags |= is_one_of(exclusive, "user|mcs") ? REQUEST_EXCLUSIVE_USER
+                          : same_word(exclusive, "topo")   ? REQUEST_EXCLUSIVE_TOPO
+                                                           : REQUEST_EXCLUSIVE;
     else if (option(sources, SUBMIT_OVERSUBSCRIBE) != NULL)
         request->flags |= REQUEST_OVERSUBSCRIBE;
     if (count_of(sources, SUBMIT_THREADS_PER_CORE) == 1 ||

@@ -36,9 +36,16 @@ static const char *value_of(const Statement *statement, const char *key)
 static char *subject_of(const Statement *statement, const char *account)
 {
     const char *partition = value_of(statement, "Partition");
+    const char *topology = value_of(statement, "Topology");
     switch (statement->scope) {
     case SCOPE_PARTITION:
         return g_strconcat("PartitionName=", statement->name, NULL);
+    case SCOPE_TOPOLOGY:
+        return g_strconcat("TopologyName=", statement->name, NULL);
+    case SCOPE_SWITCH:
+    case SCOPE_BLOCK:
+        return g_strconcat(statement->scope == SCOPE_SWITCH ? "SwitchName=" : "BlockName=", statement->name,
+                           topology != NULL ? " Topology=" : NULL, topology, NULL);
     case SCOPE_QOS:
         return g_strconcat("QOS=", statement->name, NULL);
     case SCOPE_RESERVATION:
@@ -63,6 +70,7 @@ static void index_init(Index *index, const GpusimCluster *cluster)
                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     state_nodes(cluster, index->statements);
     state_partitions(cluster, cluster->settings, index->statements);
+    state_topologies(cluster, NULL, index->statements);
     state_qos(cluster, index->statements);
     state_associations(cluster, index->statements);
     state_credentials(cluster, index->statements);

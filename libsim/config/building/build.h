@@ -13,6 +13,7 @@ gboolean build_qos(GpusimCluster *cluster, const Draft *draft, GError **error);
 gboolean build_associations(GpusimCluster *cluster, const Draft *draft, GError **error);
 gboolean build_partitions(GpusimCluster *cluster, const Draft *draft, GError **error);
 gboolean build_power(GpusimCluster *cluster, const Draft *draft, GError **error);
+gboolean build_topologies(GpusimCluster *cluster, const Draft *draft, GError **error);
 gboolean build_reservations(GpusimCluster *cluster, const Draft *draft, GError **error);
 gboolean build_outages(GpusimCluster *cluster, const Draft *draft, GError **error);
 gboolean build_what_ifs(GpusimCluster *cluster, const Draft *draft, GError **error);

@@ -79,6 +79,7 @@ static void read_sharing(Partition *partition, Values values)
 
     int exclusive = value_choice(values, "Exclusive", "NO|USER|NODE|TOPO", 0);
     partition->exclusive_user = value_flag(values, "ExclusiveUser") || exclusive == 1;
+    partition->exclusive_topo = value_flag(values, "ExclusiveTopo") || exclusive == 3;
     if (exclusive > 1)
         partition->oversubscribe = SHARE_EXCLUSIVE;
 }

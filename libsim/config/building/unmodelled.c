@@ -22,6 +22,7 @@ static const struct {
     {"PreemptMode", SCOPE_GLOBAL | SCOPE_PARTITION | SCOPE_QOS, SCOPE_PREEMPT_MODE},
     {"PreemptParameters", SCOPE_GLOBAL, SCOPE_PREEMPT_WORD},
     {"AccountingStorageEnforce", SCOPE_GLOBAL, SCOPE_ENFORCE_WORD},
+    {"TopologyParam", SCOPE_GLOBAL, SCOPE_TOPOLOGY_WORD},
     {"Flags", SCOPE_GRES, SCOPE_GRES_FLAG},
     {"Flags", SCOPE_QOS, SCOPE_QOS_FLAG},
     {"Flags", SCOPE_RESERVATION, SCOPE_RESERVATION_FLAG},

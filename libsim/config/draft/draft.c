@@ -67,6 +67,8 @@ Draft *draft_new(Warnings *warnings)
     draft->standing = g_ptr_array_new();
     draft->shares = g_ptr_array_new();
     draft->association_index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    draft->topology = g_ptr_array_new();
+    draft->topology_index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     draft->inventory = inventory_new();
     return draft;
 }
@@ -87,6 +89,8 @@ void draft_free(Draft *draft)
     g_ptr_array_unref(draft->standing);
     g_ptr_array_unref(draft->shares);
     g_hash_table_unref(draft->association_index);
+    g_ptr_array_unref(draft->topology);
+    g_hash_table_unref(draft->topology_index);
     inventory_free(draft->inventory);
     g_ptr_array_unref(draft->entries);
     g_string_chunk_free(draft->text);
@@ -338,6 +342,34 @@ static gboolean add_named(GPtrArray *entries, Entry *entry, GError **error)
                 entry->origin.place, MOST_NAMED_ENTRIES);
 }
 
+/* So is a topology, or a switch or block of the same topology. */
+static gboolean add_to_topology(Draft *draft, Entry *entry, GError **error)
+{
+    g_autofree char *key =
+        g_strdup_printf("%d %s %s", entry->scope, entry_text(entry, "Topology"), entry->name);
+    Entry *old = g_hash_table_lookup(draft->topology_index, key);
+    if (old == NULL) {
+        g_hash_table_insert(draft->topology_index, g_steal_pointer(&key), entry);
+        g_ptr_array_add(draft->topology, entry);
+    } else {
+        entry_copy_items(old, entry);
+    }
+    return (draft->topology->len <= MAX_TOPOLOGY_UNITS &&
+            (old == NULL || old->items->len <= MOST_ITEMS_OF_ENTRY)) ||
+           fail(error, "%s: more than %d switches and blocks, or changes to one; is this the right file?",
+                entry->origin.place, MAX_TOPOLOGY_UNITS);
+}
+
+void draft_forget_topology(Draft *draft)
+{
+    g_ptr_array_set_size(draft->topology, 0);
+    g_hash_table_remove_all(draft->topology_index);
+    const Item *sizes = entry_get(draft->global, "BlockSizes");
+    if (sizes != NULL)
+        g_array_append_vals(draft->global->items, &(Item){sizes->key, NULL, sizes->origin, sizes->spelling},
+                            1);
+}
+
 gboolean draft_add(Draft *draft, Entry *entry, GError **error)
 {
     switch (entry->scope) {
@@ -369,6 +401,10 @@ gboolean draft_add(Draft *draft, Entry *entry, GError **error)
     case SCOPE_CREDENTIAL:
     case SCOPE_STANDING:
         return add_named(entry->scope == SCOPE_STANDING ? draft->standing : draft->credentials, entry, error);
+    case SCOPE_TOPOLOGY:
+    case SCOPE_SWITCH:
+    case SCOPE_BLOCK:
+        return add_to_topology(draft, entry, error);
     case SCOPE_ASSOCIATION:
         return draft_add_association(draft, entry, error);
     default:

@@ -48,7 +48,9 @@ struct Draft {
     GPtrArray *shares;                                     /* the rows of sshare, as associations */
     GPtrArray *past_reservations;                          /* one for each period that the database has */
     GPtrArray *removed_nodes;                              /* with their hardware, if it can be told */
-    GHashTable *association_index;                         /* by account, user and partition */
+    GPtrArray *topology;           /* topologies, switches and blocks, in the order read */
+    GHashTable *topology_index;    /* by scope, topology and name */
+    GHashTable *association_index; /* by account, user and partition */
     Inventory *inventory;
     const GpusimTrace *trace; /* may be NULL */
     DateOrder date_order;     /* as a file shows it, or else as the trace was read */
@@ -76,6 +78,9 @@ Entry *draft_new_entry(Draft *draft, Scope scope, const char *name, Origin origi
 gboolean draft_set(Draft *draft, Entry *entry, const char *key, const char *value, Origin origin,
                    GError **error);
 gboolean draft_add(Draft *draft, Entry *entry, GError **error);
+
+/* A file of topologies replaces those that were read before it. */
+void draft_forget_topology(Draft *draft);
 
 /* As lines_next(), for files that include others: it fails once all of them together are too long. */
 char *draft_next_line(Draft *draft, Lines *lines, GError **error);

@@ -7,10 +7,10 @@
 static const Key *const tables[] = {slurm_conf_keys, word_keys, accounting_keys, maui_keys, checked_keys};
 
 static const char *const openers[] = {
-    "NodeName",    "PartitionName", "DownNodes", "QOS",         "ReservationName",
-    "Account",     "User",          "Jobs",      "MIG",         "Shard",
-    "MPS",         "GPUs",          "AddNodes",  "RemoveNodes", "Load",
-    "SharingSpeed"};
+    "NodeName",     "PartitionName", "DownNodes",  "QOS",         "ReservationName",
+    "Account",      "User",          "Jobs",       "MIG",         "Shard",
+    "MPS",          "GPUs",          "AddNodes",   "RemoveNodes", "Load",
+    "SharingSpeed", "TopologyName",  "SwitchName", "BlockName"};
 
 #define FOREACH_KEY(key)                                         \
     for (gsize table = 0; table < G_N_ELEMENTS(tables); table++) \

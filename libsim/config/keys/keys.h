@@ -17,6 +17,9 @@ typedef enum {
     SCOPE_MAUI = 1 << 20, /* marks the global keys of maui.cfg */
     SCOPE_CREDENTIAL = 1 << 21,
     SCOPE_STANDING = 1 << 22,
+    SCOPE_TOPOLOGY = 1 << 23,
+    SCOPE_SWITCH = 1 << 24,
+    SCOPE_BLOCK = 1 << 25,
 
     SCOPE_SCHEDULER_WORD = 1 << 9,
     SCOPE_PRIORITY_FLAG = 1 << 10,
@@ -27,6 +30,7 @@ typedef enum {
     SCOPE_RESERVATION_FLAG = 1 << 15,
     SCOPE_CONTROLLER_WORD = 1 << 28,
     SCOPE_GRES_FLAG = 1 << 29,
+    SCOPE_TOPOLOGY_WORD = 1 << 30,
 
     SCOPE_WHAT_IF = 1 << 16, /* a line that whatif/ reads; its entry's name is the whole line */
 } Scope;
@@ -53,6 +57,7 @@ enum {
     ENFORCE_SAFE = 1 << 1,
     ENFORCE_ASSOCIATIONS = 1 << 2, /* which the others imply */
     WORD_YOUNGEST_FIRST = 1 << 0,
+    WORD_TOPO_OPTIONAL = 1 << 0,
     RESERVATION_FLEXIBLE = 1 << 3,
 };
 
@@ -70,7 +75,9 @@ typedef struct {
 } Key;
 
 /* The keys that begin a line of their own kind. */
-#define LINE_OPENERS "NodeName|PartitionName|NodeSet|DownNodes|QOS|ReservationName|Account|User"
+#define LINE_OPENERS                                                             \
+    "NodeName|PartitionName|NodeSet|DownNodes|QOS|ReservationName|Account|User|" \
+    "TopologyName|SwitchName|BlockName|AggregatedBlock"
 
 /* The keys that take += and -=. */
 #define EDITABLE_LISTS                                                                               \

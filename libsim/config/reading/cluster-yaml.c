@@ -4,11 +4,15 @@
 #include "base/words.h"
 #include "base/yaml-tree.h"
 #include "config/reading/gpu-count.h"
+#include "config/reading/topology-yaml.h"
 #include "whatif/term.h"
 
 const YamlSection cluster_yaml_sections[] = {
     {"nodes", SCOPE_NODE, "name"},
     {"partitions", SCOPE_PARTITION, "name"},
+    {"topologies", SCOPE_TOPOLOGY, "name"},
+    {"switches", SCOPE_SWITCH, "name"},
+    {"blocks", SCOPE_BLOCK, "name"},
     {"qos", SCOPE_QOS, "name"},
     {"accounts", SCOPE_ASSOCIATION, "name"},
     {"credentials", SCOPE_CREDENTIAL, "name"},
@@ -215,8 +219,8 @@ static gboolean read_preamble(const YamlReader *reader, const YamlNode *root)
 
 static gboolean read_root(const YamlReader *reader, const YamlNode *root)
 {
-    static const char titles[] =
-        "version, nodes, partitions, settings, qos, accounts, reservations, outages or what_if";
+    static const char titles[] = "version, nodes, partitions, settings, topologies, switches, blocks, qos, "
+                                 "accounts, reservations, outages or what_if";
     if (root->kind != YAML_MAP)
         return expected(reader, root, titles);
     gboolean ok = read_preamble(reader, root);
@@ -243,5 +247,7 @@ gboolean read_cluster_yaml(Draft *draft, Lines *lines, GError **error)
     const char *text = lines_peek(lines, LARGEST_YAML + 1, &length, error);
     g_autoptr(YamlTree) tree = text != NULL ? yaml_tree_parse(lines_name(lines), text, length, error) : NULL;
     g_autoptr(GString) place = g_string_new(NULL);
+    if (tree != NULL && is_topology_yaml(tree))
+        return read_topology_yaml(draft, tree, error);
     return tree != NULL && read_root(&(YamlReader){draft, tree->name, place, error}, tree->root);
 }

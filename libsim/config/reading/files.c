@@ -39,7 +39,7 @@ static const struct {
     {"\\A(slurm[-a-z]*[ \\t]+)?\\d\\d\\.\\d\\d\\S*\\s*\\z", read_version},
     {"\\AUsage as of \\d+, and jobs since \\d+$", read_usage},
     {"\\A(LicenseName=|No licenses configured)", read_licenses},
-    {"\\A(?!CLUSTER:)(---|%YAML|\\{|[\"']?\\w+[\"']?\\s*:\\s)", read_cluster_yaml},
+    {"\\A(?!CLUSTER:)(---|%YAML|-\\s+topology:|\\{|[\"']?\\w+[\"']?\\s*:\\s)", read_cluster_yaml},
     {"^(Cluster|QOS|Parent) - ", read_sacctmgr_dump},
     {"\\A([^=\\n]*\\n)*(ReservationName=|No reservations in the system|Configuration data as of)",
      read_scontrol},
@@ -118,6 +118,9 @@ static gboolean read_file(Draft *draft, const char *path, gboolean is_listing, G
     Reader read = reader_for(path, statements);
     if (read != NULL)
         return read(draft, lines, error);
+    if (matches("\\A(SwitchName|BlockName|BlockSizes)[ \\t]*=", statements) &&
+        !matches("^NodeName=", statements))
+        return read_topology_conf(draft, path, lines, error);
     return (strcmp(name, "gres.conf") == 0 ? read_gres_conf : read_slurm_conf)(draft, path, lines, error);
 }
 
@@ -152,6 +155,7 @@ static gboolean read_caveats(Draft *draft, const char *folder, GError **error)
 
 static const char node_listings[] =
     "nodes.txt partitions.txt sinfo.txt nodes nodes.json partitions.json sinfo.json";
+static const char topology_files[] = "topology.txt topology.conf topology.yaml";
 static const char other_listings[] =
     "version.txt maui.cfg qos.txt assoc.txt sshare.txt reservations.txt events.txt "
     "past-reservations.txt hardware.txt licenses.txt usage.txt "
@@ -176,7 +180,8 @@ static gboolean read_folder(Draft *draft, const char *folder, GError **error)
         return FALSE;
     if (g_hash_table_size(draft->nodes) == 0 && !read_named(draft, folder, node_listings, error))
         return FALSE;
-    if (!read_named(draft, folder, other_listings, error))
+    if (!read_named(draft, folder, topology_files, error) ||
+        !read_named(draft, folder, other_listings, error))
         return FALSE;
     return draft->entries->len > entries || draft->global->items->len > settings ||
            holds(folder, "caveats.txt") ||
@@ -194,8 +199,8 @@ gboolean read_cluster_path(Draft *draft, const char *path, GError **error)
 char **gpusim_cluster_list_files(const char *folder)
 {
     gboolean lists_nodes = !holds(folder, "slurm.conf") && !holds(folder, "cluster.yaml");
-    g_autofree char *all =
-        g_strjoin(" ", main_files(folder), lists_nodes ? node_listings : "", other_listings, NULL);
+    g_autofree char *all = g_strjoin(" ", topology_files, main_files(folder),
+                                     lists_nodes ? node_listings : "", other_listings, NULL);
     g_auto(GStrv) names = g_strsplit(all, " ", -1);
     GPtrArray *paths = g_ptr_array_new();
     for (char **name = names; *name != NULL; name++) {

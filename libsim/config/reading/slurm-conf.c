@@ -1,6 +1,7 @@
 #include "config/reading/slurm-conf.h"
 
 #include "base/words.h"
+#include "config/reading/cluster-yaml.h"
 #include "config/reading/maui/maui.h"
 #include "whatif/what-if.h"
 
@@ -44,9 +45,10 @@ static gboolean scan_item(char **at, char **key, char **value, Origin origin, GE
 
 static Scope scope_opened_by(const char *key)
 {
-    static const Scope scopes[] = {SCOPE_GLOBAL,      SCOPE_NODE,        SCOPE_PARTITION,
-                                   SCOPE_NODE_SET,    SCOPE_DOWN_NODES,  SCOPE_QOS,
-                                   SCOPE_RESERVATION, SCOPE_ASSOCIATION, SCOPE_ASSOCIATION};
+    static const Scope scopes[] = {SCOPE_GLOBAL,      SCOPE_NODE,     SCOPE_PARTITION,   SCOPE_NODE_SET,
+                                   SCOPE_DOWN_NODES,  SCOPE_QOS,      SCOPE_RESERVATION, SCOPE_ASSOCIATION,
+                                   SCOPE_ASSOCIATION, SCOPE_TOPOLOGY, SCOPE_SWITCH,      SCOPE_BLOCK,
+                                   SCOPE_BLOCK};
     return scopes[1 + word_index(LINE_OPENERS, '|', key)];
 }
 
@@ -179,6 +181,25 @@ gboolean read_gres_conf(Draft *draft, const char *path, Lines *lines, GError **e
     return read_file(&reader, path, lines, error);
 }
 
+gboolean read_topology_conf(Draft *draft, const char *path, Lines *lines, GError **error)
+{
+    draft_forget_topology(draft);
+    return read_file(&(ConfReader){.draft = draft}, path, lines, error);
+}
+
+/* Slurm reads topology.conf only where there is no topology.yaml. */
+static gboolean read_topology_in(Draft *draft, const char *folder, GError **error)
+{
+    g_autofree char *yaml = g_build_filename(folder, "topology.yaml", NULL);
+    g_autofree char *conf = g_build_filename(folder, "topology.conf", NULL);
+    const char *path = g_file_test(yaml, G_FILE_TEST_EXISTS) ? yaml : conf;
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return TRUE;
+    g_autoptr(Lines) lines = lines_open(path, draft->files, error);
+    return lines != NULL && (path == yaml ? read_cluster_yaml(draft, lines, error)
+                                          : read_topology_conf(draft, path, lines, error));
+}
+
 gboolean read_slurm_conf(Draft *draft, const char *path, Lines *lines, GError **error)
 {
     ConfReader reader = {.draft = draft};
@@ -187,6 +208,8 @@ gboolean read_slurm_conf(Draft *draft, const char *path, Lines *lines, GError **
         return FALSE;
 
     g_autofree char *folder = g_path_get_dirname(path);
+    if (!read_topology_in(draft, folder, error))
+        return FALSE;
     g_autofree char *gres_path = g_build_filename(folder, "gres.conf", NULL);
     if (draft->gres->len > 0 || !g_file_test(gres_path, G_FILE_TEST_EXISTS))
         return TRUE;

@@ -11,3 +11,6 @@ gboolean read_gres_conf(Draft *draft, const char *path, Lines *lines, GError **e
 
 /* Reads one line, or several joined by ";". */
 gboolean read_conf_lines(Draft *draft, const char *text, Origin origin, GError **error);
+
+/* Also what scontrol show topology prints. */
+gboolean read_topology_conf(Draft *draft, const char *path, Lines *lines, GError **error);

@@ -21,7 +21,8 @@ static const struct {
     [ALIAS_RESERVATION] = {"Reservation", SCOPE_RESERVATION | SCOPE_STANDING},
     [ALIAS_FEATURE] = {"Features", 0},
     [ALIAS_LICENSE] = {"Licenses", 0},
-    [ALIAS_NODE] = {"Nodes", SCOPE_NODE | SCOPE_DOWN_NODES},
+    [ALIAS_NODE] = {"Nodes|Switches|Topology",
+                    SCOPE_NODE | SCOPE_DOWN_NODES | SCOPE_TOPOLOGY | SCOPE_SWITCH | SCOPE_BLOCK},
 };
 
 /* ALIAS_KINDS if it has no name to hide. */

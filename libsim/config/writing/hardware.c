@@ -111,6 +111,9 @@ static void put_sharing(Statement *statement, const GpusimCluster *cluster, cons
         put_text(statement, "OverSubscribe",
                  partition->oversubscribe == SHARE_EXCLUSIVE ? "EXCLUSIVE" : counted, NULL);
     put_text(statement, "ExclusiveUser", partition->exclusive_user ? "YES" : "", "");
+    put_text(statement, "ExclusiveTopo", partition->exclusive_topo ? "YES" : "", "");
+    if (partition->topology != NULL && partition->topology != cluster->topologies->pdata[0])
+        put_text(statement, "Topology", partition->topology->name, NULL);
     if (partition->least_loaded &&
         word_index(cluster_setting(cluster, "SelectTypeParameters"), ',', "CR_LLN") < 0)
         put_text(statement, "LLN", "YES", NULL);

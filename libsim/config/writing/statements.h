@@ -17,6 +17,8 @@ GPtrArray *statements_new(void);
 void state_nodes(const GpusimCluster *cluster, GPtrArray *statements);
 /* Leaves out what they inherit from `settings`, the global ones, which may be NULL. */
 void state_partitions(const GpusimCluster *cluster, GHashTable *settings, GPtrArray *statements);
+/* Adds BlockSizes to `settings`, the global ones, which may be NULL. */
+void state_topologies(const GpusimCluster *cluster, Statement *settings, GPtrArray *statements);
 void state_qos(const GpusimCluster *cluster, GPtrArray *statements);
 void state_associations(const GpusimCluster *cluster, GPtrArray *statements);
 void state_credentials(const GpusimCluster *cluster, GPtrArray *statements);

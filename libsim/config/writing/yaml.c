@@ -67,6 +67,7 @@ GPtrArray *state_cluster(const GpusimCluster *cluster)
             put_text(settings, key->name, g_hash_table_lookup(cluster->settings, key->name), NULL);
     state_nodes(cluster, statements);
     state_partitions(cluster, cluster->settings, statements);
+    state_topologies(cluster, settings, statements);
     state_qos(cluster, statements);
     state_associations(cluster, statements);
     state_credentials(cluster, statements);

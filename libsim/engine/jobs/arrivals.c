@@ -117,7 +117,22 @@ void submit_job(Replay *replay, QueueEntry *entry)
         entry->awaits |= AWAITS_TIME;
         expect_event(replay, EVENT_ELIGIBLE, eligible, entry);
     }
+    for (QueueEntry *own = entry; own->job == entry->job; own++)
+        if (own->shape->switches > 0) /* Slurm first tries a job as it is submitted */
+            expect_event(replay, EVENT_SWITCH_WAIT_OVER,
+                         MAX(replay->now + 1, replay_run(replay, entry)->submit + own->shape->switch_wait_s),
+                         own);
     try_to_accept(replay, entry);
+}
+
+void stop_waiting_for_switches(Replay *replay, QueueEntry *entry)
+{
+    if (entry->state != ENTRY_WAITING) {
+        entry->shape = entry->shape->any_switches;
+        return;
+    }
+    queue_change_shape(replay->queue, entry, entry->shape->any_switches);
+    replay->changes |= GPUSIM_CHANGE_QUEUE;
 }
 
 void leave_queue(Replay *replay, QueueEntry *entry)

@@ -15,3 +15,6 @@ void retire_job(Replay *replay, QueueEntry *entry, gboolean succeeded);
 
 /* Takes all of the job's entries out of the queue. */
 void leave_queue(Replay *replay, QueueEntry *entry);
+
+/* The entry's wait for --switches is over, so from now on any nodes will do. */
+void stop_waiting_for_switches(Replay *replay, QueueEntry *entry);

@@ -81,6 +81,8 @@ static void handle(Replay *replay, Event event)
         cancel_job(replay, entry);
     else if (event.kind == EVENT_ELIGIBLE)
         release_job(replay, entry, AWAITS_TIME);
+    else if (event.kind == EVENT_SWITCH_WAIT_OVER)
+        stop_waiting_for_switches(replay, entry);
     else if (event.kind == EVENT_OVERRUN)
         check_overrun(replay, entry);
     else if (entry->state != ENTRY_RUNNING ||

@@ -11,6 +11,7 @@ typedef enum {
     EVENT_OVERRUN, /* of a prediction */
     EVENT_CANCEL,
     EVENT_ELIGIBLE,
+    EVENT_SWITCH_WAIT_OVER,
     EVENT_DELAY_OVER,
     EVENT_END_AFTER_PASS, /* it waits for the first pass of its second */
 } EventKind;

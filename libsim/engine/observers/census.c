@@ -83,7 +83,7 @@ static gboolean has_room(Census *census, const Shape *shape, gint64 now)
         if (node_is_open(&census->calendar, offers->items[i].node, shape, now, now + 1))
             offers->items[offers->count++] = offers->items[i];
     census->work += gathered;
-    *fit = (Fit){now, offers_add_up(shape, offers)};
+    *fit = (Fit){now, offers_suffice(census->replay->layout, shape, offers)};
     return fit->has_room;
 }
 

@@ -30,8 +30,22 @@ static gboolean fits_beside(Clearing *clearing, guint held)
     return clearing_fits(clearing);
 }
 
+static gboolean fits_on_flat_network(Clearing *clearing)
+{
+    const Shape *shape = clearing->search.shape;
+    Shape flat = *shape;
+    flat.topology = NULL;
+    flat.switches = flat.confined = 0;
+    clearing->search.shape = &flat;
+    gboolean fits = fits_beside(clearing, ALL_COUNTERS);
+    clearing->search.shape = shape;
+    return fits;
+}
+
 Shortage find_shortage(Clearing *clearing)
 {
+    if (shape_is_confined(clearing->search.shape) && fits_on_flat_network(clearing))
+        return SHORT_OF_NEIGHBOURS;
     if (clearing->search.shape->exclusive || !fits_beside(clearing, 0))
         return SHORT_OF_NODES;
     guint alone = 0;
@@ -90,8 +104,24 @@ static void append_nodes(GString *out, const Shape *shape)
                                plural(count));
 }
 
+static void append_neighbours(GString *out, const Shape *shape)
+{
+    g_string_append_printf(out, "enough nodes had room, but it needed %d ", shape->nodes_needed);
+    if (shape->switches > 0)
+        g_string_append_printf(out, "on at most %d leaf switch%s", shape->switches,
+                               shape->switches > 1 ? "es" : "");
+    else if (shape->segment > 0)
+        g_string_append_printf(out, "in segments of %d that each lie in one block", shape->segment);
+    else
+        g_string_append(out, shape->topology->kind == TOPOLOGY_TREE ? "below one switch" : "in one block");
+}
+
 void append_shortage(GString *out, const GpusimCluster *cluster, const Shape *shape, Shortage shortage)
 {
+    if (shortage == SHORT_OF_NEIGHBOURS) {
+        append_neighbours(out, shape);
+        return;
+    }
     const char *separator = "it lacked ";
     for (guint kind = 1; kind < SHORT_TOGETHER; kind <<= 1) {
         if (!(shortage & kind))

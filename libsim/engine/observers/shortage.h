@@ -9,7 +9,8 @@ typedef enum {
     SHORT_OF_MEMORY = 1 << 2,
     SHORT_OF_CPUS_UNDER_CAP = 1 << 3, /* such as MaxCPUsPerNode */
     SHORT_OF_NODES = 1 << 4,          /* without other jobs, or other users' jobs */
-    SHORT_TOGETHER = 1 << 5,          /* each of those was free somewhere, but not on the same nodes */
+    SHORT_OF_NEIGHBOURS = 1 << 5,     /* enough nodes had room, but too far apart in its topology */
+    SHORT_TOGETHER = 1 << 6,          /* each of those was free somewhere, but not on the same nodes */
 } Shortage;
 
 Shortage find_shortage(Clearing *clearing);

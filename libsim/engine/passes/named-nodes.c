@@ -53,9 +53,10 @@ static char *read_nodes(const GpusimPass *pass, const QueueEntry *entry, const c
             return objection;
         bitset_add(nodes, (guint)cluster_find_node(pass->replay->cluster, g_ptr_array_index(names, i)));
     }
-    return could_hold(pass->replay, entry->shape, nodes)
+    return could_hold(pass->replay, shape_without_switches(entry->shape), nodes)
                ? NULL
-               : g_strdup("those nodes are too few or too small for it, even when they are empty");
+               : g_strdup(
+                     "those nodes are too few, too small or too far apart for it, even when they are empty");
 }
 
 gboolean start_on_named_nodes(GpusimPass *pass, const QueueEntry *entry, const char *nodes, GError **error)

@@ -52,12 +52,14 @@ static gboolean place_at(Planner *planner, const Attempt *attempt, gint64 time, 
 }
 
 /* The last time at which a job on the chosen nodes reaches its limit, among those that do so by `time`. */
-static gint64 last_end_on_chosen(const Planner *planner, gint64 time)
+static gint64 last_end_on_chosen(const Planner *planner, const Shape *shape, gint64 time)
 {
     gint64 last = planner->timelines.now + 1;
     for (guint i = 0; i < planner->chosen.count; i++) {
         gint64 end = timeline_last_end(&planner->timelines, planner->chosen.items[i].node, time);
-        last = MAX(last, end);
+        gint64 taken =
+            timeline_block_is_taken_until(&planner->timelines, planner->chosen.items[i].node, shape);
+        last = MAX(last, MAX(end, taken));
     }
     return last;
 }
@@ -116,7 +118,9 @@ static gint64 release_in_batches(Planner *planner, Attempt *attempt, gint64 earl
         if (time == NEVER || time > attempt->last_useful_end)
             break;
         if (time >= earliest && place_at(planner, attempt, time, nodes))
-            return planner->rules.estimates_on_chosen_nodes ? last_end_on_chosen(planner, time) : time;
+            return planner->rules.estimates_on_chosen_nodes
+                       ? last_end_on_chosen(planner, attempt->plan->search.shape, time)
+                       : time;
         next = last + 1;
         do
             window_s *= 2;

@@ -137,6 +137,8 @@ static gboolean choose_room(Planner *planner, const Search *search, Miss *miss)
             return TRUE;
     if (can_choose_by_index(planner, search))
         return choose_by_index(planner, search, FREE_GPUS, miss);
+    if (planner->occupancy->has_exclusive_blocks) /* what happens on other nodes can make room */
+        miss->certainty = MISS_UNPROVEN;
     if (!gather_lasting_offers(planner, search, miss))
         return FALSE;
     if (!shape_search_is_exact(shape))

@@ -185,13 +185,74 @@ static gboolean profile_admits(const Profile *profile, const Shape *shape, gint6
     return TRUE;
 }
 
+/* The last end among the spans in that time which clash with the shape in a block of the topology. */
+static gint64 last_clash_in(const Profile *profile, const Topology *topology, const Shape *shape,
+                            gint64 until)
+{
+    for (guint index = profile->count; index-- > 0;) {
+        const Step *step = profile_step(profile, index);
+        if (step->order < BEGINNING && step->from < until &&
+            (shape->exclusive_blocks == topology || step->shape->exclusive_blocks == topology))
+            return step->time;
+    }
+    return ALREADY;
+}
+
+/* The topologies in which a job may have a block to itself. */
+static inline guint count_topologies(const Timelines *timelines)
+{
+    return timelines->occupancy->has_exclusive_blocks ? timelines->layout->cluster->topologies->len : 0;
+}
+
+/* The node's base block, or an empty one. */
+static const TopologyUnit *block_of(const Topology *topology, guint node)
+{
+    static const TopologyUnit none = {0};
+    return topology->kind == TOPOLOGY_BLOCK && topology->leaf_of[node] >= 0
+               ? topology_unit(topology, (guint)topology->leaf_of[node])
+               : &none;
+}
+
+gint64 timeline_block_is_taken_until(const Timelines *timelines, guint node, const Shape *shape)
+{
+    gint64 last = ALREADY;
+    for (guint i = 0; i < count_topologies(timelines); i++) {
+        const Topology *topology = timelines->layout->cluster->topologies->pdata[i];
+        const TopologyUnit *block = block_of(topology, node);
+        FOREACH_NODE_OF_LEAF (other, block) {
+            gint64 time = last_clash_in(&timelines->of_node[other].running, topology, shape, NEVER);
+            last = time != ALREADY ? MAX(last, MAX(time, timelines->now + 1)) : last;
+        }
+    }
+    return last;
+}
+
+/* Whether a reservation or a deadline in the node's base block keeps the shape off it. */
+static gboolean block_is_reserved(const Timelines *timelines, guint node, const Shape *shape, gint64 from,
+                                  gint64 until)
+{
+    for (guint i = 0; i < count_topologies(timelines); i++) {
+        const Topology *topology = timelines->layout->cluster->topologies->pdata[i];
+        const TopologyUnit *block = block_of(topology, node);
+        FOREACH_NODE_OF_LEAF (other, block)
+            if (last_clash_in(&timelines->of_node[other].reservations, topology, shape, until) > from ||
+                (shape->exclusive_blocks == topology && from <= timelines->now &&
+                 (bitset_has(timelines->closed, other) ||
+                  (bitset_has(timelines->with_deadline, other) && timelines->deadlines[other] < until))))
+                return TRUE;
+    }
+    return FALSE;
+}
+
 void timeline_heed_clashes(const Timelines *timelines, guint node, const Shape *shape, gint64 from,
                            gint64 until, Amount *room)
 {
     const Timeline *timeline = &timelines->of_node[node];
     if (timelines->has_clashes &&
         !(profile_admits(&timeline->running, shape, timelines->now, from, until) &&
-          profile_admits(&timeline->reservations, shape, timelines->now, from, until)))
+          profile_admits(&timeline->reservations, shape, timelines->now, from, until) &&
+          timeline_block_is_taken_until(timelines, node, shape) <= from &&
+          !block_is_reserved(timelines, node, shape, from, until)))
         take_all_cpus(timelines->layout, room);
 }
 
@@ -270,6 +331,15 @@ gint64 timeline_next_release(const Timelines *timelines, guint node, const Shape
     gint64 opening = node_calendar_next_opening(timelines->calendar, node, shape, after, timelines->now);
     gint64 end = next_release(&timelines->of_node[node].running, after);
     gint64 reservation_end = next_release(&timelines->of_node[node].reservations, after);
+    for (guint i = 0; i < count_topologies(timelines); i++) {
+        const Topology *topology = timelines->layout->cluster->topologies->pdata[i];
+        const TopologyUnit *block = block_of(topology, node);
+        FOREACH_NODE_OF_LEAF (other, block) {
+            gint64 running = next_release(&timelines->of_node[other].running, after);
+            gint64 reserved = next_release(&timelines->of_node[other].reservations, after);
+            end = MIN(end, MIN(running, reserved));
+        }
+    }
     return MIN(opening, MIN(end, reservation_end));
 }
 

@@ -83,7 +83,12 @@ const Amount *timeline_left_at(const Timelines *timelines, guint node, gint64 ti
 /* When the last of the node's jobs that reach their limits by a time does so, or ALREADY. */
 gint64 timeline_last_end(const Timelines *timelines, guint node, gint64 time);
 
-/* Takes all room from a node if the shape may not share it with a job that is there in that time. */
+/* Until when the running jobs in the node's base block keep the shape off it, or ALREADY. That happens where
+ * one of the two has its blocks to itself. */
+gint64 timeline_block_is_taken_until(const Timelines *timelines, guint node, const Shape *shape);
+
+/* Takes all room from a node if the shape may not share it, or its block, with a job that is there in that
+ * time. */
 void timeline_heed_clashes(const Timelines *timelines, guint node, const Shape *shape, gint64 from,
                            gint64 until, Amount *room);
 

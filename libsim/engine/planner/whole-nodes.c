@@ -48,6 +48,20 @@ gint64 planner_plans_hold_until(const Planner *planner, RunningJobs *running)
     return MIN(running_jobs_end(running, 0) - 1, now + MIN(planner->steady_s, first_beyond - horizon));
 }
 
+/* A job that has its base blocks to itself needs all their nodes free of plans. */
+static void drop_planned_blocks(const Planner *planner, const Topology *topology, Slices slices,
+                                Bitset *nodes)
+{
+    guint words = planner->node_map.words;
+    g_autofree Bitset *planned = memset(g_new(Bitset, words), 0xff, words * sizeof(Bitset));
+    node_map_keep_free(&planner->node_map, slices, planned, 0, words);
+    for (guint word = 0; word < words; word++)
+        planned[word] = ~planned[word];
+    topology_fill_leaves(topology, planned);
+    for (guint word = 0; word < words; word++)
+        nodes[word] &= ~planned[word];
+}
+
 /* Sets the rest of `attempt`, and then does as estimate_start(). */
 static gint64 attempt_start(Planner *planner, Attempt *attempt, Bitset *nodes)
 {
@@ -68,6 +82,8 @@ static gint64 attempt_start(Planner *planner, Attempt *attempt, Bitset *nodes)
         node_calendar_begins_within(calendar, shape->allowed, period.until - 1,
                                     period.until + planner->steady_s))
         planner->steady_s = 0;
+    if (shape->exclusive_blocks != NULL)
+        drop_planned_blocks(planner, shape->exclusive_blocks, slices, nodes);
 
     attempt->next_trial = MIN(reservation_end, plan_end);
     note_margin(planner, now + rules->window_s, attempt->next_trial);
@@ -131,6 +147,8 @@ gint64 planner_make_plan(Planner *planner, Plan *plan, gboolean out_of_turn, Run
             *progress = (Progress){.trial = attempt.next_trial};
             continue;
         }
+        if (shape->exclusive_blocks != NULL)
+            topology_fill_leaves(shape->exclusive_blocks, nodes);
         start = MAX(start, attempt.trial);
         gint64 end = start + length_s + (rules->rounds_end_up ? rules->resolution_s - 1 : 0);
         gint64 from = round_down(rules, start);

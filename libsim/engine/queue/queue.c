@@ -164,15 +164,26 @@ void queue_add(Queue *queue, QueueEntry *entry, gint64 limit_s, gint64 planned_s
     add_entry(queue, entry, limit_s, planned_s, terms, has_limits, -G_MAXDOUBLE);
 }
 
-void queue_start_ageing(Queue *queue, QueueEntry *entry, gint64 since)
+static void add_again(Queue *queue, QueueEntry *entry, const Shape *shape, gint64 since)
 {
     Member old = *(const Member *)entry->batch;
     gboolean has_limits = old.subqueue->client >= 0;
     old.terms.since = since;
     queue_remove(queue, entry);
+    entry->shape = shape;
     add_entry(queue, entry, old.batch.limit_s, old.batch.planned_s, old.terms, has_limits, old.priority);
     if (queue->ranks_each_job)
         queue_rank(queue, entry->batch, old.rank, old.batch.planned_s);
+}
+
+void queue_start_ageing(Queue *queue, QueueEntry *entry, gint64 since)
+{
+    add_again(queue, entry, entry->shape, since);
+}
+
+void queue_change_shape(Queue *queue, QueueEntry *entry, const Shape *shape)
+{
+    add_again(queue, entry, shape, ((const Member *)entry->batch)->terms.since);
 }
 
 void queue_remove(Queue *queue, QueueEntry *entry)

@@ -24,6 +24,9 @@ void queue_start_ageing(Queue *queue, QueueEntry *entry, gint64 since);
 void queue_remove(Queue *queue, QueueEntry *entry);
 void queue_sweep(Queue *queue);
 
+/* The entry keeps its place. It ends all walks. */
+void queue_change_shape(Queue *queue, QueueEntry *entry, const Shape *shape);
+
 /* Sets the rank and the planned run time that a policy gives a job. */
 void queue_rank(Queue *queue, const Batch *batch, double rank, gint64 planned_s);
 

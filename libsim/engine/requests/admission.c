@@ -6,6 +6,7 @@
 #include "engine/requests/objections.h"
 #include "engine/requests/reruns.h"
 #include "engine/requests/together.h"
+#include "engine/requests/topology.h"
 #include "engine/resources/shape-classes.h"
 
 /* The flags of a QOS that lift a partition's bounds on nodes. */
@@ -42,6 +43,7 @@ typedef struct {
     gboolean has_waivers;
     gboolean splits_by_user, has_components;
     guint audience_tally;
+    gboolean has_first_fit;
     gint64 assumed[16]; /* how many jobs each assumption was made for */
 } Judge;
 
@@ -69,6 +71,7 @@ gboolean trace_has_gpu_jobs(const GpusimTrace *trace)
     return FALSE;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): one level */
 static const Shape *intern_shape(Judge *judge, const Shape *shape)
 {
     Shape *known = g_hash_table_lookup(judge->known_shapes, shape);
@@ -80,7 +83,14 @@ static const Shape *intern_shape(Judge *judge, const Shape *shape)
     g_ptr_array_add(judge->admission->shapes, known);
     g_hash_table_add(judge->known_shapes, known);
     judge->splits_by_user |= shape->exclusive_user;
-    judge->admission->has_clashes |= shape->exclusive_user || shape->rows > 1;
+    judge->admission->has_clashes |=
+        shape->exclusive_user || shape->rows > 1 || shape->exclusive_blocks != NULL;
+    if (shape->switches > 0) {
+        Shape any = *shape;
+        any.switches = any.switch_wait_s = 0;
+        any.any_switches = NULL;
+        known->any_switches = intern_shape(judge, &any);
+    }
     return known;
 }
 
@@ -104,6 +114,8 @@ static void add_option(Judge *judge, const Request *request, const char *name, V
     Shape shape = {0};
     g_autofree char *reason = resolve_in_partition(judge->admission->resolver, request, name,
                                                    verdict->waivers, &shape, &verdict->assumed);
+    if (judge->has_first_fit)
+        apply_first_fit(&shape);
     Option option = {.shape = reason == NULL ? intern_shape(judge, &shape) : NULL,
                      .reason = reason != NULL ? names_intern(judge->schedule->reasons, reason) : 0};
     if (reason == NULL && shape.exclusive)
@@ -397,6 +409,7 @@ void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *sche
                    .options = options,
                    .verdicts = verdicts,
                    .has_waivers = has_waivers,
+                   .has_first_fit = gpusim_setup_has_behaviour(setup, GPUSIM_BEHAVIOUR_FIRST_FIT_ON_ONE_NODE),
                    .audience_tally = layout->audience_tally};
 
     gboolean has_lists = FALSE;

@@ -4,6 +4,7 @@
 #include "base/hostlist.h"
 #include "base/quantity.h"
 #include "engine/requests/misfit.h"
+#include "engine/requests/topology.h"
 #include "engine/resources/choice.h"
 
 #include <gpusim/release.h>
@@ -334,7 +335,7 @@ char *resolve_request(Resolver *resolver, const Request *request, guint partitio
                          (shape->cpus.node_min == shape->cpus.node_max || demand.gpu_cpus > 0);
     if (constraint_spans_nodes(trace_text(resolver->trace, demand.constraint)))
         *assumed |= ASSUMED_LOOSE_CONSTRAINT;
-    return NULL;
+    return apply_topology(resolver->layout, &demand, shape);
 }
 
 char *resolve_in_partition(Resolver *resolver, const Request *request, const char *name, QosFlags flags,

@@ -38,7 +38,8 @@ static gboolean fit_together(const Layout *layout, QueueEntry *first, const Queu
     g_autofree Amount *rooms = memcpy(g_malloc(size), layout->capacity, size);
     for (QueueEntry *component = first; component < end; component = next_job_entry(component)) {
         const QueueEntry *entry = component;
-        while (entry->job == component->job && !take_room(layout, entry->shape, rooms))
+        while (entry->job == component->job &&
+               !take_room(layout, shape_without_switches(entry->shape), rooms))
             entry++;
         if (entry->job != component->job)
             return FALSE;

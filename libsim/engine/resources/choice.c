@@ -1,41 +1,10 @@
 #include "engine/resources/choice.h"
 
 #include "base/words.h"
+#include "engine/resources/need.h"
+#include "engine/resources/topology.h"
 
 #include <stdlib.h>
-
-/* What a job still lacks while nodes are being picked. */
-typedef struct {
-    gint64 nodes, cpus, gpus;
-    gint64 allowed; /* more nodes, at most */
-    Offers *chosen;
-} Need;
-
-/* An offer that has been picked is marked by giving nothing. */
-static inline gboolean is_open(const Offer *offer)
-{
-    return offer->cpus > 0;
-}
-
-static inline gboolean is_met(const Need *need)
-{
-    return need->nodes <= 0 && need->cpus <= 0 && need->gpus <= 0;
-}
-
-static inline gboolean would_meet(const Need *need, const Offer *offer)
-{
-    return need->nodes <= 1 && offer->cpus >= need->cpus && offer->gpus >= need->gpus;
-}
-
-static void pick(Need *need, Offer *offer)
-{
-    need->chosen->items[need->chosen->count++] = *offer;
-    need->nodes--;
-    need->allowed--;
-    need->cpus -= offer->cpus;
-    need->gpus -= offer->gpus;
-    offer->cpus = -offer->cpus;
-}
 
 gboolean offers_add_up(const Shape *shape, const Offers *offers)
 {
@@ -64,11 +33,10 @@ static gboolean begin(Need *need, const Layout *layout, const Shape *shape, Offe
     return chosen->count == bitset_count(shape->required, layout->node_count);
 }
 
-/* Takes offers in their order. The last node that is allowed must finish the job. */
 static void pick_in_order(Need *need, Offer *first, const Offer *end)
 {
     for (Offer *offer = first; offer < end && need->allowed > 0 && !is_met(need); offer++)
-        if (is_open(offer) && (need->allowed > 1 || would_meet(need, offer)))
+        if (may_pick(need, offer))
             pick(need, offer);
 }
 
@@ -202,8 +170,7 @@ static gboolean pick_largest(Need *need, const Layout *layout, const Shape *shap
 {
     for (Offer *offer = offers->items; offer < offers->items + offers->count; offer++) {
         offer->cpus = ABS(offer->cpus);
-        offer->rank =
-            by_gpus ? -((gint64)offer->gpus << 32 | offer->cpus) : -((gint64)offer->cpus << 32 | offer->gpus);
+        offer->rank = rank_by_size(offer, by_gpus);
     }
     begin(need, layout, shape, offers, need->chosen);
     pick_by_rank(need, shape, offers);
@@ -243,30 +210,69 @@ static void share_out(const Shape *shape, Offers *chosen)
     }
 }
 
-gboolean choose_nodes(const Layout *layout, const Shape *shape, Strategy strategy, Offers *offers,
-                      Offers *chosen)
+static gboolean choose_on_flat_network(const Layout *layout, const Shape *shape, Strategy strategy,
+                                       Offers *offers, Offers *chosen)
 {
-    if (shape->simple && shape->nodes_max == 1 && shape_is_uniform(shape) &&
-        (offers->count == 1 || (offers->count > 1 && strategy == CHOOSE_BEST_FIT))) {
-        chosen->items[0] = *best_single(offers);
-        chosen->count = 1;
-        return TRUE;
-    }
     Need need;
-    if (!offers_add_up(shape, offers) || !begin(&need, layout, shape, offers, chosen))
-        return FALSE;
-    if (shape->contiguous && !pick_contiguous(&need, offers))
+    if (!begin(&need, layout, shape, offers, chosen) ||
+        (shape->contiguous && !pick_contiguous(&need, offers)))
         return FALSE;
     if (strategy == CHOOSE_BEST_FIT)
         pick_best_fit(&need, offers);
     else if (strategy == CHOOSE_BY_RANK)
         pick_by_rank(&need, shape, offers);
-    if (!is_met(&need) && !pick_largest(&need, layout, shape, offers, TRUE) &&
-        !pick_largest(&need, layout, shape, offers, FALSE))
-        return FALSE;
+    return is_met(&need) || pick_largest(&need, layout, shape, offers, TRUE) ||
+           pick_largest(&need, layout, shape, offers, FALSE);
+}
 
+/* The nodes that are in no leaf are a flat network of their own, on which a job may go if it fits in none. */
+static gboolean choose_in_any_network(const Layout *layout, const Shape *shape, Strategy strategy,
+                                      Offers *offers, Offers *chosen)
+{
+    if (!shape_is_confined(shape))
+        return (shape->topology != NULL && strategy == CHOOSE_BEST_FIT &&
+                choose_in_topology(shape, offers, chosen)) ||
+               choose_on_flat_network(layout, shape, strategy, offers, chosen);
+    for (guint i = 0; strategy == CHOOSE_FEWEST && i < offers->count; i++)
+        offers->items[i].rank = rank_by_size(&offers->items[i], TRUE);
+    if (choose_in_topology(shape, offers, chosen))
+        return TRUE;
+    Offers outside = {offers->items, 0};
+    for (guint i = 0; i < offers->count; i++)
+        if (shape->topology->leaf_of[offers->items[i].node] < 0) {
+            Offer inside = outside.items[outside.count];
+            outside.items[outside.count++] = offers->items[i];
+            offers->items[i] = inside;
+        }
+    return offers_add_up(shape, &outside) &&
+           choose_on_flat_network(layout, shape, strategy, &outside, chosen);
+}
+
+gboolean choose_nodes(const Layout *layout, const Shape *shape, Strategy strategy, Offers *offers,
+                      Offers *chosen)
+{
+    if (shape->first_fit && strategy == CHOOSE_BEST_FIT)
+        strategy = CHOOSE_BY_RANK;
+    if (shape->simple && shape->nodes_max == 1 && shape_is_uniform(shape) &&
+        (offers->count == 1 ||
+         (offers->count > 1 && strategy == CHOOSE_BEST_FIT && shape->topology == NULL))) {
+        chosen->items[0] = *best_single(offers);
+        chosen->count = 1;
+        return TRUE;
+    }
+    if (!offers_add_up(shape, offers) || !choose_in_any_network(layout, shape, strategy, offers, chosen))
+        return FALSE;
     share_out(shape, chosen);
     if (!in_order_of_node(chosen))
         qsort(chosen->items, chosen->count, sizeof(Offer), compare_nodes);
     return TRUE;
+}
+
+gboolean offers_suffice(const Layout *layout, const Shape *shape, Offers *offers)
+{
+    gboolean adds_up = offers_add_up(shape, offers);
+    if (!adds_up || !shape_is_confined(shape))
+        return adds_up;
+    g_autofree Offer *items = g_new(Offer, offers->count);
+    return choose_nodes(layout, shape, CHOOSE_FEWEST, offers, &(Offers){items, 0});
 }

@@ -15,6 +15,8 @@ void occupancy_init(Occupancy *occupancy, const Layout *layout, const GPtrArray 
         .freed_at = g_new0(guint64, count),
         .listed = g_new(guint32, count + BITSET_LIST_SLACK),
     };
+    for (guint i = 0; i < shapes->len; i++)
+        occupancy->has_exclusive_blocks |= ((const Shape *)shapes->pdata[i])->exclusive_blocks != NULL;
     node_log_init(&occupancy->freed, count);
     free_index_init(&occupancy->index, layout, shapes);
     for (guint node = 0; node < count; node++) {

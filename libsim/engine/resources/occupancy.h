@@ -15,7 +15,8 @@ typedef struct {
     guint32 *zones;    /* by node */
     guint64 *freed_at; /* by zone: the length of that log when one of its nodes was last added */
     guint32 *listed;
-    gint64 busy_cpus, busy_gpus; /* counting once what is shared */
+    gint64 busy_cpus, busy_gpus;   /* counting once what is shared */
+    gboolean has_exclusive_blocks; /* some shape keeps other jobs off its base blocks */
 } Occupancy;
 
 void occupancy_init(Occupancy *occupancy, const Layout *layout, const GPtrArray *shapes);

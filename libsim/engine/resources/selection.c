@@ -15,7 +15,7 @@ static gint64 reversed_order(double number)
 static void rank_as_slurm(const Occupancy *occupancy, const Shape *shape, Offers *offers)
 {
     const Layout *layout = occupancy->layout;
-    gboolean by_gpus = shape->gpus.node_min != shape->gpus.node_max;
+    gboolean by_gpus = shape->gpus.node_min != shape->gpus.node_max && !shape->first_fit;
     for (Offer *offer = offers->items;
          (by_gpus || shape->least_loaded) && offer < offers->items + offers->count; offer++) {
         gint64 idle = idle_cpus(layout, occupancy_free(occupancy, offer->node));

@@ -22,9 +22,11 @@ typedef enum {
 
 /* Jobs that need the same share one. It has no padding, so shapes compare as bytes. */
 typedef struct Shape {
-    const Bitset *nodes;    /* those that could hold a part of it */
-    const Bitset *allowed;  /* those that could if it needed no GPUs */
-    const Bitset *required; /* those that it must have, or NULL */
+    const Bitset *nodes;              /* those that could hold a part of it */
+    const Bitset *allowed;            /* those that could if it needed no GPUs */
+    const Bitset *required;           /* those that it must have, or NULL */
+    const Topology *topology;         /* by which its nodes are chosen, or NULL */
+    const Topology *exclusive_blocks; /* in which it keeps other jobs off its base blocks, or NULL */
     gint64 mem_mb;
     MemoryScope mem_scope; /* never MEMORY_PER_JOB */
     guint32 partition;
@@ -38,6 +40,11 @@ typedef struct Shape {
     Name user;                             /* only where some jobs keep other users off their nodes */
     GpuCount shards;                       /* of one GPU on each node */
     Name licenses;
+    gint32 switches, switch_wait_s; /* the most leaf switches, or 0, and how long it waits for so few */
+    gint32 segment;                 /* its nodes in each segment, or 0 if it is in one piece */
+    guint8 segment_rule;
+    guint8 confined;     /* its topology rules out some sets of its nodes */
+    guint16 first_fit;   /* it takes the first node that can hold it */
     guint32 reservation; /* 1 + the index of the one that it runs in, or 0 */
     guint16 tallies[2];  /* the counters that its CPUs also come from, or 0 */
     guint8 mps;          /* its shards are of mps */
@@ -55,8 +62,9 @@ typedef struct Shape {
     /* These are not compared. */
     guint32 index; /* among the simulation's shapes */
     guint32 zone;
-    guint32 first_word, end_word; /* of `nodes`; the others are empty */
-    const struct Shape *least;    /* of its class: see shape-classes.h */
+    guint32 first_word, end_word;     /* of `nodes`; the others are empty */
+    const struct Shape *least;        /* of its class: see shape-classes.h */
+    const struct Shape *any_switches; /* what it becomes after waiting for its switches, or NULL */
 } Shape;
 
 /* For GHashTable. */
@@ -80,16 +88,35 @@ static inline gint64 shape_count_gpus(const Shape *shape, Name type)
     return count;
 }
 
-/* Whether it needs a set number of nodes and the same of each. */
+static inline gboolean shape_takes_set_amounts(const Shape *shape)
+{
+    return shape->cpus.node_min == shape->cpus.node_max && shape->gpus.node_min == shape->gpus.node_max;
+}
+
+/* Whether it can fail for its topology although the offers add up. */
+static inline gboolean shape_is_confined(const Shape *shape)
+{
+    return shape->confined || shape->switches > 0;
+}
+
+static inline const Shape *shape_without_switches(const Shape *shape)
+{
+    return shape->any_switches != NULL ? shape->any_switches : shape;
+}
+
+/* Whether it needs a set number of nodes and the same of each, and any of its nodes will do. */
 static inline gboolean shape_is_uniform(const Shape *shape)
 {
-    return shape->nodes_min == shape->nodes_max && shape->cpus.node_min == shape->cpus.node_max &&
-           shape->gpus.node_min == shape->gpus.node_max && shape->required == NULL && !shape->contiguous;
+    return shape->nodes_min == shape->nodes_max && shape_takes_set_amounts(shape) &&
+           shape->required == NULL && !shape->contiguous && !shape_is_confined(shape);
 }
 
 /* Whether choose_nodes() finds nodes for it whenever some of the offers would do. */
 static inline gboolean shape_search_is_exact(const Shape *shape)
 {
+    if (shape_is_confined(shape))
+        return shape_takes_set_amounts(shape) && shape->required == NULL && shape->switches == 0 &&
+               shape->segment <= shape->topology->base_size;
     return !shape->contiguous &&
            (shape->cpus.node_min == shape->cpus.node_max || shape->gpus.node_min == shape->gpus.node_max);
 }

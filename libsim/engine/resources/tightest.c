@@ -1,5 +1,7 @@
 #include "engine/resources/tightest.h"
 
+#include "engine/resources/topology.h"
+
 typedef struct {
     const Occupancy *occupancy;
     const Shape *shape;
@@ -40,6 +42,13 @@ int find_tightest(const Occupancy *occupancy, const Shape *shape, const Candidat
 {
     Search search = {occupancy, shape, candidates, G_MAXINT64, -1, NULL};
     const Bitset *nodes = candidates->nodes;
+    if (shape->first_fit) {
+        guint first = bitset_next(nodes, 64 * shape->end_word, 64 * shape->first_word);
+        return first < 64 * shape->end_word ? (int)first : -1;
+    }
+    int in_leaf = shape->topology != NULL ? find_in_fullest_leaf(shape->topology, shape, nodes) : -1;
+    if (in_leaf >= 0)
+        return in_leaf;
     gint64 least = shape->cpus.node_min;
     for (guint word = shape->first_word; word < shape->end_word && search.best_cpus > least; word++) {
         Bitset firsts =
