@@ -148,6 +148,8 @@ static void write_job(GString *out, const Model *model, int index)
     if (job->stated_limit_s != NONE)
         g_string_append_printf(out, "00:%02d:%02d", job->stated_limit_s / 60, job->stated_limit_s % 60);
     g_string_append(out, "|sbatch");
+    if (job->stated_limit_s != NONE) /* or a limit above MaxTime would be taken for an operator's extension */
+        g_string_append_printf(out, " --time=%d:%02d", job->stated_limit_s / 60, job->stated_limit_s % 60);
     write_size(out, job);
     write_wishes(out, job);
     g_string_append(out, " job.sh\n");

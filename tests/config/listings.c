@@ -61,8 +61,9 @@ Test(listings, scontrol_gives_the_cluster_of_slurm_conf_in_either_layout_and_any
         assert_same("partitions:", listed[i], conf);
         cr_assert_str_empty(warnings_of(listed[i]));
         cr_assert(listed[i]->priority.fair_share == 10000 && listed[i]->priority.period_s == 60);
-        cr_assert_str_eq(outline_of(replay_loaded(trace, listed[i], "slurm")),
-                         outline_of(replay_loaded(trace, conf, "slurm")));
+        cr_assert_str_eq(
+            outline_of(replay_loaded(trace, listed[i], "slurm")),
+            outline_of(replay_loaded(trace, conf, "slurm:release=22.05"))); /* as the listing says */
     }
 }
 

@@ -45,7 +45,8 @@ Test(collect, folder_replays_as_the_sites_own_files_do)
     assert_contains(done_on_site(COLLECT).out, "18 job records and 5 nodes with 17 GPUs");
     expect_text(file_text(temp_path("site/jobs.sacct")),
                 file_text(source_path("tests/config/formats/jobs.sacct")));
-    expect_text(done_on_site("gpusim --jobs -" SITE).out, done_on_site("gpusim --jobs -" RECORDED_SITE).out);
+    expect_text(done_on_site("gpusim --jobs -" SITE).out,
+                done_on_site("gpusim --jobs - --policy slurm:release=22.05" RECORDED_SITE).out);
     expect_text(
         run_shell("LC_ALL=C ls site | xargs").out,
         "assoc.txt caveats.txt collect.ini config.txt events.txt hardware.txt jobs.sacct licenses.txt "

@@ -7,7 +7,8 @@
 
 /* What a cluster's YAML has gained since version 1: global settings that no replay followed, the settings of
  * partitions that replays did not follow then, and scripts that a listing numbers. */
-#define NOTED_LINE "  (SLURM_VERSION|SlurmctldParameters|MaxArraySize|MaxTasksPerNode|InactiveLimit): .*\\n"
+#define NOTED_LINE \
+    "  (SLURM_VERSION|SlurmctldParameters|MaxArraySize|MaxTasksPerNode|InactiveLimit|MessageTimeout): .*\\n"
 #define NEWLY_NOTED "^settings:\\n(" NOTED_LINE ")+(?! )|^" NOTED_LINE
 #define NEWLY_MODELLED ", (RootOnly|ReqResv): YES"
 #define NEWLY_READ "^  (Prolog|Epilog)(Slurmctld)?: .*\\n"

@@ -35,7 +35,8 @@ static double count_new_nodes(const Counter *counter, const JobSize *size, const
     return count;
 }
 
-/* As in Slurm, minutes stand still until the next PriorityCalcPeriod ends, or a job starts or ends. */
+/* As in Slurm, minutes stand still until the next PriorityCalcPeriod ends or a job ends. Used minutes are
+ * also brought up to date when a job starts. */
 static gint64 last_count(const Limits *limits, const Counter *counter)
 {
     return MAX(limits->recounted, counter->since);
@@ -44,7 +45,9 @@ static gint64 last_count(const Limits *limits, const Counter *counter)
 /* What running jobs may still use. Only priority/multifactor counts it down as they run. */
 static double run_minutes(const Limits *limits, const Counter *counter)
 {
-    double left_s = counter->until_sum_s - counter->held * (double)last_count(limits, counter);
+    gint64 counted = last_count(limits, counter);
+    double left_s = counter->until_sum_s - counter->held * (double)counted -
+                    (counter->late_after == counted ? counter->late_sum_s : 0);
     return (limits->clients->cluster->priority.multifactor ? MAX(0, left_s) : counter->length_sum_s) /
            MINUTE_S;
 }
@@ -183,10 +186,15 @@ void limits_count_run(Limits *limits, const Client *client, const JobSize *size,
         }
         if (limit_is_allocation(check->kind))
             counter->used_s = used_seconds(counter, now);
-        counter->since = now;
+        if (sign < 0 || !limit_counts_run_minutes(check->kind)) /* a start must never ease a limit */
+            counter->since = now;
         double amount = sign * tres_amount(check->tres, size, clients_billing(limits->clients, client));
         if (limit_is_allocation(check->kind) || limit_counts_run_minutes(check->kind))
             amount *= client_usage_factor(client);
+        gint64 counted = last_count(limits, counter);
+        counter->late_sum_s = (counter->late_after == counted ? counter->late_sum_s : 0) +
+                              amount * (double)MAX(0, size->run->start - counted) * (sign > 0);
+        counter->late_after = counted;
         /* Rounding must leave nothing behind when the last job ends. */
         counter->held = counter->held + amount > 1e-6 ? counter->held + amount : 0;
         counter->until_sum_s =

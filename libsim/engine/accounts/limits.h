@@ -8,7 +8,9 @@
 typedef struct {
     double held;
     double until_sum_s, length_sum_s; /* of amount x expected end, and of amount x limit */
-    double used_s;                    /* decayed amount x seconds, as of `since` */
+    double late_sum_s; /* of amount x the time by which a job started after `late_after`, the last count */
+    gint64 late_after;
+    double used_s; /* decayed amount x seconds, as of `since` */
     gint64 since, half_life_s;
     gboolean is_listed;    /* GrpTRESRaw gave `used_s`, so the jobs before the replay add nothing */
     guint32 *jobs_on_node; /* where distinct nodes are counted */
