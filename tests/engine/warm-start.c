@@ -8,7 +8,8 @@ static void expect_from_100(const char *jobs, const char *lines, const char *tim
 {
     GpusimTraceOptions options = {.size = sizeof options, .from = "100"};
     const GpusimTrace *trace = trace_from_file(temp_file("jobs.csv", jobs), &options);
-    for (const char *const *policy = LIST("backfill", "slurm:started=0"); *policy != NULL; policy++) {
+    for (const char *const *policy = LIST("backfill", "slurm:started=0:release=22.05"); *policy != NULL;
+         policy++) {
         const GpusimSchedule *schedule =
             replay_loaded(trace, cluster_from(NULL, LIST(lines), trace), *policy);
         expect_text(timetable(schedule), times);

@@ -157,8 +157,8 @@ Test(verdict, comes_first_in_every_format)
 Test(verdict, identical_figures_read_no_change)
 {
     /* Three jobs that arrive together keep the one GPU busy at any speed. */
-    Outcome outcome =
-        run_shell(text_of("gpusim compare %s --replicates 2 --try 'Jobs=ALL Speed=2' | grep 'GPUs in use'",
-                          write_small_site()));
+    Outcome outcome = run_shell(text_of(
+        "gpusim compare %s --policy backfill --replicates 2 --try 'Jobs=ALL Speed=2' | grep 'GPUs in use'",
+        write_small_site()));
     assert_contains(outcome.out, "no change");
 }

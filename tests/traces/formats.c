@@ -120,7 +120,7 @@ Test(trace_formats, a_pending_job_starts_when_slurm_itself_expected)
         const GpusimTrace *trace = trace_from_file(recorded(names[i]), NULL);
         const GpusimCluster *cluster =
             cluster_from(LIST(source_path("tests/config/formats/slurm.conf")), NULL, trace);
-        const GpusimSchedule *schedule = replay_loaded(trace, cluster, "slurm");
+        const GpusimSchedule *schedule = replay_loaded(trace, cluster, "slurm:release=22.05");
         cr_assert_eq(run_of(schedule, "14").start, 1798197065 + 60L * 3600, "%s", names[i]);
         cr_assert_str_eq(run_of(schedule, "17").state, "never_started", "%s", names[i]);
     }
