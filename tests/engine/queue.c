@@ -9,20 +9,24 @@ static gint64 passes, disorders, omissions;
 
 typedef struct {
     GHashTable *left_waiting; /* the entries that the last pass met and did not start */
+    GHashTable *submits;      /* when each entry was first submitted; a requeue keeps its place */
 } Seen;
 
 static void begin(G_GNUC_UNUSED GpusimSetup *setup, gpointer state)
 {
     ((Seen *)state)->left_waiting = g_hash_table_new(NULL, NULL);
+    ((Seen *)state)->submits = g_hash_table_new(NULL, NULL);
 }
 
 static void end(gpointer state)
 {
     g_hash_table_unref(((Seen *)state)->left_waiting);
+    g_hash_table_unref(((Seen *)state)->submits);
 }
 
 /* Tiers differ between partitions and for jobs in reservations, so order is compared within each. */
-static gboolean is_out_of_order(const GpusimPass *pass, const GpusimJob *ahead, const GpusimJob *behind)
+static gboolean is_out_of_order(const GpusimPass *pass, GHashTable *submits, const GpusimJob *ahead,
+                                const GpusimJob *behind)
 {
     if (gpusim_pass_get_fact(pass, ahead, GPUSIM_JOB_PARTITION) !=
             gpusim_pass_get_fact(pass, behind, GPUSIM_JOB_PARTITION) ||
@@ -38,16 +42,23 @@ static gboolean is_out_of_order(const GpusimPass *pass, const GpusimJob *ahead, 
 
     /* The trace is in order of submission, but within one second the lower job id goes first. */
     gint64 later_id = g_ascii_strtoll(a.job_id, NULL, 10) - g_ascii_strtoll(b.job_id, NULL, 10);
-    return a.submit == b.submit && later_id != 0 ? later_id > 0 : a.number >= b.number;
+    return g_hash_table_lookup(submits, ahead) == g_hash_table_lookup(submits, behind) && later_id != 0
+               ? later_id > 0
+               : a.number >= b.number;
 }
 
 static void check_and_start(GpusimPass *pass, gpointer state)
 {
     GHashTable *left_waiting = ((Seen *)state)->left_waiting;
+    GHashTable *submits = ((Seen *)state)->submits;
     g_autoptr(GPtrArray) jobs = g_ptr_array_new();
     for (const GpusimJob *job; (job = gpusim_pass_next(pass)) != NULL;) {
+        GpusimJobInfo info = {.size = sizeof info};
+        gpusim_pass_get_job(pass, job, &info);
+        if (!g_hash_table_contains(submits, job))
+            g_hash_table_insert(submits, (gpointer)job, GSIZE_TO_POINTER(info.submit));
         for (guint i = 0; i < jobs->len; i++)
-            disorders += is_out_of_order(pass, jobs->pdata[i], job);
+            disorders += is_out_of_order(pass, submits, jobs->pdata[i], job);
         g_ptr_array_add(jobs, (gpointer)job);
         g_hash_table_remove(left_waiting, job);
     }

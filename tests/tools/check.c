@@ -49,7 +49,7 @@ Test(check, an_unchanged_set_up_passes_and_is_written_alike)
     assert_contains(exits_with(0, "--baseline b.json --exact --tolerance 0").out, "The schedule is the same");
     exits_with(0, "--baseline c.json --update --threads 3");
     cr_assert_str_eq(file_text(temp_path("b.json")), file_text(temp_path("c.json")));
-    assert_contains(file_text(temp_path("b.json")), "\n    \"wait.mean\": {\"value\": 6000, ");
+    assert_contains(file_text(temp_path("b.json")), "\n    \"wait.mean\": {\"value\": 6001, ");
 }
 
 Test(check, a_harmful_change_fails_and_names_metrics_and_groups)

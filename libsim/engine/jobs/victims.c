@@ -115,6 +115,8 @@ static Outranked *get_outranked(Replay *replay, const QueueEntry *entry)
         outranked->changes = replay->jobs->victims->changes;
         g_ptr_array_set_size(outranked->jobs, 0);
         g_hash_table_remove_all(outranked->fits);
+        running_jobs_go_to(list_running_jobs(replay),
+                           RUNNING_JOBS_NOW); /* a deferred plan may have turned it back */
         guint number = 0;
         for (RunningJob *running; (running = next_running_job(replay, NULL, &number)) != NULL;)
             if (!running->is_booting && outranks(replay, entry, running->entry))

@@ -140,7 +140,7 @@ gboolean gpusim_pass_can_preempt(GpusimPass *pass)
         if (victims_exist(replay, entry) &&
             !(replay->admission->limits.any &&
               pass_find_limit_on_all(pass, shape, entry->client, 0) != NULL) &&
-            (!(is_alone || shape_search_is_exact(shape)) || victims_would_make_room(replay, entry, shape)))
+            (!shape_search_is_exact(shape) || victims_would_make_room(replay, entry, shape)))
             return TRUE;
     }
     return FALSE;
