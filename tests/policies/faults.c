@@ -96,7 +96,7 @@ Test(faults, naming_nodes_that_can_never_do)
     named = "big1";
     assert_contains(own_fault(SBATCH_JOBS "1|0|10|10|sbatch -N2\n", CLUSTER,
                               &(GpusimPolicyClass){.schedule = start_on_named}),
-                    "too few or too small");
+                    "too few, too small or too far apart");
 }
 
 static void prefer_big2(GpusimPass *pass, STATE)

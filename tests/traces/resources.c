@@ -70,6 +70,6 @@ Test(resources, the_submit_line_names_nodes_and_features)
 Test(resources, an_option_that_is_not_modelled_is_named)
 {
     assert_contains(
-        warnings_of(trace_from_text("JobID|Submit|Elapsed|SubmitLine\n1|0|5|sbatch --switches=1 x\n")),
-        "--switches, which is not modelled");
+        warnings_of(trace_from_text("JobID|Submit|Elapsed|SubmitLine\n1|0|5|sbatch --spread-job x\n")),
+        "--spread-job, which is not modelled");
 }

@@ -113,18 +113,10 @@ static void add_line(Listener *listener, const char *subject, const char *now, c
         listener->left_out++;
 }
 
-/* scontrol show config prints SuspendTime=INFINITE where slurm.conf says nothing. */
-static gboolean says_nothing(Scope scope, const char *key, const char *value)
-{
-    return value == NULL ||
-           (scope == SCOPE_GLOBAL && same_word(key, "SuspendTime") && same_word(value, "INFINITE"));
-}
-
 static void compare_values(Listener *listener, Scope scope, const char *key, const char *before,
                            const char *after, GString *now, GString *was)
 {
-    if (g_strcmp0(before, after) == 0 ||
-        (says_nothing(scope, key, before) && says_nothing(scope, key, after)))
+    if (g_strcmp0(before, after) == 0)
         return;
     g_string_append_printf(now, after != NULL ? " %s=%s" : " without %s%s", key, after != NULL ? after : "");
     if (before != NULL)
