@@ -116,15 +116,17 @@ static void write_rules(const Draw *draw, GString *out)
     if (draw->has_licenses)
         g_string_append(out, "Licenses=l:2;");
     int from = up_to(draw, LAST_SUBMIT_S);
-    if (draw->has_reservation)
-        g_string_append_printf(out, "ReservationName=r Nodes=a[1-2] StartTime=%d Duration=%d %s;", from,
-                               2 + from % 9, ONE_OF(draw, "", "", "Flags=HOURLY"));
-    /* Earlier periods of it, on other nodes and on a part of one. */
+    const char *flags = draw->has_reservation ? ONE_OF(draw, "", "", "Flags=HOURLY") : "";
+    /* Past periods lie on other nodes and on a part of one. A line without Past would change them all. */
     if (draw->has_reservation && from % 2 == 0)
         g_string_append_printf(out,
                                "ReservationName=r Past=YES Nodes=a2,b1 StartTime=%d EndTime=%d;"
-                               "ReservationName=r Past=YES Nodes=a1 CoreCnt=2 StartTime=%d EndTime=%d;",
-                               from / 4, from / 2, from / 2, from * 3 / 4);
+                               "ReservationName=r Past=YES Nodes=a1 CoreCnt=2 StartTime=%d EndTime=%d;"
+                               "ReservationName=r Past=YES Nodes=a[1-2] StartTime=%d Duration=%d;",
+                               from / 4, from / 2, from / 2, from * 3 / 4, from, 2 + from % 9);
+    else if (draw->has_reservation)
+        g_string_append_printf(out, "ReservationName=r Nodes=a[1-2] StartTime=%d Duration=%d %s;", from,
+                               2 + from % 9, flags);
     from = up_to(draw, LAST_SUBMIT_S);
     if (one_in(draw, 6))
         g_string_append_printf(out, "DownNodes=a2,b1 StartTime=%d EndTime=%d State=%s;", from, from + 300,
