@@ -1,6 +1,5 @@
 /* When a waiting job will first fit, around the running jobs and the reservations. */
 #include "engine/planner/state.h"
-#include "engine/resources/topology.h"
 
 static gboolean offer_at(const Timelines *timelines, const ReadyNodes *ready, guint node, gint64 from,
                          gint64 duration_s, Offer *offer)
@@ -74,25 +73,10 @@ static gint64 sweep(Planner *planner, ReadyNodes *ready, gint64 time, gint64 dur
     return NEVER;
 }
 
-/* When enough nodes are ready, and in blocks enough of them together. */
-static gint64 first_chance(ReadyNodes *ready)
-{
-    const Shape *shape = ready->shape;
-    if (!shape->confined || shape->topology->kind != TOPOLOGY_BLOCK)
-        return ready_nodes_time_for(ready, shape->nodes, NEVER, &(guint){0});
-    ready_nodes_by(ready, NEVER - 1); /* which orders them all */
-    g_auto(BlockCount) count;
-    block_count_init(&count, shape);
-    for (const ReadyNode *next = ready->order; next < ready->order + ready->count; next++)
-        if (block_count_add(&count, next->node))
-            return next->time;
-    return NEVER;
-}
-
 gint64 find_earliest_fit(Planner *planner, const Shape *shape, gint64 duration_s, gboolean alone)
 {
     ReadyNodes *ready = ready_index_get(planner->ready, shape, alone ? 0 : duration_s);
-    gint64 time = first_chance(ready);
+    gint64 time = ready_nodes_time_for(ready, shape->nodes, NEVER, &(guint){0});
     time = MAX(time, planner->timelines.now + 1);
     if (time == NEVER || fits_at(planner, ready, time, duration_s))
         return time;

@@ -1,6 +1,7 @@
 #include "engine/planner/ready-index.h"
 
 #include "base/words.h"
+#include "engine/resources/topology.h"
 
 enum {
     LEAST_LOOK_AHEAD_S = 600,
@@ -205,11 +206,17 @@ const Bitset *ready_nodes_by(ReadyNodes *ready, gint64 time)
 gint64 ready_nodes_time_for(ReadyNodes *ready, const Bitset *among, gint64 latest, guint *skipped)
 {
     gint32 needed = ready->shape->nodes_needed;
+    g_auto(BlockCount) blocks = {0};
+    if (ready->shape->confined && ready->shape->topology->kind == TOPOLOGY_BLOCK)
+        block_count_init(&blocks, ready->shape);
     gint64 next = ready->timelines->now;
     for (guint i = *skipped;; next = order_further(ready, MAX(next, ready->ordered_until + 1))) {
         for (; i < ready->count && ready->order[i].time <= latest; i++) {
             *skipped = needed == ready->shape->nodes_needed ? i : *skipped;
-            if ((needed -= bitset_has(among, ready->order[i].node)) == 0)
+            gboolean counts = bitset_has(among, ready->order[i].node);
+            needed -= counts;
+            if (G_LIKELY(blocks.counts == NULL) ? needed == 0
+                                                : counts && block_count_add(&blocks, ready->order[i].node))
                 return ready->order[i].time;
         }
         if (ready->ordered_until >= latest || next > latest)

@@ -40,7 +40,7 @@ ReadyNodes *ready_index_get(ReadyIndex *index, const Shape *shape, gint64 durati
 /* The nodes that are ready by a time. The set is valid until the next call. */
 const Bitset *ready_nodes_by(ReadyNodes *ready, gint64 time);
 
-/* The time by which as many nodes of a set are ready as the shape needs. NEVER if that is after `latest`. The
- * first
+/* The time by which as many nodes of a set are ready as the shape needs, in blocks if it needs that. NEVER if
+ * that is after `latest`. The first
  * `*skipped` nodes of the order must not be in the set; it is raised as far as that holds. */
 gint64 ready_nodes_time_for(ReadyNodes *ready, const Bitset *among, gint64 latest, guint *skipped);

@@ -523,11 +523,6 @@ void block_count_init(BlockCount *count, const Shape *shape)
     *count = (BlockCount){topology, width, part, nodes, g_new0(gint32, topology->units->len / width + 2)};
 }
 
-void block_count_clear(BlockCount *count)
-{
-    g_free(count->counts);
-}
-
 gboolean block_count_add(BlockCount *count, guint node)
 {
     gint32 leaf = count->topology->leaf_of[node];

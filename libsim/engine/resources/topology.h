@@ -20,7 +20,12 @@ typedef struct {
 
 /* For a shape in a block topology. */
 void block_count_init(BlockCount *count, const Shape *shape);
-void block_count_clear(BlockCount *count);
+
+static inline void block_count_clear(BlockCount *count)
+{
+    if (count->counts != NULL) /* which spares a flat network the call */
+        g_free(count->counts);
+}
 
 /* FALSE as long as the nodes that were added cannot hold the shape. */
 gboolean block_count_add(BlockCount *count, guint node);
