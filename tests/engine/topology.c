@@ -152,7 +152,8 @@ Test(blocks, added_nodes_make_new_ones)
 Test(blocks, explain_names_them)
 {
     const char *path = temp_file("jobs.txt", jobs_beside("n[1,5,9,13]", "-N4"));
-    assert_contains(run_gpusim("explain", "2", "--trace", path, "--set", BLOCKS).out,
+    const char *cluster = BLOCKS;
+    assert_contains(run_gpusim("explain", "2", "--trace", path, "--set", cluster).out,
                     "needed 4 in one block");
 }
 

@@ -109,8 +109,8 @@ static void write_rules(const Draw *draw, GString *out)
                    "QOS=normal MaxJobsAccruePerUser=1; PriorityWeightAge=900; PriorityFlags=INCR_ONLY",
                    "QOS=normal MinPrioThreshold=300",
                    "QOS=normal MaxTRESRunMinsPerUser=cpu=200 UsageFactor=1.5",
-                   "QOS=normal GrpTRESMins=cpu=300 GrpTRESRaw=cpu=100; PriorityWeightAge=9; "
-                   "PriorityDecayHalfLife=10",
+                   ("QOS=normal GrpTRESMins=cpu=300 GrpTRESRaw=cpu=100; PriorityWeightAge=9; "
+                    "PriorityDecayHalfLife=10"),
                    "QOS=normal LimitFactor=1.5; Account=root GrpTRES=billing=30",
                    "QOS=normal Flags=Relative MaxTRESPerAccount=cpu=60 MaxTRESPerUser=node=70,gres/gpu=70"));
     if (draw->has_licenses)

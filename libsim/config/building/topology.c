@@ -107,7 +107,7 @@ static void read_units(GpusimCluster *cluster, Topology *topology, const GPtrArr
             unit.children = g_array_new(FALSE, FALSE, sizeof(guint));
         else
             unit.nodes = read_leaf(cluster, values, unclaimed, repeated);
-        if (topology->kind == TOPOLOGY_BLOCK && topology->base_size == 0)
+        if (unit.nodes != NULL && topology->kind == TOPOLOGY_BLOCK && topology->base_size == 0)
             topology->base_size = (gint32)bitset_count(unit.nodes, cluster->node_count);
         g_array_append_val(topology->units, unit);
     }

@@ -456,6 +456,7 @@ static gboolean sort_offers(const Choice *choice, const Offers *offers, Ranks ra
     for (Unit *unit = choice->units; unit < choice->units + unit_count; next += unit++->open.nodes)
         unit->first = unit->end = next;
     gboolean differ = FALSE;
+    const Offer *last = NULL;
     for (const Offer *offer = offers->items; offer < offers->items + offers->count; offer++) {
         if (leaf_of[offer->node] < 0)
             continue;
@@ -463,7 +464,8 @@ static gboolean sort_offers(const Choice *choice, const Offers *offers, Ranks ra
         *copy = *offer;
         if (ranks != RANKS_GIVEN)
             copy->rank = ranks == RANKS_EQUAL ? 0 : rank_by_size(offer, ranks == RANKS_BY_GPUS);
-        differ |= copy->rank != choice->offers->rank;
+        differ |= last != NULL && copy->rank != last->rank;
+        last = copy;
     }
     return differ;
 }
