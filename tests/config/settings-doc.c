@@ -12,7 +12,7 @@ static const char introduction[] =
     "keys are passed over. `SchedulerType`, `SchedulerParameters` and preemption belong to the `slurm` "
     "policy;\n"
     "the rest holds under every policy.\n\n"
-    "This page is made from the parser's tables in `libsim/config/keys-*.c`. After changing them, run\n"
+    "This page is made from the parser's tables in `libsim/config/keys/`. After changing them, run\n"
     "`GPUSIM_UPDATE_DOCS=1 build/tests/gpusim-tests --filter 'settings_doc/*'`.\n\n"
     "| Setting | Where | Support | Remark |\n"
     "|---|---|---|---|\n";
