@@ -55,11 +55,13 @@ GpusimPass *simulation_get_pass(const Simulation *simulation)
 }
 
 /* Limits on minutes ease with no job coming or going, and are looked at again every PriorityCalcPeriod and at
- * a reset. */
-static gint64 next_recount(const Replay *replay)
+ * a reset. Where nothing has run for a day, only used minutes still can. */
+static gint64 next_recount(const Simulation *simulation)
 {
+    const Replay *replay = &simulation->replay;
     const Limits *limits = &replay->admission->limits;
-    return limits->ease_with_time
+    return limits->ease_with_time && (limits->allocations->len > 0 || replay->occupancy->busy_cpus > 0 ||
+                                      replay->now < simulation->last_job_change + TIMER_PATIENCE_S)
                ? MIN(limits->next_reset, priority_next_period(replay->priority, replay->now))
                : limits->next_reset;
 }
@@ -87,10 +89,11 @@ static void count_use(Replay *replay, gint64 until)
     in_period->gpu += (double)replay->occupancy->busy_gpus * within_s;
 }
 
-static void advance(Replay *replay, gint64 time)
+static void advance(Simulation *simulation, gint64 time)
 {
+    Replay *replay = &simulation->replay;
     count_use(replay, time);
-    if (time >= next_recount(replay))
+    if (time >= next_recount(simulation))
         replay->changes |= GPUSIM_CHANGE_NODES;
     if (time >= replay->admission->limits.next_reset)
         allocations_reset(&replay->admission->limits, time);
@@ -114,7 +117,7 @@ gint64 simulation_next_instant(const Simulation *simulation)
         return replay->now;
     gint64 time = MIN(jobs_next_arrival(replay), jobs_next_event(replay));
     gint64 last_chance = time != NEVER ? NEVER : find_last_chance(simulation);
-    gint64 easing = MIN(replay->calendar->next_change, next_recount(replay));
+    gint64 easing = MIN(replay->calendar->next_change, next_recount(simulation));
     easing = MIN(easing, power_next_change(replay->power));
     if (queue_count(replay->queue) > 0 && easing <= last_chance)
         time = MIN(time, easing);
@@ -130,7 +133,7 @@ gboolean simulation_enter(Simulation *simulation, gint64 time, guint known_jobs)
     if (simulation->census != NULL)
         census_observe(simulation->census, time);
     gboolean is_new_second = time > replay->now;
-    advance(replay, time);
+    advance(simulation, time);
     jobs_catch_up(replay, known_jobs, is_new_second);
 
     GpusimChanges changes = replay->changes;
@@ -197,7 +200,7 @@ static void set_up(Simulation *simulation)
     replay->priority = priority_new(setup, replay->schedule, &admission->clients, replay->now);
     replay->queue = queue_new(replay->priority, admission->shapes->len, replay->cluster->partition_count,
                               setup_judges_each_job(setup));
-    advance(replay, replay->now);
+    advance(simulation, replay->now);
     jobs_begin(replay, setup->hooks.job_ended.kind != NULL ? tell_of_end : NULL, simulation);
     simulation->pass = pass_new(replay);
     simulation->story = story_new(replay, simulation->options.explain);
