@@ -133,7 +133,7 @@ json_t *scenario_json(const Scenario *scenario, const Scenario *baseline, char *
         add_verdict_json(object, comparison);
     json_auto_t *as_run = as_run_json(scenario, is_baseline, by);
     json_object_update(object, as_run);
-    if (comparison == NULL)
+    if (comparison == NULL || baseline == NULL)
         return object;
     if (scenario == baseline) {
         json_object_set_new(object, "change", change_json(comparison));
