@@ -37,6 +37,7 @@ libsim_sources = files(
   'analysis/comparison/replicates.c',
   'analysis/comparison/totals.c',
   'analysis/comparison/whole-gpus.c',
+  'analysis/course.c',
   'analysis/digest.c',
   'analysis/groups.c',
   'analysis/range/assumptions.c',

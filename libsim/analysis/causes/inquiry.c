@@ -25,7 +25,8 @@ static void cause_free(gpointer data)
 
 void inquiry_add_cause(Inquiry *inquiry, const char *kind, char *finding, char *change, const char *command)
 {
-    GpusimCause *cause = g_new(GpusimCause, 1);
+    GpusimCause *cause = g_new0(GpusimCause, 1);
+    cause->from = cause->to = GPUSIM_NO_TIME;
     cause->kind = g_strdup(kind);
     cause->finding = finding;
     cause->change = change != NULL ? change : g_strdup("");

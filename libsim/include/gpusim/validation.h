@@ -47,10 +47,12 @@ typedef struct {
     char *finding; /* in plain words */
     char *change;  /* a line for gpusim_cluster_load() that models it; may be empty */
     char *command; /* what to run on the cluster to learn the truth; may be empty */
+    double share;  /* of the recorded waiting that it accounts for; 0 if that is unknown */
+    gint64 from, to; /* of an event, such as a stop; otherwise GPUSIM_NO_TIME */
 } GpusimCause;
 
-/* Likely causes of a mismatch, as an array of pointers to GpusimCause. `whole` is the schedule's validation.
- * The caller frees the array, which owns them. */
+/* Likely causes of a mismatch, as an array of pointers to GpusimCause, the largest share first. `whole` is
+ * the schedule's validation. The caller frees the array, which owns them. */
 GPUSIM_API GPtrArray *gpusim_find_causes(const GpusimSchedule *schedule, const GpusimValidation *whole);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GpusimValidation, gpusim_validation_free)

@@ -1,0 +1,138 @@
+#include "analysis/course.h"
+
+#include "base/duration.h"
+
+#include <math.h>
+
+enum {
+    FEWEST_WINDOWS = 4,
+    MOST_PERIODS = 10000,
+    /* The first of so many parts of the jobs may be stragglers, submitted long before the trace begins. */
+    STRAGGLERS_ONE_IN = 200,
+    WARM_UP_S = 28 * DAY_S,
+    SHORTEST_WITH_WARM_UP_S = 4 * WARM_UP_S,
+    /* The floor is a hundredth of the span of the submissions, within these bounds. */
+    LEAST_FLOOR_S = MINUTE_S,
+    MOST_FLOOR_S = 10 * MINUTE_S,
+};
+
+static gint64 choose_period_s(gint64 span_s)
+{
+    static const gint64 lengths_s[] = {DAY_S, 43200, 21600, 10800, 7200, HOUR_S, 1800, 900, 600,
+                                       300,   120,   60,    30,    15,   10,     5,    2,   1};
+    gsize i = 0;
+    while (i + 1 < G_N_ELEMENTS(lengths_s) && lengths_s[i] * PERIODS_PER_WINDOW * FEWEST_WINDOWS > span_s)
+        i++;
+    return MAX(lengths_s[i], span_s / MOST_PERIODS);
+}
+
+static TimeRange find_submissions(const GpusimTrace *trace)
+{
+    guint count = trace->jobs->len;
+    if (count == 0)
+        return (TimeRange){0, 0};
+    gint64 from =
+        MAX(trace->window_start, trace_job(trace, trace->by_submit[count / STRAGGLERS_ONE_IN])->submit);
+    return (TimeRange){from, MAX(from, trace_job(trace, trace->by_submit[count - 1])->submit)};
+}
+
+Course *course_new(const GpusimTrace *trace)
+{
+    TimeRange submissions = find_submissions(trace);
+    gint64 span_s = submissions.to - submissions.from;
+    gint64 period_s = choose_period_s(span_s);
+    guint count = (guint)(span_s / period_s) + 1;
+    Course *course = g_malloc0(sizeof(Course) + count * sizeof(Period));
+    course->from = submissions.from;
+    course->period_s = period_s;
+    course->count = count;
+    course->floor_s = CLAMP((double)span_s / 100, LEAST_FLOOR_S, MOST_FLOOR_S);
+    if (trace->window_start == GPUSIM_NO_TIME && span_s >= SHORTEST_WITH_WARM_UP_S)
+        course->warm_up = (guint)(WARM_UP_S / period_s);
+    return course;
+}
+
+guint course_period_at(const Course *course, gint64 time)
+{
+    return time <= course->from ? 0 : (guint)MIN((time - course->from) / course->period_s, course->count - 1);
+}
+
+static gboolean has_recorded_wait(const Job *job)
+{
+    return job_ended(job) && job->start != GPUSIM_NO_TIME && job->eligible != GPUSIM_NO_TIME;
+}
+
+static double recorded_wait_s(const Job *job)
+{
+    return (double)MAX(0, job->start - job->eligible);
+}
+
+void course_add(Course *course, const Job *job, const Run *run, double mean_recorded_s)
+{
+    gboolean is_lost = run->state == RUN_REJECTED || run->state == RUN_NEVER_STARTED;
+    if (!has_recorded_wait(job) || !(is_lost || run_started(run)))
+        return;
+    Period *period = &course->periods[course_period_at(course, job->submit)];
+    period->jobs++;
+    period->recorded_s += recorded_wait_s(job);
+    period->replayed_s += is_lost ? recorded_wait_s(job) : (double)MAX(0, run->start - run->eligible);
+    period->lost_s += is_lost ? MAX(recorded_wait_s(job), MAX(mean_recorded_s, course->floor_s)) : 0;
+}
+
+static double find_mean_recorded_s(const GpusimTrace *trace)
+{
+    double sum_s = 0;
+    guint count = 0;
+    for (guint i = 0; i < trace->jobs->len; i++) {
+        if (has_recorded_wait(trace_job(trace, i))) {
+            sum_s += recorded_wait_s(trace_job(trace, i));
+            count++;
+        }
+    }
+    return sum_s / MAX(1, count);
+}
+
+Course *course_of(const GpusimSchedule *schedule)
+{
+    const GpusimTrace *trace = schedule->trace;
+    Course *course = course_new(trace);
+    double mean_recorded_s = find_mean_recorded_s(trace);
+    for (guint i = 0; i < trace->jobs->len; i++)
+        if (trace_job(trace, i)->submit >= trace->window_start)
+            course_add(course, trace_job(trace, i), &schedule->runs[i], mean_recorded_s);
+    return course;
+}
+
+static Period add_up(const Period *periods, guint count)
+{
+    Period sum = {0};
+    for (guint i = 0; i < count; i++) {
+        sum.jobs += periods[i].jobs;
+        sum.recorded_s += periods[i].recorded_s;
+        sum.replayed_s += periods[i].replayed_s;
+        sum.lost_s += periods[i].lost_s;
+    }
+    return sum;
+}
+
+double course_error(const Course *course, const gboolean *chosen)
+{
+    g_autofree Period *periods = g_new(Period, course->count);
+    guint count = 0;
+    for (guint i = 0; i < course->count; i++)
+        if (chosen != NULL ? chosen[i] : i >= course->warm_up)
+            periods[count++] = course->periods[i];
+
+    guint width = MIN(count, PERIODS_PER_WINDOW);
+    double sum = 0;
+    guint windows = 0;
+    for (guint first = 0; first + width <= count; first++) {
+        Period window = add_up(periods + first, width);
+        if (window.jobs == 0)
+            continue;
+        sum += (fabs(window.replayed_s - window.recorded_s) + window.lost_s) /
+               MAX(window.recorded_s, course->floor_s * window.jobs);
+        windows++;
+    }
+    return windows > 0 ? sum / windows : NAN;
+}

@@ -1,0 +1,45 @@
+/* The course of the waits: recorded and replayed waiting by period of submission, and the error over time. */
+#pragma once
+
+#include "model/schedule.h"
+
+enum {
+    PERIODS_PER_WINDOW = 14
+};
+
+/* The jobs that were submitted in one period and really ran. The times are sums over them. */
+typedef struct {
+    double jobs;
+    double recorded_s;
+    double replayed_s; /* a job that the replay refuses or never starts is given its recorded wait here */
+    double lost_s;     /* and is charged here with that wait, or with the trace's mean wait if that is more */
+} Period;
+
+/* A trace of eight weeks or more has periods of a day, and so a window of two weeks. A shorter trace has
+ * shorter periods, so that at least four windows fit into it. All but the sums depends on the trace alone. */
+typedef struct {
+    gint64 from, period_s;
+    guint count;
+    guint warm_up;  /* how many periods are not scored, because a long replay begins on an empty cluster */
+    double floor_s; /* a mean wait below this is too short to matter */
+    Period periods[];
+} Course;
+
+/* With all sums zero. The caller frees a course with g_free(). */
+Course *course_new(const GpusimTrace *trace);
+
+/* Counts a job that really ran, with the run that a replay gave it. Other jobs are passed over. */
+void course_add(Course *course, const Job *job, const Run *run, double mean_recorded_s);
+
+/* The course of all the jobs of a replay that were submitted inside the trace's window. */
+Course *course_of(const GpusimSchedule *schedule);
+
+/* Times outside the course belong to its first or last period. */
+guint course_period_at(const Course *course, gint64 time);
+
+/* The mean absolute percentage error of the moving mean wait, as a fraction; NAN without jobs. A window's
+ * error is taken against the floor if its recorded mean is below that.
+ *
+ * `chosen` has a flag for each period, and windows then run over the chosen periods alone, as if those
+ * followed each other. NULL chooses all periods after the warm-up. */
+double course_error(const Course *course, const gboolean *chosen);
