@@ -22,6 +22,7 @@ test_sources = files(
   'config/bounds.c',
   'config/calendar.c',
   'config/cluster-yaml.c',
+  'config/fitted.c',
   'config/infer.c',
   'config/json.c',
   'config/listings.c',

@@ -2,6 +2,7 @@
 
 #include "config/building/build.h"
 #include "config/draft/associations.h"
+#include "config/fitted.h"
 #include "config/inferring/infer.h"
 #include "config/reading/files.h"
 #include "config/reading/inventory.h"
@@ -17,7 +18,7 @@ static gboolean should_infer(const GpusimCluster *cluster, const Draft *draft, c
         (draft->from_slurm_conf && !draft->is_collected))
         return FALSE;
     return (cluster->baseline != NULL && cluster->baseline->inferred) ||
-           !lines_are_whole_cluster((const char *const *)cluster->source->lines->pdata, trace);
+           !lines_are_whole_cluster(line_list_get(&cluster->source->changes), trace);
 }
 
 /* What the files alone say of hardware, rules and accounts. NULL if they make no cluster without the changes.
@@ -35,26 +36,41 @@ static GpusimCluster *build_unchanged(Draft *draft)
     return is_whole ? g_steal_pointer(&cluster) : NULL;
 }
 
-static gboolean read_all(GpusimCluster *cluster, Draft *draft, const GpusimTrace *trace, GError **error)
+/* A fitted file that is named goes before that of a folder. */
+static gboolean read_files(ClusterSource *source, Draft *draft, GError **error)
 {
-    const char *const *paths = (const char *const *)cluster->source->paths->pdata;
-    const char *const *changes = (const char *const *)cluster->source->lines->pdata;
-    draft->trace = trace;
-    draft->files = cluster->source->files;
+    const char *const *paths = (const char *const *)source->paths->pdata;
     for (const char *const *path = paths; *path != NULL; path++)
         if (!read_cluster_path(draft, *path, error))
             return FALSE;
-    if (!inventory_merge(draft, error))
+    for (const char *const *path = paths; *path != NULL; path++)
+        if (draft->fitted == NULL && !source->skips_fitted_file && !read_fitted_file_in(draft, *path, error))
+            return FALSE;
+    if (!source->is_refitted)
+        source->fitted = g_steal_pointer(&draft->fitted);
+    return inventory_merge(draft, error);
+}
+
+static gboolean read_all(GpusimCluster *cluster, Draft *draft, const GpusimTrace *trace, GError **error)
+{
+    const char *const *paths = (const char *const *)cluster->source->paths->pdata;
+    const char *const *changes = line_list_get(&cluster->source->changes);
+    draft->trace = trace;
+    draft->files = cluster->source->files;
+    draft->is_scenario = cluster->baseline != NULL;
+    if (!read_files(cluster->source, draft, error))
         return FALSE;
-    gboolean infers = should_infer(cluster, draft, trace);
-    cluster->inferred = infers || draft->inferred;
+    gboolean is_fitted = fitted_lines_are_cluster(cluster, draft);
+    gboolean infers = !is_fitted && should_infer(cluster, draft, trace);
+    cluster->inferred = infers || is_fitted || draft->inferred;
     if (!(infers ? infer_cluster(draft, trace, error) : restore_removed_nodes(draft, error)) ||
-        !draft_merge_shares(draft, error) || !add_maui_classes(draft, error))
+        !draft_merge_shares(draft, error) || !add_maui_classes(draft, error) ||
+        !apply_fitted_lines(cluster, draft, error))
         return FALSE;
     if (*changes != NULL)
         cluster->unchanged = build_unchanged(draft);
     for (guint i = 0; changes[i] != NULL; i++) {
-        Origin origin = {cluster->source->places->pdata[i], .strict = TRUE, .change = TRUE};
+        Origin origin = {cluster->source->changes.places->pdata[i], .strict = TRUE, .change = TRUE};
         if (!read_conf_lines(draft, changes[i], origin, error))
             return FALSE;
     }
@@ -118,7 +134,17 @@ GpusimCluster *gpusim_cluster_load(const char *const *paths, const char *const *
                                    const GpusimTrace *trace, GError **error)
 {
     ClusterSource *source = cluster_source_new(paths);
-    cluster_source_add_lines(source, changes, "--set");
+    line_list_add_given(&source->changes, changes, "--set");
+    return cluster_load(source, trace, error);
+}
+
+GpusimCluster *gpusim_cluster_load_unfitted(const char *const *paths, const char *const *changes,
+                                            const GpusimTrace *trace, GError **error)
+{
+    ClusterSource *source = cluster_source_new(paths);
+    line_list_add_given(&source->changes, changes, "--set");
+    source->fitted = fitted_new(NULL);
+    source->is_refitted = source->skips_fitted_file = TRUE;
     return cluster_load(source, trace, error);
 }
 

@@ -1,6 +1,8 @@
 /* Laying other files and further lines over the configuration of a cluster. */
 #include "config/load.h"
 
+#include "config/reading/fitted-yaml.h"
+
 #include <glib/gstdio.h>
 #include <string.h>
 
@@ -71,7 +73,8 @@ static GPtrArray *paths_with(const char *const *usual, const char *const *others
         add_copies(paths, others[0] != NULL ? others : usual);
         return paths;
     }
-    gboolean is_yaml = g_str_has_suffix(others[0], ".yaml") || g_str_has_suffix(others[0], ".yml");
+    gboolean is_yaml = g_str_has_suffix(others[0], ".yaml") || g_str_has_suffix(others[0], ".yml") ||
+                       is_fitted_file(others[0]);
     if (is_topology(others[0]) || (is_yaml && !lists_nodes(others[0]))) {
         add_copies(paths, usual);
         add_copies(paths, others);
@@ -96,24 +99,99 @@ static GPtrArray *paths_with(const char *const *usual, const char *const *others
     return paths;
 }
 
+static gboolean bring_fitted_file(const char *const *paths)
+{
+    for (; *paths != NULL; paths++) {
+        g_autoptr(GPtrArray) inside = list_fitted_files(*paths);
+        if (inside->len > 0 || is_fitted_file(*paths))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* The base's fitted file stays, whatever else is replaced, unless `others` bring their own. */
+static ClusterSource *source_with(const ClusterSource *base, const char *const *others)
+{
+    const char *fitted = base->fitted != NULL ? base->fitted->path : NULL;
+    gboolean stands_alone = fitted != NULL && !lists_nodes(fitted);
+    g_autoptr(GPtrArray) usual = g_ptr_array_new();
+    for (guint i = 0; i < base->paths->len; i++)
+        if (!stands_alone || g_strcmp0(base->paths->pdata[i], fitted) != 0)
+            g_ptr_array_add(usual, base->paths->pdata[i]);
+    g_autoptr(GPtrArray) files = paths_with((const char *const *)usual->pdata, others);
+    if (stands_alone && !bring_fitted_file(others))
+        g_ptr_array_add(files, g_strdup(fitted));
+    g_ptr_array_add(files, NULL);
+    ClusterSource *source = cluster_source_new((const char *const *)files->pdata);
+    cluster_source_fit_like(source, base);
+    return source;
+}
+
+static const char *const *paths_of(const GpusimCluster *cluster)
+{
+    return (const char *const *)cluster->source->paths->pdata;
+}
+
 GpusimCluster *gpusim_cluster_overlay(const GpusimCluster *base, const char *const *paths,
                                       const char *const *lines, const char *option, const GpusimTrace *trace,
                                       GError **error)
 {
-    const char *const *usual = (const char *const *)base->source->paths->pdata;
-    if (!can_be_read_again(usual, error))
+    if (!can_be_read_again(paths_of(base), error))
         return NULL;
-    g_autoptr(GPtrArray) files = paths_with(usual, paths != NULL ? paths : (const char *[]){NULL});
-    g_ptr_array_add(files, NULL);
-    ClusterSource *source = cluster_source_new((const char *const *)files->pdata);
+    ClusterSource *source = source_with(base->source, paths != NULL ? paths : (const char *[]){NULL});
     source->base = base;
-    cluster_source_copy_lines(source, base->source);
-    cluster_source_add_lines(source, lines, option);
+    line_list_add_all(&source->changes, &base->source->changes);
+    line_list_add_given(&source->changes, lines, option);
     return cluster_load(source, trace, error);
 }
 
 GpusimCluster *cluster_without_lines(const GpusimCluster *cluster, const GpusimTrace *trace)
 {
-    const char *const *paths = (const char *const *)cluster->source->paths->pdata;
-    return can_be_read_again(paths, NULL) ? cluster_load(cluster_source_new(paths), trace, NULL) : NULL;
+    if (!can_be_read_again(paths_of(cluster), NULL))
+        return NULL;
+    ClusterSource *source = cluster_source_new(paths_of(cluster));
+    cluster_source_fit_like(source, cluster->source);
+    return cluster_load(source, trace, NULL);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): one level for each baseline */
+static GpusimCluster *load_with_model(const GpusimCluster *cluster, const Fitted *model,
+                                      const GpusimTrace *trace, GError **error)
+{
+    g_autoptr(GpusimCluster) base = NULL;
+    if (!can_be_read_again(paths_of(cluster), error) ||
+        (cluster->baseline != NULL &&
+         (base = load_with_model(cluster->baseline, model, trace, error)) == NULL))
+        return NULL;
+    ClusterSource *source = cluster_source_new(paths_of(cluster));
+    source->base = base;
+    source->fitted = fitted_copy(model);
+    source->is_refitted = TRUE;
+    source->skips_fitted_file = cluster->source->skips_fitted_file;
+    line_list_add_all(&source->changes, &cluster->source->changes);
+    return cluster_load(source, trace, error);
+}
+
+GpusimCluster *cluster_refit(const GpusimCluster *site, const char *const *lines, const GpusimTrace *trace,
+                             GError **error)
+{
+    g_autoptr(Fitted) model = fitted_new(NULL);
+    line_list_add_given(&model->best, lines, "fitted");
+    return load_with_model(site, model, trace, error);
+}
+
+guint cluster_count_alternatives(const GpusimCluster *cluster)
+{
+    const Fitted *fitted = cluster_baseline(cluster)->source->fitted;
+    return fitted != NULL && fitted_equal(fitted, cluster->source->fitted) ? fitted->alternatives->len : 0;
+}
+
+GpusimCluster *cluster_load_alternative(const GpusimCluster *cluster, guint index, const GpusimTrace *trace,
+                                        GError **error)
+{
+    const Fitted *fitted = cluster_baseline(cluster)->source->fitted;
+    g_autoptr(Fitted) model = fitted_new(NULL);
+    line_list_add_all(&model->best, &fitted->best);
+    line_list_add_all(&model->best, &g_array_index(fitted->alternatives, LineList, index));
+    return load_with_model(cluster, model, trace, error);
 }

@@ -60,6 +60,28 @@ static void renumber_reservation(Reservation *reservation, guint old_count, cons
         renumber_devices(&reservation->gpus, list);
 }
 
+static gboolean is_same_stop(const Outage *a, const Outage *b)
+{
+    return a->from == b->from && a->until == b->until && a->kills == b->kills;
+}
+
+/* Likewise, a new node shares only an outage of the whole cluster. The nodes of one are listed together. */
+static GArray *list_outages_of_copies(const GArray *outages, guint old_count, const GArray *list)
+{
+    const Outage *all = (const Outage *)outages->data;
+    GArray *added = g_array_new(FALSE, FALSE, sizeof(Outage));
+    for (guint first = 0, end = 0; first < outages->len; first = end) {
+        for (end = first + 1;
+             end < outages->len && is_same_stop(&all[first], &all[end]) && all[end].node > all[end - 1].node;)
+            end++;
+        Outage outage = all[first];
+        for (outage.node = 0; end - first == old_count && outage.node < list->len; outage.node++)
+            if (g_array_index(list, Successor, outage.node).is_copy)
+                g_array_append_val(added, outage);
+    }
+    return added;
+}
+
 static void renumber_outages(GpusimCluster *cluster, const Node *old_nodes)
 {
     Outage *outages = (Outage *)cluster->outages->data;
@@ -121,7 +143,9 @@ static void renumber(GpusimCluster *cluster, GArray *list)
         renumber_reservation(&g_array_index(cluster->reservations, Reservation, i), old_count, list);
     for (guint i = 0; i < cluster->topologies->len; i++)
         renumber_topology(cluster, cluster->topologies->pdata[i], list);
+    g_autoptr(GArray) shared = list_outages_of_copies(cluster->outages, old_count, list);
     renumber_outages(cluster, old_nodes);
+    g_array_append_vals(cluster->outages, shared->data, shared->len);
     for (guint i = 0; i < old_count; i++) {
         g_free(old_nodes[i].groups);
         g_free(old_nodes[i].gpu_sockets);

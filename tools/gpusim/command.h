@@ -16,6 +16,7 @@ typedef struct {
     char **traces, **clusters, **changes;
     char *timezone, *date_order, *columns, *from, *to;
     gboolean skip_bad_rows;
+    gboolean skips_fitted; /* no option: the cluster is loaded without an earlier calibration */
     char *policy;
     char *operand;
     char **by;

@@ -27,7 +27,7 @@ GpusimValidation *gpusim_find_fit(const GpusimScenario *scenario, const GpusimSc
         return NULL;
     g_autoptr(GpusimValidation) with_lines = gpusim_validate(replay, NULL);
     if (with_lines == NULL || validation_is_close(with_lines) ||
-        scenario->cluster->source->lines->pdata[0] == NULL)
+        *line_list_get(&scenario->cluster->source->changes) == NULL)
         return g_steal_pointer(&with_lines);
     g_autoptr(GpusimValidation) without = validate_files_alone(scenario, seed);
     return without != NULL && validation_is_closer(without, with_lines) ? g_steal_pointer(&without)

@@ -52,6 +52,8 @@ static void add_named_nodes(GpusimCluster *cluster, Values values, const char *l
         int node = cluster_find_node(cluster, name);
         if (node >= 0)
             bitset_add(nodes, (guint)node);
+        else if (draft_forgives(values.entry->draft, origin))
+            continue;
         else if (origin.strict)
             set_input_error(
                 error,
@@ -75,6 +77,8 @@ static void choose_nodes(GpusimCluster *cluster, Values values, Bitset *nodes)
     int partition = name != NULL ? cluster_find_partition(cluster, name) : -1;
     gboolean takes_any = listed != NULL || name != NULL || entry_get(values.entry, "TRES") != NULL;
     gint64 wanted = value_count(values, "NodeCnt", MAX_COUNT, takes_any ? MAX_COUNT : 0);
+    if (name != NULL && partition < 0 && draft_forgives(values.entry->draft, values.entry->origin))
+        return;
     if (name != NULL && partition < 0)
         values_refuse(values, "PartitionName", "the name of a partition");
     if (wanted == 0 && values.entry->origin.strict && values_ok(values))
@@ -219,6 +223,8 @@ static gboolean kills_jobs(const GpusimCluster *cluster, Values values, Outage o
 {
     if (entry_get(values.entry, "State") != NULL)
         return value_choice(values, "State", "DOWN|DRAIN|DRAINED|DRAINING|FAIL|FAILING|FUTURE", 0) == 0;
+    if (values.entry->origin.fitted)
+        return FALSE;
     return values.entry->origin.change ||
            (cluster->baseline != NULL && values_spend(values, cluster->baseline->outages->len / 64) &&
             !records_outage(cluster->baseline, cluster->nodes[outage.node].name, outage));
@@ -233,7 +239,11 @@ gboolean build_outages(GpusimCluster *cluster, const Draft *draft, GError **erro
         Outage outage = {0};
         g_autofree Bitset *nodes = bitset_new(cluster->node_count);
         read_period(draft, (Values){entry, error}, &outage.from, &outage.until);
-        add_named_nodes(cluster, (Values){entry, error}, entry->name, entry->origin, nodes);
+        if (!same_word(entry->name, "ALL"))
+            add_named_nodes(cluster, (Values){entry, error}, entry->name, entry->origin, nodes);
+        else if (values_spend((Values){entry, error}, cluster->node_count))
+            for (guint node = 0; node < cluster->node_count; node++)
+                bitset_add(nodes, node);
         values_spend((Values){entry, error}, cluster->node_count / 1024);
         BITSET_FOREACH (node, nodes, cluster->node_count) {
             outage.node = node;

@@ -81,7 +81,8 @@ static void warn_of_unused_name(GpusimCluster *cluster, const Entry *entry, cons
     Suggestion suggestion = {.typed = entry->name};
     for (guint i = 0; i < peers->len; i++) {
         const Entry *peer = g_ptr_array_index(peers, i);
-        if (!peer->origin.change && (entry_get(peer, "User") == NULL) == (entry_get(entry, "User") == NULL))
+        if (!changes_site(peer->origin) &&
+            (entry_get(peer, "User") == NULL) == (entry_get(entry, "User") == NULL))
             suggestion_consider(&suggestion, peer->name);
     }
     g_autofree char *advice = suggestion.best != NULL
@@ -97,7 +98,7 @@ void warn_of_unused_names(GpusimCluster *cluster, const Draft *draft)
     for (gsize list = 0; list < G_N_ELEMENTS(lists) && draft->trace != NULL; list++)
         for (guint i = 0; i < lists[list]->len; i++) {
             const Entry *entry = g_ptr_array_index(lists[list], i);
-            if (entry->origin.change && !is_mentioned(draft, entry->name))
+            if (changes_site(entry->origin) && !is_mentioned(draft, entry->name))
                 warn_of_unused_name(cluster, entry, lists[list]);
         }
 }

@@ -93,6 +93,8 @@ static gboolean mark_down_nodes(GpusimCluster *cluster, const Entry *entry, GErr
     for (guint i = 0; i < names->len; i++) {
         const char *name = g_ptr_array_index(names, i);
         int node = cluster_find_node(cluster, name);
+        if (node < 0 && draft_forgives(entry->draft, entry->origin))
+            continue;
         if (node < 0)
             return fail(error, "%s: DownNodes names node %s, which no NodeName line defines",
                         entry->origin.place, name);

@@ -7,7 +7,7 @@
 static gboolean is_changed(const Entry *entry, const char *key)
 {
     const Item *item = entry_get(entry, key);
-    return item != NULL && item->origin.change;
+    return item != NULL && changes_site(item->origin);
 }
 
 gboolean build_what_ifs(GpusimCluster *cluster, const Draft *draft, GError **error)

@@ -72,12 +72,22 @@ static void associate_as_in_trace(Draft *draft, const Entry *line)
 {
     const GpusimTrace *trace = draft->trace;
     Name user = trace != NULL ? names_find(trace->names, entry_text(line, "User")) : 0;
-    for (guint i = 0; user != 0 && i < trace->jobs->len; i++) {
-        const Job *job = trace_job(trace, i);
-        if (job->user == user)
-            obtain(draft, job->account != 0 ? trace_text(trace, job->account) : "root",
-                   trace_text(trace, user), entry_text(line, "Partition"), line->origin);
-    }
+    if (user == 0)
+        return;
+    const GArray *lists[] = {trace->jobs, trace->later, trace->history};
+    for (gsize list = 0; list < G_N_ELEMENTS(lists); list++)
+        for (guint i = 0; i < lists[list]->len; i++) {
+            const Job *job = &g_array_index(lists[list], Job, i);
+            if (job->user == user)
+                obtain(draft, job->account != 0 ? trace_text(trace, job->account) : "root",
+                       trace_text(trace, user), entry_text(line, "Partition"), line->origin);
+        }
+}
+
+/* Of the jobs that come long after its window, a trace keeps only the names. */
+static gboolean may_come_later(const GpusimTrace *trace, const char *user)
+{
+    return trace != NULL && trace->window_end != G_MAXINT64 && names_find(trace->names, user) != 0;
 }
 
 static gboolean add_user(Draft *draft, const Entry *line, GError **error)
@@ -91,9 +101,15 @@ static gboolean add_user(Draft *draft, const Entry *line, GError **error)
         return TRUE;
     }
     associate_as_in_trace(draft, line);
-    return change_all_named(draft, line) > 0 ||
-           fail(error, "%s: the user %.60s has no association and no job; check the name, or add Account=",
-                line->origin.place, user);
+    if (change_all_named(draft, line) > 0 || line->origin.fitted)
+        return TRUE;
+    if (!may_come_later(draft->trace, user))
+        return fail(error,
+                    "%s: the user %.60s has no association and no job; check the name, or add Account=",
+                    line->origin.place, user);
+    warn_as(draft->warnings, GPUSIM_KIND_NO_EFFECT, "The user %.60s has no job before the window ends.",
+            trace_show_text(draft->trace, ALIAS_USER, user));
+    return TRUE;
 }
 
 gboolean draft_add_association(Draft *draft, Entry *entry, GError **error)

@@ -92,6 +92,7 @@ void draft_free(Draft *draft)
     g_ptr_array_unref(draft->topology);
     g_hash_table_unref(draft->topology_index);
     inventory_free(draft->inventory);
+    fitted_free(draft->fitted);
     g_ptr_array_unref(draft->entries);
     g_string_chunk_free(draft->text);
     g_free(draft);
@@ -318,6 +319,8 @@ static gboolean add_partition(Draft *draft, Entry *entry, GError **error)
     }
 
     entry->inherited = draft->partition_default;
+    if (draft_forgives(draft, entry->origin) && entry_get(entry, "Nodes") == NULL)
+        return TRUE;
     if (entry->origin.change && entry_get(entry, "Nodes") == NULL)
         return fail(error, "%s: there is no partition %s%s%s%s Add Nodes= to make a new one",
                     entry->origin.place, entry->name, suggestion.best != NULL ? "; did you mean " : "",
@@ -375,6 +378,8 @@ gboolean draft_add(Draft *draft, Entry *entry, GError **error)
     switch (entry->scope) {
     case SCOPE_NODE:
     case SCOPE_PARTITION:
+        if (entry->origin.fitted && draft->skips_fitted_hardware)
+            return TRUE;
         if (!same_word(entry->name, "DEFAULT"))
             return (entry->scope == SCOPE_NODE ? add_nodes : add_partition)(draft, entry, error);
         add_default(entry->scope == SCOPE_NODE ? &draft->node_default : &draft->partition_default, entry);

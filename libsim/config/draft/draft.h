@@ -5,6 +5,7 @@
 #include "base/lines.h"
 #include "base/timestamp.h"
 #include "config/keys/keys.h"
+#include "model/fitted.h"
 
 #include <gpusim/trace.h>
 
@@ -13,7 +14,14 @@ typedef struct {
     const char *place; /* "slurm.conf:12" */
     gboolean strict;   /* an unknown key is an error, not a warning */
     gboolean change;   /* it may alter what is already defined */
+    gboolean fitted;   /* even so it describes the site as it was, since a calibration found it */
 } Origin;
+
+/* Whether the line makes the cluster differ from the one on which the trace was recorded. */
+static inline gboolean changes_site(Origin origin)
+{
+    return origin.change && !origin.fitted;
+}
 
 typedef struct {
     const Key *key;
@@ -59,6 +67,11 @@ struct Draft {
     gboolean knows_past_reservations; /* the database's table was read, though it may be empty */
     gboolean is_collected;            /* by gpusim collect, which goes on where it may not see the nodes */
     gboolean has_sleeping_nodes;      /* events show nodes that were powered down */
+    gboolean is_scenario;             /* it has a baseline */
+
+    Fitted *fitted;                 /* as a file holds it, or NULL */
+    gboolean has_other_hardware;    /* than was fitted, perhaps, so fitted lines may name what it lacks */
+    gboolean skips_fitted_hardware; /* a scenario's file replaces the nodes and partitions that were fitted */
 
     GPtrArray *entries; /* owns them all */
     gint64 items, unknown_keys, default_lines, hosts, lines,
@@ -78,6 +91,12 @@ Entry *draft_new_entry(Draft *draft, Scope scope, const char *name, Origin origi
 gboolean draft_set(Draft *draft, Entry *entry, const char *key, const char *value, Origin origin,
                    GError **error);
 gboolean draft_add(Draft *draft, Entry *entry, GError **error);
+
+/* Whether a line may name a node or partition that there is not. */
+static inline gboolean draft_forgives(const Draft *draft, Origin origin)
+{
+    return origin.fitted && draft->has_other_hardware;
+}
 
 /* A file of topologies replaces those that were read before it. */
 void draft_forget_topology(Draft *draft);

@@ -47,14 +47,24 @@ static gboolean any_has(const char *const *lines, const char *pattern)
     return FALSE;
 }
 
+static gboolean give_cpus(const char *const *lines)
+{
+    return any_has(lines, "\\s(CPUs|Procs|Sockets|CoresPerSocket)\\s*=");
+}
+
+gboolean lines_define_nodes(const char *const *lines)
+{
+    g_autoptr(GHashTable) named = list_named_nodes(lines);
+    return g_hash_table_size(named) > 0 && give_cpus(lines);
+}
+
 /* Whether the lines give the CPUs of nodes, and their GPUs if jobs need any. */
 static gboolean give_sizes(const char *const *lines, const GpusimTrace *trace)
 {
     gboolean needs_gpus = FALSE;
     for (guint i = 0; i < trace->requests->len; i++)
         needs_gpus |= request_held(g_ptr_array_index(trace->requests, i)).gpus[0].count > 0;
-    return any_has(lines, "\\s(CPUs|Procs|Sockets|CoresPerSocket)\\s*=") &&
-           (!needs_gpus || any_has(lines, "\\sGres\\s*="));
+    return give_cpus(lines) && (!needs_gpus || any_has(lines, "\\sGres\\s*="));
 }
 
 gboolean lines_are_whole_cluster(const char *const *lines, const GpusimTrace *trace)
@@ -79,7 +89,7 @@ static int partition_likeness(const GpusimCluster *cluster, const Draft *draft, 
 {
     const Item *nodes = entry_get(g_ptr_array_index(draft->partitions, partition), "Nodes");
     int best = -1;
-    if (nodes != NULL && !nodes->origin.change)
+    if (nodes != NULL && !changes_site(nodes->origin))
         BITSET_FOREACH (other, cluster->partitions[partition].nodes, cluster->node_count)
             best = MAX(best, likeness(node, &cluster->nodes[other]));
     return best;

@@ -15,6 +15,9 @@ gboolean restore_removed_nodes(Draft *draft, GError **error);
 /* Whether most jobs that ran have a start and a node list. */
 gboolean shows_its_nodes(const GpusimTrace *trace);
 
+/* Whether the lines name nodes and give their CPUs. */
+gboolean lines_define_nodes(const char *const *lines);
+
 /* Whether the lines define nodes, and describe all that the trace shows, so that none need be inferred. */
 gboolean lines_are_whole_cluster(const char *const *lines, const GpusimTrace *trace);
 

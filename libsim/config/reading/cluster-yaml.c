@@ -3,6 +3,7 @@
 #include "base/quantity.h"
 #include "base/words.h"
 #include "base/yaml-tree.h"
+#include "config/reading/fitted-yaml.h"
 #include "config/reading/gpu-count.h"
 #include "config/reading/topology-yaml.h"
 #include "whatif/term.h"
@@ -220,7 +221,7 @@ static gboolean read_preamble(const YamlReader *reader, const YamlNode *root)
 static gboolean read_root(const YamlReader *reader, const YamlNode *root)
 {
     static const char titles[] = "version, nodes, partitions, settings, topologies, switches, blocks, qos, "
-                                 "accounts, reservations, outages or what_if";
+                                 "accounts, reservations, outages, what_if, fitted or alternatives";
     if (root->kind != YAML_MAP)
         return expected(reader, root, titles);
     gboolean ok = read_preamble(reader, root);
@@ -235,7 +236,7 @@ static gboolean read_root(const YamlReader *reader, const YamlNode *root)
             ok = read_items(reader, root->items[i], reader->draft->global);
         else if (is_one_of(title, "what_if|what-if|whatif|what_ifs"))
             ok = read_what_ifs(reader, root->items[i]);
-        else if (!is_one_of(title, "version|source"))
+        else if (!is_one_of(title, "version|source|fitted|alternatives"))
             ok = expected(reader, root->keys[i], titles);
     }
     return ok;
@@ -249,5 +250,6 @@ gboolean read_cluster_yaml(Draft *draft, Lines *lines, GError **error)
     g_autoptr(GString) place = g_string_new(NULL);
     if (tree != NULL && is_topology_yaml(tree))
         return read_topology_yaml(draft, tree, error);
-    return tree != NULL && read_root(&(YamlReader){draft, tree->name, place, error}, tree->root);
+    return tree != NULL && read_root(&(YamlReader){draft, tree->name, place, error}, tree->root) &&
+           read_fitted_yaml(draft, tree, error);
 }

@@ -2,6 +2,7 @@
 
 #include "base/collected.h"
 #include "config/reading/cluster-yaml.h"
+#include "config/reading/fitted-yaml.h"
 #include "config/reading/json/json.h"
 #include "config/reading/listings/listings.h"
 #include "config/reading/maui/maui.h"
@@ -194,6 +195,16 @@ gboolean read_cluster_path(Draft *draft, const char *path, GError **error)
 {
     return g_file_test(path, G_FILE_TEST_IS_DIR) ? read_folder(draft, path, error)
                                                  : read_file(draft, path, FALSE, error);
+}
+
+gboolean read_fitted_file_in(Draft *draft, const char *folder, GError **error)
+{
+    g_autoptr(GPtrArray) paths = list_fitted_files(folder);
+    if (paths->len > 1)
+        return fail(error,
+                    "%s and %s are both fitted files; remove one, or choose one with a further --cluster",
+                    (const char *)paths->pdata[0], (const char *)paths->pdata[1]);
+    return paths->len == 0 || read_file(draft, paths->pdata[0], TRUE, error);
 }
 
 char **gpusim_cluster_list_files(const char *folder)

@@ -16,12 +16,17 @@ GPUSIM_API GpusimCluster *gpusim_cluster_load(const char *const *paths, const ch
                                               const GpusimTrace *trace, GError **error);
 GPUSIM_API void gpusim_cluster_free(GpusimCluster *cluster);
 
+/* The same without the lines of an earlier calibration. A folder's fitted file is not read. */
+GPUSIM_API GpusimCluster *gpusim_cluster_load_unfitted(const char *const *paths, const char *const *changes,
+                                                       const GpusimTrace *trace, GError **error);
+
 /* Loads the configuration of `base` again with a change, for a scenario to be compared with it.
  *
  * One file in `paths` replaces the base's file of that name, or else its main file, so that a new slurm.conf
  * keeps the site's QOS and accounts. A YAML file without nodes is laid over the base's files. A folder, or
  * several paths, replace them all. `lines` are merged after the base's own, and messages name them by
  * `option`, such as "--try". Those three may be NULL. It fails if the base was read from a pipe.
+ * The base's fitted lines stay unless `paths` bring others, and yield to what those files state anew.
  * The caller frees the result, which does not depend on `base`. */
 GPUSIM_API GpusimCluster *gpusim_cluster_overlay(const GpusimCluster *base, const char *const *paths,
                                                  const char *const *lines, const char *option,

@@ -54,8 +54,8 @@ static gboolean load_both(Inputs *inputs, const Options *options, const char *cl
         return FALSE;
     if (inputs->trace == NULL)
         anonymize_configuration(options->clusters, options->changes);
-    inputs->cluster = gpusim_cluster_load((const char *const *)options->clusters,
-                                          (const char *const *)options->changes, inputs->trace, error);
+    inputs->cluster = (options->skips_fitted ? gpusim_cluster_load_unfitted : gpusim_cluster_load)(
+        (const char *const *)options->clusters, (const char *const *)options->changes, inputs->trace, error);
     return inputs->cluster != NULL;
 }
 
