@@ -179,6 +179,30 @@ Test(shortcuts, an_empty_plug_in_equals_its_base)
     }
 }
 
+static double rank_by_request(G_GNUC_UNUSED const GpusimPass *pass, const GpusimJobInfo *job,
+                              G_GNUC_UNUSED gpointer state)
+{
+    return (double)(job->limit_s % 7 - job->gpus + job->number / 4 % 3);
+}
+
+Test(shortcuts, fixed_ranks_give_the_schedule_of_ranks_that_are_asked_for_again)
+{
+    GpusimPolicyClass kind = {sizeof kind, "ranks", .base = "backfill", .rank_job = rank_by_request};
+    for (guint32 seed = 1; seed <= 24; seed++) {
+        RandomSite site = random_site(seed);
+        const GpusimTrace *trace = trace_from_text(site.jobs);
+        const GpusimCluster *cluster = cluster_from(NULL, LIST(site.lines), trace);
+        const char *base = text_of("base=%s", specs[seed % 4]);
+        const char *outlines[2];
+        for (kind.has_fixed_ranks = FALSE; kind.has_fixed_ranks <= TRUE; kind.has_fixed_ranks++) {
+            g_autoptr(GpusimPolicy) policy = gpusim_policy_new(&kind, base, NULL);
+            g_autoptr(GpusimSchedule) schedule = gpusim_simulate(cluster, trace, policy, NULL, NULL);
+            outlines[kind.has_fixed_ranks] = outline_of(schedule);
+        }
+        cr_expect(strcmp(outlines[FALSE], outlines[TRUE]) == 0, "%s differs with seed %u", base, seed);
+    }
+}
+
 static gboolean cancel_third_time(gpointer calls)
 {
     return ++*(int *)calls == 3;

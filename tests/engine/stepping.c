@@ -112,6 +112,45 @@ Test(stepping, shows_neither_the_future_nor_an_end_before_it_comes)
     cr_expect_eq(job_of(simulation, 0).end, 30);
 }
 
+static const char *totals_of(const GpusimSimulation *simulation)
+{
+    GpusimTotals totals = {.size = sizeof totals};
+    gpusim_simulation_get_totals(simulation, &totals);
+    return text_of("jobs %d %d %d, wait %.0f, service %.0f, CPU %.0f, GPU %.0f, idle %.0f",
+                   (int)totals.waiting, (int)totals.running, (int)totals.ended, totals.wait_s,
+                   totals.service_s, totals.cpu_s, totals.gpu_s, totals.idle_gpu_s);
+}
+
+static void follow_policy(GpusimSimulation *simulation, int decisions)
+{
+    while (decisions-- > 0 && gpusim_simulation_step(simulation, NULL))
+        cr_assert(gpusim_simulation_run_policy(simulation, NULL));
+}
+
+/* a runs 0-30 and b 0-50, each on two of the four GPUs. c waits from 10, and runs 30-35 on one. */
+Test(stepping, totals_run_up_to_the_present)
+{
+    GpusimSimulation *simulation = drive(THREE_JOBS, TWO_NODES);
+    expect_text(totals_of(simulation), "jobs 0 0 0, wait 0, service 0, CPU 0, GPU 0, idle 0");
+    follow_policy(simulation, 2);
+    expect_text(totals_of(simulation), "jobs 1 2 0, wait 0, service 20, CPU 20, GPU 40, idle 0");
+    step(simulation);
+    expect_text(totals_of(simulation), "jobs 1 1 1, wait 20, service 60, CPU 60, GPU 120, idle 0");
+    gpusim_simulation_run_policy(simulation, NULL);
+    follow_policy(simulation, G_MAXINT);
+    expect_text(totals_of(simulation), "jobs 0 0 3, wait 20, service 85, CPU 85, GPU 165, idle 35");
+}
+
+Test(stepping, totals_count_a_job_once_and_also_its_wait_to_be_accepted)
+{
+    GpusimSimulation *simulation =
+        drive(OWNED_JOBS "1|0|10|10|u|||sbatch -N2 -n8\n2|0|10|10|u|||sbatch -p a,b\n3|0|10|10|u|||sbatch\n",
+              "NodeName=n[1-2] CPUs=4; PartitionName=a Nodes=ALL Default=YES; PartitionName=b Nodes=n2;"
+              "QOS=normal MaxSubmitJobsPerUser=2");
+    follow_policy(simulation, G_MAXINT);
+    expect_text(totals_of(simulation), "jobs 0 0 3, wait 20, service 30, CPU 100, GPU 0, idle 0");
+}
+
 Test(stepping, mistakes_are_errors_after_which_it_goes_on)
 {
     GpusimSimulation *simulation = drive(THREE_JOBS, TWO_NODES "; NodeName=small CPUs=4 Gres=gpu:1");
@@ -203,12 +242,6 @@ static void load_example(const GpusimTrace **trace, const GpusimCluster **cluste
         LIST("PriorityType=priority/multifactor PriorityWeightFairshare=1000 PriorityWeightAge=500",
              "AccountingStorageEnforce=qos,limits", "QOS=normal MaxJobsPerUser=4"),
         *trace);
-}
-
-static void follow_policy(GpusimSimulation *simulation, int decisions)
-{
-    while (decisions-- > 0 && gpusim_simulation_step(simulation, NULL))
-        cr_assert(gpusim_simulation_run_policy(simulation, NULL));
 }
 
 Test(stepping, asking_the_policy_at_each_decision_is_a_plain_replay)

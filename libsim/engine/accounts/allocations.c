@@ -8,11 +8,11 @@
 
 static void add_listed(const Limits *limits, const Check *check, const GArray *used_minutes)
 {
-    check->counter->is_listed |= used_minutes != NULL;
+    limits_counter(limits, check)->is_listed |= used_minutes != NULL;
     for (guint i = 0; used_minutes != NULL && i < used_minutes->len; i++) {
         const TresAmount *used = &g_array_index(used_minutes, TresAmount, i);
         if (tres_equal(tres_named(limits->clients->cluster, used->tres), check->tres))
-            check->counter->used_s += used->amount * MINUTE_S;
+            limits_counter(limits, check)->used_s += used->amount * MINUTE_S;
     }
 }
 
@@ -39,7 +39,7 @@ void allocation_open(Limits *limits, const Check *check, const Qos *qos, const A
     if (check->kind == LIMIT_GROUP_WALL) /* Slurm lists no used wall time */
         return;
     add_listed(limits, check, qos != NULL ? qos->used_minutes : association->used_minutes);
-    if (qos == NULL && !check->counter->is_listed && *association->user == '\0' &&
+    if (qos == NULL && !limits_counter(limits, check)->is_listed && *association->user == '\0' &&
         limits->clients->cluster->accounting.has_used_minutes)
         add_listed_below(limits, check, association);
 }
@@ -66,7 +66,7 @@ void allocations_begin(Limits *limits, gint64 now, Warnings *warnings)
     const char *spent = NULL;
     for (guint i = limits->allocations->len; i-- > 0;) {
         const Check *check = &g_array_index(limits->allocations, Check, i);
-        Counter *counter = check->counter;
+        Counter *counter = limits_counter(limits, check);
         counter->since = now;
         gboolean has_decayed =
             counter->half_life_s > 0 && (now - known_from) / HALF_LIVES_THAT_MATTER >= counter->half_life_s;
@@ -97,7 +97,7 @@ void allocations_add_past(Limits *limits, const Client *client, const JobSize *s
     from = MAX(from, last_reset(limits->clients->cluster->priority.reset, now));
     for (guint i = 0; i < checks->len && from < until; i++) {
         const Check *check = &g_array_index(checks, Check, i);
-        Counter *counter = check->counter;
+        Counter *counter = limits_counter(limits, check);
         if (limit_is_allocation(check->kind) && !counter->is_listed)
             counter->used_s += tres_amount(check->tres, size, clients_billing(limits->clients, client)) *
                                client_usage_factor(client) *
@@ -111,7 +111,7 @@ void allocations_reset(Limits *limits, gint64 now)
     UsageReset reset = limits->clients->cluster->priority.reset;
     gint64 last = last_reset(reset, now);
     for (guint i = 0; i < limits->allocations->len; i++) {
-        Counter *counter = g_array_index(limits->allocations, Check, i).counter;
+        Counter *counter = limits_counter(limits, &g_array_index(limits->allocations, Check, i));
         counter->used_s = 0;
         counter->since = last;
     }

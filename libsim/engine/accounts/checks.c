@@ -53,13 +53,12 @@ static const struct {
     [LIMIT_USER_ACCRUE] = {PER_USER, "MaxJobsAccruePerUser", "", "MaxJobsAccrue", ""},
 };
 
-static void counter_free(gpointer data)
+static void counter_clear(gpointer data)
 {
     Counter *counter = data;
     g_free(counter->jobs_on_node);
     g_queue_clear(&counter->put_off);
     heap_clear(&counter->not_ageing);
-    g_free(counter);
 }
 
 static void check_clear(gpointer data)
@@ -81,10 +80,12 @@ void limits_init(Limits *limits, const Clients *clients)
         .clients = clients,
         .checks = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
         .on_priority = g_array_new(FALSE, FALSE, sizeof(PriorityLimits)),
-        .counters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, counter_free),
+        .counters = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Counter)), 1),
+        .counter_index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .allocations = checks_new(),
         .next_reset = NEVER,
     };
+    g_array_set_clear_func(limits->counters, counter_clear);
 }
 
 void limits_clear(Limits *limits)
@@ -93,7 +94,8 @@ void limits_clear(Limits *limits)
         g_array_unref(g_array_index(limits->on_priority, PriorityLimits, i).accrual);
     g_array_unref(limits->on_priority);
     g_ptr_array_unref(limits->checks);
-    g_hash_table_unref(limits->counters);
+    g_array_unref(limits->counters);
+    g_hash_table_unref(limits->counter_index);
     g_array_unref(limits->allocations);
 }
 
@@ -130,13 +132,14 @@ static char *spell_rule(const char *name, const Limit *limit, const char *holder
 static gboolean attach_counter(Limits *limits, Check *check, const char *sharers)
 {
     g_autofree char *key = g_strconcat(check->rule, "\n", sharers, NULL);
-    if ((check->counter = g_hash_table_lookup(limits->counters, key)) != NULL)
+    if ((check->counter = GPOINTER_TO_UINT(g_hash_table_lookup(limits->counter_index, key))) != 0)
         return FALSE;
-    check->counter = g_new0(Counter, 1);
+    check->counter = limits->counters->len;
+    g_array_set_size(limits->counters, check->counter + 1);
     if (check->tres.kind == TRES_NODE && !limit_is_allocation(check->kind) &&
         !limit_counts_run_minutes(check->kind))
-        check->counter->jobs_on_node = g_new0(guint32, limits->clients->cluster->node_count);
-    g_hash_table_insert(limits->counters, g_steal_pointer(&key), check->counter);
+        limits_counter(limits, check)->jobs_on_node = g_new0(guint32, limits->clients->cluster->node_count);
+    g_hash_table_insert(limits->counter_index, g_steal_pointer(&key), GUINT_TO_POINTER(check->counter));
     return TRUE;
 }
 
@@ -223,7 +226,8 @@ static Check make_check(Limits *limits, const Client *client, Level level, const
     if (kinds[limit->kind].sharers == PER_JOB || !attach_counter(limits, &check, sharers))
         return check;
     if (limit_is_allocation(check.kind)) {
-        check.counter->half_life_s = qos != NULL && (qos->flags & QOS_NO_DECAY) ? 0 : rules->half_life_s;
+        limits_counter(limits, &check)->half_life_s =
+            qos != NULL && (qos->flags & QOS_NO_DECAY) ? 0 : rules->half_life_s;
         allocation_open(limits, &check, qos, level.association);
     }
     limits->ease_with_time |=
@@ -391,7 +395,7 @@ void limits_add_client(Limits *limits, const Client *client)
                        {.kind = TRES_LICENSE, .license = name},
                        license->amount,
                        TRUE,
-                       NULL,
+                       0,
                        g_strdup("Licenses"),
                        g_strdup_printf("Licenses=%s:%.0f", name, license->amount),
                        FALSE};

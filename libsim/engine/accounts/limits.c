@@ -106,13 +106,13 @@ static gboolean breaks(const Limits *limits, const Client *client, const Check *
 static const Check *first_broken(const Limits *limits, const Client *client, const JobSize *size,
                                  const guint32 *nodes, gint64 limit_s, gboolean alone)
 {
-    static const Counter nobody;
+    const Counter *nobody = &g_array_index(limits->counters, Counter, 0);
     const GArray *checks = limits_of(limits, client);
     for (guint i = 0; i < checks->len; i++) {
         const Check *check = &g_array_index(checks, Check, i);
-        const Counter *counter = alone || check->counter == NULL ? &nobody : check->counter;
+        const Counter *counter = alone ? nobody : limits_counter(limits, check);
         if (!check->enforced || (counts_submissions(check) && !alone) ||
-            (check->counter == NULL && !alone && nodes == NULL))
+            (check->counter == 0 && !alone && nodes == NULL))
             continue;
         double amount = counter->jobs_on_node != NULL
                             ? count_new_nodes(counter, size, nodes)
@@ -140,7 +140,8 @@ gboolean limits_pass_soft(const Limits *limits, const Client *client, const JobS
     const GArray *checks = limits_of(limits, client);
     for (guint i = 0; i < checks->len; i++) {
         const Check *check = &g_array_index(checks, Check, i);
-        if (check->soft && check->counter->held + tres_amount(check->tres, size, NULL) > check->value)
+        if (check->soft &&
+            limits_counter(limits, check)->held + tres_amount(check->tres, size, NULL) > check->value)
             return TRUE;
     }
     return FALSE;
@@ -162,11 +163,11 @@ void limits_count_trial(Limits *limits, const Client *client, const JobSize *siz
         if (check->kind != LIMIT_GROUP_TRES && check->kind != LIMIT_ACCOUNT_TRES &&
             check->kind != LIMIT_USER_TRES)
             continue;
-        if (check->counter->jobs_on_node == NULL)
-            check->counter->held +=
+        if (limits_counter(limits, check)->jobs_on_node == NULL)
+            limits_counter(limits, check)->held +=
                 sign * tres_amount(check->tres, size, clients_billing(limits->clients, client));
-        for (gint64 n = 0; check->counter->jobs_on_node != NULL && n < size->nodes; n++)
-            count_node(check->counter, nodes[n], sign);
+        for (gint64 n = 0; limits_counter(limits, check)->jobs_on_node != NULL && n < size->nodes; n++)
+            count_node(limits_counter(limits, check), nodes[n], sign);
     }
 }
 
@@ -176,8 +177,8 @@ void limits_count_run(Limits *limits, const Client *client, const JobSize *size,
     double length_s = (double)MIN(size->run->limit_s, (gint64)365 * DAY_S);
     for (guint i = 0; i < checks->len; i++) {
         const Check *check = &g_array_index(checks, Check, i);
-        Counter *counter = check->counter;
-        if (counter == NULL || counts_submissions(check))
+        Counter *counter = limits_counter(limits, check);
+        if (check->counter == 0 || counts_submissions(check))
             continue;
         if (counter->jobs_on_node != NULL) {
             FOREACH_SITE (site, size->schedule, size->run)
@@ -208,7 +209,8 @@ const Check *limits_check_submission(const Limits *limits, const Client *client)
     const GArray *checks = limits_of(limits, client);
     for (guint i = 0; i < checks->len; i++) {
         const Check *check = &g_array_index(checks, Check, i);
-        if (check->enforced && counts_submissions(check) && check->counter->held + 1 > check->value)
+        if (check->enforced && counts_submissions(check) &&
+            limits_counter(limits, check)->held + 1 > check->value)
             return check;
     }
     return NULL;
@@ -219,13 +221,13 @@ void limits_count_submission(Limits *limits, const Client *client, int sign)
     const GArray *checks = limits_of(limits, client);
     for (guint i = 0; i < checks->len; i++)
         if (counts_submissions(&g_array_index(checks, Check, i)))
-            g_array_index(checks, Check, i).counter->held += sign;
+            limits_counter(limits, &g_array_index(checks, Check, i))->held += sign;
 }
 
 gboolean limits_share_counter(const Limits *limits, const Client *client, const Check *check)
 {
     const GArray *checks = limits_of(limits, client);
-    for (guint i = 0; i < checks->len && check->counter != NULL; i++)
+    for (guint i = 0; i < checks->len && check->counter != 0; i++)
         if (g_array_index(checks, Check, i).counter == check->counter)
             return TRUE;
     return FALSE;

@@ -24,7 +24,7 @@ typedef struct {
     Tres tres;
     double value;
     gboolean enforced; /* if not, an earlier level has the say, though the job still counts here */
-    Counter *counter;  /* NULL for a limit on the job alone */
+    guint counter;     /* its index among the counters, or 0 for a limit on the job alone */
     char *reason;      /* Slurm's name for it */
     char *rule;        /* such as "MaxTRESPerUser=gres/gpu=4 of QOS normal" */
     gboolean soft;     /* Maui's: it is not enforced, but a policy may ask about it */
@@ -41,13 +41,14 @@ typedef struct {
     const Clients *clients;
     gboolean any; /* that can stop a job */
     gboolean any_on_accrual;
-    gboolean ease_with_time; /* some count minutes that add up, decay or run down */
-    gint64 recounted;        /* the last end of a PriorityCalcPeriod, at which those minutes were updated */
-    GPtrArray *checks;       /* for each client, an array of Check */
-    GArray *on_priority;     /* for each client, its PriorityLimits */
-    GHashTable *counters;
-    GArray *allocations; /* of Check: each counter of used minutes, with its rule */
-    gint64 next_reset;   /* of those counters, or NEVER */
+    gboolean ease_with_time;   /* some count minutes that add up, decay or run down */
+    gint64 recounted;          /* the last end of a PriorityCalcPeriod, at which those minutes were updated */
+    GPtrArray *checks;         /* for each client, an array of Check */
+    GArray *on_priority;       /* for each client, its PriorityLimits */
+    GArray *counters;          /* of Counter; the first stays empty */
+    GHashTable *counter_index; /* a rule and its sharers -> that of their counter */
+    GArray *allocations;       /* of Check: each counter of used minutes, with its rule */
+    gint64 next_reset;         /* of those counters, or NEVER */
 } Limits;
 
 void limits_init(Limits *limits, const Clients *clients);
@@ -59,6 +60,12 @@ void limits_add_client(Limits *limits, const Client *client);
 static inline const GArray *limits_of(const Limits *limits, const Client *client)
 {
     return g_ptr_array_index(limits->checks, client->index);
+}
+
+/* Valid until the next client is added. */
+static inline Counter *limits_counter(const Limits *limits, const Check *check)
+{
+    return &g_array_index(limits->counters, Counter, check->counter);
 }
 
 static inline const PriorityLimits *limits_on_priority(const Limits *limits, const Client *client)

@@ -5,9 +5,10 @@
 #include "engine/accounts/clients.h"
 #include "engine/policy/setup.h"
 
-/* What a waiting job's priority is worked out from. Only queue_start_ageing() changes it. */
+/* What a waiting job's priority is worked out from. Only queue_start_ageing() and queue_rank() change it. */
 typedef struct {
     gint64 tier;    /* a higher one goes first, whatever the priorities */
+    double rank;    /* the policy's, which comes next */
     double fixed;   /* the part of the priority that does not depend on the time */
     gint64 since;   /* when the job began to age */
     guint32 holder; /* whose usage counts: an association, or under Maui a client */

@@ -2,10 +2,6 @@
  * as one could. */
 #include "engine/fit-cache/look-ahead.h"
 
-enum {
-    HELD_BEFORE_SKIPPING = 16
-};
-
 static gint64 longest_that_could_start(const Shape *shape, gpointer data)
 {
     FitCache *cache = data;

@@ -36,16 +36,21 @@ static const PriorityLimits *limits_for(const Replay *replay, const QueueEntry *
     return limits_on_priority(&replay->admission->limits, replay_client(replay, entry));
 }
 
-static gboolean has_slot(const Check *limit)
+static Counter *counter_of(const Replay *replay, const Check *limit)
 {
-    return limit == NULL || limit->counter->held < limit->value;
+    return limits_counter(&replay->admission->limits, limit);
+}
+
+static gboolean has_slot(const Replay *replay, const Check *limit)
+{
+    return counter_of(replay, limit)->held < limit->value;
 }
 
 static void count_slot(const Replay *replay, const QueueEntry *entry, int sign)
 {
     const GArray *checks = limits_for(replay, entry)->accrual;
     for (guint i = 0; i < checks->len; i++)
-        g_array_index(checks, Check, i).counter->held += sign;
+        counter_of(replay, &g_array_index(checks, Check, i))->held += sign;
 }
 
 gint64 accrual_join(Replay *replay, const QueueEntry *entry, gint64 since)
@@ -56,9 +61,9 @@ gint64 accrual_join(Replay *replay, const QueueEntry *entry, gint64 since)
     gint64 *own = since_of(replay, entry);
     if (*own != ABSENT)
         return *own;
-    *own = has_slot(limit) ? since : NOT_AGEING;
+    *own = has_slot(replay, limit) ? since : NOT_AGEING;
     if (*own == NOT_AGEING)
-        heap_push(&limit->counter->not_ageing,
+        heap_push(&counter_of(replay, limit)->not_ageing,
                   (Event){.subject = (guint32)(entry - replay->admission->entries)});
     else
         count_slot(replay, entry, 1);
@@ -71,10 +76,10 @@ static QueueEntry *find_next_in_line(const Replay *replay, const GArray *checks)
     guint32 first = G_MAXUINT32;
     for (guint i = 0; i < checks->len; i++) {
         const Check *check = &g_array_index(checks, Check, i);
-        Heap *line = &check->counter->not_ageing;
+        Heap *line = &counter_of(replay, check)->not_ageing;
         while (line->count > 0 && replay->jobs->accrual->since[line->items[0].subject] != NOT_AGEING)
             heap_pop(line);
-        if (line->count > 0 && has_slot(check))
+        if (line->count > 0 && has_slot(replay, check))
             first = MIN(first, line->items[0].subject);
     }
     return first != G_MAXUINT32 ? &replay->admission->entries[first] : NULL;

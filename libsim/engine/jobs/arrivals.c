@@ -16,10 +16,16 @@ static void join_queue(Replay *replay, QueueEntry *first, gint64 since)
                                since,        (gsize)(entry - admission->entries)};
         gint64 planned_s =
             replay_ignores_plans(replay, entry) ? MIN(applicant.limit_s, MINUTE_S) : applicant.limit_s;
-        queue_add(replay->queue, entry, applicant.limit_s, planned_s,
-                  priority_get_terms(replay->priority, &applicant),
+        PriorityTerms terms = priority_get_terms(replay->priority, &applicant);
+        if (replay->listener.rank != NULL)
+            terms.rank = replay->listener.rank(replay->listener.pass, entry, applicant.limit_s,
+                                               priority_compute(replay->priority, &terms, -G_MAXDOUBLE));
+        queue_add(replay->queue, entry, applicant.limit_s, planned_s, terms,
                   admission->limits.any && limits_of(&admission->limits, client)->len > 0);
     }
+    replay->counts.queued++;
+    if (first->was_put_off)
+        replay->counts.put_off_s += (double)(replay->now - replay_run(replay, first)->eligible);
     replay->changes |= GPUSIM_CHANGE_QUEUE;
 }
 
@@ -88,7 +94,7 @@ static void try_to_accept(Replay *replay, QueueEntry *entry)
     Limits *limits = &replay->admission->limits;
     const Check *check = limits->any ? limits_check_submission(limits, replay_client(replay, entry)) : NULL;
     if (check != NULL) {
-        g_queue_push_tail(&check->counter->put_off, entry);
+        g_queue_push_tail(&limits_counter(limits, check)->put_off, entry);
         entry->was_put_off = TRUE;
         return;
     }
@@ -137,6 +143,7 @@ void stop_waiting_for_switches(Replay *replay, QueueEntry *entry)
 
 void leave_queue(Replay *replay, QueueEntry *entry)
 {
+    replay->counts.queued -= entry->state == ENTRY_WAITING;
     for (QueueEntry *own = first_entry_of(entry); own->job == entry->job; own++)
         if (own->state == ENTRY_WAITING)
             queue_remove(replay->queue, own);
@@ -159,9 +166,9 @@ static void accept_those_put_off(Replay *replay, const Client *client)
     const GArray *checks = limits_of(&replay->admission->limits, client);
     for (guint i = 0; i < checks->len; i++) {
         const Check *check = &g_array_index(checks, Check, i);
-        for (guint left = check->counter != NULL ? check->counter->put_off.length : 0;
-             left > 0 && check->counter->held < check->value; left--) {
-            QueueEntry *entry = g_queue_pop_head(&check->counter->put_off);
+        Counter *counter = limits_counter(&replay->admission->limits, check);
+        for (guint left = counter->put_off.length; left > 0 && counter->held < check->value; left--) {
+            QueueEntry *entry = g_queue_pop_head(&counter->put_off);
             if (!(entry->awaits & AWAITS_NOTHING_MORE))
                 try_to_accept(replay, entry);
         }
@@ -173,6 +180,7 @@ void retire_job(Replay *replay, QueueEntry *entry, gboolean succeeded)
     Limits *limits = &replay->admission->limits;
     gboolean was_counted = !(entry->awaits & AWAITS_SUBMISSION);
     entry->awaits |= AWAITS_NOTHING_MORE;
+    replay->counts.ended++;
     if (limits->any && was_counted) {
         limits_count_submission(limits, replay_client(replay, entry), -1);
         accept_those_put_off(replay, replay_client(replay, entry));

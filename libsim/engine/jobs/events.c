@@ -11,12 +11,10 @@
 #include "engine/jobs/victims.h"
 #include "engine/jobs/warm-start.h"
 
-void jobs_begin(Replay *replay, void (*ended)(gpointer data, const RunningJob *running), gpointer data)
+void jobs_begin(Replay *replay)
 {
     Jobs *jobs = replay->jobs = g_new(Jobs, 1);
-    *jobs = (Jobs){.next_arrival = replay->admission->entries,
-                   .suspended = g_ptr_array_new(),
-                   .listener = {ended, data}};
+    *jobs = (Jobs){.next_arrival = replay->admission->entries, .suspended = g_ptr_array_new()};
     if (setup_has_timers(replay->setup) &&
         gpusim_setup_has_behaviour(replay->setup, GPUSIM_BEHAVIOUR_TIMED_PASS_BEFORE_ENDS))
         jobs->punctual_end = EVENT_END_AFTER_PASS;

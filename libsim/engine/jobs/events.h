@@ -3,9 +3,8 @@
 
 #include "engine/jobs/replay.h"
 
-/* Sets `replay->jobs`, and starts the jobs that were running when the replay begins. `ended`, unless it is
- * NULL, hears of each run that ends. */
-void jobs_begin(Replay *replay, void (*ended)(gpointer data, const RunningJob *running), gpointer data);
+/* Sets `replay->jobs`, and starts the jobs that were running when the replay begins. */
+void jobs_begin(Replay *replay);
 void jobs_end(Replay *replay);
 
 /* When the next event is due, and when the next job arrives; NEVER if there is none. */

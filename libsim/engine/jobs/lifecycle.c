@@ -116,6 +116,7 @@ void start_job(Replay *replay, QueueEntry *entry, const Placement *placement, St
     };
     entry->running = running;
     entry->state = ENTRY_RUNNING;
+    replay->counts.placed++;
     occupy(replay, running, placement);
     enlist_running_job(replay, running);
     account_for(replay, running, 1);
@@ -250,11 +251,12 @@ void end_job(Replay *replay, QueueEntry *entry)
     if (replay->jobs->sharing != NULL || replay->trace->paces != NULL)
         pace_end(replay, running);
     entry->state = ENTRY_OUTSIDE;
+    replay->counts.placed--;
 
     gboolean killed = running->preempted != 0 || run->state == RUN_TIMEOUT || run->state == RUN_PREEMPTED;
     replay->changes |= GPUSIM_CHANGE_END | (killed ? GPUSIM_CHANGE_KILL : 0);
-    if (replay->jobs->listener.ended != NULL)
-        replay->jobs->listener.ended(replay->jobs->listener.data, running);
+    if (replay->listener.ended != NULL)
+        replay->listener.ended(replay->listener.pass, running);
     if (running->preempted == 0 || !settle_preempted(replay, running))
         retire_job(replay, first_entry_of(entry), !killed && !job->failed);
     pool_return(&replay->jobs->records, running);

@@ -8,6 +8,21 @@
 
 typedef struct Jobs Jobs;
 
+/* How the policy hears of jobs outside its passes. Each callback may be NULL. */
+typedef struct {
+    /* Of a run that ends, while that still has its record. */
+    void (*ended)(GpusimPass *pass, const RunningJob *running);
+    /* Of an entry that is about to join the queue, and that keeps this rank there. */
+    double (*rank)(GpusimPass *pass, const QueueEntry *entry, gint64 limit_s, double priority);
+    GpusimPass *pass;
+} Listener;
+
+/* How many jobs there are in each state. */
+typedef struct {
+    gint64 queued, placed, ended;
+    double put_off_s; /* that jobs waited outside the queue, for a limit on submitted jobs */
+} JobCounts;
+
 typedef struct {
     const GpusimCluster *cluster;
     const GpusimTrace *trace;
@@ -23,6 +38,8 @@ typedef struct {
     Queue *queue;
     Planner *planner;
     Jobs *jobs;
+    Listener listener;
+    JobCounts counts;
 
     gint64 now;
     GpusimChanges changes; /* what has happened since the last pass; whoever causes it adds to this */

@@ -20,19 +20,12 @@ typedef struct Accrual Accrual;
 typedef struct Sharing Sharing;
 typedef struct Dependencies Dependencies;
 
-/* Hears of each run that ends, while that still has its record. */
-typedef struct {
-    void (*ended)(gpointer data, const RunningJob *running);
-    gpointer data;
-} EndListener;
-
 struct Jobs {
     Heap events;
     Heap outages; /* that will kill jobs; their subjects are nodes */
     QueueEntry *next_arrival;
-    Pool records;         /* of RunningJob */
-    GPtrArray *suspended; /* likewise */
-    EndListener listener;
+    Pool records;           /* of RunningJob */
+    GPtrArray *suspended;   /* likewise */
     EventKind punctual_end; /* the kind of end of a job that has no lag */
 
     /* Each of these is NULL unless the replay needs it. */

@@ -179,11 +179,6 @@ gboolean simulation_check(Simulation *simulation, GError **error)
     return pass_check_faults(simulation->pass, error);
 }
 
-static void tell_of_end(gpointer simulation, const RunningJob *running)
-{
-    pass_tell_of_end(((Simulation *)simulation)->pass, running);
-}
-
 static void set_up(Simulation *simulation)
 {
     Replay *replay = &simulation->replay;
@@ -201,7 +196,7 @@ static void set_up(Simulation *simulation)
     replay->queue = queue_new(replay->priority, admission->shapes->len, replay->cluster->partition_count,
                               setup_judges_each_job(setup));
     advance(simulation, replay->now);
-    jobs_begin(replay, setup->hooks.job_ended.kind != NULL ? tell_of_end : NULL, simulation);
+    jobs_begin(replay);
     simulation->pass = pass_new(replay);
     simulation->story = story_new(replay, simulation->options.explain);
     simulation->census = simulation->options.census ? census_new(replay, simulation->pass) : NULL;

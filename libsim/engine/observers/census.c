@@ -127,12 +127,10 @@ static int compare_entries(gconstpointer a, gconstpointer b)
 static void count_put_off(Census *census, Spell spell)
 {
     const Limits *limits = &census->replay->admission->limits;
-    GHashTableIter counters;
-    const Counter *counter = NULL;
     g_ptr_array_set_size(census->put_off, 0);
-    for (g_hash_table_iter_init(&counters, limits->counters);
-         g_hash_table_iter_next(&counters, NULL, (gpointer *)&counter); census->work++)
-        for (const GList *link = counter->put_off.head; link != NULL; link = link->next)
+    for (guint i = 1; i < limits->counters->len; i++, census->work++)
+        for (const GList *link = g_array_index(limits->counters, Counter, i).put_off.head; link != NULL;
+             link = link->next)
             if (!(((const QueueEntry *)link->data)->awaits & ~AWAITS_SUBMISSION))
                 g_ptr_array_add(census->put_off, link->data);
     g_ptr_array_sort(census->put_off, compare_entries);

@@ -61,9 +61,8 @@ const Placement *keep_to_limits(GpusimPass *pass, const QueueEntry *entry, const
     if (check == NULL)
         return found;
     planner_settle(replay->planner, FALSE);
-    found = check->counter != NULL && check->counter->jobs_on_node != NULL
-                ? find_room_on_counted_nodes(pass, *search, check->counter)
-                : NULL;
+    const Counter *counter = limits_counter(&replay->admission->limits, check);
+    found = counter->jobs_on_node != NULL ? find_room_on_counted_nodes(pass, *search, counter) : NULL;
     if (found != NULL && check_placement(replay, entry, found) == NULL)
         return found;
     planner_settle(replay->planner, FALSE);

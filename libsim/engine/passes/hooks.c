@@ -16,21 +16,34 @@ static gint64 bound_prediction(const Replay *replay, const Batch *batch, gint64 
     return may_meet_reservation ? batch->limit_s : planned_s;
 }
 
+static double ask_for_rank(GpusimPass *pass, const GpusimJobInfo *job)
+{
+    const Hook *hook = &pass->replay->setup->hooks.rank_job;
+    double rank = hook->kind != NULL ? hook->kind->rank_job(pass, job, hook->state) : 0;
+    if (isnan(rank))
+        blame_policy(pass, "gave job %s a rank that is not a number", job->job_id);
+    return isnan(rank) ? 0 : rank;
+}
+
+static double rank_joining_job(GpusimPass *pass, const QueueEntry *entry, gint64 limit_s, double priority)
+{
+    GpusimJobInfo job = {.size = sizeof job};
+    gpusim_pass_get_job(pass, entry, &job);
+    job.limit_s = limit_s;
+    job.priority = priority;
+    return ask_for_rank(pass, &job);
+}
+
 static void rank_job(GpusimPass *pass, const Batch *batch)
 {
     const Hook *predicting = &pass->replay->setup->hooks.predict_s;
-    const Hook *ranking = &pass->replay->setup->hooks.rank_job;
     GpusimJobInfo job = {.size = sizeof job};
     gpusim_pass_get_job(pass, batch->first, &job);
     gint64 planned_s = predicting->kind != NULL
                            ? bound_prediction(pass->replay, batch,
                                               predicting->kind->predict_s(pass, &job, predicting->state))
                            : batch->limit_s;
-    double rank = ranking->kind != NULL ? ranking->kind->rank_job(pass, &job, ranking->state) : 0;
-    if (isnan(rank))
-        blame_policy(pass, "gave job %s a rank that is not a number", job.job_id);
-    else
-        queue_rank(pass->replay->queue, batch, rank, planned_s);
+    queue_rank(pass->replay->queue, batch, ask_for_rank(pass, &job), planned_s);
 }
 
 void rank_waiting_jobs(GpusimPass *pass)
@@ -69,7 +82,7 @@ void job_search_init(JobSearch *own, GpusimPass *pass, const QueueEntry *entry)
     gpusim_pass_get_job(pass, entry, &own->job);
 }
 
-void pass_tell_of_end(GpusimPass *pass, const RunningJob *running)
+static void tell_of_end(GpusimPass *pass, const RunningJob *running)
 {
     const Hook *hook = &pass->replay->setup->hooks.job_ended;
     GpusimJobInfo job = {.size = sizeof job};
@@ -77,4 +90,11 @@ void pass_tell_of_end(GpusimPass *pass, const RunningJob *running)
     job.end = running->run->end;
     job.state = run_state_name(running->preempted != 0 ? stopped_state(running) : running->run->state);
     hook->kind->job_ended(pass, &job, hook->state);
+}
+
+void listen_to_jobs(GpusimPass *pass)
+{
+    const GpusimSetup *setup = pass->replay->setup;
+    pass->replay->listener = (Listener){setup->hooks.job_ended.kind != NULL ? tell_of_end : NULL,
+                                        setup_ranks_once(setup) ? rank_joining_job : NULL, pass};
 }

@@ -31,6 +31,7 @@ GpusimPass *pass_new(Replay *replay)
     for (guint i = 0; i < cluster->partition_count; i++)
         pass->rivals[i] = find_rivals(cluster, i);
     walk_init(pass);
+    listen_to_jobs(pass);
     return pass;
 }
 

@@ -17,9 +17,6 @@ gint64 pass_run(GpusimPass *pass, GpusimChanges changes);
  * those nodes could never hold the job. */
 gboolean pass_start_one(GpusimPass *pass, const QueueEntry *entry, const char *nodes, GError **error);
 
-/* Tells the policy that a run has ended. */
-void pass_tell_of_end(GpusimPass *pass, const RunningJob *running);
-
 /* The limit that keeps a batch's jobs from starting now, or NULL. */
 const Check *pass_find_limit(const GpusimPass *pass, const Batch *batch);
 

@@ -78,6 +78,7 @@ void faults_check_start(GpusimPass *pass, const QueueEntry *entry);
 void faults_note_preemption(GpusimPass *pass, const QueueEntry *preemptor);
 
 /* hooks.c */
+void listen_to_jobs(GpusimPass *pass);
 void rank_waiting_jobs(GpusimPass *pass);
 void job_search_init(JobSearch *own, GpusimPass *pass, const QueueEntry *entry);
 

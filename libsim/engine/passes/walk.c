@@ -1,10 +1,6 @@
 /* Going through the queue: which jobs the policy is offered, and which it has told the pass to leave out. */
 #include "engine/passes/state.h"
 
-enum {
-    HELD_BEFORE_SKIPPING = 16 /* fewer batches in a row are passed more quickly one by one */
-};
-
 static gboolean reservation_is_open(const GpusimPass *pass, const Shape *shape)
 {
     return shape->reservation == 0 ||

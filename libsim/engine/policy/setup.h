@@ -66,8 +66,16 @@ static inline gboolean setup_has_timers(const GpusimSetup *setup)
     return setup->timers_start != GPUSIM_NO_TIME;
 }
 
+/* Whether the policy ranks a job only as it joins the queue. */
+static inline gboolean setup_ranks_once(const GpusimSetup *setup)
+{
+    const GpusimPolicyClass *ranking = setup->hooks.rank_job.kind;
+    return ranking != NULL && ranking->has_fixed_ranks && setup->hooks.predict_s.kind == NULL;
+}
+
 /* Whether the policy is asked about each waiting job before each pass. */
 static inline gboolean setup_judges_each_job(const GpusimSetup *setup)
 {
-    return setup->hooks.rank_job.kind != NULL || setup->hooks.predict_s.kind != NULL;
+    return (setup->hooks.rank_job.kind != NULL && !setup_ranks_once(setup)) ||
+           setup->hooks.predict_s.kind != NULL;
 }

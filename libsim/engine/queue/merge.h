@@ -79,8 +79,8 @@ static inline gboolean outranks(const Member *a, const Member *b)
 {
     if (a->terms.tier != b->terms.tier)
         return a->terms.tier > b->terms.tier;
-    if (a->rank != b->rank)
-        return a->rank > b->rank;
+    if (a->terms.rank != b->terms.rank)
+        return a->terms.rank > b->terms.rank;
     if (a->priority != b->priority)
         return a->priority > b->priority;
     return a->batch.first < b->batch.first;

@@ -1,6 +1,10 @@
 /* Jobs joining and leaving the queue, and keeping its front in order. */
 #include "engine/queue/merge.h"
 
+enum {
+    MOST_RANKS_TRIED = 32 /* a longer search for a subqueue costs more than a new one */
+};
+
 static void class_free(gpointer data)
 {
     QueueClass *class = data;
@@ -69,19 +73,33 @@ static QueueClass *open_class(Queue *queue, const Shape *least)
 }
 
 /* A subqueue whose members will all stay ahead of the new one, or NULL. Jobs that gain no age are kept apart:
- * behind those that do, they would make each job that starts to age open a subqueue of its own. */
+ * behind those that do, they would make each job that starts to age open a subqueue of its own. Of the
+ * subqueues that end with a higher rank, the lowest is taken, which leaves the others open to most jobs. */
 static Subqueue *find_subqueue(const Queue *queue, const QueueClass *class, const Member *member,
                                gint64 client)
 {
+    const PriorityTerms *terms = &member->terms;
+    Subqueue *higher = NULL;
+    guint other_ranks = 0;
     for (guint i = queue->ranks_each_job ? 0 : class->heads.count; i-- > 0;) {
         const Member *head = class->heads.items[i];
-        if (head->terms.holder == member->terms.holder && head->subqueue->client == client &&
-            (head->terms.since == NOT_AGEING) == (member->terms.since == NOT_AGEING) &&
-            head->subqueue->last_entry < member->batch.first &&
-            priority_stays_ahead(queue->priority, &head->subqueue->last_terms, &member->terms))
-            return head->subqueue;
+        Subqueue *subqueue = head->subqueue;
+        if (head->terms.holder != terms->holder || subqueue->client != client ||
+            (head->terms.since == NOT_AGEING) != (terms->since == NOT_AGEING))
+            continue;
+        const PriorityTerms *last = &subqueue->last_terms;
+        if (last->rank == terms->rank) {
+            if (subqueue->last_entry < member->batch.first &&
+                priority_stays_ahead(queue->priority, last, terms))
+                return subqueue;
+        } else if (++other_ranks > MOST_RANKS_TRIED) {
+            break;
+        } else if (last->rank > terms->rank && last->tier == terms->tier && last->qos == terms->qos &&
+                   (higher == NULL || last->rank < higher->last_terms.rank)) {
+            higher = subqueue;
+        }
     }
-    return NULL;
+    return higher;
 }
 
 static void join_subqueue(Queue *queue, Member *member, gint64 client)
@@ -128,7 +146,8 @@ static gboolean extends(const Member *member, const QueueEntry *entry, gint64 li
     return member != NULL && member->batch.end == entry && member->batch.shape == entry->shape &&
            member->batch.limit_s == limit_s && entry[-1].client == entry->client &&
            entry[-1].is_task == entry->is_task && !entry->is_component && !entry[-1].is_component &&
-           member->terms.fixed == terms->fixed && member->terms.since == terms->since;
+           member->terms.fixed == terms->fixed && member->terms.since == terms->since &&
+           member->terms.rank == terms->rank;
 }
 
 /* `before` is the priority that the job has had so far. */
@@ -172,8 +191,6 @@ static void add_again(Queue *queue, QueueEntry *entry, const Shape *shape, gint6
     queue_remove(queue, entry);
     entry->shape = shape;
     add_entry(queue, entry, old.batch.limit_s, old.batch.planned_s, old.terms, has_limits, old.priority);
-    if (queue->ranks_each_job)
-        queue_rank(queue, entry->batch, old.rank, old.batch.planned_s);
 }
 
 void queue_start_ageing(Queue *queue, QueueEntry *entry, gint64 since)
@@ -252,8 +269,8 @@ void queue_sweep(Queue *queue)
 void queue_rank(Queue *queue, const Batch *batch, double rank, gint64 planned_s)
 {
     Member *member = (Member *)batch;
-    queue->has_new_ranks |= member->rank != rank;
-    member->rank = rank;
+    queue->has_new_ranks |= member->terms.rank != rank;
+    member->terms.rank = rank;
     QueueClass *class = class_of(queue, batch->shape);
     class->is_exact &= planned_s == batch->planned_s;
     class->shortest_s = MIN(class->shortest_s, planned_s);

@@ -78,6 +78,10 @@ void queue_walk_free(QueueWalk *walk);
 void queue_walk_rewind(QueueWalk *walk);
 void queue_walk_follow(QueueWalk *walk, const QueueWalk *other);
 
+enum {
+    HELD_BEFORE_SKIPPING = 16 /* fewer batches in a row are passed more quickly one by one */
+};
+
 /* The next batch, or NULL. Once a walk has been told to `skip`, it leaves out batches that its filter rules
  * out, at a cost that does not depend on their number. It may still return some of them. */
 const Batch *queue_walk_next(QueueWalk *walk, gboolean skip);

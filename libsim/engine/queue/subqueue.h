@@ -10,7 +10,7 @@ typedef struct Barrier Barrier;
 /* A batch with what the queue knows about its place. */
 typedef struct {
     Batch batch;
-    double rank, priority;
+    double priority;
     const Barrier *barrier; /* that keeps it further back than its priority would, or NULL */
     PriorityTerms terms;
     guint64 scored_in, merged_in; /* the ordering of the queue for which each was last done */

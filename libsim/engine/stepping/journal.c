@@ -12,6 +12,10 @@ Journal *journal_new(Simulation *simulation)
     journal->entry_of = g_new0(guint32, replay->trace->jobs->len + 1);
     for (QueueEntry *entry = replay->admission->entries; entry->job != NO_JOB; entry = next_job_entry(entry))
         journal->entry_of[entry->job] = (guint32)(entry - replay->admission->entries) + 1;
+    GpusimClusterInfo cluster = {.size = sizeof cluster};
+    gpusim_cluster_get_info(replay->cluster, &cluster);
+    journal->gpus = cluster.gpus;
+    journal->totals.size = sizeof journal->totals;
     return journal;
 }
 
@@ -44,10 +48,36 @@ const QueueEntry *journal_find_entry(const Journal *journal, guint32 job)
     return best;
 }
 
+/* Nothing changes between two instants. */
+static void add_up(Journal *journal, gint64 until)
+{
+    const Occupancy *occupancy = journal->replay->occupancy;
+    GpusimTotals *totals = &journal->totals;
+    double elapsed_s = (double)(until - journal->replay->now);
+    totals->wait_s += (double)totals->waiting * elapsed_s;
+    totals->service_s += (double)totals->running * elapsed_s;
+    totals->cpu_s += (double)occupancy->busy_cpus * elapsed_s;
+    totals->gpu_s += (double)occupancy->busy_gpus * elapsed_s;
+    totals->idle_gpu_s += (double)(journal->gpus - occupancy->busy_gpus) * elapsed_s;
+}
+
+/* A job still waits while its nodes boot. */
+static void count_jobs(Journal *journal)
+{
+    Replay *replay = journal->replay;
+    gint64 booting = replay->power != NULL ? replay->power->waiting_jobs : 0;
+    journal->totals.waiting = replay->counts.queued + booting;
+    journal->totals.running = replay->counts.placed - booting;
+    journal->totals.ended = replay->counts.ended;
+    journal->totals.wait_s += replay->counts.put_off_s;
+    replay->counts.put_off_s = 0;
+}
+
 static gboolean enter(Journal *journal, const Move *move)
 {
     if (journal->moves->len > 0)
         simulation_leave(journal->simulation);
+    add_up(journal, move->time);
     gboolean due = simulation_enter(journal->simulation, move->time, move->job);
     pass_order_queue(simulation_get_pass(journal->simulation));
     journal->owes_pass |= due;
@@ -101,6 +131,7 @@ gboolean journal_make(Journal *journal, Move move, GError **error)
                       : move.kind == MOVE_START ? start(journal, &move, error)
                                                 : run_policy(journal);
     g_array_append_val(journal->moves, move);
+    count_jobs(journal);
     return result;
 }
 

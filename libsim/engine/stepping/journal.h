@@ -7,6 +7,8 @@
 
 #include "engine/loop/simulation.h"
 
+#include <gpusim/simulation.h>
+
 typedef enum {
     MOVE_ENTER,  /* on to an instant */
     MOVE_START,  /* an attempt, whether or not it succeeds */
@@ -29,6 +31,8 @@ typedef struct {
     GStringChunk *text;
     guint32 *entry_of;  /* each job: 1 + the index of its first, or 0 if it never competes */
     gboolean owes_pass; /* one was due that the policy has not made */
+    GpusimTotals totals;
+    gint64 gpus; /* of the cluster */
 } Journal;
 
 /* Takes over the simulation. */

@@ -1,4 +1,5 @@
 /* What the caller sees of a simulation that it drives. */
+#include "base/sized.h"
 #include "engine/jobs/running.h"
 #include "engine/stepping/driver.h"
 
@@ -57,4 +58,9 @@ gboolean gpusim_simulation_get_node(const GpusimSimulation *simulation, gsize no
 {
     return simulation->schedule == NULL &&
            gpusim_pass_get_node(simulation_get_pass(simulation->journal->simulation), node, info);
+}
+
+void gpusim_simulation_get_totals(const GpusimSimulation *simulation, GpusimTotals *totals)
+{
+    sized_copy(totals, &simulation->journal->totals);
 }

@@ -60,6 +60,20 @@ typedef struct {
     gint64 (*predict_s)(const GpusimPass *pass, const GpusimJobInfo *job, gpointer state);
     /* Called when a run ends, which is the first that a policy learns of its length. */
     void (*job_ended)(const GpusimPass *pass, const GpusimJobInfo *job, gpointer state);
+
+    /* Says that a job's rank does not change while it waits. `rank_job` is then asked only when the job joins
+     * the queue, which is much faster. That gains nothing for a policy with `predict_s`. */
+    gboolean has_fixed_ranks;
+
+    /* How gpusim_simulation_copy() is to copy `state`. A policy that has a state or an `end` gives one of
+     * these, or each copy has to go through the whole replay again. Between passes, such a state holds no
+     * GpusimJob.
+     *
+     * A plain state is copied byte by byte. Otherwise `copy` is given those bytes, and replaces each pointer
+     * in them that `end` would free. It must leave the original as it is. Each copy gets an `end` but no
+     * `begin`, and gpusim_simulation_new() makes the first. */
+    gboolean has_plain_state;
+    void (*copy)(gpointer state);
 } GpusimPolicyClass;
 
 /* A kind of policy with values for its options. It is read-only, so threads may share it. */

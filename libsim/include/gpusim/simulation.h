@@ -46,6 +46,20 @@ GPUSIM_API gboolean gpusim_simulation_get_job(const GpusimSimulation *simulation
 GPUSIM_API gboolean gpusim_simulation_get_node(const GpusimSimulation *simulation, gsize node,
                                                GpusimNodeInfo *info);
 
+/* Sums from the beginning of the replay until now, over all jobs. The difference between two decisions makes
+ * a reward. */
+typedef struct {
+    gsize size;
+    /* Jobs. One waits from when it is eligible, and has ended once it has finished or been cancelled. */
+    gint64 waiting, running, ended;
+    double wait_s, service_s; /* the time that jobs have waited, and that they have held nodes */
+    double cpu_s, gpu_s;      /* that jobs have held, counting once what they share */
+    double idle_gpu_s;        /* that no job has held, for whatever reason */
+} GpusimTotals;
+
+/* Takes constant time. The sums stand still once gpusim_simulation_finish() is called. */
+GPUSIM_API void gpusim_simulation_get_totals(const GpusimSimulation *simulation, GpusimTotals *totals);
+
 /* Starts a job now, on some of the host list `nodes` or, with NULL, wherever it fits. Returns FALSE without
  * an error if it has to wait: for room, a limit or a dependency. It is an error if the job has not arrived or
  * has started already, or if those nodes could never hold it; the simulation is then as it was. */
