@@ -47,6 +47,8 @@ libsim_sources = files(
   'analysis/listed.c',
   'analysis/requirement.c',
   'analysis/series.c',
+  'analysis/shares/share-tree.c',
+  'analysis/shares/shares.c',
   'analysis/study/grid.c',
   'analysis/study/study.c',
   'analysis/summary.c',

@@ -1,4 +1,5 @@
-/* Service levels such as "partition=gpu: wait.p90 <= 2h". */
+#include "analysis/requirement.h"
+
 #include "analysis/summary.h"
 #include "base/diagnostics.h"
 #include "base/duration.h"
@@ -6,17 +7,7 @@
 #include "base/sized.h"
 #include "base/words.h"
 
-#include <gpusim/requirement.h>
 #include <math.h>
-
-struct GpusimRequirement {
-    char *text;
-    const char *key; /* NULL for all jobs */
-    char *group;
-    const char *metric;
-    gboolean allows_less, allows_equal, allows_more;
-    double bound;
-};
 
 /* The group may stand before the metric, after it in brackets, or at the end. */
 #define GROUP "(?<key>[\\w-]+)\\s*=\\s*(?<group>.*?)"
@@ -25,16 +16,30 @@ struct GpusimRequirement {
 static const char syntax[] = "^\\s*(?:" METRIC BOUND "|" GROUP "[\\s:]+" METRIC BOUND "|" METRIC
                              "\\s*\\[" GROUP "\\]" BOUND "|" METRIC BOUND "\\s+for\\s+" GROUP ")\\s*$";
 
+const char COST[] = "cost";
+
+static void consider_metric(GpusimRequirement *requirement, Suggestion *suggestion, const char *metric)
+{
+    suggestion_consider(suggestion, metric);
+    if (same_word(suggestion->typed, metric))
+        requirement->metric = metric;
+}
+
 static gboolean read_metric(GpusimRequirement *requirement, const char *word, GError **error)
 {
     Suggestion suggestion = {.typed = word};
-    for (guint i = 0; gpusim_metric_name(i) != NULL; i++) {
-        suggestion_consider(&suggestion, gpusim_metric_name(i));
-        if (same_word(word, gpusim_metric_name(i)))
-            requirement->metric = gpusim_metric_name(i);
-    }
+    for (const char *const *metric = further_metrics; *metric != NULL; metric++)
+        consider_metric(requirement, &suggestion, *metric);
+    if (requirement->takes_cost)
+        consider_metric(requirement, &suggestion, COST);
+    if (requirement->metric != NULL && requirement->key != NULL)
+        return fail(error, "%s is of all jobs, and not of a group", requirement->metric);
+    for (guint i = 0; gpusim_metric_name(i) != NULL; i++)
+        consider_metric(requirement, &suggestion, gpusim_metric_name(i));
     if (requirement->metric != NULL)
         return TRUE;
+    if (same_word(word, COST))
+        return fail(error, "only the scenarios of gpusim compare --study have a cost");
     if (suggestion.best != NULL)
         return fail(error, "there is no metric %s; did you mean %s?", word, suggestion.best);
     return fail(
@@ -56,9 +61,10 @@ static gboolean read_bound(GpusimRequirement *requirement, char *text, GError **
         requirement->bound = (double)seconds;
         return ok || fail(error, "cannot read \"%s\" (expected a time such as 2h, 90m or 1-00:00:00)", text);
     }
-    if (!g_str_has_prefix(metric, "utilization.") && strcmp(metric, "fairness") != 0)
+    if (!g_str_has_prefix(metric, "utilization.") && !g_str_has_prefix(metric, "shares.") &&
+        strcmp(metric, "fairness") != 0)
         return parse_number(text, &requirement->bound) ||
-               fail(error, "cannot read \"%s\" (expected a number)", text);
+               fail(error, "cannot read \"%s\" (expected a plain number such as 40000)", text);
 
     gboolean is_percent = g_str_has_suffix(text, "%");
     g_autofree char *number = g_strchomp(g_strndup(text, strlen(text) - is_percent));
@@ -87,13 +93,48 @@ static gboolean read_parts(GpusimRequirement *requirement, GError **error)
     return read_metric(requirement, metric, error) && read_bound(requirement, bound, error);
 }
 
-GpusimRequirement *gpusim_requirement_parse(const char *text, GError **error)
+GpusimRequirement *requirement_parse(const char *text, gboolean takes_cost, GError **error)
 {
     g_autoptr(GpusimRequirement) requirement = g_new0(GpusimRequirement, 1);
     requirement->text = g_strdup(text);
+    requirement->takes_cost = takes_cost;
     if (read_parts(requirement, error))
         return g_steal_pointer(&requirement);
     g_prefix_error(error, "--require '%.80s': ", text);
+    return NULL;
+}
+
+GpusimRequirement *gpusim_requirement_parse(const char *text, GError **error)
+{
+    return requirement_parse(text, FALSE, error);
+}
+
+static gboolean read_aim(GpusimRequirement *aim, GError **error)
+{
+    g_autoptr(GRegex) regex = g_regex_new("^\\s*(?:" GROUP "[\\s:]+)?" METRIC "\\s*$", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (strlen(aim->text) > 500 || !g_regex_match(regex, aim->text, 0, &match))
+        return fail(error, "expected a form such as cost, wait.p90 or 'partition=gpu: wait.mean'");
+    g_autofree char *key = g_match_info_fetch_named(match, "key");
+    g_autofree char *word = g_match_info_fetch_named(match, "metric");
+    g_autofree char *metric =
+        g_strconcat(word, is_one_of(word, "wait|turnaround|bounded_slowdown") ? ".mean" : "", NULL);
+    aim->group = g_match_info_fetch_named(match, "group");
+    if (*key != '\0' && (aim->key = gpusim_find_group_key(key, error)) == NULL)
+        return FALSE;
+    if (!read_metric(aim, metric, error))
+        return FALSE;
+    return (!g_str_has_prefix(aim->metric, "utilization.") && strcmp(aim->metric, "fairness") != 0) ||
+           fail(error, "more of it is better; give it a floor, as in --require '%s >= 70%%'", aim->metric);
+}
+
+GpusimRequirement *requirement_parse_aim(const char *text, GError **error)
+{
+    g_autoptr(GpusimRequirement) aim = g_new(GpusimRequirement, 1);
+    *aim = (GpusimRequirement){.text = g_strdup(text), .takes_cost = TRUE, .allows_less = TRUE};
+    if (read_aim(aim, error))
+        return g_steal_pointer(&aim);
+    g_prefix_error(error, "--minimize '%.80s': ", text);
     return NULL;
 }
 
@@ -106,22 +147,35 @@ void gpusim_requirement_free(GpusimRequirement *requirement)
     g_free(requirement);
 }
 
-/* A job that is refused or never starts waits for ever, so it breaks any upper bound that involves waits. */
-static gsize count_shut_out(const GpusimRequirement *requirement, const GpusimSummary *summary)
+gboolean requirement_bounds_waits(const GpusimRequirement *requirement)
 {
     const char *metric = requirement->metric;
-    gboolean involves_waits = g_str_has_prefix(metric, "wait.") || g_str_has_prefix(metric, "turnaround.") ||
-                              g_str_has_prefix(metric, "bounded_slowdown.");
-    return involves_waits && !requirement->allows_more ? summary_count_shut_out(summary) : 0;
+    return !requirement->allows_more &&
+           (g_str_has_prefix(metric, "wait.") || g_str_has_prefix(metric, "turnaround.") ||
+            g_str_has_prefix(metric, "bounded_slowdown."));
 }
 
-/* How far a summary is on the wrong side of the bound; below 0 on the right one. */
+double requirement_excess(const GpusimRequirement *requirement, double value)
+{
+    double above = value - requirement->bound;
+    return requirement->allows_less ? above : requirement->allows_more ? -above : fabs(above);
+}
+
+gboolean requirement_allows(const GpusimRequirement *requirement, double excess)
+{
+    return excess < 0 || (excess == 0 && requirement->allows_equal);
+}
+
+static gsize count_shut_out(const GpusimRequirement *requirement, const GpusimSummary *summary)
+{
+    return requirement_bounds_waits(requirement) ? summary_count_shut_out(summary) : 0;
+}
+
 static double excess_of(const GpusimRequirement *requirement, const GpusimSummary *summary)
 {
-    if (count_shut_out(requirement, summary) > 0)
-        return INFINITY;
-    double above = summary_get_with_whole_waits(summary, requirement->metric) - requirement->bound;
-    return requirement->allows_less ? above : requirement->allows_more ? -above : fabs(above);
+    return count_shut_out(requirement, summary) > 0
+               ? INFINITY
+               : requirement_excess(requirement, summary_get_with_whole_waits(summary, requirement->metric));
 }
 
 static const GpusimSummary *find_worst(const GpusimRequirement *requirement, const GPtrArray *groups,
@@ -151,7 +205,10 @@ static const GpusimSummary *find_worst(const GpusimRequirement *requirement, con
 gboolean gpusim_requirement_test(const GpusimRequirement *requirement, const GpusimSchedule *schedule,
                                  GpusimFinding *finding, GError **error)
 {
-    g_autoptr(GpusimSummary) whole = requirement->key == NULL ? gpusim_summarize(schedule) : NULL;
+    g_autoptr(GpusimSummary) whole = g_strv_contains(further_metrics, requirement->metric)
+                                         ? summarize_further(schedule)
+                                     : requirement->key == NULL ? gpusim_summarize(schedule)
+                                                                : NULL;
     g_autoptr(GPtrArray) groups =
         whole == NULL ? gpusim_summarize_by(schedule, requirement->key, NULL) : NULL;
     const GpusimSummary *worst = whole != NULL ? whole : find_worst(requirement, groups, error);
@@ -161,7 +218,7 @@ gboolean gpusim_requirement_test(const GpusimRequirement *requirement, const Gpu
     sized_copy(finding, &(GpusimFinding){.size = sizeof(GpusimFinding),
                                          .metric = requirement->metric,
                                          .value = summary_get_with_whole_waits(worst, requirement->metric),
-                                         .holds = excess < 0 || (excess == 0 && requirement->allows_equal),
+                                         .holds = requirement_allows(requirement, excess),
                                          .group = g_strdup(gpusim_summary_get_name(worst)),
                                          .shut_out = (gint64)count_shut_out(requirement, worst)});
     return TRUE;

@@ -1,10 +1,23 @@
 #include "analysis/summary.h"
 
+#include "analysis/shares/shares.h"
 #include "base/duration.h"
 #include "base/huge-pages.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
+
+enum {
+    USER_MEAN,
+    USER_MEDIAN,
+    SHARES_DISTANCE,
+    FURTHER_METRICS
+};
+
+const char *const further_metrics[] = {[USER_MEAN] = "wait.user_mean",
+                                       [USER_MEDIAN] = "wait.user_median",
+                                       [SHARES_DISTANCE] = "shares.distance",
+                                       NULL};
 
 struct GpusimSummary {
     char *name;
@@ -23,6 +36,7 @@ struct GpusimSummary {
     struct {
         double wait, turnaround, bounded_slowdown;
     } whole_means; /* with the waiting after the end of the window */
+    double further[FURTHER_METRICS];
 };
 
 #define METRIC(member)                           \
@@ -72,6 +86,9 @@ double gpusim_summary_get(const GpusimSummary *summary, const char *metric)
     for (gsize i = 0; i < G_N_ELEMENTS(metrics); i++)
         if (strcmp(metrics[i].name, metric) == 0)
             return G_STRUCT_MEMBER(double, summary, metrics[i].offset);
+    for (gsize i = 0; i < FURTHER_METRICS; i++)
+        if (strcmp(further_metrics[i], metric) == 0)
+            return summary->further[i];
     return NAN;
 }
 
@@ -295,6 +312,8 @@ GpusimSummary *summarize_runs(const GpusimSchedule *schedule, const guint32 *ind
     GpusimSummary *summary = g_new0(GpusimSummary, 1);
     Selection selection = {schedule, indices, count};
     summary->name = g_strdup(name);
+    for (gsize i = 0; i < FURTHER_METRICS; i++)
+        summary->further[i] = NAN;
     sum_up_use(summary, &selection, whole);
     sum_up_waits(summary, &selection, whole == NULL ? names_count(schedule->trace->names) : 0);
     return summary;
@@ -305,5 +324,34 @@ GpusimSummary *gpusim_summarize(const GpusimSchedule *schedule)
     GpusimSummary *summary = summarize_runs(schedule, NULL, schedule->trace->jobs->len, "", NULL);
     summary->jobs.skipped += (double)schedule->trace->skipped;
     summary->jobs.read += (double)schedule->trace->skipped;
+    return summary;
+}
+
+static Distribution distribution_among_users(const GpusimSchedule *schedule)
+{
+    guint names = names_count(schedule->trace->names);
+    g_autofree double *waits = g_new0(double, names);
+    g_autofree guint *jobs = g_new0(guint, names);
+    for (guint i = 0; i < schedule->trace->jobs->len; i++) {
+        if (!job_is_measured(schedule, i))
+            continue;
+        Name user = trace_job(schedule->trace, i)->user;
+        waits[user] += service_of(schedule, i, UNTIL_START).wait_s;
+        jobs[user]++;
+    }
+    gsize users = 0;
+    for (guint name = 0; name < names; name++)
+        if (jobs[name] > 0)
+            waits[users++] = waits[name] / jobs[name];
+    return distribution_of(waits, users);
+}
+
+GpusimSummary *summarize_further(const GpusimSchedule *schedule)
+{
+    GpusimSummary *summary = gpusim_summarize(schedule);
+    Distribution among_users = distribution_among_users(schedule);
+    summary->further[USER_MEAN] = among_users.mean;
+    summary->further[USER_MEDIAN] = among_users.p50;
+    summary->further[SHARES_DISTANCE] = shares_distance(schedule);
     return summary;
 }

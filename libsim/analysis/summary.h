@@ -33,3 +33,9 @@ gsize summary_count_shut_out(const GpusimSummary *summary);
  * `whole`'s, which is NULL for the summary of all runs. */
 GpusimSummary *summarize_runs(const GpusimSchedule *schedule, const guint32 *indices, gsize count,
                               const char *name, const GpusimSummary *whole);
+
+/* The metrics of a whole schedule that only comparisons and rules need, until NULL. */
+extern const char *const further_metrics[];
+
+/* As gpusim_summarize(), with those too. */
+GpusimSummary *summarize_further(const GpusimSchedule *schedule);

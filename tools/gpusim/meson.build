@@ -54,6 +54,7 @@ command_sources = files(
   'report/page.c',
   'report/range.c',
   'report/result.c',
+  'report/shares.c',
   'report/story.c',
   'report/style-markdown.c',
   'report/style-text.c',

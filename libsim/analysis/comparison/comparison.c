@@ -17,6 +17,19 @@ void add_change(Pairing *pairing, const char *metric, const Sample *sample)
     g_array_append_val(comparison->changes, change);
 }
 
+void widen_levels(GpusimComparison *comparison, const GpusimComparison *other)
+{
+    for (guint i = 0; i < MIN(comparison->changes->len, other->changes->len); i++) {
+        GpusimChange *own = &g_array_index(comparison->changes, GpusimChange, i);
+        const GpusimChange *theirs = &g_array_index(other->changes, GpusimChange, i);
+        if (own->blocks == 0 || strcmp(own->metric, theirs->metric) != 0 ||
+            strcmp(own->key, theirs->key) != 0 || strcmp(own->group, theirs->group) != 0)
+            continue;
+        own->after_low = fmin(own->after_low, fmin(theirs->after, theirs->after_low));
+        own->after_high = fmax(own->after_high, fmax(theirs->after, theirs->after_high));
+    }
+}
+
 GpusimComparison *compare_replicates(const GpusimReplicates *baseline, const GpusimReplicates *changed,
                                      gboolean resamples)
 {
@@ -39,6 +52,7 @@ GpusimComparison *compare_replicates(const GpusimReplicates *baseline, const Gpu
     compare_distributions(&pairing);
     compare_utilization(&pairing);
     compare_users(&pairing);
+    compare_shares(&pairing);
     compare_losses(&pairing);
     compare_sharing(&pairing);
     compare_groups(&pairing);
@@ -109,6 +123,7 @@ double gpusim_comparison_get(const GpusimComparison *comparison, const char *fig
         FIGURE(newly.timed_out),     FIGURE(newly.preempted), FIGURE(newly.node_failed),
         FIGURE(identical),           FIGURE(sharing.speed),   FIGURE(sharing.stated),
         FIGURE(sharing.by_policy),   FIGURE(backlog),         FIGURE(moved_work),
+        FIGURE(users.compared),      FIGURE(users.gain),      FIGURE(users.lose),
     };
     for (gsize i = 0; i < G_N_ELEMENTS(figures); i++)
         if (strcmp(figures[i].name, figure) == 0)

@@ -70,8 +70,11 @@ static double mean_wait_of(const Tally *tally, int side)
     return tally->service[side].wait_s / tally->jobs;
 }
 
-static void sample_users(const Pairing *pairing, const GArray *users, Horizon horizon, Sample *waits,
-                         Sample *fairness)
+typedef struct {
+    Sample means[HORIZONS], medians[HORIZONS], fairness[HORIZONS];
+} UserSamples;
+
+static void sample_users(const Pairing *pairing, const GArray *users, Horizon horizon, UserSamples *samples)
 {
     g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(g_free);
     gboolean has_jobs_in[MOST_BLOCKS];
@@ -79,20 +82,23 @@ static void sample_users(const Pairing *pairing, const GArray *users, Horizon ho
         g_ptr_array_add(tallies,
                         resample_group(pairing, &g_array_index(users, Group, user), horizon, has_jobs_in));
 
-    *waits = *fairness = empty_sample(pairing);
+    Sample *fairness = &samples->fairness[horizon];
+    samples->means[horizon] = samples->medians[horizon] = *fairness = empty_sample(pairing);
     fairness->more_is_better = fairness->is_share = TRUE;
     g_autofree Service *services = g_new(Service, users->len + 1);
-    for (guint i = 0; i < waits->replicates + waits->blocks; i++)
+    g_autofree double *waits = g_new(double, users->len + 1);
+    for (guint i = 0; i < fairness->replicates + fairness->blocks; i++)
         for (int side = 0; side < SIDES; side++) {
-            double sum_s = 0;
-            double active = 0;
+            gsize active = 0;
             for (guint user = 0; user < users->len; user++) {
                 const Tally *tally = (const Tally *)g_ptr_array_index(tallies, user) + i;
                 services[user] = tally->service[side];
-                sum_s += tally->jobs > 0 ? mean_wait_of(tally, side) : 0;
-                active += tally->jobs > 0;
+                if (tally->jobs > 0)
+                    waits[active++] = mean_wait_of(tally, side);
             }
-            place_in(waits, i)[side] = active > 0 ? sum_s / active : NAN;
+            Distribution among_users = distribution_of(waits, active);
+            place_in(&samples->means[horizon], i)[side] = among_users.mean;
+            place_in(&samples->medians[horizon], i)[side] = among_users.p50;
             place_in(fairness, i)[side] = fairness_of(services, users->len);
         }
 }
@@ -100,12 +106,12 @@ static void sample_users(const Pairing *pairing, const GArray *users, Horizon ho
 void compare_users(Pairing *pairing)
 {
     g_autoptr(GArray) users = group_runs(pairing->sides[BEFORE]->schedule, "user", NULL);
-    Sample waits[HORIZONS];
-    Sample fairness[HORIZONS];
+    UserSamples samples;
     for (Horizon horizon = 0; horizon < count_horizons(pairing); horizon++)
-        sample_users(pairing, users, horizon, &waits[horizon], &fairness[horizon]);
-    add_change(pairing, "wait.user_mean", join_horizons(pairing, waits, TRUE));
-    add_change(pairing, "fairness", join_horizons(pairing, fairness, TRUE));
+        sample_users(pairing, users, horizon, &samples);
+    add_change(pairing, "wait.user_mean", join_horizons(pairing, samples.means, TRUE));
+    add_change(pairing, "wait.user_median", join_horizons(pairing, samples.medians, TRUE));
+    add_change(pairing, "fairness", join_horizons(pairing, samples.fairness, TRUE));
 }
 
 /* Returns how many of its jobs are compared in the plain replays. */
@@ -135,6 +141,14 @@ static GpusimChange change_of_group(const Pairing *pairing, const Group *group, 
     return change;
 }
 
+static void count_user(Figures *figures, const GpusimChange *change)
+{
+    int movement = change->dropped > 0 ? 1 : movement_of_user(change);
+    figures->users.compared++;
+    figures->users.gain += movement < 0;
+    figures->users.lose += movement > 0;
+}
+
 /* Bonferroni's correction: each key gets an equal part of the risk, and shares it among its groups. */
 void compare_groups(Pairing *pairing)
 {
@@ -147,8 +161,11 @@ void compare_groups(Pairing *pairing)
             GpusimChange change = change_of_group(pairing, group, RISK / (double)key_count / groups->len);
             change.key = keys[key];
             change.group = g_string_chunk_insert(comparison->text, group->name);
-            if (change.jobs + change.dropped > 0)
-                g_array_append_val(comparison->changes, change);
+            if (change.jobs + change.dropped == 0)
+                continue;
+            g_array_append_val(comparison->changes, change);
+            if (strcmp(change.key, "user") == 0)
+                count_user(&comparison->figures, &change);
         }
     }
 }

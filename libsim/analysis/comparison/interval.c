@@ -118,6 +118,24 @@ static Interval vary_blocks(const Sample *sample, double before, double after, d
                       interval.high < 100 * MAX(before + pad, after) ? interval.high : INFINITY};
 }
 
+/* The level after the change, likewise on a logarithmic scale. The interval holds the plain replay's. */
+static Interval vary_level(const Sample *sample, const GpusimChange *change)
+{
+    double pad = 1e-9;
+    for (guint i = 0; i < sample->blocks; i++)
+        pad = fmax(pad, sample->without[i][AFTER] / 10);
+    Values levels = {0};
+    for (guint i = 0; i < sample->blocks; i++)
+        if (is_known(sample->without[i]))
+            levels.values[levels.count++] = log(sample->without[i][AFTER] + pad);
+    guint waves = levels.count / 2;
+    double reach = student(RISK, waves) * standard_error(&levels, waves) * level_inflation;
+    double level = change->mean_after + pad;
+    Interval interval = {fmax(level * exp(-reach) - pad, sample->least),
+                         fmin(level * exp(reach) - pad, sample->is_share ? 1 : G_MAXUINT32)};
+    return hull(interval, (Interval){change->after, change->after});
+}
+
 /* For a trace that is too short for blocks. Replicates agree closely on the few seconds that a shifted timer
  * adds, so a slight change is doubted, unless it is the very same in each or is a count of lost jobs. */
 static Interval vary_replicates(const Sample *sample, const Values *deltas, double before, double risk)
@@ -178,8 +196,14 @@ static Interval describe_sample(GpusimChange *change, const Sample *sample, doub
     change->mean_after = mean_of(&afters);
     change->deviation = deviation_of(&afters);
     change->blocks = count_blocks(sample, risk);
+    change->after_low = change->after_high = NAN;
     if (isnan(change->delta))
         return (Interval){NAN, NAN};
+    if (change->blocks > 0) {
+        Interval level = vary_level(sample, change);
+        change->after_low = level.low;
+        change->after_high = level.high;
+    }
     Interval interval = differs ? find_interval(change, sample, &deltas, risk) : (Interval){0, 0};
     return hull(interval, (Interval){change->delta, change->delta});
 }
@@ -191,8 +215,12 @@ void estimate_change(GpusimChange *change, const Sample *sample, double risk)
     change->verdict = "unclear";
     if (isnan(change->delta))
         return;
-    if (sample->other != NULL)
-        interval = hull(interval, describe_sample(&(GpusimChange){0}, sample->other, risk));
+    if (sample->other != NULL) {
+        GpusimChange other = {0};
+        interval = hull(interval, describe_sample(&other, sample->other, risk));
+        change->after_low = fmin(change->after_low, other.after_low);
+        change->after_high = fmax(change->after_high, other.after_high);
+    }
 
     /* No metric falls below its least, and no share rises above 1. */
     double low = MAX(interval.low, sample->least - change->before);

@@ -10,6 +10,9 @@ typedef struct {
         double compared, sooner, later, other_gpu_type;
     } jobs;
     struct {
+        double compared, gain, lose;
+    } users;
+    struct {
         double rejected, never_started, timed_out, preempted, node_failed;
     } newly;
     struct {
@@ -115,10 +118,14 @@ static inline const Sample *join_horizons(const Pairing *pairing, Sample samples
 /* Adds the change of a metric for all jobs. */
 void add_change(Pairing *pairing, const char *metric, const Sample *sample);
 
+/* Widens each interval of `after` to cover that of `other`: the same comparison under another assumption. */
+void widen_levels(GpusimComparison *comparison, const GpusimComparison *other);
+
 void count_jobs(Pairing *pairing);
 void compare_distributions(Pairing *pairing);
 void compare_utilization(Pairing *pairing);
 void compare_users(Pairing *pairing);
+void compare_shares(Pairing *pairing);
 void compare_losses(Pairing *pairing);
 void compare_sharing(Pairing *pairing);
 void compare_groups(Pairing *pairing);

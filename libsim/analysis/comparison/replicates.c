@@ -99,7 +99,7 @@ static void run_task(gpointer data, G_GNUC_UNUSED gpointer unused)
     if (schedule == NULL)
         return;
     task->replicates->each[task->number] =
-        (Replicate){outcomes_of(schedule), gpusim_summarize(schedule), find_whole_gpu_jobs(schedule)};
+        (Replicate){outcomes_of(schedule), summarize_further(schedule), find_whole_gpu_jobs(schedule)};
     if (is_plain)
         task->replicates->schedule = g_steal_pointer(&schedule);
     report_progress(1, task);

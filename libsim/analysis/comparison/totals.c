@@ -1,5 +1,7 @@
-/* Changes in what a whole replay adds up to: use of the cluster, and jobs and work that are lost. */
+/* Changes in what a whole replay adds up to: use of the cluster, delivered shares, and jobs and work that
+ * are lost. */
 #include "analysis/comparison/pairing.h"
+#include "analysis/shares/shares.h"
 
 #include <math.h>
 
@@ -84,6 +86,21 @@ void compare_utilization(Pairing *pairing)
                               factor_without(&timetables[side], sample.blocks, resources[i].offset, block);
         add_change(pairing, resources[i].metric, &sample);
     }
+}
+
+void compare_shares(Pairing *pairing)
+{
+    Sample sample;
+    sample_summaries(pairing, "shares.distance", &sample);
+    sample.is_share = TRUE;
+    sample.blocks = isnan(sample.in_replicate[0][BEFORE]) ? 0 : pairing->blocks.count;
+    for (int side = 0; side < SIDES && sample.blocks > 0; side++) {
+        double distances[MOST_BLOCKS];
+        shares_distances_without(pairing->sides[side]->schedule, &pairing->blocks, distances);
+        for (guint block = 0; block < sample.blocks; block++)
+            sample.without[block][side] = distances[block];
+    }
+    add_change(pairing, "shares.distance", &sample);
 }
 
 /* What would have become of the jobs that no longer run is unknown, so a fall in losses is no gain. */

@@ -138,6 +138,15 @@ typedef struct {
     gboolean any_group_gains;
 } Users;
 
+int movement_of_user(const GpusimChange *change)
+{
+    double longer_s = fmax(change->mean_before, change->mean_after);
+    double delta_s = change->mean_after - change->mean_before;
+    if (!(fabs(delta_s) >= fmax(least_user_s, least_user_share * longer_s)) || delta_s * change->delta <= 0)
+        return STAYS;
+    return delta_s < 0 ? FALLS : RISES;
+}
+
 static Users count_users(const GpusimComparison *comparison)
 {
     Users users = {0};
@@ -148,10 +157,9 @@ static Users count_users(const GpusimComparison *comparison)
         if (strcmp(change.key, "user") != 0 || !(longer_s >= least_user_s))
             continue;
         users.waiting++;
-        double delta_s = change.mean_after - change.mean_before;
-        if (fabs(delta_s) < fmax(least_user_s, least_user_share * longer_s) || delta_s * change.delta <= 0)
+        if (movement_of_user(&change) == STAYS)
             continue;
-        users.moving[1 + (delta_s < 0 ? FALLS : RISES)]++;
+        users.moving[1 + movement_of_user(&change)]++;
         users.clearly_moving[1 + trend_of(change)]++;
     }
     return users;

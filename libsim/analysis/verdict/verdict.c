@@ -75,6 +75,7 @@ void weigh_assumption(GpusimComparison *comparison, const GpusimComparison *othe
                       const char *remedy)
 {
     const Verdict *own = &comparison->verdict;
+    widen_levels(comparison, other);
     if (own->kind == other->verdict.kind || own->kind == VERDICT_CANNOT_TELL ||
         (is_harmful(own->kind) && is_harmful(other->verdict.kind)))
         return;

@@ -22,6 +22,9 @@ typedef struct {
 
 const char *verdict_name(VerdictKind kind);
 
+/* -1 if a user's mean wait falls by enough to count, 1 if it rises so, and otherwise 0. */
+int movement_of_user(const GpusimChange *change);
+
 /* What the replays show. The comparison has all its changes. */
 Verdict judge_replays(const GpusimComparison *comparison, const GpusimSchedule *before,
                       const GpusimSchedule *after);

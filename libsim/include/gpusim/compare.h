@@ -64,6 +64,10 @@ typedef struct {
     double mean_before, mean_after; /* over all replicates */
     double deviation;               /* the standard deviation of `after` among them */
     guint blocks; /* of time that were resampled. With 0, the verdict covers this trace only */
+
+    /* A 95% interval for `after` itself, in the long run on a workload like the trace's. NAN without blocks.
+     */
+    double after_low, after_high;
 } GpusimChange;
 
 /* Changes are numbered from 0: first each metric for all jobs, then the mean wait of each group by user,
@@ -74,8 +78,8 @@ GPUSIM_API gboolean gpusim_comparison_get_change(const GpusimComparison *compari
 
 /* The change of a metric for all jobs, or FALSE if it is not compared. Those compared are wait.*,
  * turnaround.*, bounded_slowdown.*, utilization.*, fairness, jobs.rejected, jobs.never_started,
- * jobs.timed_out, jobs.preempted, jobs.node_failed, hours.gpu_lost, and wait.user_mean: the mean of the
- * users' mean waits. */
+ * jobs.timed_out, jobs.preempted, jobs.node_failed, hours.gpu_lost, shares.distance (see shares.h), and
+ * wait.user_mean and wait.user_median: the mean and the median of the users' mean waits. */
 GPUSIM_API gboolean gpusim_comparison_find_change(const GpusimComparison *comparison, const char *metric,
                                                   GpusimChange *change);
 
@@ -91,6 +95,9 @@ GPUSIM_API gboolean gpusim_comparison_find_change(const GpusimComparison *compar
  *   jobs.compared     jobs that ran in both plain replays
  *   jobs.sooner, jobs.later      those of them that waited less, and more
  *   jobs.other_gpu_type          those that ran on another type of GPU, for just as long
+ *   users.compared    users who have such jobs, or jobs that no longer run
+ *   users.gain, users.lose       those of them whose mean wait falls, and rises, by a tenth and by 5 s over
+ *                     the replicates. A user with a job that no longer runs loses
  *   newly.rejected, newly.never_started, newly.timed_out, newly.preempted, newly.node_failed
  *                     jobs to which that happens in the changed scenario, and not in the baseline
  *   sharing.speed     the share of their speed that its jobs keep on the slices of a what-if or beside others

@@ -24,6 +24,7 @@
 #include <gpusim/release.h>
 #include <gpusim/requirement.h>
 #include <gpusim/schedule.h>
+#include <gpusim/shares.h>
 #include <gpusim/simulation.h>
 #include <gpusim/study.h>
 #include <gpusim/summary.h>

@@ -9,8 +9,9 @@ G_BEGIN_DECLS
 typedef struct GpusimRequirement GpusimRequirement;
 
 /* Reads a metric, one of < <= > >= ==, and a value: "wait.p90 <= 2h", "utilization.gpu >= 70%". For a group
- * of jobs it is "partition=gpu: wait.p90 <= 2h", and for each group of a kind "user=*: wait.max < 1d". The
- * caller frees the result. */
+ * of jobs it is "partition=gpu: wait.p90 <= 2h", and for each group of a kind "user=*: wait.max < 1d". Beside
+ * a summary's metrics, it takes wait.user_mean, wait.user_median and shares.distance. The caller frees the
+ * result. */
 GPUSIM_API GpusimRequirement *gpusim_requirement_parse(const char *text, GError **error);
 GPUSIM_API void gpusim_requirement_free(GpusimRequirement *requirement);
 

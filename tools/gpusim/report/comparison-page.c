@@ -6,6 +6,7 @@
 #include "report/idle.h"
 #include "report/metrics.h"
 #include "report/range.h"
+#include "report/shares.h"
 #include "report/verdict.h"
 
 #include <math.h>
@@ -231,6 +232,8 @@ static void put_facts(Page *page, const json_t *scenario, gsize index)
               page_count(page, number_at(scenario, "comparison.jobs.compared")),
               page_count(page, number_at(scenario, "comparison.jobs.sooner")),
               page_count(page, number_at(scenario, "comparison.jobs.later")));
+    if (number_at(scenario, "comparison.users.compared") > 1)
+        page_fact(page, "Users", "%s", page_users(page, scenario));
     page_fact(page, "Newly", "%s rejected, %s never started, %s timed out, %s preempted",
               page_count(page, number_at(scenario, "comparison.newly.rejected")),
               page_count(page, number_at(scenario, "comparison.newly.never_started")),
@@ -318,6 +321,7 @@ void put_comparison_details(Page *page, const json_t *document)
         put_side_by_side(page, scenarios);
     for (gsize i = 1; i < json_array_size(scenarios); i++)
         put_scenario(page, scenarios, i);
+    put_shares(page, document);
 }
 
 void put_comparison(Page *page, const json_t *document)

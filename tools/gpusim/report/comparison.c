@@ -6,6 +6,7 @@
 #include "report/json.h"
 #include "report/metrics.h"
 #include "report/range.h"
+#include "report/shares.h"
 #include "report/summary.h"
 
 #include <string.h>
@@ -54,11 +55,11 @@ static json_t *group_changes_json(const GpusimComparison *comparison)
 
 static json_t *figures_json(const GpusimComparison *comparison)
 {
-    static const char *const figures[] = {"replicates",          "blocks",          "block_days",
-                                          "jobs.compared",       "jobs.sooner",     "jobs.later",
-                                          "jobs.other_gpu_type", "newly.rejected",  "newly.never_started",
-                                          "newly.timed_out",     "newly.preempted", "newly.node_failed",
-                                          "moved_work"};
+    static const char *const figures[] = {
+        "replicates",          "blocks",          "block_days",          "jobs.compared",
+        "jobs.sooner",         "jobs.later",      "jobs.other_gpu_type", "newly.rejected",
+        "newly.never_started", "newly.timed_out", "newly.preempted",     "newly.node_failed",
+        "moved_work",          "users.compared",  "users.gain",          "users.lose"};
     json_t *object = json_pack("{sb sb}", "identical", gpusim_comparison_get(comparison, "identical") > 0,
                                "backlog", gpusim_comparison_get(comparison, "backlog") > 0);
     for (gsize i = 0; i < G_N_ELEMENTS(figures); i++)
@@ -118,6 +119,7 @@ static json_t *as_run_json(const Scenario *scenario, gboolean is_baseline, char 
         json_object_del(object, "fit");
     g_autoptr(GpusimCensus) census = gpusim_census_new(scenario->schedule);
     add_idle_json(object, census);
+    json_object_set_new(object, "shares", shares_json(scenario->schedule));
     json_object_del(object, "schema");
     return object;
 }

@@ -16,6 +16,19 @@ gboolean is_of_too_few_days(const json_t *group, const json_t *scenario)
     return number_at(group, "blocks") == 0 && number_at(scenario, "comparison.blocks") > 0;
 }
 
+const char *page_users(Page *page, const json_t *scenario)
+{
+    const json_t *typical = json_object_get(json_object_get(scenario, "change"), "wait.user_median");
+    double gain = number_at(scenario, "comparison.users.gain");
+    double lose = number_at(scenario, "comparison.users.lose");
+    return page_text(page, "%s of %s gain%s and %s lose%s; the typical user's mean wait goes from %s to %s",
+                     page_count(page, gain),
+                     page_count(page, number_at(scenario, "comparison.users.compared")), gain == 1 ? "s" : "",
+                     page_count(page, lose), lose == 1 ? "s" : "",
+                     page_metric(page, "wait.mean", number_at(typical, "before")),
+                     page_metric(page, "wait.mean", number_at(typical, "after")));
+}
+
 /* Where the verdict is cannot-tell, the figures are given as the replay's and no more. */
 static void tell_mean_wait(GString *out, Page *page, const json_t *scenario, const json_t *change)
 {

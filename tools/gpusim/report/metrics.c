@@ -32,15 +32,23 @@ GPtrArray *texts_at(const json_t *object, const char *path)
     return texts;
 }
 
+json_t *find_named(const json_t *array, const char *name)
+{
+    for (gsize i = 0; i < json_array_size(array); i++)
+        if (g_strcmp0(json_string_value(json_object_get(json_array_get(array, i), "name")), name) == 0)
+            return json_array_get(array, i);
+    return NULL;
+}
+
 gboolean is_duration(const char *metric)
 {
     return g_str_has_prefix(metric, "wait.") || g_str_has_prefix(metric, "turnaround.") ||
            strcmp(metric, "makespan") == 0 || strcmp(metric, "period") == 0;
 }
 
-static gboolean is_share(const char *metric)
+gboolean is_share(const char *metric)
 {
-    return g_str_has_prefix(metric, "utilization.");
+    return g_str_has_prefix(metric, "utilization.") || g_str_has_prefix(metric, "shares.");
 }
 
 const char *page_metric(Page *page, const char *metric, double value)
@@ -91,7 +99,12 @@ const char *page_interval(Page *page, const char *metric, const json_t *change)
                : page_text(page, "%s to %s", page_delta(page, metric, low), page_delta(page, metric, high));
 }
 
+const char *group_title(const char *name)
+{
+    return *name != '\0' ? name : "(none)";
+}
+
 const char *page_group(Page *page, const char *key, const char *name)
 {
-    return page_text(page, "%s %s", key, *name != '\0' ? name : "(none)");
+    return page_text(page, "%s %s", key, group_title(name));
 }
