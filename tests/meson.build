@@ -1,6 +1,7 @@
 test_sources = files(
   'analysis/census.c',
   'analysis/comparison.c',
+  'analysis/digest.c',
   'analysis/requirement.c',
   'analysis/shares.c',
   'analysis/study.c',
@@ -24,6 +25,7 @@ test_sources = files(
   'config/calendar.c',
   'config/cluster-yaml.c',
   'config/fitted.c',
+  'config/commands.c',
   'config/infer.c',
   'config/json.c',
   'config/listings.c',
@@ -132,6 +134,7 @@ test_sources = files(
   'whatif/fewer.c',
   'whatif/losses.c',
   'whatif/mig.c',
+  'whatif/new-nodes.c',
   'whatif/range.c',
   'whatif/rules.c',
   'whatif/shards.c',

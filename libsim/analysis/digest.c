@@ -1,4 +1,6 @@
 /* Digests are kept in users' baselines, so what goes into them is listed here by name and must not change. */
+#include "analysis/digest.h"
+
 #include "model/schedule.h"
 
 #include <gpusim/digest.h>
@@ -65,9 +67,20 @@ static void add_job(GChecksum *sum, const GpusimTrace *trace, const Job *job, gu
                 job->limit_s, priority, job->fate, job->failed, job->gpu_use, job->gpu_mem_mb);
 }
 
-char *gpusim_trace_digest(const GpusimTrace *trace)
+/* Only jobs with --switches or --segment count, so that the digests of other traces stay as they are. */
+static void add_topology_requests(GChecksum *sum, const GpusimTrace *trace)
 {
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    for (guint i = 0; i < trace->jobs->len; i++) {
+        const Request *request = trace_request(trace, trace_job(trace, trace->by_submit[i]));
+        if (request->switches > 0 || request->segment > 0)
+            ADD_NUMBERS(sum, i, request->switches, request->switch_wait_s, request->segment,
+                        request->segment_rule);
+    }
+}
+
+static GChecksum *sum_jobs(const GpusimTrace *trace)
+{
+    GChecksum *sum = g_checksum_new(G_CHECKSUM_SHA256);
     g_autofree guint32 *numbers = g_new0(guint32, trace->requests->len + 1);
     guint32 count = 0;
     ADD_NUMBERS(sum, trace->window_start, trace->jobs->len);
@@ -75,6 +88,19 @@ char *gpusim_trace_digest(const GpusimTrace *trace)
         add_job(sum, trace, trace_job(trace, trace->by_submit[i]), numbers, &count);
     for (guint i = 0; i < trace->history->len; i++)
         add_job(sum, trace, &g_array_index(trace->history, Job, i), numbers, &count);
+    return sum;
+}
+
+char *digest_without_topology(const GpusimTrace *trace)
+{
+    g_autoptr(GChecksum) sum = sum_jobs(trace);
+    return g_strdup(g_checksum_get_string(sum));
+}
+
+char *gpusim_trace_digest(const GpusimTrace *trace)
+{
+    g_autoptr(GChecksum) sum = sum_jobs(trace);
+    add_topology_requests(sum, trace);
     return g_strdup(g_checksum_get_string(sum));
 }
 

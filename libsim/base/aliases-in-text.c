@@ -38,6 +38,7 @@ typedef struct {
     const char *at;
     GString *out;
     AliasKind subject; /* of the last name, which a suggestion would replace; ALIAS_KINDS before any */
+    AliasKind entity;  /* what a command such as "sacctmgr modify user" is about; ALIAS_KINDS outside one */
 } Rewrite;
 
 static gboolean ends_name(const char *at)
@@ -174,6 +175,52 @@ static void rewrite_word(Rewrite *rewrite)
     }
 }
 
+/* Moves past the beginning of a command of sacctmgr or scontrol, up to what it changes. */
+static gboolean enter_command(Rewrite *rewrite)
+{
+    static const AliasKind kinds[] = {ALIAS_USER,      ALIAS_ACCOUNT,     ALIAS_QOS, ALIAS_TEXT,
+                                      ALIAS_PARTITION, ALIAS_RESERVATION, ALIAS_NODE};
+    static const char initials[] = "uaqcprn";
+    if (!starts_with_word(rewrite->at, "sacctmgr") && !starts_with_word(rewrite->at, "scontrol"))
+        return FALSE;
+    g_autoptr(GRegex) form =
+        g_regex_new("\\w+(\\s+-\\S+)*\\s+(?:[mua]|cr|del|rem)\\w*(\\s+-\\S+)*\\s+\\K[uaqcprn]\\w*",
+                    G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_ANCHORED, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int start = 0;
+    int end = 0;
+    if (!g_regex_match(form, rewrite->at, 0, &match) || !g_match_info_fetch_pos(match, 0, &start, &end))
+        return FALSE;
+    rewrite->entity = kinds[strchr(initials, g_ascii_tolower(rewrite->at[start])) - initials];
+    gboolean has_name = rewrite->at[end] == '=';
+    copy(rewrite, (gsize)end + has_name);
+    if (has_name)
+        replace_list(rewrite, rewrite->entity);
+    return TRUE;
+}
+
+/* In a command, names stand without a key, or after one that may be cut short. */
+static gboolean rewrite_argument(Rewrite *rewrite)
+{
+    gsize length = name_length(rewrite->at, ALIAS_NODE);
+    g_autofree char *word = g_strndup(rewrite->at, length);
+    gboolean is_key = rewrite->at[length] == '=';
+    if (is_key && is_one_of(word, "n|na|nam|name|names")) {
+        copy(rewrite, length + 1);
+        replace_list(rewrite, rewrite->entity);
+        return TRUE;
+    }
+    if (is_key || is_one_of(word, "where|set|sudo"))
+        return FALSE;
+    if (replace_if_met(rewrite, rewrite->entity, length))
+        return TRUE;
+    for (AliasKind kind = 0; kind < ALIAS_TEXT && rewrite->at[length] != '/' && rewrite->at[length] != ':';
+         kind++)
+        if (replace_if_met(rewrite, kind, length))
+            return TRUE;
+    return FALSE;
+}
+
 static void rewrite_suggestion(Rewrite *rewrite)
 {
     copy(rewrite, strlen(SUGGESTION));
@@ -191,10 +238,14 @@ static void rewrite_folder(Rewrite *rewrite)
 
 char *gpusim_aliases_apply(GpusimAliases *aliases, const char *text)
 {
-    Rewrite rewrite = {aliases, text, g_string_new(NULL), ALIAS_KINDS};
+    Rewrite rewrite = {aliases, text, g_string_new(NULL), ALIAS_KINDS, ALIAS_KINDS};
     while (*rewrite.at != '\0') {
         gboolean is_word = g_ascii_isalnum(*rewrite.at);
-        if ((is_word && replace_hosts(&rewrite)) || replace_unmistakable(&rewrite))
+        if (*rewrite.at == ';' || g_str_has_prefix(rewrite.at, ": "))
+            rewrite.entity = ALIAS_KINDS;
+        if ((is_word && (replace_hosts(&rewrite) || enter_command(&rewrite))) ||
+            replace_unmistakable(&rewrite) ||
+            (is_word && rewrite.entity != ALIAS_KINDS && rewrite_argument(&rewrite)))
             continue;
         if (rewrite.subject != ALIAS_KINDS && starts_with_word(rewrite.at, SUGGESTION))
             rewrite_suggestion(&rewrite);

@@ -11,6 +11,7 @@
 enum {
     MOST_WHAT_IFS = 1000,
     MPS_PER_GPU = 100,
+    LARGEST_CARD_MB = 480 * 1024,
 };
 
 /* The GPUs that a line names: all on some nodes, or those of one type there. */
@@ -225,20 +226,38 @@ static gboolean change_gpus(GpusimCluster *cluster, WhatIf *what_if, GError **er
     return (what_if->kind == WHAT_IF_MIG ? split : share)(cluster, what_if, &target, error);
 }
 
-static gboolean add_nodes(GpusimCluster *cluster, const WhatIf *what_if, GError **error)
+/* The node that the new ones are copies of, as far as the line does not describe them. */
+static gboolean find_original(GpusimCluster *cluster, const WhatIf *what_if, guint *original, GError **error)
 {
+    if (what_if->like == NULL) {
+        *original = find_most_similar_node(cluster, &what_if->node);
+        return TRUE;
+    }
     g_auto(Target) like = {0};
     if (!find_target(cluster, what_if->like, &like, error))
         return FALSE;
-    guint original = bitset_next(like.nodes, cluster->node_count, 0);
-    if (original == cluster->node_count)
+    *original = bitset_next(like.nodes, cluster->node_count, 0);
+    if (*original == cluster->node_count)
         return fail(error, "Like=%.60s names no node", what_if->like);
-    if (cluster->node_count + what_if->nodes > MAX_NODES)
-        return fail(error, "the cluster would have more than %d nodes", MAX_NODES);
     if (bitset_count(like.nodes, cluster->node_count) > 1)
         warn_as(cluster->warnings, GPUSIM_KIND_DETAIL, "The nodes added like %.60s are copies of %s.",
-                what_if->like, cluster->nodes[original].name);
+                what_if->like, cluster->nodes[*original].name);
+    return TRUE;
+}
+
+static gboolean add_nodes(GpusimCluster *cluster, const WhatIf *what_if, GError **error)
+{
+    guint original = 0;
+    if (!find_original(cluster, what_if, &original, error))
+        return FALSE;
+    if (cluster->node_count + what_if->nodes > MAX_NODES)
+        return fail(error, "the cluster would have more than %d nodes", MAX_NODES);
+    if (what_if->mem_mb > LARGEST_CARD_MB)
+        return fail(error, "Memory= is that of one GPU; RealMemory= gives a node's");
+    const char *model = what_if->like == NULL ? cluster->nodes[original].name : NULL;
     g_auto(Target) added = {add_nodes_like(cluster, original, (guint)what_if->nodes), 0};
+    if (!equip_nodes(cluster, added.nodes, &what_if->node, model, error))
+        return FALSE;
     state_gpus(cluster, &added, what_if->speeds[0], what_if->mem_mb);
     return TRUE;
 }

@@ -3,6 +3,7 @@
 #include "base/quantity.h"
 #include "base/words.h"
 #include "whatif/change.h"
+#include "whatif/new-nodes.h"
 #include "whatif/selection.h"
 #include "whatif/what-if.h"
 
@@ -113,7 +114,7 @@ static const struct {
     {"Memory", "GPUMemory", WHAT_IF_DIVIDES | WHAT_IF_GPUS | WHAT_IF_ADD_NODES, 0, read_memory,
      "the memory of one card, such as 80G"},
     {"AddNodes", "", WHAT_IF_ADD_NODES, 0, read_node_count, "a number of nodes up to 100000"},
-    {"Like", "", WHAT_IF_ADD_NODES, WHAT_IF_ADD_NODES, read_like, "the node to copy, as in Like=gpu01"},
+    {"Like", "", WHAT_IF_ADD_NODES, 0, read_like, "the node to copy, as in Like=gpu01"},
     {"Load", "", WHAT_IF_LOAD, 0, read_load, "a share of today's load from 10% to 1000%"},
     {"SharingSpeed", "", WHAT_IF_SHARING_SPEED, 0, read_sharing_speed,
      "cautious, typical, hopeful or a speed from 1% to 100%"},
@@ -139,6 +140,8 @@ static gboolean unknown_key(const WhatIf *what_if, const Term *term, GError **er
         suggestion_consider(&suggestion, test_name(i));
     for (guint i = 0; (what_if->kind & WHAT_IF_SELECTS) && change_name(i) != NULL; i++)
         suggestion_consider(&suggestion, change_name(i));
+    for (guint i = 0; what_if->kind == WHAT_IF_ADD_NODES && node_key_name(i) != NULL; i++)
+        suggestion_consider(&suggestion, node_key_name(i));
     g_autofree char *hint =
         suggestion_or(&suggestion, "; a ; ends a line, and docs/what-if.md lists the keys of this one");
     return fail(error, "unknown key %.60s%s", term->key, hint);
@@ -152,6 +155,8 @@ static gboolean read_term(WhatIf *what_if, const Term *term, const GpusimCluster
     gboolean selects = (what_if->kind & WHAT_IF_SELECTS) != 0;
     if (key < 0 && selects && is_test(term))
         return tests_add(what_if->tests, term, error);
+    if (what_if->kind == WHAT_IF_ADD_NODES && is_node_key(term))
+        return node_spec_read(&what_if->node, term, error);
     if (key < 0 && !(selects && is_change(term)))
         return unknown_key(what_if, term, error);
     if (term->relation != IS)
@@ -173,6 +178,9 @@ static gboolean is_complete(const WhatIf *what_if, guint given, GError **error)
         !what_if->fixes_limits)
         return fail(error,
                     "the line selects jobs and changes nothing; add a change such as SetPartition=debug");
+    if (what_if->kind == WHAT_IF_ADD_NODES && what_if->like == NULL && what_if->node.given == 0)
+        return fail(error, "Like is missing: the node to copy, as in Like=gpu01; or give the hardware, as in "
+                           "CPUs=64 RealMemory=500G Gres=gpu:h100:4");
     if (what_if->kind == WHAT_IF_GPUS && what_if->mem_mb == 0 && what_if->speeds[0] == 0)
         return fail(error, "the line changes nothing; add Speed= or Memory=, or see AddNodes= for more GPUs");
     return TRUE;
@@ -241,6 +249,7 @@ void what_if_free(WhatIf *what_if)
     g_free(what_if->subject);
     g_free(what_if->layout);
     g_free(what_if->like);
+    node_spec_clear(&what_if->node);
     g_free(what_if->only_on);
     g_array_unref(what_if->tests);
     g_array_unref(what_if->changes);

@@ -1,7 +1,7 @@
 /* One what-if line, as it was read. */
 #pragma once
 
-#include "model/cluster.h"
+#include "whatif/new-nodes.h"
 
 typedef enum {
     WHAT_IF_JOBS = 1 << 0,
@@ -42,6 +42,7 @@ typedef struct {
     char *layout, *like;
     gint64 cards, per_gpu, mem_mb; /* 0 if not given */
     gint64 nodes;
+    NodeSpec node; /* of those that it adds */
     double load;
     SharingRules sharing;
     GArray *pieces;  /* of Piece, once the hardware is changed */

@@ -194,6 +194,7 @@ static const Target targets[] = {
     {"accounting-listings", feed_addition},
     {"maui", feed_two_cluster_files},
     {"lines", feed_lines},
+    {"commands", feed_lines},
     {"study", feed_study},
     {"baseline", feed_baseline},
 };

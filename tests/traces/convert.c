@@ -80,6 +80,19 @@ Test(convert, mixed_gpus_and_every_flag_are_kept)
     cr_assert_str_eq(trace_text(back, request->excluded_nodes), "g[1,3]");
 }
 
+Test(convert, the_time_of_the_submit_line_is_kept)
+{
+    const GpusimTrace *back =
+        trace_from_text(as_csv(trace_from_text("JobID|Submit|Elapsed|Timelimit|SubmitLine\n"
+                                               "1|0|5|3-00:00:00|sbatch -t 1-0 x\n"
+                                               "2|0|5|3-00:00:00|sbatch x\n"
+                                               "3|0|5|UNLIMITED|sbatch --time=UNLIMITED x\n")));
+    cr_assert_eq(job_at(back, 0)->asked_s, 86400);
+    cr_assert_eq(job_at(back, 0)->limit_s, 3 * 86400);
+    cr_assert_eq(job_at(back, 1)->asked_s, 0);
+    cr_assert_eq(job_at(back, 2)->asked_s, G_MAXUINT32);
+}
+
 Test(convert, a_form_that_no_longer_fits_the_totals_is_refused)
 {
     assert_contains(trace_refusal("submit,runtime,nodes,gpus,asked_as\n0,5,2,3,gpus_per=node\n"),

@@ -167,22 +167,14 @@ void read_conditions(GpusimTrace *trace, const Fields *fields, const SubmitLine 
 
 gint64 read_begin(Calendar *calendar, const char *submit_line, gint64 submit)
 {
-    static const gint64 units_s[] = {1, MINUTE_S, HOUR_S, DAY_S, (gint64)7 * DAY_S};
-    static const char initials[] = "smhdw";
     g_auto(SubmitLine) line = {0};
     submit_line_parse(&line, submit_line, 0);
     const char *at = line.value[SUBMIT_BEGIN];
     gint64 time = 0;
     if (at == NULL)
         return submit;
-    if (starts_with_word(at, "now+")) {
-        at += strlen("now+");
-        scan_digits(&at, &time);
-        const char *unit = *at != '\0' ? strchr(initials, g_ascii_tolower(*at)) : initials;
-        return unit != NULL
-                   ? submit + MIN(MIN(time, MAX_DURATION_S) * units_s[unit - initials], MAX_DURATION_S)
-                   : submit;
-    }
+    if (parse_time_from_now(at, &time))
+        return submit + time;
     Calendar own = *calendar;
     return strchr(at, '-') != NULL && parse_timestamp(&own, at, &time) == TIMESTAMP_OK ? MAX(time, submit)
                                                                                        : submit;

@@ -102,6 +102,7 @@ static const struct {
     [FIELD_SWITCHES] = {"", LOOK_ANY, ""},
     [FIELD_SEGMENT] = {"SegmentSize", LOOK_NUMBER, ""},
     [FIELD_NICE] = {"nice", LOOK_ANY, "Nice"},
+    [FIELD_ASKED_LIMIT] = {"asked_minutes", LOOK_ANY, ""},
     [FIELD_SHARING] = {"", LOOK_ANY, "OverSubscribe"},
     [FIELD_EXCLUSIVE] = {"Exclusive", LOOK_ANY, "Exclusive"},
     [FIELD_FLAGS] = {"Flags", LOOK_FLAGS, ""},

@@ -24,6 +24,7 @@ static const struct {
     {FIELD_SWITCHES, SUBMIT_SWITCHES},
     {FIELD_SEGMENT, SUBMIT_SEGMENT},
     {FIELD_NICE, SUBMIT_NICE},
+    {FIELD_ASKED_LIMIT, SUBMIT_TIME},
 };
 
 /* The field as its option's value, or NULL if it says that the option was not given. */

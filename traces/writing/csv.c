@@ -1,4 +1,5 @@
 /* A trace as CSV with plain columns. A column that says nothing of any job is left out. */
+#include "base/duration.h"
 #include "traces/formats/cells.h"
 #include "traces/records/form.h"
 #include "traces/window.h"
@@ -182,6 +183,12 @@ static void put_request_cell(GString *cell, const Row *row, Field field)
     case FIELD_LICENSES:
         put_name(cell, row, ALIAS_LICENSE, request->licenses);
         break;
+    case FIELD_ASKED_LIMIT:
+        if (row->job->asked_s == G_MAXUINT32)
+            g_string_append(cell, "UNLIMITED");
+        else
+            put_count(cell, row->job->asked_s / MINUTE_S);
+        break;
     default:
         form_append(cell, row->trace, request);
     }
@@ -238,6 +245,7 @@ static const struct {
     {"reservation", FIELD_RESERVATION},
     {"alloc_tres", FIELD_ALLOC_TRES},
     {"asked_as", FIELD_FORM},
+    {"asked_minutes", FIELD_ASKED_LIMIT},
     {"window_start", FIELD_WINDOW_START},
     {"listed_at", FIELD_LISTED_AT},
     {"trace_end", FIELD_TRACE_END},

@@ -1,5 +1,6 @@
 #include "analysis/check/version-1.h"
 
+#include "analysis/digest.h"
 #include "base/words.h"
 
 #include <gpusim/digest.h>
@@ -26,7 +27,7 @@ static gboolean has_cluster_without(const GpusimBaseline *baseline, const Gpusim
 
 static gboolean has_trace(const GpusimBaseline *baseline, const GpusimTrace *trace)
 {
-    g_autofree char *digest = gpusim_trace_digest(trace);
+    g_autofree char *digest = digest_without_topology(trace);
     return baseline_has_digest(baseline, "trace", digest);
 }
 

@@ -43,7 +43,8 @@ gboolean add_node_or_set(const GpusimCluster *cluster, const Draft *draft, const
 /* Whether a DownNodes line holds for a time, and not for the whole replay. */
 gboolean is_outage(const Entry *entry);
 
-/* A copy in lower case that the cluster owns. */
+/* Copies in valid UTF-8, which the cluster owns. */
+const char *keep_name(GpusimCluster *cluster, const char *name);
 const char *keep_in_lower_case(GpusimCluster *cluster, const char *text);
 
 /* Warns about some nodes, if there are any: "`before` HOSTLIST`after`". */

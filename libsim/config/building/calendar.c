@@ -14,8 +14,8 @@ static gint64 read_time(const Draft *draft, Values values, const char *key, cons
     gint64 time = 0;
     if (is_one_of(text, "Unknown|None|UNLIMITED|INFINITE"))
         return NEVER;
-    if (same_word(text, "now"))
-        return replay_start(draft->trace);
+    if (same_word(text, "now") || parse_time_from_now(text, &time))
+        return replay_start(draft->trace) + time;
     g_auto(Calendar) calendar = {0};
     calendar_init(&calendar, draft->trace != NULL ? draft->trace->timezone : NULL, NULL, NULL);
     calendar.order = draft->date_order;
@@ -109,9 +109,8 @@ static void repeat_backwards(GpusimCluster *cluster, Reservation *reservation, c
 
 static Reservation read_reservation(GpusimCluster *cluster, const Draft *draft, Values values)
 {
-    g_autofree char *name = g_utf8_make_valid(values.entry->name, -1);
     Reservation reservation = {
-        .name = g_string_chunk_insert(cluster->text, name),
+        .name = keep_name(cluster, values.entry->name),
         .nodes = bitset_new(cluster->node_count),
         .users = g_string_chunk_insert(cluster->text, entry_text(values.entry, "Users")),
         .accounts = keep_in_lower_case(cluster, entry_text(values.entry, "Accounts")),

@@ -142,11 +142,10 @@ gboolean build_nodes(GpusimCluster *cluster, const Draft *draft, GError **error)
         else
             read_node(cluster, node, (Values){entry, error});
         previous = entry;
-        g_autofree char *name = g_utf8_make_valid(names[i], -1);
-        node->name = g_string_chunk_insert(cluster->text, name);
+        node->name = keep_name(cluster, names[i]);
         g_hash_table_insert(cluster->node_index, (gpointer)node->name, node);
-        if (strcmp(name, names[i]) != 0)
-            return fail(error, "%s: the node name %s is not UTF-8 text", entry->origin.place, name);
+        if (strcmp(node->name, names[i]) != 0)
+            return fail(error, "%s: the node name %s is not UTF-8 text", entry->origin.place, node->name);
     }
     for (guint i = 0; i < draft->down_nodes->len && *error == NULL; i++)
         mark_down_nodes(cluster, g_ptr_array_index(draft->down_nodes, i), error);

@@ -108,13 +108,11 @@ static int read_own_qos(GpusimCluster *cluster, Values values)
     int qos = accounting_find_qos(&cluster->accounting, name);
     if (qos >= 0 || *name == '\0' || is_one_of(name, "N/A|NONE"))
         return qos;
-    if (entry_get(values.entry, "QOS")->origin.strict)
-        values_refuse(values, "QOS", "a QOS that a file or a QOS= line defines, or NONE");
-    else
-        warn_as(cluster->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
-                "A partition has the QOS %s, which is not defined, so its limits are missing; "
-                "give the output of sacctmgr -P show qos as another --cluster.",
-                name);
+    values_refuse_or_warn(values, "QOS", "a QOS that a file or a QOS= line defines, or NONE",
+                          GPUSIM_KIND_DOUBTFUL_INPUT,
+                          "A partition has the QOS %s, which is not defined, so its limits are missing; "
+                          "give the output of sacctmgr -P show qos as another --cluster.",
+                          name);
     return -1;
 }
 
@@ -189,9 +187,7 @@ gboolean build_partitions(GpusimCluster *cluster, const Draft *draft, GError **e
         Partition *partition = &cluster->partitions[i];
         Values values = {
             cluster->takes_any_partition ? draft->partition_default : draft->partitions->pdata[i], error};
-        g_autofree char *name =
-            g_utf8_make_valid(cluster->takes_any_partition ? "all" : values.entry->name, -1);
-        partition->name = g_string_chunk_insert(cluster->text, name);
+        partition->name = keep_name(cluster, cluster->takes_any_partition ? "all" : values.entry->name);
         partition->nodes = bitset_new(cluster->node_count);
         add_members(cluster, draft, values, partition->nodes);
         read_partition(cluster, draft, partition, values);

@@ -65,9 +65,10 @@ static void read_spared_partitions(GpusimCluster *cluster, Values values)
     g_auto(GStrv) names = g_strsplit(value_text(values, "SuspendExcParts", ""), ",", -1);
     for (char **name = names; *name != NULL && values_spend(values, cluster->node_count / 64); name++) {
         int partition = cluster_find_partition(cluster, g_strstrip(*name));
-        if (partition < 0 && entry_get(values.entry, "SuspendExcParts")->origin.strict)
-            values_refuse(values, "SuspendExcParts", "names of partitions");
-        if (partition >= 0)
+        if (partition < 0)
+            values_refuse_or_warn(values, "SuspendExcParts", "names of partitions", GPUSIM_KIND_DETAIL,
+                                  "SuspendExcParts names the partition %.60s, which is not defined.", *name);
+        else
             BITSET_FOREACH (node, cluster->partitions[partition].nodes, cluster->node_count)
                 cluster->nodes[node].power.idle_s = GPUSIM_UNLIMITED;
     }

@@ -153,11 +153,11 @@ static void hold_gpus(GpusimCluster *cluster, Values values, const Wish *wish, R
     missing += deal_gpus(&dealer, 0, MAX(0, untyped), step);
     values_spend(values, (reservation->gpus->len + g_hash_table_size(others)) / 4);
     g_array_sort(reservation->gpus, compare_devices);
-    if (missing > 0 && entry_get(values.entry, wish->key)->origin.strict)
-        values_refuse(values, wish->key, "no more GPUs of each type than the reservation's nodes have");
-    else if (missing > 0)
-        warn_as(cluster->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
-                "Some reservations hold GPUs that their nodes do not have; those are left out.");
+    if (missing > 0)
+        values_refuse_or_warn(
+            values, wish->key, "no more GPUs of each type than the reservation's nodes have",
+            GPUSIM_KIND_DOUBTFUL_INPUT,
+            "Some reservations hold GPUs that their nodes do not have; those are left out.");
     if (reservation->gpus->len == 0)
         g_clear_pointer(&reservation->gpus, g_array_unref);
 }

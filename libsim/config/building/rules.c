@@ -8,11 +8,16 @@
 
 #define ALWAYS_TRACKED "cpu,mem,energy,node,billing,fs/disk,vmem,pages"
 
+const char *keep_name(GpusimCluster *cluster, const char *name)
+{
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    return g_string_chunk_insert_const(cluster->text, valid);
+}
+
 const char *keep_in_lower_case(GpusimCluster *cluster, const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    g_autofree char *lower = g_ascii_strdown(valid, -1);
-    return g_string_chunk_insert_const(cluster->text, lower);
+    g_autofree char *lower = g_ascii_strdown(text, -1);
+    return keep_name(cluster, lower);
 }
 
 enum {

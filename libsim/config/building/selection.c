@@ -20,11 +20,9 @@ static void read_parameter(GpusimCluster *cluster, const char *word, Values valu
         cluster->enforces_binding = TRUE;
     } else if (is_one_of(word, "CR_LLN|CR_CORE_DEFAULT_DIST_BLOCK|CR_Pack_Nodes|NONE")) {
         return; /* CR_LLN is read with the partitions; the others only pick among a node's cores */
-    } else if (entry_get(values.entry, "SelectTypeParameters")->origin.strict) {
-        values_refuse(values, "SelectTypeParameters", "words such as CR_Core_Memory and CR_LLN");
     } else {
-        warn_about(cluster->warnings, GPUSIM_KIND_NOT_MODELLED, "SelectTypeParameters",
-                   "SelectTypeParameters=%s is not modelled.", word);
+        values_refuse_or_warn(values, "SelectTypeParameters", "words such as CR_Core_Memory and CR_LLN",
+                              GPUSIM_KIND_NOT_MODELLED, "SelectTypeParameters=%s is not modelled.", word);
     }
 }
 

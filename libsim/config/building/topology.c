@@ -10,12 +10,6 @@ enum {
     MOST_TOPOLOGIES = 100,
 };
 
-static const char *keep_name(GpusimCluster *cluster, const char *name)
-{
-    g_autofree char *valid = g_utf8_make_valid(name, -1);
-    return g_string_chunk_insert(cluster->text, valid);
-}
-
 /* The entries of a scope that belong to the named topology; for "", those of topology.conf. */
 static GPtrArray *entries_of(const Draft *draft, Scope scope, const char *topology)
 {
@@ -206,13 +200,11 @@ static const Topology *find_topology(GpusimCluster *cluster, Values values)
             return cluster->topologies->pdata[i];
     if (is_one_of(name, "|default"))
         return cluster->topologies->pdata[0];
-    if (entry_get(values.entry, "Topology")->origin.strict)
-        values_refuse(values, "Topology", "the name of a topology in topology.yaml");
-    else
-        warn_as(cluster->warnings, GPUSIM_KIND_NOT_MODELLED,
-                "A partition has the topology %.60s, which is not defined, so it gets the default one; give "
-                "topology.yaml as another --cluster.",
-                name);
+    values_refuse_or_warn(
+        values, "Topology", "the name of a topology in topology.yaml", GPUSIM_KIND_NOT_MODELLED,
+        "A partition has the topology %.60s, which is not defined, so it gets the default one; give "
+        "topology.yaml as another --cluster.",
+        name);
     return cluster->topologies->pdata[0];
 }
 

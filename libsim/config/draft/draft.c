@@ -3,6 +3,7 @@
 #include "base/hostlist.h"
 #include "base/words.h"
 #include "config/draft/associations.h"
+#include "config/draft/lists.h"
 #include "config/reading/inventory.h"
 #include "model/cluster.h"
 
@@ -150,18 +151,48 @@ gboolean draft_count_unknown_key(Draft *draft, const char *name, Origin origin, 
                 name, MOST_UNKNOWN_KEYS);
 }
 
-static gboolean unknown_key(Draft *draft, Scope scope, const char *name, Origin origin, GError **error)
+/* Where a key belongs that stands on the wrong kind of line, or NULL. The caller frees it. */
+static char *tell_proper_line(const Entry *entry, const char *name, const char *value)
 {
+    const GPtrArray *all = entry->draft->qos;
+    const char *qos = all->len == 1 ? ((const Entry *)all->pdata[0])->name : "NAME";
+    qos = all->len == 0 || entry_find(all, "normal") != NULL ? "normal" : qos;
+    gboolean is_of_qos = key_find(SCOPE_QOS, name) != NULL;
+    gboolean is_of_account = key_find(SCOPE_ASSOCIATION, name) != NULL;
+    if (entry->scope == SCOPE_GLOBAL && key_find(SCOPE_NODE | SCOPE_PARTITION, name) != NULL)
+        return g_strdup_printf(" on its own; it belongs on a NodeName or PartitionName line%s",
+                               is_of_qos ? ", or after QOS=NAME" : "");
+    if (entry->scope == SCOPE_GLOBAL && is_of_qos)
+        return g_strdup_printf(" on its own; it belongs to a QOS, as in 'QOS=%.60s %s=%.60s'%s", qos, name,
+                               value, is_of_account ? ", or after Account=NAME or User=NAME" : "");
+    if (entry->scope == SCOPE_GLOBAL && is_of_account)
+        return g_strdup(" on its own; it belongs after Account=NAME or User=NAME");
+    if (entry->scope == SCOPE_PARTITION && is_of_qos)
+        return g_strdup_printf(" for a partition; it belongs to a QOS, as in 'QOS=NAME %s=%.60s; "
+                               "PartitionName=%.60s QOS=NAME'",
+                               name, value, entry->name);
+    if (entry->scope == SCOPE_ASSOCIATION && is_of_qos)
+        return g_strdup_printf(" for an account or user; it belongs to a QOS, as in 'QOS=%.60s %s=%.60s'",
+                               qos, name, value);
+    return NULL;
+}
+
+static gboolean unknown_key(const Entry *entry, const char *name, const char *value, Origin origin,
+                            GError **error)
+{
+    Draft *draft = entry->draft;
     if (!draft_count_unknown_key(draft, name, origin, error))
         return FALSE;
-    const char *likely = key_suggest(scope, name);
-    g_autofree char *hint = NULL;
-    if (scope == SCOPE_GLOBAL && key_find(SCOPE_NODE | SCOPE_PARTITION, name) != NULL)
-        hint = g_strdup(" on its own; it belongs on a NodeName or PartitionName line");
-    else if (likely != NULL)
+    const char *likely = key_suggest(entry->scope, name);
+    const char *limit = likely == NULL && entry->scope == SCOPE_GLOBAL ? key_suggest(SCOPE_QOS, name) : NULL;
+    g_autofree char *hint = tell_proper_line(entry, name, value);
+    if (hint == NULL && likely != NULL)
         hint = g_strdup_printf("; did you mean %s?", likely);
-    else
-        hint = g_strdup(scope <= SCOPE_GRES ? "; see man slurm.conf" : "; docs/settings.md lists the keys");
+    else if (hint == NULL && limit != NULL)
+        hint = g_strdup_printf("; did you mean %s, after QOS=NAME?", limit);
+    else if (hint == NULL)
+        hint = g_strdup(entry->scope <= SCOPE_GRES ? "; see man slurm.conf"
+                                                   : "; docs/settings.md lists the keys");
     if (origin.strict)
         return fail(error, "%s: unknown key %.60s%s", origin.place, name, hint);
     warn_about(draft->warnings, GPUSIM_KIND_UNKNOWN_SETTING, name, "%s: ignored the unknown key %.60s%s",
@@ -169,39 +200,12 @@ static gboolean unknown_key(Draft *draft, Scope scope, const char *name, Origin 
     return TRUE;
 }
 
-static Entry *find_named(const GPtrArray *entries, const char *name)
+Entry *entry_find(const GPtrArray *entries, const char *name)
 {
     for (guint i = 0; i < entries->len; i++)
         if (same_word(((const Entry *)entries->pdata[i])->name, name))
             return entries->pdata[i];
     return NULL;
-}
-
-/* The list as it stands: on this line, or else in the entry that the line will change. */
-static const char *current_list(const Draft *draft, const Entry *entry, const char *key)
-{
-    const GPtrArray *entries = entry->scope == SCOPE_QOS           ? draft->qos
-                               : entry->scope == SCOPE_RESERVATION ? draft->reservations
-                                                                   : draft->partitions;
-    gboolean is_own = entry_get(entry, key) != NULL || entry->name == NULL;
-    return entry_text(is_own ? entry : find_named(entries, entry->name), key);
-}
-
-/* A word such as bf_window=60 stands in for any other bf_window. The caller frees the result. */
-static char *edit_list(const char *list, const char *words, gboolean adds)
-{
-    g_auto(GStrv) old = g_strsplit(list, ",", -1);
-    g_autofree char *names = g_strdup(words);
-    g_strdelimit(names, "=", ',');
-    GString *edited = g_string_new(NULL);
-    for (char **word = old; *word != NULL; word++) {
-        g_autofree char *name = g_strndup(*word, strcspn(*word, "="));
-        if (word_index(names, ',', name) < 0)
-            g_string_append_printf(edited, "%s%s", edited->len > 0 ? "," : "", *word);
-    }
-    if (adds)
-        g_string_append_printf(edited, "%s%s", edited->len > 0 ? "," : "", words);
-    return g_string_free(edited, FALSE);
 }
 
 /* Where a line has two spellings of a key, Slurm reads these only if the other is missing. */
@@ -238,17 +242,13 @@ gboolean draft_set(Draft *draft, Entry *entry, const char *key, const char *valu
     g_autofree char *name = g_strndup(key, strlen(key) - edits);
     Item item = {key_find(entry->scope, name), NULL, keep_origin(draft, origin),
                  g_string_chunk_insert_const(draft->text, name)};
-    if (edits && item.key != NULL && (!is_one_of(item.key->name, EDITABLE_LISTS) || strlen(value) > 1 << 12))
-        return fail(error,
-                    "%s: %.60s= works only on a short list of words, such as Flags; give the whole value",
-                    origin.place, key);
-    g_autofree char *edited =
-        edits && item.key != NULL
-            ? edit_list(current_list(draft, entry, item.key->name), value, g_str_has_suffix(key, "+"))
-            : NULL;
+    g_autofree char *edited = NULL;
+    if (edits && item.key != NULL &&
+        (edited = edit_list(entry, item.key, value, g_str_has_suffix(key, "+"), origin, error)) == NULL)
+        return FALSE;
     item.value = g_string_chunk_insert_const(draft->text, edited != NULL ? edited : value);
     if (item.key == NULL)
-        return key_is_irrelevant(entry->scope, key) || unknown_key(draft, entry->scope, key, origin, error);
+        return key_is_irrelevant(entry->scope, key) || unknown_key(entry, key, value, origin, error);
     if (is_overruled(draft, entry, name, item.key, origin))
         return TRUE;
     g_array_append_val(entry->items, item);
@@ -333,7 +333,7 @@ static gboolean add_partition(Draft *draft, Entry *entry, GError **error)
 /* A QOS or reservation that is named again is changed. */
 static gboolean add_named(GPtrArray *entries, Entry *entry, GError **error)
 {
-    Entry *old = entry->scope != SCOPE_NODE_SET ? find_named(entries, entry->name) : NULL;
+    Entry *old = entry->scope != SCOPE_NODE_SET ? entry_find(entries, entry->name) : NULL;
     if (old == NULL) {
         g_ptr_array_add(entries, entry);
     } else {

@@ -107,6 +107,9 @@ char *draft_next_line(Draft *draft, Lines *lines, GError **error);
 /* Fails once there are too many. */
 gboolean draft_count_unknown_key(Draft *draft, const char *name, Origin origin, GError **error);
 
+/* The first entry of that name, whatever its case, or NULL. */
+Entry *entry_find(const GPtrArray *entries, const char *name);
+
 /* The item in force under the key's proper name, or NULL. */
 const Item *entry_get(const Entry *entry, const char *key);
 

@@ -14,6 +14,20 @@ void values_refuse(Values values, const char *key, const char *expected)
                         item->value, expected);
 }
 
+void values_refuse_or_warn(Values values, const char *key, const char *expected, GpusimDiagnosticKind kind,
+                           const char *format, ...)
+{
+    if (entry_get(values.entry, key)->origin.strict) {
+        values_refuse(values, key, expected);
+        return;
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *sentence = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    warn_about(values.entry->draft->warnings, kind, key, "%s", sentence);
+}
+
 const char *value_text(Values values, const char *key, const char *fallback)
 {
     const Item *item = entry_get(values.entry, key);

@@ -19,6 +19,11 @@ static inline gboolean values_ok(Values values)
 /* Reports the key's value as bad. */
 void values_refuse(Values values, const char *key, const char *expected);
 
+/* For a value that a real site's files may hold and that is a mistake where a user typed it: refuses the
+ * second, and warns of the first. The key is the warning's subject. */
+void values_refuse_or_warn(Values values, const char *key, const char *expected, GpusimDiagnosticKind kind,
+                           const char *format, ...) G_GNUC_PRINTF(5, 6);
+
 const char *value_text(Values values, const char *key, const char *fallback);
 
 /* UNLIMITED is `max`. */

@@ -79,10 +79,10 @@ typedef struct {
     "NodeName|PartitionName|NodeSet|DownNodes|QOS|ReservationName|Account|User|" \
     "TopologyName|SwitchName|BlockName|AggregatedBlock"
 
-/* The keys that take += and -=. */
+/* The lists of words that take += and -=, as does Nodes. */
 #define EDITABLE_LISTS                                                                               \
     "Flags|Users|Accounts|Preempt|SchedulerParameters|PriorityFlags|PreemptParameters|DenyAccounts|" \
-    "DenyQos|AccountingStorageEnforce|AccountingStorageTRES|SlurmctldParameters"
+    "DenyQos|AllowAccounts|AllowQos|AccountingStorageEnforce|AccountingStorageTRES|SlurmctldParameters"
 
 /* Every key and word in turn; NULL past the last. */
 const Key *key_at(guint index);

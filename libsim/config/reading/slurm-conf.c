@@ -2,6 +2,7 @@
 
 #include "base/words.h"
 #include "config/reading/cluster-yaml.h"
+#include "config/reading/commands/commands.h"
 #include "config/reading/maui/maui.h"
 #include "whatif/what-if.h"
 
@@ -11,6 +12,10 @@ enum {
 };
 
 #define BLANKS " \t"
+
+/* What separates lines, except in quotes, after a backslash and in SRCFG's RESOURCES=PROCS:2;MEM:512. */
+#define LINE_ENDS \
+    "(?:\"[^\"\\n]*+\"|'[^'\\n]*+'|\\\\\\r?\\n)(*SKIP)(*FAIL)|\\n|&&|;(?!(?:MEM|PROCS|SWAP|DISK):)"
 
 typedef struct {
     Draft *draft;
@@ -76,16 +81,33 @@ static gboolean read_line(const ConfReader *reader, char *line, Origin origin, G
     return draft_add(draft, entry, error);
 }
 
+/* A # before every line is root's prompt. Before only some, it begins a comment. */
+static gboolean is_all_prompted(char **lines)
+{
+    for (; *lines != NULL; lines++)
+        if (strchr("#", (*lines)[strspn(*lines, BLANKS "\r")]) == NULL)
+            return FALSE;
+    return TRUE;
+}
+
 gboolean read_conf_lines(Draft *draft, const char *text, Origin origin, GError **error)
 {
     ConfReader reader = {.draft = draft};
-    /* A semicolon in SRCFG's RESOURCES=PROCS:2;MEM:512 joins no lines. */
-    g_auto(GStrv) lines = g_regex_split_simple("\\n|;(?!(MEM|PROCS|SWAP|DISK):)", text, G_REGEX_RAW, 0);
-    for (char **line = lines; *line != NULL; line++)
-        if (is_maui_line(g_strstrip(with_plain_blanks(*line))) ? !read_maui_line(draft, *line, origin, error)
-                                                               : !read_line(&reader, *line, origin, error))
-            return FALSE;
-    return TRUE;
+    g_auto(GStrv) lines = g_regex_split_simple(LINE_ENDS, text, G_REGEX_RAW, 0);
+    gboolean has_comments = !is_all_prompted(lines);
+    gboolean ok = TRUE;
+    for (char **each = lines; ok && *each != NULL; each++) {
+        char *line = g_strstrip(with_plain_blanks(*each));
+        if (*line == '#' && has_comments)
+            continue;
+        if (is_admin_command(line))
+            ok = read_admin_command(draft, line, origin, error);
+        else if (is_maui_line(line))
+            ok = read_maui_line(draft, line, origin, error);
+        else
+            ok = read_line(&reader, line, origin, error);
+    }
+    return ok;
 }
 
 /* Appends a line without its comment and escapes. Returns whether it goes on in the next. */

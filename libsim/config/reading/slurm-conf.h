@@ -9,7 +9,7 @@ gboolean read_slurm_conf(Draft *draft, const char *path, Lines *lines, GError **
 
 gboolean read_gres_conf(Draft *draft, const char *path, Lines *lines, GError **error);
 
-/* Reads one line, or several joined by ";". */
+/* Reads one line or command, or several joined by ";". */
 gboolean read_conf_lines(Draft *draft, const char *text, Origin origin, GError **error);
 
 /* Also what scontrol show topology prints. */
