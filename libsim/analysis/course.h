@@ -12,30 +12,40 @@ typedef struct {
     double jobs;
     double recorded_s;
     double replayed_s; /* a job that the replay refuses or never starts is given its recorded wait here */
-    double lost_s;     /* and is charged here with that wait, or with the trace's mean wait if that is more */
+    double lost_s;     /* and is charged here with that wait, or with the course's `loss_s` if that is more */
 } Period;
 
 /* A trace of eight weeks or more has periods of a day, and so a window of two weeks. A shorter trace has
- * shorter periods, so that at least four windows fit into it. All but the sums depends on the trace alone. */
+ * shorter periods, so that a window is about a quarter of it, or holds about a hundred jobs if that is more.
+ * All but the sums depends on the trace alone. */
 typedef struct {
     gint64 from, period_s;
+    gint64 window_start; /* the trace's */
     guint count;
-    guint warm_up;  /* how many periods are not scored, because a long replay begins on an empty cluster */
+    guint warm_up;  /* how many periods are not scored, while a long replay builds up its queue and usage */
     double floor_s; /* a mean wait below this is too short to matter */
+    double loss_s;  /* the least that a lost job is charged: the mean recorded wait, or the floor */
     Period periods[];
 } Course;
 
 /* With all sums zero. The caller frees a course with g_free(). */
 Course *course_new(const GpusimTrace *trace);
 
-/* Counts a job that really ran, with the run that a replay gave it. Other jobs are passed over. */
-void course_add(Course *course, const Job *job, const Run *run, double mean_recorded_s);
+/* Counts a job that was submitted inside the trace's window and really ran, with the run that a replay gave
+ * it. Other jobs are passed over. */
+void course_add(Course *course, const Job *job, const Run *run);
 
-/* The course of all the jobs of a replay that were submitted inside the trace's window. */
+/* With all the jobs of a replay added. */
 Course *course_of(const GpusimSchedule *schedule);
 
 /* Times outside the course belong to its first or last period. */
 guint course_period_at(const Course *course, gint64 time);
+
+/* The sum of the periods in the window that has this one in its middle, as far as the course has them. */
+Period course_window_around(const Course *course, guint period);
+
+/* The longest round length, from a second to a day, that is no longer than this. */
+gint64 round_period_s(gint64 most_s);
 
 /* The mean absolute percentage error of the moving mean wait, as a fraction; NAN without jobs. A window's
  * error is taken against the floor if its recorded mean is below that.
@@ -43,3 +53,6 @@ guint course_period_at(const Course *course, gint64 time);
  * `chosen` has a flag for each period, and windows then run over the chosen periods alone, as if those
  * followed each other. NULL chooses all periods after the warm-up. */
 double course_error(const Course *course, const gboolean *chosen);
+
+/* The same error of a guess that needs no model: each window has the recorded mean wait of the one before. */
+double course_naive_error(const Course *course);

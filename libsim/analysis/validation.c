@@ -1,27 +1,13 @@
 #include "analysis/validation.h"
 
 #include "analysis/groups.h"
-#include "analysis/summary.h"
 #include "base/duration.h"
+#include "base/sized.h"
 
 #include <math.h>
 #include <string.h>
 
-enum {
-    FEWEST_JOBS = 30,
-    /* A shorter wait may be the scheduler's own delay, and shows nothing of the queue. */
-    QUEUED_S = 30,
-    FEWEST_QUEUED = 10,
-};
-
-static const gint64 margins_s[] = {5, 30, 300, HOUR_S};
-
-struct GpusimValidation {
-    char *name;
-    double compared, missed, queued;
-    Distribution recorded, simulated, gap;
-    double within[G_N_ELEMENTS(margins_s)];
-};
+static const gint64 margins_s[MARGINS] = {5, 30, 300, HOUR_S};
 
 #define AT(member) offsetof(GpusimValidation, member)
 
@@ -47,109 +33,22 @@ static const struct {
     {"gap.p90", AT(gap.p90)},
     {"gap.p99", AT(gap.p99)},
     {"gap.max", AT(gap.max)},
-    {"within.5s", AT(within[0])},
-    {"within.30s", AT(within[1])},
-    {"within.5m", AT(within[2])},
-    {"within.1h", AT(within[3])},
+    {"within.5s", AT(within[WITHIN_5_S])},
+    {"within.30s", AT(within[WITHIN_30_S])},
+    {"within.5m", AT(within[WITHIN_5_MIN])},
+    {"within.1h", AT(within[WITHIN_1_H])},
+    {"error.replay", AT(error)},
+    {"error.noise", AT(noise)},
+    {"error.naive", AT(naive_error)},
+    {"error.restarted", AT(restarted_error)},
+    {"error.window", AT(window_s)},
+    {"error.floor", AT(floor_s)},
+    {"error.restart_every", AT(restart_s)},
 };
 
-/* Each tolerance is a share of the recorded figure, or a number of seconds if that is more. */
-typedef struct {
-    const char *word, *meaning;
-    double mean, mean_s, p90, p90_s;
-    double missed; /* the share of the jobs that really ran */
-} Grade;
-
-static const Grade grades[] = {
-    {"close", "The replay is close to the real cluster.", 0.1, 5, 0.2, 30, 0.01},
-    {"rough", "The replay is roughly right: trust large differences between scenarios, and not small ones.",
-     0.3, 30, 0.5, 60, 0.05},
-    {"poor", "The replay does not match the real cluster: do not rely on its waits yet.", 0, 0, 0, 0, 0},
-};
-
-static gboolean is_near(double simulated, double recorded, double share, double seconds)
-{
-    return fabs(simulated - recorded) <= MAX(share * recorded, seconds);
-}
-
-static const Grade *grade_of(const GpusimValidation *of)
-{
-    const Grade *grade = grades;
-    for (; grade + 1 < grades + G_N_ELEMENTS(grades); grade++)
-        if (is_near(of->simulated.mean, of->recorded.mean, grade->mean, grade->mean_s) &&
-            is_near(of->simulated.p90, of->recorded.p90, grade->p90, grade->p90_s) &&
-            of->missed <= grade->missed * (of->compared + of->missed))
-            break;
-    return grade;
-}
-
-gboolean validation_is_close(const GpusimValidation *validation)
-{
-    return grade_of(validation) == grades;
-}
-
-static gboolean has_too_few_jobs(const GpusimValidation *validation)
-{
-    return validation->compared + validation->missed < FEWEST_JOBS;
-}
-
-static gboolean has_no_queue(const GpusimValidation *validation)
-{
-    return validation->queued < FEWEST_QUEUED && validation_is_close(validation);
-}
-
-const char *gpusim_validation_get_verdict(const GpusimValidation *validation)
-{
-    return has_too_few_jobs(validation) || has_no_queue(validation) ? "unclear" : grade_of(validation)->word;
-}
-
-gboolean validation_is_poor(const GpusimValidation *validation)
-{
-    return validation != NULL && strcmp(gpusim_validation_get_verdict(validation), "poor") == 0;
-}
-
-char *gpusim_validation_describe(const GpusimValidation *validation)
-{
-    const Grade *grade = grade_of(validation);
-    GString *text = g_string_new(NULL);
-    if (validation->compared + validation->missed == 0)
-        g_string_append(text, "No job has both a recorded start and an end, so there is nothing to compare.");
-    else if (has_too_few_jobs(validation))
-        g_string_append_printf(text, "A verdict needs %d jobs. On the %.0f here, the match is %s.",
-                               FEWEST_JOBS, validation->compared + validation->missed, grade->word);
-    else if (has_no_queue(validation))
-        g_string_append_printf(text,
-                               "The waits agree, but fewer than %d jobs waited over %d s, so the queue was "
-                               "hardly tested.",
-                               FEWEST_QUEUED, QUEUED_S);
-    else
-        g_string_append(text, grade->meaning);
-
-    const Grade *bar = grade == grades ? grade : grade - 1;
-    g_string_append_printf(
-        text,
-        "\n\"%s\" takes a mean wait within %.0f%% or %.0f s, a p90 within %.0f%% or %.0f s, "
-        "and %.0f%% of the jobs that ran replayed.",
-        bar->word, 100 * bar->mean, bar->mean_s, 100 * bar->p90, bar->p90_s, 100 * (1 - bar->missed));
-    return g_string_free(text, FALSE);
-}
-
-/* How far the mean wait is off, as a ratio that treats too long and too short alike. */
-static double misfit_of(const GpusimValidation *of)
-{
-    return fabs(log((of->simulated.mean + QUEUED_S) / (of->recorded.mean + QUEUED_S)));
-}
-
-gboolean validation_is_closer(const GpusimValidation *validation, const GpusimValidation *other)
-{
-    return grade_of(validation) != grade_of(other)
-               ? grade_of(validation) < grade_of(other)
-               : !(misfit_of(validation) >= misfit_of(other)) && validation->compared > 0;
-}
-
-/* Compares the runs with these indices, or with NULL the first `count`. */
+/* Compares the runs with these indices, or with NULL the first `count`, and adds them to the course. */
 static GpusimValidation *compare_runs(const GpusimSchedule *schedule, const guint32 *indices, gsize count,
-                                      const char *name)
+                                      const char *name, Course *course)
 {
     const GpusimTrace *trace = schedule->trace;
     GpusimValidation *validation = g_new0(GpusimValidation, 1);
@@ -160,6 +59,7 @@ static GpusimValidation *compare_runs(const GpusimSchedule *schedule, const guin
     for (gsize i = 0; i < count; i++) {
         const Run *run = &schedule->runs[indices != NULL ? indices[i] : i];
         const Job *job = trace_job(trace, indices != NULL ? indices[i] : i);
+        course_add(course, job, run);
         validation->missed += job_ended(job) && job->submit >= trace->window_start &&
                               (run->state == RUN_REJECTED || run->state == RUN_NEVER_STARTED);
         if (!run_is_compared(trace, run, job))
@@ -169,7 +69,7 @@ static GpusimValidation *compare_runs(const GpusimSchedule *schedule, const guin
         simulated[compared] = (double)MAX(0, run->start - run->eligible);
         validation->queued += recorded[compared] > QUEUED_S;
         gaps[compared++] = (double)gap;
-        for (gsize margin = 0; margin < G_N_ELEMENTS(margins_s); margin++)
+        for (gsize margin = 0; margin < MARGINS; margin++)
             validation->within[margin] += gap <= margins_s[margin];
     }
     validation->name = g_strdup(name);
@@ -177,8 +77,34 @@ static GpusimValidation *compare_runs(const GpusimSchedule *schedule, const guin
     validation->recorded = distribution_of(recorded, compared);
     validation->simulated = distribution_of(simulated, compared);
     validation->gap = distribution_of(gaps, compared);
-    for (gsize margin = 0; margin < G_N_ELEMENTS(margins_s); margin++)
+    for (gsize margin = 0; margin < MARGINS; margin++)
         validation->within[margin] = compared > 0 ? validation->within[margin] / (double)compared : NAN;
+    validation->noise = validation->naive_error = validation->restarted_error = validation->restart_s = NAN;
+    validation->window_s = (double)(course->period_s * MIN(course->count, PERIODS_PER_WINDOW));
+    validation->floor_s = course->floor_s;
+    return validation;
+}
+
+static GpusimValidation *validate_whole(const GpusimSchedule *schedule)
+{
+    Course *course = course_new(schedule->trace);
+    GpusimValidation *validation = compare_runs(schedule, NULL, schedule->trace->jobs->len, "", course);
+    validation->course = course;
+    validation->error = course_error(course, NULL);
+    validation->naive_error = course_naive_error(course);
+    return validation;
+}
+
+/* A group is judged on the periods in which it has jobs. `course` is room to work in. */
+static GpusimValidation *validate_group(const GpusimSchedule *schedule, const Group *group, Course *course)
+{
+    memset(course->periods, 0, course->count * sizeof(Period));
+    GpusimValidation *validation =
+        compare_runs(schedule, (const guint32 *)group->runs->data, group->runs->len, group->name, course);
+    g_autofree gboolean *has_jobs = g_new(gboolean, course->count);
+    for (guint i = 0; i < course->count; i++)
+        has_jobs[i] = course->periods[i].jobs > 0;
+    validation->error = course_error(course, has_jobs);
     return validation;
 }
 
@@ -187,7 +113,7 @@ GpusimValidation *gpusim_validate(const GpusimSchedule *schedule, GError **error
     const GpusimTrace *trace = schedule->trace;
     for (guint i = 0; i < trace->jobs->len; i++)
         if (trace_job(trace, i)->start != GPUSIM_NO_TIME)
-            return compare_runs(schedule, NULL, trace->jobs->len, "");
+            return validate_whole(schedule);
     set_input_error(
         error,
         "the trace has no recorded starts to compare with; make one with: "
@@ -202,18 +128,19 @@ GPtrArray *gpusim_validate_by(const GpusimSchedule *schedule, const char *key, G
     if (groups == NULL)
         return NULL;
     GPtrArray *validations = g_ptr_array_new_with_free_func((GDestroyNotify)gpusim_validation_free);
-    for (guint i = 0; i < groups->len; i++) {
-        const Group *group = &g_array_index(groups, Group, i);
-        g_ptr_array_add(validations, compare_runs(schedule, (const guint32 *)group->runs->data,
-                                                  group->runs->len, group->name));
-    }
+    g_autofree Course *course = course_new(schedule->trace);
+    for (guint i = 0; i < groups->len; i++)
+        g_ptr_array_add(validations, validate_group(schedule, &g_array_index(groups, Group, i), course));
     return validations;
 }
 
 void gpusim_validation_free(GpusimValidation *validation)
 {
-    if (validation != NULL)
-        g_free(validation->name);
+    if (validation == NULL)
+        return;
+    g_free(validation->name);
+    g_free(validation->course);
+    g_free(validation->restarted);
     g_free(validation);
 }
 
@@ -233,4 +160,35 @@ double gpusim_validation_get(const GpusimValidation *validation, const char *met
         if (strcmp(metrics[i].name, metric) == 0)
             return G_STRUCT_MEMBER(double, validation, metrics[i].offset);
     return NAN;
+}
+
+static double mean_of(double sum_s, double jobs)
+{
+    return jobs > 0 ? sum_s / jobs : NAN;
+}
+
+gboolean gpusim_validation_get_period(const GpusimValidation *validation, gsize index, GpusimPeriod *period)
+{
+    const Course *course = validation->course;
+    if (course == NULL || index >= course->count)
+        return FALSE;
+    Period own = course->periods[index];
+    Period window = course_window_around(course, (guint)index);
+    Period restarted = validation->restarted != NULL
+                           ? course_window_around(validation->restarted, (guint)index)
+                           : (Period){0};
+    GpusimPeriod whole = {
+        .size = sizeof whole,
+        .from = course->from + (gint64)index * course->period_s,
+        .to = course->from + (gint64)(index + 1) * course->period_s,
+        .jobs = (gint64)own.jobs,
+        .is_warm_up = index < course->warm_up,
+        .recorded_s = mean_of(own.recorded_s, own.jobs),
+        .simulated_s = mean_of(own.replayed_s, own.jobs),
+        .moving_recorded_s = mean_of(window.recorded_s, window.jobs),
+        .moving_simulated_s = mean_of(window.replayed_s, window.jobs),
+        .moving_restarted_s = mean_of(restarted.replayed_s, restarted.jobs),
+    };
+    sized_copy(period, &whole);
+    return TRUE;
 }

@@ -1,9 +1,36 @@
 /* Simulated against recorded waits. */
 #pragma once
 
-#include "model/schedule.h"
+#include "analysis/course.h"
+#include "analysis/summary.h"
 
 #include <gpusim/validation.h>
+
+enum {
+    /* A shorter wait may be the scheduler's own delay, and shows nothing of the queue. */
+    QUEUED_S = 30
+};
+
+typedef enum {
+    WITHIN_5_S,
+    WITHIN_30_S,
+    WITHIN_5_MIN,
+    WITHIN_1_H,
+    MARGINS
+} Margin;
+
+struct GpusimValidation {
+    char *name;
+    double compared, missed, queued;
+    Distribution recorded, simulated, gap;
+    double within[MARGINS];
+
+    /* Errors over time, and how they are measured. */
+    double error, noise, naive_error, restarted_error;
+    double window_s, floor_s, restart_s;
+    Course *course;    /* NULL for a group */
+    Course *restarted; /* NULL unless it comes from gpusim_validate_in_full() */
+};
 
 /* Whether the job has both a recorded and a simulated wait. */
 static inline gboolean run_is_compared(const GpusimTrace *trace, const Run *run, const Job *job)

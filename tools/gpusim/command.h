@@ -21,6 +21,7 @@ typedef struct {
     char *operand;
     char **by;
     char *jobs_file, *output_file, *report_file;
+    char *title; /* of the report */
     Format format;
     guint32 seed;
     guint threads;

@@ -48,7 +48,7 @@ static gboolean explain(const Options *options, GError **error)
     for (GpusimWait wait = {.size = sizeof wait};
          gpusim_schedule_get_wait(replay.schedule, waits->len, &wait);)
         g_array_append_val(waits, wait);
-    say_warnings(replay.warnings);
+    replay_say_warnings(&replay, options->format);
     print_story(&(Story){&replay, runs, waits}, options->format);
     return TRUE;
 }

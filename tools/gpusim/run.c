@@ -1,6 +1,5 @@
 /* gpusim run: replay a trace and sum it up. */
 #include "report/html/run.h"
-#include "console/terminal.h"
 #include "report/summary.h"
 #include "scenarios/replay.h"
 
@@ -21,7 +20,7 @@ static gboolean run(const Options *options, GError **error)
     gboolean prints_summary = replay_prints_summary(&replay);
     if (!prints_summary || options->format == FORMAT_JSON || options->format == FORMAT_CSV)
         add_sentences(result.warnings, gpusim_schedule_get_notes(replay.schedule));
-    say_warnings(result.warnings);
+    replay_say_warnings(&replay, options->format);
     if (prints_summary)
         print_summary(&result, options->format);
     return TRUE;

@@ -54,7 +54,7 @@ static gint64 delay_at(const Jitter *jitter, gint64 time)
     return (gint64)((earlier * (period_s - part) + later * part) / period_s);
 }
 
-GArray *jitter_jobs(const GpusimTrace *trace, const GArray *originals, guint32 seed)
+static GArray *jitter_jobs(const GpusimTrace *trace, const GArray *originals, guint32 seed)
 {
     Jitter jitter = {seed, find_reach(trace), trace->window_start};
     GArray *jobs = g_array_sized_new(FALSE, FALSE, sizeof(Job), originals->len);
@@ -70,4 +70,18 @@ GArray *jitter_jobs(const GpusimTrace *trace, const GArray *originals, guint32 s
         job->end += job->end != GPUSIM_NO_TIME ? delay_s : 0;
     }
     return jobs;
+}
+
+void jittered_trace_init(JitteredTrace *jittered, const GpusimTrace *trace, guint32 seed)
+{
+    *jittered = *trace;
+    jittered->jobs = jitter_jobs(trace, trace->jobs, seed);
+    jittered->later = jitter_jobs(trace, trace->later, seed);
+    jittered->late_s = find_replay_start(jittered) - find_replay_start(trace);
+}
+
+void jittered_trace_clear(JitteredTrace *jittered)
+{
+    g_clear_pointer(&jittered->jobs, g_array_unref);
+    g_clear_pointer(&jittered->later, g_array_unref);
 }

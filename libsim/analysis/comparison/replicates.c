@@ -84,12 +84,9 @@ static void run_task(gpointer data, G_GNUC_UNUSED gpointer unused)
                                  .is_cancelled = is_past_deadline,
                                  .cancel_data = options,
                                  .seed = is_plain ? options->seed : derive_seed(options->seed, task->number)};
-    GpusimTrace jittered = *task->scenario.trace; /* shares all but its jobs and later arrivals */
-    g_autoptr(GArray) jobs = is_plain ? NULL : jitter_jobs(task->scenario.trace, jittered.jobs, how.seed);
-    jittered.jobs = is_plain ? jittered.jobs : jobs;
-    g_autoptr(GArray) later = is_plain ? NULL : jitter_jobs(task->scenario.trace, jittered.later, how.seed);
-    jittered.later = is_plain ? jittered.later : later;
-    jittered.late_s = is_plain ? 0 : find_replay_start(&jittered) - find_replay_start(task->scenario.trace);
+    g_auto(JitteredTrace) jittered = {0};
+    if (!is_plain)
+        jittered_trace_init(&jittered, task->scenario.trace, how.seed);
 
     g_autoptr(GpusimSchedule) schedule =
         gpusim_simulate(task->scenario.cluster, is_plain ? task->scenario.trace : &jittered,

@@ -95,9 +95,9 @@ void weigh_poor_fit(GpusimComparison *comparison)
     }
     /* That jobs are lost does not rest on the waits. */
     if (comparison->verdict.kind != VERDICT_WORSE || !comparison->verdict.loses_jobs)
-        withdraw_verdict(
-            comparison, "The baseline does not match the record.",
-            "Complete the configuration until it does; gpusim validate looks for what it lacks.");
+        withdraw_verdict(comparison, "The baseline does not match the record.",
+                         "Complete the configuration until it does; gpusim validate looks for what it lacks, "
+                         "and gpusim calibrate fits that to the record.");
 }
 
 void gpusim_comparison_weigh_fit(GpusimComparison *comparison, const GpusimValidation *fit)

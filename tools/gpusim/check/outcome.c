@@ -7,6 +7,7 @@
 #include "report/fit.h"
 #include "report/json.h"
 #include "report/metrics.h"
+#include "report/warnings.h"
 
 #include <string.h>
 
@@ -93,11 +94,12 @@ void print_outcome(const CheckOutcome *outcome, Format format)
             "The baseline has an earlier format, which records fewer settings and leaves out the jobs at the "
             "edges "
             "of the window. Write it anew with --update, under the configuration that is in force.");
-    say_warnings(warnings);
+    g_autoptr(GPtrArray) diagnostics = scenario_diagnostics(outcome->scenario);
+    json_auto_t *document = json_pack("{si sb ss sO sO}", "schema", SCHEMA, "passed", passed, "headline",
+                                      headline, "fit", fit, "checks", checks);
+    add_warnings_json(document, warnings, diagnostics);
+    say_gravest(document, format);
     if (format == FORMAT_JSON) {
-        json_auto_t *document = json_pack("{si sb ss sO sO so}", "schema", SCHEMA, "passed", passed,
-                                          "headline", headline, "fit", fit, "checks", checks, "warnings",
-                                          strings_json((const char *const *)warnings->pdata, warnings->len));
         print_json(document);
         return;
     }

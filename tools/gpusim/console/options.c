@@ -57,6 +57,7 @@ static void add_entries(GOptionContext *context, OptionSets takes, Options *to, 
         {TAKES_REPORT,
          {"report", 0, 0, TEXT, &to->report_file, "Also write the result as one HTML page with charts",
           "FILE"}},
+        {TAKES_REPORT, {"title", 0, 0, TEXT, &to->title, "A title for that page", "TEXT"}},
         {TAKES_FORMAT,
          {"format", 0, 0, TEXT, &raw->format, "table (the default), json, csv or markdown", "FORMAT"}},
         {TAKES_TRACE, {"from", 0, 0, TEXT, &to->from, "Leave out jobs submitted before this time", "TIME"}},
@@ -184,6 +185,8 @@ gboolean options_parse(Options *options, const Command *command, const char *hea
                                ? " (each trace needs its own --trace, and a --set line needs quotes)"
                                : "",
                            command->name);
+    if (options->title != NULL && options->report_file == NULL)
+        return usage_error(error, "--title belongs with --report FILE");
     if (raw.policies != NULL)
         options->policy = g_strjoinv(",", raw.policies);
     return check_format(raw.format, &options->format, error) && check_keys(&options->by, error) &&
@@ -197,7 +200,7 @@ void options_clear(Options *options)
     char **lists[] = {options->traces, options->clusters, options->changes, options->by};
     char *texts[] = {options->timezone,    options->date_order, options->from,        options->to,
                      options->policy,      options->jobs_file,  options->output_file, options->operand,
-                     options->report_file, options->columns};
+                     options->report_file, options->columns,    options->title};
     for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
         g_strfreev(lists[i]);
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)

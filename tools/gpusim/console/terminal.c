@@ -2,6 +2,7 @@
 
 #include "console/anonymize.h"
 
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -11,7 +12,7 @@ enum {
     BAR_WIDTH = 30
 };
 
-static gboolean is_terminal(FILE *stream)
+gboolean is_terminal(FILE *stream)
 {
     return isatty(fileno(stream)) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
@@ -30,6 +31,20 @@ char *printable(const char *text)
     for (const char *at = valid; *at != '\0'; at = g_utf8_next_char(at))
         g_string_append_unichar(safe, gpusim_control_length(at) > 0 ? ' ' : g_utf8_get_char(at));
     return g_string_free(safe, FALSE);
+}
+
+char *quote_for_shell(const char *word)
+{
+    g_autofree char *visible = printable(word);
+    if (*word != '\0' && word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=:,./@%")] == '\0')
+        return g_strdup(word);
+    if (strcmp(visible, word) == 0)
+        return g_shell_quote(word);
+    GString *quoted = g_string_new("$'");
+    for (const char *at = word; *at != '\0'; at++)
+        g_string_append_printf(quoted, g_ascii_isprint(*at) && strchr("'\\", *at) == NULL ? "%c" : "\\%03o",
+                               (guchar)*at);
+    return g_string_free(g_string_append_c(quoted, '\''), FALSE);
 }
 
 static void say(const char *kind, const char *colour, const char *message)

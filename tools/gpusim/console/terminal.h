@@ -4,12 +4,18 @@
 #include <glib.h>
 #include <stdio.h>
 
+gboolean is_terminal(FILE *stream);
+
 /* Whether the stream is a terminal on which colour is welcome. */
 gboolean wants_colour(FILE *stream);
 
 /* A copy in which nothing can steer a terminal or break a line, with aliases under --anonymize. The caller
  * frees it. */
 char *printable(const char *text);
+
+/* A word of a command for the reader to copy. Bytes that cannot be shown go in the shell's $'...' form. The
+ * caller frees it. */
+char *quote_for_shell(const char *word);
 
 void say_error(const char *message);
 void say_warning(const char *message);

@@ -4,6 +4,7 @@
 #include "report/fit.h"
 #include "report/json.h"
 #include "report/metrics.h"
+#include "report/warnings.h"
 
 #include <math.h>
 #include <string.h>
@@ -164,7 +165,7 @@ static void print_rows(const json_t *list)
 void print_advice(const json_t *document, Format format)
 {
     g_autoptr(GPtrArray) warnings = texts_at(document, "warnings");
-    say_warnings(warnings);
+    say_gravest(document, format);
     if (format == FORMAT_JSON) {
         print_json(document);
     } else if (format == FORMAT_CSV) {

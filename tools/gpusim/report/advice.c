@@ -90,12 +90,14 @@ json_t *advice_json(const GpusimAdvice *advice, const Scenario *today)
                               json_string("The trace has too few days of jobs to show how much days "
                                           "differ (it takes 5), so the advice covers this trace only."));
     json_array_extend(warnings, json_object_get(baseline, "warnings"));
+    json_t *diagnostics = json_incref(json_object_get(baseline, "diagnostics"));
+    json_object_del(baseline, "diagnostics");
     json_object_del(baseline, "warnings");
     json_object_del(baseline, "name");
     json_object_del(baseline, "fit");
-    return json_pack("{si so so so so so so so}", "schema", SCHEMA, "fit",
+    return json_pack("{si so so so so so so so so}", "schema", SCHEMA, "fit",
                      fit_json(gpusim_advice_get_fit(advice)), "diagnosis",
                      strings_json(gpusim_advice_get_findings(advice), G_MAXSIZE), "advice", list, "notes",
                      strings_json(gpusim_advice_get_notes(advice), G_MAXSIZE), "search", search_json(advice),
-                     "baseline", baseline, "warnings", warnings);
+                     "baseline", baseline, "warnings", warnings, "diagnostics", diagnostics);
 }

@@ -8,6 +8,7 @@
 #include "report/range.h"
 #include "report/shares.h"
 #include "report/summary.h"
+#include "report/warnings.h"
 
 #include <string.h>
 
@@ -115,6 +116,8 @@ static json_t *as_run_json(const Scenario *scenario, gboolean is_baseline, char 
     result_init(&result, &replay, by, NULL);
     result.fit = scenario->fit;
     json_t *object = result_json(&result);
+    g_autoptr(GPtrArray) diagnostics = scenario_diagnostics(scenario);
+    add_warnings_json(object, warnings, diagnostics);
     if (!is_baseline)
         json_object_del(object, "fit");
     g_autoptr(GpusimCensus) census = gpusim_census_new(scenario->schedule);
@@ -161,36 +164,46 @@ static gboolean has_warning(const json_t *scenario, const char *list, const json
     return FALSE;
 }
 
+/* Adds a warning, and a copy of its diagnostic if it has one. */
+static void add_warning(json_t *document, const char *text, const json_t *diagnostic)
+{
+    json_array_append_new(json_object_get(document, "warnings"), json_string(text));
+    json_auto_t *copy = json_copy((json_t *)diagnostic);
+    json_object_set_new(copy, "text", json_string(text));
+    json_array_append(json_object_get(document, "diagnostics"), copy);
+}
+
 /* The baseline's, and under its name those that only another scenario has. */
-static void add_warnings(json_t *warnings, const json_t *scenario, const json_t *baseline)
+static void add_warnings(json_t *document, const json_t *scenario, const json_t *baseline)
 {
     const json_t *own = json_object_get(scenario, "warnings");
     for (gsize i = 0; i < json_array_size(own); i++) {
-        json_t *warning = json_array_get(own, i);
-        g_autofree char *named =
-            g_strconcat(text_at(scenario, "name"), ": ", json_string_value(warning), NULL);
+        const json_t *warning = json_array_get(own, i);
+        const char *text = json_string_value(warning);
+        g_autofree char *named = g_strconcat(text_at(scenario, "name"), ": ", text, NULL);
         if (scenario == baseline)
-            json_array_append(warnings, warning);
+            add_warning(document, text, find_diagnostic(scenario, text));
         else if (!has_warning(baseline, "warnings", warning) && !has_warning(scenario, "notes", warning))
-            json_array_append_new(warnings, json_string(named));
+            add_warning(document, named, find_diagnostic(scenario, text));
     }
 }
 
-/* The warnings about the changes come first, since a report shows the first beside its verdict. */
+/* The warnings about the changes come first, so that they are shown before others that weigh as much. */
 json_t *comparison_json(json_t *scenarios)
 {
-    json_t *warnings = json_array();
     const json_t *baseline = json_array_get(scenarios, 0);
-    for (gsize i = 1; i < json_array_size(scenarios); i++)
-        add_warnings(warnings, json_array_get(scenarios, i), baseline);
-    add_warnings(warnings, baseline, baseline);
-    if (number_at(json_array_get(scenarios, 1), "comparison.blocks") == 0)
-        json_array_append_new(warnings,
-                              json_string("The trace has too few days of jobs to show how much days "
-                                          "differ (it takes 5), so each verdict covers this trace only."));
     json_t *fit = json_object_get(baseline, "fit");
-    return json_pack("{si so sO so}", "schema", SCHEMA, "scenarios", scenarios, "fit",
-                     fit != NULL ? fit : json_null(), "warnings", warnings);
+    json_t *document = json_pack("{si so sO s[] s[]}", "schema", SCHEMA, "scenarios", scenarios, "fit",
+                                 fit != NULL ? fit : json_null(), "warnings", "diagnostics");
+    for (gsize i = 1; i < json_array_size(scenarios); i++)
+        add_warnings(document, json_array_get(scenarios, i), baseline);
+    add_warnings(document, baseline, baseline);
+    if (number_at(json_array_get(scenarios, 1), "comparison.blocks") == 0)
+        add_warning(document,
+                    "The trace has too few days of jobs to show how much days differ (it takes 5), so each "
+                    "verdict covers this trace only.",
+                    NULL);
+    return document;
 }
 
 static void add_row(json_t *rows, const json_t *scenario, const char *key, const char *metric, json_t *change)
@@ -266,7 +279,7 @@ static void print_rows(const json_t *scenarios)
 void print_comparison(const json_t *document, Format format)
 {
     g_autoptr(GPtrArray) warnings = texts_at(document, "warnings");
-    say_warnings(warnings);
+    say_gravest(document, format);
     if (format == FORMAT_JSON) {
         print_json(document);
     } else if (format == FORMAT_CSV) {

@@ -1,10 +1,35 @@
 #include "report/describe.h"
 
+#include <math.h>
 #include <string.h>
 
 const char *page_counted(Page *page, double count, const char *noun)
 {
     return page_text(page, "%s %s%s", page_count(page, count), noun, count == 1 ? "" : "s");
+}
+
+const char *page_period(Page *page, double seconds)
+{
+    double days = seconds / 86400;
+    return days == 1                         ? "day"
+           : days > 1 && days == floor(days) ? page_counted(page, days, "day")
+                                             : page_duration(page, seconds);
+}
+
+static const char *spell_time(Page *page, gboolean has_dates, gint64 time)
+{
+    g_autoptr(GDateTime) date = has_dates ? g_date_time_new_from_unix_utc(time) : NULL;
+    g_autofree char *text = date != NULL ? g_date_time_format(date, "%Y-%m-%d %H:%M UTC") : NULL;
+    return text != NULL ? page_text(page, "%s", text) : page_text(page, "second %" G_GINT64_FORMAT, time);
+}
+
+const char *page_time_range(Page *page, const GpusimTrace *trace, gint64 from, gint64 to)
+{
+    GpusimTraceInfo info = {.size = sizeof info};
+    gpusim_trace_get_info(trace, &info);
+    return page_text(page, "from %s to %s", spell_time(page, info.has_dates, MAX(from, info.first_submit)),
+                     to != G_MAXINT64 && to != GPUSIM_NO_TIME ? spell_time(page, info.has_dates, to)
+                                                              : "the end");
 }
 
 void describe_release(Page *page, const GpusimSchedule *schedule)

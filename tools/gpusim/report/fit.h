@@ -6,8 +6,11 @@
 #include <gpusim/gpusim.h>
 #include <jansson.h>
 
-/* {"verdict", "recorded", "simulated"} as validate gives them, or JSON's null if `fit` is NULL. */
+/* {"verdict", "recorded", "simulated", "error"} as validate gives them, or JSON's null if `fit` is NULL. */
 json_t *fit_json(const GpusimValidation *fit);
+
+/* An error over time, in percent. */
+const char *page_error(Page *page, double error);
 
 /* These take that value, and do nothing with a null or missing one. */
 

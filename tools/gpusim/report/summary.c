@@ -3,6 +3,7 @@
 #include "report/describe.h"
 #include "report/fit.h"
 #include "report/json.h"
+#include "report/warnings.h"
 
 enum {
     INFERRED_LINES_SHOWN = 12,
@@ -199,8 +200,8 @@ json_t *result_json(const Result *result)
                                                     (json_int_t)rejection->jobs));
     }
     json_object_set_new(document, "rejections", rejections);
-    json_object_set_new(document, "warnings",
-                        strings_json((const char *const *)result->warnings->pdata, result->warnings->len));
+    g_autoptr(GPtrArray) diagnostics = inputs_list_diagnostics(result->inputs, result->schedule);
+    add_warnings_json(document, result->warnings, diagnostics);
     return document;
 }
 

@@ -1,144 +1,6 @@
 #include "report/validation.h"
 
-#include "report/describe.h"
 #include "report/json.h"
-
-#include <math.h>
-
-static const struct {
-    const char *title, *metric;
-} margins[] = {{"5 s", "within.5s"}, {"30 s", "within.30s"}, {"5 min", "within.5m"}, {"1 h", "within.1h"}};
-
-static const char *share_or_dash(Page *page, double share)
-{
-    if (isnan(share))
-        return "-";
-    return share < 1 && share >= 0.995 ? ">99%" : page_share(page, share);
-}
-
-static void describe_verdict(Page *page, const Findings *findings)
-{
-    const GpusimValidation *whole = findings->whole;
-    g_autofree char *verdict = gpusim_validation_describe(whole);
-    g_auto(GStrv) lines = g_strsplit(verdict, "\n", -1);
-    page_fact(page, "Verdict", "%s. %s", gpusim_validation_get_verdict(whole), lines[0]);
-    for (char **line = lines + 1; *line != NULL; line++)
-        page_fact(page, "", "%s", *line);
-}
-
-void put_validation_facts(Page *page, const Findings *findings)
-{
-    const GpusimValidation *whole = findings->whole;
-    page_fact(page, "Policy", "%s", gpusim_policy_get_spec(findings->replay->policy));
-    describe_release(page, findings->replay->schedule);
-    describe_trace(page, findings->replay->inputs.trace);
-    describe_cluster(page, findings->replay->inputs.cluster, 0);
-
-    double missed = gpusim_validation_get(whole, "jobs.missed");
-    page_fact(page, "Compared", "%s that ran both there and here%s",
-              page_counted(page, gpusim_validation_get(whole, "jobs.compared"), "job"),
-              missed > 0 ? page_text(page, "; %s ran only there", page_count(page, missed)) : "");
-    g_autoptr(GString) shares = g_string_new(NULL);
-    for (gsize i = 0; i < G_N_ELEMENTS(margins); i++)
-        g_string_append_printf(shares, "%s%s within %s", i > 0 ? ", " : "",
-                               share_or_dash(page, gpusim_validation_get(whole, margins[i].metric)),
-                               margins[i].title);
-    page_fact(page, "Starts", "%s", shares->str);
-}
-
-static void tabulate_waits(Page *page, const GpusimValidation *whole)
-{
-    static const char *const statistics[] = {"mean", "p50", "p90", "p99", "max"};
-    static const char *const rows[][2] = {
-        {"Recorded wait", "recorded"}, {"Simulated wait", "simulated"}, {"Gap in start", "gap"}};
-    page_begin_table(page, 1 + G_N_ELEMENTS(statistics));
-    page_cell(page, "");
-    for (gsize i = 0; i < G_N_ELEMENTS(statistics); i++)
-        page_cell(page, statistics[i]);
-    for (gsize row = 0; row < G_N_ELEMENTS(rows); row++) {
-        page_cell(page, rows[row][0]);
-        for (gsize i = 0; i < G_N_ELEMENTS(statistics); i++) {
-            const char *metric = page_text(page, "%s.%s", rows[row][1], statistics[i]);
-            page_cell(page, page_duration(page, gpusim_validation_get(whole, metric)));
-        }
-    }
-    page_end_table(page);
-}
-
-static void tabulate_groups(Page *page, const char *key, const GPtrArray *groups)
-{
-    static const struct {
-        const char *title, *metric;
-        const char *(*format)(Page *page, double value);
-    } columns[] = {
-        {"jobs", "jobs.compared", page_count},
-        {"real mean", "recorded.mean", page_duration},
-        {"simulated", "simulated.mean", page_duration},
-        {"real p90", "recorded.p90", page_duration},
-        {"simulated", "simulated.p90", page_duration},
-        {"within 30 s", "within.30s", share_or_dash},
-        {"1 h", "within.1h", share_or_dash},
-    };
-    page_begin_table(page, 2 + G_N_ELEMENTS(columns));
-    page_cell(page, key);
-    for (gsize i = 0; i < G_N_ELEMENTS(columns); i++)
-        page_cell(page, columns[i].title);
-    page_cell(page, "verdict");
-    for (guint row = 0; row < groups->len; row++) {
-        const GpusimValidation *group = g_ptr_array_index(groups, row);
-        page_cell(page,
-                  *gpusim_validation_get_name(group) != '\0' ? gpusim_validation_get_name(group) : "(none)");
-        for (gsize i = 0; i < G_N_ELEMENTS(columns); i++)
-            page_cell(page, columns[i].format(page, gpusim_validation_get(group, columns[i].metric)));
-        page_cell(page, gpusim_validation_get_verdict(group));
-    }
-    page_end_table(page);
-}
-
-void put_causes(Page *page, const GPtrArray *causes)
-{
-    gboolean makes_files = FALSE;
-    for (guint i = 0; i < causes->len; i++) {
-        const GpusimCause *cause = g_ptr_array_index(causes, i);
-        g_autofree char *quoted = g_shell_quote(cause->change);
-        const char *items[3] = {cause->finding};
-        gsize count = 1;
-        if (*cause->change != '\0')
-            items[count++] = page_text(page, "Try: --set %s", quoted);
-        if (*cause->command != '\0')
-            items[count++] = page_text(page, "On the cluster: %s", cause->command);
-        page_list(page, page_text(page, "Likely cause %u", i + 1), items, count);
-        makes_files |= g_str_has_suffix(cause->command, ".txt");
-    }
-    if (makes_files)
-        page_paragraph(page,
-                       "Put such files in a folder with slurm.conf, and give that folder to --cluster.");
-}
-
-void put_validation_tables(Page *page, const Findings *findings)
-{
-    tabulate_waits(page, findings->whole);
-    for (guint i = 0; i < findings->keys->len; i++) {
-        const char *key = g_ptr_array_index(findings->keys, i);
-        const GPtrArray *groups = g_ptr_array_index(findings->groups, i);
-        if (groups->len > 1 ||
-            (findings->asked_by != NULL && g_strv_contains((const char *const *)findings->asked_by, key)))
-            tabulate_groups(page, key, groups);
-    }
-}
-
-static void print_page(const Findings *findings, gboolean markdown)
-{
-    g_autoptr(Page) page = page_new(markdown);
-    describe_verdict(page, findings);
-    put_validation_facts(page, findings);
-    put_validation_tables(page, findings);
-    put_causes(page, findings->causes);
-    const GPtrArray *warnings = findings->replay->warnings;
-    if (markdown)
-        page_list(page, "Warnings", (const char *const *)warnings->pdata, warnings->len);
-    page_print(page);
-}
 
 /* Adds the verdict and the metrics to the object, and returns it. */
 static json_t *with_figures(json_t *object, const GpusimValidation *validation)
@@ -166,6 +28,36 @@ static json_t *groups_json(const Findings *findings)
     return object;
 }
 
+static json_t *time_json(gint64 time)
+{
+    return time == GPUSIM_NO_TIME || time == G_MAXINT64 ? json_null() : json_integer(time);
+}
+
+static json_t *periods_json(const GpusimValidation *whole)
+{
+    json_t *array = json_array();
+    GpusimPeriod period = {.size = sizeof period};
+    for (gsize i = 0; gpusim_validation_get_period(whole, i, &period); i++)
+        json_array_append_new(array, json_pack("{so so sI so so}", "from", time_json(period.from), "to",
+                                               time_json(period.to), "jobs", (json_int_t)period.jobs,
+                                               "recorded", number_json(period.recorded_s), "simulated",
+                                               number_json(period.simulated_s)));
+    return array;
+}
+
+static json_t *causes_json(const GPtrArray *causes)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < causes->len; i++) {
+        const GpusimCause *cause = g_ptr_array_index(causes, i);
+        json_array_append_new(array, json_pack("{ss ss ss ss so so so}", "kind", cause->kind, "finding",
+                                               cause->finding, "set", cause->change, "command",
+                                               cause->command, "share", number_json(cause->share), "from",
+                                               time_json(cause->from), "to", time_json(cause->to)));
+    }
+    return array;
+}
+
 json_t *validation_json(const Findings *findings)
 {
     const Replay *replay = findings->replay;
@@ -175,16 +67,9 @@ json_t *validation_json(const Findings *findings)
                                               g_strdelimit(verdict, "\n", ' ')),
                                     findings->whole);
     json_object_set_new(document, "groups", groups_json(findings));
-    json_t *causes = json_array();
-    for (guint i = 0; i < findings->causes->len; i++) {
-        const GpusimCause *cause = g_ptr_array_index(findings->causes, i);
-        json_array_append_new(causes,
-                              json_pack("{ss ss ss ss}", "kind", cause->kind, "finding", cause->finding,
-                                        "set", cause->change, "command", cause->command));
-    }
-    json_object_set_new(document, "causes", causes);
-    json_object_set_new(document, "warnings",
-                        strings_json((const char *const *)replay->warnings->pdata, replay->warnings->len));
+    json_object_set_new(document, "periods", periods_json(findings->whole));
+    json_object_set_new(document, "causes", causes_json(findings->causes));
+    replay_add_warnings_json(replay, document);
     return document;
 }
 
@@ -220,5 +105,5 @@ void print_validation(const Findings *findings, Format format)
     else if (format == FORMAT_CSV)
         print_rows(findings);
     else
-        print_page(findings, format == FORMAT_MARKDOWN);
+        print_validation_page(findings, format == FORMAT_MARKDOWN);
 }

@@ -32,7 +32,7 @@ static GpusimTrace *load_trace(const Options *options, const char *cluster_name,
     return trace;
 }
 
-GPtrArray *inputs_list_warnings(const Inputs *inputs, const GpusimSchedule *schedule)
+GPtrArray *inputs_list_diagnostics(const Inputs *inputs, const GpusimSchedule *schedule)
 {
     GPtrArray *list = g_ptr_array_new();
     if (schedule != NULL)
@@ -40,6 +40,12 @@ GPtrArray *inputs_list_warnings(const Inputs *inputs, const GpusimSchedule *sche
     gpusim_diagnostics_merge(list, gpusim_cluster_get_diagnostics(inputs->cluster));
     if (inputs->trace != NULL)
         gpusim_diagnostics_merge(list, gpusim_trace_get_diagnostics(inputs->trace));
+    return list;
+}
+
+GPtrArray *inputs_list_warnings(const Inputs *inputs, const GpusimSchedule *schedule)
+{
+    GPtrArray *list = inputs_list_diagnostics(inputs, schedule);
     for (guint i = 0; i < list->len; i++)
         list->pdata[i] = (gpointer)((const GpusimDiagnostic *)list->pdata[i])->text;
     return list;

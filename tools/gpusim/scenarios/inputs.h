@@ -12,8 +12,9 @@ typedef struct {
 gboolean inputs_load(Inputs *inputs, const Options *options, GError **error);
 void inputs_clear(Inputs *inputs);
 
-/* The warnings of the inputs and of a schedule, which may be NULL, gravest first. The caller frees the array,
- * but not its sentences. */
+/* The diagnostics of the inputs and of a schedule, which may be NULL, gravest first; or their sentences. The
+ * caller frees the array, but not its items. */
+GPtrArray *inputs_list_diagnostics(const Inputs *inputs, const GpusimSchedule *schedule);
 GPtrArray *inputs_list_warnings(const Inputs *inputs, const GpusimSchedule *schedule);
 
 /* Adds NULL-terminated sentences to an array. */

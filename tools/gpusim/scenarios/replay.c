@@ -3,6 +3,7 @@
 #include "console/terminal.h"
 #include "report/html/document.h"
 #include "report/jobs.h"
+#include "report/warnings.h"
 
 #include <string.h>
 
@@ -59,6 +60,19 @@ gboolean replay_run(Replay *replay, const Options *options, GError **error)
 gboolean replay_prints_summary(const Replay *replay)
 {
     return replay->jobs.stream != stdout && replay->report.stream != stdout;
+}
+
+void replay_add_warnings_json(const Replay *replay, json_t *document)
+{
+    g_autoptr(GPtrArray) diagnostics = inputs_list_diagnostics(&replay->inputs, replay->schedule);
+    add_warnings_json(document, replay->warnings, diagnostics);
+}
+
+void replay_say_warnings(const Replay *replay, Format format)
+{
+    json_auto_t *document = json_object();
+    replay_add_warnings_json(replay, document);
+    say_gravest(document, replay->jobs.stream == stdout ? FORMAT_CSV : format);
 }
 
 gboolean replay_write_jobs(Replay *replay, GError **error)

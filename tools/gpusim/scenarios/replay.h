@@ -4,6 +4,8 @@
 #include "console/output.h"
 #include "scenarios/inputs.h"
 
+#include <jansson.h>
+
 typedef struct {
     Inputs inputs;
     GpusimPolicy *policy;
@@ -22,6 +24,12 @@ const char *default_policy(const GpusimCluster *cluster);
 
 /* Whether standard output is left for the summary. */
 gboolean replay_prints_summary(const Replay *replay);
+
+/* Gives a document its "warnings" and "diagnostics". */
+void replay_add_warnings_json(const Replay *replay, json_t *document);
+
+/* As say_gravest(). */
+void replay_say_warnings(const Replay *replay, Format format);
 
 /* Writes the file of --jobs, if one was asked for. */
 gboolean replay_write_jobs(Replay *replay, GError **error);

@@ -34,8 +34,8 @@ static gboolean is_option(const char *word, const char *option)
 
 GPtrArray *defining_arguments(const Options *options)
 {
-    static const char *const others[] = {"--sbatch",  "--tasks",  "--shard", "--results",
-                                         "--threads", "--format", "--report"};
+    static const char *const others[] = {"--sbatch",  "--tasks",  "--shard",  "--results",
+                                         "--threads", "--format", "--report", "--title"};
     GPtrArray *kept = g_ptr_array_new();
     for (char **word = options->arguments; *word != NULL; word++) {
         gsize row = 0;

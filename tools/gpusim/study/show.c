@@ -5,6 +5,8 @@
 #include "report/html/document.h"
 #include "report/metrics.h"
 #include "report/verdict.h"
+#include "report/warnings.h"
+#include "scenarios/inputs.h"
 #include "study/curves.h"
 
 #include <math.h>
@@ -77,15 +79,16 @@ static void put_overview(Page *page, const json_t *document)
 }
 
 /* The command that it gives is the study's, even where shards were merged. */
-static gboolean write_report(const Joined *joined, const json_t *document, Output *output, GError **error)
+static gboolean write_report(const Joined *joined, const json_t *document, const Options *options,
+                             Output *output, GError **error)
 {
     const json_t *scenarios = json_object_get(document, "scenarios");
     g_autoptr(GPtrArray) warnings = texts_at(document, "warnings");
     g_autoptr(Page) words = page_new(FALSE);
-    g_autoptr(Page) page = report_begin("Study", headline(words, scenarios), NULL);
+    g_autoptr(Page) page = report_begin(options, "Study", headline(words, scenarios), NULL);
     put_overview(page, document);
     put_remarks(page, scenarios);
-    report_point_to_warnings(page, warnings);
+    report_point_to_warnings(page, document);
     Curves curves = {.scenarios = scenarios};
     for (guint drawn = 0; curves_next(&curves); drawn++) {
         if (drawn < MOST_GRIDS_DRAWN)
@@ -97,6 +100,8 @@ static gboolean write_report(const Joined *joined, const json_t *document, Outpu
     report_begin_assumptions(page);
     report_put_warnings(page, warnings);
     g_autoptr(GPtrArray) arguments = texts_at(joined->plan, "arguments");
+    if (options->title != NULL)
+        add_sentences(arguments, (const char *[]){"--title", options->title, NULL});
     g_ptr_array_add(arguments, NULL);
     return report_finish(page, &(Options){.command_name = "compare", .arguments = (char **)arguments->pdata},
                          document, output, error);
@@ -107,7 +112,7 @@ static void print_page(const json_t *document, gboolean markdown)
     const json_t *scenarios = json_object_get(document, "scenarios");
     g_autoptr(GPtrArray) warnings = texts_at(document, "warnings");
     g_autoptr(Page) page = page_new(markdown);
-    say_warnings(warnings);
+    say_gravest(document, FORMAT_TABLE);
     page_paragraph(page, headline(page, scenarios));
     put_overview(page, document);
     for (Curves curves = {.scenarios = scenarios}; curves_next(&curves);)
@@ -122,7 +127,8 @@ gboolean show_study(const Joined *joined, const Options *options, Output *report
 {
     json_auto_t *document = joined_document(joined, error);
     gboolean prints = report->stream != stdout;
-    if (document == NULL || (report->stream != NULL && !write_report(joined, document, report, error)))
+    if (document == NULL ||
+        (report->stream != NULL && !write_report(joined, document, options, report, error)))
         return FALSE;
     if (prints && (options->format == FORMAT_JSON || options->format == FORMAT_CSV))
         print_comparison(document, options->format);

@@ -1,5 +1,7 @@
 #include "report/html/axis.h"
 
+#include "report/html/label.h"
+
 #include <math.h>
 
 enum {
@@ -172,16 +174,41 @@ const char *axis_spell(Page *page, Axis axis, double value)
     }
 }
 
+/* Only the user's own labels can be so long that they meet. */
+static double tick_label_width(const Scale *scale)
+{
+    return (scale->to - scale->from) / (scale->axis.unit == UNIT_LABEL ? MAX(1, scale->tick_count) : 1) - 4;
+}
+
+static double title_top(const Scale *scale)
+{
+    double height = LINE_HEIGHT;
+    for (guint i = 0; i < scale->tick_count; i++)
+        height = MAX(height, label_height(scale->tick_labels[i], tick_label_width(scale)));
+    return 14 + height;
+}
+
+/* The title is centred on the plot, and may reach as far as the nearer edge of the chart. */
+static double title_width(const Scale *scale)
+{
+    return scale->to - scale->from + 2 * MIN(scale->from, 28);
+}
+
+double scale_height_below(const Scale *scale)
+{
+    return title_top(scale) + label_height(scale->title, title_width(scale)) + 4;
+}
+
 void scale_draw_below(Page *page, const Scale *scale, double top, double bottom)
 {
     for (guint i = 0; i < scale->tick_count; i++) {
         double x = scale_place(scale, scale->ticks[i]);
-        html(page, "<path class=%s d='M%.1f %.0fV%.0f'/><text class=mid x=%.1f y=%.0f>%s</text>",
-             scale->ticks[i] == 0 ? "zero" : "grid", x, top, bottom + 4, x, bottom + 19,
-             html_short_text(page, scale->tick_labels[i], 14));
+        html(page, "<path class=%s d='M%.1f %.0fV%.0f'/>", scale->ticks[i] == 0 ? "zero" : "grid", x, top,
+             bottom + 4);
+        draw_label(page, "mid", scale->tick_labels[i], x, bottom + 8, tick_label_width(scale));
     }
-    html(page, "<text class='mid axis' x=%.0f y=%.0f>%s</text>\n", (scale->from + scale->to) / 2, bottom + 39,
-         html_short_text(page, scale->title, 100));
+    draw_label(page, "mid axis", scale->title, (scale->from + scale->to) / 2, bottom + title_top(scale),
+               title_width(scale));
 }
 
 void scale_draw_left(Page *page, const Scale *scale, double left, double right)
@@ -192,6 +219,7 @@ void scale_draw_left(Page *page, const Scale *scale, double left, double right)
              scale->ticks[i] == 0 ? "zero" : "grid", left - 4, y, right, left - 9, y + 4,
              html_text(page, scale->tick_labels[i]));
     }
-    html(page, "<text class='mid axis' transform='translate(12 %.0f)rotate(-90)'>%s</text>\n",
-         (scale->from + scale->to) / 2, html_short_text(page, scale->title, 40));
+    html(page, "<g transform='translate(0 %.0f)rotate(-90)'>", (scale->from + scale->to) / 2);
+    draw_label(page, "mid axis", scale->title, 0, 1, scale->from - scale->to + 2 * LINE_HEIGHT);
+    html(page, "</g>\n");
 }

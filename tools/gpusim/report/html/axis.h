@@ -40,6 +40,9 @@ double scale_place(const Scale *scale, double value);
 /* A value in words, such as "2h 14m" or "83%". */
 const char *axis_spell(Page *page, Axis axis, double value);
 
+/* The room that its labels and title take below a plot. */
+double scale_height_below(const Scale *scale);
+
 /* Draw the title, the labels, and grid lines across the plot between two pixels. */
 void scale_draw_below(Page *page, const Scale *scale, double top, double bottom);
 void scale_draw_left(Page *page, const Scale *scale, double left, double right);

@@ -11,7 +11,7 @@ void chart_add_key(Page *page, const char *name, guint colour, gboolean is_line)
 {
     html(page, "<span><svg width=%d height=12><path class='%s c%u' d='%s'/></svg>%s</span>",
          is_line ? 26 : 12, is_line ? "line" : "area", colour % COLOURS,
-         is_line ? "M0 6H26" : "M0 0H12V12H0Z", html_short_text(page, name, 80));
+         is_line ? "M0 6H26" : "M0 0H12V12H0Z", html_text(page, name));
 }
 
 void chart_begin_picture(Page *page, const char *title, double width, double height)

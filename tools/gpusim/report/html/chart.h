@@ -6,8 +6,8 @@
 enum {
     CHART_WIDTH = 960,
     HALF_CHART_WIDTH = 468,
-    AXIS_HEIGHT = 46, /* below a plot */
-    COLOURS = 7,      /* that all readers can tell apart: the classes c0 to c6, of which c0 is grey */
+    LONGEST_ON_HOVER = 200, /* a name, in characters */
+    COLOURS = 7,            /* that all readers can tell apart: the classes c0 to c6, of which c0 is grey */
 };
 
 typedef struct {
@@ -15,6 +15,15 @@ typedef struct {
     const double *values;     /* NAN leaves a gap */
     const double *low, *high; /* of an interval around each; may be NULL */
 } Line;
+
+/* A stretch of the x axis that is shaded, with a tab above the plot that names it on hover. */
+typedef struct {
+    const char *kind; /* for the legend; marks of one kind have one colour, and follow each other */
+    guint colour;
+    const char *name;
+    double from, to;
+    double strength; /* of the shade, from 0 to 1 */
+} Mark;
 
 typedef struct {
     const char *title, *caption; /* the caption may be NULL */
@@ -27,6 +36,8 @@ typedef struct {
     gboolean stacks;  /* areas on top of each other, in place of lines */
     gboolean is_half; /* two of these stand side by side */
     double ceiling;   /* the most that a value could be, which is marked; 0 if there is none */
+    const Mark *marks;
+    guint mark_count;
 } LineChart;
 
 void draw_lines(Page *page, const LineChart *chart);

@@ -227,12 +227,12 @@ gboolean report_comparison(const json_t *document, const GPtrArray *scenarios, c
 
     g_autoptr(Page) words = page_new(FALSE);
     g_autoptr(Page) page =
-        report_begin("Comparison", only != NULL ? tell_one(words, only) : tell_many(words, all),
+        report_begin(options, "Comparison", only != NULL ? tell_one(words, only) : tell_many(words, all),
                      only != NULL ? verdict_word(only) : NULL);
     put_baseline_misfits(page, document);
     put_verdicts(page, all);
     put_fit(page, json_object_get(document, "fit"));
-    report_point_to_warnings(page, warnings);
+    report_point_to_warnings(page, document);
     html_section(page, "How long jobs wait", NULL);
     draw_waits(page, &replays);
     show_use_over_time(page, &replays);

@@ -5,6 +5,7 @@
 #include "report/html/look.h"
 #include "report/json.h"
 #include "report/style.h"
+#include "report/warnings.h"
 #include "scenarios/inputs.h"
 
 #include <string.h>
@@ -28,31 +29,37 @@ static char *digest_script(void)
     return g_base64_encode(digest, length);
 }
 
-Page *report_begin(const char *kind, const char *headline, const char *verdict)
+Page *report_begin(const Options *options, const char *kind, const char *headline, const char *verdict)
 {
     Page *page = page_new_in(&html_style);
+    const char *title = options->title != NULL && *options->title != '\0' ? options->title : NULL;
     g_autofree char *digest = digest_script();
     html(page,
          "<!DOCTYPE html>\n<html lang=en><head><meta charset=utf-8>\n"
          "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; img-src data:; "
          "style-src 'unsafe-inline'; script-src 'sha256-%s'\">\n"
          "<meta name=viewport content='width=device-width,initial-scale=1'><link rel=icon href='data:,'>\n"
-         "<title>gpusim: %s</title>\n<style>\n%s</style></head>\n<body><section><div class=kind>gpusim · %s",
-         digest, html_short_text(page, headline, 120), report_style, html_text(page, kind));
+         "<title>%s%s</title>\n<style>\n%s</style></head>\n<body><section><div class=kind>gpusim · %s",
+         digest, title != NULL ? "" : "gpusim: ", html_text(page, title != NULL ? title : headline),
+         report_style, html_text(page, kind));
     if (html_tone(verdict) != NULL)
         html(page, "<span class='badge %s'>%s</span>", html_tone(verdict), verdict);
-    html(page, "</div>\n<h1>%s</h1>\n", html_text(page, headline));
+    html(page, "</div>\n<h1>%s</h1>\n", html_text(page, title != NULL ? title : headline));
+    if (title != NULL)
+        html(page, "<p class=headline>%s</p>\n", html_text(page, headline));
     return page;
 }
 
-void report_point_to_warnings(Page *page, const GPtrArray *warnings)
+void report_point_to_warnings(Page *page, const json_t *document)
 {
-    html(page, "<p class=note>This is a simulation, which rests on <a href=#assumptions>assumptions</a>.");
-    if (warnings->len > 0)
-        html(page, " <b>%s:</b> %s",
-             warnings->len > 1 ? page_text(page, "The first of %u warnings", warnings->len) : "Warning",
-             html_text(page, warnings->pdata[0]));
-    html(page, "</p>\n");
+    g_autofree char *rest = NULL;
+    g_autoptr(GPtrArray) gravest = pick_gravest(document, &rest);
+    for (guint i = 0; i < gravest->len; i++)
+        html(page, "<p class='note warning'><b>Warning:</b> %s</p>\n", html_text(page, gravest->pdata[i]));
+    html(page,
+         "<p class=note>This is a simulation. The end of the page lists <a href=#assumptions>its "
+         "assumptions</a>%s%s.</p>\n",
+         rest != NULL ? " and " : "", rest != NULL ? rest : "");
 }
 
 void report_begin_assumptions(Page *page)
@@ -67,21 +74,6 @@ void report_begin_assumptions(Page *page)
 void report_put_warnings(Page *page, const GPtrArray *warnings)
 {
     page_list(page, "Warnings", (const char *const *)warnings->pdata, warnings->len);
-}
-
-/* Bytes that a page cannot show as they are go in the shell's $'...' form. */
-static char *quote_for_shell(const char *word)
-{
-    g_autofree char *visible = printable(word);
-    if (*word != '\0' && word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=:,./@%")] == '\0')
-        return g_strdup(word);
-    if (strcmp(visible, word) == 0)
-        return g_shell_quote(word);
-    GString *quoted = g_string_new("$'");
-    for (const char *at = word; *at != '\0'; at++)
-        g_string_append_printf(quoted, g_ascii_isprint(*at) && strchr("'\\", *at) == NULL ? "%c" : "\\%03o",
-                               (guchar)*at);
-    return g_string_free(g_string_append_c(quoted, '\''), FALSE);
 }
 
 /* How many words to leave out from here: those of an option that makes no difference to the page. */

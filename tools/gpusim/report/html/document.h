@@ -10,12 +10,12 @@
 /* Opens the file if one was asked for, and otherwise leaves the output's stream NULL. */
 gboolean report_open(Output *output, const Options *options, GError **error);
 
-/* Begins a page with its verdict. `kind` is such as "Comparison", and `verdict` one word or NULL. Whatever
- * can be put on a Page can be put on this one. The caller frees it. */
-Page *report_begin(const char *kind, const char *headline, const char *verdict);
+/* Begins a page with the title of --title, if any, and its headline. `kind` is such as "Comparison", and
+ * `verdict` one word or NULL. Whatever can be put on a Page can be put on this one. The caller frees it. */
+Page *report_begin(const Options *options, const char *kind, const char *headline, const char *verdict);
 
-/* A line under the verdict that leads to the assumptions, and gives the gravest warning. */
-void report_point_to_warnings(Page *page, const GPtrArray *warnings);
+/* The document's few gravest warnings, and a line that counts the rest and leads to the assumptions. */
+void report_point_to_warnings(Page *page, const json_t *document);
 
 /* The last section, which begins with what every replay assumes. */
 void report_begin_assumptions(Page *page);

@@ -91,6 +91,17 @@ static void draw_stack(const Plot *plot)
     }
 }
 
+static void draw_mark(const Plot *plot, const Mark *mark)
+{
+    double left = scale_place(&plot->x, mark->from);
+    double width = MAX(2, scale_place(&plot->x, mark->to) - left);
+    html(plot->page,
+         "<g class='event c%u'><title>%s\n%s</title><rect x=%.1f y=%d width=%.1f height=%d opacity=%.2f />"
+         "<rect x=%.1f y=%d width=%.1f height=6 /></g>\n",
+         mark->colour, html_text(plot->page, mark->kind), html_text(plot->page, mark->name), left, TOP, width,
+         BOTTOM - TOP, 0.3 * mark->strength, left, TOP - 8 - 7 * (int)(mark->colour % 2), width);
+}
+
 /* A strip that shows the values at one x. */
 static void add_hover(const Plot *plot, guint i)
 {
@@ -104,7 +115,7 @@ static void add_hover(const Plot *plot, guint i)
     for (const Line *line = chart->lines; line < chart->lines + chart->line_count; line++) {
         if (chart->stacks && line->values[i] == 0)
             continue;
-        html(page, "\n%s: %s", html_short_text(page, line->name, 40),
+        html(page, "\n%s: %s", html_short_text(page, line->name, LONGEST_ON_HOVER),
              axis_spell(page, chart->y, line->values[i]));
         if (line->low != NULL && line->low[i] < line->high[i])
             html(page, " (%s to %s)", axis_spell(page, chart->y, line->low[i]),
@@ -125,13 +136,18 @@ void draw_lines(Page *page, const LineChart *chart)
     for (guint i = 0; i < chart->line_count && chart->line_count > 1; i++)
         if (!chart->stacks || !is_flat(chart, &chart->lines[i]))
             chart_add_key(page, chart->lines[i].name, chart->first_colour + i, !chart->stacks);
-    chart_begin_picture(page, chart->title, width, BOTTOM + AXIS_HEIGHT);
+    for (guint i = 0; i < chart->mark_count; i++)
+        if (i == 0 || chart->marks[i].colour != chart->marks[i - 1].colour)
+            chart_add_key(page, chart->marks[i].kind, chart->marks[i].colour, FALSE);
+    chart_begin_picture(page, chart->title, width, BOTTOM + scale_height_below(&plot.x));
     scale_draw_below(page, &plot.x, TOP, BOTTOM);
     scale_draw_left(page, &plot.y, LEFT, width - RIGHT);
     if (chart->ceiling > 0 && chart->y.unit == UNIT_NUMBER)
         html(page, "<path class=ceiling d='M%d %.1fH%.0f'/><text class=end x=%.0f y=%.1f>all %s</text>", LEFT,
              scale_place(&plot.y, chart->ceiling), width - RIGHT, width - RIGHT,
              scale_place(&plot.y, chart->ceiling) - 4, page_count(page, chart->ceiling));
+    for (guint i = 0; i < chart->mark_count; i++)
+        draw_mark(&plot, &chart->marks[i]);
     if (chart->stacks)
         draw_stack(&plot);
     for (guint i = 0; i < chart->line_count && !chart->stacks; i++)

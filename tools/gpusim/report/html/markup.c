@@ -8,7 +8,6 @@
 /* These keep a page small whatever the trace holds. */
 enum {
     LONGEST_TEXT = 4000,
-    LONGEST_CELL = 120,
     MOST_ROWS = 200
 };
 
@@ -95,6 +94,15 @@ void html_tiles(Page *page, const Tile *tiles, guint count)
     html(page, "</div>\n");
 }
 
+void html_brief(Page *page, const BriefLine *lines, guint count)
+{
+    html(page, "<dl class=brief>");
+    for (const BriefLine *line = lines; line < lines + count; line++)
+        if (line->text != NULL)
+            html(page, "<dt>%s<dd>%s\n", html_text(page, line->label), html_text(page, line->text));
+    html(page, "</dl>\n");
+}
+
 static void put_fact(GString *out, const char *label, const char *text)
 {
     append(out, "<div class=fact><b>", label, "</b>");
@@ -131,7 +139,7 @@ static void put_whole_table(GString *out, const char *const *cells, guint count,
         if (i >= columns && i % columns > 0 && html_tone(cells[i]) != NULL)
             append_badge(g_string_append(out, "<td>"), cells[i]);
         else
-            append_cut(out, i < columns || i % columns == 0 ? "<th>" : "<td>", cells[i], LONGEST_CELL, "");
+            append(out, i < columns || i % columns == 0 ? "<th>" : "<td>", cells[i], "");
     }
     g_string_append(out, "</table></div>\n");
 }

@@ -9,7 +9,7 @@ void html(Page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Escaped for an element or a quoted attribute. It lasts as long as the page. */
 const char *html_text(Page *page, const char *text);
 
-/* The same, cut to so many characters. */
+/* The same, cut to so many characters, for what shows on hover. A label is never cut: see label.h. */
 const char *html_short_text(Page *page, const char *text, glong most);
 
 /* A section lasts until the next. `lead` says what it shows, and may be NULL. */
@@ -30,6 +30,13 @@ typedef struct {
 } Tile;
 
 void html_tiles(Page *page, const Tile *tiles, guint count);
+
+/* What a reader must know first, in plain words. A line whose text is NULL is left out. */
+typedef struct {
+    const char *label, *text;
+} BriefLine;
+
+void html_brief(Page *page, const BriefLine *lines, guint count);
 
 /* The class that colours a verdict such as "worse" or "close": "good", "bad" or "open". NULL for any other
  * text. */

@@ -1,5 +1,6 @@
 /* Charts with a named row for each thing: bars, and changes with their intervals. */
 #include "report/html/chart.h"
+#include "report/html/label.h"
 
 #include <math.h>
 
@@ -7,19 +8,25 @@ enum {
     ROW_HEIGHT = 24,
     BAR_ROW_HEIGHT = 34,
     VALUE_WIDTH = 88,
-    CHARACTER_WIDTH = 7
+    NAME_GAP = 10
 };
 
-/* The width of a name, of which no more than a third of the chart is shown. */
+/* The room for a name, which wraps where that would be over two fifths of the chart. */
 static double name_width(const char *name, double chart_width)
 {
-    return MIN(chart_width / 3, 14 + CHARACTER_WIDTH * (double)g_utf8_strlen(name, -1));
+    return MIN(0.4 * chart_width, label_width(name) + NAME_GAP + 1);
+}
+
+/* `least` is the height of a row whose name has one line. */
+static double row_height(const char *name, double left, double least)
+{
+    return least + label_height(name, left - NAME_GAP) - LINE_HEIGHT;
 }
 
 static void draw_name(Page *page, const char *name, double right, double y)
 {
-    html(page, "<text class='end name' x=%.0f y=%.0f>%s</text>", right - 10, y + 4,
-         html_short_text(page, name, (glong)(right - 14) / CHARACTER_WIDTH));
+    double width = right - NAME_GAP;
+    draw_label(page, "end name", name, width, y - label_height(name, width) / 2, width);
 }
 
 static double sum_of(const BarChart *chart, guint row)
@@ -38,9 +45,8 @@ static gboolean has_part(const BarChart *chart, guint part)
     return FALSE;
 }
 
-static void draw_bar(Page *page, const BarChart *chart, const Scale *scale, guint row)
+static void draw_bar(Page *page, const BarChart *chart, const Scale *scale, guint row, double y)
 {
-    double y = (row + 0.5) * BAR_ROW_HEIGHT;
     double sum = 0;
     draw_name(page, chart->rows[row], scale->from, y);
     for (guint part = 0; part < chart->part_count; part++) {
@@ -66,16 +72,22 @@ void draw_bars(Page *page, const BarChart *chart)
         left = MAX(left, name_width(chart->rows[row], CHART_WIDTH));
         high = MAX(high, sum_of(chart, row));
     }
-    double bottom = chart->row_count * BAR_ROW_HEIGHT;
+    double bottom = 0;
+    for (guint row = 0; row < chart->row_count; row++)
+        bottom += row_height(chart->rows[row], left, BAR_ROW_HEIGHT);
     Scale scale = scale_new(page, chart->axis, 0, high, left, CHART_WIDTH - VALUE_WIDTH);
     chart_begin(page, chart->title, FALSE);
     for (guint part = 0; part < chart->part_count; part++)
         if (has_part(chart, part))
             chart_add_key(page, chart->parts[part], chart->first_colour + part, FALSE);
-    chart_begin_picture(page, chart->title, CHART_WIDTH, bottom + AXIS_HEIGHT);
+    chart_begin_picture(page, chart->title, CHART_WIDTH, bottom + scale_height_below(&scale));
     scale_draw_below(page, &scale, 0, bottom);
-    for (guint row = 0; row < chart->row_count; row++)
-        draw_bar(page, chart, &scale, row);
+    double top = 0;
+    for (guint row = 0; row < chart->row_count; row++) {
+        double height = row_height(chart->rows[row], left, BAR_ROW_HEIGHT);
+        draw_bar(page, chart, &scale, row, top + height / 2);
+        top += height;
+    }
     chart_end(page, chart->caption);
 }
 
@@ -122,12 +134,18 @@ void draw_intervals(Page *page, const IntervalChart *chart)
         high = fmax(high, fmax(row->high, row->value));
     }
     double margin = high > low ? (high - low) / 30 : 1;
-    double bottom = chart->count * ROW_HEIGHT;
+    double bottom = 0;
+    for (guint i = 0; i < chart->count; i++)
+        bottom += row_height(chart->rows[i].name, left, ROW_HEIGHT);
     Scale scale = scale_new(page, chart->axis, low - margin, high + margin, left, width - VALUE_WIDTH);
     chart_begin(page, chart->title, chart->is_half);
-    chart_begin_picture(page, chart->title, width, bottom + AXIS_HEIGHT);
+    chart_begin_picture(page, chart->title, width, bottom + scale_height_below(&scale));
     scale_draw_below(page, &scale, 0, bottom);
-    for (guint i = 0; i < chart->count; i++)
-        draw_interval(page, &scale, &chart->rows[i], (i + 0.5) * ROW_HEIGHT, width);
+    double top = 0;
+    for (guint i = 0; i < chart->count; i++) {
+        double height = row_height(chart->rows[i].name, left, ROW_HEIGHT);
+        draw_interval(page, &scale, &chart->rows[i], top + height / 2, width);
+        top += height;
+    }
     chart_end(page, chart->caption);
 }

@@ -9,12 +9,6 @@
 
 #include <math.h>
 
-static void add_replay(Replays *replays, const char *name, const Inputs *inputs,
-                       const GpusimSchedule *schedule)
-{
-    replays_add(replays, name, inputs->trace, inputs->cluster, schedule);
-}
-
 static const char *tell_waits(Page *words, const json_t *document)
 {
     const char *jobs = page_counted(words, number_at(document, "jobs.measured"), "job");
@@ -66,17 +60,18 @@ gboolean report_run(const Result *result, const Options *options, Output *output
 {
     const char *policy = gpusim_policy_get_spec(result->policy);
     g_auto(Replays) replays = {0};
-    add_replay(&replays, policy, result->inputs, result->schedule);
+    replays_add(&replays, policy, result->inputs->trace, result->inputs->cluster, result->schedule);
     json_auto_t *document = result_json(result);
     add_idle_json(document, replays.censuses[0]);
 
     g_autoptr(Page) words = page_new(FALSE);
-    g_autoptr(Page) page = report_begin(
-        "Replay", page_text(words, "Under the policy %s, %s.", policy, tell_waits(words, document)), NULL);
+    g_autoptr(Page) page =
+        report_begin(options, "Replay",
+                     page_text(words, "Under the policy %s, %s.", policy, tell_waits(words, document)), NULL);
     put_misfits(page, result);
     put_run_tiles(page, document);
     put_jobs_left_out(page, document);
-    report_point_to_warnings(page, result->warnings);
+    report_point_to_warnings(page, document);
 
     html_section(page, "How long jobs wait", NULL);
     draw_waits(page, &replays);
@@ -89,80 +84,5 @@ gboolean report_run(const Result *result, const Options *options, Output *output
     const char *const *notes = gpusim_schedule_get_notes(result->schedule);
     page_list(page, "Bear in mind", notes, g_strv_length((char **)notes));
     report_put_warnings(page, result->warnings);
-    return report_finish(page, options, document, output, error);
-}
-
-static const char *tell_match(Page *words, const json_t *document)
-{
-    static const char *const openings[][2] = {{"close", "The replay follows the real cluster closely"},
-                                              {"rough", "The replay follows the real cluster roughly"},
-                                              {"poor", "The replay does not follow the real cluster"}};
-    const char *opening = "It is unclear how well the replay follows the real cluster";
-    for (gsize i = 0; i < G_N_ELEMENTS(openings); i++)
-        opening = g_str_equal(text_at(document, "verdict"), openings[i][0]) ? openings[i][1] : opening;
-    if (number_at(document, "jobs.compared") == 0)
-        return page_text(words, "%s: no job ran both there and here.", opening);
-    return page_text(words, "%s: its mean wait is %s, and the real one was %s.", opening,
-                     page_duration(words, number_at(document, "simulated.mean")),
-                     page_duration(words, number_at(document, "recorded.mean")));
-}
-
-static Tile tile_of_wait(Page *page, const json_t *document, const char *title, const char *statistic)
-{
-    double simulated = number_at(document, page_text(page, "simulated.%s", statistic));
-    double recorded = number_at(document, page_text(page, "recorded.%s", statistic));
-    return (Tile){title, page_duration(page, simulated),
-                  page_text(page, "really %s", page_duration(page, recorded)), NULL};
-}
-
-static void put_validation_tiles(Page *page, const json_t *document)
-{
-    const Axis share = {.unit = UNIT_SHARE};
-    const Tile tiles[] = {
-        tile_of_wait(page, document, "Mean wait", "mean"),
-        tile_of_wait(page, document, "Median wait", "p50"),
-        tile_of_wait(page, document, "p90 wait", "p90"),
-        {"Within 30 s", axis_spell(page, share, number_at(document, "within.30s")), "of their real start",
-         NULL},
-        {"Within 1 h", axis_spell(page, share, number_at(document, "within.1h")), "of their real start",
-         NULL},
-    };
-    html_tiles(page, tiles, G_N_ELEMENTS(tiles));
-}
-
-gboolean report_validation(const Findings *findings, const Options *options, Output *output, GError **error)
-{
-    const Replay *replay = findings->replay;
-    g_autoptr(GpusimPolicy) follower = gpusim_policy_load("recorded", NULL);
-    g_autoptr(GpusimSchedule) record =
-        gpusim_simulate(replay->inputs.cluster, replay->inputs.trace, follower, NULL, error);
-    if (record == NULL)
-        return FALSE;
-    g_auto(Replays) both = {0};
-    g_auto(Replays) simulated = {0};
-    add_replay(&both, "Real", &replay->inputs, record);
-    add_replay(&both, "Simulated", &replay->inputs, replay->schedule);
-    add_replay(&simulated, "Simulated", &replay->inputs, replay->schedule);
-    json_auto_t *document = validation_json(findings);
-
-    g_autoptr(Page) words = page_new(FALSE);
-    g_autoptr(Page) page =
-        report_begin("Validation", tell_match(words, document), text_at(document, "verdict"));
-    page_paragraph(page, text_at(document, "summary"));
-    put_validation_tiles(page, document);
-    report_point_to_warnings(page, replay->warnings);
-    if (findings->causes->len > 0)
-        html_section(page, "What the model may lack", NULL);
-    put_causes(page, findings->causes);
-
-    html_section(page, "How long jobs wait", NULL);
-    draw_waits(page, &both);
-    put_validation_tables(page, findings);
-    show_use_over_time(page, &both);
-    show_idle_gpus(page, &simulated);
-    show_timelines(page, &simulated);
-    report_begin_assumptions(page);
-    put_validation_facts(page, findings);
-    report_put_warnings(page, replay->warnings);
     return report_finish(page, options, document, output, error);
 }

@@ -1,4 +1,5 @@
 /* Which job held which GPU, and when. Of a large replay it shows the first nodes around the longest queue. */
+#include "report/html/label.h"
 #include "report/html/replays.h"
 
 #include <stdlib.h>
@@ -10,7 +11,7 @@ enum {
     MOST_BARS = 4000, /* in all the timelines together */
     MOST_LANES = 16,  /* jobs on one GPU at a time */
     QUEUE_POINTS = 500,
-    LEFT = 150,
+    LEAST_LEFT = 150,
     RIGHT = 28,
 };
 
@@ -182,33 +183,54 @@ static void lay_out(Timeline *timeline, const View *view)
     g_array_set_size(timeline->bars, count);
 }
 
-static void draw_rows(Page *page, const Timeline *timeline, double height)
+/* A label for each row, or where rows are too low for that, for each node's first and NULL for the others. */
+static GPtrArray *label_rows(Page *page, const Timeline *timeline, double height)
 {
+    GPtrArray *labels = g_ptr_array_new();
     const char *node = NULL;
     gint64 gpus = 0;
-    guint row = 0;
-    for (gsize i = 0;
-         row < timeline->rows && (node = gpusim_cluster_get_node(timeline->cluster, i, &gpus)) != NULL; i++)
-        for (gint64 device = 0; device < gpus && row < timeline->rows; device++, row++) {
+    for (gsize i = 0; (node = gpusim_cluster_get_node(timeline->cluster, i, &gpus)) != NULL; i++)
+        for (gint64 device = 0; device < gpus && labels->len < timeline->rows; device++) {
             const char *type = gpusim_cluster_get_gpu_type(timeline->cluster, node, device);
-            html(page, "<rect class=lane x=%d y=%.1f width=%d height=%.1f />", LEFT, row * height + 0.5,
-                 CHART_WIDTH - LEFT - RIGHT, height - 1);
-            if (device == 0 || height >= 14)
-                html(page, "<text class=end x=%d y=%.1f>%s</text>", LEFT - 8, (row + 0.5) * height + 4,
-                     html_short_text(page,
-                                     height >= 14
-                                         ? page_text(page, "%s:%" G_GINT64_FORMAT " %s", node, device, type)
-                                         : page_text(page, "%s %s", node, type),
-                                     19));
+            const char *label = height >= LINE_HEIGHT
+                                    ? page_text(page, "%s:%" G_GINT64_FORMAT " %s", node, device, type)
+                                    : page_text(page, "%s %s", node, type);
+            g_ptr_array_add(labels, device == 0 || height >= LINE_HEIGHT ? (gpointer)label : NULL);
         }
+    return labels;
+}
+
+static double find_left_edge(const GPtrArray *labels)
+{
+    double left = LEAST_LEFT;
+    for (guint row = 0; row < labels->len; row++)
+        left = MAX(left, labels->pdata[row] != NULL ? label_width(labels->pdata[row]) + 8 : 0);
+    return MIN(left, CHART_WIDTH / 2.0);
+}
+
+/* A row has room for one line, so a label that is still too wide is squeezed. */
+static void draw_rows(Page *page, const GPtrArray *labels, double left, double height)
+{
+    for (guint row = 0; row < labels->len; row++) {
+        const char *label = labels->pdata[row];
+        html(page, "<rect class=lane x=%.0f y=%.1f width=%.0f height=%.1f />", left, row * height + 0.5,
+             CHART_WIDTH - left - RIGHT, height - 1);
+        if (label != NULL)
+            html(page, "<text class=end x=%.0f y=%.1f%s>%s</text>", left - 8, (row + 0.5) * height + 4,
+                 label_width(label) > left
+                     ? page_text(page, " textLength=%.0f lengthAdjust=spacingAndGlyphs", left - 10)
+                     : "",
+                 html_text(page, label));
+    }
 }
 
 static void begin_job(Page *page, const GpusimRun *run, guint colour)
 {
-    html(page, "<g class='job c%u'><title>Job %s %s\n", colour, html_short_text(page, run->job_id, 24),
-         html_short_text(page, run->name, 40));
+    html(page, "<g class='job c%u'><title>Job %s %s\n", colour,
+         html_short_text(page, run->job_id, LONGEST_ON_HOVER),
+         html_short_text(page, run->name, LONGEST_ON_HOVER));
     if (*run->user != '\0')
-        html(page, "%s\n", html_short_text(page, run->user, 40));
+        html(page, "%s\n", html_short_text(page, run->user, LONGEST_ON_HOVER));
     html(page, "waited %s, ran %s</title>", page_duration(page, (double)MAX(0, run->start - run->eligible)),
          page_duration(page, (double)(run->end - run->start)));
 }
@@ -240,14 +262,16 @@ static void draw_timeline(Page *page, Timeline *timeline, const View *view, Axis
     lay_out(timeline, view);
     double row_height = CLAMP(480.0 / timeline->rows, 8, 30);
     double bottom = timeline->rows * row_height;
-    Scale scale = scale_new(page, time, (double)view->from, (double)view->to, LEFT, CHART_WIDTH - RIGHT);
+    g_autoptr(GPtrArray) labels = label_rows(page, timeline, row_height);
+    double left = find_left_edge(labels);
+    Scale scale = scale_new(page, time, (double)view->from, (double)view->to, left, CHART_WIDTH - RIGHT);
     chart_begin(page, title, FALSE);
     for (guint colour = 1; colour < COLOURS && view->users[colour] != NULL; colour++)
         chart_add_key(page, view->users[colour], colour, FALSE);
     if (view->has_others)
         chart_add_key(page, "others", 0, FALSE);
-    chart_begin_picture(page, title, CHART_WIDTH, bottom + AXIS_HEIGHT);
-    draw_rows(page, timeline, row_height);
+    chart_begin_picture(page, title, CHART_WIDTH, bottom + scale_height_below(&scale));
+    draw_rows(page, labels, left, row_height);
     scale_draw_below(page, &scale, 0, bottom);
     draw_jobs(page, timeline, view, &scale, row_height);
     chart_end(page, NULL);
