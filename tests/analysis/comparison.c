@@ -144,7 +144,9 @@ static const GpusimTrace *jobs_every(gint64 gap_s, guint count, const char *firs
 Test(comparison, jitter_among_short_jobs_keeps_the_order_and_is_under_a_minute)
 {
     const GpusimTrace *trace = jobs_every(1, 2000, "");
-    g_autoptr(GArray) jobs = jitter_jobs(trace, trace->jobs, 7);
+    g_auto(JitteredTrace) jittered;
+    jittered_trace_init(&jittered, trace, 7);
+    const GArray *jobs = jittered.jobs;
     gint64 least_s = G_MAXINT64;
     gint64 most_s = 0;
     for (guint i = 1; i < jobs->len; i++) {
@@ -162,7 +164,9 @@ Test(comparison, jitter_among_long_jobs_is_up_to_half_an_hour)
     for (guint i = 0; i < 500; i++)
         g_string_append_printf(text, "%u,86400\n", i * 1000);
     const GpusimTrace *trace = trace_from_text(text->str);
-    g_autoptr(GArray) jobs = jitter_jobs(trace, trace->jobs, 7);
+    g_auto(JitteredTrace) jittered;
+    jittered_trace_init(&jittered, trace, 7);
+    const GArray *jobs = jittered.jobs;
     gint64 most_s = 0;
     for (guint i = 1; i < jobs->len; i++) {
         const Job *job = &g_array_index(jobs, Job, i);
