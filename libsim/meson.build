@@ -99,6 +99,7 @@ libsim_sources = files(
   'config/draft/associations.c',
   'config/draft/draft.c',
   'config/draft/lists.c',
+  'config/draft/periods.c',
   'config/draft/tres-values.c',
   'config/draft/values.c',
   'config/fitted.c',

@@ -24,6 +24,7 @@ test_sources = files(
   'config/bounds.c',
   'config/calendar.c',
   'config/cluster-yaml.c',
+  'config/dated-limits.c',
   'config/fitted.c',
   'config/commands.c',
   'config/infer.c',

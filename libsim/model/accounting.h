@@ -46,6 +46,26 @@ typedef struct {
     double value;
 } Limit;
 
+/* A limit that holds for a time, in place of the undated one. Where two overlap, the later in a list holds.
+ */
+typedef struct {
+    Limit limit;        /* a negative value lifts it */
+    gint64 from, until; /* G_MININT64 and G_MAXINT64 leave that end open */
+} DatedLimit;
+
+/* Puts a limit in the place of its like in an array of Limit. A negative value clears the limit; with no
+ * TRES, it clears all of that kind. */
+void limit_set(GArray *limits, Limit limit);
+
+/* Whether setting `limit` does away with `old`. */
+gboolean limit_replaces(const Limit *limit, const Limit *old);
+
+/* A new array of the Limits that hold at a time. */
+GArray *limits_in_force(const GArray *limits, const GArray *dated, gint64 time);
+
+/* The first time after `time` at which one of an array of DatedLimit begins or ends, or G_MAXINT64. */
+gint64 dated_limits_next_change(const GArray *dated, gint64 time);
+
 typedef enum {
     PREEMPT_INHERIT, /* the cluster's mode applies */
     PREEMPT_OFF,
@@ -73,6 +93,7 @@ typedef struct {
     double limit_factor; /* 0 if not set */
     QosFlags flags;
     GArray *limits;       /* of Limit */
+    GArray *dated_limits; /* of DatedLimit; NULL if there are none */
     GArray *used_minutes; /* of TresAmount, when the replay begins; NULL if not given */
     const char *preempts; /* comma-separated names of QOS; may be empty */
     PreemptMode preempt_mode;
@@ -97,6 +118,7 @@ typedef struct {
     const char *default_qos; /* likewise; may be empty */
     gboolean is_default;     /* the user's default account */
     GArray *limits;          /* of Limit; those set here, though sacctmgr may repeat inherited ones */
+    GArray *dated_limits;    /* as for a QOS */
     double usage;            /* a user's billing-seconds when the replay begins, from sshare */
     GArray *used_minutes;    /* as for a QOS; an account's include those of all below it */
 } Association;
@@ -116,3 +138,6 @@ int accounting_find_qos(const Accounting *accounting, const char *name);
 
 /* The flags that some QOS has. */
 QosFlags accounting_join_flags(const Accounting *accounting);
+
+/* As dated_limits_next_change(), over all QOS and associations. */
+gint64 accounting_next_change(const Accounting *accounting, gint64 time);

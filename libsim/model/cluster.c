@@ -72,11 +72,13 @@ static void free_rules(GpusimCluster *cluster)
     for (guint i = 0; i < cluster->accounting.qos->len; i++) {
         Qos *qos = &g_array_index(cluster->accounting.qos, Qos, i);
         g_array_unref(qos->limits);
+        g_clear_pointer(&qos->dated_limits, g_array_unref);
         g_clear_pointer(&qos->used_minutes, g_array_unref);
     }
     for (guint i = 0; i < cluster->accounting.associations->len; i++) {
         Association *association = &g_array_index(cluster->accounting.associations, Association, i);
         g_array_unref(association->limits);
+        g_clear_pointer(&association->dated_limits, g_array_unref);
         g_clear_pointer(&association->used_minutes, g_array_unref);
     }
     for (guint i = 0; i < cluster->reservations->len; i++)

@@ -137,6 +137,7 @@ struct GpusimCluster {
     Release release;                                 /* that its files name, or else those of its baseline */
     gboolean lacks_select_type, lacks_priority_type; /* in its slurm.conf, so the release's defaults hold */
     gint64 overtime_s;                               /* the longest OverTimeLimit */
+    gint32 epilog_s;                                 /* from a job's end until what it held is free */
     CpuUnit cpu_unit;
     gboolean tracks_memory;
     gboolean one_task_per_core;

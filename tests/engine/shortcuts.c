@@ -17,6 +17,15 @@ static const GpusimSchedule *replay_plainly(const GpusimTrace *trace, const Gpus
     return keep(gpusim_simulate(cluster, trace, policy, NULL, NULL), (GDestroyNotify)gpusim_schedule_free);
 }
 
+/* Every third site also has limits with dates and a time between jobs. */
+static const char *further_lines(guint64 seed)
+{
+    return seed % 3 != 0 ? NULL
+                         : "EpilogTime=17; QOS=normal MaxJobsPerUser=1 StartTime=200 EndTime=900; "
+                           "Account=root GrpTRES=node=2 StartTime=700 EndTime=2500; QOS=normal GrpJobs=0 "
+                           "StartTime=3000 EndTime=9000";
+}
+
 static void expect_same_as_plain(const char *spec)
 {
     const char *range = g_getenv("GPUSIM_SEEDS");
@@ -27,7 +36,7 @@ static void expect_same_as_plain(const char *spec)
          seed++) {
         RandomSite site = random_site((guint32)seed);
         const GpusimTrace *trace = trace_from_text(site.jobs);
-        const GpusimCluster *cluster = cluster_from(NULL, LIST(site.lines), trace);
+        const GpusimCluster *cluster = cluster_from(NULL, LIST(site.lines, further_lines(seed)), trace);
         const GpusimSchedule *schedule = replay_loaded(trace, cluster, spec);
         const char *fast = outline_of(schedule);
         const char *plain = outline_of(replay_plainly(trace, cluster, spec));

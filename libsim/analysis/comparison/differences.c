@@ -63,6 +63,19 @@ static char *subject_of(const Statement *statement, const char *account)
     }
 }
 
+/* A limit with dates is a statement of its own, which has no other key. */
+static char *subject_with_period(const Statement *statement, const char *account)
+{
+    g_autofree char *subject = subject_of(statement, account);
+    const char *start = value_of(statement, "StartTime");
+    const char *end = value_of(statement, "EndTime");
+    if (!(statement->scope & (SCOPE_QOS | SCOPE_ASSOCIATION)) || (start == NULL && end == NULL))
+        return g_steal_pointer(&subject);
+    return g_strdup_printf("%s's %s %s %s", subject,
+                           (const char *)statement->words->pdata[statement->words->len - 2],
+                           start != NULL ? "from" : "until", start != NULL ? start : end);
+}
+
 static void index_init(Index *index, const GpusimCluster *cluster)
 {
     *index = (Index){statements_new(), g_ptr_array_new_with_free_func(g_free),
@@ -86,7 +99,7 @@ static void index_init(Index *index, const GpusimCluster *cluster)
             continue;
         }
         account = statement->is_user ? account : statement->name;
-        g_autofree char *subject = subject_of(statement, account);
+        g_autofree char *subject = subject_with_period(statement, account);
         if (g_hash_table_contains(index->by_subject, subject))
             continue; /* an account that is named again for more users */
         g_hash_table_insert(index->by_subject, subject, statement);

@@ -33,12 +33,12 @@ static const Entry *parent_of(const Draft *draft, const Entry *entry)
 /* sacctmgr's tables repeat what an association inherits. A change to the ancestor must still reach it. */
 static gboolean is_repeated(const Draft *draft, const Entry *entry, const Item *item)
 {
-    if (item->origin.strict || g_str_has_prefix(item->key->name, "Grp"))
+    if (item->origin.strict || item->period != NULL || g_str_has_prefix(item->key->name, "Grp"))
         return FALSE;
     while ((entry = parent_of(draft, entry)) != NULL)
         for (guint i = 0; i < entry->items->len; i++) {
             const Item *above = &g_array_index(entry->items, Item, i);
-            if (above->key != item->key || above->origin.strict)
+            if (above->key != item->key || above->origin.strict || above->period != NULL)
                 continue;
             if (strcmp(above->value, item->value) != 0)
                 return FALSE;
@@ -86,10 +86,11 @@ static Association read_association(const TreeBuilder *builder, const Entry *ent
     cluster->accounting.has_used_minutes |= own.used_minutes != NULL;
 
     own.limits = g_array_new(FALSE, FALSE, sizeof(Limit));
+    own.dated_limits = NULL;
     for (guint i = 0; i < entry->items->len; i++) {
         const Item *item = &g_array_index(entry->items, Item, i);
         if (item->key->measure != MEASURE_NONE && !is_repeated(builder->draft, entry, item))
-            apply_limit(cluster, item, own.limits, builder->error);
+            apply_limit(cluster, item, own.limits, &own.dated_limits, builder->error);
     }
     return own;
 }

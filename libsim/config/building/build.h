@@ -1,7 +1,7 @@
 /* The steps from a draft to a cluster, in their order. `error` must not be NULL. */
 #pragma once
 
-#include "config/draft/draft.h"
+#include "config/draft/values.h"
 #include "model/cluster.h"
 
 gboolean build_nodes(GpusimCluster *cluster, const Draft *draft, GError **error);
@@ -39,6 +39,12 @@ PowerTimes read_power_times(const Entry *entry, GError **error);
 /* Adds to `nodes` the node or the NodeSet of that name. FALSE if there is neither. */
 gboolean add_node_or_set(const GpusimCluster *cluster, const Draft *draft, const char *name, Bitset *nodes,
                          GError **error);
+
+/* StartTime, which is the start of the replay if it is missing, and EndTime or Duration. */
+void read_period(Values values, gint64 *start, gint64 *end);
+
+/* Applies an item, if it is a limit, to the Limits of a QOS or association, or to its DatedLimits. */
+void apply_limit(GpusimCluster *cluster, const Item *item, GArray *limits, GArray **dated, GError **error);
 
 /* Whether a DownNodes line holds for a time, and not for the whole replay. */
 gboolean is_outage(const Entry *entry);

@@ -29,14 +29,20 @@ static gint64 read_time(const Draft *draft, Values values, const char *key, cons
     return time;
 }
 
-static void read_period(const Draft *draft, Values values, gint64 *start, gint64 *end)
+void read_period(Values values, gint64 *start, gint64 *end)
 {
+    const Draft *draft = values.entry->draft;
     *start = read_time(draft, values, "StartTime", "now");
     gint64 length_s = value_duration(values, "Duration", MINUTE_S, -1);
     if (*start == NEVER)
         values_refuse(values, "StartTime", "a date such as 2025-03-01T08:00:00, seconds, or now");
     else
         *end = length_s >= 0 ? *start + length_s : read_time(draft, values, "EndTime", "Unknown");
+    gboolean may_be_over =
+        entry_get(values.entry, "StartTime") == NULL &&
+        (values.entry->origin.fitted || (values.entry->scope & (SCOPE_QOS | SCOPE_ASSOCIATION)));
+    if (may_be_over) /* the replay may begin after a period that has only an end */
+        *start = MIN(*start, *end);
     if (values_ok(values) && *end < *start && entry_get(values.entry, "Past") == NULL)
         values_refuse(values, "EndTime", "a time after StartTime");
 }
@@ -117,7 +123,7 @@ static Reservation read_reservation(GpusimCluster *cluster, const Draft *draft, 
     };
     values_spend(values, (gint64)cluster->node_count * values.entry->items->len / 128);
     choose_nodes(cluster, values, reservation.nodes);
-    read_period(draft, values, &reservation.start, &reservation.end);
+    read_period(values, &reservation.start, &reservation.end);
     reservation.end = MIN(reservation.end, MAX_TIME);
     guint flags = value_words(values, "Flags", SCOPE_RESERVATION_FLAG, cluster->warnings);
     reservation.repeat = (Repeat)MIN(flags % RESERVATION_FLEXIBLE, REPEAT_WEEKLY);
@@ -237,7 +243,7 @@ gboolean build_outages(GpusimCluster *cluster, const Draft *draft, GError **erro
             continue;
         Outage outage = {0};
         g_autofree Bitset *nodes = bitset_new(cluster->node_count);
-        read_period(draft, (Values){entry, error}, &outage.from, &outage.until);
+        read_period((Values){entry, error}, &outage.from, &outage.until);
         if (!same_word(entry->name, "ALL"))
             add_named_nodes(cluster, (Values){entry, error}, entry->name, entry->origin, nodes);
         else if (values_spend((Values){entry, error}, cluster->node_count))

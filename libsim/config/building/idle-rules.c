@@ -18,11 +18,15 @@ static void note_weights(const GpusimCluster *cluster, const GArray *weights, Wa
 }
 
 /* Returns how many there are. */
-static guint note_limits(const GpusimCluster *cluster, const GArray *limits, Warnings *untracked)
+static guint note_limits(const GpusimCluster *cluster, const GArray *limits, const GArray *dated,
+                         Warnings *untracked)
 {
+    guint periods = dated != NULL ? dated->len : 0;
+    for (guint i = 0; i < periods; i++)
+        note_untracked(cluster, g_array_index(dated, DatedLimit, i).limit.tres, untracked);
     for (guint i = 0; i < limits->len; i++)
         note_untracked(cluster, g_array_index(limits, Limit, i).tres, untracked);
-    return limits->len;
+    return limits->len + periods;
 }
 
 void warn_of_idle_rules(GpusimCluster *cluster)
@@ -30,11 +34,14 @@ void warn_of_idle_rules(GpusimCluster *cluster)
     const Accounting *accounting = &cluster->accounting;
     g_autoptr(Warnings) untracked = warnings_new();
     guint limits = 0;
-    for (guint i = 0; i < accounting->qos->len; i++)
-        limits += note_limits(cluster, g_array_index(accounting->qos, Qos, i).limits, untracked);
-    for (guint i = 0; i < accounting->associations->len; i++)
-        limits +=
-            note_limits(cluster, g_array_index(accounting->associations, Association, i).limits, untracked);
+    for (guint i = 0; i < accounting->qos->len; i++) {
+        const Qos *qos = &g_array_index(accounting->qos, Qos, i);
+        limits += note_limits(cluster, qos->limits, qos->dated_limits, untracked);
+    }
+    for (guint i = 0; i < accounting->associations->len; i++) {
+        const Association *own = &g_array_index(accounting->associations, Association, i);
+        limits += note_limits(cluster, own->limits, own->dated_limits, untracked);
+    }
     note_weights(cluster, cluster->priority.tres, untracked);
     for (guint i = 0; i < cluster->partition_count; i++)
         note_weights(cluster, cluster->partitions[i].billing, untracked);

@@ -5,6 +5,36 @@
 #include "base/words.h"
 #include "config/draft/tres-values.h"
 
+static void drop_periods(GArray *dated, const Limit *limit)
+{
+    for (guint i = dated != NULL ? dated->len : 0; i-- > 0;)
+        if (limit_replaces(limit, &g_array_index(dated, DatedLimit, i).limit))
+            g_array_remove_index(dated, i);
+}
+
+/* In a site's files, an undated value holds outside the periods. As a change it holds throughout. */
+void apply_limit(GpusimCluster *cluster, const Item *item, GArray *limits, GArray **dated, GError **error)
+{
+    g_autoptr(GArray) given = g_array_new(FALSE, FALSE, sizeof(Limit));
+    DatedLimit period = {0};
+    read_limits(cluster, item, given, error);
+    if (item->period != NULL)
+        read_period((Values){item->period, error}, &period.from, &period.until);
+    if (item->period != NULL && entry_get(item->period, "StartTime") == NULL)
+        period.from = G_MININT64;
+    for (guint i = 0; i < given->len; i++) {
+        period.limit = g_array_index(given, Limit, i);
+        if (item->period != NULL) {
+            *dated = *dated != NULL ? *dated : g_array_new(FALSE, FALSE, sizeof(DatedLimit));
+            g_array_append_val(*dated, period);
+            continue;
+        }
+        limit_set(limits, period.limit);
+        if (changes_site(item->origin))
+            drop_periods(*dated, &period.limit);
+    }
+}
+
 static Qos read_qos(GpusimCluster *cluster, Values values)
 {
     const char *preempts = value_text(values, "Preempt", "");
@@ -21,7 +51,8 @@ static Qos read_qos(GpusimCluster *cluster, Values values)
     qos.preempt_exempt_s = value_duration(values, "PreemptExemptTime", MINUTE_S, -1);
     qos.limits = g_array_new(FALSE, FALSE, sizeof(Limit));
     for (guint i = 0; i < values.entry->items->len; i++)
-        apply_limit(cluster, &g_array_index(values.entry->items, Item, i), qos.limits, values.error);
+        apply_limit(cluster, &g_array_index(values.entry->items, Item, i), qos.limits, &qos.dated_limits,
+                    values.error);
     return qos;
 }
 

@@ -200,6 +200,10 @@ gboolean build_rules(GpusimCluster *cluster, const Draft *draft, GError **error)
             g_hash_table_insert(cluster->settings, (gpointer)item->key->name,
                                 g_string_chunk_insert(cluster->text, item->value));
     }
+    gint64 epilog_s = value_duration(values, "EpilogTime", 1, 0);
+    if (epilog_s > DAY_S)
+        values_refuse(values, "EpilogTime", "seconds, up to a day");
+    cluster->epilog_s = (gint32)MIN(epilog_s, DAY_S);
     read_priority(cluster, values);
     read_scheduler(cluster, values);
     read_enforcement(cluster, values);

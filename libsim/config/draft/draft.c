@@ -4,6 +4,7 @@
 #include "base/words.h"
 #include "config/draft/associations.h"
 #include "config/draft/lists.h"
+#include "config/draft/periods.h"
 #include "config/reading/inventory.h"
 #include "model/cluster.h"
 
@@ -241,7 +242,7 @@ gboolean draft_set(Draft *draft, Entry *entry, const char *key, const char *valu
     gboolean edits = g_str_has_suffix(key, "+") || g_str_has_suffix(key, "-");
     g_autofree char *name = g_strndup(key, strlen(key) - edits);
     Item item = {key_find(entry->scope, name), NULL, keep_origin(draft, origin),
-                 g_string_chunk_insert_const(draft->text, name)};
+                 g_string_chunk_insert_const(draft->text, name), NULL};
     g_autofree char *edited = NULL;
     if (edits && item.key != NULL &&
         (edited = edit_list(entry, item.key, value, g_str_has_suffix(key, "+"), origin, error)) == NULL)
@@ -253,7 +254,7 @@ gboolean draft_set(Draft *draft, Entry *entry, const char *key, const char *valu
         return TRUE;
     g_array_append_val(entry->items, item);
     if (origin.change && item.key->replaces != NULL) {
-        Item hidden = {key_find(entry->scope, item.key->replaces), NULL, item.origin, item.spelling};
+        Item hidden = {key_find(entry->scope, item.key->replaces), NULL, item.origin, item.spelling, NULL};
         g_array_append_val(entry->items, hidden);
     }
     return TRUE;
@@ -369,8 +370,8 @@ void draft_forget_topology(Draft *draft)
     g_hash_table_remove_all(draft->topology_index);
     const Item *sizes = entry_get(draft->global, "BlockSizes");
     if (sizes != NULL)
-        g_array_append_vals(draft->global->items, &(Item){sizes->key, NULL, sizes->origin, sizes->spelling},
-                            1);
+        g_array_append_vals(draft->global->items,
+                            &(Item){sizes->key, NULL, sizes->origin, sizes->spelling, NULL}, 1);
 }
 
 gboolean draft_add(Draft *draft, Entry *entry, GError **error)
@@ -395,7 +396,7 @@ gboolean draft_add(Draft *draft, Entry *entry, GError **error)
         g_ptr_array_add(draft->gres, entry);
         break;
     case SCOPE_QOS:
-        return add_named(draft->qos, entry, error);
+        return date_limits(entry, error) && add_named(draft->qos, entry, error);
     case SCOPE_RESERVATION:
         if (!is_one_of(entry_text(entry, "Past"), "yes|true|1"))
             return add_named(draft->reservations, entry, error);
@@ -411,7 +412,7 @@ gboolean draft_add(Draft *draft, Entry *entry, GError **error)
     case SCOPE_BLOCK:
         return add_to_topology(draft, entry, error);
     case SCOPE_ASSOCIATION:
-        return draft_add_association(draft, entry, error);
+        return date_limits(entry, error) && draft_add_association(draft, entry, error);
     default:
         break;
     }

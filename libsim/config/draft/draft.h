@@ -23,11 +23,14 @@ static inline gboolean changes_site(Origin origin)
     return origin.change && !origin.fitted;
 }
 
+struct Entry;
+
 typedef struct {
     const Key *key;
     const char *value; /* NULL hides an inherited value */
     Origin origin;
-    const char *spelling; /* of the key, as it was written */
+    const char *spelling;       /* of the key, as it was written */
+    const struct Entry *period; /* the dates of a limit that has some */
 } Item;
 
 /* How each warning about the cluster's events begins. They name no nodes, so that they can be shared. */

@@ -76,31 +76,19 @@ GArray *value_used_minutes(GpusimCluster *cluster, Values values)
     return used;
 }
 
-/* A negative value clears the limit; with no TRES, it clears all of that kind. */
-static void set_limit(GArray *limits, Limit limit)
-{
-    for (guint i = limits->len; i-- > 0;) {
-        const Limit *old = &g_array_index(limits, Limit, i);
-        if (old->kind == limit.kind && (*limit.tres == '\0' || strcmp(old->tres, limit.tres) == 0))
-            g_array_remove_index(limits, i);
-    }
-    if (limit.value >= 0)
-        g_array_append_val(limits, limit);
-}
-
-static gboolean apply_tres_limits(GpusimCluster *cluster, LimitKind kind, const char *text, GArray *limits)
+static gboolean read_tres_limits(GpusimCluster *cluster, LimitKind kind, const char *text, GArray *limits)
 {
     g_auto(GStrv) items = g_strsplit(text, ",", -1);
     for (char **item = items; *item != NULL; item++) {
         TresAmount amount;
         if (!parse_tres(cluster, *item, FALSE, &amount))
             return FALSE;
-        set_limit(limits, (Limit){kind, amount.tres, amount.amount});
+        g_array_append_val(limits, ((Limit){kind, amount.tres, amount.amount}));
     }
     return TRUE;
 }
 
-void apply_limit(GpusimCluster *cluster, const Item *item, GArray *limits, GError **error)
+void read_limits(GpusimCluster *cluster, const Item *item, GArray *limits, GError **error)
 {
     static const char *const forms[] = {
         [MEASURE_JOBS] = "a number of jobs",
@@ -116,12 +104,12 @@ void apply_limit(GpusimCluster *cluster, const Item *item, GArray *limits, GErro
     const char *tres = item->key->tres != NULL ? item->key->tres : "";
     g_autofree char *list = g_strconcat(tres, *tres != '\0' ? "=" : "", item->value, NULL);
     if (is_one_of(item->value, CLEARED))
-        set_limit(limits, (Limit){kind, tres, -1});
+        g_array_append_val(limits, ((Limit){kind, tres, -1}));
     else if ((measure == MEASURE_JOBS || measure == MEASURE_PRIORITY) && parse_count(item->value, &count))
-        set_limit(limits, (Limit){kind, "", (double)count});
+        g_array_append_val(limits, ((Limit){kind, "", (double)count}));
     else if (measure == MEASURE_MINUTES && parse_duration(item->value, MINUTE_S, &count))
-        set_limit(limits, (Limit){kind, "", (double)divide_up(count, MINUTE_S)});
-    else if (measure != MEASURE_TRES || !apply_tres_limits(cluster, kind, list, limits))
+        g_array_append_val(limits, ((Limit){kind, "", (double)divide_up(count, MINUTE_S)}));
+    else if (measure != MEASURE_TRES || !read_tres_limits(cluster, kind, list, limits))
         set_input_error(error, "%s: %s: cannot read \"%.60s\" (expected %s; -1 clears it)",
                         item->origin.place, item->key->name, item->value,
                         *tres != '\0' ? "a number" : forms[measure]);

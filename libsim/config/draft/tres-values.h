@@ -10,8 +10,7 @@ void value_tres_weights(GpusimCluster *cluster, Values values, const char *key, 
 /* A new array of TresAmount from GrpTRESRaw, or NULL if the entry has none. */
 GArray *value_used_minutes(GpusimCluster *cluster, Values values);
 
-/* Applies an item, if it is a limit, to an array of Limit. As in sacctmgr, it leaves alone the TRES that it
- * does not name, and -1 clears. */
-void apply_limit(GpusimCluster *cluster, const Item *item, GArray *limits, GError **error);
+/* Appends the Limits that an item sets, if it is a limit. One that it clears has a negative value. */
+void read_limits(GpusimCluster *cluster, const Item *item, GArray *limits, GError **error);
 
 PreemptMode value_preempt_mode(GpusimCluster *cluster, Values values);

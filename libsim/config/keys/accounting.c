@@ -34,6 +34,11 @@ const Key accounting_keys[] = {
     {"GraceTime", QOS, MODELLED("How long a preempted job runs on")},
     {"Flags", QOS | RESV, MODELLED("Flag by flag, as listed below")},
 
+    {"StartTime", BOTH, MODELLED("Not Slurm's: the limits on its line hold from then")},
+    {"EndTime", BOTH, MODELLED("Not Slurm's: the limits on its line hold until then"),
+     .replaces = "Duration"},
+    {"Duration", BOTH, MODELLED("Not Slurm's: in place of `EndTime`"), .replaces = "EndTime"},
+
     {"GrpJobs", BOTH, MODELLED("Running jobs"), JOBS(LIMIT_GROUP_JOBS)},
     {"GrpSubmitJobs", BOTH, MODELLED("A job over it is put off"), JOBS(LIMIT_GROUP_SUBMIT),
      .aliases = "GrpSubmit"},

@@ -12,7 +12,9 @@ static void put_limit(Statement *statement, const Key *key, const GArray *limits
         const Limit *limit = &g_array_index(limits, Limit, i);
         if (limit->kind != key->code)
             continue;
-        if (key->measure == MEASURE_TRES)
+        if (limit->value < 0 && *limit->tres == '\0')
+            put_text(statement, key->name, "-1", NULL);
+        else if (key->measure == MEASURE_TRES)
             append_tres(amounts, limit->tres, limit->value);
         else if (key->measure == MEASURE_MINUTES)
             put_duration(statement, key->name, (gint64)limit->value * MINUTE_S, -1);
@@ -28,6 +30,23 @@ static void put_limits(Statement *statement, const GArray *limits)
     for (guint i = 0; limits->len > 0 && (key = key_at(i)) != NULL; i++)
         if ((key->scopes & statement->scope) && key->measure != MEASURE_NONE && key->tres == NULL)
             put_limit(statement, key, limits);
+}
+
+/* Each period is a statement of its own, after the one that `holder` is. */
+static void state_periods(GPtrArray *statements, const Statement *holder, const char *partition,
+                          const GArray *dated)
+{
+    for (guint i = 0; dated != NULL && i < dated->len; i++) {
+        const DatedLimit *period = &g_array_index(dated, DatedLimit, i);
+        g_autoptr(GArray) limits =
+            g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Limit)), &period->limit, 1);
+        Statement *statement = statement_add(statements, holder->scope, holder->name);
+        statement->is_user = holder->is_user;
+        put_text(statement, "Partition", partition, "");
+        put_time(statement, "StartTime", period->from);
+        put_time(statement, "EndTime", period->until);
+        put_limits(statement, limits);
+    }
 }
 
 static void put_used_minutes(Statement *statement, const GArray *used)
@@ -57,6 +76,7 @@ void state_qos(const GpusimCluster *cluster, GPtrArray *statements)
         put_duration(statement, "PreemptExemptTime", qos->preempt_exempt_s, -1);
         put_limits(statement, qos->limits);
         put_used_minutes(statement, qos->used_minutes);
+        state_periods(statements, statement, "", qos->dated_limits);
     }
 }
 
@@ -97,5 +117,6 @@ void state_associations(const GpusimCluster *cluster, GPtrArray *statements)
             put_text(statement, "DefaultAccount", account, NULL);
         if (i == 0 && cluster->accounting.has_usage) /* known, even if nobody has any */
             put_text(statement, "RawUsage", "0", NULL);
+        state_periods(statements, statement, own->partition, own->dated_limits);
     }
 }

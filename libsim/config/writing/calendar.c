@@ -7,8 +7,7 @@ enum {
     FIRST_DATED_S = 10000000 /* an earlier time is most likely on a trace's own clock */
 };
 
-/* In UTC, and marked so, since the file may be read beside a trace of any zone. */
-static void put_time(Statement *statement, const char *key, gint64 time)
+void put_time(Statement *statement, const char *key, gint64 time)
 {
     if (time < FIRST_DATED_S) {
         put_count(statement, key, time, GPUSIM_NO_TIME);

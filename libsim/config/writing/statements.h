@@ -33,6 +33,9 @@ void put_count(Statement *statement, const char *key, gint64 value, gint64 usual
 void put_number(Statement *statement, const char *key, double value, double usual);
 void put_duration(Statement *statement, const char *key, gint64 seconds, gint64 usual);
 
+/* In UTC, and marked so, since the file may be read beside a trace of any zone. An open end is left out. */
+void put_time(Statement *statement, const char *key, gint64 time);
+
 /* As a host list, even an empty one. */
 void put_nodes(Statement *statement, const GpusimCluster *cluster, const Bitset *nodes);
 

@@ -65,6 +65,7 @@ static void check_clear(gpointer data)
 {
     g_free(((Check *)data)->reason);
     g_free(((Check *)data)->rule);
+    g_clear_pointer(&((Check *)data)->times, g_array_unref);
 }
 
 static GArray *checks_new(void)
@@ -86,6 +87,7 @@ void limits_init(Limits *limits, const Clients *clients)
         .next_reset = NEVER,
     };
     g_array_set_clear_func(limits->counters, counter_clear);
+    limits_advance(limits, G_MININT64);
 }
 
 void limits_clear(Limits *limits)
@@ -167,6 +169,11 @@ typedef struct {
 static const GArray *limits_set_at(Level level)
 {
     return level.qos != NULL ? level.qos->limits : level.association->limits;
+}
+
+static const GArray *dated_limits_at(Level level)
+{
+    return level.qos != NULL ? level.qos->dated_limits : level.association->dated_limits;
 }
 
 /* A client's levels, in the order in which they have the say. */
@@ -253,16 +260,17 @@ static void scale_check(Check *check, double value, const char *cause, const Qos
     check->rule = g_strdup_printf("%s, which is %.0f by %s of QOS %s", rule, check->value, cause, qos->name);
 }
 
-static void add_accounting_limits(Limits *limits, const Client *client, GArray *checks)
+static void add_limits_at(Limits *limits, const Client *client, const GArray *levels, gint64 time,
+                          GArray *checks)
 {
-    g_autoptr(GArray) levels = list_levels(limits, client);
     const Qos *with_factor = NULL;
     guint qos_checks = 0;
     for (guint l = 0; l < levels->len; l++) {
         Level level = g_array_index(levels, Level, l);
         guint earlier = checks->len;
-        for (guint i = 0; i < limits_set_at(level)->len; i++) {
-            const Limit *limit = &g_array_index(limits_set_at(level), Limit, i);
+        g_autoptr(GArray) in_force = limits_in_force(limits_set_at(level), dated_limits_at(level), time);
+        for (guint i = 0; i < in_force->len; i++) {
+            const Limit *limit = &g_array_index(in_force, Limit, i);
             if (limit->kind >= LIMIT_GROUP_ACCRUE ||
                 tres_named(limits->clients->cluster, limit->tres).kind == TRES_NONE)
                 continue;
@@ -281,6 +289,64 @@ static void add_accounting_limits(Limits *limits, const Client *client, GArray *
             qos_checks = checks->len;
             with_factor = with_factor == NULL && level.qos->limit_factor > 0 ? level.qos : with_factor;
         }
+    }
+}
+
+static gint64 next_change_of(const GArray *levels, gint64 time)
+{
+    gint64 next = NEVER;
+    for (guint l = 0; l < levels->len; l++) {
+        gint64 own = dated_limits_next_change(dated_limits_at(g_array_index(levels, Level, l)), time);
+        next = MIN(next, own);
+    }
+    return next;
+}
+
+/* Takes over a check that holds in a period, which follows those of all the others. */
+static void merge_check(GArray *checks, Check *added, TimeRange period)
+{
+    guint place = 0;
+    while (place < checks->len && (g_array_index(checks, Check, place).counter != added->counter ||
+                                   strcmp(g_array_index(checks, Check, place).rule, added->rule) != 0))
+        place++;
+    gboolean is_enforced = added->enforced;
+    if (place == checks->len) {
+        added->times = g_array_new(FALSE, FALSE, sizeof(TimeRange));
+        g_array_append_vals(checks, added, 1);
+        *added = (Check){0};
+    }
+    if (!is_enforced)
+        return;
+    Check *check = &g_array_index(checks, Check, place);
+    TimeRange *last =
+        check->times->len > 0 ? &g_array_index(check->times, TimeRange, check->times->len - 1) : NULL;
+    check->enforced = TRUE;
+    if (last != NULL && last->to == period.from)
+        last->to = period.to;
+    else
+        g_array_append_val(check->times, period);
+}
+
+/* Which level has the say can change with each date, so the checks are worked out for each period in turn. */
+static void add_accounting_limits(Limits *limits, const Client *client, GArray *checks)
+{
+    g_autoptr(GArray) levels = list_levels(limits, client);
+    if (next_change_of(levels, G_MININT64) == NEVER) {
+        add_limits_at(limits, client, levels, G_MININT64, checks);
+        return;
+    }
+    for (TimeRange period = {.to = G_MININT64}; period.to != NEVER;) {
+        period = (TimeRange){period.to, next_change_of(levels, period.to)};
+        g_autoptr(GArray) found = checks_new();
+        add_limits_at(limits, client, levels, period.from, found);
+        for (guint i = 0; i < found->len; i++)
+            merge_check(checks, &g_array_index(found, Check, i), period);
+    }
+    for (guint i = 0; i < checks->len; i++) {
+        Check *check = &g_array_index(checks, Check, i);
+        const TimeRange *first = (const TimeRange *)check->times->data;
+        if (!check->enforced || (first->from == G_MININT64 && first->to == NEVER))
+            g_clear_pointer(&check->times, g_array_unref);
     }
 }
 
@@ -398,7 +464,8 @@ void limits_add_client(Limits *limits, const Client *client)
                        0,
                        g_strdup("Licenses"),
                        g_strdup_printf("Licenses=%s:%.0f", name, license->amount),
-                       FALSE};
+                       FALSE,
+                       NULL};
         attach_counter(limits, &check, "");
         g_array_append_val(checks, check);
     }

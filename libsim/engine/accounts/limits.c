@@ -103,6 +103,27 @@ static gboolean breaks(const Limits *limits, const Client *client, const Check *
     }
 }
 
+void limits_advance(Limits *limits, gint64 now)
+{
+    limits->steady = (TimeRange){now, accounting_next_change(&limits->clients->cluster->accounting, now)};
+}
+
+static gboolean is_in_force(const Limits *limits, const GArray *times)
+{
+    for (guint i = 0; i < times->len; i++)
+        if (g_array_index(times, TimeRange, i).to > limits->steady.from)
+            return g_array_index(times, TimeRange, i).from <= limits->steady.from;
+    return FALSE;
+}
+
+/* A limit with dates rejects no job: one that breaks it alone waits for it to end. */
+static gboolean is_tested(const Limits *limits, const Check *check, gboolean has_nodes, gboolean alone)
+{
+    if (G_UNLIKELY(check->times != NULL))
+        return !alone && is_in_force(limits, check->times);
+    return check->enforced && (alone || (!counts_submissions(check) && (check->counter != 0 || has_nodes)));
+}
+
 static const Check *first_broken(const Limits *limits, const Client *client, const JobSize *size,
                                  const guint32 *nodes, gint64 limit_s, gboolean alone)
 {
@@ -111,8 +132,7 @@ static const Check *first_broken(const Limits *limits, const Client *client, con
     for (guint i = 0; i < checks->len; i++) {
         const Check *check = &g_array_index(checks, Check, i);
         const Counter *counter = alone ? nobody : limits_counter(limits, check);
-        if (!check->enforced || (counts_submissions(check) && !alone) ||
-            (check->counter == 0 && !alone && nodes == NULL))
+        if (!is_tested(limits, check, nodes != NULL, alone))
             continue;
         double amount = counter->jobs_on_node != NULL
                             ? count_new_nodes(counter, size, nodes)

@@ -3,6 +3,7 @@
 
 #include "base/heap.h"
 #include "engine/accounts/clients.h"
+#include "model/window.h"
 
 /* What some jobs hold of one TRES together. */
 typedef struct {
@@ -28,6 +29,7 @@ typedef struct {
     char *reason;      /* Slurm's name for it */
     char *rule;        /* such as "MaxTRESPerUser=gres/gpu=4 of QOS normal" */
     gboolean soft;     /* Maui's: it is not enforced, but a policy may ask about it */
+    GArray *times;     /* of TimeRange: when it is enforced, if dates make that less than always; else NULL */
 } Check;
 
 /* The limits of one client that stop no job. */
@@ -49,10 +51,14 @@ typedef struct {
     GHashTable *counter_index; /* a rule and its sharers -> that of their counter */
     GArray *allocations;       /* of Check: each counter of used minutes, with its rule */
     gint64 next_reset;         /* of those counters, or NEVER */
+    TimeRange steady;          /* the present, and how long no dated limit begins or ends */
 } Limits;
 
 void limits_init(Limits *limits, const Clients *clients);
 void limits_clear(Limits *limits);
+
+/* Moves on to a time at or after the end of `steady`. */
+void limits_advance(Limits *limits, gint64 now);
 
 /* Must be called for each new client before it is asked about. */
 void limits_add_client(Limits *limits, const Client *client);

@@ -111,7 +111,7 @@ void start_job(Replay *replay, QueueEntry *entry, const Placement *placement, St
         .slowdown = 1,
         .limit_left_s = (double)start.planned_s,
         .unplanned_s = start.limit_s - start.planned_s,
-        .lag_s = start.ready == ALREADY ? start.lag_s : 0,
+        .lag_s = start.ready == ALREADY ? start.lag_s + replay->cluster->epilog_s : 0,
         .is_booting = start.ready != ALREADY,
     };
     entry->running = running;
@@ -174,6 +174,7 @@ void finish_boot(Replay *replay, RunningJob *running)
     run->start = replay->now;
     account_for(replay, running, 1);
     running->is_booting = FALSE;
+    running->lag_s = replay->cluster->epilog_s;
     replay->power->waiting_jobs--;
     replay->changes |= GPUSIM_CHANGE_NODES;
     launch(replay, running);

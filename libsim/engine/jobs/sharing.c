@@ -196,9 +196,10 @@ static double core_slowdown(const Replay *replay, const RunningJob *running, con
 static void catch_up(Replay *replay, RunningJob *running)
 {
     double done_s = work_done_s(replay, running);
-    if (running->is_crowded) {
-        replay->schedule->shared_s += (double)(replay->now - running->since);
-        replay->schedule->shared_work_s += done_s;
+    gint64 ran_s = MIN(replay->now, running->run->end) - running->since; /* an epilog is no part of it */
+    if (running->is_crowded && ran_s > 0) {
+        replay->schedule->shared_s += (double)ran_s;
+        replay->schedule->shared_work_s += done_s * ((double)ran_s / (double)(replay->now - running->since));
     }
     running->work_left_s -= done_s;
     running->limit_left_s -= done_s;
@@ -226,7 +227,7 @@ void sharing_retime(Replay *replay, RunningJob *running)
     Run *run = running->run;
     const Job *job = replay_job(replay, running->entry);
 
-    if (running->lent != NULL || running->preempted != 0)
+    if (running->lent != NULL || running->preempted != 0 || run->end < replay->now)
         return;
 
     /* The run time of a job that really had shards shows what its neighbours cost it. */

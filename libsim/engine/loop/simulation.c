@@ -74,6 +74,8 @@ static gint64 find_last_chance(const Simulation *simulation)
                        ? next_reset(replay->cluster->priority.reset, simulation->last_job_change)
                        : NEVER;
     gint64 time = MAX(simulation->last_job_change + CLOSURE_PATIENCE_S, replay->calendar->last_to_begin);
+    if (replay->admission->limits.steady.to != NEVER)
+        time = MAX(time, replay->admission->limits.steady.to);
     return reset != NEVER ? MAX(time, reset) : time;
 }
 
@@ -97,6 +99,10 @@ static void advance(Simulation *simulation, gint64 time)
         replay->changes |= GPUSIM_CHANGE_NODES;
     if (time >= replay->admission->limits.next_reset)
         allocations_reset(&replay->admission->limits, time);
+    if (time >= replay->admission->limits.steady.to) {
+        limits_advance(&replay->admission->limits, time);
+        replay->changes |= GPUSIM_CHANGE_NODES;
+    }
     replay->now = time;
     planner_set_time(replay->planner, time);
     priority_advance(replay->priority, time);
@@ -119,6 +125,7 @@ gint64 simulation_next_instant(const Simulation *simulation)
     gint64 last_chance = time != NEVER ? NEVER : find_last_chance(simulation);
     gint64 easing = MIN(replay->calendar->next_change, next_recount(simulation));
     easing = MIN(easing, power_next_change(replay->power));
+    easing = MIN(easing, replay->admission->limits.steady.to);
     if (queue_count(replay->queue) > 0 && easing <= last_chance)
         time = MIN(time, easing);
     if (replay->occupancy->busy_cpus > 0 ||
