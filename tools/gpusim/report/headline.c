@@ -59,7 +59,7 @@ static void tell_mean_wait(GString *out, Page *page, const json_t *scenario, con
         g_string_append_printf(out, " with a 95%% interval of %s.", page_interval(page, "wait.mean", change));
 }
 
-static void tell_losses(GString *out, Page *page, const json_t *scenario)
+void tell_losses(GString *out, Page *page, const json_t *scenario)
 {
     static const char *const losses[][2] = {{"comparison.newly.rejected", "rejected"},
                                             {"comparison.newly.never_started", "never started"},
@@ -88,8 +88,7 @@ static gboolean is_notable(const json_t *group, const json_t *scenario)
            20 * fabs(number_at(group, "delta")) >= number_at(group, "before");
 }
 
-/* The group that gains or loses most against the trend of the whole. */
-static void tell_exception(GString *out, Page *page, const json_t *scenario, const char *verdict)
+void tell_chief_group(GString *out, Page *page, const json_t *scenario, const char *verdict)
 {
     const char *key = NULL;
     json_t *groups = NULL;
@@ -138,9 +137,9 @@ char *headline_of(const json_t *scenario, const char *baseline_name)
     tell_mean_wait(out, page, scenario, wait);
     tell_losses(out, page, scenario);
     if (!has_verdict(wait, "worse"))
-        tell_exception(out, page, scenario, "worse");
+        tell_chief_group(out, page, scenario, "worse");
     if (!has_verdict(wait, "better") && count_harmed(scenario) == 0)
-        tell_exception(out, page, scenario, "better");
+        tell_chief_group(out, page, scenario, "better");
     const json_t *turnaround = json_object_get(json_object_get(scenario, "change"), "turnaround.mean");
     if (!has_verdict(turnaround, text_at(wait, "verdict")) &&
         fabs(number_at(turnaround, "delta") - number_at(wait, "delta")) > fabs(number_at(wait, "delta")) / 10)

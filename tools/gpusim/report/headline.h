@@ -15,3 +15,8 @@ const char *page_users(Page *page, const json_t *scenario);
  */
 gboolean is_of_too_few_days(const json_t *group, const json_t *scenario);
 extern const char too_few_days_note[];
+
+/* Each appends a sentence after a space, or nothing: on the jobs that are newly refused or killed, and on the
+ * group that gains or loses most waiting among those with this verdict. */
+void tell_losses(GString *out, Page *page, const json_t *scenario);
+void tell_chief_group(GString *out, Page *page, const json_t *scenario, const char *verdict);

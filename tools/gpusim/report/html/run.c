@@ -1,6 +1,7 @@
 #include "report/html/run.h"
 
 #include "report/describe.h"
+#include "report/html/brief.h"
 #include "report/html/document.h"
 #include "report/html/replays.h"
 #include "report/idle.h"
@@ -56,6 +57,57 @@ static void put_jobs_left_out(Page *page, const json_t *document)
                       page_count(page, rejected), page_count(page, never_started)));
 }
 
+/* Among the groups with a hundredth of the jobs, the one whose mean wait times `sign` is largest. NULL unless
+ * that differs from the others. */
+static const GpusimSummary *find_extreme(const GPtrArray *groups, double jobs, double sign)
+{
+    const GpusimSummary *extreme = NULL;
+    double least = INFINITY;
+    double most = -INFINITY;
+    for (guint i = 0; i < groups->len; i++) {
+        double wait = sign * gpusim_summary_get(groups->pdata[i], "wait.mean");
+        if (100 * gpusim_summary_get(groups->pdata[i], "jobs.measured") < jobs)
+            continue;
+        extreme = wait > most ? groups->pdata[i] : extreme;
+        most = fmax(most, wait);
+        least = fmin(least, wait);
+    }
+    return most > least ? extreme : NULL;
+}
+
+/* Who waits longest (`sign` is 1) or shortest (-1), by several keys. NULL if all wait alike. */
+static const char *tell_extremes(Page *page, const Result *result, double sign)
+{
+    static const char *const keys[] = {"size", "partition", "user"};
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(keys); i++) {
+        g_autoptr(GPtrArray) groups = gpusim_summarize_by(result->schedule, keys[i], NULL);
+        const GpusimSummary *group = find_extreme(groups, gpusim_summary_get(result->summary, "jobs.measured"), sign);
+        if (group != NULL)
+            g_string_append_printf(text, "%s of %s, %s", text->len > 0 ? ";" : "On average, jobs",
+                                   page_group(page, keys[i], gpusim_summary_get_name(group)),
+                                   page_duration(page, gpusim_summary_get(group, "wait.mean")));
+    }
+    return text->len > 0 ? page_text(page, "%s.", text->str) : NULL;
+}
+
+static void put_run_brief(Page *page, const Result *result, const json_t *document)
+{
+    const BriefLine lines[] = {
+        {"What is shown",
+         page_text(page, "How %s fare on a model of a cluster of %s with %s. No alternative is compared.",
+                   page_counted(page, number_at(document, "jobs.read"), "job"),
+                   page_counted(page, number_at(document, "cluster.nodes"), "node"),
+                   page_counted(page, number_at(document, "cluster.gpus"), "GPU"))},
+        {"Who waits least", tell_extremes(page, result, -1)},
+        {"Who waits most", tell_extremes(page, result, 1)},
+        {"How far to trust it", g_str_equal(text_at(document, "policy"), "recorded")
+                                    ? "These are the waits that the jobs really had."
+                                    : tell_fit(page, json_object_get(document, "fit"))},
+    };
+    html_brief(page, lines, G_N_ELEMENTS(lines));
+}
+
 gboolean report_run(const Result *result, const Options *options, Output *output, GError **error)
 {
     const char *policy = gpusim_policy_get_spec(result->policy);
@@ -69,6 +121,7 @@ gboolean report_run(const Result *result, const Options *options, Output *output
         report_begin(options, "Replay",
                      page_text(words, "Under the policy %s, %s.", policy, tell_waits(words, document)), NULL);
     put_misfits(page, result);
+    put_run_brief(page, result, document);
     put_run_tiles(page, document);
     put_jobs_left_out(page, document);
     report_point_to_warnings(page, document);
