@@ -8,8 +8,13 @@
 
 #include <string.h>
 
+/* What one --against or --try gives, with the name that --name gives it. All but one of these may be NULL. */
+typedef struct {
+    char *path, *line, *name;
+} Change;
+
 static struct {
-    char **against, **tries;
+    GSList *changes; /* of Change, in the order given */
     char *replicates;
     StudyOptions study;
 } own;
@@ -22,10 +27,39 @@ static gboolean take_script(G_GNUC_UNUSED const char *option, const char *path, 
     return TRUE;
 }
 
+static gboolean name_last_change(const char *name, GError **error)
+{
+    Change *last = own.changes != NULL ? g_slist_last(own.changes)->data : NULL;
+    if (last == NULL || last->name != NULL)
+        return usage_error(error, "--name %s: each name follows the --try or --against that it names", name);
+    gboolean is_free = name[strspn(name, " \t")] != '\0' && g_ascii_strcasecmp(name, "baseline") != 0;
+    for (const GSList *each = own.changes; each != NULL; each = each->next)
+        is_free &= g_strcmp0(((const Change *)each->data)->name, name) != 0;
+    last->name = g_strdup(name);
+    return is_free || usage_error(error, "--name \"%s\" is empty or taken; choose another", name);
+}
+
+static gboolean take_change(const char *option, const char *value, G_GNUC_UNUSED gpointer data,
+                            GError **error)
+{
+    if (strcmp(option, "--name") == 0)
+        return name_last_change(value, error);
+    gboolean is_line = strcmp(option, "--try") == 0;
+    if (is_line && value[strspn(value, " \t\r\n;")] == '\0')
+        return usage_error(error, "--try is empty; give it a line such as SchedulerType=sched/backfill");
+    Change *change = g_new0(Change, 1);
+    *(is_line ? &change->line : &change->path) = g_strdup(value);
+    own.changes = g_slist_append(own.changes, change);
+    return TRUE;
+}
+
 static const GOptionEntry entries[] = {
-    {"try", 0, 0, TEXTS, &own.tries,
+    {"try", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, take_change,
      "A scenario made of a slurm.conf line, or of several joined by ; (repeatable)", "LINE"},
-    {"against", 0, 0, TEXTS, &own.against, "A scenario made of another configuration (repeatable)", "PATH"},
+    {"against", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, take_change,
+     "A scenario made of another configuration (repeatable)", "PATH"},
+    {"name", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, take_change,
+     "A name in plain words for the scenario before it", "TEXT"},
     {"replicates", 0, 0, TEXT, &own.replicates,
      "Replays of each scenario: more take longer and say more (default: 3 to 20, by the trace's size)", "N"},
     {"study", 0, 0, TEXT, &own.study.file, "Run the scenarios and grids of a YAML file, or resume them",
@@ -47,30 +81,31 @@ typedef struct {
     GPtrArray *scenarios;
 } Lineup;
 
-/* `path` and `line` may be NULL. */
-static gboolean add_scenario(Lineup *lineup, const char *policy, const char *path, const char *line,
-                             GError **error)
+static gboolean add_scenario(Lineup *lineup, const char *policy, const Change *change, GError **error)
 {
-    const char *change = path != NULL ? path : line;
-    g_autofree char *name = lineup->has_policies ? g_strjoin(" with ", policy, change, NULL)
-                                                 : g_strdup(change != NULL ? change : "baseline");
-    Recipe recipe = {name, policy, (const char *[]){path, NULL}, (const char *[]){line, NULL}, "--try"};
+    const char *words = change->name != NULL   ? change->name
+                        : change->path != NULL ? change->path
+                                               : change->line;
+    g_autofree char *name = lineup->has_policies ? g_strjoin(" with ", policy, words, NULL)
+                                                 : g_strdup(words != NULL ? words : "baseline");
+    Recipe recipe = {name, policy, (const char *[]){change->path, NULL}, (const char *[]){change->line, NULL},
+                     "--try"};
     Scenario *scenario = scenario_new(lineup->cluster, lineup->trace, &recipe, error);
     if (scenario != NULL)
         g_ptr_array_add(lineup->scenarios, scenario);
     return scenario != NULL;
 }
 
-/* Each policy, with the configuration as it is and with each change. */
+/* Each policy, with the configuration as it is, with each --against and with each --try. */
 static gboolean add_scenarios(Lineup *lineup, char **policies, GError **error)
 {
     gboolean ok = TRUE;
     for (char **policy = policies; ok && *policy != NULL; policy++) {
-        ok = add_scenario(lineup, *policy, NULL, NULL, error);
-        for (char **path = own.against; ok && path != NULL && *path != NULL; path++)
-            ok = add_scenario(lineup, *policy, *path, NULL, error);
-        for (char **line = own.tries; ok && line != NULL && *line != NULL; line++)
-            ok = add_scenario(lineup, *policy, NULL, *line, error);
+        ok = add_scenario(lineup, *policy, &(Change){0}, error);
+        for (int is_line = FALSE; is_line <= TRUE; is_line++)
+            for (const GSList *each = own.changes; ok && each != NULL; each = each->next)
+                if ((((const Change *)each->data)->line != NULL) == is_line)
+                    ok = add_scenario(lineup, *policy, each->data, error);
     }
     return ok;
 }
@@ -81,7 +116,7 @@ static gboolean check_options(const Options *options, char **policies, GError **
     if (options->traces == NULL)
         return usage_error(error, "no trace was given; try gpusim compare --trace jobs.csv --policy "
                                   "priority,backfill, or see gpusim compare --help");
-    gboolean has_scenarios = g_strv_length(policies) > 1 || own.against != NULL || own.tries != NULL;
+    gboolean has_scenarios = g_strv_length(policies) > 1 || own.changes != NULL;
     const StudyOptions *study = &own.study;
     if (study->file != NULL && has_scenarios)
         return usage_error(error,
@@ -95,9 +130,6 @@ static gboolean check_options(const Options *options, char **policies, GError **
             error,
             "there is nothing to compare; give --policy A,B, --against PATH, --try LINE or --study FILE "
             "(--set changes the baseline too)");
-    for (char **line = own.tries; line != NULL && *line != NULL; line++)
-        if ((*line)[strspn(*line, " \t\r\n;")] == '\0')
-            return usage_error(error, "--try is empty; give it a line such as SchedulerType=sched/backfill");
     for (char **spec = policies; *spec != NULL; spec++) {
         g_autoptr(GpusimPolicy) policy = gpusim_policy_load(g_strstrip(*spec), error);
         if (policy == NULL)

@@ -24,7 +24,11 @@ GPUSIM_API void gpusim_census_free(GpusimCensus *census);
  *   pending.REASON    job-hours in the queue: Resources if there was no room for the job, Priority if there
  *                     was, else Reservation or Slurm's name for the limit; only reasons that occurred
  *   sampled           1 if the causes are estimates from moments spread evenly over the replay, else 0
- *   start, end        the times between which all this was counted */
+ *   start, end        the times between which all this was counted
+ *
+ * Each GPU that a waiting job asks for explains at most one idle GPU: if a job of 2 GPUs waits at a limit
+ * while 10 are idle, 2 are idle for the limit and 8 for lack of demand. Where several causes apply, the order
+ * is: a node that is down or reserved, held, a reservation ahead, stranded, limit, mismatch. */
 GPUSIM_API double gpusim_census_get(const GpusimCensus *census, const char *figure);
 
 /* The figures' names, from 0 until NULL. */

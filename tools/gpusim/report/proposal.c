@@ -42,14 +42,16 @@ static const struct {
     {" MaxTRESPerAccount" GPUS, "let one group hold at most \\1 GPUs at a time"},
     {" MaxTRES(?:PerJob)?" GPUS, "let one job have at most \\1 GPUs"},
     {" GrpTRES" GPUS, "allow at most \\1 GPUs at a time"},
-    {" (MaxTRES|GrpTRES)(PerUser|PerAccount|PerJob)?=(?!\\S*gres/gpu=)", "limit the resources that may be held"},
+    {" (MaxTRES|GrpTRES)(PerUser|PerAccount|PerJob)?=(?!\\S*gres/gpu=)",
+     "limit the resources that may be held"},
     {" MaxJobs(?:PerUser)?=(\\d+)", "let one user run at most \\1 jobs at a time"},
     {" MaxSubmitJobs(?:PerUser)?=(\\d+)", "let one user have at most \\1 jobs running or waiting"},
     {" GrpJobs=(\\d+)", "allow at most \\1 jobs at a time"},
     {" (?:MaxTime|MaxWall\\w*)=UNLIMITED| without (Max|Grp)", "lift a limit"},
     {" (?:MaxTime|MaxWall\\w*)=([1-9]\\d*)-00:00:00", "set the longest time that a job may ask for to \\1 d"},
     {" (?:MaxTime|MaxWall\\w*)=0?(\\d+):00:00", "set the longest time that a job may ask for to \\1 h"},
-    {" (?:MaxTime|MaxWall\\w*)=(?!\\d+-00:00:00|\\d+:00:00|U)", "change the longest time that a job may ask for"},
+    {" (?:MaxTime|MaxWall\\w*)=(?!\\d+-00:00:00|\\d+:00:00|U)",
+     "change the longest time that a job may ask for"},
     {" DefaultTime=", "change the time limit of jobs that state none"},
     {" Priority(Tier|JobFactor)?=", "change the priority of jobs"},
     {" (Fairshare|Shares)=", "change the share of the cluster that is due"},
@@ -97,7 +99,8 @@ static void add_weight(GPtrArray *said, Page *page, const char *line)
             continue;
         double was = old != NULL ? g_ascii_strtod(strchr(old, '=') + 1, NULL) : 0;
         add_phrase(said, page_text(page, "give %s priority to %s",
-                                   g_ascii_strtod(line + strlen(key), NULL) > was ? "more" : "less", weights[i][1]));
+                                   g_ascii_strtod(line + strlen(key), NULL) > was ? "more" : "less",
+                                   weights[i][1]));
     }
 }
 
@@ -130,10 +133,10 @@ static void add_hardware(GPtrArray *said, Page *page, const json_t *scenario, co
 {
     double nodes = number_at(scenario, "cluster.nodes") - number_at(baseline, "cluster.nodes");
     double gpus = number_at(scenario, "cluster.gpus") - number_at(baseline, "cluster.gpus");
-    const char *counts = gpus != 0 ? page_text(page, "go from %s to %s",
-                                               page_count(page, number_at(baseline, "cluster.gpus")),
-                                               page_counted(page, number_at(scenario, "cluster.gpus"), "GPU"))
-                                   : NULL;
+    const char *counts =
+        gpus != 0 ? page_text(page, "go from %s to %s", page_count(page, number_at(baseline, "cluster.gpus")),
+                              page_counted(page, number_at(scenario, "cluster.gpus"), "GPU"))
+                  : NULL;
     if (nodes != 0)
         add_phrase(said, page_text(page, "%s %s%s%s", nodes > 0 ? "add" : "remove",
                                    page_counted(page, fabs(nodes), "node"), counts != NULL ? ", to " : "",
@@ -153,9 +156,10 @@ const char *tell_proposal(Page *page, const json_t *scenario, const json_t *base
     for (guint i = 0; i < differences->len && said->len <= MOST_PHRASES; i++)
         add_difference(said, page, differences->pdata[i]);
     if (said->len == 0)
-        return differences->len > 0 ? page_text(page, "Change the cluster's settings: %s%s.", (const char *)differences->pdata[0],
-                                                differences->len > 1 ? ", and more" : "")
-                                    : "Nothing that differs from today's settings.";
+        return differences->len > 0
+                   ? page_text(page, "Change the cluster's settings: %s%s.",
+                               (const char *)differences->pdata[0], differences->len > 1 ? ", and more" : "")
+                   : "Nothing that differs from today's settings.";
 
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < MIN(said->len, MOST_PHRASES); i++)

@@ -103,17 +103,33 @@ static char *shown_value(const GpusimStudyPoint *point, const char *value)
     return g_strdup(value);
 }
 
+/* Puts `value` in place of $variable and ${variable}, and returns whether the name had any. */
+static gboolean fill_in_name(GString *name, const char *variable, const char *value)
+{
+    g_autofree char *pattern = g_strdup_printf("\\$(?:%s(?![A-Za-z0-9_])|\\{%s\\})", variable, variable);
+    g_auto(GStrv) parts = g_regex_split_simple(pattern, name->str, G_REGEX_RAW, 0);
+    g_autofree char *filled = g_strjoinv(value, parts);
+    g_string_assign(name, filled);
+    return g_strv_length(parts) > 1;
+}
+
+/* "$n more nodes" names a point "5 more nodes" and its grid "N more nodes"; "cap" names a point "cap gpus=8".
+ */
 static json_t *entry_json(const GpusimStudyPoint *point)
 {
     g_autoptr(GString) name = g_string_new(point->name);
+    g_autoptr(GString) grid = g_string_new(point->variables[0] != NULL ? point->name : "");
     json_t *values = json_object();
     for (gsize i = 0; point->variables[i] != NULL; i++) {
         g_autofree char *value = shown_value(point, point->values[i]);
-        g_string_append_printf(name, " %s=%s", point->variables[i], value);
+        g_autofree char *capitals = g_ascii_strup(point->variables[i], -1);
+        fill_in_name(grid, point->variables[i], capitals);
+        if (!fill_in_name(name, point->variables[i], value))
+            g_string_append_printf(name, " %s=%s", point->variables[i], value);
         json_object_set_new(values, point->variables[i], text_json(value));
     }
-    return json_pack("{so so so}", "name", text_json(name->str), "grid",
-                     text_json(point->variables[0] != NULL ? point->name : ""), "values", values);
+    return json_pack("{so so so}", "name", text_json(name->str), "grid", text_json(grid->str), "values",
+                     values);
 }
 
 /* `scenario` is NULL for the baseline. */
@@ -137,10 +153,18 @@ json_t *plan_new(const StudySetup *setup, GError **error)
     json_auto_t *inputs = inputs_json(setup);
     json_auto_t *entries = json_pack("[{ss ss s{}}]", "name", "baseline", "grid", "", "values");
     identify(json_array_get(entries, 0), inputs, NULL, NULL);
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     GpusimStudyPoint point = {.size = sizeof point};
     for (gsize i = 0; gpusim_study_get_point(setup->study, i, &point); i++) {
         json_t *entry = entry_json(&point);
         json_array_append_new(entries, entry);
+        if (!g_hash_table_add(names, (gpointer)json_string_value(json_object_get(entry, "name"))) &&
+            strchr(point.name, '$') != NULL) {
+            usage_error(error,
+                        "%s: two scenarios would be named \"%s\"; tell them apart in name:", point.place,
+                        json_string_value(json_object_get(entry, "name")));
+            return NULL;
+        }
         g_autoptr(Scenario) scenario =
             load_point(setup, i + 1, json_string_value(json_object_get(entry, "name")), error);
         if (scenario == NULL)

@@ -42,7 +42,8 @@ static const char *tell_side(Page *page, const json_t *scenario, const char *ver
     if (!gains)
         tell_losses(text, page, scenario);
     if (all_users > 1)
-        g_string_append_printf(text, " %s of the %s %s at least a tenth %s.", users > 0 ? page_count(page, users) : "None",
+        g_string_append_printf(text, " %s of the %s %s at least a tenth %s.",
+                               users > 0 ? page_count(page, users) : "None",
                                page_counted(page, all_users, "user"), users > 1 ? "wait" : "waits", way);
     g_string_append_printf(text, " %s of the %s %s %s.", jobs > 0 ? page_count(page, jobs) : "None",
                            page_counted(page, number_at(scenario, "comparison.jobs.compared"), "job"),
@@ -64,9 +65,11 @@ static const char *tell_trust(Page *page, const json_t *scenario, const json_t *
     if (*text_at(scenario, "remedy") != '\0')
         g_string_append_printf(text, "%s ", text_at(scenario, "remedy"));
     if (json_object_get(scenario, "sharing") != NULL)
-        g_string_append(text, "The figures depend on how much sharing a GPU slows a job, which is uncertain. ");
+        g_string_append(text,
+                        "The figures depend on how much sharing a GPU slows a job, which is uncertain. ");
     if (json_is_true(json_object_get(json_object_get(scenario, "comparison"), "backlog")))
-        g_string_append(text, "The queue keeps growing, so the waits depend on how long a time is replayed. ");
+        g_string_append(text,
+                        "The queue keeps growing, so the waits depend on how long a time is replayed. ");
     if (!cannot_tell && number_at(scenario, "comparison.blocks") == 0)
         g_string_append(text, "The jobs span too few days to say that other days would show the same. ");
     return page_text(page, "%s%s", text->str, tell_fit(page, fit));
@@ -92,7 +95,8 @@ static const json_t *find_featured(const json_t *document)
     if (*text_at(document, "goal.answer") == '\0')
         return find_best(scenarios);
     for (gsize i = 1; i < json_array_size(scenarios); i++)
-        if (json_equal(json_object_get(json_array_get(scenarios, i), "name"), json_object_get(document, "choice")))
+        if (json_equal(json_object_get(json_array_get(scenarios, i), "name"),
+                       json_object_get(document, "choice")))
             return json_array_get(scenarios, i);
     return NULL;
 }
@@ -107,8 +111,11 @@ void put_comparison_brief(Page *page, const json_t *document)
         return;
     }
     const BriefLine lines[] = {
-        {"Proposed", page_text(page, "The same jobs were replayed under %s to today's cluster. None stands out as the one to take.",
-                               page_counted(page, (double)json_array_size(scenarios) - 1, "alternative"))},
+        {"Proposed",
+         page_text(
+             page,
+             "The same jobs were replayed under %s to today's cluster. None stands out as the one to take.",
+             page_counted(page, (double)json_array_size(scenarios) - 1, "alternative"))},
         {TRUST, tell_fit(page, fit)},
     };
     html_brief(page, lines, G_N_ELEMENTS(lines));

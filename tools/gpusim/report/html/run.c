@@ -82,7 +82,8 @@ static const char *tell_extremes(Page *page, const Result *result, double sign)
     g_autoptr(GString) text = g_string_new(NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(keys); i++) {
         g_autoptr(GPtrArray) groups = gpusim_summarize_by(result->schedule, keys[i], NULL);
-        const GpusimSummary *group = find_extreme(groups, gpusim_summary_get(result->summary, "jobs.measured"), sign);
+        const GpusimSummary *group =
+            find_extreme(groups, gpusim_summary_get(result->summary, "jobs.measured"), sign);
         if (group != NULL)
             g_string_append_printf(text, "%s of %s, %s", text->len > 0 ? ";" : "On average, jobs",
                                    page_group(page, keys[i], gpusim_summary_get_name(group)),
