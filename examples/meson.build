@@ -1,5 +1,8 @@
 # Built here so that they are checked and tested. Each file says how to build it on its own.
-examples = [shared_module('sjbf', 'sjbf.c', dependencies: gpusim_dep, name_prefix: '')]
+examples = []
+foreach name : ['las', 'sjbf']
+  examples += shared_module(name, name + '.c', dependencies: gpusim_dep, name_prefix: '')
+endforeach
 foreach name : ['replay', 'stepping']
   examples += executable(name, name + '.c',
     dependencies: gpusim_dep,

@@ -23,13 +23,16 @@ struct GpusimSummary {
     char *name;
     struct {
         double read, ran, cancelled, rejected, never_started, skipped;
-        double measured, timed_out, cut_off, rejected_but_ran, preempted, node_failed;
+        double measured, timed_out, cut_off, rejected_but_ran, preempted, lost_all, node_failed;
     } jobs;
     Distribution wait, turnaround, bounded_slowdown;
     Usage utilization;
     struct {
         double cpu, gpu, gpu_lost;
     } hours;
+    struct {
+        double count, gpu_hours;
+    } stops;
     double makespan, period, fairness;
     Usage held; /* within the period, counting for each job what jobs share */
     gsize shut_out;
@@ -74,6 +77,9 @@ static const struct {
     METRIC(makespan),
     METRIC(period),
     METRIC(fairness),
+    METRIC(jobs.lost_all),
+    METRIC(stops.count),
+    METRIC(stops.gpu_hours),
 };
 
 const char *gpusim_metric_name(guint index)
@@ -163,6 +169,7 @@ static void count_run(GpusimSummary *summary, const Run *run, const GpusimTrace 
     summary->jobs.ran += run->state == RUN_COMPLETED || was_killed(run);
     summary->jobs.timed_out += run->state == RUN_TIMEOUT;
     summary->jobs.preempted += run_was_preempted(run);
+    summary->jobs.lost_all += run_lost_all(run);
     summary->jobs.node_failed += run->lost_node;
     summary->jobs.cut_off += run->cut_off;
     summary->jobs.rejected_but_ran += run->state == RUN_REJECTED && job_really_ran(trace, job);
@@ -188,7 +195,10 @@ static void add_hours(GpusimSummary *summary, TimeRange period, const Run *run, 
     double length_s = (double)(run->end - run->start);
     summary->hours.cpu += run->cpus * length_s;
     summary->hours.gpu += run->gpus * length_s;
-    summary->hours.gpu_lost += is_lost ? run->gpus * length_s : 0;
+    double wasted_s = MIN(run->wasted_s, length_s);
+    summary->hours.gpu_lost += run->gpus * (is_lost ? length_s : wasted_s);
+    summary->stops.count += run->was_stopped;
+    summary->stops.gpu_hours += run->gpus * wasted_s;
     double within_s = overlap_s(period, run->start, run->end);
     summary->held.cpu += run->cpus * within_s;
     summary->held.memory += (double)run->mem_mb * within_s;
@@ -235,16 +245,16 @@ static void sum_up_use(GpusimSummary *summary, const Selection *selection, const
         gsize index = index_at(selection, place);
         const Run *run = &schedule->runs[index];
         count_run(summary, run, schedule->trace, trace_job(schedule->trace, index));
-        if (!run_started(run)) {
-            summary->shut_out += (gsize)job_is_shut_out(schedule, index);
-            continue;
-        }
+        summary->shut_out += !run_started(run) && job_is_shut_out(schedule, index);
         for (const Run *each = run; each != NULL; each = schedule_earlier_run(schedule, each)) {
-            add_hours(summary, schedule->period, each, each != run || was_killed(run));
+            if (!run_started(each))
+                continue;
+            add_hours(summary, schedule->period, each, was_killed(run) || !run_started(run));
             first_submit = MIN(first_submit, MAX(each->submit, schedule->trace->window_start));
+            last_end = MAX(last_end, each->end);
         }
-        last_end = MAX(last_end, run->end);
     }
+    summary->stops.gpu_hours /= HOUR_S;
     summary->hours.cpu /= HOUR_S;
     summary->hours.gpu /= HOUR_S;
     summary->hours.gpu_lost /= HOUR_S;

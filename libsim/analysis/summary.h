@@ -18,6 +18,12 @@ static inline gboolean run_was_preempted(const Run *run)
     return !run->lost_node && (run->state == RUN_PREEMPTED || run->earlier != 0);
 }
 
+/* Of those jobs, one that preemption or a stop has ended for good or left with none of its work. */
+static inline gboolean run_lost_all(const Run *run)
+{
+    return !run->lost_node && (run->state == RUN_PREEMPTED || run->lost_all);
+}
+
 /* Jain's index of the share of their jobs' turnaround that each user spends running: 1 if it is the same for
  * all, and 1/n if only one of n is served. Users without jobs do not count, and of none it is NAN. */
 double fairness_of(const Service *users, gsize count);

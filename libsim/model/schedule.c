@@ -19,7 +19,7 @@ GpusimSchedule *schedule_new(const GpusimCluster *cluster, const GpusimTrace *tr
     schedule->trace = schedule->original = trace;
     schedule->runs = prefer_huge_pages(g_new0(Run, trace->jobs->len + 1));
     schedule->sites = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(guint32)), 1);
-    schedule->earlier_runs = g_array_new(FALSE, FALSE, sizeof(Run));
+    schedule->earlier_runs = g_array_new(FALSE, FALSE, sizeof(EarlierRun));
     schedule->waits = g_array_new(FALSE, FALSE, sizeof(Wait));
     g_array_set_clear_func(schedule->waits, wait_clear);
     schedule->reasons = names_new();

@@ -25,14 +25,32 @@ typedef struct {
     gint64 limit_s;
     gint64 mem_mb;
     gint32 nodes, cpus, gpus;
-    guint32 sites;    /* where its placement begins in the schedule's `sites`, or 0 if it has none */
-    guint32 earlier;  /* 1 + the index in `earlier_runs` of the run that was requeued before it, or 0 */
-    Name reason;      /* in the schedule's `reasons` */
-    gint16 partition; /* or -1 */
-    guint8 state;     /* a RunState */
-    guint8 cut_off;   /* it timed out in the simulation, and not on the real cluster */
-    guint8 lost_node; /* an outage killed this run or an earlier one */
+    guint32 sites;          /* where its placement begins in the schedule's `sites`, or 0 if it has none */
+    guint32 earlier;        /* 1 + the index in `earlier_runs` of the run that was requeued before it, or 0 */
+    Name reason;            /* in the schedule's `reasons` */
+    guint32 wasted_s;       /* of its length: saving, restoring, and the work that a stop undid */
+    gint16 partition;       /* or -1 */
+    guint8 state;           /* a RunState */
+    guint8 cut_off : 1;     /* it timed out in the simulation, and not on the real cluster */
+    guint8 was_stopped : 1; /* in the simulation: by the policy, by preemption or by an outage */
+    guint8 lost_node : 1;   /* an outage killed this run or an earlier one */
+    guint8 lost_all : 1;    /* another stop left this run or an earlier one with none of its work */
 } Run;
+
+/* What a job's runs add up to. */
+typedef struct {
+    gint64 waited_s, ran_s, service_s; /* as in GpusimJobInfo */
+    double saved_s;                    /* how much of its run time in the trace its checkpoints hold */
+    guint32 stops;
+    guint32 fruitless_stops; /* since it last saved any work */
+    gboolean by_policy;      /* the last stop was the policy's */
+} Attained;
+
+/* A run after which the job went back into the queue. */
+typedef struct {
+    Run run;
+    Attained attained; /* by its end */
+} EarlierRun;
 
 /* A run's share of one node. A run's sites follow each other, in order of node. */
 typedef struct {
@@ -68,7 +86,7 @@ struct GpusimSchedule {
     GpusimTrace *variant;        /* that trace, if they changed it */
     const GpusimTrace *window;   /* while `trace` has the later arrivals too, the trace without them */
     Run *runs;                   /* one for each of the trace's jobs */
-    GArray *earlier_runs;        /* of Run */
+    GArray *earlier_runs;        /* of EarlierRun */
     guint merged;                /* how many runs are RUN_MERGED */
     GArray *rows;                /* of Row, if runs and jobs are not one for one; else NULL */
     GArray *waits;               /* of Wait, for the job that was to be explained */
@@ -128,7 +146,33 @@ static inline const Site *site_after(const Site *site, gint32 count)
 
 static inline const Run *schedule_earlier_run(const GpusimSchedule *schedule, const Run *run)
 {
-    return run->earlier != 0 ? &g_array_index(schedule->earlier_runs, Run, run->earlier - 1) : NULL;
+    return run->earlier != 0 ? &g_array_index(schedule->earlier_runs, EarlierRun, run->earlier - 1).run
+                             : NULL;
+}
+
+/* What the runs before this one add up to. */
+static inline const Attained *attained_before(const GpusimSchedule *schedule, const Run *run)
+{
+    static const Attained nothing = {0};
+    return run->earlier != 0 ? &g_array_index(schedule->earlier_runs, EarlierRun, run->earlier - 1).attained
+                             : &nothing;
+}
+
+/* The service that a run gains in a second. */
+static inline gint64 service_rate(const Run *run)
+{
+    return MAX(1, run->gpus);
+}
+
+/* What a job has attained with this run as far as a time, which is not after its end. */
+static inline Attained attained_at(const GpusimSchedule *schedule, const Run *run, gint64 time)
+{
+    Attained attained = *attained_before(schedule, run);
+    gint64 start = run_started(run) ? run->start : time;
+    attained.waited_s += run->eligible != GPUSIM_NO_TIME ? MAX(0, start - run->eligible) : 0;
+    attained.ran_s += time - start;
+    attained.service_s += (time - start) * service_rate(run);
+    return attained;
 }
 
 /* The partition that a job ran in, or else the ones that it asked for. */

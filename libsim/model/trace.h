@@ -59,6 +59,20 @@ static inline gboolean job_ran(const Job *job)
     return job->fate <= FATE_RUNNING;
 }
 
+typedef enum {
+    CHECKPOINT_UNSTATED,
+    CHECKPOINT_NONE,
+    CHECKPOINT_ON_STOP,
+    CHECKPOINT_PERIODIC,
+} CheckpointKind;
+
+/* When a job saves its work, and how long saving and restoring that take. */
+typedef struct {
+    CheckpointKind kind;
+    guint32 interval_s; /* of work, if it is periodic */
+    guint32 save_s, restore_s;
+} Checkpoint;
+
 /* What what-ifs do to the length of a job and of its time limit. */
 typedef struct {
     double slowdown;      /* wherever it runs */
@@ -70,6 +84,8 @@ typedef struct {
     guint64 own_types;         /* the types of GPU on which that run time holds, by type_bit(); 0 for all */
     guint64 site_types;        /* those that it could have had on the site */
     const double *site_speeds; /* by Speeds, if all of those were MIG instances; else NULL */
+
+    Checkpoint checkpoint;
 
     guint8 has_cpu_speed;  /* Speed= says how it runs on its cores, however crowded */
     guint8 has_gpu_speed;  /* Speed= says how it runs on its GPUs, of whatever type */

@@ -16,6 +16,7 @@ typedef struct {
     double factor;        /* of the job's own amount, or 0 */
     gboolean of_run_time; /* the factor is of its run time */
     RequestFlags gres;    /* for shards, REQUEST_TIME_SLICED; for mps, REQUEST_MPS too */
+    CheckpointKind checkpoint;
 } Change;
 
 /* What a reader has. It fails with `error` unset if the value is not of the expected form. */
@@ -137,6 +138,23 @@ static gboolean read_use(Change *change, Reading reading)
     gboolean ok = parse_use(reading.value, &percent) && percent >= 1;
     change->amount = ok ? (gint64)round(percent) : 0;
     return ok;
+}
+
+/* A bare number could be seconds or minutes, so it is refused. */
+static gboolean read_cost(Change *change, Reading reading)
+{
+    return parse_duration(reading.value, 1, &change->amount) && change->amount <= DAY_S &&
+           (change->amount == 0 || reading.value[strspn(reading.value, "0123456789.")] != '\0');
+}
+
+static gboolean read_checkpoint(Change *change, Reading reading)
+{
+    change->checkpoint = is_one_of(reading.value, "OnStop|on-stop|on_stop|stop") ? CHECKPOINT_ON_STOP
+                         : is_one_of(reading.value, "none|no|off|never")         ? CHECKPOINT_NONE
+                                                                                 : CHECKPOINT_PERIODIC;
+    return change->checkpoint != CHECKPOINT_PERIODIC ||
+           (parse_duration(reading.value, MINUTE_S, &change->amount) && change->amount > 0 &&
+            change->amount <= G_MAXINT32);
 }
 
 static gint64 new_amount(const Change *change, gint64 old, gint64 most)
@@ -262,6 +280,30 @@ static void set_gpu_use(const Change *change, Subject *subject)
     subject->job.gpu_use = (guint8)change->amount;
 }
 
+static void set_checkpoint(const Change *change, Subject *subject)
+{
+    subject->pace.checkpoint.kind = change->checkpoint;
+    subject->pace.checkpoint.interval_s = (guint32)change->amount;
+}
+
+/* A job that is given only a cost saves when it is stopped. */
+static Checkpoint *checkpoint_with_cost(Subject *subject)
+{
+    Checkpoint *checkpoint = &subject->pace.checkpoint;
+    checkpoint->kind = checkpoint->kind != CHECKPOINT_UNSTATED ? checkpoint->kind : CHECKPOINT_ON_STOP;
+    return checkpoint;
+}
+
+static void set_save_time(const Change *change, Subject *subject)
+{
+    checkpoint_with_cost(subject)->save_s = (guint32)change->amount;
+}
+
+static void set_restore_time(const Change *change, Subject *subject)
+{
+    checkpoint_with_cost(subject)->restore_s = (guint32)change->amount;
+}
+
 static const ChangeKind kinds[] = {
     {"SetPartition", "", read_partitions, set_partitions, "one or more partitions"},
     {"SetQOS", "", read_qos, set_qos, "a QOS"},
@@ -275,6 +317,12 @@ static const ChangeKind kinds[] = {
      "a time such as 4:00:00, a share of the job's own limit such as 50%, or runtime*1.5"},
     {"SetGPUMem", "", read_size, set_gpu_mem, "a size such as 10G, or a share such as 120%"},
     {"SetGPUUtil", "SetGPUUse", read_use, set_gpu_use, "a percentage such as 40%"},
+    {"Checkpoint", "SetCheckpoint|CheckpointInterval", read_checkpoint, set_checkpoint,
+     "an interval such as 30m, OnStop or none"},
+    {"SaveTime", "Save|SaveCost|CheckpointCost", read_cost, set_save_time,
+     "a time with its unit, such as 30s, up to a day"},
+    {"RestoreTime", "Restore|RestoreCost", read_cost, set_restore_time,
+     "a time with its unit, such as 2m, up to a day"},
 };
 
 static void change_clear(gpointer data)

@@ -1,4 +1,4 @@
-/* What a line does to the jobs that it selects: the keys that begin with Set. */
+/* What a line does to the jobs that it selects: the keys that begin with Set, and those of checkpoints. */
 #pragma once
 
 #include "whatif/subject.h"

@@ -13,16 +13,18 @@ checker_sources = files(
   'reservations.c',
   'shared-heads.c',
   'site.c',
+  'stopper.c',
   'test-disguises.c',
   'test-partition-lists.c',
   'test-random.c',
   'test-services.c',
+  'test-stops.c',
   'test-tampered.c',
   'text.c',
 )
 
 checker = executable('gpusim-checker', checker_sources,
-  dependencies: [criterion, gpusim_dep],
+  dependencies: [criterion, gpusim_dep, libm],
 )
 
 test('checker', checker, timeout: 1800)

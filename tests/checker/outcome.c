@@ -89,7 +89,7 @@ static Ending parse_state(const char *state)
     return LOST;
 }
 
-static Result read_result(const GpusimSchedule *schedule, gsize index, const GpusimRun *run)
+Result read_result(const GpusimSchedule *schedule, gsize index, const GpusimRun *run)
 {
     g_autoptr(GString) nodes = g_string_new(NULL);
     g_autoptr(GString) gpus = g_string_new(NULL);

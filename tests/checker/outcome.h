@@ -3,6 +3,8 @@
 
 #include "model.h"
 
+#include <gpusim/schedule.h>
+
 typedef enum {
     BY_SUBMIT,
     BY_TRACE,
@@ -46,6 +48,8 @@ typedef struct {
     Rules rules;
     Result results[MAX_JOBS];
 } Outcome;
+
+Result read_result(const GpusimSchedule *schedule, gsize index, const GpusimRun *run);
 
 /* A model's text, loaded by the library. */
 typedef struct Loaded Loaded;

@@ -1,6 +1,7 @@
 /* What must hold on random sites, whatever the policy decides. */
 #include "load.h"
 #include "site.h"
+#include "stopper.h"
 
 #include <criterion/criterion.h>
 #include <gpusim/gpusim.h>
@@ -15,7 +16,7 @@ typedef struct {
 typedef struct {
     const Site *site;
     GArray *rows;
-    gboolean suspends;
+    gboolean suspends, stops;
 } Record;
 
 #define FOREACH_ROW(row, record)                               \
@@ -169,6 +170,8 @@ static const char *fault_in_preemption(const Record *record, const Row *row)
     gboolean requeues = strcmp(site->preempt_mode, "REQUEUE") == 0;
     if (strcmp(row->run.state, "preempted") != 0)
         return next != NULL && strcmp(row->run.state, "node_fail") != 0 ? "runs again for no reason" : NULL;
+    if (record->stops)
+        return next == NULL ? "is lost after a stop" : NULL;
     if (!requeues && strcmp(site->preempt_mode, "CANCEL") != 0)
         return "is evicted though the mode does not allow it";
     if ((next != NULL) != requeues)
@@ -240,14 +243,16 @@ static int check_site(const Site *site, const char *spec)
     g_autofree char *jobs = site_write_trace(site, NULL);
     g_autoptr(GpusimTrace) trace = load_trace(jobs);
     g_autoptr(GpusimCluster) cluster = load_cluster(lines, trace);
-    g_autoptr(GpusimPolicy) policy = gpusim_policy_load(spec, NULL);
+    gboolean stops = g_str_equal(spec, stopper_policy.name);
+    g_autoptr(GpusimPolicy) policy =
+        stops ? gpusim_policy_new(&stopper_policy, NULL, NULL) : gpusim_policy_load(spec, NULL);
     GpusimSimulateOptions options = {.size = sizeof options, .seed = site->seed};
     g_autoptr(GpusimSchedule) schedule = gpusim_simulate(cluster, trace, policy, &options, NULL);
     options.explain = site->jobs[site->seed % (guint)site->job_count].id;
     g_autoptr(GpusimSchedule) explained = gpusim_simulate(cluster, trace, policy, &options, NULL);
 
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(Row));
-    Record record = {site, rows, g_str_equal(spec, "slurm") && *site->preempt_mode == 'S'};
+    Record record = {site, rows, g_str_equal(spec, "slurm") && *site->preempt_mode == 'S', stops};
     int preempted = 0;
     for (gsize i = 0; i < gpusim_schedule_count_runs(schedule); i++) {
         Row row = read_row(site, schedule, i);
@@ -292,7 +297,7 @@ Test(services, wrongful_evictions_are_noticed)
          {{0}}},
     };
     g_autoptr(GArray) rows = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Row)), both, 2);
-    Record record = {&site, rows, FALSE};
+    Record record = {&site, rows, FALSE, FALSE};
     const Row *victim = &g_array_index(rows, Row, 0);
     cr_expect_null(fault_in_preemption(&record, victim));
     site.grace_s = 51;
@@ -301,6 +306,11 @@ Test(services, wrongful_evictions_are_noticed)
     cr_expect(strstr(fault_in_preemption(&record, victim), "within its exemption") != NULL);
     site.preempt_mode = "REQUEUE";
     cr_expect_str_eq(fault_in_preemption(&record, victim), "is not requeued");
+}
+
+Test(services, hold_when_a_policy_stops_jobs)
+{
+    cr_expect_gt(check_sites("stopper", 60), 300);
 }
 
 Test(services, hold_under_backfill)

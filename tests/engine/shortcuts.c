@@ -1,12 +1,24 @@
 /* The engine's shortcuts change no schedule, and idle time costs nothing.
  * GPUSIM_SEEDS=FIRST-LAST in the environment chooses other random sites. */
 #include "engine/loop/simulation.h"
+#include "tests/checker/stopper.h"
 #include "tests/support/random-site.h"
 #include "tests/support/replay.h"
 
 static GpusimPolicy *policy_from(const char *spec)
 {
-    return keep(gpusim_policy_load(spec, NULL), (GDestroyNotify)gpusim_policy_free);
+    return keep(g_str_equal(spec, stopper_policy.name) ? gpusim_policy_new(&stopper_policy, NULL, NULL)
+                                                       : gpusim_policy_load(spec, NULL),
+                (GDestroyNotify)gpusim_policy_free);
+}
+
+static const GpusimSchedule *replay_under(const GpusimTrace *trace, const GpusimCluster *cluster,
+                                          const GpusimPolicy *policy)
+{
+    g_autoptr(GError) error = NULL;
+    GpusimSchedule *schedule = gpusim_simulate(cluster, trace, policy, NULL, &error);
+    cr_assert_not_null(schedule, "%s", error->message);
+    return keep(schedule, (GDestroyNotify)gpusim_schedule_free);
 }
 
 static const GpusimSchedule *replay_plainly(const GpusimTrace *trace, const GpusimCluster *cluster,
@@ -14,7 +26,7 @@ static const GpusimSchedule *replay_plainly(const GpusimTrace *trace, const Gpus
 {
     GpusimPolicy *policy = policy_from(spec);
     policy->is_plain = TRUE;
-    return keep(gpusim_simulate(cluster, trace, policy, NULL, NULL), (GDestroyNotify)gpusim_schedule_free);
+    return replay_under(trace, cluster, policy);
 }
 
 /* Every third site also has limits with dates and a time between jobs. */
@@ -26,18 +38,20 @@ static const char *further_lines(guint64 seed)
                            "StartTime=3000 EndTime=9000";
 }
 
-static void expect_same_as_plain(const char *spec)
+/* The seeds take turns at the further `lines`. */
+static void expect_same_with(const char *spec, const char *seeds, const char *const *lines)
 {
     const char *range = g_getenv("GPUSIM_SEEDS");
     char *dash = NULL;
-    guint64 first = g_ascii_strtoull(range != NULL ? range : "1-50", &dash, 10);
+    guint64 first = g_ascii_strtoull(range != NULL ? range : seeds, &dash, 10);
     double waited = 0;
     for (guint64 seed = first, last = g_ascii_strtoull(dash + (*dash != '\0'), NULL, 10); seed <= last;
          seed++) {
         RandomSite site = random_site((guint32)seed);
         const GpusimTrace *trace = trace_from_text(site.jobs);
-        const GpusimCluster *cluster = cluster_from(NULL, LIST(site.lines, further_lines(seed)), trace);
-        const GpusimSchedule *schedule = replay_loaded(trace, cluster, spec);
+        const GpusimCluster *cluster =
+            cluster_from(NULL, LIST(site.lines, lines[seed % g_strv_length((char **)lines)], further_lines(seed)), trace);
+        const GpusimSchedule *schedule = replay_under(trace, cluster, policy_from(spec));
         const char *fast = outline_of(schedule);
         const char *plain = outline_of(replay_plainly(trace, cluster, spec));
         if (strcmp(fast, plain) != 0 && first == last) /* too long for Criterion's log */
@@ -50,6 +64,20 @@ static void expect_same_as_plain(const char *spec)
         waited += gpusim_summary_get(summary, "wait.p90");
     }
     cr_expect_gt(waited, 0);
+}
+
+static void expect_same_as_plain(const char *spec)
+{
+    expect_same_with(spec, "1-50", LIST(""));
+}
+
+Test(shortcuts, change_nothing_when_jobs_are_stopped)
+{
+    const char *const *checkpoints = LIST("", "Jobs=ALL SaveTime=8s RestoreTime=5s", "Jobs=50% SaveTime=20s",
+                                          "Jobs=ALL Checkpoint=30s SaveTime=2s RestoreTime=5s");
+    expect_same_with(stopper_policy.name, "1-15", checkpoints);
+    expect_same_with(BUILD_ROOT "/examples/las.so", "1-9", checkpoints);
+    expect_same_with("slurm", "1-6", checkpoints);
 }
 
 Test(shortcuts, change_nothing_under_priority)

@@ -340,3 +340,59 @@ Test(stepping, policy_that_decides_differently_the_second_time_cannot_be_copied)
     cr_expect_null(gpusim_simulation_copy(simulation, &error));
     assert_contains(complaint(), "policy mine must go by its own state alone");
 }
+
+Test(stepping, a_job_is_stopped_and_started_elsewhere)
+{
+    GpusimSimulation *simulation = drive(GPU_JOBS "a,0,1000,2000,2\nb,250,100,200,2\n",
+                                         "NodeName=n[1-2] CPUs=4 Gres=gpu:2; Jobs=ALL RestoreTime=20s");
+    expect_text(step(simulation), "0: 0 |");
+    cr_expect(!gpusim_simulation_stop(simulation, 0, &error));
+    assert_contains(complaint(), "job a cannot be stopped; its state is waiting");
+    cr_assert(gpusim_simulation_start(simulation, 0, "n1", NULL));
+    expect_text(step(simulation), "250: 1 | 0");
+    GpusimJobNode node = {.size = sizeof node};
+    cr_expect(gpusim_simulation_get_job_node(simulation, 0, 0, &node) && node.number == 0 && node.gpus == 2);
+    cr_expect(gpusim_simulation_stop(simulation, 0, NULL) &&
+              gpusim_simulation_start(simulation, 1, "n1", NULL));
+    cr_expect(!gpusim_simulation_get_job_node(simulation, 0, 0, &node));
+    GpusimJobInfo info = {.size = sizeof info};
+    cr_expect(gpusim_simulation_get_job(simulation, 0, &info) && info.service_s == 500 && info.stops == 1);
+
+    GpusimSimulation *copy = kept(gpusim_simulation_copy(simulation, &error));
+    expect_text(step(copy), "350: 0 |");
+    expect_text(timetable(finish(copy)), "0-250 350-1120 250-350");
+    cr_assert(gpusim_simulation_start(simulation, 0, "n2", NULL));
+    expect_text(outcome(finish(simulation)), "0-250 250-1020 250-350\nn1 n2 n1\nn1:0,1 n2:0,1 n1:0,1");
+}
+
+Test(stepping, a_job_that_saves_its_work_waits_from_a_later_decision_on)
+{
+    GpusimSimulation *simulation =
+        drive(CPU_JOBS "a,0,1000,2000,4\nb,250,100,200,4\n", "NodeName=n1 CPUs=4; Jobs=ALL SaveTime=10s");
+    step(simulation);
+    cr_assert(gpusim_simulation_start(simulation, 0, NULL, NULL));
+    step(simulation);
+    cr_expect(gpusim_simulation_stop(simulation, 0, NULL) &&
+              !gpusim_simulation_start(simulation, 1, NULL, NULL));
+    cr_expect(!gpusim_simulation_stop(simulation, 0, &error) && error == NULL);
+    GpusimSimulation *copy = kept(gpusim_simulation_copy(simulation, &error));
+    expect_text(step(copy), "260: 0 1 |");
+    expect_text(timetable(finish(simulation)), "0-260 260-1010 1010-1110");
+}
+
+Test(stepping, a_reservation_holds_until_the_next_step)
+{
+    GpusimSimulation *simulation =
+        drive(CPU_JOBS "a,0,50,100,2\nb,0,10,100,4\nc,0,10,200,1\nd,0,10,100,1\n", "NodeName=n1 CPUs=4");
+    step(simulation);
+    cr_assert(gpusim_simulation_start(simulation, 0, NULL, NULL));
+    cr_expect_eq(gpusim_simulation_reserve(simulation, 0, &error), GPUSIM_NO_TIME);
+    assert_contains(complaint(), "job a cannot get a reservation; its state is running");
+    cr_expect_eq(gpusim_simulation_reserve(simulation, 1, NULL), 100);
+    cr_expect_eq(gpusim_simulation_reserve(simulation, 1, NULL), 100);
+    cr_expect(!gpusim_simulation_start(kept(gpusim_simulation_copy(simulation, &error)), 2, NULL, NULL));
+    cr_expect(!gpusim_simulation_start(simulation, 2, NULL, NULL) &&
+              gpusim_simulation_start(simulation, 3, NULL, NULL));
+    expect_text(step(simulation), "10: 1 2 | 0");
+    cr_expect(gpusim_simulation_start(simulation, 2, NULL, NULL));
+}

@@ -29,7 +29,7 @@ typedef enum {
 } Loss;
 
 static const char *const loss_metrics[] = {"jobs.rejected", "jobs.never_started", "jobs.timed_out",
-                                           "jobs.node_failed", "jobs.preempted"};
+                                           "jobs.node_failed", "jobs.lost_all"};
 
 /* The two plain replays, job by job. */
 typedef struct {
@@ -44,8 +44,19 @@ static Loss loss_of(const Run *run)
            : run->state == RUN_NEVER_STARTED ? LOSS_NEVER_STARTED
            : run->state == RUN_TIMEOUT       ? LOSS_TIMED_OUT
            : run->lost_node                  ? LOSS_NODE_FAILED
-           : run_was_preempted(run)          ? LOSS_PREEMPTED
+           : run_lost_all(run)               ? LOSS_PREEMPTED
                                              : LOSS_KINDS;
+}
+
+/* The length of the runs since the job last started from nothing. Those before count as a loss. */
+static double time_to_complete_s(const GpusimSchedule *schedule, const Run *run)
+{
+    gint64 length_s = run->end - run->start;
+    while (attained_before(schedule, run)->saved_s > 0) {
+        run = schedule_earlier_run(schedule, run);
+        length_s += run->end - run->start;
+    }
+    return (double)length_s;
 }
 
 /* A job that goes from one kind of loss to another counts under the graver. A job that was cancelled while it
@@ -64,8 +75,8 @@ static Tally tally_jobs(const GpusimSchedule *before, const GpusimSchedule *afte
         if (old->state != RUN_COMPLETED || now->state != RUN_COMPLETED)
             continue;
         tally.completed++;
-        tally.run_before_s += (double)(old->end - old->start);
-        tally.run_after_s += (double)(now->end - now->start);
+        tally.run_before_s += time_to_complete_s(before, old);
+        tally.run_after_s += time_to_complete_s(after, now);
     }
     return tally;
 }

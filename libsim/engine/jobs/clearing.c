@@ -29,8 +29,9 @@ static Amount *room_on(const Clearing *clearing, guint node)
 
 static gboolean offer_from(const Clearing *clearing, guint node, Offer *offer)
 {
-    return planner_make_offer(clearing->replay->planner, &clearing->search, node, room_on(clearing, node),
-                              offer);
+    const Replay *replay = clearing->replay;
+    const Amount *room = room_on(clearing, node);
+    return planner_make_offer(replay->planner, &clearing->search, node, room, offer);
 }
 
 gboolean clearing_fits(Clearing *clearing)
@@ -43,7 +44,7 @@ gboolean clearing_fits(Clearing *clearing)
     return select_nodes(clearing->replay->occupancy, shape, NULL, offers, &clearing->chosen);
 }
 
-static void begin_with_free(Clearing *clearing)
+void clearing_begin(Clearing *clearing)
 {
     const Layout *layout = clearing->replay->layout;
     memcpy(clearing->rooms, clearing->replay->occupancy->free,
@@ -60,16 +61,98 @@ static void clear_job(Clearing *clearing, const RunningJob *running, gboolean cp
     }
 }
 
+void clearing_remove_job(Clearing *clearing, const RunningJob *running)
+{
+    clear_job(clearing, running, FALSE);
+}
+
+/* Adds what a node offers to the sums, or with -1 takes it away. Returns whether that is anything. */
+static inline gboolean count_offer(Clearing *clearing, guint node, gint64 sign)
+{
+    const Shape *shape = clearing->search.shape;
+    Offer offer;
+    if (!bitset_has(shape->nodes, node) ||
+        !make_offer(clearing->replay->layout, shape, node, room_on(clearing, node), &offer))
+        return FALSE;
+    clearing->offered.nodes += sign;
+    clearing->offered.cpus += sign * offer.cpus;
+    clearing->offered.gpus += sign * offer.gpus;
+    return TRUE;
+}
+
+void clearing_count_offers(Clearing *clearing)
+{
+    memset(&clearing->offered, 0, sizeof clearing->offered);
+    BITSET_FOREACH (node, clearing->search.shape->nodes, clearing->replay->layout->node_count)
+        count_offer(clearing, node, 1);
+}
+
+gboolean clearing_adds_up(const Clearing *clearing)
+{
+    const Shape *shape = clearing->search.shape;
+    return clearing->offered.nodes >= shape->nodes_needed && clearing->offered.cpus >= shape->cpus.total &&
+           clearing->offered.gpus >= shape->gpus.total;
+}
+
+gboolean clearing_try_without(Clearing *clearing, const RunningJob *running)
+{
+    const Replay *replay = clearing->replay;
+    gboolean may_help = FALSE;
+    FOREACH_SITE (site, replay->schedule, running->run) {
+        count_offer(clearing, site->node, -1);
+        amounts_add(room_on(clearing, site->node),
+                    planner_get_span(replay->planner, site->node, &running->span), replay->layout->width);
+        may_help |= count_offer(clearing, site->node, 1);
+    }
+    return may_help && clearing_adds_up(clearing) && clearing_fits(clearing);
+}
+
+static const Offer *find_chosen(const Clearing *clearing, guint node)
+{
+    for (guint i = 0; i < clearing->chosen.count; i++)
+        if (clearing->chosen.items[i].node == node)
+            return &clearing->chosen.items[i];
+    return NULL;
+}
+
+/* Takes a job's part of the chosen nodes out of their rooms, or with 1 adds it. Returns whether those nodes
+ * then still give what they were chosen for. */
+static gboolean change_chosen(Clearing *clearing, const RunningJob *running, int sign)
+{
+    const Replay *replay = clearing->replay;
+    gboolean suffices = TRUE;
+    FOREACH_SITE (site, replay->schedule, running->run) {
+        const Offer *wanted = find_chosen(clearing, site->node);
+        Offer offer;
+        if (wanted == NULL)
+            continue;
+        (sign > 0 ? amounts_add : amounts_subtract)(
+            room_on(clearing, site->node), planner_get_span(replay->planner, site->node, &running->span),
+            replay->layout->width);
+        suffices &= offer_from(clearing, site->node, &offer) && offer.cpus >= wanted->cpus &&
+                    offer.gpus >= wanted->gpus;
+    }
+    return suffices;
+}
+
+gboolean clearing_spare(Clearing *clearing, const RunningJob *running)
+{
+    if (change_chosen(clearing, running, -1))
+        return TRUE;
+    change_chosen(clearing, running, 1);
+    return FALSE;
+}
+
 void clear_all(Clearing *clearing, const GPtrArray *jobs)
 {
-    begin_with_free(clearing);
+    clearing_begin(clearing);
     for (guint i = 0; i < jobs->len; i++)
         clear_job(clearing, g_ptr_array_index(jobs, i), FALSE);
 }
 
 int clear_until_fits(Clearing *clearing, const GPtrArray *jobs, gboolean cpus_only)
 {
-    begin_with_free(clearing);
+    clearing_begin(clearing);
     if (!cpus_only && clearing_fits(clearing))
         return 0;
 
@@ -97,4 +180,23 @@ guint count_chosen_nodes(const Clearing *clearing, const RunningJob *running)
         count += next < chosen->count && chosen->items[next].node == site->node;
     }
     return count;
+}
+
+gboolean clearing_keeps_limits(const Clearing *clearing, const QueueEntry *entry)
+{
+    const Replay *replay = clearing->replay;
+    const Offers *chosen = &clearing->chosen;
+    if (!replay->admission->limits.any)
+        return TRUE;
+    g_autofree guint32 *nodes = g_new(guint32, chosen->count);
+    Totals totals = {0};
+    for (guint i = 0; i < chosen->count; i++) {
+        Amount taken[MAX_WIDTH];
+        nodes[i] = chosen->items[i].node;
+        take_offer(replay->layout, entry->shape, &chosen->items[i], layout_capacity(replay->layout, nodes[i]),
+                   NULL, taken, &totals);
+    }
+    JobSize size = size_of_totals(replay->schedule, entry->shape, &totals);
+    return limits_check_start(&replay->admission->limits, replay_client(replay, entry), &size, nodes,
+                              entry->batch->limit_s) == NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "engine/jobs/accrual.h"
 #include "engine/jobs/arrivals.h"
+#include "engine/jobs/by-service.h"
 #include "engine/jobs/dependencies.h"
 #include "engine/jobs/lifecycle.h"
 #include "engine/jobs/outages.h"
@@ -10,6 +11,11 @@
 #include "engine/jobs/suspension.h"
 #include "engine/jobs/victims.h"
 #include "engine/jobs/warm-start.h"
+
+enum {
+    MOST_FRUITLESS_STOPS = 10000,
+    MORE_FOR_EACH_JOB = 20
+};
 
 void jobs_begin(Replay *replay)
 {
@@ -39,6 +45,8 @@ void jobs_end(Replay *replay)
     g_clear_pointer(&jobs->last_evictions, g_hash_table_unref);
     g_clear_pointer(&jobs->array_ages, g_hash_table_unref);
     g_clear_pointer(&jobs->by_end, running_jobs_free);
+    g_clear_pointer(&jobs->by_service, by_service_free);
+    g_clear_pointer(&jobs->stopping, g_array_unref);
     for (guint i = 0; i < jobs->suspended->len; i++)
         g_free(((RunningJob *)g_ptr_array_index(jobs->suspended, i))->lent);
     g_ptr_array_unref(jobs->suspended);
@@ -136,6 +144,12 @@ void jobs_catch_up(Replay *replay, guint known_jobs, gboolean is_new_second)
          next = jobs->next_arrival = next_job_entry(next))
         submit_job(replay, next);
     queue_sweep(replay->queue);
+}
+
+gboolean jobs_get_nowhere(const Replay *replay)
+{
+    gint64 arrived = replay->jobs->next_arrival - replay->admission->entries;
+    return replay->jobs->fruitless_stops > MOST_FRUITLESS_STOPS + MORE_FOR_EACH_JOB * arrived;
 }
 
 double jobs_get_progress(const Replay *replay)

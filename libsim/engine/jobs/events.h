@@ -15,5 +15,9 @@ gint64 jobs_next_arrival(const Replay *replay);
  * call in a second leaves out the ends that must wait for a pass. */
 void jobs_catch_up(Replay *replay, guint known_jobs, gboolean is_new_second);
 
+/* Whether jobs have been stopped far more often, since they last saved any work, than arrivals can explain.
+ */
+gboolean jobs_get_nowhere(const Replay *replay);
+
 /* The share of the jobs that have arrived. */
 double jobs_get_progress(const Replay *replay);

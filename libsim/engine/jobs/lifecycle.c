@@ -2,8 +2,11 @@
 
 #include "base/duration.h"
 #include "engine/jobs/arrivals.h"
+#include "engine/jobs/by-service.h"
+#include "engine/jobs/checkpoints.h"
 #include "engine/jobs/dependencies.h"
 #include "engine/jobs/pace.h"
+#include "engine/jobs/requeue.h"
 #include "engine/jobs/sharing.h"
 #include "engine/jobs/state.h"
 #include "engine/jobs/victims.h"
@@ -75,11 +78,19 @@ static inline void launch(Replay *replay, RunningJob *running)
     gint64 run_s = run_time_s(replay, job, run->limit_s, run->start);
     running->since = run->start;
     running->work_left_s = (double)run_s;
+    if (run->earlier != 0) {
+        running->work_left_s = MAX(0, running->work_left_s - attained_before(replay->schedule, run)->saved_s);
+        run_s = slowed_seconds(running->work_left_s, 1);
+    }
     running->deadline = deadline_of(replay, job, run->limit_s, run->start);
     run->end = MAX(replay->now, MIN(run->start + run_s, running->deadline));
     if (replay->trace->paces != NULL)
         pace_start(replay, running);
+    if (checkpoints_may_exist(replay))
+        checkpoints_add_costs(replay, running);
     expect_end(replay, running, run->end);
+    if (replay->jobs->by_service != NULL)
+        by_service_add(replay, running);
     if (running->unplanned_s > 0)
         expect_event(replay, EVENT_OVERRUN, running->span.until, running->entry);
     if (replay->jobs->sharing != NULL)
@@ -109,6 +120,7 @@ void start_job(Replay *replay, QueueEntry *entry, const Placement *placement, St
         .run = run,
         .span = {entry->shape, entry->job, ALREADY, start.time + start.planned_s},
         .slowdown = 1,
+        .pace = 1,
         .limit_left_s = (double)start.planned_s,
         .unplanned_s = start.limit_s - start.planned_s,
         .lag_s = start.ready == ALREADY ? start.lag_s + replay->cluster->epilog_s : 0,
@@ -196,40 +208,13 @@ void check_overrun(Replay *replay, QueueEntry *entry)
     replay->changes |= GPUSIM_CHANGE_NODES;
 }
 
-/* For a victim of preemption or of an outage that has left its nodes. Returns whether it goes back into the
- * queue. */
-static gboolean settle_preempted(Replay *replay, const RunningJob *running)
+static void delist_stopping_job(Replay *replay, const QueueEntry *entry)
 {
-    GpusimSchedule *schedule = replay->schedule;
-    Run *run = running->run;
-    const Job *job = replay_job(replay, running->entry);
-    RequestFlags flags = trace_request(replay->trace, job)->flags;
-    if (job->fate == FATE_CANCELLED)
-        return FALSE;
-    run->state = (guint8)stopped_state(running);
-    run->lost_node |= (guint8)running->has_lost_node;
-    if (running->preempted != PREEMPT_REQUEUE || (flags & (REQUEST_NO_REQUEUE | REQUEST_INTERACTIVE)) ||
-        !(replay->cluster->preemption.requeues || (flags & REQUEST_REQUEUE))) {
-        run->reason = names_intern(schedule->reasons, running->has_lost_node ? "killed by an outage"
-                                                                             : "preempted and cancelled");
-        return FALSE;
-    }
-
-    run->reason = names_intern(schedule->reasons, running->has_lost_node ? "killed by an outage and requeued"
-                                                                         : "preempted and requeued");
-    g_array_append_val(schedule->earlier_runs, *run);
-    run->earlier = schedule->earlier_runs->len;
-    run->submit = replay->now;
-    run->eligible = replay->now + replay->cluster->preemption.requeue_delay_s + 1;
-    run->start = run->end = GPUSIM_NO_TIME;
-    run->state = RUN_NEVER_STARTED;
-    run->sites = run->reason = 0;
-
-    QueueEntry *first = first_entry_of(running->entry);
-    first->awaits |= AWAITS_TIME;
-    first->was_put_off = FALSE;
-    expect_event(replay, EVENT_ELIGIBLE, run->eligible, first);
-    return TRUE;
+    GArray *stopping = replay->jobs->stopping;
+    guint place = 0;
+    while (&replay->admission->entries[g_array_index(stopping, guint32, place)] != entry)
+        place++;
+    g_array_remove_index(stopping, place);
 }
 
 void end_job(Replay *replay, QueueEntry *entry)
@@ -238,6 +223,10 @@ void end_job(Replay *replay, QueueEntry *entry)
     Run *run = running->run;
     const Job *job = replay_job(replay, entry);
     delist_running_job(replay, running);
+    if (replay->jobs->by_service != NULL)
+        by_service_remove(replay, running);
+    if (running->is_stopping)
+        delist_stopping_job(replay, entry);
     account_for(replay, running, -1);
     FOREACH_SITE (site, replay->schedule, run) {
         Amount amounts[MAX_WIDTH];
@@ -258,7 +247,7 @@ void end_job(Replay *replay, QueueEntry *entry)
     replay->changes |= GPUSIM_CHANGE_END | (killed ? GPUSIM_CHANGE_KILL : 0);
     if (replay->listener.ended != NULL)
         replay->listener.ended(replay->listener.pass, running);
-    if (running->preempted == 0 || !settle_preempted(replay, running))
+    if (running->preempted == 0 || !requeue_job(replay, running))
         retire_job(replay, first_entry_of(entry), !killed && !job->failed);
     pool_return(&replay->jobs->records, running);
 }

@@ -48,13 +48,14 @@ void pace_start(Replay *replay, RunningJob *running)
         slowdown = 1;
     else if (job->fate != FATE_COMPLETED)
         slowdown = MAX(1, slowdown);
+    running->pace = slowdown;
     gint64 needed_s = slowed_seconds(running->work_left_s, slowdown);
     gint64 allowed_s = time_allowed_s(replay, running, job);
     if (is_assumed && speed < 1) /* no job is killed by an assumption */
         allowed_s = slowed_seconds((double)allowed_s, 1 / speed);
     running->work_left_s = (double)MIN(needed_s, allowed_s);
     running->is_cut_short = needed_s > allowed_s && job_ended(job) && job->fate != FATE_TIMEOUT;
-    run->cut_off = (guint8)running->is_cut_short;
+    run->cut_off = running->is_cut_short;
     run->end = MAX(replay->now, MIN(run->start + MIN(needed_s, allowed_s), running->deadline));
 }
 

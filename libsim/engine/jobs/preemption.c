@@ -1,8 +1,10 @@
 #include "engine/jobs/preemption.h"
 
 #include "base/words.h"
+#include "engine/jobs/checkpoints.h"
 #include "engine/jobs/clearing.h"
 #include "engine/jobs/lifecycle.h"
+#include "engine/jobs/requeue.h"
 #include "engine/jobs/state.h"
 #include "engine/jobs/suspension.h"
 #include "engine/jobs/victims.h"
@@ -39,11 +41,27 @@ static gint64 grace_time_s(const Replay *replay, const QueueEntry *victim)
     return qos != NULL ? qos->grace_s : 0;
 }
 
+/* A job that saves its work when it is stopped gets the time for that. */
+static gint64 time_to_leave_s(const Replay *replay, const RunningJob *victim)
+{
+    gint64 grace_s = grace_time_s(replay, victim->entry);
+    gint64 save_s = checkpoints_time_to_save_s(replay, victim);
+    if (save_s <= grace_s || preemption_mode(replay, victim->entry) != PREEMPT_REQUEUE ||
+        !slurm_would_requeue(replay, victim->entry))
+        return grace_s;
+    warn(replay->schedule->warnings,
+         "Preempted jobs take %" G_GINT64_FORMAT
+         " s to save their work, which is longer than their GraceTime. "
+         "The replay waits for them, as Slurm would only with GraceTime=%" G_GINT64_FORMAT ".",
+         save_s, save_s);
+    return save_s;
+}
+
 /* A job whose grace time is over ends at the next check of time limits, or when it is chosen again. */
 static void evict(Replay *replay, RunningJob *victim, Bitset *cleared)
 {
     if (victim->grace_end == 0) {
-        victim->grace_end = replay->now + grace_time_s(replay, victim->entry);
+        victim->grace_end = replay->now + time_to_leave_s(replay, victim);
         victim->unplanned_s = 0;
         move_span(replay, victim, MIN(victim->span.until, victim->grace_end));
     }
@@ -58,22 +76,6 @@ static void evict(Replay *replay, RunningJob *victim, Bitset *cleared)
     FOREACH_SITE (site, replay->schedule, victim->run)
         if (end == replay->now)
             bitset_add(cleared, site->node);
-}
-
-/* Whether its limits would let the job start on the nodes that were chosen, once they are cleared. */
-static gboolean is_worth_preempting(const Replay *replay, const QueueEntry *entry, const Offers *chosen)
-{
-    g_autofree guint32 *nodes = g_new(guint32, chosen->count);
-    Totals totals = {0};
-    for (guint i = 0; i < chosen->count; i++) {
-        Amount taken[MAX_WIDTH];
-        nodes[i] = chosen->items[i].node;
-        take_offer(replay->layout, entry->shape, &chosen->items[i], layout_capacity(replay->layout, nodes[i]),
-                   NULL, taken, &totals);
-    }
-    JobSize size = size_of_totals(replay->schedule, entry->shape, &totals);
-    return limits_check_start(&replay->admission->limits, replay_client(replay, entry), &size, nodes,
-                              entry->batch->limit_s) == NULL;
 }
 
 /* The job that tipped the balance goes first in the next round, then those on the nodes that were chosen. */
@@ -95,7 +97,7 @@ static gboolean evict_for(Replay *replay, const QueueEntry *entry, GPtrArray *vi
         if ((count = clear_until_fits(clearing, victims, FALSE)) <= 0)
             return FALSE;
     }
-    if (!is_worth_preempting(replay, entry, &clearing->chosen))
+    if (!clearing_keeps_limits(clearing, entry))
         return FALSE;
     victims_set_aside(replay, NULL);
     for (int i = 0; i < count; i++)
@@ -108,8 +110,7 @@ static gboolean start_by_suspending(Replay *replay, const QueueEntry *entry, GPt
                                     Clearing *clearing, gint32 lag_s)
 {
     g_ptr_array_sort_with_data(victims, compare_victims, replay);
-    if (clear_until_fits(clearing, victims, TRUE) <= 0 ||
-        !is_worth_preempting(replay, entry, &clearing->chosen))
+    if (clear_until_fits(clearing, victims, TRUE) <= 0 || !clearing_keeps_limits(clearing, entry))
         return FALSE;
     suspend_for(replay, entry->shape, &clearing->chosen, victims);
     start_waiting_job(replay, entry, planner_place(replay->planner, entry->shape, &clearing->chosen), lag_s);

@@ -17,10 +17,14 @@ struct RunningJob {
     gboolean is_crowded;              /* since `since`, another job is on one of its GPUs */
     gboolean is_cut_short;            /* a what-if leaves it too little time even on its own */
 
+    double pace;     /* the seconds of `work_left_s` for each of the trace's run time */
+    double length_s; /* `work_left_s` at its start, if it has checkpoints */
+
     gint64 unplanned_s;     /* the part of its limit that `span` leaves out, as long as a prediction stands */
     gint32 lag_s;           /* from its end until its nodes are free */
     PreemptMode preempted;  /* how, or 0 */
     gboolean has_lost_node; /* an outage stops it, in that way */
+    gboolean is_stopping;   /* the policy does */
     gboolean is_booting;    /* it waits for its nodes to boot, until what its run has as the end */
     gint64 grace_end;       /* 0 until it is chosen for eviction */
     Amount *lent;           /* while suspended: for each node, the CPUs that it gave up */

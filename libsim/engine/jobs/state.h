@@ -27,9 +27,12 @@ struct Jobs {
     Pool records;           /* of RunningJob */
     GPtrArray *suspended;   /* likewise */
     EventKind punctual_end; /* the kind of end of a job that has no lag */
+    gint64 fruitless_stops; /* the sum of those of each job */
 
     /* Each of these is NULL unless the replay needs it. */
     RunningJobs *by_end;
+    struct ByService *by_service;
+    GArray *stopping; /* the indices of the entries that the policy has stopped, until they leave */
     Accrual *accrual;
     Sharing *sharing;
     Dependencies *dependencies;

@@ -144,8 +144,8 @@ gboolean simulation_enter(Simulation *simulation, gint64 time, guint known_jobs)
     jobs_catch_up(replay, known_jobs, is_new_second);
 
     GpusimChanges changes = replay->changes;
-    gboolean is_due = (changes != 0 || simulation->wake <= time) &&
-                      (queue_count(replay->queue) > 0 || setup_has_timers(replay->setup));
+    gboolean is_due = simulation->wake <= time ||
+                      (changes != 0 && (queue_count(replay->queue) > 0 || setup_has_timers(replay->setup)));
     if (changes & (GPUSIM_CHANGE_QUEUE | GPUSIM_CHANGE_END))
         simulation->last_job_change = time;
     if (changes != 0)
@@ -164,6 +164,14 @@ void simulation_run_pass(Simulation *simulation)
     if (replay->setup->policy->is_plain && setup_has_timers(replay->setup) &&
         jobs_next_event(replay) != NEVER)
         simulation->wake = replay->now + 1; /* which shows that a policy misses nothing while it sleeps */
+}
+
+gboolean simulation_stop_job(Simulation *simulation, const QueueEntry *entry)
+{
+    if (!pass_stop_one(simulation->pass, entry, &simulation->untold))
+        return FALSE;
+    simulation->last_job_change = simulation->last_change = simulation->replay.now;
+    return TRUE;
 }
 
 void simulation_leave(Simulation *simulation)

@@ -25,6 +25,9 @@ gboolean simulation_enter(Simulation *simulation, gint64 time, guint known_jobs)
 /* Lets the policy make a pass. It hears of all that has changed since its last. */
 void simulation_run_pass(Simulation *simulation);
 
+/* Stops a job for a caller that drives the simulation. The policy hears of it at its next pass. */
+gboolean simulation_stop_job(Simulation *simulation, const QueueEntry *entry);
+
 /* Ends the instant, with or without a pass. */
 void simulation_leave(Simulation *simulation);
 

@@ -112,5 +112,6 @@ gboolean start_components(GpusimPass *pass, const QueueEntry *entry)
         placement_clear(&component->placement);
     }
     fit_cache_note_left_pass(pass->cache);
+    pass->stop_changes = all_fit ? 0 : pass->stop_changes;
     return all_fit;
 }

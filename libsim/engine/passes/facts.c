@@ -50,12 +50,30 @@ static void describe_entry(const Replay *replay, const QueueEntry *entry, Gpusim
     }
 }
 
+Attained job_attained(const Replay *replay, guint32 job, const QueueEntry *entry)
+{
+    const Run *run = &replay->schedule->runs[job];
+    if (run_started(run))
+        return attained_at(replay->schedule, run, MIN(replay->now, run->end));
+    gboolean is_over = entry == NULL || (first_entry_of(entry)->awaits & AWAITS_NOTHING_MORE);
+    return is_over ? *attained_before(replay->schedule, run)
+                   : attained_at(replay->schedule, run, replay->now);
+}
+
+static const char *state_of(const Run *run, const QueueEntry *entry)
+{
+    return !run_started(run)                                              ? "waiting"
+           : entry->state == ENTRY_RUNNING && entry->running->is_stopping ? "stopping"
+                                                                          : "running";
+}
+
 void describe_job(const Replay *replay, guint32 job, const QueueEntry *entry, GpusimJobInfo *info)
 {
     const GpusimTrace *trace = replay->trace;
     const Job *record = trace_job(trace, job);
     const Run *run = &replay->schedule->runs[job];
     gboolean is_over = entry == NULL || (first_entry_of(entry)->awaits & AWAITS_NOTHING_MORE);
+    Attained attained = job_attained(replay, job, entry);
     GpusimJobInfo whole = {
         .size = sizeof whole,
         .number = job,
@@ -66,9 +84,8 @@ void describe_job(const Replay *replay, guint32 job, const QueueEntry *entry, Gp
         .partition = schedule_partition_name(replay->schedule, job),
         .qos = trace_text(trace, record->qos),
         .gpu_type = "",
-        .state = is_over            ? run_state_name(run->state == RUN_MERGED ? RUN_PREEMPTED : run->state)
-                 : run_started(run) ? "running"
-                                    : "waiting",
+        .state = is_over ? run_state_name(run->state == RUN_MERGED ? RUN_PREEMPTED : run->state)
+                         : state_of(run, entry),
         .submit = run->submit,
         .eligible = run->eligible,
         .start = run->start,
@@ -78,6 +95,10 @@ void describe_job(const Replay *replay, guint32 job, const QueueEntry *entry, Gp
         .cpus = run->cpus,
         .mem_mb = run->mem_mb,
         .gpus = run->gpus,
+        .waited_s = attained.waited_s,
+        .ran_s = attained.ran_s,
+        .service_s = attained.service_s,
+        .stops = attained.stops,
     };
     if (entry != NULL)
         describe_entry(replay, entry, &whole);

@@ -1,5 +1,6 @@
 /* Telling when a policy does what cannot be done. The engine never goes along with it, so the schedule stays
  * sound until the replay stops. */
+#include "engine/jobs/events.h"
 #include "engine/passes/state.h"
 
 enum {
@@ -55,6 +56,26 @@ void faults_note_preemption(GpusimPass *pass, const QueueEntry *preemptor)
                      replay_job(replay, preemptor)->id);
 }
 
+void faults_note_stop(GpusimPass *pass, const QueueEntry *entry)
+{
+    if (jobs_get_nowhere(pass->replay))
+        blame_policy(
+            pass,
+            "stops jobs for ever, last job %s: they start again and are stopped before they have saved "
+            "any work; let them run for longer, or give them checkpoints",
+            replay_job(pass->replay, entry)->id);
+}
+
+/* A waiting job that the policy has stopped, or NULL. */
+static const QueueEntry *find_abandoned(const Replay *replay)
+{
+    for (const QueueEntry *entry = replay->admission->entries; entry->job != NO_JOB; entry++)
+        if (entry->state == ENTRY_WAITING &&
+            attained_before(replay->schedule, replay_run(replay, entry))->by_policy)
+            return entry;
+    return NULL;
+}
+
 const QueueEntry *pass_find_neglected(GpusimPass *pass)
 {
     Replay *replay = pass->replay;
@@ -82,7 +103,11 @@ gboolean pass_check_end(GpusimPass *pass, GError **error)
     /* Looking would forget the limits that were met late, which explain why jobs are left. */
     const QueueEntry *left =
         pass->fault == NULL && g_hash_table_size(pass->late_limits) == 0 ? pass_find_neglected(pass) : NULL;
-    if (left != NULL && !has_started_any(replay))
+    const QueueEntry *abandoned = left != NULL ? find_abandoned(replay) : NULL;
+    if (abandoned != NULL)
+        blame_policy(pass, "stopped job %s for ever: it never started it again, even on an empty cluster",
+                     replay_job(replay, abandoned)->id);
+    else if (left != NULL && !has_started_any(replay))
         blame_policy(pass, "never started a job, though there was room for job %s",
                      replay_job(replay, left)->id);
     else if (left != NULL)

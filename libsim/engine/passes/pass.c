@@ -49,6 +49,7 @@ void pass_free(GpusimPass *pass)
     g_ptr_array_unref(pass->listed);
     g_array_unref(pass->subqueues);
     g_hash_table_unref(pass->skipped_clients);
+    g_clear_pointer(&pass->room_making, room_making_free);
     g_free(pass->nodes);
     g_free(pass);
 }
@@ -70,6 +71,8 @@ void gpusim_pass_rewind(GpusimPass *pass, guint depth)
     pass->lag_s = 0;
     pass->has_proofs = TRUE;
     pass->claimants->len = 0;
+    if (pass->room_making != NULL)
+        room_making_rewind(pass->room_making);
     if (replay->admission->limits.any)
         g_hash_table_remove_all(pass->late_limits);
 }
@@ -98,16 +101,52 @@ gint64 pass_run(GpusimPass *pass, GpusimChanges changes)
     pass->futile_until = changes == 0 ? pass->futile_until : ALREADY;
     pass->wake = NEVER;
     hooks->schedule.kind->schedule(pass, hooks->schedule.state);
+    pass->replay->changes |= pass->stop_changes;
+    pass->stop_changes = 0;
     end_pass(pass);
     return pass->wake;
 }
 
-gboolean pass_start_one(GpusimPass *pass, const QueueEntry *entry, const char *nodes, GError **error)
+/* Returns whether the job is among the reserved. */
+static gboolean begin_with_reservations(GpusimPass *pass, const QueueEntry *entry, const GArray *reserved)
 {
     gpusim_pass_rewind(pass, G_MAXUINT);
+    for (guint i = 0; i < reserved->len; i++) {
+        const QueueEntry *other = &pass->replay->admission->entries[g_array_index(reserved, guint32, i)];
+        if (other->job == entry->job)
+            return TRUE;
+        gpusim_pass_reserve(pass, other);
+    }
+    return FALSE;
+}
+
+gboolean pass_start_one(GpusimPass *pass, const QueueEntry *entry, const char *nodes, const GArray *reserved,
+                        GError **error)
+{
+    begin_with_reservations(pass, entry, reserved);
     gboolean started = start_on_named_nodes(pass, entry, nodes, error);
     end_pass(pass);
     return started;
+}
+
+gint64 pass_reserve_one(GpusimPass *pass, const QueueEntry *entry, GArray *reserved)
+{
+    gboolean is_known = begin_with_reservations(pass, entry, reserved);
+    gint64 time = gpusim_pass_reserve(pass, entry);
+    if (!is_known && time != GPUSIM_NO_TIME)
+        g_array_append_vals(reserved, &(guint32){(guint32)(entry - pass->replay->admission->entries)}, 1);
+    end_pass(pass);
+    return time;
+}
+
+gboolean pass_stop_one(GpusimPass *pass, const QueueEntry *entry, GpusimChanges *changes)
+{
+    gpusim_pass_rewind(pass, G_MAXUINT);
+    gboolean stopped = gpusim_pass_stop(pass, entry);
+    *changes |= pass->stop_changes;
+    pass->stop_changes = 0;
+    end_pass(pass);
+    return stopped;
 }
 
 gint64 gpusim_pass_get_time(const GpusimPass *pass)

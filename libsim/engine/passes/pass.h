@@ -13,9 +13,20 @@ void pass_order_queue(GpusimPass *pass);
 /* Lets the policy make a pass. Returns when it wants the next, or NEVER. */
 gint64 pass_run(GpusimPass *pass, GpusimChanges changes);
 
-/* A pass that tries one job, on some of the host list `nodes` or with NULL on any. Fails with an error if
- * those nodes could never hold the job. */
-gboolean pass_start_one(GpusimPass *pass, const QueueEntry *entry, const char *nodes, GError **error);
+/* Passes of one act each, for a caller that drives the simulation. `reserved` has the indices of the entries
+ * that it has reserved room for, in order. Those reservations are made again first, as far as the job's own.
+ */
+
+/* Tries a job on some of the host list `nodes`, or with NULL on any. Fails with an error if those nodes could
+ * never hold the job. */
+gboolean pass_start_one(GpusimPass *pass, const QueueEntry *entry, const char *nodes, const GArray *reserved,
+                        GError **error);
+
+/* As gpusim_pass_reserve(), and adds the job to `reserved`. */
+gint64 pass_reserve_one(GpusimPass *pass, const QueueEntry *entry, GArray *reserved);
+
+/* As gpusim_pass_stop(). Adds to `changes` what the policy has to be told. */
+gboolean pass_stop_one(GpusimPass *pass, const QueueEntry *entry, GpusimChanges *changes);
 
 /* The limit that keeps a batch's jobs from starting now, or NULL. */
 const Check *pass_find_limit(const GpusimPass *pass, const Batch *batch);

@@ -82,6 +82,7 @@ gboolean try_start_among(GpusimPass *pass, const QueueEntry *entry, const Bitset
     }
     start_waiting_job(replay, entry, found, pass->lag_s);
     fit_cache_note_left_pass(pass->cache);
+    pass->stop_changes = 0;
     return TRUE;
 }
 

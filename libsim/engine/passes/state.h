@@ -13,6 +13,8 @@ typedef struct {
     guint8 blocks_rivals; /* it has blocked its rivals in turn, or is not to */
 } PartitionState;
 
+typedef struct RoomMaking RoomMaking;
+
 struct GpusimPass {
     Replay *replay;
     FitCache *cache; /* NULL in plain mode */
@@ -42,6 +44,9 @@ struct GpusimPass {
     gboolean has_proofs; /* every failure since the rewind was proven */
     gint64 futile_until;
     gsize futile_entries; /* that waited then */
+
+    GpusimChanges stop_changes; /* that the policy's own stops have made since a job last started */
+    RoomMaking *room_making;    /* NULL until the policy first makes room */
 
     GError *fault;          /* the policy's first */
     guint64 requeue_rounds; /* how often the policy has preempted again after jobs were requeued */
@@ -76,6 +81,18 @@ static inline Planner *pass_planner(GpusimPass *pass)
 void blame_policy(GpusimPass *pass, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void faults_check_start(GpusimPass *pass, const QueueEntry *entry);
 void faults_note_preemption(GpusimPass *pass, const QueueEntry *preemptor);
+void faults_note_stop(GpusimPass *pass, const QueueEntry *entry);
+
+/* facts.c: what a job has attained by now. `entry` is NULL if it has none. */
+Attained job_attained(const Replay *replay, guint32 job, const QueueEntry *entry);
+
+/* stopping.c: stops jobs that can be stopped. Returns whether any has left at once, which rewinds the pass.
+ */
+gboolean stop_in_pass(GpusimPass *pass, const QueueEntry *const *entries, guint count);
+
+/* making-room.c */
+void room_making_free(RoomMaking *making);
+void room_making_rewind(RoomMaking *making);
 
 /* hooks.c */
 void listen_to_jobs(GpusimPass *pass);

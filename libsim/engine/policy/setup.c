@@ -2,7 +2,6 @@
 
 #include "base/quantity.h"
 #include "base/words.h"
-#include "model/trace.h"
 
 #include <math.h>
 
@@ -124,6 +123,13 @@ void gpusim_setup_share_gpus(GpusimSetup *setup, guint jobs_per_gpu, double busy
     setup->jobs_per_gpu = CLAMP(jobs_per_gpu, 1, MAX_JOBS_PER_GPU);
     setup->busy = busy < 1 ? MAX(busy, 0) : 1;
     setup->stretch_limits = stretch_limits;
+}
+
+void gpusim_setup_checkpoint_jobs(GpusimSetup *setup, gint64 interval_s, gint64 save_s, gint64 restore_s)
+{
+    setup->checkpoint = (Checkpoint){
+        interval_s > 0 ? CHECKPOINT_PERIODIC : CHECKPOINT_ON_STOP, (guint32)CLAMP(interval_s, 0, G_MAXINT32),
+        (guint32)CLAMP(save_s, 0, G_MAXINT32), (guint32)CLAMP(restore_s, 0, G_MAXINT32)};
 }
 
 void gpusim_setup_follow_record(GpusimSetup *setup)

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "model/cluster.h"
+#include "model/trace.h"
 
 #include <gmodule.h>
 #include <gpusim/controller.h>
 #include <gpusim/release.h>
+#include <gpusim/stops.h>
 
 struct GpusimPolicy {
     GpusimPolicyClass kind;
@@ -51,6 +53,7 @@ struct GpusimSetup {
     gboolean stretch_limits;
     gint64 timers_start; /* GPUSIM_NO_TIME if it has none */
     gboolean preempts;
+    Checkpoint checkpoint; /* of the jobs that no what-if gives one */
     gboolean follow_record;
 };
 

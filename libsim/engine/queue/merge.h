@@ -67,6 +67,7 @@ static inline Member *score(Queue *queue, Member *member)
 {
     if (member->scored_in != queue->ordering) {
         member->scored_in = queue->ordering;
+        member->lead = 0;
         member->priority = priority_compute(queue->priority, &member->terms, member->priority);
         if (member->terms.qos != 0)
             precedence_place(queue, member);
@@ -83,7 +84,7 @@ static inline gboolean outranks(const Member *a, const Member *b)
         return a->terms.rank > b->terms.rank;
     if (a->priority != b->priority)
         return a->priority > b->priority;
-    return a->batch.first < b->batch.first;
+    return a->batch.first - a->lead < b->batch.first - b->lead;
 }
 
 static inline gboolean goes_before(const Member *a, const Member *b)

@@ -52,6 +52,7 @@ static gboolean keep_behind(Barrier *barrier, const Member *preemptor)
     Barrier behind = {*place_of(preemptor), depth_of(preemptor) + 1};
     /* A batch's `first` moves on as its jobs start, and must not pass the barrier in the middle of a walk. */
     behind.place.batch.first = behind.place.batch.end - 1;
+    behind.place.lead = 0;
     gboolean moves = barrier->depth == 0 || outranks(&barrier->place, &behind.place) ||
                      (!outranks(&behind.place, &barrier->place) && behind.depth > barrier->depth);
     if (moves)

@@ -203,6 +203,19 @@ void queue_change_shape(Queue *queue, QueueEntry *entry, const Shape *shape)
     add_again(queue, entry, shape, ((const Member *)entry->batch)->terms.since);
 }
 
+/* A job that has left a batch and come back waits in another. A batch whose first entry moves past such a job
+ * keeps its place until the queue is reordered, so that walks can go on. */
+static inline void find_first(Queue *queue, Member *member)
+{
+    Batch *batch = &member->batch;
+    const QueueEntry *place = batch->first - member->lead;
+    gboolean keeps_place = member->lead > 0;
+    for (; !batch_has(batch, batch->first); batch->first++)
+        keeps_place |= batch->first->state == ENTRY_WAITING;
+    member->lead = keeps_place ? (guint)(batch->first - place) : 0;
+    queue->has_new_ranks |= keeps_place;
+}
+
 void queue_remove(Queue *queue, QueueEntry *entry)
 {
     Member *member = (Member *)entry->batch;
@@ -212,8 +225,7 @@ void queue_remove(Queue *queue, QueueEntry *entry)
     queue->has_changed = TRUE;
     queue->count_in[entry->shape->partition]--;
     if (--member->batch.waiting > 0) {
-        while (!batch_has(&member->batch, member->batch.first))
-            member->batch.first++;
+        find_first(queue, member);
         return;
     }
     subqueue_update(member->subqueue, member);

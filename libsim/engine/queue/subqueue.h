@@ -16,6 +16,7 @@ typedef struct {
     guint64 scored_in, merged_in; /* the ordering of the queue for which each was last done */
     Subqueue *subqueue;
     guint slot;
+    guint lead; /* it stands where a job would that came so many entries before its first */
 } Member;
 
 struct Subqueue {

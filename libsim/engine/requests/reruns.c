@@ -34,9 +34,11 @@ void list_rows(GpusimSchedule *schedule)
         return;
     schedule->rows = g_array_new(FALSE, FALSE, sizeof(Row));
     for (guint32 job = 0; job < count; job++) {
-        guint place = schedule->rows->len;
-        for (const Run *run = &schedule->runs[job]; run != NULL && run->state != RUN_MERGED;
-             run = schedule_earlier_run(schedule, run))
-            g_array_insert_vals(schedule->rows, place, &(Row){job, run}, 1);
+        const Run *run = &schedule->runs[job];
+        guint place =
+            schedule->rows->len + (run->state != RUN_MERGED) + attained_before(schedule, run)->stops;
+        g_array_set_size(schedule->rows, place);
+        for (; run != NULL && run->state != RUN_MERGED; run = schedule_earlier_run(schedule, run))
+            g_array_index(schedule->rows, Row, --place) = (Row){job, run};
     }
 }

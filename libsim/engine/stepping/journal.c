@@ -8,6 +8,7 @@ Journal *journal_new(Simulation *simulation)
     journal->simulation = simulation;
     Replay *replay = journal->replay = simulation_get_replay(simulation);
     journal->moves = g_array_new(FALSE, FALSE, sizeof(Move));
+    journal->reserved = g_array_new(FALSE, FALSE, sizeof(guint32));
     journal->text = g_string_chunk_new(1024);
     journal->entry_of = g_new0(guint32, replay->trace->jobs->len + 1);
     for (QueueEntry *entry = replay->admission->entries; entry->job != NO_JOB; entry = next_job_entry(entry))
@@ -25,6 +26,7 @@ void journal_free(Journal *journal)
         return;
     simulation_free(journal->simulation);
     g_array_unref(journal->moves);
+    g_array_unref(journal->reserved);
     g_string_chunk_free(journal->text);
     g_free(journal->entry_of);
     g_free(journal);
@@ -107,7 +109,7 @@ static gboolean start(Journal *journal, const Move *move, GError **error)
     gboolean started = FALSE;
     for (guint i = 0; i < entries->len && !started && pass_check_faults(pass, NULL); i++) {
         g_autoptr(GError) cause = NULL;
-        started = pass_start_one(pass, g_ptr_array_index(entries, i), move->nodes, &cause);
+        started = pass_start_one(pass, g_ptr_array_index(entries, i), move->nodes, journal->reserved, &cause);
         faults += cause != NULL;
         fault = fault != NULL ? fault : g_steal_pointer(&cause);
     }
@@ -123,13 +125,32 @@ static gboolean run_policy(Journal *journal)
     return TRUE;
 }
 
+static gboolean stop(Journal *journal, const Move *move)
+{
+    gboolean stopped = simulation_stop_job(journal->simulation, journal_find_entry(journal, move->job));
+    journal->owes_pass |= stopped;
+    return stopped;
+}
+
+static gboolean reserve(Journal *journal, const Move *move)
+{
+    const QueueEntry *entry = journal_find_entry(journal, move->job);
+    journal->reserved_for =
+        pass_reserve_one(simulation_get_pass(journal->simulation), entry, journal->reserved);
+    return journal->reserved_for != GPUSIM_NO_TIME;
+}
+
 gboolean journal_make(Journal *journal, Move move, GError **error)
 {
     if (move.kind == MOVE_START && move.nodes != NULL)
         move.nodes = g_string_chunk_insert_const(journal->text, move.nodes);
-    gboolean result = move.kind == MOVE_ENTER   ? enter(journal, &move)
-                      : move.kind == MOVE_START ? start(journal, &move, error)
-                                                : run_policy(journal);
+    if (move.kind == MOVE_ENTER || move.kind == MOVE_POLICY)
+        journal->reserved->len = 0;
+    gboolean result = move.kind == MOVE_ENTER     ? enter(journal, &move)
+                      : move.kind == MOVE_START   ? start(journal, &move, error)
+                      : move.kind == MOVE_STOP    ? stop(journal, &move)
+                      : move.kind == MOVE_RESERVE ? reserve(journal, &move)
+                                                  : run_policy(journal);
     g_array_append_val(journal->moves, move);
     count_jobs(journal);
     return result;
@@ -140,8 +161,9 @@ static gboolean is_possible(const Journal *journal, const Move *move)
 {
     if (move->kind == MOVE_ENTER)
         return move->time >= journal->replay->now && jobs_next_event(journal->replay) >= move->time;
-    const QueueEntry *entry = move->kind == MOVE_START ? entries_of(journal, move->job) : NULL;
-    return move->kind == MOVE_POLICY || (entry != NULL && entry->state == ENTRY_WAITING);
+    const QueueEntry *entry = move->kind != MOVE_POLICY ? entries_of(journal, move->job) : NULL;
+    return move->kind == MOVE_POLICY ||
+           (entry != NULL && (move->kind == MOVE_STOP || entry->state == ENTRY_WAITING));
 }
 
 static gboolean has_same_past(const GpusimSchedule *schedule, const GpusimSchedule *original)

@@ -10,14 +10,16 @@
 #include <gpusim/simulation.h>
 
 typedef enum {
-    MOVE_ENTER,  /* on to an instant */
-    MOVE_START,  /* an attempt, whether or not it succeeds */
+    MOVE_ENTER, /* on to an instant */
+    MOVE_START, /* an attempt, whether or not it succeeds */
+    MOVE_STOP,  /* likewise */
+    MOVE_RESERVE,
     MOVE_POLICY, /* a pass */
 } MoveKind;
 
 typedef struct {
     MoveKind kind;
-    guint32 job; /* to start; on entering, how many jobs are known */
+    guint32 job; /* that it is about; on entering, how many jobs are known */
     union {
         gint64 time;
         const char *nodes;
@@ -29,8 +31,10 @@ typedef struct {
     Replay *replay; /* the simulation's */
     GArray *moves;
     GStringChunk *text;
-    guint32 *entry_of;  /* each job: 1 + the index of its first, or 0 if it never competes */
-    gboolean owes_pass; /* one was due that the policy has not made */
+    guint32 *entry_of;   /* each job: 1 + the index of its first, or 0 if it never competes */
+    gboolean owes_pass;  /* one was due that the policy has not made */
+    GArray *reserved;    /* the indices of the entries that have got reservations at this decision */
+    gint64 reserved_for; /* the time of the last of those, or GPUSIM_NO_TIME */
     GpusimTotals totals;
     gint64 gpus; /* of the cluster */
 } Journal;
@@ -39,8 +43,8 @@ typedef struct {
 Journal *journal_new(Simulation *simulation);
 void journal_free(Journal *journal);
 
-/* Makes a move and records it. Returns whether a pass is due, or the job started. `error` is for a start that
- * can never be made. */
+/* Makes a move and records it. Returns whether a pass is due, or the job started or stopped. `error` is for a
+ * start that can never be made. */
 gboolean journal_make(Journal *journal, Move move, GError **error);
 
 /* Makes the moves of another journal. Returns whether they led to the same past. */

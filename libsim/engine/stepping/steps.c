@@ -1,5 +1,6 @@
 /* What the caller does to a simulation that it drives. */
 #include "base/timestamp.h"
+#include "base/words.h"
 #include "engine/stepping/driver.h"
 
 #define blame_caller(error, ...) (g_set_error(error, GPUSIM_ERROR, GPUSIM_ERROR_POLICY, __VA_ARGS__), FALSE)
@@ -81,6 +82,43 @@ gboolean gpusim_simulation_start(GpusimSimulation *simulation, gint64 job, const
     gboolean started =
         journal_make(simulation->journal, (Move){MOVE_START, (guint32)job, .nodes = nodes}, error);
     return (error != NULL && *error != NULL) ? FALSE : driver_can_go_on(simulation, error) && started;
+}
+
+/* The job's entry, unless the job is not `in` one of the states that allow the caller `to` do something. */
+static const QueueEntry *find_job_in(const GpusimSimulation *driver, gint64 job, const char *in,
+                                     const char *to, GError **error)
+{
+    GpusimJobInfo info = {.size = sizeof info};
+    if (!driver_can_go_on(driver, error))
+        return NULL;
+    if (!gpusim_simulation_get_job(driver, job, &info))
+        g_set_error(error, GPUSIM_ERROR, GPUSIM_ERROR_POLICY,
+                    "no job with the number %" G_GINT64_FORMAT " has arrived", job);
+    else if (!is_one_of(info.state, in))
+        g_set_error(error, GPUSIM_ERROR, GPUSIM_ERROR_POLICY, "job %s cannot %s; its state is %s",
+                    info.job_id, to, info.state);
+    else
+        return journal_find_entry(driver->journal, (guint32)job);
+    return NULL;
+}
+
+gboolean gpusim_simulation_stop(GpusimSimulation *simulation, gint64 job, GError **error)
+{
+    if (find_job_in(simulation, job, "running|stopping", "be stopped", error) == NULL)
+        return FALSE;
+    gboolean stopped =
+        journal_make(simulation->journal, (Move){.kind = MOVE_STOP, .job = (guint32)job}, NULL);
+    return driver_can_go_on(simulation, error) && stopped;
+}
+
+gint64 gpusim_simulation_reserve(GpusimSimulation *simulation, gint64 job, GError **error)
+{
+    Journal *journal = simulation->journal;
+    const QueueEntry *entry = find_job_in(simulation, job, "waiting", "get a reservation", error);
+    if (entry == NULL || entry->state != ENTRY_WAITING)
+        return GPUSIM_NO_TIME;
+    journal_make(journal, (Move){.kind = MOVE_RESERVE, .job = (guint32)job}, NULL);
+    return journal->reserved_for;
 }
 
 gboolean gpusim_simulation_run_policy(GpusimSimulation *simulation, GError **error)

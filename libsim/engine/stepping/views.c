@@ -64,3 +64,12 @@ void gpusim_simulation_get_totals(const GpusimSimulation *simulation, GpusimTota
 {
     sized_copy(totals, &simulation->journal->totals);
 }
+
+gboolean gpusim_simulation_get_job_node(const GpusimSimulation *simulation, gint64 job, gsize index,
+                                        GpusimJobNode *node)
+{
+    const Journal *journal = simulation->journal;
+    return gpusim_simulation_get_job(simulation, job, &(GpusimJobInfo){.size = sizeof(GpusimJobInfo)}) &&
+           gpusim_pass_get_job_node(simulation_get_pass(journal->simulation),
+                                    journal_find_entry(journal, (guint32)job), index, node);
+}

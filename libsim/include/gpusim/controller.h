@@ -11,7 +11,7 @@ GPUSIM_API const char *gpusim_setup_get_setting(const GpusimSetup *setup, const 
 GPUSIM_API gint64 gpusim_setup_get_first_submit(const GpusimSetup *setup);
 
 /* Says when the controller started, which sets the phase of priority updates. The policy then gets a pass
- * for every change, even if no job waits, and at the times that it asks for. */
+ * for every change, even if no job waits. */
 GPUSIM_API void gpusim_setup_use_timers(GpusimSetup *setup, gint64 start);
 
 /* Lets gpusim_pass_preempt() act as the configuration says. The rows of a job that was preempted and
@@ -37,9 +37,6 @@ GPUSIM_API gboolean gpusim_pass_is_queue_empty(const GpusimPass *pass);
 /* Whether jobs are still to end in this second, after which there will be another pass. From Slurm 25.11 on,
  * the timers tick before the ends of their own second. */
 GPUSIM_API gboolean gpusim_pass_comes_before_ends(const GpusimPass *pass);
-
-/* Asks for a pass at a later time. The next pass, whatever its cause, cancels the request. */
-GPUSIM_API void gpusim_pass_wake_at(GpusimPass *pass, gint64 time);
 
 /* Whether no waiting job can start or preempt, in any order, before the next change. A
  * policy with timers then needs no pass until that change. It rewinds the pass. */

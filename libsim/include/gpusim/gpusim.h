@@ -26,6 +26,7 @@
 #include <gpusim/schedule.h>
 #include <gpusim/shares.h>
 #include <gpusim/simulation.h>
+#include <gpusim/stops.h>
 #include <gpusim/study.h>
 #include <gpusim/summary.h>
 #include <gpusim/trace.h>

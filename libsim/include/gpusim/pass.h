@@ -12,10 +12,14 @@ G_BEGIN_DECLS
 
 typedef struct GpusimPass GpusimPass;
 
-/* A waiting job. One that may run in several partitions comes up once for each. */
+/* A job. One that waits in several partitions comes up once for each. */
 typedef struct GpusimJob GpusimJob;
 
 GPUSIM_API gint64 gpusim_pass_get_time(const GpusimPass *pass);
+
+/* Asks for a pass at a later time, whether or not jobs wait then. The earliest request counts, and the next
+ * pass, whatever its cause, cancels it. */
+GPUSIM_API void gpusim_pass_wake_at(GpusimPass *pass, gint64 time);
 
 /* The next job in queue order, or NULL at the end. Reserving for that NULL, blocking on it or skipping
  * unstartable jobs by it does nothing. No other function takes it. */
@@ -63,13 +67,27 @@ typedef struct {
     gint64 number; /* its place in the trace, from 0 */
     const char *job_id, *name, *user, *account, *partition, *qos;
     const char *gpu_type; /* that it asks for; empty if any will do */
-    const char *state;    /* waiting or running; once it has ended, as in GpusimRun */
+    const char *state;    /* waiting, running or stopping; once it has ended, as in GpusimRun */
     gint64 submit, eligible;
     gint64 start, end;                /* GPUSIM_NO_TIME until they have come */
     gint64 limit_s;                   /* may be GPUSIM_UNLIMITED */
     gint64 nodes, cpus, mem_mb, gpus; /* in all: asked for while it waits, and held from then on */
     double priority;                  /* while it waits: by the configuration or `order`; higher goes first */
+
+    /* Over all its runs so far, whereas `eligible` and `start` are of the present one. */
+    gint64 waited_s, ran_s;
+    gint64 service_s; /* the time that it ran, times its GPUs if it has any */
+    gint64 stops;     /* how often it has been stopped or requeued */
 } GpusimJobInfo;
+
+/* A running job's part of one node. */
+typedef struct {
+    gsize size;
+    gint64 number; /* of the node */
+    const char *name;
+    gint64 gpus;
+    const guint32 *devices; /* the index of each of those on the node; valid until a job starts */
+} GpusimJobNode;
 
 GPUSIM_API void gpusim_pass_get_job(const GpusimPass *pass, const GpusimJob *job, GpusimJobInfo *info);
 

@@ -42,6 +42,10 @@ GPUSIM_API gsize gpusim_simulation_list_running(const GpusimSimulation *simulati
 GPUSIM_API gboolean gpusim_simulation_get_job(const GpusimSimulation *simulation, gint64 job,
                                               GpusimJobInfo *info);
 
+/* One node of a running job, numbered from 0. Returns FALSE past the last, and if the job does not run. */
+GPUSIM_API gboolean gpusim_simulation_get_job_node(const GpusimSimulation *simulation, gint64 job,
+                                                   gsize index, GpusimJobNode *node);
+
 /* Returns FALSE past the last node. */
 GPUSIM_API gboolean gpusim_simulation_get_node(const GpusimSimulation *simulation, gsize node,
                                                GpusimNodeInfo *info);
@@ -61,10 +65,21 @@ typedef struct {
 GPUSIM_API void gpusim_simulation_get_totals(const GpusimSimulation *simulation, GpusimTotals *totals);
 
 /* Starts a job now, on some of the host list `nodes` or, with NULL, wherever it fits. Returns FALSE without
- * an error if it has to wait: for room, a limit or a dependency. It is an error if the job has not arrived or
- * has started already, or if those nodes could never hold it; the simulation is then as it was. */
+ * an error if it has to wait: for room, a limit or a dependency. It is an error if the job has not arrived,
+ * runs or is over, or if those nodes could never hold it; the simulation is then as it was. */
 GPUSIM_API gboolean gpusim_simulation_start(GpusimSimulation *simulation, gint64 job, const char *nodes,
                                             GError **error);
+
+/* Stops a running job, as gpusim_pass_stop() in <gpusim/stops.h> does. It waits again at once or, if it has
+ * work to save, from a later decision on. Its checkpoints are those of the cluster's what-ifs or of the
+ * policy. Returns FALSE without an error if the job cannot be stopped now. It is an error if the job does not
+ * run. */
+GPUSIM_API gboolean gpusim_simulation_stop(GpusimSimulation *simulation, gint64 job, GError **error);
+
+/* Reserves room for a waiting job, as gpusim_pass_reserve() does, and returns the time or GPUSIM_NO_TIME.
+ * Until the next step or pass of the policy, gpusim_simulation_start() lets no other job delay it, but for
+ * those that were reserved for before. It is an error if the job does not wait. */
+GPUSIM_API gint64 gpusim_simulation_reserve(GpusimSimulation *simulation, gint64 job, GError **error);
 
 /* Lets the policy make a pass now. If the policy commits a fault, this and all later calls fail. */
 GPUSIM_API gboolean gpusim_simulation_run_policy(GpusimSimulation *simulation, GError **error);

@@ -44,6 +44,8 @@ static const struct {
     {"Jobs preempted", "jobs.preempted", IF_ANY},
     {"Jobs killed by outages", "jobs.node_failed", IF_ANY},
     {"GPU-hours lost", "hours.gpu_lost", IF_ANY},
+    {"Stops", "stops.count", IF_ANY},
+    {"GPU-hours that stops cost", "stops.gpu_hours", IF_ANY},
 };
 
 static gboolean any_has(const json_t *scenarios, const char *path)

@@ -116,6 +116,8 @@ static void describe_start(Page *page, const Story *story, guint place)
 static void describe_run(Page *page, const Story *story, guint place)
 {
     GpusimRun run = run_at(story, place);
+    if (place > 0 && run.submit == run_at(story, place - 1).submit) /* the policy stopped it */
+        run.submit = run.eligible;
     page_fact(page, place == 0 ? "Submitted" : "Requeued", "%s", page_time(page, story, run.submit));
     if (run.eligible > run.submit)
         page_fact(page, "Eligible", "%s; the %s before then do not count as waiting",

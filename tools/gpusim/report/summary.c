@@ -34,6 +34,11 @@ static void describe_jobs(Page *page, const Result *result)
     if (node_failed > 0)
         page_fact(page, "", "%s killed by an outage, and requeued where Slurm would",
                   page_count(page, node_failed));
+    double stops = gpusim_summary_get(summary, "stops.count");
+    double stops_cost = gpusim_summary_get(summary, "stops.gpu_hours");
+    if (stops + stops_cost > 0)
+        page_fact(page, "", "%s; saving, restoring and lost work cost %s GPU-hours",
+                  page_counted(page, stops, "stop"), page_amount(page, stops_cost));
     for (guint i = 0; i < MIN(result->rejections->len, REJECTIONS_SHOWN); i++) {
         const Rejection *rejection = &g_array_index(result->rejections, Rejection, i);
         page_fact(page, "", "%s rejected: %s", page_count(page, (double)rejection->jobs), rejection->reason);
