@@ -214,13 +214,13 @@ Test(stops, many_stops_are_no_fault_if_the_work_gets_done)
 #define SCAVENGED \
     SBATCH_JOBS "1|0|1000|2000|sbatch --gres=gpu:2 -p low\n2|250|100|300|sbatch --gres=gpu:2 -p high\n"
 
-/* The victim is eligible again after 121 s, and starts with the next cycle of backfill. */
+/* The victim is eligible again after 121 s, and starts with the next full pass, which comes each minute. */
 Test(checkpoints, hold_under_the_preemption_of_slurm)
 {
-    expect_text(timetable(replay_slurm(SCAVENGED, SCAVENGER, "")), "0-250 390-1390 250-350");
+    expect_text(timetable(replay_slurm(SCAVENGED, SCAVENGER, "")), "0-250 420-1420 250-350");
     const GpusimSchedule *schedule =
         replay_slurm(SCAVENGED, SCAVENGER "Jobs=ALL Partition=low Checkpoint=2m RestoreTime=30s", "");
-    expect_text(timetable(schedule), "0-250 390-1180 250-350");
+    expect_text(timetable(schedule), "0-250 420-1210 250-350");
     expect_cost(schedule, 1, 2 * (10 + 30));
 }
 
@@ -228,7 +228,7 @@ Test(checkpoints, hold_under_the_preemption_of_slurm)
 Test(checkpoints, a_save_that_outlasts_the_grace_time_is_warned_of)
 {
     const GpusimSchedule *schedule = replay_slurm(SCAVENGED, SCAVENGER "Jobs=ALL SaveTime=40s", "");
-    expect_text(timetable(schedule), "0-300 450-1190 300-400");
+    expect_text(timetable(schedule), "0-300 480-1220 300-400");
     assert_contains(joined(gpusim_schedule_get_warnings(schedule)), "GraceTime=40");
 }
 
