@@ -18,8 +18,7 @@ enum {
     FACTOR = 4,
     HEAD_START_S = 120,
 
-    /* How soon a job that could stop nobody tries again, if it has not run yet and if it has. */
-    RETRY_S = 60,
+    RETRY_S = 60, /* for a job that could stop nobody */
     ROUND_S = 1800,
 };
 
@@ -34,18 +33,22 @@ static double rank(G_GNUC_UNUSED const GpusimPass *pass, const GpusimJobInfo *jo
     return (double)-job->service_s;
 }
 
+/* A job that has not run yet may stop others in any pass, and the rest once a round. */
 static void schedule(GpusimPass *pass, G_GNUC_UNUSED gpointer state)
 {
     gint64 now = gpusim_pass_get_time(pass);
+    gboolean is_skipping = FALSE;
     for (const GpusimJob *job; (job = gpusim_pass_next(pass)) != NULL;) {
         if (gpusim_pass_try_start(pass, job))
             continue;
         gint64 service_s = gpusim_pass_get_service_s(pass, job);
         gint64 least_s = FACTOR * service_s + HEAD_START_S * MAX(1, gpusim_job_get_gpus(job));
-        if (service_s > 0 && now % ROUND_S != 0)
+        if (service_s > 0 && now % ROUND_S != 0) {
             gpusim_pass_skip_unstartable(pass, job);
-        else if (!gpusim_pass_make_room_by_service(pass, job, least_s) && service_s == 0)
+            is_skipping = TRUE;
+        } else if (!gpusim_pass_make_room_by_service(pass, job, least_s) && !is_skipping) {
             gpusim_pass_wake_at(pass, now + RETRY_S);
+        }
         gpusim_pass_wake_at(pass, now - now % ROUND_S + ROUND_S);
     }
 }

@@ -49,8 +49,8 @@ static void expect_same_with(const char *spec, const char *seeds, const char *co
          seed++) {
         RandomSite site = random_site((guint32)seed);
         const GpusimTrace *trace = trace_from_text(site.jobs);
-        const GpusimCluster *cluster =
-            cluster_from(NULL, LIST(site.lines, lines[seed % g_strv_length((char **)lines)], further_lines(seed)), trace);
+        const GpusimCluster *cluster = cluster_from(
+            NULL, LIST(site.lines, lines[seed % g_strv_length((char **)lines)], further_lines(seed)), trace);
         const GpusimSchedule *schedule = replay_under(trace, cluster, policy_from(spec));
         const char *fast = outline_of(schedule);
         const char *plain = outline_of(replay_plainly(trace, cluster, spec));

@@ -49,11 +49,11 @@ static gint64 time_to_leave_s(const Replay *replay, const RunningJob *victim)
     if (save_s <= grace_s || preemption_mode(replay, victim->entry) != PREEMPT_REQUEUE ||
         !slurm_would_requeue(replay, victim->entry))
         return grace_s;
-    warn(replay->schedule->warnings,
-         "Preempted jobs take %" G_GINT64_FORMAT
-         " s to save their work, which is longer than their GraceTime. "
-         "The replay waits for them, as Slurm would only with GraceTime=%" G_GINT64_FORMAT ".",
-         save_s, save_s);
+    warn_as(replay->schedule->warnings, GPUSIM_KIND_MISLEADING,
+            "Preempted jobs take %" G_GINT64_FORMAT
+            " s to save their work, which is longer than their GraceTime. "
+            "The replay waits for them, as Slurm would only with GraceTime=%" G_GINT64_FORMAT ".",
+            save_s, save_s);
     return save_s;
 }
 

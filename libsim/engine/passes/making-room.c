@@ -123,7 +123,8 @@ static void promise_room(const Replay *replay, RoomMaking *making, const QueueEn
 static gboolean make_room(GpusimPass *pass, const QueueEntry *entry, Candidates candidates)
 {
     Replay *replay = pass->replay;
-    if (pass->fault != NULL || !pass_competes(pass, entry) || entry->is_component)
+    if (pass->fault != NULL || !pass_competes(pass, entry) || entry->is_component ||
+        pass->partitions[entry->shape->partition].skips_unstartable)
         return FALSE;
     if (pass->room_making == NULL)
         pass->room_making = room_making_new(replay);

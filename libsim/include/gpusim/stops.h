@@ -42,7 +42,8 @@ GPUSIM_API gboolean gpusim_pass_stop(GpusimPass *pass, const GpusimJob *job);
  * reserves the room. Jobs that are stopping already count as gone, and their room is given only once a pass.
  * Reservations that the policy has made are not considered.
  *
- * Returns FALSE, and stops nobody, if that would not let the job start. A heterogeneous job gets no room. */
+ * Returns FALSE, and stops nobody, if that would not let the job start. A heterogeneous job gets no room,
+ * nor does a job of a partition whose unstartable jobs are being skipped. */
 GPUSIM_API gboolean gpusim_pass_make_room(GpusimPass *pass, const GpusimJob *job,
                                           const GPtrArray *candidates);
 
