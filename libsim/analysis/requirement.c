@@ -178,6 +178,15 @@ static double excess_of(const GpusimRequirement *requirement, const GpusimSummar
                : requirement_excess(requirement, summary_get_with_whole_waits(summary, requirement->metric));
 }
 
+gboolean refuse_unknown_group(const GpusimRequirement *requirement, const char *option, const char *similar,
+                              GError **error)
+{
+    return fail(error, "%s '%.80s': no job has the %s %s; %s%s%s", option, requirement->text,
+                requirement->key, requirement->group,
+                similar != NULL ? "did you mean " : "gpusim run lists them with --by ",
+                similar != NULL ? similar : requirement->key, similar != NULL ? "?" : "");
+}
+
 static const GpusimSummary *find_worst(const GpusimRequirement *requirement, const GPtrArray *groups,
                                        GError **error)
 {
@@ -194,11 +203,7 @@ static const GpusimSummary *find_worst(const GpusimRequirement *requirement, con
             worst = group;
     }
     if (worst == NULL)
-        set_input_error(error, "--require '%.80s': no job has the %s %s; %s%s%s", requirement->text,
-                        requirement->key, requirement->group,
-                        suggestion.best != NULL ? "did you mean " : "gpusim run lists them with --by ",
-                        suggestion.best != NULL ? suggestion.best : requirement->key,
-                        suggestion.best != NULL ? "?" : "");
+        refuse_unknown_group(requirement, "--require", suggestion.best, error);
     return worst;
 }
 

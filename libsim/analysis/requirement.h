@@ -28,3 +28,7 @@ gboolean requirement_bounds_waits(const GpusimRequirement *requirement);
 /* How far a value is on the wrong side of the bound; below 0 on the right one. */
 double requirement_excess(const GpusimRequirement *requirement, double value);
 gboolean requirement_allows(const GpusimRequirement *requirement, double excess);
+
+/* Says that no job is in the group that it names, and returns FALSE. `similar` may be NULL. */
+gboolean refuse_unknown_group(const GpusimRequirement *requirement, const char *option, const char *similar,
+                              GError **error);

@@ -1,4 +1,5 @@
 /* gpusim compare: one trace under several set-ups, and whether the differences are real. */
+#include "report/choice.h"
 #include "report/comparison.h"
 #include "report/html/comparison.h"
 #include "report/html/document.h"
@@ -17,6 +18,7 @@ static struct {
     GSList *changes; /* of Change, in the order given */
     char *replicates;
     StudyOptions study;
+    GoalOptions goal;
 } own;
 
 static gboolean take_script(G_GNUC_UNUSED const char *option, const char *path, G_GNUC_UNUSED gpointer data,
@@ -60,6 +62,8 @@ static const GOptionEntry entries[] = {
      "A scenario made of another configuration (repeatable)", "PATH"},
     {"name", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, take_change,
      "A name in plain words for the scenario before it", "TEXT"},
+    REQUIRE_OPTION(own.goal),
+    MINIMIZE_OPTION(own.goal),
     {"replicates", 0, 0, TEXT, &own.replicates,
      "Replays of each scenario: more take longer and say more (default: 3 to 20, by the trace's size)", "N"},
     {"study", 0, 0, TEXT, &own.study.file, "Run the scenarios and grids of a YAML file, or resume them",
@@ -150,6 +154,26 @@ static gboolean replay_all(const Options *options, GPtrArray *scenarios, GError 
            scenarios_find_ranges(scenarios->pdata[0], scenarios, &how, error);
 }
 
+/* Leaves `goal` NULL if none was given. */
+static gboolean read_goal(GpusimGoal **goal, GError **error)
+{
+    json_auto_t *given = goal_json(&own.goal);
+    return given == NULL || (*goal = goal_load(given, NULL, error)) != NULL;
+}
+
+static gboolean add_choice(json_t *document, const GpusimGoal *goal, const GPtrArray *scenarios,
+                           GError **error)
+{
+    const json_t *entries = json_object_get(document, "scenarios");
+    json_auto_t *scorecards = json_array();
+    for (guint i = 0; goal != NULL && i < scenarios->len; i++)
+        json_array_append_new(scorecards, scorecard_json(goal, scenarios->pdata[i]));
+    g_autoptr(GpusimChoice) choice =
+        goal != NULL ? choose_among(goal, entries, scorecards, FALSE, error) : NULL;
+    add_choice_json(document, choice, entries);
+    return goal == NULL || choice != NULL;
+}
+
 static gboolean compare(const Options *options, GError **error)
 {
     g_auto(GStrv) policies = g_strsplit(options->policy != NULL ? options->policy : "", ",", -1);
@@ -158,21 +182,24 @@ static gboolean compare(const Options *options, GError **error)
     if (!check_options(options, policies, error))
         return FALSE;
     if (own.study.file != NULL)
-        return run_study(options, &own.study, own.replicates, error);
+        return run_study(options, &own.study, &own.goal, own.replicates, error);
     if (!report_open(&report, options, error) || !inputs_load(&inputs, options, error))
         return FALSE;
 
     g_autoptr(GPtrArray) scenarios = g_ptr_array_new_with_free_func((GDestroyNotify)scenario_free);
     Lineup lineup = {inputs.cluster, inputs.trace, g_strv_length(policies) > 1, scenarios};
+    g_autoptr(GpusimGoal) goal = NULL;
     char *by_default[] = {(char *)default_policy(inputs.cluster), NULL};
     if (!add_scenarios(&lineup, policies[0] != NULL ? policies : by_default, error) ||
-        !replay_all(options, scenarios, error))
+        !read_goal(&goal, error) || !replay_all(options, scenarios, error))
         return FALSE;
 
     json_t *list = json_array();
     for (guint i = 0; i < scenarios->len; i++)
         json_array_append_new(list, scenario_json(scenarios->pdata[i], scenarios->pdata[0], options->by));
     json_auto_t *document = comparison_json(list);
+    if (!add_choice(document, goal, scenarios, error))
+        return FALSE;
     if (options->report_file != NULL && !report_comparison(document, scenarios, options, &report, error))
         return FALSE;
     if (report.stream != stdout)
@@ -189,7 +216,9 @@ const Command compare_command = {
                 "  gpusim compare --trace jobs.sacct --cluster slurm.conf --against new/slurm.conf\n"
                 "  gpusim compare --trace jobs.sacct --cluster site --try 'QOS=normal "
                 "MaxTRESPerUser=gres/gpu=4'\n"
-                "  gpusim compare --trace jobs.sacct --cluster site --study study.yaml --report study.html\n",
+                "  gpusim compare --trace jobs.sacct --cluster site --study study.yaml --report study.html\n"
+                "  gpusim compare --trace jobs.sacct --cluster site --study buy.yaml --require 'wait.p90 <= "
+                "3h' --minimize cost\n",
     .takes =
         TAKES_TRACE | TAKES_CLUSTER | TAKES_REPLAY | TAKES_GROUPS | TAKES_FORMAT | TAKES_SEED | TAKES_REPORT,
     .entries = entries,

@@ -1,14 +1,19 @@
 /* gpusim merge: the shards of a study, joined as if it had been run at once. */
 #include "console/guard.h"
+#include "report/choice.h"
 #include "report/html/document.h"
+#include "study/plan.h"
 #include "study/show.h"
 #include "study/store.h"
 
 #include <string.h>
 
 static char **paths;
+static GoalOptions goal;
 
 static const GOptionEntry entries[] = {
+    REQUIRE_OPTION(goal),
+    MINIMIZE_OPTION(goal),
     {G_OPTION_REMAINING, 0, 0, TEXTS, &paths, NULL, "PATH..."},
     {0},
 };
@@ -61,14 +66,17 @@ static gboolean merge(const Options *options, GError **error)
                                   ", which says what results there should "
                                   "be; name the whole folder that compare --study wrote");
     joined_warn_of_strangers(&joined);
-    return show_study(&joined, options, &report, error);
+    replace_goal(joined.plan, &goal);
+    return joined_set_goal(&joined, json_object_get(joined.plan, "goal"), error) &&
+           show_study(&joined, options, &report, error);
 }
 
 const Command merge_command = {
     .name = "merge",
     .summary = "Join the results of a study that was run in shards.",
     .examples =
-        "A PATH is a folder of results, a file from one, or what a shard printed with --format json.\n\n"
+        "A PATH is a folder of results, a file from one, or what a shard printed with --format json.\n"
+        "--require and --minimize replace the goal that the study was run with.\n\n"
         "Examples:\n"
         "  gpusim merge study.results --report study.html\n"
         "  gpusim merge from-a/ from-b/ --format json\n",

@@ -102,6 +102,18 @@ const char *grid_value(const Grid *grid, guint point, guint variable)
     return g_ptr_array_index(grid->values[variable], point % grid->values[variable]->len);
 }
 
+guint grid_first_in_series(const Grid *grid, guint point)
+{
+    guint most = 1;
+    guint its_stride = 1;
+    for (guint i = 0, stride = 1; i < grid->count; stride *= grid->values[i++]->len)
+        if (grid->values[i]->len > most) {
+            most = grid->values[i]->len;
+            its_stride = stride;
+        }
+    return point - point / its_stride % most * its_stride;
+}
+
 static int find_variable(const Grid *grid, const char *name)
 {
     for (guint i = 0; i < grid->count; i++)

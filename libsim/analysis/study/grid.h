@@ -24,6 +24,9 @@ void grid_clear(Grid *grid);
 
 const char *grid_value(const Grid *grid, guint point, guint variable);
 
+/* The first of the points that differ from this one only in the variable that has the most values. */
+guint grid_first_in_series(const Grid *grid, guint point);
+
 /* The node's text with a point's values in place of $name and ${name}. The caller frees it. */
 char *grid_fill_in(Grid *grid, guint point, const YamlTree *tree, const YamlNode *node, GError **error);
 

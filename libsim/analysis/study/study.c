@@ -1,5 +1,5 @@
 /* Reading a study's file into a list of points. */
-#include "analysis/study/grid.h"
+#include "analysis/study/cost.h"
 #include "base/diagnostics.h"
 #include "base/quantity.h"
 #include "base/sized.h"
@@ -125,6 +125,9 @@ static gboolean add_point(Reader *reader, const YamlNode *scenario, Grid *grid, 
             "the scenario %s changes nothing; give it set, policy or against (the baseline is always run)",
             point.name);
     point.policy = policies[0] != NULL ? policies[0] : "";
+    point.series = 1 + reader->study->points->len - index + grid_first_in_series(grid, index);
+    if (!cost_read(grid, index, reader->tree, yaml_node_find(scenario, "cost"), &point.cost, reader->error))
+        return FALSE;
     g_array_append_val(reader->study->points, point);
     return TRUE;
 }
@@ -132,7 +135,7 @@ static gboolean add_point(Reader *reader, const YamlNode *scenario, Grid *grid, 
 static gboolean read_scenario(Reader *reader, const YamlNode *scenario)
 {
     const YamlTree *tree = reader->tree;
-    if (!check_keys(reader, scenario, "name|set|policy|against|grid",
+    if (!check_keys(reader, scenario, "name|set|policy|against|grid|cost",
                     "a scenario that begins with \"- name:\""))
         return FALSE;
     const YamlNode *name = yaml_node_find(scenario, "name");

@@ -18,6 +18,7 @@
 #include <gpusim/file-set.h>
 #include <gpusim/fitness.h>
 #include <gpusim/generate.h>
+#include <gpusim/goal.h>
 #include <gpusim/pass.h>
 #include <gpusim/policy.h>
 #include <gpusim/range.h>

@@ -21,6 +21,9 @@ typedef struct {
     const char *policy;                           /* empty for the baseline's */
     const char *const *paths;                     /* of another configuration, from the working directory */
     const char *const *lines;                     /* to be merged over the configuration */
+    double cost;                                  /* NAN if it states none */
+    gsize
+        series; /* as in GpusimCandidate: shared by the points along the variable that has the most values */
 } GpusimStudyPoint;
 
 /* Points are numbered from 0, in the file's order; in a grid the first variable changes fastest. Returns

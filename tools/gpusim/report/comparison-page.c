@@ -1,4 +1,5 @@
 /* A comparison for people to read. */
+#include "report/choice.h"
 #include "report/comparison.h"
 #include "report/describe.h"
 #include "report/fit.h"
@@ -329,6 +330,7 @@ void put_comparison_details(Page *page, const json_t *document)
 void put_comparison(Page *page, const json_t *document)
 {
     const json_t *scenarios = json_object_get(document, "scenarios");
+    put_choice(page, document);
     for (gsize i = 1; i < json_array_size(scenarios); i++)
         page_paragraph(page, text_at(json_array_get(scenarios, i), "headline"));
     put_baseline_misfits(page, document);

@@ -1,6 +1,7 @@
 #include "report/comparison.h"
 
 #include "report/fit.h"
+#include "report/goal-words.h"
 #include "report/headline.h"
 #include "report/idle.h"
 #include "report/json.h"
@@ -253,8 +254,25 @@ static void add_fit_rows(json_t *rows, const json_t *baseline)
     }
 }
 
-static void print_rows(const json_t *scenarios)
+/* The choice, which may be no scenario, and then each scenario's status with what is minimized as "after". */
+static void add_goal_rows(json_t *rows, const json_t *document)
 {
+    const json_t *scenarios = json_object_get(document, "scenarios");
+    if (term_at(document, 0) == NULL)
+        return;
+    json_auto_t *confidence = json_pack("{ss}", "verdict", text_at(document, "goal.confidence"));
+    add_row(rows, find_named(scenarios, text_at(document, "choice")), "goal", "choice", confidence);
+    for (gsize i = 0; i < json_array_size(scenarios); i++) {
+        const json_t *scenario = json_array_get(scenarios, i);
+        json_auto_t *standing = json_pack("{sO ss}", "after", json_object_get(term_at(scenario, 0), "value"),
+                                          "verdict", text_at(scenario, "goal.status"));
+        add_row(rows, scenario, "goal", text_at(document, "goal.minimize.metric"), standing);
+    }
+}
+
+static void print_rows(const json_t *document)
+{
+    const json_t *scenarios = json_object_get(document, "scenarios");
     json_auto_t *rows = json_array();
     for (gsize i = 1; i < json_array_size(scenarios); i++) {
         const json_t *scenario = json_array_get(scenarios, i);
@@ -262,6 +280,7 @@ static void print_rows(const json_t *scenarios)
         add_row(rows, scenario, "scenario", "verdict", whole);
     }
     add_fit_rows(rows, json_array_get(scenarios, 0));
+    add_goal_rows(rows, document);
     for (gsize i = 0; i < json_array_size(scenarios); i++) {
         const json_t *scenario = json_array_get(scenarios, i);
         const char *key = NULL;
@@ -283,7 +302,7 @@ void print_comparison(const json_t *document, Format format)
     if (format == FORMAT_JSON) {
         print_json(document);
     } else if (format == FORMAT_CSV) {
-        print_rows(json_object_get(document, "scenarios"));
+        print_rows(document);
     } else {
         g_autoptr(Page) page = page_new(format == FORMAT_MARKDOWN);
         put_comparison(page, document);

@@ -80,6 +80,26 @@ const json_t *change_in(const json_t *scenario, const char *metric)
     return json_object_get(json_object_get(scenario, "change"), metric);
 }
 
+/* A point that bisection did without has no figures. */
+static gboolean has_figures(const json_t *scenario)
+{
+    return json_object_get(scenario, "change") != NULL;
+}
+
+/* The points that one of so many curves has figures for, as gsize. The caller frees them. */
+static GArray *list_points(const Curves *curves, gsize first_curve, gsize count)
+{
+    GArray *points = g_array_new(FALSE, FALSE, sizeof(gsize));
+    for (gsize point = 0; point < curves->points; point++) {
+        gboolean is_replayed = FALSE;
+        for (gsize curve = first_curve; curve < first_curve + count; curve++)
+            is_replayed |= has_figures(curves_at(curves, curve, point));
+        if (is_replayed)
+            g_array_append_val(points, point);
+    }
+    return points;
+}
+
 /* From 0 to the curve's highest value, so that a flat curve looks flat. */
 static const char *small_bars(Page *page, const Curves *curves, gsize curve, const char *metric)
 {
@@ -88,9 +108,10 @@ static const char *small_bars(Page *page, const Curves *curves, gsize curve, con
     for (gsize point = 0; point < curves->points; point++)
         top = fmax(top, number_at(change_in(curves_at(curves, curve, point), metric), "after"));
     g_autoptr(GString) text = g_string_new(NULL);
-    gsize count = MIN(curves->points, MOST_BARS);
+    g_autoptr(GArray) points = list_points(curves, curve, 1);
+    gsize count = MIN(points->len, MOST_BARS);
     for (gsize i = 0; i < count; i++) {
-        gsize point = i * (curves->points - 1) / MAX(1, count - 1);
+        gsize point = g_array_index(points, gsize, i * (points->len - 1) / MAX(1, count - 1));
         double value = number_at(change_in(curves_at(curves, curve, point), metric), "after");
         g_string_append(text, !(value >= 0) ? "?" : bars[top > 0 ? lround(7 * value / top) : 0]);
     }
@@ -117,7 +138,9 @@ void put_curves(Page *page, const Curves *curves)
             page_cell(page, plotted_metric(curves->scenarios, i).title);
         put_row(page, curves->scenarios, "(baseline)", json_array_get(curves->scenarios, 0));
         for (gsize point = 0; point < curves->points; point++)
-            put_row(page, curves->scenarios, curves_value(curves, point), curves_at(curves, curve, point));
+            if (has_figures(curves_at(curves, curve, point)))
+                put_row(page, curves->scenarios, curves_value(curves, point),
+                        curves_at(curves, curve, point));
         page_cell(page, "(first to last)");
         for (gsize i = 0; i < PLOTTED_COUNT; i++)
             page_cell(page, small_bars(page, curves, curve, plotted_metric(curves->scenarios, i).metric));
@@ -126,32 +149,32 @@ void put_curves(Page *page, const Curves *curves)
 }
 
 /* Rising numbers stand at their distances, and anything else side by side. */
-static Axis lay_out_values(const Curves *curves, double *xs, const char **labels)
+static Axis lay_out_values(const Curves *curves, const GArray *points, double *xs, const char **labels)
 {
-    gboolean is_numeric = curves->points > 1;
-    for (gsize point = 0; point < curves->points; point++) {
+    gboolean is_numeric = points->len > 1;
+    for (guint i = 0; i < points->len; i++) {
         char *end = NULL;
-        labels[point] = curves_value(curves, point);
-        xs[point] = g_ascii_strtod(labels[point], &end);
-        is_numeric &= *end == '\0' && end > labels[point] && fabs(xs[point]) < 1e15 &&
-                      (point == 0 || xs[point] > xs[point - 1]);
+        labels[i] = curves_value(curves, g_array_index(points, gsize, i));
+        xs[i] = g_ascii_strtod(labels[i], &end);
+        is_numeric &= *end == '\0' && end > labels[i] && fabs(xs[i]) < 1e15 && (i == 0 || xs[i] > xs[i - 1]);
     }
-    for (gsize point = 0; point < curves->points && !is_numeric; point++)
-        xs[point] = (double)point;
+    for (guint i = 0; i < points->len && !is_numeric; i++)
+        xs[i] = i;
     return (Axis){curves->variable, is_numeric ? UNIT_NUMBER : UNIT_LABEL, labels};
 }
 
 /* The first line is the baseline. `room` has three values for each point of each line. */
-static void trace_lines(Page *page, const Curves *curves, const char *metric, Line *lines, guint count,
-                        double *room)
+static void trace_lines(Page *page, const Curves *curves, const GArray *shown, const char *metric,
+                        Line *lines, guint count, double *room)
 {
-    gsize points = curves->points;
+    gsize points = shown->len;
     for (guint line = 0; line < count; line++) {
         double *values = room + 3 * points * line;
         for (gsize point = 0; point < points; point++) {
-            const json_t *change = change_in(line == 0 ? json_array_get(curves->scenarios, 0)
-                                                       : curves_at(curves, line - 1, point),
-                                             metric);
+            const json_t *change =
+                change_in(line == 0 ? json_array_get(curves->scenarios, 0)
+                                    : curves_at(curves, line - 1, g_array_index(shown, gsize, point)),
+                          metric);
             values[point] = number_at(change, "after");
             double low = number_at(change, "before") + number_at(change, "low");
             values[points + point] = low < 0 ? 0 : low;
@@ -170,7 +193,8 @@ void draw_curves(Page *page, const Curves *curves)
     g_autofree double *xs = g_new(double, curves->points);
     g_autofree const char **labels = g_new0(const char *, curves->points + 1);
     g_autofree double *room = g_new(double, 3 * curves->points * count);
-    Axis x = lay_out_values(curves, xs, labels);
+    g_autoptr(GArray) points = list_points(curves, 0, count - 1);
+    Axis x = lay_out_values(curves, points, xs, labels);
     html_section(
         page, page_text(page, "%s, by %s", curves->name, curves->variable),
         page_text(page, "Around each value is the 95%% interval of its change from the baseline.%s",
@@ -182,12 +206,12 @@ void draw_curves(Page *page, const Curves *curves)
             : g_str_has_prefix(plotted.metric, "wait.") || g_str_has_prefix(plotted.metric, "turnaround.")
                 ? UNIT_SECONDS
                 : UNIT_NUMBER;
-        trace_lines(page, curves, plotted.metric, lines, count, room);
+        trace_lines(page, curves, points, plotted.metric, lines, count, room);
         draw_lines(page, &(LineChart){.title = plotted.title,
                                       .x = x,
                                       .y = {plotted.title, unit, NULL},
                                       .xs = xs,
-                                      .count = (guint)curves->points,
+                                      .count = points->len,
                                       .lines = lines,
                                       .line_count = count,
                                       .is_half = TRUE});

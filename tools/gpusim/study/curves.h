@@ -7,7 +7,7 @@
 #include <jansson.h>
 
 typedef struct {
-    const json_t *scenarios; /* of the whole study */
+    const json_t *scenarios; /* of the whole study, with the plan's entry for one that was not replayed */
     gsize first, points, curves;
     const char *name, *variable;
 } Curves;

@@ -1,5 +1,6 @@
 #include "study/join.h"
 
+#include "report/choice.h"
 #include "report/comparison.h"
 #include "report/headline.h"
 #include "report/metrics.h"
@@ -11,7 +12,7 @@ enum {
 
 Joined joined_new(json_t *plan)
 {
-    return (Joined){json_incref(plan), json_object(), json_object()};
+    return (Joined){json_incref(plan), json_object(), json_object(), NULL};
 }
 
 void joined_clear(Joined *joined)
@@ -19,6 +20,7 @@ void joined_clear(Joined *joined)
     json_decref(joined->plan);
     json_decref(joined->results);
     json_decref(joined->sources);
+    gpusim_goal_free(joined->goal);
 }
 
 static void add_result(Joined *joined, json_t *result, const char *path)
@@ -120,26 +122,88 @@ static void migrate_result(json_t *scenario, const json_t *baseline)
     json_object_set_new(scenario, "headline", json_string(headline));
 }
 
+static const json_t *result_of(const Joined *joined, gsize index)
+{
+    return json_object_get(joined->results,
+                           text_at(json_array_get(json_object_get(joined->plan, "scenarios"), index), "id"));
+}
+
+gboolean joined_set_goal(Joined *joined, const json_t *goal, GError **error)
+{
+    return !json_is_object(goal) ||
+           (joined->goal = goal_load(goal, json_object_get(joined->plan, "scenarios"), error)) != NULL;
+}
+
+/* Leaves `choice` NULL without a goal. */
+static gboolean choose(const Joined *joined, gboolean may_bisect, GpusimChoice **choice, GError **error)
+{
+    if (joined->goal == NULL)
+        return TRUE;
+    const json_t *entries = json_object_get(joined->plan, "scenarios");
+    json_auto_t *scorecards = json_array();
+    for (gsize i = 0; i < json_array_size(entries); i++) {
+        json_t *scorecard = json_object_get(result_of(joined, i), "scorecard");
+        json_array_append(scorecards, scorecard != NULL ? scorecard : json_null());
+    }
+    return (*choice = choose_among(joined->goal, entries, scorecards, may_bisect, error)) != NULL;
+}
+
+static GArray *list_wanted(const Joined *joined, const GpusimChoice *choice)
+{
+    GArray *wanted = g_array_new(FALSE, FALSE, sizeof(gsize));
+    for (gsize i = 0; i < json_array_size(json_object_get(joined->plan, "scenarios")); i++)
+        if (choice != NULL
+                ? g_str_equal(((const GpusimStanding *)choice->standings->pdata[i])->status, "wanted")
+                : !json_is_object(json_object_get(result_of(joined, i), "scenario")))
+            g_array_append_val(wanted, i);
+    return wanted;
+}
+
+GArray *joined_find_wanted(const Joined *joined, gboolean may_bisect, GError **error)
+{
+    g_autoptr(GpusimChoice) choice = NULL;
+    return choose(joined, may_bisect, &choice, error) ? list_wanted(joined, choice) : NULL;
+}
+
+static gboolean check_whole(const Joined *joined, const GpusimChoice *choice, GError **error)
+{
+    g_autoptr(GArray) wanted = list_wanted(joined, choice);
+    g_autoptr(GString) names = g_string_new(NULL);
+    gboolean lacks_figures = FALSE;
+    for (guint i = 0; i < MIN(wanted->len, MOST_NAMED); i++) {
+        gsize index = g_array_index(wanted, gsize, i);
+        lacks_figures |= result_of(joined, index) != NULL;
+        g_string_append_printf(
+            names, "%s%s", i > 0 ? ", " : "",
+            text_at(json_array_get(json_object_get(joined->plan, "scenarios"), index), "name"));
+    }
+    return wanted->len == 0 ||
+           usage_error(
+               error, "%u result%s missing%s: %s%s; %s", wanted->len, wanted->len == 1 ? " is" : "s are",
+               lacks_figures ? ", or stored without the figures that this goal needs" : "", names->str,
+               wanted->len > MOST_NAMED ? " and more" : "",
+               choice != NULL ? "run the study or their shards again, with this --require and --minimize"
+                              : "run their shards again, or the study without --shard");
+}
+
 json_t *joined_document(const Joined *joined, GError **error)
 {
     const json_t *entries = json_object_get(joined->plan, "scenarios");
-    json_auto_t *scenarios = json_array();
-    g_autoptr(GString) missing = g_string_new(NULL);
-    guint count = 0;
+    g_autoptr(GpusimChoice) choice = NULL;
+    if (!choose(joined, TRUE, &choice, error) || !check_whole(joined, choice, error))
+        return NULL;
+    json_t *scenarios = json_array();
     for (gsize i = 0; i < json_array_size(entries); i++) {
-        const json_t *entry = json_array_get(entries, i);
-        json_t *scenario =
-            json_object_get(json_object_get(joined->results, text_at(entry, "id")), "scenario");
-        if (!json_is_object(scenario) && count++ < MOST_NAMED)
-            g_string_append_printf(missing, "%s%s", count > 1 ? ", " : "", text_at(entry, "name"));
+        if (choice != NULL && !is_replayed(choice, i))
+            continue;
+        json_t *scenario = json_object_get(result_of(joined, i), "scenario");
         migrate_result(scenario, json_array_get(scenarios, 0));
-        json_object_set(scenario, "grid", json_object_get(entry, "grid"));
-        json_object_set(scenario, "values", json_object_get(entry, "values"));
+        for (const char *const *key = (const char *[]){"grid", "values", "cost", "series", "line", NULL};
+             *key != NULL; key++)
+            json_object_set(scenario, *key, json_object_get(json_array_get(entries, i), *key));
         json_array_append(scenarios, scenario);
     }
-    if (count == 0)
-        return comparison_json(json_incref(scenarios));
-    usage_error(error, "%u result%s missing: %s%s; run their shards again, or the study without --shard",
-                count, count == 1 ? " is" : "s are", missing->str, count > MOST_NAMED ? " and more" : "");
-    return NULL;
+    json_t *document = comparison_json(scenarios);
+    add_choice_json(document, choice, entries);
+    return document;
 }

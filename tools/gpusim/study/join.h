@@ -1,13 +1,14 @@
 /* Joining a study's results by its plan. */
 #pragma once
 
-#include <glib.h>
+#include <gpusim/goal.h>
 #include <jansson.h>
 
 typedef struct {
-    json_t *plan;    /* the first that was met; NULL until then */
-    json_t *results; /* by id, whether the plan has them or not */
-    json_t *sources; /* by id: the file that each came from */
+    json_t *plan;     /* the first that was met; NULL until then */
+    json_t *results;  /* by id, whether the plan has them or not */
+    json_t *sources;  /* by id: the file that each came from */
+    GpusimGoal *goal; /* may be NULL */
 } Joined;
 
 /* `plan` may be NULL. */
@@ -18,6 +19,12 @@ void joined_clear(Joined *joined);
 gboolean joined_read(Joined *joined, const char *path, GError **error);
 
 gboolean joined_has(const Joined *joined, const json_t *entry);
+
+/* `goal` is as from goal_json(), or null. The plan must be there. */
+gboolean joined_set_goal(Joined *joined, const json_t *goal, GError **error);
+
+/* The places in the plan, as gsize, of the scenarios that have to be replayed next. The caller frees them. */
+GArray *joined_find_wanted(const Joined *joined, gboolean may_bisect, GError **error);
 
 /* Names each result that is not part of the plan, and says why. */
 void joined_warn_of_strangers(const Joined *joined);

@@ -3,8 +3,10 @@
 #include "console/anonymize.h"
 #include "console/guard.h"
 #include "report/json.h"
+#include "report/metrics.h"
 #include "study/store.h"
 
+#include <math.h>
 #include <string.h>
 
 static const char *baseline_policy(const StudySetup *setup)
@@ -146,6 +148,17 @@ static void identify(json_t *entry, json_t *inputs, const Scenario *scenario, co
     json_object_set_new(entry, "id", json_string(id));
 }
 
+/* What only the choice and its wording need is no part of the id, so a new price takes no new replay. */
+static void add_terms(json_t *entry, const GpusimStudyPoint *point)
+{
+    if (!isnan(point->cost))
+        json_object_set_new(entry, "cost", number_json(point->cost));
+    json_object_set_new(entry, "series", json_integer((json_int_t)point->series));
+    if (point->lines[0] != NULL && point->lines[1] == NULL && point->paths[0] == NULL &&
+        *point->policy == '\0')
+        json_object_set_new(entry, "line", text_json(point->lines[0]));
+}
+
 json_t *plan_new(const StudySetup *setup, GError **error)
 {
     if (!guard_inputs(gpusim_study_get_files(setup->study), error))
@@ -170,10 +183,36 @@ json_t *plan_new(const StudySetup *setup, GError **error)
         if (scenario == NULL)
             return NULL;
         identify(entry, inputs, scenario, point.policy);
+        add_terms(entry, &point);
     }
     g_autoptr(GPtrArray) words = defining_arguments(setup->options);
     json_t *arguments = json_array();
     for (guint i = 0; i < words->len; i++)
         json_array_append_new(arguments, text_json(words->pdata[i]));
-    return json_pack("{sO so sO}", "inputs", inputs, "arguments", arguments, "scenarios", entries);
+    return json_pack("{sO so sO so?}", "inputs", inputs, "arguments", arguments, "scenarios", entries, "goal",
+                     goal_json(setup->goal));
+}
+
+void replace_goal(json_t *plan, const GoalOptions *given)
+{
+    if (given->rules == NULL && given->minimize == NULL)
+        return;
+    json_object_set_new(plan, "goal", goal_json(given));
+    g_autoptr(GPtrArray) words = texts_at(plan, "arguments");
+    json_t *arguments = json_array();
+    for (guint i = 0; i < words->len; i++) {
+        if (is_option(words->pdata[i], "--require") || is_option(words->pdata[i], "--minimize"))
+            i += strchr(words->pdata[i], '=') == NULL;
+        else
+            json_array_append_new(arguments, json_string(words->pdata[i]));
+    }
+    for (char **rule = given->rules; rule != NULL && *rule != NULL; rule++) {
+        json_array_append_new(arguments, json_string("--require"));
+        json_array_append_new(arguments, text_json(*rule));
+    }
+    if (given->minimize != NULL) {
+        json_array_append_new(arguments, json_string("--minimize"));
+        json_array_append_new(arguments, text_json(given->minimize));
+    }
+    json_object_set_new(plan, "arguments", arguments);
 }

@@ -1,15 +1,17 @@
-/* What a study is to produce: {"inputs", "arguments", "scenarios": [{"id", "name", "grid", "values"}]}. The
+/* What a study is to produce: {"inputs", "arguments", "goal", "scenarios": [{"id", "name", "grid",
+ * "values"}]}. A scenario may also have a "cost", a "series", and the "line" that is all it changes. The
  * baseline comes first. An id is a digest of all that the result depends on, so a result is used again only
  * if it would come out the same. */
 #pragma once
 
-#include "scenarios/scenario.h"
+#include "report/choice.h"
 
 #include <jansson.h>
 
 typedef struct {
     const Options *options;
     const GpusimStudy *study;
+    const GoalOptions *goal;
     Scenario *baseline;
     GpusimReplicateOptions how;
 } StudySetup;
@@ -23,3 +25,6 @@ json_t *plan_new(const StudySetup *setup, GError **error);
 /* The command line, less the options that say where and how a study runs and is shown. The caller frees the
  * array, whose words it borrows. */
 GPtrArray *defining_arguments(const Options *options);
+
+/* Puts another goal into the plan and its arguments, if one is given. */
+void replace_goal(json_t *plan, const GoalOptions *given);

@@ -22,7 +22,8 @@ typedef struct {
     StudySetup setup;
     const json_t *plan;
     const char *folder;
-    GMutex lock; /* for what follows */
+    const GpusimGoal *goal; /* may be NULL */
+    GMutex lock;            /* for what follows */
     ProgressBar bar;
     double done;
     guint task_count;
@@ -88,9 +89,10 @@ static gboolean produce(Task *task, Scenario *scenario, guint threads, GError **
         return FALSE;
     }
     const json_t *entry = entry_at(work, task->index);
-    json_auto_t *body = json_pack("{ss so so}", "id", text_at(entry, "id"), "inputs",
+    json_auto_t *body = json_pack("{ss so so so}", "id", text_at(entry, "id"), "inputs",
                                   json_deep_copy(json_object_get(work->plan, "inputs")), "scenario",
-                                  scenario_json(scenario, setup->baseline, setup->options->by));
+                                  scenario_json(scenario, setup->baseline, setup->options->by), "scorecard",
+                                  scorecard_json(work->goal, scenario));
     g_autofree char *path = result_path(work->folder, entry);
     return store_write(path, "result", body, error);
 }
@@ -114,13 +116,15 @@ static void run_task(gpointer data, gpointer threads)
 static gboolean run_tasks(Work *work, GArray *tasks, GError **error)
 {
     guint threads = work->setup.how.threads > 0 ? work->setup.how.threads : g_get_num_processors();
-    work->task_count = tasks->len;
-    if (!produce(&g_array_index(tasks, Task, 0), work->setup.baseline, threads, error))
+    gboolean has_baseline = work->setup.baseline->replicates != NULL;
+    work->done = 0;
+    work->task_count = tasks->len + !has_baseline;
+    if (!has_baseline && !produce(&(Task){work, 0, 0}, work->setup.baseline, threads, error))
         return FALSE;
-    guint at_once = CLAMP(tasks->len - 1, 1, threads);
+    guint at_once = CLAMP(tasks->len, 1, threads);
     GThreadPool *pool =
         g_thread_pool_new(run_task, GUINT_TO_POINTER(threads / at_once), (gint)at_once, FALSE, NULL);
-    for (guint i = 1; i < tasks->len; i++)
+    for (guint i = 0; i < tasks->len; i++)
         g_thread_pool_push(pool, &g_array_index(tasks, Task, i), NULL);
     g_thread_pool_free(pool, FALSE, TRUE);
     if (work->error != NULL)
@@ -140,6 +144,57 @@ static gboolean gather(const Work *work, Shard shard, Joined *joined, GError **e
     return TRUE;
 }
 
+/* Takes the shard's part of the wanted scenarios, but for those that were tried before: their results were
+ * not kept. Returns whether there is any work, which may be the baseline alone. */
+static gboolean take_tasks(Work *work, Shard shard, const GArray *wanted, gboolean *is_tried, Joined *joined,
+                           GArray *tasks)
+{
+    gboolean has_work = FALSE;
+    for (guint i = 0; i < wanted->len; i++) {
+        gsize index = g_array_index(wanted, gsize, i);
+        if (!is_in_shard(shard, index) || is_tried[index])
+            continue;
+        has_work = is_tried[index] = TRUE;
+        json_object_del(joined->results, text_at(entry_at(work, index), "id"));
+        if (index > 0)
+            g_array_append_vals(tasks, &(Task){work, index, 0}, 1);
+    }
+    return has_work;
+}
+
+static void tell_what_is_kept(const Work *work, Shard shard, const Joined *joined)
+{
+    guint kept = 0;
+    guint all = 0;
+    for (gsize i = 1; entry_at(work, i) != NULL; i++) {
+        kept += joined_has(joined, entry_at(work, i));
+        all += is_in_shard(shard, i);
+    }
+    if (kept > 0)
+        say_that("resuming", "%u of %u results are already in %s.", kept, all, work->folder);
+}
+
+/* Bisection takes several rounds. A shard does not see the others' results, so it replays all its scenarios.
+ */
+static gboolean run_rounds(Work *work, Shard shard, Joined *joined, GError **error)
+{
+    g_autofree gboolean *is_tried =
+        g_new0(gboolean, json_array_size(json_object_get(work->plan, "scenarios")));
+    for (guint round = 0;; round++) {
+        g_autoptr(GArray) wanted = joined_find_wanted(joined, shard.count == 1, error);
+        g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
+        if (wanted == NULL)
+            return FALSE;
+        gboolean has_work = take_tasks(work, shard, wanted, is_tried, joined, tasks);
+        if (round == 0)
+            tell_what_is_kept(work, shard, joined);
+        if (!has_work)
+            return TRUE;
+        if (!run_tasks(work, tasks, error) || !gather(work, shard, joined, error))
+            return FALSE;
+    }
+}
+
 static gboolean fill_folder(Work *work, Shard shard, Joined *joined, GError **error)
 {
     g_autofree char *plan_path = g_build_filename(work->folder, PLAN_FILE, NULL);
@@ -149,25 +204,11 @@ static gboolean fill_folder(Work *work, Shard shard, Joined *joined, GError **er
     if (!store_may_replace(plan_path, error) || !gather(work, shard, joined, error) ||
         !store_write(plan_path, "plan", (json_t *)work->plan, error))
         return FALSE;
-
-    g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
-    guint kept = 0;
-    for (gsize i = 0; entry_at(work, i) != NULL; i++) {
-        gboolean is_kept = i > 0 && joined_has(joined, entry_at(work, i));
-        kept += is_kept;
-        if (is_in_shard(shard, i) && !is_kept)
-            g_array_append_vals(tasks, &(Task){work, i, 0}, 1);
-    }
-    if (kept > 0)
-        say_that("resuming", "%u of %u results are already in %s.", kept, kept + tasks->len - 1,
-                 work->folder);
-    if (tasks->len == 1 && joined_has(joined, entry_at(work, 0)))
-        return TRUE;
     g_mutex_init(&work->lock);
-    gboolean ok = run_tasks(work, tasks, error);
+    gboolean ok = run_rounds(work, shard, joined, error);
     g_mutex_clear(&work->lock);
     progress_bar_clear(&work->bar);
-    return ok && gather(work, shard, joined, error);
+    return ok;
 }
 
 /* As JSON, its results can go to gpusim merge by other ways than a shared folder. */
@@ -197,10 +238,13 @@ static gboolean check_options(const Options *options, const StudyOptions *study,
     return TRUE;
 }
 
-gboolean run_study(const Options *options, const StudyOptions *given, const char *replicates, GError **error)
+gboolean run_study(const Options *options, const StudyOptions *given, const GoalOptions *goal,
+                   const char *replicates, GError **error)
 {
     g_autofree char *folder = given->folder != NULL ? g_strdup(given->folder) : default_folder(given->file);
-    Work work = {.setup.options = options, .folder = folder, .bar = {.label = "Replaying", .logs = TRUE}};
+    Work work = {.setup = {.options = options, .goal = goal},
+                 .folder = folder,
+                 .bar = {.label = "Replaying", .logs = TRUE}};
     Shard shard;
     if (!check_options(options, given, error) || !read_shard(given->shard, &shard, error) ||
         !replicate_options_init(&work.setup.how, options, replicates, NULL, error))
@@ -217,13 +261,14 @@ gboolean run_study(const Options *options, const StudyOptions *given, const char
     work.setup.study = study;
     work.setup.baseline = baseline;
     json_auto_t *plan = baseline != NULL ? plan_new(&work.setup, error) : NULL;
-    if ((work.plan = plan) == NULL)
+    g_auto(Joined) joined = joined_new(plan);
+    if ((work.plan = plan) == NULL || !joined_set_goal(&joined, json_object_get(plan, "goal"), error))
         return FALSE;
     if (given->script != NULL)
         return write_job_array(options, given, folder,
                                json_array_size(json_object_get(plan, "scenarios")) - 1, error);
 
-    g_auto(Joined) joined = joined_new(plan);
+    work.goal = joined.goal;
     if (!fill_folder(&work, shard, &joined, error))
         return FALSE;
     return given->shard != NULL ? show_shard(&work, shard, &joined, error)

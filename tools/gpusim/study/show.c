@@ -1,13 +1,17 @@
 #include "study/show.h"
 
+#include "report/choice.h"
 #include "report/comparison.h"
 #include "report/describe.h"
+#include "report/html/cost-chart.h"
 #include "report/html/document.h"
 #include "report/metrics.h"
+#include "report/shares.h"
 #include "report/verdict.h"
 #include "report/warnings.h"
 #include "scenarios/inputs.h"
 #include "study/curves.h"
+#include "study/groups.h"
 
 #include <math.h>
 
@@ -16,8 +20,11 @@ enum {
     MOST_REMARKS = 40
 };
 
-static const char *headline(Page *page, const json_t *scenarios)
+static const char *headline(Page *page, const json_t *document)
 {
+    if (*text_at(document, "goal.answer") != '\0')
+        return text_at(document, "goal.answer");
+    const json_t *scenarios = json_object_get(document, "scenarios");
     const json_t *best = find_best(scenarios);
     const char *counts = page_text(page, "Verdicts on %s: %s.",
                                    page_counted(page, (double)json_array_size(scenarios) - 1, "scenario"),
@@ -30,8 +37,8 @@ static const char *headline(Page *page, const json_t *scenarios)
 
 static void put_verdicts(Page *page, const json_t *scenarios)
 {
-    static const char *const headings[] = {"Scenario",     "Mean wait", "change",
-                                           "95% interval", "verdict",   "Jobs harmed"};
+    static const char *const headings[] = {"Scenario",     "Mean wait",  "change", "95% interval", "verdict",
+                                           "Typical user", "Users gain", "lose",   "Jobs harmed"};
     page_begin_table(page, G_N_ELEMENTS(headings));
     for (gsize i = 0; i < G_N_ELEMENTS(headings); i++)
         page_cell(page, headings[i]);
@@ -43,6 +50,10 @@ static void put_verdicts(Page *page, const json_t *scenarios)
         page_cell(page, i > 0 ? page_change(page, "wait.mean", wait) : "");
         page_cell(page, i > 0 ? page_interval(page, "wait.mean", wait) : "");
         page_cell(page, i > 0 ? verdict_word(scenario) : "");
+        page_cell(page, page_metric(page, "wait.mean",
+                                    number_at(change_in(scenario, "wait.user_median"), "after")));
+        page_cell(page, i > 0 ? page_count(page, number_at(scenario, "comparison.users.gain")) : "");
+        page_cell(page, i > 0 ? page_count(page, number_at(scenario, "comparison.users.lose")) : "");
         page_cell(page, i > 0 ? page_count(page, count_harmed(scenario)) : "");
     }
     page_end_table(page);
@@ -70,12 +81,36 @@ static void put_remarks(Page *page, const json_t *scenarios)
 static void put_overview(Page *page, const json_t *document)
 {
     const json_t *scenarios = json_object_get(document, "scenarios");
-    put_baseline_misfits(page, document);
     put_baseline(page, scenarios);
     page_fact(page, "Figures",
               "over the jobs that also ran in the baseline; harmed are those newly rejected, "
               "never started, timed out or preempted");
+    double users = number_at(json_array_get(scenarios, 1), "comparison.users.compared");
+    if (users > 1)
+        page_fact(page, "",
+                  "the typical user is the middle one of %s by mean wait; to gain or lose, that must move by "
+                  "a tenth",
+                  page_count(page, users));
     put_verdicts(page, scenarios);
+    put_shares(page, document);
+    put_study_groups(page, scenarios);
+}
+
+/* The scenarios of the document, and the plan's entry in the place of each that was not replayed. The caller
+ * frees the array. */
+static json_t *fill_grids(const Joined *joined, const json_t *document)
+{
+    const json_t *entries = json_object_get(joined->plan, "scenarios");
+    const json_t *skipped = json_object_get(json_object_get(document, "goal"), "not_replayed");
+    json_t *all = json_array();
+    for (gsize i = 0, replayed = 0; i < json_array_size(entries); i++) {
+        json_t *entry = json_array_get(entries, i);
+        gboolean is_skipped =
+            json_equal(json_object_get(entry, "name"), json_array_get(skipped, i - replayed));
+        json_array_append(
+            all, is_skipped ? entry : json_array_get(json_object_get(document, "scenarios"), replayed++));
+    }
+    return all;
 }
 
 /* The command that it gives is the study's, even where shards were merged. */
@@ -85,11 +120,16 @@ static gboolean write_report(const Joined *joined, const json_t *document, const
     const json_t *scenarios = json_object_get(document, "scenarios");
     g_autoptr(GPtrArray) warnings = texts_at(document, "warnings");
     g_autoptr(Page) words = page_new(FALSE);
-    g_autoptr(Page) page = report_begin(options, "Study", headline(words, scenarios), NULL);
+    g_autoptr(Page) page = report_begin(options, "Study", headline(words, document), NULL);
+    put_baseline_misfits(page, document);
+    put_choice_facts(page, document);
+    draw_costs(page, document);
+    put_standings(page, document, FALSE);
     put_overview(page, document);
     put_remarks(page, scenarios);
     report_point_to_warnings(page, document);
-    Curves curves = {.scenarios = scenarios};
+    json_auto_t *points = fill_grids(joined, document);
+    Curves curves = {.scenarios = points};
     for (guint drawn = 0; curves_next(&curves); drawn++) {
         if (drawn < MOST_GRIDS_DRAWN)
             draw_curves(page, &curves);
@@ -107,15 +147,19 @@ static gboolean write_report(const Joined *joined, const json_t *document, const
                          document, output, error);
 }
 
-static void print_page(const json_t *document, gboolean markdown)
+static void print_page(const Joined *joined, const json_t *document, gboolean markdown)
 {
     const json_t *scenarios = json_object_get(document, "scenarios");
     g_autoptr(GPtrArray) warnings = texts_at(document, "warnings");
     g_autoptr(Page) page = page_new(markdown);
     say_gravest(document, FORMAT_TABLE);
-    page_paragraph(page, headline(page, scenarios));
+    page_paragraph(page, headline(page, document));
+    put_baseline_misfits(page, document);
+    put_choice_facts(page, document);
+    put_standings(page, document, TRUE);
     put_overview(page, document);
-    for (Curves curves = {.scenarios = scenarios}; curves_next(&curves);)
+    json_auto_t *points = fill_grids(joined, document);
+    for (Curves curves = {.scenarios = points}; curves_next(&curves);)
         put_curves(page, &curves);
     put_remarks(page, scenarios);
     if (markdown)
@@ -133,6 +177,6 @@ gboolean show_study(const Joined *joined, const Options *options, Output *report
     if (prints && (options->format == FORMAT_JSON || options->format == FORMAT_CSV))
         print_comparison(document, options->format);
     else if (prints)
-        print_page(document, options->format == FORMAT_MARKDOWN);
+        print_page(joined, document, options->format == FORMAT_MARKDOWN);
     return TRUE;
 }

@@ -6,7 +6,7 @@
  * A study that is run at once, resumed or merged from shards takes the same way from the folder on. */
 #pragma once
 
-#include "command.h"
+#include "report/choice.h"
 
 /* As they were given; any but `file` may be NULL. */
 typedef struct {
@@ -14,4 +14,5 @@ typedef struct {
     char *script; /* the file of --sbatch; "-" for standard output */
 } StudyOptions;
 
-gboolean run_study(const Options *options, const StudyOptions *given, const char *replicates, GError **error);
+gboolean run_study(const Options *options, const StudyOptions *given, const GoalOptions *goal,
+                   const char *replicates, GError **error);

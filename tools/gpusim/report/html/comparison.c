@@ -1,5 +1,6 @@
 #include "report/html/comparison.h"
 
+#include "report/choice.h"
 #include "report/comparison.h"
 #include "report/describe.h"
 #include "report/fit.h"
@@ -226,10 +227,15 @@ gboolean report_comparison(const json_t *document, const GPtrArray *scenarios, c
     }
 
     g_autoptr(Page) words = page_new(FALSE);
-    g_autoptr(Page) page =
-        report_begin(options, "Comparison", only != NULL ? tell_one(words, only) : tell_many(words, all),
-                     only != NULL ? verdict_word(only) : NULL);
+    const char *answer = text_at(document, "goal.answer");
+    g_autoptr(Page) page = report_begin(options, "Comparison",
+                                        *answer != '\0' ? answer
+                                        : only != NULL  ? tell_one(words, only)
+                                                        : tell_many(words, all),
+                                        only != NULL && *answer == '\0' ? verdict_word(only) : NULL);
     put_baseline_misfits(page, document);
+    put_choice_facts(page, document);
+    put_standings(page, document, FALSE);
     put_verdicts(page, all);
     put_fit(page, json_object_get(document, "fit"));
     report_point_to_warnings(page, document);

@@ -1,0 +1,303 @@
+/* A choice for people to read. */
+#include "report/choice.h"
+#include "report/describe.h"
+#include "report/goal-words.h"
+#include "report/headline.h"
+#include "report/metrics.h"
+#include "report/verdict.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    MOST_PASSED_OVER = 3,
+    BAR_LENGTH = 20,
+};
+
+static const json_t *scenarios_of(const json_t *document)
+{
+    return json_object_get(document, "scenarios");
+}
+
+/* The scenario that is named at a path such as "goal.runner_up", or NULL. */
+static const json_t *named_at(const json_t *document, const char *path)
+{
+    return find_named(scenarios_of(document), text_at(document, path));
+}
+
+static gboolean has_goal(const json_t *document)
+{
+    return term_at(document, 0) != NULL;
+}
+
+static gboolean holds(const json_t *scenario)
+{
+    return json_is_true(json_object_get(json_object_get(scenario, "goal"), "holds"));
+}
+
+/* The first that is passed over although it keeps the rules in the replay, or NULL. */
+static const json_t *find_tempting(const json_t *document)
+{
+    g_autoptr(GPtrArray) names = texts_at(document, "goal.passed_over");
+    for (guint i = 0; i < names->len; i++)
+        if (holds(find_named(scenarios_of(document), names->pdata[i])))
+            return find_named(scenarios_of(document), names->pdata[i]);
+    return NULL;
+}
+
+static const char *tell_none(Page *page, const json_t *document)
+{
+    const json_t *tempting = find_tempting(document);
+    const json_t *nearest = named_at(document, "goal.nearest_miss");
+    if (tempting != NULL)
+        return page_text(page, "No scenario can be recommended. The best in the replay is %s, but %.*s.",
+                         page_proposal(page, document, tempting),
+                         (int)strcspn(page_objection(page, tempting), "."), page_objection(page, tempting));
+    if (nearest == NULL)
+        return "No scenario can be recommended.";
+    return page_text(page, "No scenario %sreaches %s. The nearest is %s, with %s.",
+                     json_array_size(json_object_get(json_object_get(document, "goal"), "not_replayed")) > 0
+                         ? "that was replayed "
+                         : "",
+                     page_rules(page, document), page_proposal(page, document, nearest),
+                     page_readings(page, document, nearest));
+}
+
+static const char *tell_cheapest(Page *page, const json_t *document, const json_t *chosen)
+{
+    if (chosen == json_array_get(scenarios_of(document), 0))
+        return page_text(page, "Nothing needs to change: the baseline already has %s, at no cost.",
+                         page_rules(page, document));
+    return page_text(page, "The cheapest way to %s is %s, %s.", page_rules(page, document),
+                     page_proposal(page, document, chosen),
+                     json_is_number(json_object_get(chosen, "cost"))
+                         ? page_text(page, "at a cost of %s", page_figure(page, NULL, cost_of(chosen)))
+                         : "which states no cost and so counts as free");
+}
+
+static const char *tell_lowest(Page *page, const json_t *document, const json_t *chosen)
+{
+    const json_t *baseline = json_array_get(scenarios_of(document), 0);
+    const json_t *aim = term_at(document, 0);
+    const char *today = page_figure(page, aim, number_at(term_at(baseline, 0), "value"));
+    const char *within =
+        term_at(document, 1) != NULL ? page_text(page, " with %s", page_rules(page, document)) : "";
+    if (chosen == baseline)
+        return page_text(page, "Keep the baseline: no usable scenario%s has a lower %s than its %s.", within,
+                         page_measure(page, aim), today);
+    return page_text(page, "The best way to a low %s%s is %s: %s, against %s in the baseline.",
+                     page_measure(page, aim), within, page_proposal(page, document, chosen),
+                     page_figure(page, aim, number_at(term_at(chosen, 0), "value")), today);
+}
+
+static const char *tell_doubt(Page *page, const json_t *document, const json_t *chosen)
+{
+    double held = number_at(chosen, "goal.held");
+    double replays = number_at(chosen, "goal.replays");
+    if (strcmp(text_at(document, "goal.confidence"), "low") != 0)
+        return "";
+    return replays < 2      ? " That rests on a single replay."
+           : held < replays ? page_text(page, " It is a close call: the goal holds in %.0f of %.0f replays.",
+                                        held, replays)
+                            : " The gain may be chance.";
+}
+
+const char *tell_choice(Page *page, const json_t *document)
+{
+    const json_t *chosen = named_at(document, "choice");
+    if (chosen == NULL)
+        return tell_none(page, document);
+    return page_text(page, "%s%s%s",
+                     (is_cost(term_at(document, 0)) ? tell_cheapest : tell_lowest)(page, document, chosen),
+                     has_verdict(chosen, "trade-off") ? " It is a trade-off."
+                     : has_verdict(chosen, "worse")   ? " It is worse for the jobs as a whole."
+                                                      : "",
+                     tell_doubt(page, document, chosen));
+}
+
+/* A sentence for each figure that differs between replicates, or between one trace and the next. */
+static void tell_spreads(GString *out, Page *page, const json_t *document, const json_t *chosen)
+{
+    for (gsize place = 1; term_at(document, place) != NULL; place++) {
+        const json_t *rule = term_at(document, place);
+        const json_t *reading = term_at(chosen, place);
+        double low = number_at(reading, "low");
+        double high = number_at(reading, "high");
+        if (low < high)
+            g_string_append_printf(out, " Over a long time with such jobs, the %s could be %s to %s.",
+                                   page_measure(page, rule), page_figure(page, rule, low),
+                                   page_figure(page, rule, high));
+        else if (isnan(low) && number_at(reading, "least") < number_at(reading, "most"))
+            g_string_append_printf(out, " The %s is %s to %s in them, and is known for this trace only.",
+                                   page_measure(page, rule),
+                                   page_figure(page, rule, number_at(reading, "least")),
+                                   page_figure(page, rule, number_at(reading, "most")));
+    }
+}
+
+static const char *tell_confidence(Page *page, const json_t *document, const json_t *chosen)
+{
+    const char *confidence = text_at(document, "goal.confidence");
+    const char *verdict = text_at(term_at(chosen, 0), "verdict");
+    double replays = number_at(chosen, "goal.replays");
+    g_autoptr(GString) out = g_string_new(strcmp(confidence, "high") == 0     ? "Sure."
+                                          : strcmp(confidence, "medium") == 0 ? "Fairly sure."
+                                                                              : "Not sure.");
+    if (replays < 2)
+        return page_text(page, "%s There was only one replay; give more --replicates.", out->str);
+    if (term_at(document, 1) != NULL)
+        g_string_append_printf(out, " The goal holds in %.0f of %.0f replays.",
+                               number_at(chosen, "goal.held"), replays);
+    tell_spreads(out, page, document, chosen);
+    if (*verdict != '\0' && chosen != json_array_get(scenarios_of(document), 0))
+        g_string_append_printf(out, " Against the baseline, the %s %s.",
+                               page_measure(page, term_at(document, 0)),
+                               strcmp(verdict, "better") == 0  ? "clearly falls"
+                               : strcmp(verdict, "worse") == 0 ? "clearly rises"
+                                                               : "changes by no more than chance could");
+    if (!is_cost(term_at(document, 0)) && named_at(document, "goal.runner_up") != NULL)
+        g_string_append_printf(out, " It beats the runner-up in %.0f of %.0f replays.",
+                               number_at(document, "goal.wins"), replays);
+    if (isnan(number_at(term_at(chosen, find_chief_term(document)), "low")) &&
+        strstr(out->str, "trace only") == NULL)
+        g_string_append(out, " That covers this trace only.");
+    return page_text(page, "%s", out->str);
+}
+
+/* `scenario` may be NULL. */
+static void put_other(Page *page, const char *label, const json_t *document, const json_t *scenario,
+                      const char *remark)
+{
+    if (scenario != NULL)
+        page_fact(page, label, "%s, with %s%s", text_at(scenario, "name"),
+                  page_readings(page, document, scenario), remark);
+}
+
+static const char *tell_held(Page *page, const json_t *document, const json_t *scenario)
+{
+    double held = number_at(scenario, "goal.held");
+    return term_at(document, 1) != NULL && held > 0
+               ? page_text(page, "; the goal holds in %.0f of %.0f replays", held,
+                           number_at(scenario, "goal.replays"))
+               : "";
+}
+
+static void put_chosen(Page *page, const json_t *document, const json_t *chosen)
+{
+    const json_t *baseline = json_array_get(scenarios_of(document), 0);
+    const json_t *runner_up = named_at(document, "goal.runner_up");
+    const json_t *safe = named_at(document, "goal.safe");
+    const json_t *nearest = named_at(document, "goal.nearest_miss");
+    put_other(page, "Choice", document, chosen, "");
+    page_fact(page, "How sure", "%s", tell_confidence(page, document, chosen));
+    if (chosen != baseline && number_at(chosen, "comparison.users.compared") > 1)
+        page_fact(page, "Users", "%s", page_users(page, chosen));
+    if (has_verdict(chosen, "trade-off") || has_verdict(chosen, "worse") || count_harmed(chosen) > 0)
+        page_fact(page, "Price", "%s", text_at(chosen, "headline"));
+    put_other(page, "Runner-up", document, runner_up, tell_held(page, document, runner_up));
+    put_other(page, "Safer", document, safe != chosen ? safe : NULL,
+              "; the goal holds even at the bad end of its interval");
+    put_other(page, "Misses", document, nearest, tell_held(page, document, nearest));
+}
+
+static void put_passed_over(Page *page, const json_t *document)
+{
+    g_autoptr(GPtrArray) names = texts_at(document, "goal.passed_over");
+    for (guint i = 0; i < MIN(names->len, MOST_PASSED_OVER); i++) {
+        const json_t *scenario = find_named(scenarios_of(document), names->pdata[i]);
+        page_fact(page, "Set aside", "%s has %s, but %s", text_at(scenario, "name"),
+                  page_readings(page, document, scenario), page_objection(page, scenario));
+    }
+    if (names->len > MOST_PASSED_OVER)
+        page_fact(page, "", "... and %u more, which the table marks", names->len - MOST_PASSED_OVER);
+}
+
+void put_choice_facts(Page *page, const json_t *document)
+{
+    const json_t *chosen = named_at(document, "choice");
+    if (chosen != NULL)
+        put_chosen(page, document, chosen);
+    else if (find_tempting(document) != NULL)
+        put_other(page, "Misses", document, named_at(document, "goal.nearest_miss"), "");
+    put_passed_over(page, document);
+    if (*text_at(document, "goal.search") != '\0')
+        page_fact(page, "Search", "%s", text_at(document, "goal.search"));
+    page_end_facts(page);
+}
+
+/* From 0 to the highest value, in halves of a character. */
+static const char *bar_of(Page *page, double value, double top)
+{
+    g_autoptr(GString) bar = g_string_new(NULL);
+    long halves = top > 0 && value > 0 ? lround(2 * BAR_LENGTH * value / top) : 0;
+    for (long i = 0; i < BAR_LENGTH; i++)
+        g_string_append(bar, halves > 2 * i + 1 ? "█" : halves > 2 * i ? "▌" : "·");
+    return page_text(page, "%s", bar->str);
+}
+
+static gboolean has_column(Page *page, const json_t *document, gsize place)
+{
+    for (gsize earlier = 0; earlier < place; earlier++)
+        if (g_str_equal(page_measure(page, term_at(document, earlier)),
+                        page_measure(page, term_at(document, place))))
+            return FALSE;
+    return !is_cost(term_at(document, place));
+}
+
+static void put_standing(Page *page, const json_t *document, const json_t *scenario, gboolean with_cost,
+                         double top)
+{
+    page_cell(page, text_at(scenario, "name"));
+    if (with_cost)
+        page_cell(page, page_figure(page, NULL, cost_of(scenario)));
+    for (gsize place = 0; term_at(document, place) != NULL; place++)
+        if (has_column(page, document, place))
+            page_cell(page, page_metric(page, text_at(term_at(document, place), "metric"),
+                                        number_at(term_at(scenario, place), "value")));
+    if (top > 0)
+        page_cell(page, bar_of(page, number_at(term_at(scenario, find_chief_term(document)), "value"), top));
+    if (term_at(document, 1) != NULL)
+        page_cell(page, page_text(page, "%.0f of %.0f", number_at(scenario, "goal.held"),
+                                  number_at(scenario, "goal.replays")));
+    const char *status = text_at(scenario, "goal.status");
+    page_cell(page,
+              g_str_equal(text_at(scenario, "name"), text_at(document, "choice")) ? "the choice" : status);
+}
+
+void put_standings(Page *page, const json_t *document, gboolean with_bars)
+{
+    if (!has_goal(document))
+        return;
+    const json_t *scenarios = scenarios_of(document);
+    gboolean with_cost = has_costs(scenarios);
+    double top = 0;
+    for (gsize i = 0; with_bars && i < json_array_size(scenarios); i++)
+        top = fmax(top, number_at(term_at(json_array_get(scenarios, i), find_chief_term(document)), "value"));
+    g_autoptr(GPtrArray) headings = g_ptr_array_new();
+    g_ptr_array_add(headings, "Against the goal");
+    if (with_cost)
+        g_ptr_array_add(headings, "cost");
+    for (gsize place = 0; term_at(document, place) != NULL; place++)
+        if (has_column(page, document, place))
+            g_ptr_array_add(headings, (gpointer)page_measure(page, term_at(document, place)));
+    if (top > 0)
+        g_ptr_array_add(headings, "");
+    if (term_at(document, 1) != NULL)
+        g_ptr_array_add(headings, "holds in");
+    g_ptr_array_add(headings, "status");
+    page_begin_table(page, headings->len);
+    for (guint i = 0; i < headings->len; i++)
+        page_cell(page, headings->pdata[i]);
+    for (gsize i = 0; i < json_array_size(scenarios); i++)
+        put_standing(page, document, json_array_get(scenarios, i), with_cost, top);
+    page_end_table(page);
+}
+
+void put_choice(Page *page, const json_t *document)
+{
+    if (!has_goal(document))
+        return;
+    page_paragraph(page, text_at(document, "goal.answer"));
+    put_choice_facts(page, document);
+    put_standings(page, document, TRUE);
+}
