@@ -33,6 +33,7 @@ libsim_sources = files(
   'analysis/comparison/interval.c',
   'analysis/comparison/jitter.c',
   'analysis/comparison/misreadings.c',
+  'analysis/comparison/models.c',
   'analysis/comparison/no-effect.c',
   'analysis/comparison/replicates.c',
   'analysis/comparison/totals.c',

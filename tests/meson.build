@@ -2,6 +2,7 @@ test_sources = files(
   'analysis/census.c',
   'analysis/comparison.c',
   'analysis/digest.c',
+  'analysis/models.c',
   'analysis/requirement.c',
   'analysis/shares.c',
   'analysis/study.c',

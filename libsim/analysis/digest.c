@@ -1,6 +1,7 @@
 /* Digests are kept in users' baselines, so what goes into them is listed here by name and must not change. */
 #include "analysis/digest.h"
 
+#include "config/load.h"
 #include "model/schedule.h"
 
 #include <gpusim/digest.h>
@@ -119,6 +120,12 @@ char *gpusim_cluster_digest(const GpusimCluster *cluster)
     g_checksum_update(sum, (const guchar *)yaml, -1);
     add_settings(sum, cluster->unmodelled);
     add_settings(sum, cluster->approximated);
+    for (guint i = 0; i < cluster_count_alternatives(cluster); i++) {
+        const LineList *model = &g_array_index(cluster->source->fitted->alternatives, LineList, i);
+        ADD_NUMBERS(sum, i);
+        for (const char *const *line = line_list_get(model); *line != NULL; line++)
+            add_text(sum, *line);
+    }
     for (const GpusimDiagnostic *const *each = warnings_get_diagnostics(cluster->warnings); *each != NULL;
          each++)
         if ((*each)->subject != NULL &&

@@ -183,13 +183,15 @@ GpusimCluster *cluster_refit(const GpusimCluster *site, const char *const *lines
 guint cluster_count_alternatives(const GpusimCluster *cluster)
 {
     const Fitted *fitted = cluster_baseline(cluster)->source->fitted;
-    return fitted != NULL && fitted_equal(fitted, cluster->source->fitted) ? fitted->alternatives->len : 0;
+    return fitted != NULL && fitted_equal(fitted, cluster->source->fitted)
+               ? cluster->source->fitted->alternatives->len
+               : 0;
 }
 
 GpusimCluster *cluster_load_alternative(const GpusimCluster *cluster, guint index, const GpusimTrace *trace,
                                         GError **error)
 {
-    const Fitted *fitted = cluster_baseline(cluster)->source->fitted;
+    const Fitted *fitted = cluster->source->fitted;
     g_autoptr(Fitted) model = fitted_new(NULL);
     line_list_add_all(&model->best, &fitted->best);
     line_list_add_all(&model->best, &g_array_index(fitted->alternatives, LineList, index));

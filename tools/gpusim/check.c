@@ -123,6 +123,7 @@ static gboolean replay(Work *work, GError **error)
     g_auto(ProgressBar) bar = {.label = "Replaying"};
     GpusimReplicateOptions how;
     replicate_options_init(&how, options, NULL, &bar, NULL);
+    how.best_model_only = TRUE; /* a stored baseline has no other */
     how.replicates = own.baseline != NULL ? outcome->replicates : 1;
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
     g_ptr_array_add(alone, outcome->scenario);

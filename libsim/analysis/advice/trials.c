@@ -217,6 +217,7 @@ static gboolean run_batch(Stretch stretch, Stage stage, Trial *const *batch, gui
         .progress = report_progress,
         .progress_data = &stretch,
         .deadline = find_deadline(trials, stage),
+        .best_model_only = stage != STAGE_WHOLE,
     };
     g_autoptr(GPtrArray) results = gpusim_replicate(list, &how, error);
     trials->budget_hit |= results == NULL && *error == NULL;

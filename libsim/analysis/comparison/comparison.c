@@ -58,6 +58,7 @@ GpusimComparison *compare_replicates(const GpusimReplicates *baseline, const Gpu
     compare_groups(&pairing);
     comparison->verdict = judge_replays(comparison, baseline->schedule, changed->schedule);
     weigh_doubts(comparison, baseline->schedule, changed->schedule);
+    compare_other_models(&pairing, resamples);
     compare_configurations(&pairing);
     warn_of_misreadings(&pairing);
     blocks_clear(&pairing.blocks);
@@ -123,6 +124,7 @@ double gpusim_comparison_get(const GpusimComparison *comparison, const char *fig
         FIGURE(newly.timed_out),     FIGURE(newly.preempted), FIGURE(newly.node_failed),
         FIGURE(identical),           FIGURE(sharing.speed),   FIGURE(sharing.stated),
         FIGURE(sharing.by_policy),   FIGURE(backlog),         FIGURE(moved_work),
+        FIGURE(models.count),        FIGURE(models.least),    FIGURE(models.most),
         FIGURE(users.compared),      FIGURE(users.gain),      FIGURE(users.lose),
     };
     for (gsize i = 0; i < G_N_ELEMENTS(figures); i++)

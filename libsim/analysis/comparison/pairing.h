@@ -18,6 +18,9 @@ typedef struct {
     struct {
         double speed, stated, by_policy;
     } sharing;
+    struct {
+        double count, least, most;
+    } models;
 } Figures;
 
 struct GpusimComparison {
@@ -129,5 +132,6 @@ void compare_shares(Pairing *pairing);
 void compare_losses(Pairing *pairing);
 void compare_sharing(Pairing *pairing);
 void compare_groups(Pairing *pairing);
+void compare_other_models(Pairing *pairing, gboolean resamples); /* widens the changes, and adds none */
 void compare_configurations(Pairing *pairing);
 void warn_of_misreadings(Pairing *pairing);

@@ -3,12 +3,14 @@
 
 #include "analysis/comparison/jitter.h"
 #include "base/sized.h"
+#include "config/load.h"
 
 enum {
     /* Unless told, a scenario gets as many replays as make up this many jobs, within these bounds. */
     JOBS_TO_REPLAY = 100000,
     FEWEST_BY_DEFAULT = 3,
     MOST_BY_DEFAULT = 20,
+    MOST_OF_OTHER_MODEL = 5,
 
     LONGEST_RUN_S = (1 << 27) - 1,
 };
@@ -80,7 +82,7 @@ static void run_task(gpointer data, G_GNUC_UNUSED gpointer unused)
     GpusimSimulateOptions how = {.size = sizeof how,
                                  .progress = report_progress,
                                  .progress_data = task,
-                                 .census = is_plain,
+                                 .census = is_plain && task->replicates->own_cluster == NULL,
                                  .is_cancelled = is_past_deadline,
                                  .cancel_data = options,
                                  .seed = is_plain ? options->seed : derive_seed(options->seed, task->number)};
@@ -102,21 +104,43 @@ static void run_task(gpointer data, G_GNUC_UNUSED gpointer unused)
     report_progress(1, task);
 }
 
-static GpusimReplicates *add_tasks(GArray *tasks, Work *work, const GpusimScenario *given)
+static GpusimReplicates *add_tasks(GArray *tasks, Work *work, GpusimScenario scenario, guint count)
 {
-    Task task = {
-        .work = work, .scenario.size = sizeof task.scenario, .replicates = g_new0(GpusimReplicates, 1)};
-    sized_copy(&task.scenario, given);
-    guint count = work->options.replicates;
-    if (count == 0)
-        count = CLAMP(JOBS_TO_REPLAY / MAX(1, given->trace->jobs->len), FEWEST_BY_DEFAULT, MOST_BY_DEFAULT);
-    *task.replicates = (GpusimReplicates){.count = count,
-                                          .seed = work->options.seed,
-                                          .policy = g_strdup(gpusim_policy_get_spec(given->policy)),
-                                          .each = g_new0(Replicate, count)};
+    Task task = {.work = work, .scenario = scenario, .replicates = g_new0(GpusimReplicates, 1)};
+    *task.replicates = (GpusimReplicates){
+        .count = count,
+        .seed = work->options.seed,
+        .policy = g_strdup(gpusim_policy_get_spec(scenario.policy)),
+        .each = g_new0(Replicate, count),
+        .other_models = g_ptr_array_new_with_free_func((GDestroyNotify)gpusim_replicates_free)};
     for (; task.number < count; task.number++)
         g_array_append_val(tasks, task);
     return task.replicates;
+}
+
+/* Adds the scenario's replicates to `results`, and the tasks that will fill them to `tasks`. */
+static gboolean add_scenario(GPtrArray *results, GArray *tasks, Work *work, const GpusimScenario *given,
+                             GError **error)
+{
+    GpusimScenario scenario = {.size = sizeof scenario};
+    sized_copy(&scenario, given);
+    guint count = work->options.replicates;
+    if (count == 0)
+        count = CLAMP(JOBS_TO_REPLAY / MAX(1, given->trace->jobs->len), FEWEST_BY_DEFAULT, MOST_BY_DEFAULT);
+    GpusimReplicates *best = add_tasks(tasks, work, scenario, count);
+    g_ptr_array_add(results, best);
+
+    guint alternatives = work->options.best_model_only ? 0 : cluster_count_alternatives(given->cluster);
+    for (guint i = 0; i < alternatives; i++) {
+        GpusimCluster *cluster = cluster_load_alternative(given->cluster, i, given->trace, error);
+        if (cluster == NULL)
+            return FALSE;
+        scenario.cluster = cluster;
+        GpusimReplicates *other = add_tasks(tasks, work, scenario, MIN(count, MOST_OF_OTHER_MODEL));
+        other->own_cluster = cluster;
+        g_ptr_array_add(best->other_models, other);
+    }
+    return TRUE;
 }
 
 /* Plain replays take the longest, so they go first. */
@@ -144,7 +168,8 @@ GPtrArray *gpusim_replicate(const GpusimScenario *const *scenarios, const Gpusim
     g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func((GDestroyNotify)gpusim_replicates_free);
     g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
     for (; *scenarios != NULL; scenarios++)
-        g_ptr_array_add(results, add_tasks(tasks, &work, *scenarios));
+        if (!add_scenario(results, tasks, &work, *scenarios, error))
+            return NULL;
     work.task_count = tasks->len;
     g_mutex_init(&work.lock);
     run_tasks(tasks, work.options.threads);
@@ -171,6 +196,8 @@ void gpusim_replicates_free(GpusimReplicates *replicates)
         gpusim_summary_free(replicates->each[i].summary);
     }
     gpusim_schedule_free(replicates->schedule);
+    gpusim_cluster_free(replicates->own_cluster);
+    g_ptr_array_unref(replicates->other_models);
     g_free(replicates->each);
     g_free(replicates->policy);
     g_free(replicates);

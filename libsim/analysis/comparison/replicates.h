@@ -34,6 +34,8 @@ struct GpusimReplicates {
     char *policy; /* its spec */
     GpusimSchedule *schedule;
     Replicate *each;
+    GPtrArray *other_models; /* of GpusimReplicates: the scenario under each alternative of its fitted file */
+    GpusimCluster *own_cluster; /* in those; else NULL */
 };
 
 /* gpusim_compare() of replicates that match. Without `resamples`, verdicts cover these very jobs only. */

@@ -25,6 +25,7 @@ Repetition repetition_of(const GpusimScenario *baseline, const GpusimReplicates 
     repetition.options.replicates = replicates->count;
     repetition.options.seed = replicates->seed;
     repetition.options.deadline = 0;
+    repetition.options.best_model_only = TRUE;
     return repetition;
 }
 

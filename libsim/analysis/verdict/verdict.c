@@ -85,6 +85,53 @@ void weigh_assumption(GpusimComparison *comparison, const GpusimComparison *othe
     withdraw_verdict(comparison, reason, remedy);
 }
 
+/* The first of `others` whose verdict is of one of two kinds, or NULL. */
+static const Verdict *find_verdict(const GPtrArray *others, VerdictKind kind, VerdictKind or_kind)
+{
+    for (guint i = 0; i < others->len; i++) {
+        const Verdict *verdict = &((const GpusimComparison *)others->pdata[i])->verdict;
+        if (verdict->kind == kind || verdict->kind == or_kind)
+            return verdict;
+    }
+    return NULL;
+}
+
+/* The verdict of another model that speaks most against `own`, or NULL. A price in jobs stands without one
+ * in waits. */
+static const Verdict *find_dissent(const Verdict *own, const GPtrArray *others)
+{
+    const Verdict *gain = find_verdict(others, VERDICT_BETTER, VERDICT_BETTER);
+    const Verdict *harm = find_verdict(others, VERDICT_WORSE, VERDICT_TRADE_OFF);
+    const Verdict *neither = find_verdict(others, VERDICT_UNCLEAR, VERDICT_UNCLEAR);
+    if (own->kind == VERDICT_BETTER)
+        return harm != NULL ? harm : neither;
+    if (own->kind == VERDICT_UNCLEAR)
+        return harm != NULL ? harm : gain;
+    return own->loses_jobs ? NULL : gain != NULL ? gain : own->kind == VERDICT_WORSE ? neither : NULL;
+}
+
+void weigh_models(GpusimComparison *comparison, const GPtrArray *others)
+{
+    Verdict *own = &comparison->verdict;
+    const Verdict *withdrawn = find_verdict(others, VERDICT_CANNOT_TELL, VERDICT_CANNOT_TELL);
+    if (own->kind != VERDICT_CANNOT_TELL && withdrawn != NULL)
+        withdraw_verdict(comparison, withdrawn->reason, withdrawn->remedy);
+    const Verdict *dissent = own->kind != VERDICT_CANNOT_TELL ? find_dissent(own, others) : NULL;
+    if (dissent == NULL)
+        return;
+    g_autofree char *reason =
+        g_strdup_printf("Models that fit the record disagree: it is %s under the best, and %s under another.",
+                        verdict_name(own->kind), verdict_name(dissent->kind));
+    if (own->kind != VERDICT_UNCLEAR && dissent->kind != VERDICT_UNCLEAR) {
+        withdraw_verdict(
+            comparison, reason,
+            "Give the site's real settings, or remove from the fitted file the alternatives that are wrong.");
+        return;
+    }
+    own->kind = VERDICT_UNCLEAR;
+    own->reason = add_sentence(comparison, "", reason);
+}
+
 void weigh_poor_fit(GpusimComparison *comparison)
 {
     comparison->verdict.has_poor_fit = TRUE;

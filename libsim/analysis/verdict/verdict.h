@@ -42,3 +42,6 @@ void weigh_poor_fit(GpusimComparison *comparison);
  * `assumption` completes "it is worse ...". */
 void weigh_assumption(GpusimComparison *comparison, const GpusimComparison *other, const char *assumption,
                       const char *remedy);
+
+/* Tempers it by `others`, the same comparison under the other models that fit the record. */
+void weigh_models(GpusimComparison *comparison, const GPtrArray *others);

@@ -29,8 +29,7 @@ const Check *pass_find_limit(const GpusimPass *pass, const Batch *batch)
 gboolean pass_is_held(const GpusimPass *pass, const Batch *batch)
 {
     return batch == pass->held_batch || pass_find_limit(pass, batch) != NULL ||
-           (batch->shape->reservation != 0 &&
-            !node_calendar_is_open_for(pass->replay->calendar, batch->shape, pass->replay->now));
+           batch->planned_s > pass_longest_by_calendar(pass, batch->shape);
 }
 
 /* Limits on TRES go by what a job would really get, which only its placement shows. */

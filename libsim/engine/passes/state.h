@@ -115,3 +115,15 @@ gboolean try_start_among(GpusimPass *pass, const QueueEntry *entry, const Bitset
 
 /* named-nodes.c: as gpusim_pass_try_start_on(), with an error in place of the fault. */
 gboolean start_on_named_nodes(GpusimPass *pass, const QueueEntry *entry, const char *nodes, GError **error);
+
+/* How long a job of this shape may be planned to run if the calendar is to let it start; -1 if its own
+ * reservation is not in force. A longer job is held, like one that waits for a limit. */
+static inline gint64 pass_longest_by_calendar(const GpusimPass *pass, const Shape *shape)
+{
+    const Replay *replay = pass->replay;
+    if (G_LIKELY(!replay->calendar->any))
+        return G_MAXINT64;
+    if (shape->reservation != 0)
+        return node_calendar_is_open_for(replay->calendar, shape, replay->now) ? G_MAXINT64 : -1;
+    return node_calendar_longest_opening(replay->calendar, shape, replay->now);
+}

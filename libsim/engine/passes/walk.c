@@ -1,28 +1,22 @@
 /* Going through the queue: which jobs the policy is offered, and which it has told the pass to leave out. */
 #include "engine/passes/state.h"
 
-static gboolean reservation_is_open(const GpusimPass *pass, const Shape *shape)
-{
-    return shape->reservation == 0 ||
-           node_calendar_is_open_for(pass->replay->calendar, shape, pass->replay->now);
-}
-
 /* A blocked partition's first job must still be met, since it blocks the partition's rivals. */
 static gint64 longest_to_meet(const Shape *shape, gpointer data)
 {
     GpusimPass *pass = data;
     const PartitionState *partition = &pass->partitions[shape->partition];
-    if (partition->blocks_rivals || !reservation_is_open(pass, shape))
-        return -1;
-    return partition->skips_unstartable && !partition->is_blocked ? fit_cache_longest_s(pass->cache, shape)
-                                                                  : G_MAXINT64;
+    gint64 longest_s = partition->blocks_rivals ? -1 : pass_longest_by_calendar(pass, shape);
+    if (longest_s < 0 || !partition->skips_unstartable || partition->is_blocked)
+        return longest_s;
+    gint64 fitting_s = fit_cache_longest_s(pass->cache, shape);
+    return MIN(longest_s, fitting_s);
 }
 
 static gint64 longest_to_compete(const Shape *shape, gpointer data)
 {
     const GpusimPass *pass = data;
-    return pass->partitions[shape->partition].is_blocked || !reservation_is_open(pass, shape) ? -1
-                                                                                              : G_MAXINT64;
+    return pass->partitions[shape->partition].is_blocked ? -1 : pass_longest_by_calendar(pass, shape);
 }
 
 static inline gboolean skips_client(const GpusimPass *pass, guint client)
@@ -117,7 +111,8 @@ static inline gboolean is_offered(GpusimPass *pass, const Batch *batch)
         return FALSE;
     if (!partition->is_blocked)
         return !(partition->skips_unstartable && fit_cache_rules_out(pass->cache, batch)) &&
-               reservation_is_open(pass, batch->shape) && limits_let_offer(pass, batch);
+               batch->planned_s <= pass_longest_by_calendar(pass, batch->shape) &&
+               limits_let_offer(pass, batch);
     if (!partition->blocks_rivals && !pass_is_held(pass, batch))
         block_rivals(pass, batch);
     return FALSE;

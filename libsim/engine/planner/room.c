@@ -191,7 +191,14 @@ static gboolean choose_room_after_moves(Planner *planner, const Search *search, 
 
 static gboolean search_room(Planner *planner, const Search *search, Miss *miss)
 {
-    *miss = (Miss){ALREADY, MISS_PROVEN};
+    const Timelines *timelines = &planner->timelines;
+    gint64 closure =
+        timelines->calendar->any && !search->ignores_calendar
+            ? node_calendar_first_closure(timelines->calendar, search->shape, timelines->now, search->until)
+            : NEVER;
+    *miss = (Miss){closure != NEVER ? closure : ALREADY, MISS_PROVEN};
+    if (closure != NEVER)
+        return FALSE;
     if (choose_room(planner, search, miss) ||
         (miss->deadline != ALREADY && choose_room_after_moves(planner, search, miss)))
         return TRUE;
@@ -253,6 +260,8 @@ gboolean planner_fits_if_empty(Planner *planner, const Shape *shape, gint64 unti
     if (!timelines->calendar->any && !bitset_overlaps(shape->nodes, timelines->closed, layout->node_count) &&
         !bitset_overlaps(shape->nodes, timelines->with_deadline, layout->node_count))
         return TRUE;
+    if (node_calendar_first_closure(timelines->calendar, shape, timelines->now, until) != NEVER)
+        return FALSE;
 
     guint enough = shape_is_uniform(shape) ? (guint)shape->nodes_min : G_MAXUINT;
     Offers *offers = &planner->offers;

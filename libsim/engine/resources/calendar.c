@@ -197,6 +197,47 @@ gboolean node_calendar_begins_within(const NodeCalendar *calendar, const Bitset 
     return FALSE;
 }
 
+static gboolean closes_all(const NodeCalendar *calendar, const Reservation *reservation, const Shape *shape)
+{
+    if (reservation->cpus != NULL || reservation->guest_list != 0 || shape->reservation != 0)
+        return FALSE;
+    for (guint word = 0; word < bitset_words(calendar->layout->node_count); word++)
+        if ((shape->nodes[word] & ~reservation->nodes[word]) != 0)
+            return FALSE;
+    return TRUE;
+}
+
+gint64 node_calendar_first_closure(const NodeCalendar *calendar, const Shape *shape, gint64 from,
+                                   gint64 until)
+{
+    gint64 first = NEVER;
+    const Reservation *each = NULL;
+    for (guint place = 0;
+         (each = node_calendar_next(calendar, calendar->layout->node_count, from, until, &place)) != NULL;)
+        if (closes_all(calendar, each, shape))
+            first = MIN(first, MAX(from, occurrence_after(each, from)));
+    return first;
+}
+
+gint64 node_calendar_longest_opening(const NodeCalendar *calendar, const Shape *shape, gint64 now)
+{
+    static const gint64 most_hours_apart[] = {[REPEAT_HOURLY] = 1,
+                                              [REPEAT_DAILY] = 24,
+                                              [REPEAT_WEEKDAY] = 72,
+                                              [REPEAT_WEEKEND] = 144,
+                                              [REPEAT_WEEKLY] = 168};
+    const GArray *bookings = calendar->bookings[calendar->layout->node_count];
+    gint64 longest_s = G_MAXINT64;
+    for (guint i = 0; bookings != NULL && i < bookings->len; i++) {
+        const Reservation *each = reservation_at(calendar, g_array_index(bookings, guint, i));
+        if (each->start > now)
+            break;
+        if (each->repeat != REPEAT_NEVER && closes_all(calendar, each, shape))
+            longest_s = MIN(longest_s, most_hours_apart[each->repeat] * HOUR_S - (each->end - each->start));
+    }
+    return MAX(longest_s, -1);
+}
+
 /* For a reservation on the node, and a job that starts at a time. */
 static gboolean keeps_off(const NodeCalendar *calendar, const Reservation *reservation, guint node,
                           const Shape *shape, gint64 time)

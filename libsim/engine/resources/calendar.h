@@ -44,6 +44,13 @@ gboolean node_calendar_is_open_for(const NodeCalendar *calendar, const Shape *sh
 gboolean node_calendar_begins_within(const NodeCalendar *calendar, const Bitset *nodes, gint64 after,
                                      gint64 until);
 
+/* When a reservation that closes all the shape's nodes to it is first in force in [from, until), or NEVER. */
+gint64 node_calendar_first_closure(const NodeCalendar *calendar, const Shape *shape, gint64 from,
+                                   gint64 until);
+
+/* The longest time that such reservations, if they have begun to recur, will ever leave the shape. */
+gint64 node_calendar_longest_opening(const NodeCalendar *calendar, const Shape *shape, gint64 now);
+
 /* The first reservation that keeps the shape off all or part of the node in [from, until), or NULL. */
 const Reservation *node_calendar_find(const NodeCalendar *calendar, guint node, const Shape *shape,
                                       gint64 from, gint64 until, gint64 *start, gint64 *end);

@@ -23,11 +23,15 @@ typedef struct {
     GpusimProgressFunc progress; /* called from one thread at a time */
     gpointer progress_data;
     gint64 deadline; /* by g_get_monotonic_time(): if the replays have not ended by then, the call gives up */
+    gboolean best_model_only; /* the alternatives of a fitted file are not replayed */
 } GpusimReplicateOptions;
 
 /* The replays of one scenario. The first is the plain one that gpusim_simulate() makes with the same seed.
  * The others have seeds of their own, and their arrivals are a little later, in the same order. It is
- * read-only, so threads may share it. The scenario's cluster and trace must outlive it. */
+ * read-only, so threads may share it. The scenario's cluster and trace must outlive it.
+ *
+ * Each alternative of a fitted file gets up to 5 replays too, for which the cluster's files are read again.
+ * A comparison's intervals then cover all those models, and its verdict holds under each. */
 typedef struct GpusimReplicates GpusimReplicates;
 
 /* Replays the NULL-terminated `scenarios` side by side, and returns a GpusimReplicates for each, which does
@@ -93,6 +97,8 @@ GPUSIM_API gboolean gpusim_comparison_find_change(const GpusimComparison *compar
  *                     by so much that waits depend on the trace's length; else 0
  *   moved_work        by how much the share of GPU time changes that jobs spend on another type than
  *                     their own
+ *   models.count      1, and 1 more for each alternative of a fitted file that both scenarios have
+ *   models.least, models.most    the range of the change in the mean wait under those models
  *   jobs.compared     jobs that ran in both plain replays
  *   jobs.sooner, jobs.later      those of them that waited less, and more
  *   jobs.other_gpu_type          those that ran on another type of GPU, for just as long

@@ -231,6 +231,12 @@ static void put_facts(Page *page, const json_t *scenario, gsize index)
         page_fact(page, "", "... and more, which --format json lists");
     for (guint i = 0; i < notes->len; i++)
         page_fact(page, "Note", "%s", (const char *)notes->pdata[i]);
+    if (number_at(scenario, "comparison.models.count") > 1)
+        page_fact(page, "Models",
+                  "%s fit the record, and change the mean wait by %s to %s; the intervals cover all",
+                  page_count(page, number_at(scenario, "comparison.models.count")),
+                  page_delta(page, "wait.mean", number_at(scenario, "comparison.models.least")),
+                  page_delta(page, "wait.mean", number_at(scenario, "comparison.models.most")));
     page_fact(page, "Jobs", "%s ran in both and are compared: %s wait less, %s more",
               page_count(page, number_at(scenario, "comparison.jobs.compared")),
               page_count(page, number_at(scenario, "comparison.jobs.sooner")),

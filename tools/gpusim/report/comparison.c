@@ -61,7 +61,8 @@ static json_t *figures_json(const GpusimComparison *comparison)
         "replicates",          "blocks",          "block_days",          "jobs.compared",
         "jobs.sooner",         "jobs.later",      "jobs.other_gpu_type", "newly.rejected",
         "newly.never_started", "newly.timed_out", "newly.preempted",     "newly.node_failed",
-        "moved_work",          "users.compared",  "users.gain",          "users.lose"};
+        "moved_work",          "users.compared",  "users.gain",          "users.lose",
+        "models.count",        "models.least",    "models.most"};
     json_t *object = json_pack("{sb sb}", "identical", gpusim_comparison_get(comparison, "identical") > 0,
                                "backlog", gpusim_comparison_get(comparison, "backlog") > 0);
     for (gsize i = 0; i < G_N_ELEMENTS(figures); i++)
