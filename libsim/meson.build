@@ -115,6 +115,7 @@ libsim_sources = files(
   'config/inferring/infer.c',
   'config/inferring/nodes.c',
   'config/inferring/removed-nodes.c',
+  'config/inferring/totals.c',
   'config/keys/accounting.c',
   'config/keys/checked.c',
   'config/keys/irrelevant.c',

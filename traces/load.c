@@ -8,6 +8,7 @@
 #include "traces/records/conditions.h"
 #include "traces/repeats.h"
 #include "traces/scripts.h"
+#include "traces/tried/tried.h"
 #include "traces/window.h"
 
 enum {
@@ -286,6 +287,12 @@ static gboolean read_all(Reading *reading, const char *const *paths, GError **er
         !parse_bound(reading, "--from", options->from, &from, error) ||
         !parse_bound(reading, "--to", options->to, &to, error))
         return FALSE;
+    if ((paths == NULL || *paths == NULL) && options->submit != NULL) {
+        trace->format = "memory";
+        trace->has_dates = from >= EARLIEST_EPOCH_TIME;
+        settle_zone(reading);
+        return read_tried_jobs(reading, from, error);
+    }
     if (paths == NULL || *paths == NULL)
         return fail(error, "no trace was given; name one with --trace FILE");
 
@@ -317,7 +324,7 @@ static gboolean read_all(Reading *reading, const char *const *paths, GError **er
         reading->calendar.saw_date ||
         (trace->jobs->len > 0 && trace_job(trace, trace->by_submit[0])->submit >= EARLIEST_EPOCH_TIME);
     cut_to_window(reading, from, to, may_repeat);
-    return check_doubts(reading, error);
+    return check_doubts(reading, error) && (options->submit == NULL || read_tried_jobs(reading, from, error));
 }
 
 GpusimTrace *gpusim_trace_load(const char *const *paths, const GpusimTraceOptions *options, GError **error)

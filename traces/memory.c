@@ -120,7 +120,14 @@ static int compare_submit_times(gconstpointer a, gconstpointer b, gpointer trace
                    trace_job(trace, *(const guint32 *)b)->submit);
 }
 
-/* Of jobs that are submitted at the same time, those that were there before stay ahead. */
+void trace_order_added(GpusimTrace *trace, guint first)
+{
+    trace->by_submit = g_renew(guint32, trace->by_submit, trace->jobs->len + 1);
+    for (guint32 i = first; i < trace->jobs->len; i++)
+        trace->by_submit[i] = i;
+    g_qsort_with_data(trace->by_submit, (gint)trace->jobs->len, sizeof(guint32), compare_submit_times, trace);
+}
+
 static gboolean add_jobs(GpusimTrace *trace, const GpusimJobSpec *jobs, gsize count, GError **error)
 {
     guint first = trace->jobs->len;
@@ -131,10 +138,7 @@ static gboolean add_jobs(GpusimTrace *trace, const GpusimJobSpec *jobs, gsize co
         if (!add_job(trace, &spec, error))
             return FALSE;
     }
-    trace->by_submit = g_renew(guint32, trace->by_submit, trace->jobs->len + 1);
-    for (guint32 i = first; i < trace->jobs->len; i++)
-        trace->by_submit[i] = i;
-    g_qsort_with_data(trace->by_submit, (gint)trace->jobs->len, sizeof(guint32), compare_submit_times, trace);
+    trace_order_added(trace, first);
     return TRUE;
 }
 

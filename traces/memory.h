@@ -14,3 +14,6 @@ GpusimJobSpec job_spec_at(const GpusimJobSpec *jobs, gsize index);
 GpusimTrace *trace_extension_new(const GpusimTrace *original, const GpusimJobSpec *jobs, gsize count,
                                  GError **error);
 void trace_extension_free(GpusimTrace *extension);
+
+/* Puts the jobs from `first` on in order of submission. At the same time, those before them stay ahead. */
+void trace_order_added(GpusimTrace *trace, guint first);

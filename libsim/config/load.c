@@ -80,6 +80,7 @@ static gboolean read_all(GpusimCluster *cluster, Draft *draft, const GpusimTrace
             "%s: no nodes are defined; add the output of scontrol show node as another --cluster, or a "
             "line such as NodeName=g[1-4] CPUs=32 Gres=gpu:4",
             *paths != NULL ? *paths : "the cluster");
+    cluster->inferred |= infer_from_totals(draft);
     return inventory_check(draft, error) && add_maui_classes(draft, error);
 }
 

@@ -102,4 +102,10 @@ engine_sources = files(
   'stepping/journal.c',
   'stepping/steps.c',
   'stepping/views.c',
+  'tryout/alternatives.c',
+  'tryout/amounts.c',
+  'tryout/probe.c',
+  'tryout/refusals.c',
+  'tryout/remarks.c',
+  'tryout/tryout.c',
 )

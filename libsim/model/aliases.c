@@ -61,9 +61,11 @@ void gpusim_aliases_cover_trace(GpusimAliases *aliases, GpusimTrace *trace)
     for (int only_aliases = TRUE; only_aliases >= FALSE; only_aliases--) {
         meet_people(aliases, trace, trace->history, only_aliases);
         meet_people(aliases, trace, trace->jobs, only_aliases);
+        meet_people(aliases, trace, trace->tried, only_aliases);
     }
     g_autoptr(GHashTable) node_lists = g_hash_table_new(NULL, NULL);
     meet_places(trace, trace->history, node_lists);
     meet_places(trace, trace->jobs, node_lists);
+    meet_places(trace, trace->tried, node_lists);
     meet_nodes(aliases, node_lists);
 }

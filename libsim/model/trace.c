@@ -21,6 +21,8 @@ GpusimTrace *trace_new(void)
     trace->history = g_array_new(FALSE, FALSE, sizeof(Job));
     trace->window_end = G_MAXINT64;
     trace->later = g_array_new(FALSE, FALSE, sizeof(Job));
+    trace->tried = g_array_new(FALSE, FALSE, sizeof(Job));
+    trace->tried_lines = g_ptr_array_new();
     trace->requests = g_ptr_array_new_with_free_func(g_free);
     trace->request_index = g_hash_table_new(hash_request, same_request);
     trace->names = names_new();
@@ -39,6 +41,8 @@ void gpusim_trace_free(GpusimTrace *trace)
     g_array_unref(trace->jobs);
     g_array_unref(trace->history);
     g_array_unref(trace->later);
+    g_array_unref(trace->tried);
+    g_ptr_array_unref(trace->tried_lines);
     g_free(trace->by_submit);
     g_hash_table_unref(trace->request_index);
     g_ptr_array_unref(trace->requests);
@@ -124,7 +128,7 @@ void gpusim_trace_get_info(const GpusimTrace *trace, GpusimTraceInfo *info)
 
 gint64 find_replay_start(const GpusimTrace *trace)
 {
-    gboolean has_starts = trace->history->len > 0;
+    gboolean has_starts = trace->history->len > 0 || (trace->is_queue && trace->tried->len > 0);
     for (guint i = 0; i < trace->jobs->len && trace->window_start != GPUSIM_NO_TIME && !has_starts; i++)
         has_starts = trace_job(trace, i)->start != GPUSIM_NO_TIME;
     if (has_starts)

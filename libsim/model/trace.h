@@ -132,6 +132,10 @@ struct GpusimTrace {
     gint64 window_end; /* G_MAXINT64 if it does not */
     GArray *later;     /* of Job, in order: arrivals from then on, which compete but count as skipped */
 
+    /* Jobs that a user is about to submit take part only in a tryout. */
+    GArray *tried;          /* of Job; an array is one */
+    GPtrArray *tried_lines; /* the options of each, as in "sbatch --nodes=2" */
+
     const char *format;
     GArray *clusters;     /* of Name: those that its jobs' records name, each once; at most MAX_CLUSTERS */
     const char *timezone; /* of times that name none, in the cluster's files too; NULL for UTC */

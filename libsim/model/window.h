@@ -17,7 +17,7 @@ static inline double overlap_s(TimeRange range, gint64 from, gint64 to)
 /* When the replay begins. `trace` may be NULL. */
 static inline gint64 replay_start(const GpusimTrace *trace)
 {
-    if (trace == NULL || trace->jobs->len == 0)
+    if (trace == NULL || trace->jobs->len + trace->tried->len == 0)
         return 0;
     return trace->window_start != GPUSIM_NO_TIME ? trace->window_start
                                                  : trace_job(trace, trace->by_submit[0])->submit;

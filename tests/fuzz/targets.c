@@ -106,6 +106,21 @@ static void feed_scripts(Input *input)
     }
 }
 
+/* A batch script or a command line to try. One that names a path could lead out of the folder. */
+static void feed_submission(Input *input)
+{
+    GpusimTraceOptions options = {sizeof options, .submit = LIST(first)};
+    if (g_regex_match_simple("(?<![!\\w])/|\\.\\.", input->text, G_REGEX_RAW, 0))
+        return;
+    g_autoptr(GpusimTrace) trace = gpusim_trace_load(NULL, &options, &input->error);
+    if (!succeeded(input, trace) || input->policy == NULL)
+        return;
+    g_autoptr(GpusimCluster) cluster = gpusim_cluster_load(LIST(example_cluster), NULL, trace, NULL);
+    g_autoptr(GpusimPolicy) policy = gpusim_policy_load(input->policy, NULL);
+    g_autoptr(GpusimTryout) tryout = gpusim_try_jobs(cluster, trace, policy, NULL, &input->error);
+    succeeded(input, tryout);
+}
+
 static void feed_cluster(Input *input)
 {
     replay_example(input, LIST(first), NULL);
@@ -188,6 +203,7 @@ static const Target targets[] = {
     {"scontrol-jobs", feed_trace},
     {"columns", feed_columns},
     {"scripts", feed_scripts},
+    {"submit", feed_submission},
     {"slurm-conf", feed_cluster},
     {"cluster-yaml", feed_cluster},
     {"cluster-listings", feed_two_cluster_files},

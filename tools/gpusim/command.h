@@ -19,6 +19,7 @@ typedef struct {
     gboolean skips_fitted; /* no option: the cluster is loaded without an earlier calibration */
     char *policy;
     char *operand;
+    char **submits; /* jobs to try; borrowed */
     char **by;
     char *jobs_file, *output_file, *report_file;
     char *title; /* of the report */

@@ -1,66 +1,65 @@
-/* gpusim explain: tell why one job waited. */
-#include "console/terminal.h"
+/* gpusim explain: tell why one job waited, or what would become of jobs that have yet to be submitted. */
 #include "report/story.h"
+#include "report/tryout.h"
 
-#include <string.h>
+static char **submits;
 
-enum {
-    PARTS_SUGGESTED = 3
+static const GOptionEntry entries[] = {
+    {"submit", 0, 0, TEXTS, &submits,
+     "In place of JOB, try a batch script or options of sbatch; nothing is run, and --trace is optional "
+     "(repeatable)",
+     "SCRIPT-OR-OPTIONS"},
+    {0},
 };
 
-/* Fills `runs` with the indices of the job's runs. */
-static gboolean find_runs(const GpusimSchedule *schedule, const char *job_id, GArray *runs, GError **error)
+static gboolean try_jobs(Options options, GError **error)
 {
-    g_autoptr(GString) parts = g_string_new(NULL);
-    gsize length = strlen(job_id);
-    guint part_count = 0;
-    for (gsize i = 0; i < gpusim_schedule_count_runs(schedule); i++) {
-        GpusimRun run = {.size = sizeof run};
-        gpusim_schedule_get_run(schedule, i, &run);
-        if (strncmp(run.job_id, job_id, length) != 0)
-            continue;
-        if (run.job_id[length] == '\0')
-            g_array_append_val(runs, i);
-        else if (strchr("_+", run.job_id[length]) != NULL && part_count++ < PARTS_SUGGESTED)
-            g_string_append_printf(parts, "%s%s", parts->len > 0 ? ", " : "", run.job_id);
-    }
-    if (runs->len > 0)
-        return TRUE;
-    if (part_count > 0)
-        return usage_error(error, "job %s has several tasks or parts; name one, such as %s", job_id,
-                           parts->str);
-    return usage_error(
-        error,
-        "the replay has no job \"%s\"; spell its id as the trace does (an array task is 12_3), "
-        "and check --from and --to",
-        job_id);
+    g_auto(GStrv) owned = options.submits = g_steal_pointer(&submits);
+    if (options.operand != NULL)
+        return usage_error(
+            error,
+            "\"%s\" stands beside --submit; put the job's options in one pair of quotes, as in "
+            "--submit '-N2 --gres=gpu:4 job.sh'",
+            options.operand);
+    if (options.traces == NULL && options.clusters == NULL && options.changes == NULL)
+        return usage_error(
+            error, "no cluster was given; add --cluster with a slurm.conf, or with what scontrol show "
+                   "partition prints");
+    g_auto(Replay) replay = {0};
+    if (!replay_run(&replay, &options, error))
+        return FALSE;
+    replay_say_warnings(&replay, options.format);
+    print_tryout(&replay, options.format);
+    return TRUE;
 }
 
 static gboolean explain(const Options *options, GError **error)
 {
+    if (submits != NULL)
+        return try_jobs(*options, error);
     if (options->operand == NULL)
-        return usage_error(error, "no job was named; try gpusim explain 1234 --trace jobs.sacct");
+        return usage_error(
+            error, "no job was named; try gpusim explain 1234 --trace jobs.sacct, or --submit job.sh");
     g_auto(Replay) replay = {0};
-    g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(gsize));
-    if (!replay_run(&replay, options, error) || !find_runs(replay.schedule, options->operand, runs, error))
+    g_auto(Story) story = {0};
+    if (!replay_run(&replay, options, error) ||
+        !story_init(&story, &replay, replay.schedule, options->operand, error))
         return FALSE;
-    g_autoptr(GArray) waits = g_array_new(FALSE, FALSE, sizeof(GpusimWait));
-    for (GpusimWait wait = {.size = sizeof wait};
-         gpusim_schedule_get_wait(replay.schedule, waits->len, &wait);)
-        g_array_append_val(waits, wait);
     replay_say_warnings(&replay, options->format);
-    print_story(&(Story){&replay, runs, waits}, options->format);
+    print_story(&story, options->format);
     return TRUE;
 }
 
 const Command explain_command = {
     .name = "explain",
     .operand = "JOB",
-    .summary = "Tell why one job waited, behind what, and which GPUs stood idle meanwhile.",
-    .examples =
-        "Examples:\n"
-        "  gpusim explain 4211 --trace jobs.sacct --cluster /etc/slurm/slurm.conf\n"
-        "  gpusim explain 4300_7 --trace jobs.sacct --cluster site/ --policy recorded --format json\n",
+    .summary = "Tell why one job waited, or what a new one would be given and when.",
+    .examples = "Examples:\n"
+                "  gpusim explain 4211 --trace jobs.sacct --cluster /etc/slurm/slurm.conf\n"
+                "  gpusim explain 4300_7 --trace jobs.sacct --cluster site/ --policy recorded --format json\n"
+                "  gpusim explain --submit job.sh --cluster /etc/slurm/slurm.conf --trace queue.txt\n"
+                "  gpusim explain --submit '-N3 --gres=gpu:6' --cluster partitions.txt\n",
     .takes = TAKES_TRACE | TAKES_CLUSTER | TAKES_REPLAY | TAKES_FORMAT | TAKES_SEED,
+    .entries = entries,
     .run = explain,
 };

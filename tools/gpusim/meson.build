@@ -67,6 +67,7 @@ command_sources = files(
   'report/style-markdown.c',
   'report/style-text.c',
   'report/summary.c',
+  'report/tryout.c',
   'report/validation-page.c',
   'report/validation.c',
   'report/verdict.c',

@@ -51,6 +51,10 @@ static const struct {
     [SUBMIT_USE_MIN_NODES] = {"use-min-nodes", 0},
     [SUBMIT_TIME] = {"time", 't'},
     [SUBMIT_QOS] = {"qos", 'q'},
+    [SUBMIT_JOB_NAME] = {"job-name", 'J'},
+    [SUBMIT_ACCOUNT] = {"account", 'A'},
+    [SUBMIT_UID] = {"uid", 0},
+    [SUBMIT_OVERCOMMIT] = {"overcommit", 'O'},
     [SUBMIT_CORE_SPEC] = {"core-spec", 'S'},
     [SUBMIT_THREAD_SPEC] = {"thread-spec", 0},
     [SUBMIT_CORES_PER_SOCKET] = {"cores-per-socket", 0},
@@ -79,19 +83,19 @@ static const struct {
 
 /* Options that have no effect on scheduling, or whose effect the record's columns show. The last are those of
  * the Pyxis plug-in. */
-#define IRRELEVANT_LETTERS "ADeEiIJkKlmMoOQrTuvWXZ"
-#define IRRELEVANT_NAMES                                                                                  \
-    "accel-bind|account|acctg-freq|argv|async|bcast|bcast-exclude|bell|chdir|cluster|clusters|comment|"   \
-    "compress|container|container-id|context|cpu-bind|cpu_bind|cpu-freq|disable-status|distribution|"     \
-    "environment|epilog|error|exact|export|export-file|external-launcher|get-user-env|gid|gpu-bind|"      \
-    "gpu-freq|het-group|ignore-pbs|ignore-signals|immediate|input|interactive|job-name|jobid|"            \
-    "kill-command|kill-on-bad-exit|label|mail-type|mail-user|mem-bind|mem-update|mpi|msg-timeout|"        \
-    "multi-prog|network|no-allocate|no-bell|no-kill|no-shell|oom-kill-step|open-mode|output|overcommit|"  \
-    "overlap|pack-group|parsable|preserve-env|profile|prolog|propagate|pty|quiet|quit-on-interrupt|"      \
-    "relative|resv-ports|runtime|send-libs|signal|slurmd-debug|stepmgr|task-epilog|task-prolog|"          \
-    "test-only|threads|treewidth|tres-bind|uid|unbuffered|verbose|wait|wait-all-nodes|wait-for-children|" \
-    "wckey|whole|x11|container-image|container-mounts|container-workdir|container-name|container-save|"   \
-    "container-env|container-mount-home|container-remap-root|container-entrypoint|container-writable|"    \
+#define IRRELEVANT_LETTERS "DeEiIkKlmMoQrTuvWXZ"
+#define IRRELEVANT_NAMES                                                                                \
+    "accel-bind|acctg-freq|argv|async|bcast|bcast-exclude|bell|chdir|cluster|clusters|comment|"         \
+    "compress|container|container-id|context|cpu-bind|cpu_bind|cpu-freq|disable-status|distribution|"   \
+    "environment|epilog|error|exact|export|export-file|external-launcher|get-user-env|gid|gpu-bind|"    \
+    "gpu-freq|het-group|ignore-pbs|ignore-signals|immediate|input|interactive|jobid|"                   \
+    "kill-command|kill-on-bad-exit|label|mail-type|mail-user|mem-bind|mem-update|mpi|msg-timeout|"      \
+    "multi-prog|network|no-allocate|no-bell|no-kill|no-shell|oom-kill-step|open-mode|output|"           \
+    "overlap|pack-group|parsable|preserve-env|profile|prolog|propagate|pty|quiet|quit-on-interrupt|"    \
+    "relative|resv-ports|runtime|send-libs|signal|slurmd-debug|stepmgr|task-epilog|task-prolog|"        \
+    "test-only|threads|treewidth|tres-bind|unbuffered|verbose|wait|wait-all-nodes|wait-for-children|"   \
+    "wckey|whole|x11|container-image|container-mounts|container-workdir|container-name|container-save|" \
+    "container-env|container-mount-home|container-remap-root|container-entrypoint|container-writable|"  \
     "container-readonly|no-container-mount-home|no-container-remap-root|no-container-entrypoint"
 
 /* Options that never take the next word as their value. */
@@ -218,7 +222,8 @@ void submit_line_parse(SubmitLine *line, const char *text, guint component)
         return;
 
     /* Options end at the script or command: what follows is its own. */
-    for (char **word = line->words + 1; *word != NULL && !g_str_has_prefix(*word, "--wrap"); word++) {
+    for (char **word = line->words + 1;
+         *word != NULL && line->operand == NULL && !g_str_has_prefix(*word, "--wrap"); word++) {
         if (strcmp(*word, ":") == 0 && component-- > 0)
             *line = (SubmitLine){.words = line->words};
         else if (g_str_has_prefix(*word, "--") && (*word)[2] != '\0')
@@ -226,8 +231,19 @@ void submit_line_parse(SubmitLine *line, const char *text, guint component)
         else if (**word == '-' && (*word)[1] != '-')
             read_short_options(line, &word);
         else
-            break;
+            line->operand = *word;
     }
+}
+
+char *submit_line_format(const SubmitLine *line, const char *command)
+{
+    GString *text = g_string_new(command);
+    for (SubmitOption option = 0; option < SUBMIT_OPTION_COUNT; option++) {
+        const char *value = line->value[option];
+        if (value != NULL)
+            g_string_append_printf(text, " --%s%s%s", options[option].name, *value != '\0' ? "=" : "", value);
+    }
+    return g_string_free(text, FALSE);
 }
 
 void submit_line_clear(SubmitLine *line)

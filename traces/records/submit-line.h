@@ -48,6 +48,12 @@ typedef enum {
     SUBMIT_TIME,
     SUBMIT_QOS,
 
+    /* A record has columns for these, or for their effect. */
+    SUBMIT_JOB_NAME,
+    SUBMIT_ACCOUNT,
+    SUBMIT_UID,
+    SUBMIT_OVERCOMMIT,
+
     /* These affect scheduling and are not modelled. */
     SUBMIT_TIME_MIN,
     SUBMIT_DEADLINE,
@@ -83,12 +89,16 @@ typedef struct {
     const char *value[SUBMIT_OPTION_COUNT]; /* NULL if not given, empty if given without a value */
     const char *unknown;                    /* the first option that is in no table, or NULL */
     char unknown_letter[3];                 /* holds it, if it is short */
+    const char *operand; /* the word at which the options end, such as the script; or NULL */
     char **words;
 } SubmitLine;
 
 /* Reads the options of one component of a heterogeneous job; 0 for any other job. */
 void submit_line_parse(SubmitLine *line, const char *text, guint component);
 void submit_line_clear(SubmitLine *line);
+
+/* The options after `command`, as submit_line_parse() reads them. The caller frees the result. */
+char *submit_line_format(const SubmitLine *line, const char *command);
 
 /* The option's value as a count, or 0. */
 gint32 submit_line_count(const SubmitLine *line, SubmitOption option);

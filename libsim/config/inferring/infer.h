@@ -12,6 +12,10 @@ gboolean infer_cluster(Draft *draft, const GpusimTrace *trace, GError **error);
  */
 gboolean restore_removed_nodes(Draft *draft, GError **error);
 
+/* Where jobs are to be tried, gives listed nodes the hardware that they lack from their partitions' totals.
+ * Returns whether any lacked some. */
+gboolean infer_from_totals(Draft *draft);
+
 /* Whether most jobs that ran have a start and a node list. */
 gboolean shows_its_nodes(const GpusimTrace *trace);
 

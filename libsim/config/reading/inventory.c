@@ -18,6 +18,7 @@ struct Inventory {
     Register nodes, partitions;
     GHashTable *members; /* a partition's entry -> the set of its nodes' names */
     GHashTable *gaps;    /* a partition's entry -> the settings that its listing left out */
+    GHashTable *totals;  /* a partition's entry -> its TRES */
     GHashTable *resting; /* the names of nodes that were down or drained */
 };
 
@@ -29,6 +30,7 @@ Inventory *inventory_new(void)
         .partitions = {g_hash_table_new(g_str_hash, g_str_equal), g_ptr_array_new()},
         .members = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
         .gaps = g_hash_table_new(NULL, NULL),
+        .totals = g_hash_table_new(NULL, NULL),
         .resting = g_hash_table_new(NULL, NULL),
     };
     return inventory;
@@ -42,6 +44,7 @@ void inventory_free(Inventory *inventory)
     g_ptr_array_unref(inventory->partitions.entries);
     g_hash_table_unref(inventory->members);
     g_hash_table_unref(inventory->gaps);
+    g_hash_table_unref(inventory->totals);
     g_hash_table_unref(inventory->resting);
     g_free(inventory);
 }
@@ -103,6 +106,23 @@ void inventory_note_state(Draft *draft, Entry *node, const char *state, Origin o
 void inventory_note_gap(Draft *draft, const Entry *partition, const char *settings)
 {
     g_hash_table_insert(draft->inventory->gaps, (gpointer)partition, (gpointer)settings);
+}
+
+void inventory_note_totals(Draft *draft, const Entry *partition, const char *totals)
+{
+    g_hash_table_insert(draft->inventory->totals, (gpointer)partition,
+                        g_string_chunk_insert(draft->text, totals));
+}
+
+const char *inventory_get_totals(const Draft *draft, const Entry *partition)
+{
+    const char *totals = g_hash_table_lookup(draft->inventory->totals, partition);
+    return totals != NULL ? totals : "";
+}
+
+gboolean inventory_has_node(const Draft *draft, const char *name)
+{
+    return g_hash_table_contains(draft->inventory->nodes.index, name);
 }
 
 static int compare_names(gconstpointer a, gconstpointer b)
@@ -245,7 +265,7 @@ gboolean inventory_check(const Draft *draft, GError **error)
     for (guint i = 0; i < nodes->entries->len; i++) {
         const Entry *listed = nodes->entries->pdata[i];
         const Entry *node = g_hash_table_lookup(draft->nodes, listed->name);
-        if (node == NULL || !g_hash_table_contains(nodes->index, listed->name))
+        if (node == NULL || !inventory_has_node(draft, listed->name))
             continue;
         gboolean lacks_cpus = entry_get(node, "CPUs") == NULL && entry_get(node, "CoresPerSocket") == NULL;
         gboolean lacks_gpus = entry_get(node, "Gres") == NULL;

@@ -26,6 +26,13 @@ void inventory_note_state(Draft *draft, Entry *node, const char *state, Origin o
 /* Takes note of settings that a listing of the partition leaves out. `settings` must be static. */
 void inventory_note_gap(Draft *draft, const Entry *partition, const char *settings);
 
+/* A partition's totals, as a list of TRES. They are "" unless a listing has given them. */
+void inventory_note_totals(Draft *draft, const Entry *partition, const char *totals);
+const char *inventory_get_totals(const Draft *draft, const Entry *partition);
+
+/* Whether only listings describe the node. */
+gboolean inventory_has_node(const Draft *draft, const char *name);
+
 /* Adds to the draft what its files do not define. `error` must not be NULL. */
 gboolean inventory_merge(Draft *draft, GError **error);
 

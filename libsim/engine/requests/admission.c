@@ -374,7 +374,8 @@ static void warn_of_assumptions(const Judge *judge)
             "%u of the jobs ran with a time limit above MaxTime or MaxWall, which is taken for an operator's "
             "extension: they are planned with their --time or that cap, and run whole.",
             g_hash_table_size(judge->admission->first_limits));
-    if (info.gpus > 0 && !trace_has_gpu_jobs(judge->schedule->trace))
+    if (info.gpus > 0 && !trace_has_gpu_jobs(judge->schedule->trace) &&
+        judge->schedule->trace->tried->len == 0)
         warn_as(
             judge->schedule->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
             "The cluster has GPUs, but no job in the trace asks for one, so waits for GPUs are not replayed. "

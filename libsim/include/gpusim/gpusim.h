@@ -31,5 +31,6 @@
 #include <gpusim/study.h>
 #include <gpusim/summary.h>
 #include <gpusim/trace.h>
+#include <gpusim/tryout.h>
 #include <gpusim/validation.h>
 #include <gpusim/verdict.h>

@@ -20,6 +20,10 @@ typedef struct {
     const char *columns; /* of a table: a list, a YAML file or a shipped mapping, as for --columns */
     const char *cluster; /* skip jobs whose record names another cluster; see gpusim_cluster_pick_jobs() */
     gint64 overtime_s;   /* how far jobs may run past their limits; see `runaways` below */
+
+    /* For gpusim_try_jobs(): batch scripts or options of sbatch, NULL-terminated, which are only read. With
+     * these the paths may be NULL, for an empty queue. */
+    const char *const *submit;
 } GpusimTraceOptions;
 
 /* Reads the NULL-terminated `paths` as one trace; "-" is standard input, and a folder stands for its

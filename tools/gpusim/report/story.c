@@ -8,19 +8,65 @@
 #include <string.h>
 
 enum {
+    PARTS_SUGGESTED = 3,
     SPELLS_TOLD = 8,
     SPELLS_OF_LONG_STORY = 3,
     NAMES_SHOWN = 6, /* of jobs or of nodes */
 };
 
+/* Fills `runs` with the indices of the job's runs. */
+static gboolean find_runs(const GpusimSchedule *schedule, const char *job_id, GArray *runs, GError **error)
+{
+    g_autoptr(GString) parts = g_string_new(NULL);
+    gsize length = strlen(job_id);
+    guint part_count = 0;
+    for (gsize i = 0; i < gpusim_schedule_count_runs(schedule); i++) {
+        GpusimRun run = {.size = sizeof run};
+        gpusim_schedule_get_run(schedule, i, &run);
+        if (strncmp(run.job_id, job_id, length) != 0)
+            continue;
+        if (run.job_id[length] == '\0')
+            g_array_append_val(runs, i);
+        else if (strchr("_+", run.job_id[length]) != NULL && part_count++ < PARTS_SUGGESTED)
+            g_string_append_printf(parts, "%s%s", parts->len > 0 ? ", " : "", run.job_id);
+    }
+    if (runs->len > 0)
+        return TRUE;
+    if (part_count > 0)
+        return usage_error(error, "job %s has several tasks or parts; name one, such as %s", job_id,
+                           parts->str);
+    return usage_error(
+        error,
+        "the replay has no job \"%s\"; spell its id as the trace does (an array task is 12_3), "
+        "and check --from and --to",
+        job_id);
+}
+
+gboolean story_init(Story *story, const Replay *replay, const GpusimSchedule *schedule, const char *job_id,
+                    GError **error)
+{
+    *story = (Story){replay, schedule, g_array_new(FALSE, FALSE, sizeof(gsize)),
+                     g_array_new(FALSE, FALSE, sizeof(GpusimWait))};
+    for (GpusimWait wait = {.size = sizeof wait};
+         gpusim_schedule_get_wait(schedule, story->waits->len, &wait);)
+        g_array_append_val(story->waits, wait);
+    return find_runs(schedule, job_id, story->runs, error);
+}
+
+void story_clear(Story *story)
+{
+    g_clear_pointer(&story->runs, g_array_unref);
+    g_clear_pointer(&story->waits, g_array_unref);
+}
+
 static GpusimRun run_at(const Story *story, guint place)
 {
     GpusimRun run = {.size = sizeof run};
-    gpusim_schedule_get_run(story->replay->schedule, g_array_index(story->runs, gsize, place), &run);
+    gpusim_schedule_get_run(story->schedule, g_array_index(story->runs, gsize, place), &run);
     return run;
 }
 
-static const char *page_time(Page *page, const Story *story, gint64 time)
+const char *page_time(Page *page, const Story *story, gint64 time)
 {
     GpusimTraceInfo info = {.size = sizeof info};
     gpusim_trace_get_info(story->replay->inputs.trace, &info);
@@ -52,7 +98,7 @@ static void append_typed_devices(GString *out, const GpusimCluster *cluster, cha
     }
 }
 
-static const char *page_gpus(Page *page, const Story *story, const char *gpus)
+const char *page_gpus(Page *page, const Story *story, const char *gpus)
 {
     g_auto(GStrv) sites = g_strsplit(gpus, ";", -1);
     guint count = g_strv_length(sites);
@@ -76,7 +122,7 @@ static const char *page_jobs(Page *page, const char *const *ids)
     return page_text(page, "%s", text->str);
 }
 
-static void describe_job(Page *page, const GpusimRun *run)
+void describe_names(Page *page, const GpusimRun *run)
 {
     const char *const labels[][2] = {{"name", run->name},
                                      {"user", run->user},
@@ -88,6 +134,10 @@ static void describe_job(Page *page, const GpusimRun *run)
         if (*labels[i][1] != '\0')
             g_string_append_printf(text, ", %s %s", labels[i][0], labels[i][1]);
     page_fact(page, "Job", "%s", text->str);
+}
+
+static void describe_size(Page *page, const GpusimRun *run)
+{
     page_fact(page, "Size", "%s, %s, %s, %s", page_counted(page, (double)run->nodes, "node"),
               page_counted(page, (double)run->cpus, "CPU"), page_counted(page, (double)run->gpus, "GPU"),
               run->limit_s < GPUSIM_UNLIMITED
@@ -104,9 +154,8 @@ static void describe_start(Page *page, const Story *story, guint place)
                                        : "without waiting");
     g_autoptr(GString) nodes = g_string_new(NULL);
     g_autoptr(GString) gpus = g_string_new(NULL);
-    gpusim_schedule_append_node_list(story->replay->schedule, g_array_index(story->runs, gsize, place),
-                                     nodes);
-    gpusim_schedule_append_gpu_index(story->replay->schedule, g_array_index(story->runs, gsize, place), gpus);
+    gpusim_schedule_append_node_list(story->schedule, g_array_index(story->runs, gsize, place), nodes);
+    gpusim_schedule_append_gpu_index(story->schedule, g_array_index(story->runs, gsize, place), gpus);
     if (nodes->len > 0)
         page_fact(page, "", "on %s", gpus->len > 0 ? page_gpus(page, story, gpus->str) : nodes->str);
     if (strcmp(run.state, "completed") != 0)
@@ -140,7 +189,7 @@ static gboolean get_listed(const Story *story, GpusimListed *listed)
 {
     GpusimRun first = run_at(story, 0);
     *listed = (GpusimListed){.size = sizeof *listed};
-    return gpusim_schedule_get_listed(story->replay->schedule, &first, listed);
+    return gpusim_schedule_get_listed(story->schedule, &first, listed);
 }
 
 /* How the replay contradicts a listing in which the job is pending, or NULL. The caller frees it. */
@@ -212,33 +261,38 @@ static int longest_first(gconstpointer a, gconstpointer b)
     return (x->to - x->from < y->to - y->from) - (x->to - x->from > y->to - y->from);
 }
 
-static void print_page(const Story *story, gboolean markdown)
+void tell_waits(Page *page, const Story *story)
 {
-    g_autoptr(Page) page = page_new(markdown);
-    GpusimRun first = run_at(story, 0);
-    describe_job(page, &first);
-    page_fact(page, "Policy", "%s", gpusim_policy_get_spec(story->replay->policy));
-    for (guint place = 0; place < story->runs->len; place++)
-        describe_run(page, story, place);
-    g_autofree char *contradiction = tell_contradiction(story);
-    if (contradiction != NULL)
-        page_paragraph(page, page_text(page, "%s", contradiction));
-
     g_autoptr(GArray) told = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(GpusimWait)),
                                                  story->waits->data, story->waits->len);
     if (told->len > SPELLS_TOLD) {
         tabulate_reasons(page, told);
-        page_paragraph(page, page_text(page, "The longest of its %s follow; --format csv lists them all.",
+        page_paragraph(page, page_text(page, "The longest of its %s follow; --format json lists them all.",
                                        page_counted(page, told->len, "spell")));
         g_array_sort(told, longest_first);
         g_array_set_size(told, SPELLS_OF_LONG_STORY);
     }
     for (guint i = 0; i < told->len; i++)
         tell_spell(page, story, &g_array_index(told, GpusimWait, i));
+}
+
+static void print_page(const Story *story, gboolean markdown)
+{
+    g_autoptr(Page) page = page_new(markdown);
+    GpusimRun first = run_at(story, 0);
+    describe_names(page, &first);
+    describe_size(page, &first);
+    page_fact(page, "Policy", "%s", gpusim_policy_get_spec(story->replay->policy));
+    for (guint place = 0; place < story->runs->len; place++)
+        describe_run(page, story, place);
+    g_autofree char *contradiction = tell_contradiction(story);
+    if (contradiction != NULL)
+        page_paragraph(page, page_text(page, "%s", contradiction));
+    tell_waits(page, story);
     page_print(page);
 }
 
-static json_t *time_json(gint64 time)
+json_t *time_json(gint64 time)
 {
     return time != GPUSIM_NO_TIME ? json_integer(time) : json_null();
 }
@@ -248,6 +302,16 @@ static json_t *wait_json(const GpusimWait *wait, json_t *blocked_by)
     return json_pack("{sI sI ss ss so ss}", "from", (json_int_t)wait->from, "to", (json_int_t)wait->to,
                      "reason", wait->reason, "detail", wait->detail, "blocked_by", blocked_by, "idle_gpus",
                      wait->idle_gpus);
+}
+
+json_t *waits_json(const Story *story)
+{
+    json_t *waits = json_array();
+    for (guint i = 0; i < story->waits->len; i++) {
+        const GpusimWait *wait = &g_array_index(story->waits, GpusimWait, i);
+        json_array_append_new(waits, wait_json(wait, strings_json(wait->blocked_by, G_MAXSIZE)));
+    }
+    return waits;
 }
 
 static json_t *listed_json(const Story *story)
@@ -271,11 +335,7 @@ static void print_document(const Story *story)
                                         "start", time_json(run.start), "end", time_json(run.end),
                                         "recorded_start", time_json(run.recorded_start)));
     }
-    json_t *waits = json_array();
-    for (guint i = 0; i < story->waits->len; i++) {
-        const GpusimWait *wait = &g_array_index(story->waits, GpusimWait, i);
-        json_array_append_new(waits, wait_json(wait, strings_json(wait->blocked_by, G_MAXSIZE)));
-    }
+    json_t *waits = waits_json(story);
     const GPtrArray *warnings = story->replay->warnings;
     json_auto_t *document =
         json_pack("{si ss ss so so so}", "schema", SCHEMA, "job_id", run_at(story, 0).job_id, "policy",

@@ -26,6 +26,7 @@ static GpusimTrace *load_trace(const Options *options, const char *cluster_name,
         .skip_bad_rows = options->skip_bad_rows,
         .progress = progress_bar_update,
         .progress_data = &bar,
+        .submit = (const char *const *)options->submits,
     };
     GpusimTrace *trace = gpusim_trace_load((const char *const *)options->traces, &how, error);
     anonymize_trace(trace);
@@ -55,7 +56,7 @@ static gboolean load_both(Inputs *inputs, const Options *options, const char *cl
                           GError **error)
 {
     *inputs = (Inputs){0};
-    if (options->traces != NULL &&
+    if ((options->traces != NULL || options->submits != NULL) &&
         (inputs->trace = load_trace(options, cluster_name, overtime_s, error)) == NULL)
         return FALSE;
     if (inputs->trace == NULL)

@@ -35,14 +35,26 @@ static gboolean simulate(Replay *replay, const Options *options, GError **error)
         .explain = options->operand,
         .census = options->report_file != NULL,
     };
-    replay->schedule =
-        gpusim_simulate(replay->inputs.cluster, replay->inputs.trace, replay->policy, &how, error);
+    const Inputs *inputs = &replay->inputs;
+    if (options->submits != NULL)
+        return (replay->tryout =
+                    gpusim_try_jobs(inputs->cluster, inputs->trace, replay->policy, &how, error)) != NULL;
+    replay->schedule = gpusim_simulate(inputs->cluster, inputs->trace, replay->policy, &how, error);
     return replay->schedule != NULL;
+}
+
+/* The replays of a tryout differ only in whose waits they tell. */
+static const GpusimSchedule *any_schedule(const Replay *replay)
+{
+    GpusimTriedJob first = {.size = sizeof first, .schedule = replay->schedule};
+    if (replay->tryout != NULL)
+        gpusim_tryout_get_job(replay->tryout, 0, &first);
+    return first.schedule;
 }
 
 gboolean replay_run(Replay *replay, const Options *options, GError **error)
 {
-    if (options->traces == NULL)
+    if (options->traces == NULL && options->submits == NULL)
         return usage_error(
             error, "no trace was given; try gpusim --trace jobs.csv --policy backfill, or see gpusim --help");
     /* What can be checked without the inputs comes first, since reading them may take a while. */
@@ -53,7 +65,7 @@ gboolean replay_run(Replay *replay, const Options *options, GError **error)
         !simulate(replay, options, error))
         return FALSE;
 
-    replay->warnings = inputs_list_warnings(&replay->inputs, replay->schedule);
+    replay->warnings = inputs_list_warnings(&replay->inputs, any_schedule(replay));
     return TRUE;
 }
 
@@ -64,7 +76,7 @@ gboolean replay_prints_summary(const Replay *replay)
 
 void replay_add_warnings_json(const Replay *replay, json_t *document)
 {
-    g_autoptr(GPtrArray) diagnostics = inputs_list_diagnostics(&replay->inputs, replay->schedule);
+    g_autoptr(GPtrArray) diagnostics = inputs_list_diagnostics(&replay->inputs, any_schedule(replay));
     add_warnings_json(document, replay->warnings, diagnostics);
 }
 
@@ -87,6 +99,7 @@ void replay_clear(Replay *replay)
 {
     g_clear_pointer(&replay->warnings, g_ptr_array_unref);
     gpusim_schedule_free(replay->schedule);
+    gpusim_tryout_free(replay->tryout);
     gpusim_policy_free(replay->policy);
     inputs_clear(&replay->inputs);
     output_clear(&replay->jobs);

@@ -10,9 +10,10 @@ typedef struct {
     Inputs inputs;
     GpusimPolicy *policy;
     GpusimSchedule *schedule;
-    GPtrArray *warnings; /* of the schedule, then of the inputs */
-    Output jobs;         /* its stream is NULL without --jobs */
-    Output report;       /* likewise for --report */
+    GpusimTryout *tryout; /* in its place, if there are jobs to try */
+    GPtrArray *warnings;  /* of the schedule, then of the inputs */
+    Output jobs;          /* its stream is NULL without --jobs */
+    Output report;        /* likewise for --report */
 } Replay;
 
 /* `replay` must be zeroed, and is to be cleared even after a failure. */

@@ -49,6 +49,9 @@ static gboolean read_setting(const ScontrolReader *reader, Entry *entry, const c
         (same_word(value, "UNLIMITED") && starts_with_word(key + MIN(3, strlen(key)), "MemPer"));
     if (same_word(key, "JobDefaults"))
         return set_job_defaults(reader, entry, value);
+    g_autofree char *totals = g_strconcat(same_word(key, "TotalCPUs") ? "cpu=" : "", value, NULL);
+    if (!is_unset && is_one_of(key, "TotalCPUs|TRES")) /* TRES comes later, where the release shows it */
+        inventory_note_totals(reader->draft, entry, totals);
     return is_unset || is_one_of(key, "TotalCPUs|TotalNodes|TRES|NodeSets") || set(reader, entry, key, value);
 }
 
