@@ -1,6 +1,6 @@
 # Built here so that they are checked and tested. Each file says how to build it on its own.
 examples = []
-foreach name : ['las', 'sjbf']
+foreach name : ['best-gpu', 'las', 'sjbf', 'whole-nodes']
   examples += shared_module(name, name + '.c', dependencies: gpusim_dep, name_prefix: '')
 endforeach
 foreach name : ['replay', 'stepping']

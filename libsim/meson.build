@@ -76,6 +76,7 @@ libsim_sources = files(
   'base/diagnostics.c',
   'base/duration.c',
   'base/file-set.c',
+  'base/gpu-speeds.c',
   'base/heap.c',
   'base/hostlist.c',
   'base/json-values.c',
@@ -145,6 +146,7 @@ libsim_sources = files(
   'config/reading/listings/sacctmgr-dump.c',
   'config/reading/listings/sacctmgr-tables.c',
   'config/reading/listings/scontrol.c',
+  'config/reading/listings/speed-table.c',
   'config/reading/listings/text-table.c',
   'config/reading/listings/torque-nodes.c',
   'config/reading/listings/usage.c',
@@ -196,6 +198,7 @@ libsim_sources = files(
   'whatif/speed.c',
   'whatif/subject.c',
   'whatif/term.c',
+  'whatif/type-speeds.c',
 )
 
 subdir('engine')

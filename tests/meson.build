@@ -71,6 +71,7 @@ test_sources = files(
   'fidelity/recording.c',
   'fidelity/slurm.c',
   'policies/backfill.c',
+  'policies/devices.c',
   'policies/faults.c',
   'policies/hooks.c',
   'policies/maui.c',
@@ -148,6 +149,7 @@ test_sources = files(
   'whatif/rules.c',
   'whatif/shards.c',
   'whatif/shared-cores.c',
+  'whatif/type-speeds.c',
 )
 
 subdir('fuzz')

@@ -1,9 +1,11 @@
 #include "traces/memory.h"
 
 #include "base/duration.h"
+#include "base/gpu-speeds.h"
 #include "base/quantity.h"
 #include "base/timestamp.h"
 #include "base/words.h"
+#include "traces/records/measured-use.h"
 #include "traces/records/resources.h"
 
 #include <math.h>
@@ -77,6 +79,7 @@ static gboolean read_spec_request(GpusimTrace *trace, const GpusimJobSpec *spec,
     fields.column[FIELD_PARTITION] = "partition";
     fields.text[FIELD_GPU_TYPE] = or_empty(spec->gpu_type);
     fields.column[FIELD_GPU_TYPE] = "gpu_type";
+    fields.text[FIELD_CLASS] = or_empty(spec->job_class);
     return read_request(trace, &fields, 0, FALSE, request, &(guint32){0}, error);
 }
 
@@ -107,6 +110,9 @@ static gboolean add_job(GpusimTrace *trace, const GpusimJobSpec *spec, GError **
         .account = names_intern(trace->names, or_empty(spec->account)),
         .qos = names_intern(trace->names, or_empty(spec->qos)),
     };
+    if (!read_gpu_speeds(trace, or_empty(spec->gpu_speed), &job))
+        return fail(error, "job %.80s: gpu_speed: cannot read \"%.80s\" (expected %s)", id, spec->gpu_speed,
+                    GPU_SPEEDS_FORM);
     g_array_append_val(trace->jobs, job);
     trace->has_limits |= job.limit_s != LIMIT_UNSTATED;
     trace->has_priorities |= job.priority != 0;

@@ -46,6 +46,8 @@ static void add_request(GChecksum *sum, const GpusimTrace *trace, const Request 
     add_gpus(sum, trace, request->gpus, MAX_GPU_TYPES);
     add_gpus(sum, trace, request->held.gpus, MAX_GPU_TYPES);
     add_gpus(sum, trace, &request->shards, 1);
+    if (request->job_class != 0)
+        add_text(sum, trace_text(trace, request->job_class));
 }
 
 /* A request is spelled out where it first comes up, and after that goes by the number of its coming. */
@@ -66,6 +68,8 @@ static void add_job(GChecksum *sum, const GpusimTrace *trace, const Job *job, gu
     add_text(sum, trace_text(trace, job->node_list));
     ADD_NUMBERS(sum, numbers[job->request], job->submit, job->eligible, job->start, job->end, job->run_s,
                 job->limit_s, priority, job->fate, job->failed, job->gpu_use, job->gpu_mem_mb);
+    if (job->gpu_speeds != 0)
+        add_text(sum, trace_text(trace, job->gpu_speeds));
 }
 
 /* Only jobs with --switches or --segment count, so that the digests of other traces stay as they are. */

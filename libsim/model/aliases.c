@@ -25,6 +25,8 @@ static void meet_places(const GpusimTrace *trace, const GArray *jobs, GHashTable
         const Request *request = trace_request(trace, job);
         trace_show(trace, ALIAS_PARTITION, request->partitions);
         trace_show(trace, ALIAS_QOS, job->qos);
+        if (request->job_class != 0)
+            trace_show(trace, ALIAS_JOB, request->job_class);
         trace_show(trace, ALIAS_RESERVATION, request->reservation);
         trace_show(trace, ALIAS_FEATURE, request->constraint);
         trace_show(trace, ALIAS_LICENSE, request->licenses);

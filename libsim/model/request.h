@@ -83,11 +83,12 @@ typedef struct {
     Name dependency;       /* as given to --dependency */
     Name licenses;         /* "matlab:2,ansys:1", in lower case and always with counts */
     Name reservation;
+    Name job_class;                 /* by which a table gives its speeds */
     gint32 switches, switch_wait_s; /* the most leaf switches, or 0, and how long it waits for so few */
     gint32 segment;                 /* nodes that are placed together in blocks, or 0 */
     SegmentRule segment_rule;
-    gint16 gpu_milli;  /* the thousandths of its one GPU that it needs; 0 if it asks for whole GPUs */
-    gint16 gpu_places; /* what it takes of the places on a GPU that a policy shares, if more than one */
+    gint32 gpu_milli;  /* the thousandths of its one GPU that it needs; 0 if it asks for whole GPUs */
+    gint32 gpu_places; /* what it takes of the places on a GPU that a policy shares, if more than one */
 } Request;
 
 static inline gint64 count_gpus(const GpuCount gpus[MAX_GPU_TYPES])

@@ -66,6 +66,7 @@ GpusimTrace *trace_variant_new(const GpusimTrace *original)
     variant->request_index = g_hash_table_new(hash_request, same_request);
     for (guint i = 0; i < original->requests->len; i++)
         trace_intern_request(variant, g_ptr_array_index(original->requests, i));
+    variant->type_speeds = NULL;
     variant->paces = g_new(Pace, original->jobs->len + 1);
     for (guint i = 0; i < original->jobs->len; i++)
         variant->paces[i] = (Pace){.slowdown = 1, .stretch = 1, .core_share = 1, .gpu_share = 1};
@@ -81,6 +82,7 @@ void trace_variant_free(GpusimTrace *variant)
     g_hash_table_unref(variant->request_index);
     g_ptr_array_unref(variant->requests);
     g_free(variant->paces);
+    g_clear_pointer(&variant->type_speeds, g_ptr_array_unref);
     g_free(variant);
 }
 

@@ -41,6 +41,7 @@ typedef struct {
     guint32 request; /* an index into the trace's requests */
     Name name, user, account, qos, node_list;
     Name listed_reason; /* Slurm's, if a listing of the queue shows it pending */
+    Name gpu_speeds;    /* by type of GPU, as parse_gpu_speeds() reads them */
     guint32 asked_s;    /* the --time of its submit line; 0 if unknown */
     guint32 gpu_mem_mb; /* the most that it was measured to use on one GPU; 0 if unknown */
     guint8 gpu_use;     /* how busy it was measured to keep each of its GPUs, in percent; 0 if unknown */
@@ -84,6 +85,7 @@ typedef struct {
     guint64 own_types;         /* the types of GPU on which that run time holds, by type_bit(); 0 for all */
     guint64 site_types;        /* those that it could have had on the site */
     const double *site_speeds; /* by Speeds, if all of those were MIG instances; else NULL */
+    const double *type_speeds; /* by the cluster's type of GPU, negative where none is stated; or NULL */
 
     Checkpoint checkpoint;
 
@@ -123,6 +125,7 @@ struct GpusimTrace {
     GStringChunk *ids;
     GpusimAliases *aliases; /* borrowed; NULL unless names are to be hidden */
     Pace *paces;            /* one for each job in a variant; else NULL */
+    GPtrArray *type_speeds; /* that those point to, or NULL */
 
     /* A replay may begin on a cluster that is already busy. Jobs submitted before then are its warm-up. */
     gint64 window_start; /* GPUSIM_NO_TIME if it begins empty */
@@ -140,7 +143,7 @@ struct GpusimTrace {
     GArray *clusters;     /* of Name: those that its jobs' records name, each once; at most MAX_CLUSTERS */
     const char *timezone; /* of times that name none, in the cluster's files too; NULL for UTC */
     Release release;      /* of the Slurm that wrote it, if it says */
-    gboolean has_dates, has_limits, has_priorities;
+    gboolean has_dates, has_limits, has_priorities, has_gpu_speeds;
     gboolean is_recorded; /* it has states or starts, so it is of a real cluster and not made up */
     gboolean is_queue;    /* it shows a queue as it stood at `window_start` */
     gint64 machine_cpus;  /* an SWF log's machine, or 0 */

@@ -1,6 +1,7 @@
 #include "whatif/change.h"
 
 #include "base/duration.h"
+#include "base/gpu-speeds.h"
 #include "base/quantity.h"
 #include "base/tres.h"
 #include "base/words.h"
@@ -304,6 +305,19 @@ static void set_restore_time(const Change *change, Subject *subject)
     checkpoint_with_cost(subject)->restore_s = (guint32)change->amount;
 }
 
+static gboolean read_gpu_speeds(Change *change, Reading reading)
+{
+    return parse_gpu_speeds(reading.value, NULL, NULL) && read_name(change, reading);
+}
+
+/* The job keeps its speeds on other types. Of two for one type, the later counts. */
+static void set_gpu_speeds(const Change *change, Subject *subject)
+{
+    g_autofree char *both =
+        g_strconcat(trace_text(subject->trace, subject->job.gpu_speeds), ",", change->text, NULL);
+    subject->job.gpu_speeds = names_intern(subject->trace->names, both);
+}
+
 static const ChangeKind kinds[] = {
     {"SetPartition", "", read_partitions, set_partitions, "one or more partitions"},
     {"SetQOS", "", read_qos, set_qos, "a QOS"},
@@ -323,6 +337,7 @@ static const ChangeKind kinds[] = {
      "a time with its unit, such as 30s, up to a day"},
     {"RestoreTime", "Restore|RestoreCost", read_cost, set_restore_time,
      "a time with its unit, such as 2m, up to a day"},
+    {"SetGPUSpeed", "GPUSpeed", read_gpu_speeds, set_gpu_speeds, GPU_SPEEDS_FORM},
 };
 
 static void change_clear(gpointer data)
@@ -370,6 +385,11 @@ void apply_changes(const GArray *changes, Subject *subject)
 {
     for (guint i = 0; i < changes->len; i++)
         g_array_index(changes, Change, i).kind->apply(&g_array_index(changes, Change, i), subject);
+}
+
+gboolean changes_state_speeds(const GArray *changes)
+{
+    return changes->len == 1 && g_array_index(changes, Change, 0).kind->apply == set_gpu_speeds;
 }
 
 gboolean changes_give_parts(const GArray *changes)

@@ -13,6 +13,10 @@ const char *change_name(guint index);
 
 void apply_changes(const GArray *changes, Subject *subject);
 
+/* Whether they only state speeds by type of GPU, as a row of a table does. Such lines are many, so they get
+ * one report between them. */
+gboolean changes_state_speeds(const GArray *changes);
+
 /* Whether they give jobs shards or mps. */
 gboolean changes_give_parts(const GArray *changes);
 

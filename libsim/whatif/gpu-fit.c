@@ -47,6 +47,8 @@ static guint64 find_unfit_types(const Subject *subject, const Size *sizes)
         if (subject->job.gpu_mem_mb > size->mem_mb ? is_new || (size->is_instance && named == 0)
                                                    : is_new && size->is_instance && named == 0)
             unfit |= type_bit(type);
+        if (subject->pace.type_speeds != NULL && subject->pace.type_speeds[type] == 0)
+            unfit |= type_bit(type);
     }
     return unfit;
 }
@@ -132,7 +134,7 @@ void keep_jobs_off_unfit_gpus(GpusimSchedule *schedule)
     if (narrowed > 0)
         warn(schedule->warnings,
              "%" G_GINT64_FORMAT
-             " of the jobs are kept off GPUs that are too small for them, and are rejected if "
+             " of the jobs are kept off GPUs that are too small for them%s, and are rejected if "
              "there are no others.",
-             narrowed);
+             narrowed, trace->type_speeds != NULL ? " or on which their speed is 0" : "");
 }

@@ -12,6 +12,7 @@
 #include "whatif/shared-cores.h"
 #include "whatif/site-gpus.h"
 #include "whatif/speed.h"
+#include "whatif/type-speeds.h"
 
 #include <math.h>
 
@@ -37,7 +38,7 @@ static void change_selected(GpusimSchedule *schedule, const WhatIf *what_if, gui
         any_gets_others |= gets_other_gpus(&subject);
         subject_keep(&subject);
     }
-    if (jobs->len == 0)
+    if (jobs->len == 0 || changes_state_speeds(what_if->changes))
         return;
     warn_about(schedule->notes, GPUSIM_KIND_WHAT_IF, what_if->text, "'%.120s' selects %u job%s.",
                what_if->text, jobs->len, plural(jobs->len));
@@ -131,9 +132,9 @@ static gboolean needs_variant(const GpusimCluster *cluster, const GpusimTrace *t
     for (guint i = 0; i < cluster->partition_count; i++)
         has_new_limit |= cluster->partitions[i].has_new_limit;
     return trace->jobs->len > 0 &&
-           (cluster->what_ifs != NULL || has_new_limit || may_crowd_cores(cluster, trace) ||
-            may_have_new_devices(cluster, trace) || may_narrow_jobs(cluster, trace) ||
-            (jobs_per_gpu > 1 && knows_gpu_memory(trace)));
+           (cluster->what_ifs != NULL || trace->has_gpu_speeds || has_new_limit ||
+            may_crowd_cores(cluster, trace) || may_have_new_devices(cluster, trace) ||
+            may_narrow_jobs(cluster, trace) || (jobs_per_gpu > 1 && knows_gpu_memory(trace)));
 }
 
 /* What a run time already holds is read from the jobs as they were recorded. */
@@ -162,6 +163,7 @@ gboolean what_if_change_jobs(GpusimSchedule *schedule, guint32 seed, GError **er
     if (schedule->variant != NULL) {
         if (!use_declared_devices(schedule, seed, error))
             return FALSE;
+        apply_type_speeds(schedule);
         keep_jobs_off_unfit_gpus(schedule);
         if (may_narrow_jobs(schedule->cluster, schedule->trace))
             slow_narrowed_jobs(schedule);

@@ -71,7 +71,7 @@ void count_gpu_places(GpusimSchedule *schedule, guint jobs_per_gpu)
         }
         unchecked += share == 0;
         double places = ceil(MIN(1, share) * jobs_per_gpu - 1e-9);
-        subject.request.gpu_places = (gint16)(places > 1 ? places : 0);
+        subject.request.gpu_places = (gint32)(places > 1 ? places : 0);
         subject_keep(&subject);
     }
     if (unchecked > 0)

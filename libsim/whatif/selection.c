@@ -3,6 +3,7 @@
 #include "base/duration.h"
 #include "base/quantity.h"
 #include "base/words.h"
+#include "whatif/change.h"
 #include "whatif/subject.h"
 
 #include <gsl/gsl_statistics_double.h>
@@ -16,6 +17,11 @@ static const char *id_of(const Subject *subject)
 static const char *name_of(const Subject *subject)
 {
     return trace_text(subject->trace, subject->job.name);
+}
+
+static const char *class_of(const Subject *subject)
+{
+    return trace_text(subject->trace, subject->request.job_class);
 }
 
 static const char *user_of(const Subject *subject)
@@ -140,6 +146,7 @@ static const TestKind kinds[] = {
     {"Account", "Accounts", .text_of = account_of},
     {"QOS", "", .text_of = qos_of},
     {"Name", "JobName", .text_of = name_of},
+    {"Class", "JobClass|JobType", .text_of = class_of},
     {"JobId", "Id", .text_of = id_of},
     {"GPUType", "", .text_of = gpu_type_of},
     {"GPUs", "GPUCount", NULL, gpus_of, A_COUNT},
@@ -296,7 +303,7 @@ static void apply_test(GpusimSchedule *schedule, const WhatIf *what_if, const Te
         if (passes(test, &subject, seen))
             indices[kept++] = indices[i];
     }
-    if (kept == 0 && jobs->len > 0) {
+    if (kept == 0 && jobs->len > 0 && !changes_state_speeds(what_if->changes)) {
         g_autofree char *cause = explain_failure(schedule, test);
         if (cause == NULL)
             cause = g_strdup_printf("none that passes the tests before it has %.60s.", test->text);

@@ -332,3 +332,9 @@ Test(services, hold_under_priority)
 {
     cr_expect_eq(check_sites("priority", 200), 0);
 }
+
+Test(services, hold_where_a_policy_ranks_placements)
+{
+    cr_expect_eq(check_sites(BUILD_ROOT "/examples/whole-nodes.so:patience=2", 30), 0);
+    cr_expect_gt(check_sites(BUILD_ROOT "/examples/whole-nodes.so:base=slurm", 30), 0);
+}

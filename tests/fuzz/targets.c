@@ -208,6 +208,7 @@ static const Target targets[] = {
     {"cluster-yaml", feed_cluster},
     {"cluster-listings", feed_two_cluster_files},
     {"accounting-listings", feed_addition},
+    {"speed-table", feed_addition},
     {"maui", feed_two_cluster_files},
     {"lines", feed_lines},
     {"commands", feed_lines},

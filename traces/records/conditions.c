@@ -161,6 +161,8 @@ void read_conditions(GpusimTrace *trace, const Fields *fields, const SubmitLine 
     request->licenses = read_licenses(trace, fields, line);
     request->reservation =
         names_intern(trace->names, stated(fields, FIELD_RESERVATION, line, SUBMIT_RESERVATION));
+    if (!is_absent(fields->text[FIELD_CLASS]))
+        request->job_class = names_intern(trace->names, fields->text[FIELD_CLASS]);
     request->flags |= read_flags(line);
     read_topology(line, request);
 }

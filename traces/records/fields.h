@@ -27,6 +27,7 @@ typedef enum {
     /* What was measured. */
     FIELD_GPU_USE,
     FIELD_GPU_MEM,
+    FIELD_GPU_SPEEDS,
     FIELD_CPU_USE,
     FIELD_CPU_TIME,
     FIELD_USAGE_MEAN,
@@ -65,6 +66,7 @@ typedef enum {
     FIELD_CONSTRAINTS,
     FIELD_DEPENDENCY,
     FIELD_LICENSES,
+    FIELD_CLASS,
     FIELD_SUBMIT_LINE,
     FIELD_FORM,
 

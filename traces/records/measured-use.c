@@ -1,6 +1,7 @@
 #include "traces/records/measured-use.h"
 
 #include "base/duration.h"
+#include "base/gpu-speeds.h"
 #include "base/quantity.h"
 
 #include <math.h>
@@ -33,7 +34,16 @@ static guint8 read_cpu_use(const GpusimTrace *trace, const Fields *fields, const
     return is_absent(at) ? 0 : whole_percent(percent_by_cpu_time(trace, at, job));
 }
 
-gboolean read_measured_use(const GpusimTrace *trace, const Fields *fields, Job *job, GError **error)
+gboolean read_gpu_speeds(GpusimTrace *trace, const char *text, Job *job)
+{
+    if (is_absent(text))
+        return TRUE;
+    job->gpu_speeds = names_intern(trace->names, text);
+    trace->has_gpu_speeds = TRUE;
+    return parse_gpu_speeds(text, NULL, NULL);
+}
+
+gboolean read_measured_use(GpusimTrace *trace, const Fields *fields, Job *job, GError **error)
 {
     const char *at = fields->text[FIELD_GPU_USE];
     double percent = 0;
@@ -42,6 +52,8 @@ gboolean read_measured_use(const GpusimTrace *trace, const Fields *fields, Job *
         return fields_refuse(fields, FIELD_GPU_USE, "a percentage of one GPU, from 0 to 100", error);
     if (!is_absent(fields->text[FIELD_GPU_MEM]) && !parse_size(fields->text[FIELD_GPU_MEM], &mb))
         return fields_refuse(fields, FIELD_GPU_MEM, "a size such as 16G, or a number of MiB", error);
+    if (!read_gpu_speeds(trace, fields->text[FIELD_GPU_SPEEDS], job))
+        return fields_refuse(fields, FIELD_GPU_SPEEDS, GPU_SPEEDS_FORM, error);
     job->gpu_use = whole_percent(percent);
     job->cpu_use = read_cpu_use(trace, fields, job);
     job->gpu_mem_mb = (guint32)MIN(mb, G_MAXINT32);

@@ -365,7 +365,7 @@ gboolean read_request(GpusimTrace *trace, const Fields *fields, guint component,
     choose_cpus(&sources);
     choose_gpus(&sources);
     if (count_gpus(request_totals(request).gpus) == 1)
-        request->gpu_milli = (gint16)sources.totals.gpu_milli;
+        request->gpu_milli = (gint32)sources.totals.gpu_milli;
     choose_memory(&sources);
     choose_placement(&sources);
     read_conditions(trace, fields, &line, request);

@@ -134,6 +134,9 @@ static void put_job_cell(GString *cell, const Row *row, Field field)
     case FIELD_CPU_USE:
         put_count(cell, job->cpu_use);
         break;
+    case FIELD_GPU_SPEEDS:
+        g_string_append(cell, trace_text(row->trace, job->gpu_speeds));
+        break;
     case FIELD_GPU_USE:
         put_count(cell, job->gpu_use);
         break;
@@ -179,6 +182,9 @@ static void put_request_cell(GString *cell, const Row *row, Field field)
         break;
     case FIELD_DEPENDENCY:
         g_string_append(cell, trace_text(row->trace, request->dependency));
+        break;
+    case FIELD_CLASS:
+        put_name(cell, row, ALIAS_JOB, request->job_class);
         break;
     case FIELD_LICENSES:
         put_name(cell, row, ALIAS_LICENSE, request->licenses);
@@ -238,6 +244,8 @@ static const struct {
     {"node_list", FIELD_NODE_LIST},
     {"gpu_util", FIELD_GPU_USE},
     {"gpu_mem", FIELD_GPU_MEM},
+    {"gpu_speed", FIELD_GPU_SPEEDS},
+    {"job_class", FIELD_CLASS},
     {"cpu_util", FIELD_CPU_USE},
     {"features", FIELD_CONSTRAINTS},
     {"dependency", FIELD_DEPENDENCY},

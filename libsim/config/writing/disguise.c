@@ -187,6 +187,7 @@ static void disguise_jobs(Disguise *disguise, GpusimTrace *trace, GArray *jobs)
             {ALIAS_USER, &job->user},
             {ALIAS_ACCOUNT, &job->account},
             {ALIAS_JOB, &job->name},
+            {ALIAS_JOB, &request.job_class},
             {ALIAS_QOS, &job->qos},
             {ALIAS_NODE, &job->node_list},
             {ALIAS_NODE, &request.required_nodes},

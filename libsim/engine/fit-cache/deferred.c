@@ -24,16 +24,21 @@ static ZoneFacts *count_reservation(FitCache *cache, Reserving wanted)
     return zone;
 }
 
-static gint64 make(FitCache *cache, ZoneFacts *zone, Reserving wanted)
+static void note_reservation(FitCache *cache, ZoneFacts *zone, gint64 start, const Placement *placement)
 {
     LookAhead *ahead = &cache->ahead;
-    const Placement *placement = NULL;
-    gint64 start =
-        planner_reserve(cache->planner, wanted.shape, wanted.length_s, wanted.may_move, &placement);
     note_change(cache);
     zone->carried.start = MIN(zone->carried.start, start);
     for (guint i = 0; start < ahead->until && !ahead->is_in_doubt && i < placement->count; i++)
         ahead->is_in_doubt = bitset_has(ahead->nodes, placement->nodes[i]);
+}
+
+static gint64 make(FitCache *cache, ZoneFacts *zone, Reserving wanted)
+{
+    const Placement *placement = NULL;
+    gint64 start =
+        planner_reserve(cache->planner, wanted.shape, wanted.length_s, wanted.may_move, &placement);
+    note_reservation(cache, zone, start, placement);
     return start;
 }
 
@@ -54,6 +59,21 @@ gint64 fit_cache_reserve(FitCache *cache, Planner *planner, const Shape *shape, 
     Reserving wanted = {shape, length_s, may_move};
     fit_cache_flush(cache, shape);
     return make(cache, count_reservation(cache, wanted), wanted);
+}
+
+/* The policy may want another placement in the next pass, so nothing is carried over. */
+gint64 fit_cache_reserve_for(FitCache *cache, Planner *planner, const Search *search)
+{
+    const Placement *placement = NULL;
+    fit_cache_flush(cache, search->shape);
+    gint64 start = planner_reserve_for(planner, search, &placement);
+    if (cache == NULL)
+        return start;
+    ZoneFacts *zone = zone_of(cache, search->shape);
+    zone->reservations++;
+    zone->carried.first.shape = NULL;
+    note_reservation(cache, zone, start, placement);
+    return start;
 }
 
 gboolean fit_cache_defer(FitCache *cache, const Shape *shape, gint64 length_s, gboolean may_move)

@@ -58,6 +58,9 @@ gboolean fit_cache_can_start_more(FitCache *cache, const QueueWalk *position, co
 gint64 fit_cache_reserve(FitCache *cache, Planner *planner, const Shape *shape, gint64 length_s,
                          gboolean may_move);
 
+/* As planner_reserve_for(). */
+gint64 fit_cache_reserve_for(FitCache *cache, Planner *planner, const Search *search);
+
 /* Takes on a reservation whose time nobody needs. FALSE if it cannot be put off, and has not been made. */
 gboolean fit_cache_defer(FitCache *cache, const Shape *shape, gint64 length_s, gboolean may_move);
 

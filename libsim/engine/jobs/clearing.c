@@ -41,6 +41,9 @@ gboolean clearing_fits(Clearing *clearing)
     offers->count = 0;
     BITSET_FOREACH (node, shape->nodes, clearing->replay->layout->node_count)
         offers->count += (guint)offer_from(clearing, node, &offers->items[offers->count]);
+    if (search_is_steered(&clearing->search))
+        return planner_steer(clearing->replay->planner, &clearing->search, clearing->rooms, offers,
+                             &clearing->chosen);
     return select_nodes(clearing->replay->occupancy, shape, NULL, offers, &clearing->chosen);
 }
 

@@ -49,7 +49,7 @@ static void occupy(Replay *replay, const RunningJob *running, const Placement *p
     for (guint i = 0; i < placement->count; i++, site = (Site *)site_next(site)) {
         const Amount *amounts = placement_amounts(placement, replay->layout, i);
         site->node = placement->nodes[i];
-        site->gpus = occupancy_take(replay->occupancy, site->node, amounts, site->devices);
+        site->gpus = occupancy_take(replay->occupancy, site->node, amounts, placement->gpus, site->devices);
         planner_add_span(replay->planner, site->node, &running->span, amounts);
         if (replay->power != NULL)
             power_take(replay->power, site->node);

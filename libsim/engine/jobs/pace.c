@@ -12,8 +12,9 @@ static double gpu_speed(const Replay *replay, const Run *run, const Pace *pace, 
     FOREACH_SITE (site, replay->schedule, run)
         for (guint32 gpu = 0; gpu < site->gpus; gpu++) {
             const GpuGroup *group = node_gpu_group(&cluster->nodes[site->node], site->devices[gpu]);
-            double speed = is_other_type(pace, group) ? cluster->other_type_speed : group->speed;
-            slowest = MIN(slowest, speed > 0 ? speed : 1);
+            double speed = speed_on(cluster, pace, group);
+            slowest =
+                MIN(slowest, speed > 0 ? speed : 1); /* a job of the record may be where it cannot run */
             *is_assumed |= is_other_type(pace, group);
         }
     return slowest < G_MAXDOUBLE ? slowest : 1;

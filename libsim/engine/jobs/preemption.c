@@ -139,6 +139,7 @@ gboolean preempt_for(Replay *replay, const QueueEntry *entry, const Search *sear
 
     g_autoptr(Clearing) clearing = clearing_new(replay, entry->shape, search->until);
     clearing->search.limit_ends = search->limit_ends;
+    clearing->search.ranking = search->ranking;
     if (to_suspend->len > 0 && start_by_suspending(replay, entry, to_suspend, clearing, lag_s))
         return TRUE;
     if (to_evict->len == 0 || !evict_for(replay, entry, to_evict, clearing, cleared))

@@ -35,7 +35,7 @@ static void hold_room(Replay *replay, Component *component, const Placement *fou
     for (guint i = 0; i < placement->count; i++) {
         const Amount *amounts = placement_amounts(placement, replay->layout, i);
         guint32 devices[MAX_NODE_GPUS + 1];
-        devices[0] = occupancy_take(replay->occupancy, placement->nodes[i], amounts, devices + 1);
+        devices[0] = occupancy_take(replay->occupancy, placement->nodes[i], amounts, NULL, devices + 1);
         g_array_append_vals(component->devices, devices, devices[0] + 1);
         planner_add_span(replay->planner, placement->nodes[i], &component->span, amounts);
     }

@@ -84,6 +84,7 @@ void describe_job(const Replay *replay, guint32 job, const QueueEntry *entry, Gp
         .partition = schedule_partition_name(replay->schedule, job),
         .qos = trace_text(trace, record->qos),
         .gpu_type = "",
+        .job_class = trace_text(trace, trace_request(trace, record)->job_class),
         .state = is_over ? run_state_name(run->state == RUN_MERGED ? RUN_PREEMPTED : run->state)
                          : state_of(run, entry),
         .submit = run->submit,

@@ -73,10 +73,13 @@ void job_search_init(JobSearch *own, GpusimPass *pass, const QueueEntry *entry)
         (Search){entry->shape, .until = pass->replay->now + planned_length_s(entry->batch->planned_s)};
     if (replay_ignores_plans(pass->replay, entry))
         own->search.limit_ends = pass->replay->now + planned_length_s(entry->batch->limit_s);
-    if (G_LIKELY(pass->replay->setup->hooks.rank_node.kind == NULL))
+    const Hooks *hooks = &pass->replay->setup->hooks;
+    if (G_LIKELY(hooks->rank_node.kind == NULL && hooks->rank_placement.kind == NULL))
         return;
     own->search.ranking = &own->ranking;
-    own->ranking = (NodeRanking){rank_node, own};
+    own->ranking = (Ranking){hooks->rank_node.kind != NULL ? rank_node : NULL,
+                             hooks->rank_placement.kind != NULL ? rank_placement : NULL, own};
+    own->top_speed = -1;
     own->pass = pass;
     own->job.size = sizeof own->job;
     gpusim_pass_get_job(pass, entry, &own->job);

@@ -27,6 +27,7 @@ GpusimPass *pass_new(Replay *replay)
         .subqueues = g_array_new(FALSE, FALSE, sizeof(QueueTail)),
         .skipped_clients = g_hash_table_new(NULL, NULL),
         .nodes = bitset_new(cluster->node_count),
+        .gpu_memory = g_new0(gint32, replay->layout->device_count),
     };
     for (guint i = 0; i < cluster->partition_count; i++)
         pass->rivals[i] = find_rivals(cluster, i);
@@ -51,6 +52,7 @@ void pass_free(GpusimPass *pass)
     g_hash_table_unref(pass->skipped_clients);
     g_clear_pointer(&pass->room_making, room_making_free);
     g_free(pass->nodes);
+    g_free(pass->gpu_memory);
     g_free(pass);
 }
 

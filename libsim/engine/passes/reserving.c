@@ -21,17 +21,38 @@ static void count_reservation(GpusimPass *pass, const Batch *batch)
         pass->partitions[g_array_index(rivals, guint, i)].reservations++;
 }
 
-gint64 gpusim_pass_reserve(GpusimPass *pass, const GpusimJob *job)
+static gboolean policy_ranks_placements(const GpusimPass *pass)
 {
-    if (!pass_competes(pass, job))
+    return pass->replay->setup->hooks.rank_placement.kind != NULL;
+}
+
+static gint64 reserve_as_steered(GpusimPass *pass, const QueueEntry *entry, Named among)
+{
+    JobSearch own;
+    job_search_init(&own, pass, entry);
+    own.search.among = among.nodes;
+    own.search.gpus = among.gpus;
+    return fit_cache_reserve_for(pass->cache, pass->replay->planner, &own.search);
+}
+
+gint64 reserve_among(GpusimPass *pass, const QueueEntry *entry, Named among)
+{
+    if (!pass_competes(pass, entry))
         return GPUSIM_NO_TIME;
-    gint64 start = fit_cache_reserve(pass->cache, pass->replay->planner, job->shape,
-                                     planned_length_s(job->batch->planned_s),
-                                     gpusim_pass_count_reservations(pass, job) == 0);
+    gint64 start = among.nodes != NULL || policy_ranks_placements(pass)
+                       ? reserve_as_steered(pass, entry, among)
+                       : fit_cache_reserve(pass->cache, pass->replay->planner, entry->shape,
+                                           planned_length_s(entry->batch->planned_s),
+                                           gpusim_pass_count_reservations(pass, entry) == 0);
     if (start == NEVER)
         return GPUSIM_NO_TIME;
-    count_reservation(pass, job->batch);
+    count_reservation(pass, entry->batch);
     return start;
+}
+
+gint64 gpusim_pass_reserve(GpusimPass *pass, const GpusimJob *job)
+{
+    return reserve_among(pass, job, (Named){0});
 }
 
 gboolean gpusim_pass_keep_room(GpusimPass *pass, const GpusimJob *job)
@@ -39,7 +60,8 @@ gboolean gpusim_pass_keep_room(GpusimPass *pass, const GpusimJob *job)
     if (!pass_competes(pass, job))
         return TRUE;
     gboolean is_first = gpusim_pass_count_reservations(pass, job) == 0;
-    if (fit_cache_defer(pass->cache, job->shape, planned_length_s(job->batch->planned_s), is_first)) {
+    if (!policy_ranks_placements(pass) &&
+        fit_cache_defer(pass->cache, job->shape, planned_length_s(job->batch->planned_s), is_first)) {
         count_reservation(pass, job->batch);
         return is_first || gpusim_pass_can_start_more(pass);
     }

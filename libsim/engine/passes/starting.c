@@ -38,6 +38,9 @@ static const Placement *find_room(GpusimPass *pass, const QueueEntry *entry, con
         miss.certainty = MISS_UNPROVEN; /* once another job has started, this one may get other neighbours */
         speaks_for_batch &= sharing_treats_all_alike(replay);
     }
+    if (found == NULL &&
+        search_is_steered(search)) /* the policy may take for one job what it refuses another */
+        speaks_for_batch &= miss.certainty == MISS_PROVEN;
     pass->has_proofs &= found == NULL && miss.certainty == MISS_PROVEN;
     if (found == NULL && speaks_for_batch)
         fit_cache_note_miss(pass->cache, entry->batch, miss);
@@ -54,7 +57,7 @@ static gboolean has_claim_elsewhere(const GpusimPass *pass, const QueueEntry *st
     return FALSE;
 }
 
-gboolean try_start_among(GpusimPass *pass, const QueueEntry *entry, const Bitset *among)
+gboolean try_start_among(GpusimPass *pass, const QueueEntry *entry, Named among)
 {
     Replay *replay = pass->replay;
     if (G_UNLIKELY(entry == NULL || entry->state != ENTRY_WAITING)) {
@@ -70,7 +73,8 @@ gboolean try_start_among(GpusimPass *pass, const QueueEntry *entry, const Bitset
 
     JobSearch own;
     job_search_init(&own, pass, entry);
-    own.search.among = among;
+    own.search.among = among.nodes;
+    own.search.gpus = among.gpus;
     fit_cache_flush(pass->cache, entry->shape);
     const Placement *found = find_room(pass, entry, &own.search);
     if (found == NULL || (found = keep_to_limits(pass, entry, &own.search, found)) == NULL)
@@ -88,7 +92,7 @@ gboolean try_start_among(GpusimPass *pass, const QueueEntry *entry, const Bitset
 
 gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job)
 {
-    return try_start_among(pass, job, NULL);
+    return try_start_among(pass, job, (Named){0});
 }
 
 void gpusim_pass_start_late(GpusimPass *pass)

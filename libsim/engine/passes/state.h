@@ -55,14 +55,16 @@ struct GpusimPass {
     GPtrArray *listed;
     GArray *subqueues; /* of QueueTail */
     Bitset *nodes;
+    gint32 *gpu_memory; /* by device: 1 + its MiB, or 0 until a policy asks */
 };
 
 /* A search for room on behalf of a job, with the policy's say in the choice of nodes. */
 typedef struct {
     Search search;
-    NodeRanking ranking;
+    Ranking ranking;
     GpusimPass *pass;
     GpusimJobInfo job;
+    double top_speed; /* negative until it is needed */
 } JobSearch;
 
 static inline gboolean pass_competes(const GpusimPass *pass, const QueueEntry *entry)
@@ -99,6 +101,17 @@ void listen_to_jobs(GpusimPass *pass);
 void rank_waiting_jobs(GpusimPass *pass);
 void job_search_init(JobSearch *own, GpusimPass *pass, const QueueEntry *entry);
 
+/* placements.c: asks the policy, on behalf of a JobSearch. */
+double rank_placement(const Proposal *proposal, gpointer search);
+
+/* The only nodes and GPUs that a job may take. Either may be NULL for all. */
+typedef struct {
+    Bitset *nodes, *gpus;
+} Named;
+
+/* reserving.c: as gpusim_pass_reserve(). */
+gint64 reserve_among(GpusimPass *pass, const QueueEntry *entry, Named among);
+
 /* held.c: the room that was found or, if that breaks one of the job's limits, other room or NULL. */
 const Placement *keep_to_limits(GpusimPass *pass, const QueueEntry *entry, const Search *search,
                                 const Placement *found);
@@ -110,8 +123,8 @@ void walk_rewind(GpusimPass *pass, gint64 entries);
 /* components.c: starts all the components of a heterogeneous job, or none. */
 gboolean start_components(GpusimPass *pass, const QueueEntry *entry);
 
-/* starting.c: as gpusim_pass_try_start(), choosing only among some nodes unless that is NULL. */
-gboolean try_start_among(GpusimPass *pass, const QueueEntry *entry, const Bitset *among);
+/* starting.c: as gpusim_pass_try_start(). */
+gboolean try_start_among(GpusimPass *pass, const QueueEntry *entry, Named among);
 
 /* named-nodes.c: as gpusim_pass_try_start_on(), with an error in place of the fault. */
 gboolean start_on_named_nodes(GpusimPass *pass, const QueueEntry *entry, const char *nodes, GError **error);

@@ -7,11 +7,7 @@ static gboolean offer_at(const Timelines *timelines, const ReadyNodes *ready, gu
     Amount room[MAX_WIDTH];
     if (ready->time_of[node] > from)
         return FALSE;
-    timeline_room(timelines, node, from, from + duration_s, room);
-    if (timelines_restrict_any(timelines)) {
-        timeline_heed_clashes(timelines, node, ready->shape, from, from + duration_s, room);
-        timeline_heed_closures(timelines, node, ready->shape, from, from + duration_s, room);
-    }
+    find_reservable_room(timelines, ready->shape, node, (Period){from, from + duration_s}, room);
     if (!make_offer(timelines->layout, ready->shape, node, room, offer))
         return FALSE;
     offer->rank = -MAX(ready->time_of[node], timelines->now);
@@ -19,7 +15,8 @@ static gboolean offer_at(const Timelines *timelines, const ReadyNodes *ready, gu
 }
 
 /* Fills the planner's offers. */
-static gboolean fits_at(Planner *planner, ReadyNodes *ready, gint64 from, gint64 duration_s)
+static gboolean fits_at(Planner *planner, ReadyNodes *ready, gint64 from, gint64 duration_s,
+                        const Search *steered)
 {
     const Shape *shape = ready->shape;
     const Bitset *among = ready_nodes_by(ready, from);
@@ -30,6 +27,8 @@ static gboolean fits_at(Planner *planner, ReadyNodes *ready, gint64 from, gint64
             offers->count +=
                 (guint)offer_at(&planner->timelines, ready, 64 * word + (guint)__builtin_ctzll(rest), from,
                                 duration_s, &offers->items[offers->count]);
+    if (steered != NULL)
+        return steer_reservation(planner, steered, (Period){from, from + duration_s});
     gboolean adds_up = offers_add_up(shape, offers);
     if (!adds_up || shape_is_uniform(shape))
         return adds_up;
@@ -39,7 +38,8 @@ static gboolean fits_at(Planner *planner, ReadyNodes *ready, gint64 from, gint64
 }
 
 /* Goes through the releases from `time` on, keeping a sum of what the nodes offer, until the shape fits. */
-static gint64 sweep(Planner *planner, ReadyNodes *ready, gint64 time, gint64 duration_s)
+static gint64 sweep(Planner *planner, ReadyNodes *ready, gint64 time, gint64 duration_s,
+                    const Search *steered)
 {
     const Timelines *timelines = &planner->timelines;
     const Shape *shape = ready->shape;
@@ -67,25 +67,26 @@ static gint64 sweep(Planner *planner, ReadyNodes *ready, gint64 time, gint64 dur
             heap_push(releases, (Event){timeline_next_release(timelines, node, shape, time), 0, node});
         }
         if (nodes >= shape->nodes_needed && cpus >= shape->cpus.total && gpus >= shape->gpus.total &&
-            fits_at(planner, ready, time, duration_s))
+            fits_at(planner, ready, time, duration_s, steered))
             return time;
     }
     return NEVER;
 }
 
-gint64 find_earliest_fit(Planner *planner, const Shape *shape, gint64 duration_s, gboolean alone)
+gint64 find_earliest_fit(Planner *planner, const Shape *shape, gint64 duration_s, gboolean alone,
+                         const Search *steered)
 {
     ReadyNodes *ready = ready_index_get(planner->ready, shape, alone ? 0 : duration_s);
     gint64 time = ready_nodes_time_for(ready, shape->nodes, NEVER, &(guint){0});
     time = MAX(time, planner->timelines.now + 1);
-    if (time == NEVER || fits_at(planner, ready, time, duration_s))
+    if (time == NEVER || fits_at(planner, ready, time, duration_s, steered))
         return time;
-    return sweep(planner, ready, time, duration_s);
+    return sweep(planner, ready, time, duration_s, steered);
 }
 
 void gather_offers_for(Planner *planner, const Span *span, gboolean alone)
 {
     gint64 duration_s = span->until - span->from;
     fits_at(planner, ready_index_get(planner->ready, span->shape, alone ? 0 : duration_s), span->from,
-            duration_s);
+            duration_s, NULL);
 }

@@ -13,10 +13,7 @@ static Offer foresee_offer(const Timelines *timelines, const Shape *shape, guint
 {
     Amount room[MAX_WIDTH];
     Offer offer;
-    amounts_copy(room, timeline_left_at(timelines, node, time), timelines->layout->width);
-    timeline_heed_clashes(timelines, node, shape, time, time + 1, room);
-    if (timelines->calendar->any)
-        node_calendar_apply(timelines->calendar, node, shape, time, time + 1, room);
+    foresee_room(timelines, shape, node, time, room);
     return make_offer(timelines->layout, shape, node, room, &offer) ? offer : (Offer){0};
 }
 
@@ -44,8 +41,10 @@ static gboolean place_at(Planner *planner, const Attempt *attempt, gint64 time, 
         }
     }
     planner->offers.count = (guint)(offer - planner->offers.items);
-    if (!select_nodes(planner->occupancy, shape, attempt->plan->search.ranking, &planner->offers,
-                      &planner->chosen))
+    const Search *search = &attempt->plan->search;
+    if (search_is_steered(search)
+            ? !steer_plan(planner, search, time)
+            : !select_nodes(planner->occupancy, shape, search->ranking, &planner->offers, &planner->chosen))
         return FALSE;
     offers_get_nodes(planner->layout, &planner->chosen, nodes);
     return TRUE;

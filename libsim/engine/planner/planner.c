@@ -27,12 +27,6 @@ Planner *planner_new(const Occupancy *occupancy, const NodeCalendar *calendar, g
     return planner;
 }
 
-void placement_clear(Placement *placement)
-{
-    g_free(placement->nodes);
-    g_free(placement->amounts);
-}
-
 void planner_free(Planner *planner)
 {
     for (guint i = 0; i < planner->layout->cluster->partition_count; i++) {
@@ -84,6 +78,14 @@ const Amount *planner_get_span(const Planner *planner, guint node, const Span *s
     return timeline_held(&planner->timelines, node, span);
 }
 
+gboolean planner_get_span_id(const Planner *planner, guint node, guint index, guint32 *id)
+{
+    const Profile *running = &planner->timelines.of_node[node].running;
+    if (index < running->count)
+        *id = (guint32)profile_step(running, index)->order;
+    return index < running->count;
+}
+
 gboolean planner_allows_stay(const Planner *planner, guint node, const Span *span, gint64 until)
 {
     return timeline_allows_stay(&planner->timelines, node, span, until);
@@ -98,13 +100,7 @@ void fill_placement(Planner *planner, const Shape *shape, const Offers *chosen, 
                     Name wanted_type, Placement *placement)
 {
     const Layout *layout = planner->layout;
-    if (placement->capacity < chosen->count) {
-        placement->capacity = 2 * chosen->count;
-        placement->nodes = g_renew(guint32, placement->nodes, placement->capacity);
-        placement->amounts = g_renew(Amount, placement->amounts, (gsize)placement->capacity * layout->width);
-    }
-    placement->count = chosen->count;
-    placement->totals = (Totals){0};
+    placement_begin(placement, layout, chosen->count);
     for (guint i = 0; i < placement->count; i++) {
         const Offer *offer = &chosen->items[i];
         Amount room[MAX_WIDTH];

@@ -4,7 +4,7 @@
 
 #include "engine/planner/running-jobs.h"
 #include "engine/resources/calendar.h"
-#include "engine/resources/selection.h"
+#include "engine/resources/proposals.h"
 
 #include <gpusim/controller.h>
 
@@ -37,6 +37,10 @@ void planner_add_span(Planner *planner, guint node, const Span *span, const Amou
 void planner_remove_span(Planner *planner, guint node, const Span *span, Amount *amounts);
 const Amount *planner_get_span(const Planner *planner, guint node, const Span *span);
 
+/* The ids of the spans of the node's running jobs, from an `index` of 0 in order of end. FALSE past the last.
+ */
+gboolean planner_get_span_id(const Planner *planner, guint node, guint index, guint32 *id);
+
 /* Whether a running job could stay on the node until later without breaking a reservation. */
 gboolean planner_allows_stay(const Planner *planner, guint node, const Span *span, gint64 until);
 
@@ -48,27 +52,19 @@ const guint64 *planner_count_changes(const Planner *planner);
 typedef struct {
     const Shape *shape;
     gint64 until;
-    const Bitset *among;        /* the only nodes that may be taken, or NULL */
-    const NodeRanking *ranking; /* the policy's preference among nodes, or NULL */
+    const Bitset *among;    /* the only nodes that may be taken, or NULL */
+    const Bitset *gpus;     /* likewise the devices on those, as the layout numbers them */
+    const Ranking *ranking; /* the policy's, or NULL */
     gboolean ignores_calendar;
     gint64 limit_ends; /* if that is after `until`, the calendar must allow for it */
     gboolean preempts; /* for a plan: the jobs that end in a second are its victims */
 } Search;
 
-/* Nodes in their order, and what a job takes of each. */
-typedef struct {
-    guint count, capacity;
-    guint32 *nodes;
-    Amount *amounts;
-    Totals totals; /* all GPUs are counted in its first */
-} Placement;
-
-static inline Amount *placement_amounts(const Placement *placement, const Layout *layout, guint index)
+/* Whether the policy has a say in which GPUs the job gets, so that select_placement() chooses. */
+static inline gboolean search_is_steered(const Search *search)
 {
-    return placement->amounts + (gsize)index * layout->width;
+    return search->gpus != NULL || ranks_placements(search->ranking);
 }
-
-void placement_clear(Placement *placement);
 
 /* Some searches follow a rule of thumb, which can succeed with less room where it failed with more. */
 typedef enum {
@@ -104,6 +100,10 @@ gboolean planner_fits_if_empty(Planner *planner, const Shape *shape, gint64 unti
 gboolean planner_make_offer(const Planner *planner, const Search *search, guint node, const Amount *room,
                             Offer *offer);
 
+/* Chooses among those offers as select_placement() does. `rooms` has a vector for each node. */
+gboolean planner_steer(const Planner *planner, const Search *search, const Amount *rooms,
+                       const Offers *offers, Offers *chosen);
+
 /* Turns chosen offers into a placement from now on, which is valid until the next search. */
 const Placement *planner_place(Planner *planner, const Shape *shape, const Offers *chosen);
 
@@ -114,6 +114,10 @@ const Placement *planner_place(Planner *planner, const Shape *shape, const Offer
  * `*placement` is valid until the planner next changes. */
 gint64 planner_reserve(Planner *planner, const Shape *shape, gint64 length_s, gboolean may_move,
                        const Placement **placement);
+
+/* The same for a reservation that keeps to a search's nodes, GPUs and ranking, and so cannot move. Its length
+ * is that of the search. */
+gint64 planner_reserve_for(Planner *planner, const Search *search, const Placement **placement);
 
 /* Whether planner_reserve() is sure to find a time for the shape. */
 gboolean planner_can_always_reserve(const Planner *planner, const Shape *shape);

@@ -72,17 +72,22 @@ static void find_unavoidable(Planner *planner, Movable *movable)
     fill_placement(planner, shape, needed, (Period){span->from, span->until}, 0, &movable->unavoidable);
 }
 
+static Span count_span(Planner *planner, const Shape *shape, gint64 start, gint64 length_s)
+{
+    bitset_add(planner->reserved_zones, shape->zone);
+    planner->last_start = MAX(planner->last_start, start);
+    return (Span){shape, G_MAXUINT32 - planner->reservation_count++, start, start + length_s};
+}
+
 gint64 planner_reserve(Planner *planner, const Shape *shape, gint64 length_s, gboolean may_move,
                        const Placement **placement)
 {
-    gint64 start = find_earliest_fit(planner, shape, length_s, may_move);
+    gint64 start = find_earliest_fit(planner, shape, length_s, may_move, NULL);
     gboolean has_choice = may_move && offers_leave_choice(planner, shape);
     if (start == NEVER || !choose_by_rank(planner, shape))
         return NEVER;
 
-    Span span = {shape, G_MAXUINT32 - planner->reservation_count++, start, start + length_s};
-    bitset_add(planner->reserved_zones, shape->zone);
-    planner->last_start = MAX(planner->last_start, start);
+    Span span = count_span(planner, shape, start, length_s);
     Placement *own = &planner->reserved;
     if (may_move) {
         Movable *movable = &planner->movables[planner->movable_count++];
@@ -96,6 +101,20 @@ gint64 planner_reserve(Planner *planner, const Shape *shape, gint64 length_s, gb
     fill_placement(planner, shape, &planner->chosen, (Period){span.from, span.until}, 0, own);
     enter_reservation(planner, &span, own);
     *placement = own;
+    return start;
+}
+
+gint64 planner_reserve_for(Planner *planner, const Search *search, const Placement **placement)
+{
+    const Shape *shape = search->shape;
+    gint64 length_s = search->until - planner->timelines.now;
+    gint64 start =
+        find_earliest_fit(planner, shape, length_s, !planner_has_reservation_near(planner, shape), search);
+    if (start == NEVER)
+        return NEVER;
+    Span span = count_span(planner, shape, start, length_s);
+    enter_reservation(planner, &span, &planner->reserved);
+    *placement = &planner->reserved;
     return start;
 }
 

@@ -132,7 +132,9 @@ static gboolean choose_among_gpus_with(Planner *planner, const Search *search, g
 static gboolean choose_room(Planner *planner, const Search *search, Miss *miss)
 {
     const Shape *shape = search->shape;
-    for (guint jobs = 0; jobs + 1 < planner->layout->jobs_per_gpu && shape->gpus.node_min > 0; jobs++)
+    gboolean is_steered = search_is_steered(search);
+    for (guint jobs = 0; jobs + 1 < planner->layout->jobs_per_gpu && shape->gpus.node_min > 0 && !is_steered;
+         jobs++)
         if (choose_among_gpus_with(planner, search, (gint32)jobs))
             return TRUE;
     if (can_choose_by_index(planner, search))
@@ -141,9 +143,11 @@ static gboolean choose_room(Planner *planner, const Search *search, Miss *miss)
         miss->certainty = MISS_UNPROVEN;
     if (!gather_lasting_offers(planner, search, miss))
         return FALSE;
-    if (!shape_search_is_exact(shape))
+    if (!shape_search_is_exact(shape) || is_steered)
         miss->certainty = MISS_UNPROVEN;
-    return select_nodes(planner->occupancy, shape, search->ranking, &planner->offers, &planner->chosen);
+    return is_steered
+               ? steer_start(planner, search)
+               : select_nodes(planner->occupancy, shape, search->ranking, &planner->offers, &planner->chosen);
 }
 
 static void swap_reservations(Planner *planner, const Search *search, gboolean to_unavoidable)
@@ -212,8 +216,9 @@ const Placement *planner_find_room(Planner *planner, const Search *search, Miss 
 {
     if (!search_room(planner, search, miss))
         return NULL;
-    fill_placement(planner, search->shape, &planner->chosen, (Period){planner->timelines.now, search->until},
-                   0, &planner->found);
+    if (!search_is_steered(search))
+        fill_placement(planner, search->shape, &planner->chosen,
+                       (Period){planner->timelines.now, search->until}, 0, &planner->found);
     return &planner->found;
 }
 

@@ -69,8 +69,36 @@ void fill_placement(Planner *planner, const Shape *shape, const Offers *chosen, 
 
 /* The first time after now from which the shape fits for so long, or NEVER. It leaves in the planner's offers
  * what the nodes then offer, ranking first those that come free last. `alone` says that nothing is reserved
- * on them. */
-gint64 find_earliest_fit(Planner *planner, const Shape *shape, gint64 duration_s, gboolean alone);
+ * on them. If `steered` is not NULL, the time is one for which steer_reservation() has succeeded. */
+gint64 find_earliest_fit(Planner *planner, const Shape *shape, gint64 duration_s, gboolean alone,
+                         const Search *steered);
+
+/* Sets `room` to what a reservation may use of a node. */
+static inline void find_reservable_room(const Timelines *timelines, const Shape *shape, guint node,
+                                        Period period, Amount *room)
+{
+    timeline_room(timelines, node, period.from, period.until, room);
+    if (timelines_restrict_any(timelines)) {
+        timeline_heed_clashes(timelines, node, shape, period.from, period.until, room);
+        timeline_heed_closures(timelines, node, shape, period.from, period.until, room);
+    }
+}
+
+/* The same for a plan, which goes by the running jobs alone. */
+static inline void foresee_room(const Timelines *timelines, const Shape *shape, guint node, gint64 time,
+                                Amount *room)
+{
+    amounts_copy(room, timeline_left_at(timelines, node, time), timelines->layout->width);
+    timeline_heed_clashes(timelines, node, shape, time, time + 1, room);
+    if (timelines->calendar->any)
+        node_calendar_apply(timelines->calendar, node, shape, time, time + 1, room);
+}
+
+/* steering.c: these choose among the planner's offers, and set `chosen`. A start's placement is then in
+ * `found`, and a reservation's in `reserved`. */
+gboolean steer_start(Planner *planner, const Search *search);
+gboolean steer_reservation(Planner *planner, const Search *search, Period period);
+gboolean steer_plan(Planner *planner, const Search *search, gint64 time);
 
 /* Leaves there what the nodes offer a reservation at its own time. */
 void gather_offers_for(Planner *planner, const Span *span, gboolean alone);

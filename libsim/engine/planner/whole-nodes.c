@@ -99,7 +99,7 @@ Plan planner_prepare_plan(Planner *planner, const Search *search, const GpusimPl
     const Timelines *timelines = &planner->timelines;
     gboolean repeats = planner->node_map.count > 0 && planner->last_plan.search.shape == search->shape &&
                        planner->last_plan.search.until == search->until &&
-                       planner->last_plan.search.preempts == search->preempts &&
+                       planner->last_plan.search.preempts == search->preempts && !search_is_steered(search) &&
                        planner->changes_at_last_plan == timelines->running_changed.count;
     if (planner->node_map.count == 0) {
         planner->rules = *rules;

@@ -87,8 +87,8 @@ void setup_begin(GpusimSetup *setup)
         setup->base_state = begin_kind(setup, policy->base);
     setup->state = begin_kind(setup, &policy->kind);
     setup->hooks =
-        (Hooks){FIND_HOOK(setup, schedule), FIND_HOOK(setup, rank_job), FIND_HOOK(setup, rank_node),
-                FIND_HOOK(setup, predict_s), FIND_HOOK(setup, job_ended)};
+        (Hooks){FIND_HOOK(setup, schedule),  FIND_HOOK(setup, rank_job),  FIND_HOOK(setup, rank_node),
+                FIND_HOOK(setup, predict_s), FIND_HOOK(setup, job_ended), FIND_HOOK(setup, rank_placement)};
 }
 
 static void end_kind(const GpusimPolicyClass *kind, gpointer state)

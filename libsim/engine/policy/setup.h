@@ -33,7 +33,7 @@ typedef struct {
 } Hook;
 
 typedef struct {
-    Hook schedule, rank_job, rank_node, predict_s, job_ended;
+    Hook schedule, rank_job, rank_node, predict_s, job_ended, rank_placement;
 } Hooks;
 
 struct GpusimSetup {

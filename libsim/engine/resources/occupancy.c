@@ -52,7 +52,8 @@ void occupancy_change(Occupancy *occupancy, guint node, const Amount *amounts, g
     }
 }
 
-guint occupancy_take(Occupancy *occupancy, guint node, const Amount *amounts, guint32 *devices)
+guint occupancy_take(Occupancy *occupancy, guint node, const Amount *amounts, const Bitset *only,
+                     guint32 *devices)
 {
     const NodeLayout *own = &occupancy->layout->nodes[node];
     guint32 *held = occupancy->device_held + own->first_device;
@@ -63,8 +64,7 @@ guint occupancy_take(Occupancy *occupancy, guint node, const Amount *amounts, gu
         gint32 device = bin->first_device;
         for (gint32 wanted = MIN(bin->devices, amounts[occupancy->layout->first_bin + i]); wanted > 0;
              wanted--) {
-            while (bin->devices > 1 && held[device] != 0)
-                device++;
+            device = occupancy_next_device(occupancy, own, bin, only, device);
             occupancy->busy_gpus += held[device]++ == 0;
             devices[count++] = (guint32)device;
         }

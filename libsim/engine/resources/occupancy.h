@@ -27,8 +27,22 @@ static inline const Amount *occupancy_free(const Occupancy *occupancy, guint nod
     return occupancy->free + (gsize)node * occupancy->layout->width;
 }
 
-/* Takes `amounts` from a node and writes the indices of the GPUs. Returns how many those are. */
-guint occupancy_take(Occupancy *occupancy, guint node, const Amount *amounts, guint32 *devices);
+/* The device of a node that a job takes next from a bin, looking from `device` on. */
+static inline gint32 occupancy_next_device(const Occupancy *occupancy, const NodeLayout *node, const Bin *bin,
+                                           const Bitset *only, gint32 device)
+{
+    const guint32 *held = occupancy->device_held + node->first_device;
+    while (
+        bin->devices > 1 &&
+        (held[device] != 0 || (only != NULL && !bitset_has(only, (guint)node->first_device + (guint)device))))
+        device++;
+    return device;
+}
+
+/* Takes `amounts` from a node and writes the indices of the GPUs. Returns how many those are. Unless
+ * `only` is NULL, it holds the devices of a bin that may be taken, as the layout numbers them. */
+guint occupancy_take(Occupancy *occupancy, guint node, const Amount *amounts, const Bitset *only,
+                     guint32 *devices);
 void occupancy_give_back(Occupancy *occupancy, guint node, const Amount *amounts, const guint32 *devices,
                          guint count);
 

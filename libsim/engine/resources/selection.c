@@ -24,16 +24,16 @@ static void rank_as_slurm(const Occupancy *occupancy, const Shape *shape, Offers
     }
 }
 
-gboolean select_nodes(const Occupancy *occupancy, const Shape *shape, const NodeRanking *ranking,
-                      Offers *offers, Offers *chosen)
+gboolean select_nodes(const Occupancy *occupancy, const Shape *shape, const Ranking *ranking, Offers *offers,
+                      Offers *chosen)
 {
-    if (ranking == NULL)
+    gboolean is_ranked = ranks_nodes(ranking);
+    if (!is_ranked)
         rank_as_slurm(occupancy, shape, offers);
-    for (guint i = 0; ranking != NULL && i < offers->count; i++)
-        offers->items[i].rank = reversed_order(ranking->rank(offers->items[i].node, ranking->data));
+    for (guint i = 0; is_ranked && i < offers->count; i++)
+        offers->items[i].rank = reversed_order(ranking->of_node(offers->items[i].node, ranking->data));
     return choose_nodes(occupancy->layout, shape,
-                        ranking != NULL || shape->least_loaded ? CHOOSE_BY_RANK : CHOOSE_BEST_FIT, offers,
-                        chosen);
+                        is_ranked || shape->least_loaded ? CHOOSE_BY_RANK : CHOOSE_BEST_FIT, offers, chosen);
 }
 
 void offers_get_nodes(const Layout *layout, const Offers *offers, Bitset *nodes)

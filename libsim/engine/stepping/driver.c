@@ -13,8 +13,9 @@ static void add_jobs(GpusimSimulation *driver, const GpusimJobSpec *jobs, gsize 
 {
     for (gsize i = 0; i < count; i++) {
         GpusimJobSpec job = job_spec_at(jobs, i);
-        const char **texts[] = {&job.job_id,    &job.name, &job.user,     &job.account,
-                                &job.partition, &job.qos,  &job.gpu_type, &job.sbatch_options};
+        const char **texts[] = {&job.job_id,    &job.name,     &job.user,     &job.account,
+                                &job.partition, &job.qos,      &job.gpu_type, &job.sbatch_options,
+                                &job.job_class, &job.gpu_speed};
         for (gsize j = 0; j < G_N_ELEMENTS(texts); j++)
             *texts[j] = keep_text(driver, *texts[j]);
         g_array_append_val(driver->submitted, job);

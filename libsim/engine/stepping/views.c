@@ -44,11 +44,16 @@ gsize gpusim_simulation_list_running(const GpusimSimulation *simulation, gint64 
     return MIN(count, most);
 }
 
+static gboolean has_arrived(const Replay *engine, gint64 job)
+{
+    return engine != NULL && job >= 0 && job < engine->trace->jobs->len &&
+           engine->schedule->runs[job].submit <= engine->now;
+}
+
 gboolean gpusim_simulation_get_job(const GpusimSimulation *simulation, gint64 job, GpusimJobInfo *info)
 {
     Replay *engine = engine_of(simulation);
-    if (engine == NULL || job < 0 || job >= engine->trace->jobs->len ||
-        engine->schedule->runs[job].submit > engine->now)
+    if (!has_arrived(engine, job))
         return FALSE;
     describe_job(engine, (guint32)job, journal_find_entry(simulation->journal, (guint32)job), info);
     return TRUE;
@@ -72,4 +77,27 @@ gboolean gpusim_simulation_get_job_node(const GpusimSimulation *simulation, gint
     return gpusim_simulation_get_job(simulation, job, &(GpusimJobInfo){.size = sizeof(GpusimJobInfo)}) &&
            gpusim_pass_get_job_node(simulation_get_pass(journal->simulation),
                                     journal_find_entry(journal, (guint32)job), index, node);
+}
+
+gboolean gpusim_simulation_get_gpu(const GpusimSimulation *simulation, gsize node, gsize index,
+                                   GpusimGpuInfo *info)
+{
+    return simulation->schedule == NULL &&
+           gpusim_pass_get_gpu(simulation_get_pass(simulation->journal->simulation), node, index, info);
+}
+
+gsize gpusim_simulation_list_tenants(const GpusimSimulation *simulation, gsize node, gsize index,
+                                     gint64 *jobs, gsize most)
+{
+    return engine_of(simulation) != NULL
+               ? gpusim_pass_list_tenants(simulation_get_pass(simulation->journal->simulation), node, index,
+                                          jobs, most)
+               : 0;
+}
+
+double gpusim_simulation_get_speed(const GpusimSimulation *simulation, gint64 job, gsize node, gsize index)
+{
+    return has_arrived(engine_of(simulation), job)
+               ? gpusim_pass_get_speed(simulation_get_pass(simulation->journal->simulation), job, node, index)
+               : 0;
 }

@@ -13,6 +13,7 @@
 #include <gpusim/controller.h>
 #include <gpusim/convert.h>
 #include <gpusim/core.h>
+#include <gpusim/devices.h>
 #include <gpusim/diagnostics.h>
 #include <gpusim/digest.h>
 #include <gpusim/file-set.h>

@@ -30,8 +30,9 @@ GPUSIM_API const GpusimJob *gpusim_pass_next(GpusimPass *pass);
  * again: gpusim_pass_next() returns NULL, and `schedule` is called once more. */
 GPUSIM_API gboolean gpusim_pass_try_start(GpusimPass *pass, const GpusimJob *job);
 
-/* The same, choosing only among `nodes`, a host list such as "g[1-2]". It is a fault to name a node that
- * could not hold its part of the job even if it were empty, or too few nodes. */
+/* The same, choosing only among `nodes`, a host list such as "g[1-2]", or among their GPUs, as in
+ * "g1:0,1;g2:3". It is a fault to name a node that could not hold its part of the job even if it were empty,
+ * or too few nodes or GPUs. */
 GPUSIM_API gboolean gpusim_pass_try_start_on(GpusimPass *pass, const GpusimJob *job, const char *nodes);
 
 /* Reserves room for the job at the earliest time at which it fits, going by time limits and the
@@ -78,6 +79,8 @@ typedef struct {
     gint64 waited_s, ran_s;
     gint64 service_s; /* the time that it ran, times its GPUs if it has any */
     gint64 stops;     /* how often it has been stopped or requeued */
+
+    const char *job_class;            /* from the trace's `job_class` column */
 } GpusimJobInfo;
 
 /* A running job's part of one node. */

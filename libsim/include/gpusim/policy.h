@@ -2,6 +2,7 @@
  * services of the engine, which a policy sets up and any policy can use. */
 #pragma once
 
+#include <gpusim/devices.h>
 #include <gpusim/pass.h>
 
 G_BEGIN_DECLS
@@ -74,6 +75,12 @@ typedef struct {
      * `begin`, and gpusim_simulation_new() makes the first. */
     gboolean has_plain_state;
     void (*copy)(gpointer state);
+
+    /* The choice of nodes and GPUs as a whole, asked of each placement that is proposed for a start, a
+     * reservation or a preemption. The highest rank wins, and of equal ones the first. If all get
+     * GPUSIM_REFUSE the job waits, and its reservation is for the first time at which one does not. */
+    double (*rank_placement)(const GpusimPass *pass, const GpusimJobInfo *job,
+                             const GpusimPlacement *placement, gpointer state);
 } GpusimPolicyClass;
 
 /* A kind of policy with values for its options. It is read-only, so threads may share it. */

@@ -64,9 +64,18 @@ typedef struct {
 /* Takes constant time. The sums stand still once gpusim_simulation_finish() is called. */
 GPUSIM_API void gpusim_simulation_get_totals(const GpusimSimulation *simulation, GpusimTotals *totals);
 
-/* Starts a job now, on some of the host list `nodes` or, with NULL, wherever it fits. Returns FALSE without
- * an error if it has to wait: for room, a limit or a dependency. It is an error if the job has not arrived,
- * runs or is over, or if those nodes could never hold it; the simulation is then as it was. */
+/* As the functions of <gpusim/devices.h>. The speed of a job whose submit time has not come is 0. */
+GPUSIM_API gboolean gpusim_simulation_get_gpu(const GpusimSimulation *simulation, gsize node, gsize index,
+                                              GpusimGpuInfo *info);
+GPUSIM_API gsize gpusim_simulation_list_tenants(const GpusimSimulation *simulation, gsize node, gsize index,
+                                                gint64 *jobs, gsize most);
+GPUSIM_API double gpusim_simulation_get_speed(const GpusimSimulation *simulation, gint64 job, gsize node,
+                                              gsize index);
+
+/* Starts a job now, on some of `nodes`, such as "g[1-2]" or "g1:0,1;g2:3", or with NULL wherever it fits.
+ * Returns FALSE without an error if it has to wait: for room, a limit or a dependency. It is an error if the
+ * job has not arrived, runs or is over, or if those nodes could never hold it; the simulation is then
+ * as it was. */
 GPUSIM_API gboolean gpusim_simulation_start(GpusimSimulation *simulation, gint64 job, const char *nodes,
                                             GError **error);
 

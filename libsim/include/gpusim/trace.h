@@ -42,6 +42,8 @@ typedef struct {
     const char *job_id;               /* by default its place in the trace, from 1 */
     const char *name, *user, *account, *partition, *qos, *gpu_type;
     const char *sbatch_options; /* the rest of its request, as in "--exclusive -d afterok:7" */
+    const char *job_class;
+    const char *gpu_speed; /* as in "v100:1,a100:2.5" */
 } GpusimJobSpec;
 
 /* A trace of an array of jobs, which are copied. `count` may be 0, and `jobs` then NULL. The caller frees the

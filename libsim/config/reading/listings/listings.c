@@ -63,13 +63,16 @@ gboolean read_cluster_table(Draft *draft, Lines *lines, GError **error)
     drop_totals(&table, draft->warnings);
     guint header = 0;
     while (header < MIN(table.rows->len, MOST_TITLE_LINES) && !text_table_is_ruled(&table, header) &&
-           !is_table_header(text_table_row(&table, header)->text))
+           !is_table_header(text_table_row(&table, header)->text) &&
+           !is_speed_table_header(text_table_row(&table, header)->text))
         header++;
     gboolean has_header = header < MIN(table.rows->len, MOST_TITLE_LINES);
     if (table.rows->len > 0 && g_regex_match_simple("\\bjob[_ ]?id\\b|(^|[|,;])submit",
                                                     text_table_row(&table, has_header ? header : 0)->text,
                                                     G_REGEX_RAW | G_REGEX_CASELESS, 0))
         return fail(error, "%s: this is a table of jobs, not of a cluster. Jobs go to --trace", table.name);
+    if (has_header && is_speed_table_header(text_table_row(&table, header)->text))
+        return read_speed_table(draft, &table, header, error);
     if (has_header ? !text_table_split(&table, header, error)
                    : !supply_header(&table, draft->warnings, error))
         return FALSE;

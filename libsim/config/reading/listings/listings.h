@@ -13,7 +13,7 @@ gboolean read_licenses(Draft *draft, Lines *lines, GError **error);
 gboolean read_usage(Draft *draft, Lines *lines, GError **error);
 gboolean read_torque_nodes(Draft *draft, Lines *lines, GError **error);
 
-/* A table of any kind, which goes to one of the two readers below. */
+/* A table of any kind, which goes to one of the readers below. */
 gboolean read_cluster_table(Draft *draft, Lines *lines, GError **error);
 
 /* Whether the line is the header of such a table. */
@@ -29,6 +29,10 @@ gboolean read_cluster_events(Draft *draft, const TextTable *table, const char *c
 gboolean is_node_column(const char *name);
 gboolean is_node_table(const TextTable *table);
 gboolean read_node_table(Draft *draft, const TextTable *table, GError **error);
+
+/* Speeds of jobs by type of GPU. The table's rows are not yet split, and `header` is the number of one. */
+gboolean is_speed_table_header(const char *line);
+gboolean read_speed_table(Draft *draft, const TextTable *table, guint header, GError **error);
 
 /* Splits a table that has no header and names its columns, or says why that cannot be done. */
 gboolean supply_header(TextTable *table, Warnings *warnings, GError **error);
