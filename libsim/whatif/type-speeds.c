@@ -119,16 +119,17 @@ static void report(const Survey *survey, GpusimSchedule *schedule)
     warn(schedule->notes, "%" G_GINT64_FORMAT " job%s a speed by GPU type.", given,
          given == 1 ? " has" : "s have");
     if (survey->without_speeds.count > 0)
-        warn(schedule->warnings,
-             "%" G_GINT64_FORMAT " of the jobs that use GPUs, such as job %s, have no speed by GPU type.",
-             survey->without_speeds.count, survey->without_speeds.first_id);
+        warn_as(schedule->warnings, GPUSIM_KIND_GUESS,
+                "%" G_GINT64_FORMAT " of the jobs that use GPUs, such as job %s, have no speed by GPU type, "
+                "so all types count alike for them.",
+                survey->without_speeds.count, survey->without_speeds.first_id);
     for (Name type = 0; type < survey->type_count; type++)
         if (survey->lacking[type].count > 0)
-            warn(schedule->warnings,
-                 "%" G_GINT64_FORMAT
-                 " of the jobs with speeds by GPU type, such as job %s, have none for GPUs %s%s.",
-                 survey->lacking[type].count, survey->lacking[type].first_id,
-                 type != 0 ? "of type " : "without a type", names_text(survey->cluster->gpu_types, type));
+            warn_as(schedule->warnings, GPUSIM_KIND_GUESS,
+                    "%" G_GINT64_FORMAT " of the jobs with speeds by GPU type, such as job %s, have none for "
+                    "GPUs %s%s, so 1 stands in.",
+                    survey->lacking[type].count, survey->lacking[type].first_id,
+                    type != 0 ? "of type " : "without a type", names_text(survey->cluster->gpu_types, type));
     if (survey->all_faster.count > 0)
         warn_as(schedule->warnings, GPUSIM_KIND_GUESS,
                 "%" G_GINT64_FORMAT

@@ -24,7 +24,8 @@ checker_sources = files(
 )
 
 checker = executable('gpusim-checker', checker_sources,
+  c_args: '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
   dependencies: [criterion, gpusim_dep, libm],
 )
 
-test('checker', checker, timeout: 1800)
+test('checker', checker, depends: examples, timeout: 1800)

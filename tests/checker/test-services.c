@@ -252,7 +252,7 @@ static int check_site(const Site *site, const char *spec)
     g_autoptr(GpusimSchedule) explained = gpusim_simulate(cluster, trace, policy, &options, NULL);
 
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(Row));
-    Record record = {site, rows, g_str_equal(spec, "slurm") && *site->preempt_mode == 'S', stops};
+    Record record = {site, rows, g_str_has_suffix(spec, "slurm") && *site->preempt_mode == 'S', stops};
     int preempted = 0;
     for (gsize i = 0; i < gpusim_schedule_count_runs(schedule); i++) {
         Row row = read_row(site, schedule, i);

@@ -18,8 +18,8 @@ static GpusimGpuInfo gpu_of(const GpusimPass *pass, const GpusimPart *part, gint
 }
 
 /* A job's name is the only type that it may get, unless it is "any". */
-static double only_named_type(const GpusimPass *pass, const GpusimJobInfo *job, const GpusimPlacement *placement,
-                              G_GNUC_UNUSED gpointer state)
+static double only_named_type(const GpusimPass *pass, const GpusimJobInfo *job,
+                              const GpusimPlacement *placement, G_GNUC_UNUSED gpointer state)
 {
     for (gint64 i = 0; i < placement->nodes && !g_str_equal(job->name, "any"); i++)
         for (gint64 number = 0; number < placement->parts[i]->gpus; number++)
@@ -49,7 +49,8 @@ Test(placements, a_large_job_gets_one_type_from_nodes_that_are_no_neighbours)
 Test(placements, a_reservation_is_for_a_placement_that_the_policy_accepts)
 {
     const char *nodes = "NodeName=n1 CPUs=8 Gres=gpu:v100:1; NodeName=n2 CPUs=8 Gres=gpu:a100:2";
-    const char *jobs = NAMED_JOBS "1,0,600,600,1,a100\n2,0,600,600,2,a100\n3,0,6000,6000,1,any\n4,0,900,900,1,any\n";
+    const char *jobs =
+        NAMED_JOBS "1,0,600,600,1,a100\n2,0,600,600,2,a100\n3,0,6000,6000,1,any\n4,0,900,900,1,any\n";
     const GpusimSchedule *schedule = replay_own(jobs, nodes, &picky, NULL);
     expect_text(timetable(schedule), "0-600 600-1200 0-6000 1200-2100");
     expect_text(node_lists(schedule), "n2 n2 n1 n2");
@@ -58,7 +59,8 @@ Test(placements, a_reservation_is_for_a_placement_that_the_policy_accepts)
 Test(placements, the_plans_of_slurm_keep_to_it_too)
 {
     const char *nodes = "NodeName=n1 CPUs=8 Gres=gpu:v100:2; NodeName=n2 CPUs=8 Gres=gpu:a100:2";
-    const char *jobs = NAMED_JOBS "1,0,600,600,1,a100\n2,0,600,600,2,a100\n3,0,6000,6000,2,any\n4,0,900,900,1,any\n";
+    const char *jobs =
+        NAMED_JOBS "1,0,600,600,1,a100\n2,0,600,600,2,a100\n3,0,6000,6000,2,any\n4,0,900,900,1,any\n";
     const GpusimSchedule *schedule = replay_own(jobs, nodes, &picky, "base=slurm");
     expect_text(node_lists(schedule), "n2 n2 n1 n2");
     cr_expect_lt(run_of(schedule, "3").start, 60);
@@ -67,14 +69,16 @@ Test(placements, the_plans_of_slurm_keep_to_it_too)
 
 Test(placements, a_refusal_for_one_job_says_nothing_of_the_next_that_asks_the_same)
 {
-    const char *jobs = NAMED_JOBS "1,0,100,100,1,a100\n2,0,100,100,1,a100\n3,0,100,100,1,a100\n4,0,100,100,1,any\n";
+    const char *jobs =
+        NAMED_JOBS "1,0,100,100,1,a100\n2,0,100,100,1,a100\n3,0,100,100,1,a100\n4,0,100,100,1,any\n";
     expect_text(timetable(replay_own(jobs, OLD_AND_NEW, &picky, NULL)), "0-100 100-200 200-300 0-100");
 }
 
 Test(placements, nobody_is_preempted_for_a_placement_that_is_refused)
 {
-    const char *lines = OLD_AND_NEW "PreemptType=preempt/partition_prio; PreemptMode=CANCEL;"
-                                    "PartitionName=low Nodes=ALL; PartitionName=high Nodes=ALL PriorityTier=2";
+    const char *lines =
+        OLD_AND_NEW "PreemptType=preempt/partition_prio; PreemptMode=CANCEL;"
+                    "PartitionName=low Nodes=ALL; PartitionName=high Nodes=ALL PriorityTier=2";
     const char *jobs = "job_id,submit,runtime,time_limit,gpus,name,partition\n"
                        "1,0,900,900,1,v100,low\n2,0,900,900,1,a100,low\n3,100,60,60,1,a100,high\n";
     const GpusimSchedule *schedule = replay_own(jobs, lines, &picky, "base=slurm");
@@ -82,8 +86,8 @@ Test(placements, nobody_is_preempted_for_a_placement_that_is_refused)
     cr_expect_str_eq(run_of(schedule, "2").state, "preempted");
 }
 
-static double beside_own_user(const GpusimPass *pass, const GpusimJobInfo *job, const GpusimPlacement *placement,
-                              G_GNUC_UNUSED gpointer state)
+static double beside_own_user(const GpusimPass *pass, const GpusimJobInfo *job,
+                              const GpusimPlacement *placement, G_GNUC_UNUSED gpointer state)
 {
     const GpusimPart *part = placement->parts[0];
     gint64 tenants[2];
@@ -96,7 +100,8 @@ Test(placements, a_policy_picks_a_shared_gpu_by_its_tenants)
 {
     static const GpusimPolicyClass pairs = {.base = "oversubscribe", .rank_placement = beside_own_user};
     const char *jobs = GPU_JOBS "1,0,100,900,1\n2,0,100,900,1\n3,0,100,900,1\n4,0,100,900,1\n";
-    expect_text(gpu_indices(replay_own(jobs, "NodeName=n1 CPUs=8 Gres=gpu:4", &pairs, NULL)), "n1:0 n1:1 n1:0 n1:1");
+    expect_text(gpu_indices(replay_own(jobs, "NodeName=n1 CPUs=8 Gres=gpu:4", &pairs, NULL)),
+                "n1:0 n1:1 n1:0 n1:1");
 }
 
 static double not_a_number(G_GNUC_UNUSED const GpusimPass *pass, G_GNUC_UNUSED const GpusimJobInfo *job,
@@ -109,7 +114,8 @@ Test(placements, refusing_everything_and_a_rank_that_is_no_number_are_faults)
 {
     const char *jobs = NAMED_JOBS "1,0,100,100,1,h100\n";
     assert_contains(own_fault(jobs, OLD_AND_NEW, &picky), "never started a job");
-    assert_contains(own_fault(jobs, OLD_AND_NEW, &(GpusimPolicyClass){.base = "priority", .rank_placement = not_a_number}),
+    assert_contains(own_fault(jobs, OLD_AND_NEW,
+                              &(GpusimPolicyClass){.base = "priority", .rank_placement = not_a_number}),
                     "gave a placement of job 1 a rank that is not a number");
 }
 
@@ -119,21 +125,25 @@ static double whimsical(const GpusimPass *pass, const GpusimJobInfo *job, const 
 {
     gint64 mix = job->number + gpusim_pass_get_time(pass) / 100;
     for (gint64 i = 0; i < placement->nodes; i++)
-        mix += placement->parts[i]->node * 3 + (placement->parts[i]->gpus > 0 ? placement->parts[i]->gpu_indices[0] : 0);
+        mix += placement->parts[i]->node * 3 +
+               (placement->parts[i]->gpus > 0 ? placement->parts[i]->gpu_indices[0] : 0);
     gint64 deadline = job->eligible + 900;
-    return mix % 3 == 0 && placement->start < deadline ? gpusim_placement_refuse_until(placement, deadline) : (double)(mix % 5);
+    return mix % 3 == 0 && placement->start < deadline ? gpusim_placement_refuse_until(placement, deadline)
+                                                       : (double)(mix % 5);
 }
 
 Test(placements, the_shortcuts_change_nothing)
 {
-    static const char *const bases[] = {"base=backfill", "base=conservative", "base=oversubscribe", "base=slurm", "base=maui"};
+    static const char *const bases[] = {"base=backfill", "base=conservative", "base=oversubscribe",
+                                        "base=slurm", "base=maui"};
     const char *more = g_getenv("GPUSIM_PLACEMENT_SEEDS");
     for (guint32 seed = 1; seed <= (more != NULL ? g_ascii_strtoull(more, NULL, 10) : 20); seed++) {
         RandomSite site = random_site(seed);
         const GpusimTrace *trace = trace_from_text(site.jobs);
         const GpusimCluster *cluster = cluster_from(NULL, LIST(site.lines), trace);
         const char *base = bases[seed % G_N_ELEMENTS(bases)];
-        GpusimPolicy *policy = (GpusimPolicy *)own_policy(&(GpusimPolicyClass){.base = "backfill", .rank_placement = whimsical}, base);
+        GpusimPolicy *policy = (GpusimPolicy *)own_policy(
+            &(GpusimPolicyClass){.base = "backfill", .rank_placement = whimsical}, base);
         g_autoptr(GpusimSchedule) fast = gpusim_simulate(cluster, trace, policy, NULL, NULL);
         policy->is_plain = TRUE;
         g_autoptr(GpusimSchedule) plain = gpusim_simulate(cluster, trace, policy, NULL, NULL);
@@ -160,21 +170,23 @@ static const GpusimPolicyClass naming = {.schedule = place_by_name};
 
 Test(named_gpus, a_job_gets_the_very_ones_that_are_named_and_waits_for_them)
 {
-    const char *jobs = PLACED_JOBS "1|0|100|100|2|n2:1,3\n2|0|100|100|1|n2:3\n3|0|100|100|5|n1;n2:2-2\n";
+    const char *jobs = PLACED_JOBS "1|0|100|100|2|n2:1,3\n2|0|100|100|1|n2:3\n3|0|100|100|2|n1:2-3;n2:0\n";
     const GpusimSchedule *schedule = replay_own(jobs, TWO_NODES, &naming, NULL);
-    expect_text(gpu_indices(schedule), "n2:1,3 n2:3 n1:0,1,2,3;n2:2");
+    expect_text(gpu_indices(schedule), "n2:1,3 n2:3 n1:2,3");
     expect_text(timetable(schedule), "0-100 100-200 0-100");
 }
 
 Test(named_gpus, a_reservation_keeps_others_off_them)
 {
-    const char *jobs = PLACED_JOBS "1|0|100|100|1|n1:2\n2|0|100|100|2|n1:2,3\n3|0|500|500|1|n1:3\n4|0|500|500|2|\n";
+    const char *jobs =
+        PLACED_JOBS "1|0|100|100|1|n1:2\n2|0|100|100|2|n1:2,3\n3|0|500|500|1|n1:3\n4|0|500|500|2|\n";
     expect_text(timetable(replay_own(jobs, MIXED_NODE, &naming, NULL)), "0-100 100-200 200-700 0-500");
 }
 
 Test(named_gpus, those_that_cannot_do_are_a_fault)
 {
-    assert_contains(own_fault(PLACED_JOBS "1|0|9|9|1|n1:4\n", TWO_NODES, &naming), "n1 has 4 GPUs, and their indices begin at 0");
+    assert_contains(own_fault(PLACED_JOBS "1|0|9|9|1|n1:4\n", TWO_NODES, &naming),
+                    "n1 has 4 GPUs, and their indices begin at 0");
     assert_contains(own_fault(PLACED_JOBS "1|0|9|9|2|n1:3\n", TWO_NODES, &naming), "those GPUs are too few");
     assert_contains(own_fault(PLACED_JOBS "1|0|9|9|1|n1:a\n", TWO_NODES, &naming), "that is no list of GPUs");
 }
@@ -207,10 +219,14 @@ Test(named_gpus, a_driver_sees_and_names_them)
 Test(placement_examples, whole_nodes_fills_a_node_that_is_in_use)
 {
     const char *nodes = "NodeName=n1 CPUs=32 Gres=gpu:4; NodeName=n2 CPUs=8 Gres=gpu:4";
-    const char *jobs = "job_id,submit,runtime,time_limit,gpus,cpus\n1,0,900,900,1,16\n2,0,900,900,1,1\n3,9,60,60,4,4\n";
+    const char *jobs =
+        "job_id,submit,runtime,time_limit,gpus,cpus\n1,0,900,900,1,16\n2,0,900,900,1,1\n3,9,60,60,4,4\n";
     expect_text(timetable(replay_set(jobs, nodes, "backfill")), "0-900 0-900 900-960");
-    expect_text(timetable(replay_set(jobs, nodes, BUILD_ROOT "/examples/whole-nodes.so")), "0-900 0-900 9-69");
-    expect_text(timetable(replay_set(GPU_JOBS "1,0,60,60,1\n", nodes, BUILD_ROOT "/examples/whole-nodes.so:patience=5")), "300-360");
+    expect_text(timetable(replay_set(jobs, nodes, BUILD_ROOT "/examples/whole-nodes.so")),
+                "0-900 0-900 9-69");
+    expect_text(timetable(replay_set(GPU_JOBS "1,0,60,60,1\n", nodes,
+                                     BUILD_ROOT "/examples/whole-nodes.so:patience=5")),
+                "300-360");
 }
 
 Test(placement_examples, best_gpu_gives_the_fast_gpu_to_the_job_that_gains)
@@ -221,5 +237,6 @@ Test(placement_examples, best_gpu_gives_the_fast_gpu_to_the_job_that_gains)
     const char *alike = "job_id,submit,runtime,time_limit,gpus,gpu_speed\n1,0,900,900,1,v100:1 a100:3\n"
                         "2,0,900,900,1,v100:1 a100:3\n";
     expect_text(timetable(replay_set(alike, OLD_AND_NEW, BUILD_ROOT "/examples/best-gpu.so")), "0-300 0-900");
-    expect_text(timetable(replay_set(alike, OLD_AND_NEW, BUILD_ROOT "/examples/best-gpu.so:patience=6")), "0-300 300-600");
+    expect_text(timetable(replay_set(alike, OLD_AND_NEW, BUILD_ROOT "/examples/best-gpu.so:patience=6")),
+                "0-300 300-600");
 }

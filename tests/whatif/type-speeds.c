@@ -5,7 +5,9 @@
 #define SPEED_JOBS "job_id|submit|runtime|time_limit|gpus|gpu_speed\n"
 
 /* Job 1 gets the V100 and job 2 the A100. */
-#define TWO_JOBS "job_id,submit,runtime,time_limit,gpus,name,job_class\n1,0,600,600,1,bert-large,language\n2,0,600,600,1,\"net (a, b)\",vision\n"
+#define TWO_JOBS                                                                                            \
+    "job_id,submit,runtime,time_limit,gpus,name,job_class\n1,0,600,600,1,bert-large,language\n2,0,600,600," \
+    "1,\"net (a, b)\",vision\n"
 
 static const GpusimSchedule *replay_with_table(const char *table)
 {
@@ -38,7 +40,8 @@ Test(type_speeds, the_slowest_gpu_sets_the_pace)
 
 Test(type_speeds, a_job_is_kept_off_a_type_on_which_it_cannot_run)
 {
-    const char *jobs = SPEED_JOBS "1|0|600|600|1|v100:0,a100:2\n2|0|600|600|1|v100:0,a100:2\n3|0|9|9|1|v100:0,a100:0\n";
+    const char *jobs =
+        SPEED_JOBS "1|0|600|600|1|v100:0,a100:2\n2|0|600|600|1|v100:0,a100:2\n3|0|9|9|1|v100:0,a100:0\n";
     expect_text(timetable_after(jobs, OLD_AND_NEW, ""), "0-300 300-600 rejected");
 }
 
@@ -48,7 +51,8 @@ Test(type_speeds, tables_read_alike_however_they_are_laid_out)
         "name,v100,a100\nbert*,0.5,9\n\"net (a, b)\",1,3\nunused,1,2\n",
         "\xef\xbb\xbfJob Class;V100;A100\r\n\r\nLANGUAGE;0,5;\r\nvision;1;300%\r\n;;\r\n",
         "class\tgpu_type\tspeed\nlanguage\tv100\t0.5\nvision\ta100\t3\n",
-        "job_type,scale_factor,recorded_on,k80,v100,a100\nlanguage,1,a100,1,200,400\nvision,1,k80,7,9,21\nvision,2,k80,1,1,1\n",
+        "job_type,scale_factor,recorded_on,k80,v100,a100\nlanguage,1,a100,90,200,400\nvision,1,k80,7,9,"
+        "21\nvision,2,k80,1,1,1\n",
         "| name | v100 | a100 |\n|---|---|---|\n| bert-large | 0.5 | - |\n| * | 1 | 3 |\n",
     };
     for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
@@ -57,17 +61,21 @@ Test(type_speeds, tables_read_alike_however_they_are_laid_out)
 
 Test(type_speeds, what_a_table_leaves_out_is_warned_of)
 {
-    const char *warnings = joined(gpusim_schedule_get_warnings(replay_with_table("class,v100,a10\nvision,1,3\n")));
+    const char *warnings =
+        joined(gpusim_schedule_get_warnings(replay_with_table("class,v100,a10\nvision,1,3\n")));
     assert_contains(warnings, "1 of the jobs that use GPUs, such as job 1, have no speed");
     assert_contains(warnings, "such as job 2, have none for GPUs of type a100");
-    assert_contains(joined(gpusim_schedule_get_warnings(replay_with_table("class,v100\nvison,2\n"))), "are for no job");
-    assert_contains(joined(gpusim_schedule_get_warnings(replay_with_table("class,v100,a100\nvision,4,9\n"))), "recorded_on");
+    assert_contains(joined(gpusim_schedule_get_warnings(replay_with_table("class,v100\nvison,2\n"))),
+                    "are for no job");
+    assert_contains(joined(gpusim_schedule_get_warnings(replay_with_table("class,v100,a100\nvision,4,9\n"))),
+                    "recorded_on");
 }
 
 Test(type_speeds, a_fault_is_told_with_its_place)
 {
     assert_contains(table_refusal("name,v100\na,1\nb,fast\n"), "speeds.csv:3: v100: cannot read \"fast\"");
-    assert_contains(table_refusal("name,v100\na,1\na,2\n"), "speeds.csv:3: these jobs have a second speed on v100");
+    assert_contains(table_refusal("name,v100\na,1\na,2\n"),
+                    "speeds.csv:3: these jobs have a second speed on v100");
     assert_contains(table_refusal("name,v100\na,840\n"), "speeds.csv:2: the speed on v100 is 840 times");
     assert_contains(table_refusal("name,v100\na,1,5\n"), "speeds.csv:2: the row has more cells");
     assert_contains(table_refusal("name,recorded_on,v100\na,k80,5\n"), "recorded on k80");
@@ -77,10 +85,16 @@ Test(type_speeds, a_fault_is_told_with_its_place)
 Test(type_speeds, survive_being_written_out)
 {
     const GpusimTrace *trace = trace_from_text(TWO_JOBS);
-    const char *const *paths = LIST(temp_file("slurm.conf", OLD_AND_NEW), temp_file("speeds.csv", "name,class,a100\n\"net (a, b)\",vision,3\n"));
+    const char *const *paths = LIST(temp_file("slurm.conf", OLD_AND_NEW),
+                                    temp_file("speeds.csv", "name,class,a100\n\"net (a, b)\",vision,3\n"));
     g_autofree char *yaml = gpusim_cluster_to_yaml(cluster_from(paths, NULL, trace));
     FILE *file = fopen(temp_path("out.csv"), "w");
-    gpusim_trace_write_csv(trace_from_text("submit,runtime,gpus,name,class,gpu_speed\n0,600,1,,,v100:2\n0,600,1,\"net (a, b)\",vision,\n"), file);
+    gpusim_trace_write_csv(
+        trace_from_text(
+            "submit,runtime,gpus,name,class,gpu_speed\n0,600,1,,,v100:2\n0,600,1,\"net (a, b)\",vision,\n"),
+        file);
     cr_assert_eq(fclose(file), 0);
-    expect_text(timetable(replay_loaded(trace_from_file(temp_path("out.csv"), NULL), cluster_from_text(yaml), "backfill")), "0-300 0-200");
+    expect_text(timetable(replay_loaded(trace_from_file(temp_path("out.csv"), NULL), cluster_from_text(yaml),
+                                        "backfill")),
+                "0-300 0-200");
 }

@@ -135,7 +135,9 @@ static gboolean change_chosen(Clearing *clearing, const RunningJob *running, int
         suffices &= offer_from(clearing, site->node, &offer) && offer.cpus >= wanted->cpus &&
                     offer.gpus >= wanted->gpus;
     }
-    return suffices;
+    return suffices && (!search_is_steered(&clearing->search) ||
+                        planner_steer(replay->planner, &clearing->search, clearing->rooms, &clearing->chosen,
+                                      &clearing->offers));
 }
 
 gboolean clearing_spare(Clearing *clearing, const RunningJob *running)

@@ -132,9 +132,12 @@ static gboolean make_room(GpusimPass *pass, const QueueEntry *entry, Candidates 
     if (g_ptr_array_find(making->awaiting, entry, NULL))
         return TRUE;
     fit_cache_flush_plans(pass->cache, NULL);
-    making->clearing->search =
-        (Search){entry->shape, .until = replay->now + planned_length_s(entry->batch->planned_s)};
-    if (!choose_victims(replay, making, &candidates) || !clearing_keeps_limits(making->clearing, entry))
+    JobSearch own;
+    job_search_init(&own, pass, entry);
+    making->clearing->search = own.search;
+    gboolean has_victims = choose_victims(replay, making, &candidates);
+    making->clearing->search.ranking = NULL; /* which lasts only as long as `own` */
+    if (!has_victims || !clearing_keeps_limits(making->clearing, entry))
         return FALSE;
 
     const GPtrArray *victims = making->victims;

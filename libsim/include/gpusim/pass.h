@@ -80,7 +80,7 @@ typedef struct {
     gint64 service_s; /* the time that it ran, times its GPUs if it has any */
     gint64 stops;     /* how often it has been stopped or requeued */
 
-    const char *job_class;            /* from the trace's `job_class` column */
+    const char *job_class; /* from the trace's `job_class` column */
 } GpusimJobInfo;
 
 /* A running job's part of one node. */
