@@ -116,7 +116,7 @@ static void report(const Survey *survey, GpusimSchedule *schedule)
             "trace's columns name and job_class.");
         return;
     }
-    warn_as(schedule->notes, GPUSIM_KIND_WHAT_IF, "%" G_GINT64_FORMAT " job%s a speed by GPU type.", given,
+    warn_as(schedule->notes, GPUSIM_KIND_DETAIL, "%" G_GINT64_FORMAT " job%s a speed by GPU type.", given,
             given == 1 ? " has" : "s have");
     if (survey->without_speeds.count > 0)
         warn_as(schedule->warnings, GPUSIM_KIND_GUESS,

@@ -25,7 +25,10 @@ static gboolean moves_at_same_speed(const Pairing *pairing, guint job)
         after->runs[job].sites == 0 ||
         before->runs[job].end - before->runs[job].start != after->runs[job].end - after->runs[job].start)
         return FALSE;
-    return strcmp(run_gpu_type(before, job), run_gpu_type(after, job)) != 0;
+    const char *type = run_gpu_type(after, job);
+    const Pace *pace = trace_pace(after->trace, trace_job(after->trace, job));
+    return strcmp(run_gpu_type(before, job), type) != 0 &&
+           (pace == NULL || !has_type_speed(pace, cluster_find_gpu_type(after->cluster, type)));
 }
 
 static gboolean is_new(const Run *before, const Run *after, RunState state)
