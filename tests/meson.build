@@ -109,6 +109,7 @@ test_sources = files(
   'tools/names.c',
   'tools/output.c',
   'tools/plugins.c',
+  'tools/report-brief.c',
   'tools/report.c',
   'tools/shell.c',
   'tools/study.c',

@@ -7,6 +7,7 @@
 #include "report/metrics.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     MOST_POINTS = 400,
@@ -151,15 +152,17 @@ static void draw_course(Page *page, const Findings *findings, Axis time)
 static void put_brief(Page *page, const Findings *findings, const json_t *document)
 {
     const GpusimCause *chief = findings->causes->len > 0 ? findings->causes->pdata[0] : NULL;
+    const char *next_step = "Run gpusim calibrate, which works out from the record what the model lacks.";
+    g_autofree char *meaning = gpusim_validation_describe(findings->whole);
     const BriefLine lines[] = {
         {"What is checked",
          page_text(
              page, "Whether a model of the cluster, given %s that really ran, makes them wait as they did.",
              page_counted(page, number_at(document, "jobs.compared") + number_at(document, "jobs.missed"),
                           "job"))},
-        {"How far to trust it", text_at(document, "summary")},
+        {"How far to trust it", page_text(page, "%.*s", (int)strcspn(meaning, "\n"), meaning)},
         {"Likeliest cause", chief != NULL ? chief->finding : NULL},
-        {"Next", tell_next_step(page, findings)},
+        {"Next", tell_next_step(page, findings) != NULL ? next_step : NULL},
     };
     html_brief(page, lines, G_N_ELEMENTS(lines));
 }
@@ -186,8 +189,9 @@ gboolean report_validation(const Findings *findings, const Options *options, Out
     put_tiles(page, document);
     report_point_to_warnings(page, document);
     draw_course(page, findings, both.time);
-    if (findings->causes->len > 0)
-        html_section(page, "What the model may lack", NULL);
+    const char *next_step = tell_next_step(page, findings);
+    if (findings->causes->len > 0 || next_step != NULL)
+        html_section(page, "What the model may lack", next_step);
     put_causes(page, findings);
 
     html_section(page, "How long jobs wait", NULL);
@@ -197,6 +201,7 @@ gboolean report_validation(const Findings *findings, const Options *options, Out
     show_idle_gpus(page, &simulated);
     show_timelines(page, &simulated);
     report_begin_assumptions(page);
+    page_fact(page, "Verdict", "%s", text_at(document, "summary"));
     put_validation_facts(page, findings);
     report_put_warnings(page, replay->warnings);
     return report_finish(page, options, document, output, error);
