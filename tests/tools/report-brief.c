@@ -1,10 +1,12 @@
 /* The first screen of a report: its title, the names of scenarios, and the brief in plain words. */
 #include "tests/tools/shell.h"
 
-/* Three users' jobs of 2 hours, 1 hour and 10 minutes arrive together for one GPU, and wait 0, 2 and 3 hours. */
+/* Three users' jobs of 2 hours, 1 hour and 10 minutes arrive together for one GPU, and wait 0, 2 and 3 hours.
+ */
 static Outcome run_on_site(const char *command)
 {
-    temp_file("jobs.csv", "user,submit,runtime,time_limit,gpus\nann,0,7200,7200,1\nbo,0,3600,3600,1\ncy,0,600,600,1\n");
+    temp_file("jobs.csv",
+              "user,submit,runtime,time_limit,gpus\nann,0,7200,7200,1\nbo,0,3600,3600,1\ncy,0,600,600,1\n");
     temp_file("slurm.conf", "NodeName=n1 CPUs=8 Gres=gpu:1\nPartitionName=p Nodes=n1 Default=YES\n");
     return run_shell(text_of("gpusim %s --trace jobs.csv --cluster slurm.conf", command));
 }
@@ -20,10 +22,14 @@ Test(report_brief, says_who_gains_and_who_pays)
 {
     /* Shortest first, they wait 70, 10 and 0 minutes. */
     const char *page = compare("--policy priority,priority:order=shortest");
-    assert_contains(page, "<dt>Who gains<dd>2 of the 3 users wait at least a tenth less. 2 of the 3 jobs start sooner.");
-    assert_contains(page, "<dt>Who pays<dd>1 of the 3 users waits at least a tenth longer. 1 of the 3 jobs starts later.");
+    assert_contains(
+        page, "<dt>Who gains<dd>2 of the 3 users wait at least a tenth less. 2 of the 3 jobs start sooner.");
+    assert_contains(
+        page,
+        "<dt>Who pays<dd>1 of the 3 users waits at least a tenth longer. 1 of the 3 jobs starts later.");
     assert_contains(page, "The model was not checked against the waits of the real cluster.");
-    assert_contains(compare("--try 'PartitionName=p MaxTime=61; EnforcePartLimits=ALL'"), "1 job is newly rejected.");
+    assert_contains(compare("--try 'PartitionName=p MaxTime=61; EnforcePartLimits=ALL'"),
+                    "1 job is newly rejected.");
     page = run_on_site("run --report -").out;
     assert_contains(page, "<dt>Who waits most<dd>On average, jobs of user cy, 3h 0m.");
 }
@@ -32,7 +38,8 @@ Test(report_brief, puts_settings_into_plain_words)
 {
     static const char *const cases[][2] = {
         {"AddNodes=2 Like=n1", "Add 2 nodes, to go from 1 to 3 GPUs."},
-        {"PriorityWeightFairshare=1000", "Give more priority to users who have had little of the cluster lately."},
+        {"PriorityWeightFairshare=1000",
+         "Give more priority to users who have had little of the cluster lately."},
         {"QOS=normal MaxTRESPerUser=gres/gpu=4",
          "Let one user hold at most 4 GPUs at a time in the service class &quot;normal&quot;."},
         {"PartitionName=p MaxTime=12:00:00",
@@ -40,7 +47,8 @@ Test(report_brief, puts_settings_into_plain_words)
         {"MaxJobCount=50", "Change the cluster&apos;s settings: MaxJobCount=50 (was not set)."},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
-        assert_contains(compare(text_of("--try '%s'", cases[i][0])), text_of("<dt>Proposed<dd>%s\n", cases[i][1]));
+        assert_contains(compare(text_of("--try '%s'", cases[i][0])),
+                        text_of("<dt>Proposed<dd>%s\n", cases[i][1]));
 }
 
 Test(report_brief, a_title_heads_every_report_and_stays_text)
@@ -65,7 +73,9 @@ Test(report_brief, a_name_belongs_to_the_scenario_before_it)
 
 Test(report_brief, the_name_in_a_study_takes_the_values_of_its_grid)
 {
-    temp_file("s.yaml", "scenarios:\n  - name: $n more nodes for $5\n    set: AddNodes=$n Like=n1\n    grid: {n: [2, 3]}\n");
+    temp_file(
+        "s.yaml",
+        "scenarios:\n  - name: $n more nodes for $5\n    set: AddNodes=$n Like=n1\n    grid: {n: [2, 3]}\n");
     json_t *root = outcome_json(run_on_site("compare --study s.yaml --replicates 1 --format json"));
     json_t *point = json_array_get(json_object_get(root, "scenarios"), 2);
     cr_expect_str_eq(json_string_value(json_object_get(point, "name")), "3 more nodes for $5");

@@ -4,7 +4,9 @@
 #include "tests/tools/shell.h"
 
 #define SCRIPT "<script>document.title=1</script>"
-#define LONG_NAME "twice the demand from the Department of Molecular Medicine, WWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWW included"
+#define LONG_NAME                                                                                           \
+    "twice the demand from the Department of Molecular Medicine, WWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWW " \
+    "included"
 #define IMAGE "'\"><img src=x>"
 
 /* Three jobs arrive together for one of two GPUs, so they wait 0, 2 and 3 hours. The t4 has no takers. */
@@ -103,12 +105,14 @@ Test(report_in_browser, a_comparison_and_a_validation_lead_with_their_verdicts)
     /* No text is cut short, or reaches out of its chart. */
     open_report(browser, "compare --try Load=2 --name '" LONG_NAME "' --try Load=3");
     assert_contains(texts_of(browser, "svg .name"), LONG_NAME);
-    expect_text(browser_evaluate(browser,
-                                 "[...document.querySelectorAll('.chart text')].filter(text => {"
-                                 "const a = text.getBoundingClientRect(), b = text.ownerSVGElement.getBoundingClientRect();"
-                                 "return a.left < b.left - 1 || a.right > b.right + 1 || a.bottom > b.bottom + 1 ||"
-                                 "text.textContent.includes('…')}).map(text => text.textContent).join('|')"),
-                "");
+    expect_text(
+        browser_evaluate(
+            browser,
+            "[...document.querySelectorAll('.chart text')].filter(text => {"
+            "const a = text.getBoundingClientRect(), b = text.ownerSVGElement.getBoundingClientRect();"
+            "return a.left < b.left - 1 || a.right > b.right + 1 || a.bottom > b.bottom + 1 ||"
+            "text.textContent.includes('…')}).map(text => text.textContent).join('|')"),
+        "");
 
     document = open_report(browser, "validate --policy priority");
     cr_expect_geq(count_figures_on_page(browser, document, 0), 15);

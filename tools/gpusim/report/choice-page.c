@@ -135,7 +135,7 @@ static void tell_spreads(GString *out, Page *page, const json_t *document, const
     }
 }
 
-static const char *tell_confidence(Page *page, const json_t *document, const json_t *chosen)
+const char *tell_confidence(Page *page, const json_t *document, const json_t *chosen)
 {
     const char *confidence = text_at(document, "goal.confidence");
     const char *verdict = text_at(term_at(chosen, 0), "verdict");

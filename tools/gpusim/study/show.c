@@ -3,6 +3,7 @@
 #include "report/choice.h"
 #include "report/comparison.h"
 #include "report/describe.h"
+#include "report/html/brief.h"
 #include "report/html/cost-chart.h"
 #include "report/html/document.h"
 #include "report/metrics.h"
@@ -122,12 +123,14 @@ static gboolean write_report(const Joined *joined, const json_t *document, const
     g_autoptr(Page) words = page_new(FALSE);
     g_autoptr(Page) page = report_begin(options, "Study", headline(words, document), NULL);
     put_baseline_misfits(page, document);
-    put_choice_facts(page, document);
+    put_comparison_brief(page, document);
+    report_point_to_warnings(page, document);
     draw_costs(page, document);
+    html_section(page, "The scenarios", NULL);
+    put_choice_facts(page, document);
     put_standings(page, document, FALSE);
     put_overview(page, document);
     put_remarks(page, scenarios);
-    report_point_to_warnings(page, document);
     json_auto_t *points = fill_grids(joined, document);
     Curves curves = {.scenarios = points};
     for (guint drawn = 0; curves_next(&curves); drawn++) {

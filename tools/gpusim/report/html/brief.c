@@ -1,5 +1,6 @@
 #include "report/html/brief.h"
 
+#include "report/choice.h"
 #include "report/describe.h"
 #include "report/fit.h"
 #include "report/headline.h"
@@ -52,13 +53,16 @@ static const char *tell_side(Page *page, const json_t *scenario, const char *ver
     return page_text(page, "%s", text->str + 1);
 }
 
-static const char *tell_trust(Page *page, const json_t *scenario, const json_t *fit)
+/* `confidence` is that of a choice, and may be NULL. */
+static const char *tell_trust(Page *page, const json_t *scenario, const char *confidence, const json_t *fit)
 {
     const json_t *wait = json_object_get(json_object_get(scenario, "change"), "wait.mean");
     gboolean cannot_tell = has_verdict(scenario, "cannot-tell");
     g_autoptr(GString) text = g_string_new(NULL);
     if (cannot_tell)
         g_string_append_printf(text, "Do not decide on these figures. %s ", text_at(scenario, "reason"));
+    else if (confidence != NULL)
+        g_string_append_printf(text, "%s ", confidence);
     else if (number_at(wait, "low") < number_at(wait, "high"))
         g_string_append_printf(text, "Allowing for chance, the mean wait changes by %s (a 95%% interval). ",
                                page_interval(page, "wait.mean", wait));
@@ -70,52 +74,47 @@ static const char *tell_trust(Page *page, const json_t *scenario, const json_t *
     if (json_is_true(json_object_get(json_object_get(scenario, "comparison"), "backlog")))
         g_string_append(text,
                         "The queue keeps growing, so the waits depend on how long a time is replayed. ");
-    if (!cannot_tell && number_at(scenario, "comparison.blocks") == 0)
+    if (!cannot_tell && confidence == NULL && number_at(scenario, "comparison.blocks") == 0)
         g_string_append(text, "The jobs span too few days to say that other days would show the same. ");
     return page_text(page, "%s%s", text->str, tell_fit(page, fit));
 }
 
-void put_brief(Page *page, const char *proposal, const json_t *scenario, const json_t *fit)
+static void put_lines(Page *page, const char *proposal, const json_t *scenario, const char *trust)
 {
     const BriefLine lines[] = {
         {"Proposed", proposal},
         {"Who gains", tell_side(page, scenario, "better")},
         {"Who pays", tell_side(page, scenario, "worse")},
-        {TRUST, tell_trust(page, scenario, fit)},
+        {TRUST, trust},
     };
     html_brief(page, lines, G_N_ELEMENTS(lines));
 }
 
-/* NULL if there is none to recommend. */
-static const json_t *find_featured(const json_t *document)
+void put_brief(Page *page, const char *proposal, const json_t *scenario, const json_t *fit)
 {
-    const json_t *scenarios = json_object_get(document, "scenarios");
-    if (json_array_size(scenarios) == 2)
-        return json_array_get(scenarios, 1);
-    if (*text_at(document, "goal.answer") == '\0')
-        return find_best(scenarios);
-    for (gsize i = 1; i < json_array_size(scenarios); i++)
-        if (json_equal(json_object_get(json_array_get(scenarios, i), "name"),
-                       json_object_get(document, "choice")))
-            return json_array_get(scenarios, i);
-    return NULL;
+    put_lines(page, proposal, scenario, tell_trust(page, scenario, NULL, fit));
 }
 
 void put_comparison_brief(Page *page, const json_t *document)
 {
     const json_t *scenarios = json_object_get(document, "scenarios");
+    const json_t *baseline = json_array_get(scenarios, 0);
     const json_t *fit = json_object_get(document, "fit");
-    const json_t *featured = find_featured(document);
-    if (featured != NULL) {
-        put_brief(page, tell_proposal(page, featured, json_array_get(scenarios, 0)), featured, fit);
+    gboolean has_goal = *text_at(document, "goal.answer") != '\0';
+    const json_t *featured = has_goal ? find_named(scenarios, text_at(document, "choice"))
+                             : json_array_size(scenarios) == 2 ? json_array_get(scenarios, 1)
+                                                               : find_best(scenarios);
+    if (featured != NULL && featured != baseline) {
+        put_lines(
+            page, tell_proposal(page, featured, baseline), featured,
+            tell_trust(page, featured, has_goal ? tell_confidence(page, document, featured) : NULL, fit));
         return;
     }
     const BriefLine lines[] = {
-        {"Proposed",
-         page_text(
-             page,
-             "The same jobs were replayed under %s to today's cluster. None stands out as the one to take.",
-             page_counted(page, (double)json_array_size(scenarios) - 1, "alternative"))},
+        {"Proposed", page_text(page,
+                               "No change. The same jobs were replayed under %s to today's cluster, and none "
+                               "is shown to be the one to take.",
+                               page_counted(page, (double)json_array_size(scenarios) - 1, "alternative"))},
         {TRUST, tell_fit(page, fit)},
     };
     html_brief(page, lines, G_N_ELEMENTS(lines));

@@ -3,8 +3,8 @@
 #include "report/choice.h"
 #include "report/comparison.h"
 #include "report/describe.h"
-#include "report/fit.h"
 #include "report/headline.h"
+#include "report/html/brief.h"
 #include "report/html/document.h"
 #include "report/html/replays.h"
 #include "report/metrics.h"
@@ -60,8 +60,8 @@ static void put_tiles(Page *page, const json_t *scenario)
     gboolean has_gpus = number_at(scenario, "cluster.gpus") > 0;
     const char *const shown[][2] = {
         {"Mean wait", "wait.mean"},
-        {"p90 wait", "wait.p90"},
-        {"Mean turnaround", "turnaround.mean"},
+        {"Nine in ten start within", "wait.p90"},
+        {"Mean time to finish", "turnaround.mean"},
         {has_gpus ? "GPUs in use" : "CPUs in use", has_gpus ? "utilization.gpu" : "utilization.cpu"},
         {"Fairness (1 is even)", "fairness"},
     };
@@ -92,7 +92,7 @@ static Interval interval_of(Page *page, const char *name, const json_t *change)
                                 page_metric(page, "wait.mean", number_at(change, "after")), jobs)};
 }
 
-static void put_verdicts(Page *page, const json_t *scenarios)
+static void draw_verdicts(Page *page, const json_t *scenarios)
 {
     Interval rows[MOST_SCENARIOS];
     guint count = (guint)MIN(json_array_size(scenarios) - 1, MOST_SCENARIOS);
@@ -100,15 +100,11 @@ static void put_verdicts(Page *page, const json_t *scenarios)
         const json_t *scenario = json_array_get(scenarios, i + 1);
         rows[i] = interval_of(page, text_at(scenario, "name"), change_of(scenario, "wait.mean"));
         rows[i].verdict = verdict_word(scenario);
-        page_paragraph(page, text_at(scenario, "headline"));
     }
-    if (count == 1)
-        put_tiles(page, json_array_get(scenarios, 1));
-    else
-        draw_intervals(page, &(IntervalChart){"Mean wait against the baseline",
-                                              "Left is less waiting, and a line is a 95% interval. A "
-                                              "triangle marks a scenario that is better or worse as a whole.",
-                                              change_of_wait, rows, count, FALSE});
+    draw_intervals(page, &(IntervalChart){"Mean wait against the baseline",
+                                          "Left is less waiting, and a line is a 95% interval. A "
+                                          "triangle marks a scenario that is better or worse as a whole.",
+                                          change_of_wait, rows, count, FALSE});
 }
 
 /* A clear verdict comes first, then the waiting that the group gains or loses in all. */
@@ -214,11 +210,35 @@ static void show_winners_and_losers(Page *page, const json_t *scenario, gboolean
         html(page, "<p class=note>%s</p>\n", too_few_days_note);
 }
 
+static Page *begin_with_first_screen(const json_t *document, const Options *options)
+{
+    const json_t *all = json_object_get(document, "scenarios");
+    const json_t *only = json_array_size(all) == 2 ? json_array_get(all, 1) : NULL;
+    g_autoptr(Page) words = page_new(FALSE);
+    const char *answer = text_at(document, "goal.answer");
+    Page *page = report_begin(options, "Comparison",
+                              *answer != '\0' ? answer
+                              : only != NULL  ? tell_one(words, only)
+                                              : tell_many(words, all),
+                              only != NULL && *answer == '\0' ? verdict_word(only) : NULL);
+    put_baseline_misfits(page, document);
+    put_comparison_brief(page, document);
+    if (only != NULL)
+        put_tiles(page, only);
+    report_point_to_warnings(page, document);
+    if (only == NULL)
+        draw_verdicts(page, all);
+    if (*answer != '\0')
+        html_section(page, "The choice", NULL);
+    put_choice_facts(page, document);
+    put_standings(page, document, FALSE);
+    return page;
+}
+
 gboolean report_comparison(const json_t *document, const GPtrArray *scenarios, const Options *options,
                            Output *output, GError **error)
 {
     const json_t *all = json_object_get(document, "scenarios");
-    const json_t *only = scenarios->len == 2 ? json_array_get(all, 1) : NULL;
     g_autoptr(GPtrArray) warnings = texts_at(document, "warnings");
     g_auto(Replays) replays = {0};
     for (guint i = 0; i < scenarios->len; i++) {
@@ -226,27 +246,17 @@ gboolean report_comparison(const json_t *document, const GPtrArray *scenarios, c
         replays_add(&replays, scenario->name, scenario->trace, scenario->cluster, scenario->schedule);
     }
 
-    g_autoptr(Page) words = page_new(FALSE);
-    const char *answer = text_at(document, "goal.answer");
-    g_autoptr(Page) page = report_begin(options, "Comparison",
-                                        *answer != '\0' ? answer
-                                        : only != NULL  ? tell_one(words, only)
-                                                        : tell_many(words, all),
-                                        only != NULL && *answer == '\0' ? verdict_word(only) : NULL);
-    put_baseline_misfits(page, document);
-    put_choice_facts(page, document);
-    put_standings(page, document, FALSE);
-    put_verdicts(page, all);
-    put_fit(page, json_object_get(document, "fit"));
-    report_point_to_warnings(page, document);
+    g_autoptr(Page) page = begin_with_first_screen(document, options);
     html_section(page, "How long jobs wait", NULL);
     draw_waits(page, &replays);
     show_use_over_time(page, &replays);
     for (guint i = 1; i < replays.count; i++)
-        show_winners_and_losers(page, json_array_get(all, i), only != NULL);
+        show_winners_and_losers(page, json_array_get(all, i), scenarios->len == 2);
     show_idle_gpus(page, &replays);
     show_timelines(page, &replays);
     html_section(page, "What differs, and by how much", NULL);
+    for (gsize i = 1; i < MIN(json_array_size(all), 1 + MOST_SCENARIOS); i++)
+        page_paragraph(page, text_at(json_array_get(all, i), "headline"));
     put_comparison_details(page, document);
 
     const Scenario *baseline = scenarios->pdata[0];

@@ -34,8 +34,7 @@ static void put_run_tiles(Page *page, const json_t *document)
     gboolean has_gpus = number_at(document, "cluster.gpus") > 0;
     const char *use = has_gpus ? "utilization.gpu" : "utilization.cpu";
     const Tile tiles[] = {
-        {"Mean wait", page_duration(page, number_at(document, "wait.mean")), "from eligible to started",
-         NULL},
+        {"Mean wait", page_duration(page, number_at(document, "wait.mean")), "in the queue", NULL},
         {"Median wait", page_duration(page, number_at(document, "wait.p50")), "half wait less", NULL},
         {"p90 wait", page_duration(page, number_at(document, "wait.p90")), "nine in ten wait less", NULL},
         {has_gpus ? "GPUs in use" : "CPUs in use", page_metric(page, use, number_at(document, use)),
