@@ -69,8 +69,10 @@ static gboolean read_all(GpusimCluster *cluster, Draft *draft, const GpusimTrace
         return FALSE;
     if (*changes != NULL)
         cluster->unchanged = build_unchanged(draft);
+    guint baseline_lines = g_strv_length((char **)line_list_get(&cluster_baseline(cluster)->source->changes));
     for (guint i = 0; changes[i] != NULL; i++) {
-        Origin origin = {cluster->source->changes.places->pdata[i], .strict = TRUE, .change = TRUE};
+        Origin origin = {cluster->source->changes.places->pdata[i], .strict = TRUE, .change = TRUE,
+                         .tried = i >= baseline_lines};
         if (!read_conf_lines(draft, changes[i], origin, error))
             return FALSE;
     }

@@ -4,6 +4,7 @@
 #include "config/reading/fitted-yaml.h"
 
 #include <glib/gstdio.h>
+#include <gpusim/maintenance.h>
 #include <string.h>
 
 static void add_copies(GPtrArray *array, const char *const *strings)
@@ -140,8 +141,22 @@ GpusimCluster *gpusim_cluster_overlay(const GpusimCluster *base, const char *con
         return NULL;
     ClusterSource *source = source_with(base->source, paths != NULL ? paths : (const char *[]){NULL});
     source->base = base;
+    source->stop_start = base->source->stop_start;
     line_list_add_all(&source->changes, &base->source->changes);
     line_list_add_given(&source->changes, lines, option);
+    return cluster_load(source, trace, error);
+}
+
+GpusimCluster *gpusim_cluster_date_stops(const GpusimCluster *cluster, gint64 start, const GpusimTrace *trace,
+                                         GError **error)
+{
+    if (!can_be_read_again(paths_of(cluster), error))
+        return NULL;
+    ClusterSource *source = cluster_source_new(paths_of(cluster));
+    cluster_source_fit_like(source, cluster->source);
+    source->base = cluster->baseline;
+    line_list_add_all(&source->changes, &cluster->source->changes);
+    source->stop_start = start;
     return cluster_load(source, trace, error);
 }
 
@@ -166,6 +181,7 @@ static GpusimCluster *load_with_model(const GpusimCluster *cluster, const Fitted
     ClusterSource *source = cluster_source_new(paths_of(cluster));
     source->base = base;
     source->fitted = fitted_copy(model);
+    source->stop_start = cluster->source->stop_start;
     source->is_refitted = TRUE;
     source->skips_fitted_file = cluster->source->skips_fitted_file;
     line_list_add_all(&source->changes, &cluster->source->changes);

@@ -104,6 +104,7 @@ typedef struct {
     const char *users, *accounts; /* comma-separated; empty if anyone may. A "-" before a name bars it */
     gboolean flexible;            /* FLEX or ANY_NODES: its jobs may run outside it too */
     gboolean is_past;             /* one of the periods that the database has under this name */
+    gboolean is_undated;          /* a scenario gives it a Duration and no date, so it can be moved */
     gboolean continues;           /* the next of the cluster's reservations is a later period of this one */
 
     /* A standing reservation of Maui has `cpus`. No job names it: it admits those that any of its lists
@@ -136,8 +137,9 @@ static inline const char *reservation_guests(const Reservation *reservation, Cre
 /* A time in which a node was down or drained, which nobody foresaw. */
 typedef struct {
     guint node;
-    gint64 from, until; /* `until` is G_MAXINT64 if it never came back */
-    gboolean kills;     /* the jobs on the node; otherwise it is drained, or the trace shows the deaths */
+    gint64 from, until;  /* `until` is G_MAXINT64 if it never came back */
+    gboolean kills;      /* the jobs on the node; otherwise it is drained, or the trace shows the deaths */
+    gboolean is_undated; /* as in a Reservation */
 } Outage;
 
 enum {

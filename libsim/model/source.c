@@ -10,6 +10,7 @@ ClusterSource *cluster_source_new(const char *const *paths)
     line_list_init(&source->changes);
     source->files = gpusim_file_set_new();
     source->overruled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    source->stop_start = GPUSIM_NO_TIME;
     return source;
 }
 

@@ -11,6 +11,7 @@ typedef struct {
 
     const GpusimCluster *base; /* that they are laid over, or NULL */
     GpusimFileSet *files;      /* that loading has read */
+    gint64 stop_start;         /* of the undated stops in a scenario's lines, or GPUSIM_NO_TIME */
 
     Fitted *fitted;             /* NULL if there are no fitted lines */
     gboolean is_refitted;       /* `fitted` was given, in place of what the files hold */

@@ -95,15 +95,15 @@ Test(calendar, events_of_known_nodes_are_outages)
                 "lab|g1|1970-01-01T00:03:00|Unknown|DOWN*|a|b|root(0)\n",
                 NULL);
     cr_assert_eq(cluster->outages->len, 2);
-    assert_outage(cluster, 0, (Outage){1, 60, 120, FALSE});
-    assert_outage(cluster, 1, (Outage){0, 180, G_MAXINT64, FALSE});
+    assert_outage(cluster, 0, (Outage){1, 60, 120, .kills = FALSE});
+    assert_outage(cluster, 1, (Outage){0, 180, G_MAXINT64, .kills = FALSE});
     assert_contains(cluster_warnings(cluster), "nodes that are not defined");
 }
 
 Test(calendar, down_nodes_with_times_are_down_only_then)
 {
     const GpusimCluster *cluster = changed(NULL, "DownNodes=g2 StartTime=10 EndTime=20;DownNodes=g1");
-    assert_outage(cluster, 0, (Outage){1, 10, 20, TRUE});
+    assert_outage(cluster, 0, (Outage){1, 10, 20, .kills = TRUE});
     cr_assert(cluster->nodes[0].down && !cluster->nodes[1].down && cluster->outages->len == 1);
 }
 
@@ -115,5 +115,5 @@ Test(calendar, yaml_has_reservations_and_outages)
                 NULL);
     cr_assert_eq(only_reservation(cluster)->end, 180);
     cr_assert_str_eq(only_reservation(cluster)->users, "a,b");
-    assert_outage(cluster, 0, (Outage){1, 5, 9, FALSE});
+    assert_outage(cluster, 0, (Outage){1, 5, 9, .kills = FALSE});
 }

@@ -91,11 +91,16 @@ Test(advise, restricts_cores_where_the_sockets_are_known)
 
 Test(advise, curbs_a_flood_and_says_who_pays)
 {
-    assert_cured(FAULT_FLOOD, 3, 6, "Fairshare|MaxTRESPerUser");
-    const char *out = run_shell(ADVISE SITE).out;
-    assert_contains(out, "The user hog had");
+    const json_t *document = assert_cured(FAULT_FLOOD, 3, 6, "Fairshare|MaxTRESPerUser");
+    assert_contains(dumped(json_object_get(document, "diagnosis")), "The user hog had");
+    write_faulty_site(FAULT_FLOOD, 3, 2);
+    const char *out = run_shell(ADVISE SITE " --report advice.html").out;
     assert_contains(strstr(out, "Who pays"), "user hog");
-    assert_lacks(run_shell(ADVISE SITE " --anonymize").out, "hog");
+    const char *page = file_text(temp_path("advice.html"));
+    assert_contains(page, text_of("<h1>%.*s</h1>", (int)strcspn(out, "\n"), out));
+    assert_contains(page, "Tried and not recommended");
+    assert_lacks(run_shell(ADVISE SITE " --anonymize --report advice.html").out, "hog");
+    assert_lacks(file_text(temp_path("advice.html")), "hog");
 }
 
 Test(advise, judges_a_flood_of_ordinary_jobs_by_the_average_user)
@@ -118,27 +123,89 @@ Test(advise, shortens_the_default_time_without_killing_a_job)
     assert_compare_agrees(document, SITE " --policy backfill");
 }
 
-Test(advise, finds_nothing_without_a_fault)
+Test(advise, finds_nothing_on_an_idle_site)
 {
-    for (guint32 seed = 1; seed <= 4; seed++) {
-        write_faulty_site(seed % 2 == 0 ? FAULT_NONE_IDLE : FAULT_NONE_BUSY, seed, 4);
-        cr_assert_null(advice_at(advise(SITE), 0), "%s", run_shell(ADVISE SITE).out);
+    for (guint32 seed = 2; seed <= 4; seed += 2) {
+        write_faulty_site(FAULT_NONE_IDLE, seed, 4);
+        const json_t *document = advise(SITE);
+        cr_assert_null(advice_at(document, 0), "%s", member(document, "headline"));
+        cr_assert_eq(json_array_size(json_object_get(document, "hardware")), 0);
     }
     assert_contains(run_shell(ADVISE SITE).out, "Nothing found");
+}
+
+Test(advise, finds_nothing_but_hardware_on_a_busy_site_without_a_fault)
+{
+    for (guint32 seed = 1; seed <= 3; seed += 2) {
+        write_faulty_site(FAULT_NONE_BUSY, seed, 4);
+        const json_t *document = advise(SITE);
+        cr_assert_null(advice_at(document, 0), "%s", member(document, "headline"));
+        assert_contains(member(document, "headline"), "Beyond settings, add 1 node");
+        const char *turned_down = dumped(json_object_get(document, "turned_down"));
+        assert_contains(turned_down, "turn fair-share on");
+        assert_contains(turned_down, "Shard=");
+    }
+}
+
+/* Each morning, three jobs of 4 hours come for the one a100, and wait 0, 4 and 8 hours. One job comes for the
+ * v100, and does not wait. */
+Test(advise, names_the_bottleneck_that_no_setting_cures)
+{
+    g_autoptr(GString) jobs = g_string_new("job_id,submit,runtime,time_limit,gpus,gpu_type\n");
+    for (int i = 0; i < 4 * 8; i++)
+        g_string_append_printf(jobs, "%d,%d,14400,14400,1,%s\n", i + 1, i / 4 * 86400,
+                               i % 4 ? "a100" : "v100");
+    temp_file("jobs.csv", jobs->str);
+    temp_file("slurm.conf", "SelectType=select/cons_tres\nNodeName=a1 CPUs=8 Gres=gpu:a100:1\n"
+                            "NodeName=v1 CPUs=8 Gres=gpu:v100:1\n");
+    const json_t *document = advise(SITE " --policy backfill");
+    cr_assert_null(advice_at(document, 0));
+    assert_contains(dumped(json_object_get(document, "diagnosis")),
+                    "The bottleneck is the a100 GPUs: their jobs wait 4h 0m on average, which is 100% of all "
+                    "waiting, and meanwhile 100% of them are in use. Jobs on the v100 GPUs wait 0s.");
+    /* With a second a100, only the third job waits, for 4 hours. */
+    const json_t *hardware = json_array_get(json_object_get(document, "hardware"), 0);
+    cr_assert_str_eq(member(hardware, "try"), "AddNodes=1 Like=a1");
+    cr_assert_eq(json_number_at(hardware, "gain.after"), 3600);
+    const char *turned_down = dumped(json_object_get(document, "turned_down"));
+    assert_contains(turned_down, "SetGPUType=ANY");
+    assert_contains(turned_down, "MIG=a1");
+}
+
+Test(advise, first_advice_on_the_campus_gains_a_seventh_and_needs_every_line)
+{
+    const char *folder = source_path("traces/examples/campus");
+    const char *site = text_of("--trace %s/jobs.csv --cluster %s --replicates 2", folder, folder);
+    const json_t *document = advise(site);
+    const json_t *first = advice_at(document, 0);
+    cr_assert_str_eq(member(first, "verdict"), "better");
+    cr_assert_leq(json_number_at(first, "gain.after"), 0.86 * json_number_at(first, "gain.before"));
+    for (gsize i = 0; advice_at(document, i) != NULL; i++) {
+        g_auto(GStrv) lines = g_strsplit(member(advice_at(document, i), "try"), "; ", -1);
+        for (char **dropped = lines; *dropped != NULL; dropped++) {
+            g_autoptr(GString) rest = g_string_new(NULL);
+            for (char **line = lines; *line != NULL; line++)
+                if (line != dropped)
+                    g_string_append_printf(rest, " --set '%s'", *line);
+            json_t *run = outcome_json(run_shell(text_of(
+                "gpusim run --format json --trace %s/jobs.csv --cluster %s%s", folder, folder, rest->str)));
+            cr_assert_gt(json_number_at(run, "wait.mean"),
+                         json_number_at(advice_at(document, i), "gain.after"), "%s", *dropped);
+        }
+    }
 }
 
 Test(advise, first_advice_on_the_builtin_recording_includes_backfill)
 {
     const char *folder = source_path("tests/recordings/mixed-a-builtin");
-    const char *site = text_of("--trace %s/jobs.sacct --cluster %s", folder, folder);
-    json_t *document = advise(site);
+    const char *site = text_of("--trace %s/jobs.sacct --cluster %s --replicates 4", folder, folder);
+    json_t *document = advise(text_of("%s --threads 1", site));
     assert_contains(dumped(json_object_get(advice_at(document, 0), "set")),
                     "\"SchedulerType=sched/backfill\"");
     assert_compare_agrees(document, site);
-    const char *out = run_shell(text_of(ADVISE "%s --threads 1", site)).out;
-    assert_contains(out, "on fresh replicates");
-    assert_contains(out, "sacctmgr modify qos where name=normal set GrpTRES=gres/gpu:a100=10,");
-    cr_assert_str_eq(out, run_shell(text_of("gpusim advise --budget 2h %s --threads 8", site)).out);
+    cr_assert(json_is_null(json_object_get(json_object_get(document, "search"), "split")));
+    assert_contains(dumped(document), "sacctmgr modify qos where name=normal set GrpTRES=gres/gpu:a100=10,");
+    cr_assert(json_equal(document, advise(text_of("%s --budget 2h --threads 8", site))));
 }
 
 Test(advise, names_another_policy_where_no_line_can_help)
@@ -165,7 +232,7 @@ Test(advise, drops_what_does_not_hold_on_the_later_part)
 
 Test(advise, keeps_to_requirements)
 {
-    write_faulty_site(FAULT_FLOOD, 3, 4);
+    write_faulty_site(FAULT_FLOOD, 3, 2);
     json_t *document = advise(SITE " --require 'user=hog: wait.mean <= 1m'");
     cr_assert_null(advice_at(document, 0));
     assert_contains(dumped(json_object_get(document, "notes")), "does not meet the requirements");
@@ -174,7 +241,7 @@ Test(advise, keeps_to_requirements)
 
 Test(advise, minimizes_what_it_is_told_to)
 {
-    write_faulty_site(FAULT_FLOOD, 3, 4);
+    write_faulty_site(FAULT_FLOOD, 3, 2);
     const json_t *gain =
         json_object_get(advice_at(advise(SITE " --minimize 'user=u1: wait.mean'"), 0), "gain");
     cr_assert_str_eq(member(gain, "group"), "u1");

@@ -1,6 +1,8 @@
 /* gpusim advise: the search for a better configuration. */
 #include "console/anonymize.h"
 #include "report/advice.h"
+#include "report/html/advice.h"
+#include "report/html/document.h"
 #include "scenarios/replay.h"
 #include "scenarios/scenario.h"
 
@@ -68,8 +70,9 @@ static gboolean advise(const Options *options, GError **error)
         return usage_error(error, "--policy %s: advice is for one policy; gpusim compare takes several",
                            options->policy);
     g_auto(Inputs) inputs = {0};
+    g_auto(Output) report = {0};
     if (!check_number("--replicates", own.replicates, 2, 1000, &how.replicates, error) ||
-        !inputs_load(&inputs, options, error))
+        !report_open(&report, options, error) || !inputs_load(&inputs, options, error))
         return FALSE;
     g_autoptr(Scenario) today =
         scenario_new(inputs.cluster, inputs.trace, &(Recipe){.policy = options->policy}, error);
@@ -78,7 +81,10 @@ static gboolean advise(const Options *options, GError **error)
         return FALSE;
     today->schedule = gpusim_advice_get_schedule(advice);
     json_auto_t *document = advice_json(advice, today);
-    print_advice(document, options->format);
+    if (options->report_file != NULL && !report_advice(document, today, options, &report, error))
+        return FALSE;
+    if (report.stream != stdout)
+        print_advice(document, options->format);
     return TRUE;
 }
 
@@ -86,10 +92,10 @@ const Command advise_command = {
     .name = "advise",
     .summary = "Search for changes to the configuration that shorten the waits.",
     .examples = "Examples:\n"
-                "  gpusim advise --trace jobs.sacct --cluster /etc/slurm/slurm.conf\n"
+                "  gpusim advise --trace jobs.sacct --cluster /etc/slurm/slurm.conf --report advice.html\n"
                 "  gpusim advise --trace jobs.sacct --cluster site --minimize wait.p90 --require "
                 "'wait.max <= 2d' --budget 10m\n",
-    .takes = TAKES_TRACE | TAKES_CLUSTER | TAKES_REPLAY | TAKES_FORMAT | TAKES_SEED,
+    .takes = TAKES_TRACE | TAKES_CLUSTER | TAKES_REPLAY | TAKES_FORMAT | TAKES_SEED | TAKES_REPORT,
     .entries = entries,
     .run = advise,
 };

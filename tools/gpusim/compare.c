@@ -3,6 +3,9 @@
 #include "report/comparison.h"
 #include "report/html/comparison.h"
 #include "report/html/document.h"
+#include "report/html/maintenance.h"
+#include "report/maintenance.h"
+#include "report/metrics.h"
 #include "scenarios/replay.h"
 #include "scenarios/scenario.h"
 #include "study/study.h"
@@ -147,7 +150,7 @@ static gboolean replay_all(const Options *options, GPtrArray *scenarios, GError 
     g_auto(ProgressBar) bar = {.label = "Replaying"};
     GpusimReplicateOptions how;
     if (!replicate_options_init(&how, options, own.replicates, &bar, error) ||
-        !scenarios_replay(scenarios, &how, error))
+        !scenarios_date_stops(scenarios, &how, error) || !scenarios_replay(scenarios, &how, error))
         return FALSE;
     scenario_find_fit(scenarios->pdata[0], options);
     return scenarios_compare(scenarios->pdata[0], scenarios, options->threads, error) &&
@@ -172,6 +175,16 @@ static gboolean add_choice(json_t *document, const GpusimGoal *goal, const GPtrA
         goal != NULL ? choose_among(goal, entries, scorecards, FALSE, error) : NULL;
     add_choice_json(document, choice, entries);
     return goal == NULL || choice != NULL;
+}
+
+/* A stop without a date has a page of its own, unless a goal asks for a choice. */
+static gboolean write_report(const json_t *document, const GPtrArray *scenarios, const Options *options,
+                             Output *report, GError **error)
+{
+    if (find_maintenance(json_object_get(document, "scenarios")) != NULL &&
+        *text_at(document, "goal.answer") == '\0')
+        return report_maintenance(document, scenarios->pdata[0], options, report, error);
+    return report_comparison(document, scenarios, options, report, error);
 }
 
 static gboolean compare(const Options *options, GError **error)
@@ -200,7 +213,7 @@ static gboolean compare(const Options *options, GError **error)
     json_auto_t *document = comparison_json(list);
     if (!add_choice(document, goal, scenarios, error))
         return FALSE;
-    if (options->report_file != NULL && !report_comparison(document, scenarios, options, &report, error))
+    if (options->report_file != NULL && !write_report(document, scenarios, options, &report, error))
         return FALSE;
     if (report.stream != stdout)
         print_comparison(document, options->format);

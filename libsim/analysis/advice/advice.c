@@ -1,5 +1,5 @@
 /* The search from end to end, and access to what it found. */
-#include "analysis/advice/search.h"
+#include "analysis/advice/turned-down.h"
 
 #include "analysis/validation.h"
 #include "base/sized.h"
@@ -10,58 +10,160 @@
 /* Under a flood of ordinary jobs, no order of the queue changes the mean wait. This shows the cure. */
 #define AIM_UNDER_FLOOD "wait.user_mean"
 
+/* Hardware is the bottleneck if this share of it is in use while its jobs wait. */
+#define SHARE_OF_FULL 0.75
+
 typedef struct {
     const Trial *trial;
-    char **steps;
+    char **steps, **reasons;
+    Warnings *assumptions;
     GpusimChange gain, confirmation;
 } Recommendation;
 
 struct GpusimAdvice {
     Search search;
-    GArray *suggestions;
-    Warnings *findings;
+    GArray *suggestions, *hardware; /* of Recommendation */
+    GPtrArray *recommended;         /* the trials of both */
+    GArray *turned_down;            /* NULL if there was no search */
+    Warnings *findings, *notes;
     GpusimValidation *fit;
 };
 
-static void recommendation_clear(gpointer suggestion)
+static void recommendation_clear(gpointer data)
 {
-    g_strfreev(((Recommendation *)suggestion)->steps);
+    Recommendation *recommendation = data;
+    g_strfreev(recommendation->steps);
+    g_strfreev(recommendation->reasons);
+    warnings_free(recommendation->assumptions);
 }
 
-/* Adds what is confirmed, or only the cures. Returns whether there is a cure among it. */
-static gboolean pursue_aim(GpusimAdvice *advice, gboolean only_cures)
+static GArray *recommendations_new(void)
+{
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(Recommendation));
+    g_array_set_clear_func(list, recommendation_clear);
+    return list;
+}
+
+static void add_new_warnings(Warnings *list, const Warnings *own, const Warnings *today)
+{
+    for (const GpusimDiagnostic *const *each = warnings_get_diagnostics(own); *each != NULL; each++)
+        if ((*each)->weight > GPUSIM_WEIGHT_DETAIL && !warnings_contain(today, *each))
+            warnings_add(list, *each);
+}
+
+/* What its replay assumes and today's does not. */
+static Warnings *list_assumptions(const Trials *trials, const Trial *trial)
+{
+    const GpusimSchedule *replay = gpusim_replicates_get_schedule(trial->at[STAGE_WHOLE].replicates);
+    Warnings *list = warnings_new();
+    if (trial->cluster->lacks_priority_type && replay->release.source == RELEASE_BY_DEFAULT &&
+        trial->cluster->priority.multifactor && !trials->today->cluster->priority.multifactor)
+        warn(list, "Slurm is 23.11 or later. An earlier one also needs PriorityType=priority/multifactor.");
+    add_new_warnings(list, trial->cluster->warnings, trials->today->cluster->warnings);
+    add_new_warnings(list, replay->warnings, trials->plain->warnings);
+    return list;
+}
+
+static void recommend(GpusimAdvice *advice, const GPtrArray *trials, GArray *list)
+{
+    Search *search = &advice->search;
+    for (guint i = 0; i < trials->len; i++) {
+        Trial *trial = trials->pdata[i];
+        if (g_ptr_array_find(advice->recommended, trial, NULL))
+            continue;
+        Recommendation own = {
+            .trial = trial,
+            .steps = trial->step->kind == HARDWARE ? g_strdupv((char **)trial->lines->pdata)
+                                                   : find_steps(search, trial),
+            .reasons = g_new0(char *, trial->lines->len),
+            .assumptions = list_assumptions(&search->trials, trial),
+            .gain = aim_measure(&search->aim, trial->at[STAGE_WHOLE].comparison),
+            .confirmation = aim_measure(&search->aim, trial->at[STAGE_CONFIRM].comparison),
+        };
+        for (guint line = 0; line + 1 < trial->lines->len; line++)
+            own.reasons[line] = justify_line(search, trial, trial->lines->pdata[line]);
+        g_array_append_val(list, own);
+        g_ptr_array_add(advice->recommended, trial);
+    }
+}
+
+static gboolean has_cure(const GPtrArray *trials)
+{
+    for (guint i = 0; i < trials->len; i++)
+        if (holds_cure(trials->pdata[i]))
+            return TRUE;
+    return FALSE;
+}
+
+/* Adds what is confirmed; for a second aim, only the cures. Returns whether there is a cure among it. */
+static gboolean pursue_aim(GpusimAdvice *advice)
 {
     Search *search = &advice->search;
     g_autoptr(GPtrArray) finalists = find_finalists(search);
-    for (guint i = finalists->len; only_cures && i-- > 0;)
+    for (guint i = finalists->len; search->is_second_aim && i-- > 0;)
         if (!is_cure(finalists->pdata[i]))
             g_ptr_array_remove_index(finalists, i);
     g_autoptr(GPtrArray) confirmed = confirm_finalists(search, finalists);
-    gboolean has_cure = FALSE;
-    for (guint i = 0; i < confirmed->len; i++) {
-        Trial *trial = confirmed->pdata[i];
-        Recommendation own = {trial, find_steps(search, trial),
-                              aim_measure(&search->aim, trial->at[STAGE_WHOLE].comparison),
-                              aim_measure(&search->aim, trial->at[STAGE_CONFIRM].comparison)};
-        g_array_append_val(advice->suggestions, own);
-        has_cure |= is_cure(trial);
+    if (!has_cure(confirmed)) {
+        g_autoptr(GPtrArray) late = find_late_cures(search);
+        g_autoptr(GPtrArray) cures = confirm_finalists(search, late);
+        for (guint i = 0; i < cures->len; i++)
+            g_ptr_array_add(confirmed, cures->pdata[i]);
+        g_ptr_array_sort_with_data(confirmed, compare_on_whole, &search->aim);
     }
-    return has_cure;
+    recommend(advice, confirmed, advice->suggestions);
+    return has_cure(confirmed);
 }
 
-/* The notes are about the aim that was asked for, so those of this pass are dropped. */
 static void cure_flood(GpusimAdvice *advice)
 {
     Search *search = &advice->search;
-    Warnings *notes = search->notes;
-    search->notes = warnings_new();
-    g_free(search->aim.metric);
-    search->aim.metric = g_strdup(AIM_UNDER_FLOOD);
-    if (pursue_aim(advice, TRUE))
+    char *asked = search->aim.metric;
+    search->aim.metric = (char *)AIM_UNDER_FLOOD;
+    search->is_second_aim = TRUE;
+    if (pursue_aim(advice))
         warn(advice->findings, "Curbing that user does not clearly lower the mean wait of all jobs, so it is "
                                "judged by the wait of the average user (" AIM_UNDER_FLOOD ").");
-    warnings_free(search->notes);
-    search->notes = notes;
+    search->aim.metric = asked;
+    search->is_second_aim = FALSE;
+}
+
+static gboolean settings_suffice(const GpusimAdvice *advice)
+{
+    for (guint i = 0; i < advice->suggestions->len; i++) {
+        const GpusimChange *gain = &g_array_index(advice->suggestions, Recommendation, i).gain;
+        if (gain->delta <= -GAIN_OF_CURE * gain->before)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void note_finalists(GpusimAdvice *advice)
+{
+    for (guint i = 0; i < advice->turned_down->len; i++) {
+        const GpusimTurnedDown *each = &g_array_index(advice->turned_down, GpusimTurnedDown, i);
+        g_autofree char *lines = g_strjoinv("; ", (char **)each->lines);
+        if (each->was_finalist)
+            warn(advice->notes, "It looked promising to %s%s%s%s, but %s.", each->title,
+                 *lines != '\0' ? " (" : "", lines, *lines != '\0' ? ")" : "", each->reason);
+    }
+}
+
+static void search_all(GpusimAdvice *advice)
+{
+    Search *search = &advice->search;
+    const Trials *trials = &search->trials;
+    profile_init(&search->profile, trials->plain);
+    weigh_losses(trials->plain, &search->profile, search->losses, advice->findings);
+    if (!pursue_aim(advice) && search->profile.is_flooded && trials->options.minimize == NULL &&
+        !trials->budget_hit)
+        cure_flood(advice);
+    if (!settings_suffice(advice)) {
+        g_autoptr(GPtrArray) hardware = try_hardware(search);
+        recommend(advice, hardware, advice->hardware);
+    }
+    advice->turned_down = list_turned_down(search, advice->recommended);
+    note_finalists(advice);
 }
 
 static void advise(GpusimAdvice *advice)
@@ -86,11 +188,7 @@ static void advise(GpusimAdvice *advice)
         warn(advice->findings, "Jobs hardly wait, so no change could gain enough to be worth making.");
         return;
     }
-    profile_init(&search->profile, trials->plain);
-    weigh_losses(trials->plain, &search->profile, search->losses, advice->findings);
-    if (!pursue_aim(advice, FALSE) && search->profile.is_flooded && trials->options.minimize == NULL &&
-        !trials->budget_hit)
-        cure_flood(advice);
+    search_all(advice);
 }
 
 GpusimAdvice *gpusim_advise(const GpusimTrace *trace, const GpusimPolicy *policy,
@@ -100,10 +198,12 @@ GpusimAdvice *gpusim_advise(const GpusimTrace *trace, const GpusimPolicy *policy
     sized_copy(&own, options);
     g_autoptr(GpusimAdvice) advice = g_new0(GpusimAdvice, 1);
     Search *search = &advice->search;
-    advice->suggestions = g_array_new(FALSE, FALSE, sizeof(Recommendation));
-    g_array_set_clear_func(advice->suggestions, recommendation_clear);
+    advice->suggestions = recommendations_new();
+    advice->hardware = recommendations_new();
+    advice->recommended = g_ptr_array_new();
     advice->findings = warnings_new();
-    search->notes = warnings_new();
+    advice->notes = warnings_new();
+    search->text = g_string_chunk_new(1024);
     if (same_word(gpusim_policy_get_spec(policy), "recorded")) {
         set_input_error(error,
                         "the policy recorded follows the trace whatever the configuration says, so there "
@@ -127,20 +227,25 @@ void gpusim_advice_free(GpusimAdvice *advice)
     if (advice == NULL)
         return;
     g_array_unref(advice->suggestions);
+    g_array_unref(advice->hardware);
+    g_ptr_array_unref(advice->recommended);
+    g_clear_pointer(&advice->turned_down, g_array_unref);
     gpusim_validation_free(advice->fit);
     warnings_free(advice->findings);
-    warnings_free(advice->search.notes);
+    warnings_free(advice->notes);
     aim_clear(&advice->search.aim);
     profile_clear(&advice->search.profile);
     trials_clear(&advice->search.trials);
+    g_clear_pointer(&advice->search.hardware, g_ptr_array_unref);
+    g_string_chunk_free(advice->search.text);
     g_free(advice);
 }
 
-gboolean gpusim_advice_get_suggestion(const GpusimAdvice *advice, gsize index, GpusimSuggestion *suggestion)
+static gboolean get_recommendation(const GArray *list, gsize index, GpusimSuggestion *suggestion)
 {
-    if (index >= advice->suggestions->len)
+    if (index >= list->len)
         return FALSE;
-    const Recommendation *own = &g_array_index(advice->suggestions, Recommendation, index);
+    const Recommendation *own = &g_array_index(list, Recommendation, index);
     const Trial *trial = own->trial;
     GpusimSuggestion whole = {
         .size = sizeof whole,
@@ -150,9 +255,48 @@ gboolean gpusim_advice_get_suggestion(const GpusimAdvice *advice, gsize index, G
         .steps = (const char *const *)own->steps,
         .comparison = trial->at[STAGE_WHOLE].comparison,
         .gain = &own->gain,
-        .confirmation = &own->confirmation,
+        .confirmation = trial->step->kind != HARDWARE ? &own->confirmation : NULL,
+        .reasons = (const char *const *)own->reasons,
+        .assumptions = warnings_get(own->assumptions),
     };
     sized_copy(suggestion, &whole);
+    return TRUE;
+}
+
+gboolean gpusim_advice_get_suggestion(const GpusimAdvice *advice, gsize index, GpusimSuggestion *suggestion)
+{
+    return get_recommendation(advice->suggestions, index, suggestion);
+}
+
+gboolean gpusim_advice_get_hardware(const GpusimAdvice *advice, gsize index, GpusimSuggestion *suggestion)
+{
+    return get_recommendation(advice->hardware, index, suggestion);
+}
+
+gboolean gpusim_advice_get_turned_down(const GpusimAdvice *advice, gsize index, GpusimTurnedDown *turned_down)
+{
+    if (advice->turned_down == NULL || index >= advice->turned_down->len)
+        return FALSE;
+    sized_copy(turned_down, &g_array_index(advice->turned_down, GpusimTurnedDown, index));
+    return TRUE;
+}
+
+gboolean gpusim_advice_get_bottleneck(const GpusimAdvice *advice, GpusimBottleneck *bottleneck)
+{
+    const Bottleneck *own = &advice->search.profile.bottleneck;
+    if (own->tightest == NULL)
+        return FALSE;
+    GpusimBottleneck whole = {
+        .size = sizeof whole,
+        .name = own->tightest->name,
+        .wait_s = own->tightest->waited_s / own->tightest->jobs,
+        .waiting_share = own->waiting_share,
+        .busy_share = own->busy_share,
+        .is_full = own->busy_share >= SHARE_OF_FULL,
+        .other_name = own->easiest != NULL ? own->easiest->name : "",
+        .other_wait_s = own->easiest != NULL ? own->easiest->waited_s / own->easiest->jobs : NAN,
+    };
+    sized_copy(bottleneck, &whole);
     return TRUE;
 }
 
@@ -169,7 +313,7 @@ const GpusimValidation *gpusim_advice_get_fit(const GpusimAdvice *advice)
 double gpusim_advice_get(const GpusimAdvice *advice, const char *figure)
 {
     const Trials *trials = &advice->search.trials;
-    const double values[] = {NAN, trials->tried, trials_count_replicates(trials, STAGE_WHOLE),
+    const double values[] = {NAN, trials_count_tried(trials), trials_count_replicates(trials, STAGE_WHOLE),
                              trials->parts.split != GPUSIM_NO_TIME ? (double)trials->parts.split : NAN,
                              trials->budget_hit};
     return values[1 + word_index("tried|replicates|split|budget_hit", '|', figure)];
@@ -182,5 +326,5 @@ const char *const *gpusim_advice_get_findings(const GpusimAdvice *advice)
 
 const char *const *gpusim_advice_get_notes(const GpusimAdvice *advice)
 {
-    return warnings_get(advice->search.notes);
+    return warnings_get(advice->notes);
 }

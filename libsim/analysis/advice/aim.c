@@ -104,6 +104,17 @@ GpusimChange aim_measure(const Aim *aim, const GpusimComparison *comparison)
     return (GpusimChange){.size = sizeof change, .mean_before = NAN, .mean_after = NAN, .verdict = "unclear"};
 }
 
+double aim_change(const Aim *aim, const GpusimComparison *comparison)
+{
+    GpusimChange change = aim_measure(aim, comparison);
+    return change.before > 0 ? change.delta / change.before : NAN;
+}
+
+gboolean aim_is_mean_wait(const Aim *aim)
+{
+    return *aim->key == '\0' && strcmp(aim->metric, "wait.mean") == 0;
+}
+
 gboolean aim_gains(const Aim *aim, const GpusimComparison *comparison)
 {
     GpusimChange change = aim_measure(aim, comparison);

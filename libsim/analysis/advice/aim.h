@@ -25,6 +25,12 @@ gboolean aim_has_jobs(const Aim *aim, const GpusimSchedule *today);
 /* The aim's change in a comparison, which may be NULL. Its figures are NAN if there is none. */
 GpusimChange aim_measure(const Aim *aim, const GpusimComparison *comparison);
 
+/* The same as a share of the figure before, in the plain replays: -0.2 is a fall by a fifth. */
+double aim_change(const Aim *aim, const GpusimComparison *comparison);
+
+/* Whether it is the mean wait of all jobs, which compare's verdict is about. */
+gboolean aim_is_mean_wait(const Aim *aim);
+
 /* Whether the replicates' mean falls by enough to be worth a change of configuration. */
 gboolean aim_gains(const Aim *aim, const GpusimComparison *comparison);
 

@@ -11,11 +11,6 @@ enum {
     MOST_JOBS_IN_PART = 50000,
 };
 
-static gint64 submit_at(const GpusimTrace *trace, guint place)
-{
-    return place < trace->jobs->len ? trace_job(trace, trace->by_submit[place])->submit : G_MAXINT64;
-}
-
 /* The time that all jobs have spent in the queue when the one at a place arrives. */
 static double waited_before(const GpusimSchedule *today, guint place)
 {
@@ -54,60 +49,10 @@ static guint find_split(const GpusimTrace *trace, const GpusimSchedule *today, g
     return low;
 }
 
-/* Gives a job from before the part today's replay as its record. Returns whether it is still there. */
-static gboolean record_past(GpusimTrace *part, Job *job, const Run *run)
-{
-    if (!run_started(run) || run->start >= part->window_start) {
-        job->start = GPUSIM_NO_TIME;
-        return job->fate == FATE_CANCELLED ? job->end > part->window_start : run_started(run);
-    }
-    job->node_list = 0;
-    job->start = run->start;
-    if (job->fate != FATE_CANCELLED)
-        job->end = run->end;
-    if (run->end > part->window_start)
-        return TRUE;
-    job->run_s = run->end - run->start;
-    g_array_append_val(part->history, *job);
-    return FALSE;
-}
-
-/* Where the configuration scales the load, today's replay is on another clock, and a part begins empty. */
-static gboolean keeps_arrivals(const GpusimTrace *trace, const GpusimSchedule *today)
-{
-    return submit_at(trace, trace->jobs->len - 1) == submit_at(today->trace, trace->jobs->len - 1);
-}
-
-/* Takes the jobs from a time up to a place in the order of submission. */
-static void cut(GpusimTrace *part, const GpusimTrace *trace, const GpusimSchedule *today, gint64 from,
-                guint end)
-{
-    *part = *trace;
-    part->jobs = g_array_new(FALSE, FALSE, sizeof(Job));
-    part->history = g_array_new(FALSE, FALSE, sizeof(Job));
-    g_array_append_vals(part->history, trace->history->data, trace->history->len);
-    part->by_submit = g_new(guint32, end + 1);
-    gboolean is_last = end == trace->jobs->len;
-    part->later = is_last ? g_array_ref(trace->later) : g_array_new(FALSE, FALSE, sizeof(Job));
-    part->window_end = is_last ? trace->window_end : G_MAXINT64;
-    gboolean is_warm = from != GPUSIM_NO_TIME && keeps_arrivals(trace, today);
-    part->window_start = is_warm ? from : trace->window_start;
-    for (guint place = 0; place < end; place++) {
-        guint32 index = trace->by_submit[place];
-        Job job = *trace_job(trace, index);
-        if (job.submit < from && !(is_warm && record_past(part, &job, &today->runs[index])))
-            continue;
-        part->by_submit[part->jobs->len] = part->jobs->len;
-        g_array_append_val(part->jobs, job);
-    }
-}
-
 void parts_init(Parts *parts, const GpusimTrace *trace, const GpusimSchedule *today)
 {
     guint count = trace->jobs->len;
-    guint first = 0;
-    while (submit_at(trace, first) < trace->window_start)
-        first++;
+    guint first = count_submitted_before(trace, trace->window_start);
     *parts = (Parts){GPUSIM_NO_TIME, *trace, *trace};
     if (count - first < FEWEST_JOBS || submit_at(trace, count - 1) - submit_at(trace, first) < SHORTEST_S)
         return;
@@ -120,23 +65,15 @@ void parts_init(Parts *parts, const GpusimTrace *trace, const GpusimSchedule *to
         return;
     parts->split = submit_at(trace, split);
     gboolean is_long = split - first > MOST_JOBS_IN_PART;
-    cut(&parts->earlier, trace, today, is_long ? submit_at(trace, split - MOST_JOBS_IN_PART) : GPUSIM_NO_TIME,
-        split);
-    cut(&parts->later, trace, today, parts->split, MIN(count, split + MOST_JOBS_IN_PART));
-}
-
-static void clear_part(GpusimTrace *part)
-{
-    g_array_unref(part->jobs);
-    g_array_unref(part->history);
-    g_array_unref(part->later);
-    g_free(part->by_submit);
+    excerpt_init(&parts->earlier, trace, today,
+                 is_long ? submit_at(trace, split - MOST_JOBS_IN_PART) : GPUSIM_NO_TIME, split);
+    excerpt_init(&parts->later, trace, today, parts->split, MIN(count, split + MOST_JOBS_IN_PART));
 }
 
 void parts_clear(Parts *parts)
 {
-    if (parts->split == GPUSIM_NO_TIME || parts->later.jobs == NULL)
+    if (parts->split == GPUSIM_NO_TIME)
         return;
-    clear_part(&parts->earlier);
-    clear_part(&parts->later);
+    excerpt_clear(&parts->earlier);
+    excerpt_clear(&parts->later);
 }

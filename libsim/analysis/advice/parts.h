@@ -2,14 +2,13 @@
  */
 #pragma once
 
-#include "model/schedule.h"
+#include "analysis/excerpt.h"
 
 typedef struct {
-    gint64 split;               /* GPUSIM_NO_TIME if the trace is too short; both parts are then all of it */
-    GpusimTrace earlier, later; /* they share all but their jobs with the whole trace */
+    gint64 split; /* GPUSIM_NO_TIME if the trace is too short; both parts are then all of it */
+    Excerpt earlier, later;
 } Parts;
 
-/* `today` is a replay of `trace`. Each part begins with the jobs that were running and waiting in it then, as
- * if a change were made at that moment. */
+/* `today` is a replay of `trace`. */
 void parts_init(Parts *parts, const GpusimTrace *trace, const GpusimSchedule *today);
 void parts_clear(Parts *parts);

@@ -21,16 +21,12 @@ static double top_weight(const Scene *scene)
     return top > 0 ? top : USUAL_WEIGHT;
 }
 
-/* A site that leaves priority/basic also gets a weight for age, so that no job waits for ever. */
 static void set_weight(const Scene *scene, Proposal *proposal, const char *factor, double weight)
 {
-    const PriorityRules *rules = &scene->cluster->priority;
-    if (!rules->multifactor)
+    if (!cluster_baseline(scene->cluster)->priority.multifactor)
         add_line(proposal, "PriorityType=priority/multifactor");
     add_line(proposal, "PriorityWeight%s%ld", factor, lround(MIN(weight, HEAVIEST_WEIGHT)));
-    if (!rules->multifactor && *setting(scene, "PriorityWeightAge") == '\0')
-        add_line(proposal, "PriorityWeightAge=%d", USUAL_WEIGHT);
-    if (!rules->multifactor || is_one_of(factor, "Age=|Fairshare="))
+    if (is_one_of(factor, "Age=|Fairshare="))
         need_slurmdbd(scene, proposal);
 }
 

@@ -70,6 +70,8 @@ static void count_jobs(Profile *profile, const GpusimSchedule *schedule)
             count_in_partition(&profile->partitions[run->partition], schedule, run, job);
         if (run->gpus == 0)
             continue;
+        profile->knows_gpu_use |= job_gpu_use(trace, job) > 0;
+        profile->knows_gpu_memory |= job->gpu_mem_mb > 0 || trace_request(trace, job)->gpu_milli > 0;
         of_gpu_jobs.cpu += ran_s(run) * run->cpus;
         of_gpu_jobs.memory += ran_s(run) * (double)run->mem_mb;
         of_gpu_jobs.gpu += ran_s(run) * run->gpus;
@@ -169,10 +171,12 @@ void profile_init(Profile *profile, const GpusimSchedule *schedule)
     };
     count_jobs(profile, schedule);
     find_heavy_user(profile, schedule);
+    bottleneck_init(&profile->bottleneck, schedule);
 }
 
 void profile_clear(Profile *profile)
 {
     g_free(profile->partitions);
     g_free(profile->type_waited_s);
+    bottleneck_clear(&profile->bottleneck);
 }

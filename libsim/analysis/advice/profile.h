@@ -1,7 +1,7 @@
 /* What today's replay shows about the workload. Remedies take their values from it. */
 #pragma once
 
-#include "model/schedule.h"
+#include "analysis/advice/bottleneck.h"
 
 typedef struct {
     double waited_s;
@@ -30,7 +30,9 @@ typedef struct {
     gboolean is_flooded; /* whether that user has far more waiting work than any other, who wait too */
     double gpu_cpus, gpu_mem_mb; /* what jobs hold beside each GPU, on average */
     double mean_run_s;
-    gint64 longest_limit_s; /* of those that are finite */
+    gint64 longest_limit_s;                   /* of those that are finite */
+    gboolean knows_gpu_use, knows_gpu_memory; /* of any job */
+    Bottleneck bottleneck;
 } Profile;
 
 /* Its text belongs to the schedule's trace. */

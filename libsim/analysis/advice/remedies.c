@@ -43,7 +43,14 @@ static const Remedy remedies[] = {
     {plan_further, .losses = ORDER},
 };
 
-static void proposal_free(gpointer data)
+static const Remedy beyond_settings[] = {
+    {.propose = take_any_type},
+    {.propose = share_cards},
+    {.propose = split_cards},
+    {.propose = add_nodes},
+};
+
+void proposal_free(gpointer data)
 {
     Proposal *proposal = data;
     g_free(proposal->title);
@@ -81,6 +88,14 @@ GPtrArray *propose_all(const GpusimCluster *cluster, const Profile *profile, con
     return proposals;
 }
 
+GPtrArray *propose_hardware(const GpusimCluster *cluster, const Profile *profile)
+{
+    GPtrArray *proposals = g_ptr_array_new_with_free_func(proposal_free);
+    for (gsize i = 0; i < G_N_ELEMENTS(beyond_settings) && profile->bottleneck.tightest != NULL; i++)
+        beyond_settings[i].propose(&(Scene){cluster, profile, "", &beyond_settings[i], HARDWARE, proposals});
+    return proposals;
+}
+
 Proposal *propose(const Scene *scene, const char *title, ...)
 {
     const GPtrArray *all = scene->proposals;
@@ -90,6 +105,7 @@ Proposal *propose(const Scene *scene, const char *title, ...)
     va_start(arguments, title);
     proposal->title = g_strdup_vprintf(title, arguments);
     va_end(arguments);
+    proposal->idea = title;
     proposal->remedy = scene->remedy;
     proposal->kind = scene->kind;
     proposal->variant = last != NULL && last->remedy == scene->remedy ? last->variant + 1 : 0;
@@ -135,34 +151,45 @@ gboolean may_change_tiers(const Scene *scene)
     return scene->cluster->preemption.type != PREEMPT_BY_PARTITION;
 }
 
+gboolean is_prerequisite(const char *line)
+{
+    return g_str_has_prefix(line, "AccountingStorage");
+}
+
 void need_slurmdbd(const Scene *scene, Proposal *proposal)
 {
-    const char *storage = setting(scene, "AccountingStorageType");
-    if (*storage != '\0' ? !same_word(storage, "accounting_storage/slurmdbd")
-                         : scene->cluster->from_slurm_conf)
+    const GpusimCluster *today = cluster_baseline(scene->cluster);
+    const char *storage = cluster_setting(today, "AccountingStorageType");
+    if (*storage != '\0' ? !same_word(storage, "accounting_storage/slurmdbd") : today->from_slurm_conf)
         add_line(proposal, "AccountingStorageType=accounting_storage/slurmdbd");
 }
 
+/* The line replaces that of an earlier step, so it keeps what that one added. */
 void need_tracked(const Scene *scene, Proposal *proposal, const char *tres)
 {
-    const char *tracked = scene->cluster->accounting.tracked_tres;
-    const char *given = setting(scene, "AccountingStorageTRES");
-    g_autoptr(GString) list = g_string_new(given);
+    const char *tracked = cluster_baseline(scene->cluster)->accounting.tracked_tres;
+    g_autoptr(GString) list = g_string_new(setting(scene, "AccountingStorageTRES"));
     g_auto(GStrv) names = g_strsplit(tres, ",", -1);
-    for (char **name = names; tracked != NULL && *name != NULL; name++)
-        if (word_index(tracked, ',', *name) < 0)
+    gboolean is_needed = FALSE;
+    for (char **name = names; tracked != NULL && *name != NULL; name++) {
+        if (word_index(tracked, ',', *name) >= 0)
+            continue;
+        is_needed = TRUE;
+        if (word_index(list->str, ',', *name) < 0)
             g_string_append_printf(list, "%s%s", list->len > 0 ? "," : "", *name);
-    if (list->len > strlen(given))
+    }
+    if (is_needed)
         add_line(proposal, "AccountingStorageTRES=%s", list->str);
 }
 
 void need_limits(const Scene *scene, Proposal *proposal, const char *tres)
 {
-    const char *enforced = setting(scene, "AccountingStorageEnforce");
+    const GpusimCluster *today = cluster_baseline(scene->cluster);
+    const char *enforced = cluster_setting(today, "AccountingStorageEnforce");
     gboolean has_others = *enforced != '\0' && !is_one_of(enforced, "0|none");
     need_slurmdbd(scene, proposal);
     need_tracked(scene, proposal, tres);
-    if (!scene->cluster->accounting.enforces_limits)
+    if (!today->accounting.enforces_limits)
         add_line(proposal, "AccountingStorageEnforce=%s%slimits", has_others ? enforced : "",
                  has_others ? "," : "");
 }

@@ -7,9 +7,10 @@
 typedef struct Remedy Remedy;
 
 typedef enum {
-    TUNING, /* trades some jobs' waits for others', as it would on any busy cluster */
-    CURE,   /* removes a fault that this one has */
-    BASIC,  /* likewise, and if it helps, all others are tried on top of it */
+    TUNING,   /* trades some jobs' waits for others', as it would on any busy cluster */
+    CURE,     /* removes a fault that this one has */
+    BASIC,    /* likewise, and if it helps, all others are tried on top of it */
+    HARDWARE, /* goes beyond settings */
 } ProposalKind;
 
 typedef struct {
@@ -17,8 +18,10 @@ typedef struct {
     guint variant; /* its place among the remedy's proposals */
     ProposalKind kind;
     char *title;
+    const char *idea; /* the title without its names and numbers */
     GPtrArray *lines;
     const char *policy; /* another one, in place of any lines; or NULL */
+    const char *doubt;  /* why a gain would prove nothing, as a clause; or NULL */
 } Proposal;
 
 /* What a remedy looks at, and where its proposals go. */
@@ -43,7 +46,16 @@ struct Remedy {
 GPtrArray *propose_all(const GpusimCluster *cluster, const Profile *profile, const char *policy_spec,
                        const double shares[LOSS_COUNT]);
 
-/* For remedies. */
+/* Likewise, those beyond settings. The variants of a remedy follow each other. */
+GPtrArray *propose_hardware(const GpusimCluster *cluster, const Profile *profile);
+
+void proposal_free(gpointer proposal);
+
+/* Whether it is a line that Slurm needs for others to work, though a replay may not. */
+gboolean is_prerequisite(const char *line);
+
+/* For remedies. A proposal names all that it needs beyond today's configuration, so that it stays whole when
+ * an earlier step is dropped. */
 Proposal *propose(const Scene *scene, const char *title, ...) G_GNUC_PRINTF(2, 3);
 void add_line(Proposal *proposal, const char *format, ...) G_GNUC_PRINTF(2, 3);
 const char *setting(const Scene *scene, const char *key); /* a global one; empty if it is not set */
@@ -88,3 +100,9 @@ void keep_room_for_gpus(const Scene *scene);
 void part_slices(const Scene *scene);
 void weigh_nodes(const Scene *scene);
 void pack_or_spread(const Scene *scene);
+
+/* hardware.c */
+void add_nodes(const Scene *scene);
+void share_cards(const Scene *scene);
+void split_cards(const Scene *scene);
+void take_any_type(const Scene *scene);

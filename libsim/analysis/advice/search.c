@@ -36,6 +36,13 @@ gboolean search_prefers(const Search *search, const Trial *trial, const Trial *o
            search_score(search, trial) <= (1 - margin) * search_score(search, other);
 }
 
+gboolean search_replay(Search *search, Stage stage, Trial *trial)
+{
+    double done = search->trials.done;
+    trials_run(&search->trials, stage, &trial, 1, done + (1 - done) / (stage == STAGE_GLANCE ? 100 : 10));
+    return trial->at[stage].comparison != NULL;
+}
+
 static gboolean is_promising(const Search *search, const Trial *trial)
 {
     const Showing *own = &trial->at[STAGE_SEARCH];
@@ -62,9 +69,8 @@ static void keep_promising(Search *search, GPtrArray *trials, double done)
     trials_run(&search->trials, STAGE_SEARCH, (Trial *const *)trials->pdata, trials->len, done);
     for (guint i = 0; i < trials->len; i++) {
         Trial *trial = trials->pdata[i];
-        if (trial->failure != NULL)
-            warn(search->notes, "Could not try to %s: %s", trial->step->title, trial->failure);
-        else if (is_promising(search, trial))
+        trial->was_candidate = TRUE;
+        if (is_promising(search, trial))
             g_ptr_array_add(all, trial);
     }
     g_ptr_array_sort_with_data(all, compare_trials, search);
@@ -135,23 +141,62 @@ static Trial *choose_first_step(const Search *search, const Trial *base, const G
     return best;
 }
 
-GPtrArray *find_finalists(Search *search)
+/* Adds to the finalists the best with a further step, and so on, up to `most` steps. */
+static void combine(Search *search, Trial *best, GPtrArray *singles, guint most, GPtrArray *finalists)
 {
-    GPtrArray *finalists = try_singles(search, search->trials.today, TRUE, 0.03);
-    Trial *base = finalists->len > 0 ? finalists->pdata[0] : search->trials.today;
-    g_autoptr(GPtrArray) rivals = try_singles(search, base, FALSE, 0.45);
-    for (guint i = 0; i < rivals->len; i++)
-        g_ptr_array_add(finalists, rivals->pdata[i]);
-
-    Trial *best = choose_first_step(search, base, rivals);
-    for (guint steps = 2; steps <= MOST_STEPS && best != NULL; steps++) {
-        GPtrArray *further = try_further(search, best, rivals, 0.45 + 0.05 * steps);
+    g_autoptr(GPtrArray) rivals = g_ptr_array_ref(singles);
+    for (guint steps = 2; steps <= most && best != NULL; steps++) {
+        GPtrArray *further = try_further(search, best, rivals, MIN(0.9, search->trials.done + 0.04));
         g_ptr_array_unref(rivals);
         rivals = further;
         best = rivals->len > 0 ? rivals->pdata[0] : NULL;
         if (best != NULL)
             g_ptr_array_add(finalists, best);
     }
+}
+
+GPtrArray *find_finalists(Search *search)
+{
+    GPtrArray *finalists = try_singles(search, search->trials.today, TRUE, 0.03);
+    Trial *base = finalists->len > 0 ? finalists->pdata[0] : search->trials.today;
+    g_autoptr(GPtrArray) singles = try_singles(search, base, FALSE, 0.45);
+    for (guint i = 0; i < singles->len; i++)
+        g_ptr_array_add(finalists, singles->pdata[i]);
+
+    Trial *first = choose_first_step(search, base, singles);
+    combine(search, first, singles, MOST_STEPS, finalists);
+    /* A slight cure may well not hold, and would take all that is built on it along. */
+    Trial *best = first != NULL ? singles->pdata[0] : NULL;
+    if (best != first && best->own_policy == NULL && search_score(search, first) > 1 - GAIN_OF_CURE)
+        combine(search, best, singles, 2, finalists);
     g_ptr_array_sort_with_data(finalists, compare_trials, search);
     return finalists;
+}
+
+static int compare_at_glance(gconstpointer a, gconstpointer b, gpointer aim)
+{
+    return COMPARE(aim_change(aim, (*(const Trial *const *)a)->at[STAGE_GLANCE].comparison),
+                   aim_change(aim, (*(const Trial *const *)b)->at[STAGE_GLANCE].comparison));
+}
+
+/* The earlier part had too little of the fault to speak for the cure, and nothing against it. */
+static gboolean was_passed_over(const Search *search, const Trial *trial)
+{
+    const Showing *own = &trial->at[STAGE_SEARCH];
+    return trial->was_candidate && is_cure(trial) && own->comparison != NULL && own->harm == NULL &&
+           !aim_gains(&search->aim, own->comparison) && !(search_score(search, trial) > 1);
+}
+
+GPtrArray *find_late_cures(Search *search)
+{
+    GPtrArray *cures = g_ptr_array_new();
+    for (guint i = 0; i < search->trials.all->len && search->trials.parts.split != GPUSIM_NO_TIME; i++) {
+        Trial *trial = search->trials.all->pdata[i];
+        const Showing *glance = &trial->at[STAGE_GLANCE];
+        if (was_passed_over(search, trial) && search_replay(search, STAGE_GLANCE, trial) &&
+            glance->harm == NULL && aim_gains(&search->aim, glance->comparison))
+            g_ptr_array_add(cures, trial);
+    }
+    g_ptr_array_sort_with_data(cures, compare_at_glance, &search->aim);
+    return cures;
 }

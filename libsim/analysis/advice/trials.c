@@ -5,6 +5,7 @@
 #include "analysis/range/gpu-types.h"
 #include "base/duration.h"
 
+#include <gpusim/range.h>
 #include <math.h>
 
 enum {
@@ -12,6 +13,8 @@ enum {
     JOBS_TO_SEARCH = 6000,
     JOBS_TO_CONFIRM = 60000,
     BATCH_PER_THREAD = 4,
+    /* The other speeds of sharing and the break-even take about as long as this many comparisons. */
+    COMPARISONS_IN_RANGE = 8,
 };
 
 static void trial_free(gpointer data)
@@ -39,13 +42,19 @@ static GpusimCluster *load_cluster(const Trials *trials, const GPtrArray *lines,
 }
 
 /* A line of one setting is superseded by a later one with the same key. */
+static gboolean is_superseded_by(const char *line, const char *later)
+{
+    return strchr(line, ' ') == NULL ? strncmp(line, later, strcspn(line, "=") + 1) == 0
+                                     : strcmp(line, later) == 0;
+}
+
 static GPtrArray *merge_lines(const GPtrArray *earlier, const GPtrArray *later)
 {
     GPtrArray *lines = g_ptr_array_new();
     for (const char *const *line = (const char *const *)earlier->pdata; *line != NULL; line++) {
         gboolean is_superseded = FALSE;
-        for (guint i = 0; i < later->len && strchr(*line, ' ') == NULL; i++)
-            is_superseded |= strncmp(*line, later->pdata[i], strcspn(*line, "=") + 1) == 0;
+        for (guint i = 0; i < later->len; i++)
+            is_superseded |= is_superseded_by(*line, later->pdata[i]);
         if (!is_superseded)
             g_ptr_array_add(lines, (gpointer)*line);
     }
@@ -73,11 +82,62 @@ Trial *trials_extend(Trials *trials, Trial *parent, const Proposal *step)
     return trial;
 }
 
+/* NULL if only prerequisites are left. */
+static const Proposal *step_without(Trials *trials, const Proposal *step, const char *line)
+{
+    Proposal *rest = g_new(Proposal, 1);
+    *rest = *step;
+    rest->title = g_strdup(step->title);
+    rest->lines = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(trials->shortened, rest);
+    gboolean has_effect = FALSE;
+    for (guint i = 0; i < step->lines->len; i++)
+        if (!is_superseded_by(step->lines->pdata[i], line)) {
+            add_line(rest, "%s", (const char *)step->lines->pdata[i]);
+            has_effect |= !is_prerequisite(step->lines->pdata[i]);
+        }
+    return has_effect ? rest : NULL;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): one level for each step */
+Trial *trials_without(Trials *trials, const Trial *trial, const char *line)
+{
+    if (trial->parent == NULL)
+        return trials->today;
+    Trial *parent = trials_without(trials, trial->parent, line);
+    const Proposal *step = step_without(trials, trial->step, line);
+    return step != NULL ? trials_extend(trials, parent, step) : parent;
+}
+
+guint count_steps(const Trial *trial)
+{
+    guint count = 0;
+    for (; trial->parent != NULL; trial = trial->parent)
+        count++;
+    return count;
+}
+
+guint trials_count_tried(const Trials *trials)
+{
+    guint count = 0;
+    for (guint i = 0; i < trials->all->len; i++) {
+        const Trial *trial = trials->all->pdata[i];
+        count += trial->was_candidate &&
+                 (trial->at[STAGE_SEARCH].comparison != NULL || trial->at[STAGE_GLANCE].comparison != NULL);
+    }
+    return count;
+}
+
+static gboolean is_on_whole(Stage stage)
+{
+    return stage == STAGE_GLANCE || stage == STAGE_WHOLE;
+}
+
 static const GpusimTrace *trace_of(const Trials *trials, Stage stage)
 {
-    return stage == STAGE_WHOLE || trials->parts.split == GPUSIM_NO_TIME ? trials->trace
-           : stage == STAGE_SEARCH                                       ? &trials->parts.earlier
-                                                                         : &trials->parts.later;
+    return is_on_whole(stage) || trials->parts.split == GPUSIM_NO_TIME ? trials->trace
+           : stage == STAGE_SEARCH                                     ? &trials->parts.earlier
+                                                                       : &trials->parts.later;
 }
 
 static GpusimScenario scenario_of(const Trials *trials, const Trial *trial, Stage stage)
@@ -89,6 +149,8 @@ static GpusimScenario scenario_of(const Trials *trials, const Trial *trial, Stag
 guint trials_count_replicates(const Trials *trials, Stage stage)
 {
     guint jobs = MAX(1, trace_of(trials, stage)->jobs->len);
+    if (stage == STAGE_GLANCE)
+        return 1;
     if (stage == STAGE_SEARCH)
         return CLAMP(JOBS_TO_SEARCH / jobs, 1, 8);
     /* The later part has about half of the jobs, so it takes twice the replicates to show as much. */
@@ -149,7 +211,7 @@ static void report_progress(double done, gpointer data)
 }
 
 /* In the plain replay it is the very jobs that count; in the others, their number. */
-static const char *find_harm(const GpusimComparison *comparison)
+static const char *find_loss(const GpusimComparison *comparison)
 {
     static const struct {
         const char *newly, *metric, *harm;
@@ -166,7 +228,7 @@ static const char *find_harm(const GpusimComparison *comparison)
             (harms[i].newly != NULL && gpusim_comparison_get(comparison, harms[i].newly) > 0))
             return harms[i].harm;
     }
-    return comparison->verdict.slows_jobs ? "jobs would run slower" : NULL;
+    return NULL;
 }
 
 static gboolean test_requirements(const Trials *trials, const GpusimSchedule *schedule, GError **error)
@@ -192,10 +254,11 @@ static void judge(Trials *trials, Stage stage, Trial *trial)
         return;
     showing->comparison =
         compare_replicates(trials->today->at[stage].replicates, showing->replicates, stage == STAGE_WHOLE);
-    showing->harm = find_harm(showing->comparison);
-    trials->tried += stage == STAGE_SEARCH;
+    showing->loss = find_loss(showing->comparison);
+    showing->harm = showing->loss == NULL && showing->comparison->verdict.slows_jobs ? "jobs would run slower"
+                                                                                     : showing->loss;
     trials->has_lead |= showing->harm == NULL && aim_gains(trials->aim, showing->comparison);
-    if (stage == STAGE_SEARCH)
+    if (stage == STAGE_SEARCH || stage == STAGE_GLANCE)
         g_clear_pointer(&showing->replicates, gpusim_replicates_free);
 }
 
@@ -212,7 +275,8 @@ static gboolean run_batch(Stretch stretch, Stage stage, Trial *const *batch, gui
     GpusimReplicateOptions how = {
         .size = sizeof how,
         .replicates = trials_count_replicates(trials, stage),
-        .seed = stage == STAGE_WHOLE ? trials->options.seed : derive_seed(~trials->options.seed, stage),
+        .seed = is_on_whole(stage) ? trials->options.seed
+                                   : derive_seed(~trials->options.seed, stage == STAGE_CONFIRM),
         .threads = trials->options.threads,
         .progress = report_progress,
         .progress_data = &stretch,
@@ -271,15 +335,34 @@ void trials_run(Trials *trials, Stage stage, Trial *const *list, guint count, do
     }
 }
 
-gboolean trials_can_judge(Trials *trials, Trial *trial)
+/* gpusim_find_range() keeps to no deadline, so it is begun only if there is time for it. */
+static gboolean has_time_for_range(Trials *trials)
+{
+    gint64 deadline = find_deadline(trials, STAGE_WHOLE);
+    double needed_us = COMPARISONS_IN_RANGE * estimate_us(trials, STAGE_WHOLE, trials->options.threads);
+    gboolean has_time = deadline == 0 || (double)(deadline - g_get_monotonic_time()) > needed_us;
+    trials->budget_hit |= !has_time;
+    return has_time;
+}
+
+gboolean trials_weigh_speeds(Trials *trials, Trial *trial)
 {
     GpusimComparison *comparison = trial->at[STAGE_WHOLE].comparison;
+    const GpusimReplicates *today = trials->today->at[STAGE_WHOLE].replicates;
     GpusimScenario before = scenario_of(trials, trials->today, STAGE_WHOLE);
     GpusimScenario after = scenario_of(trials, trial, STAGE_WHOLE);
     GpusimReplicateOptions how = {.size = sizeof how, .threads = trials->options.threads};
-    return weigh_gpu_types(&before, trials->today->at[STAGE_WHOLE].replicates, &after, comparison, &how,
-                           NULL) &&
-           comparison->verdict.kind != VERDICT_CANNOT_TELL;
+    gboolean shares = trial->step->kind == HARDWARE && comparison->figures.sharing.speed > 0;
+    if (trial->has_weighed_speeds || (shares && !has_time_for_range(trials)))
+        return trial->has_weighed_speeds;
+    g_autoptr(GpusimRange) range = NULL;
+    g_autoptr(GError) error = NULL;
+    trial->has_weighed_speeds =
+        shares ? gpusim_find_range(&before, today, &after, comparison, &how, &range, &error)
+               : weigh_gpu_types(&before, today, &after, comparison, &how, &error);
+    if (error != NULL && trial->failure == NULL)
+        trial->failure = g_strdup(error->message);
+    return trial->has_weighed_speeds;
 }
 
 static gboolean complete_options(Trials *trials, GError **error)
@@ -315,6 +398,7 @@ gboolean trials_init(Trials *trials, const GpusimTrace *trace, const GpusimPolic
         .today = g_new0(Trial, 1),
         .all = g_ptr_array_new_with_free_func(trial_free),
         .by_lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .shortened = g_ptr_array_new_with_free_func(proposal_free),
     };
     g_ptr_array_add(trials->all, trials->today);
     trials->today->lines = g_ptr_array_new();
@@ -357,5 +441,6 @@ void trials_clear(Trials *trials)
     gpusim_schedule_free(trials->plain);
     g_clear_pointer(&trials->by_lines, g_hash_table_unref);
     g_clear_pointer(&trials->all, g_ptr_array_unref);
+    g_clear_pointer(&trials->shortened, g_ptr_array_unref);
     parts_clear(&trials->parts);
 }

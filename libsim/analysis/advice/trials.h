@@ -9,6 +9,7 @@
 
 typedef enum {
     STAGE_SEARCH,  /* on the earlier part */
+    STAGE_GLANCE,  /* one plain replay of the whole trace */
     STAGE_CONFIRM, /* on the later part, with other seeds */
     STAGE_WHOLE,   /* as `compare` would do it; only here do verdicts allow for how days differ */
     STAGE_COUNT,
@@ -17,9 +18,16 @@ typedef enum {
 typedef struct {
     GpusimReplicates *replicates;
     GpusimComparison *comparison; /* with today; NULL until it has been replayed */
-    const char *harm;             /* what it does to jobs that today's configuration does not; or NULL */
+    const char *loss;             /* how it loses jobs that today's configuration does not; or NULL */
+    const char *harm;             /* that, or else that jobs run slower; or NULL */
     gboolean meets_requirements;
 } Showing;
+
+/* Why a trial is not recommended. */
+typedef struct {
+    const char *reason;   /* a clause; NULL if there is none, and empty if it fell at the first replay */
+    gboolean is_unproven; /* it gains and does no harm, and more evidence may show that it is better */
+} Objection;
 
 /* Today's configuration, or another trial's with one proposal more. */
 typedef struct Trial {
@@ -32,6 +40,9 @@ typedef struct Trial {
     char *failure;            /* why it cannot be loaded or replayed; or NULL */
     GPtrArray *proposals;     /* for further steps, once they have been asked for */
     Showing at[STAGE_COUNT];
+    gboolean was_candidate; /* as opposed to a part of one, which was replayed only to justify a line */
+    gboolean has_weighed_speeds;
+    Objection objection;
 } Trial;
 
 typedef struct {
@@ -44,7 +55,7 @@ typedef struct {
     Parts parts;
     GPtrArray *all;       /* owns the trials */
     GHashTable *by_lines; /* so that none is replayed twice */
-    guint tried;
+    GPtrArray *shortened; /* owns the proposals that lack a line */
 
     double budget_us;  /* INFINITY if there is none */
     gint64 replay_us;  /* what the plain replay took */
@@ -62,12 +73,20 @@ void trials_clear(Trials *trials);
 /* The proposal must outlive the trials. */
 Trial *trials_extend(Trials *trials, Trial *parent, const Proposal *step);
 
+/* The trial without one of its lines. It is today's if only prerequisites are left. */
+Trial *trials_without(Trials *trials, const Trial *trial, const char *line);
+
+guint count_steps(const Trial *trial);
+
+/* How many candidates have been replayed. */
+guint trials_count_tried(const Trials *trials);
+
 /* Replays those of the list that have not been at this stage, as far as the budget allows. Progress goes on
  * to `done`. */
 void trials_run(Trials *trials, Stage stage, Trial *const *list, guint count, double done);
 
-/* Whether a trial that has been replayed on the whole trace has a verdict other than cannot-tell, at any
- * plausible speed of the jobs that it moves to another type of GPU. */
-gboolean trials_can_judge(Trials *trials, Trial *trial);
+/* Withdraws the verdict of a trial on the whole trace unless it holds at any plausible speed of the jobs that
+ * it moves to a part of a GPU or to another type. Returns FALSE if that fails or the budget is too short. */
+gboolean trials_weigh_speeds(Trials *trials, Trial *trial);
 
 guint trials_count_replicates(const Trials *trials, Stage stage);

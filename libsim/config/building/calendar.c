@@ -47,6 +47,20 @@ void read_period(Values values, gint64 *start, gint64 *end)
         values_refuse(values, "EndTime", "a time after StartTime");
 }
 
+/* Whether a scenario's own line makes a stop of some length and leaves open when. If so, the stop moves to
+ * the start that has been chosen, if one has. */
+static gboolean place_if_undated(const GpusimCluster *cluster, const Entry *entry, gint64 *start, gint64 *end)
+{
+    if (!entry->origin.tried || entry_get(entry, "StartTime") != NULL ||
+        entry_get(entry, "EndTime") != NULL || *end == NEVER)
+        return FALSE;
+    if (cluster->source->stop_start != GPUSIM_NO_TIME) {
+        *end += cluster->source->stop_start - *start;
+        *start = cluster->source->stop_start;
+    }
+    return TRUE;
+}
+
 /* Listings may name nodes that have since been removed. In what a user wrote, that is a mistake. */
 static void add_named_nodes(GpusimCluster *cluster, Values values, const char *list, Origin origin,
                             Bitset *nodes)
@@ -124,9 +138,11 @@ static Reservation read_reservation(GpusimCluster *cluster, const Draft *draft, 
     values_spend(values, (gint64)cluster->node_count * values.entry->items->len / 128);
     choose_nodes(cluster, values, reservation.nodes);
     read_period(values, &reservation.start, &reservation.end);
-    reservation.end = MIN(reservation.end, MAX_TIME);
     guint flags = value_words(values, "Flags", SCOPE_RESERVATION_FLAG, cluster->warnings);
     reservation.repeat = (Repeat)MIN(flags % RESERVATION_FLEXIBLE, REPEAT_WEEKLY);
+    reservation.is_undated = values_ok(values) && reservation.repeat == REPEAT_NEVER &&
+                             place_if_undated(cluster, values.entry, &reservation.start, &reservation.end);
+    reservation.end = MIN(reservation.end, MAX_TIME);
     reservation.flexible = (flags & RESERVATION_FLEXIBLE) != 0;
     const Item *start = entry_get(values.entry, "StartTime");
     reservation.is_listed = values.entry->is_listed && start != NULL && !start->origin.change;
@@ -244,6 +260,7 @@ gboolean build_outages(GpusimCluster *cluster, const Draft *draft, GError **erro
         Outage outage = {0};
         g_autofree Bitset *nodes = bitset_new(cluster->node_count);
         read_period((Values){entry, error}, &outage.from, &outage.until);
+        outage.is_undated = *error == NULL && place_if_undated(cluster, entry, &outage.from, &outage.until);
         if (!same_word(entry->name, "ALL"))
             add_named_nodes(cluster, (Values){entry, error}, entry->name, entry->origin, nodes);
         else if (values_spend((Values){entry, error}, cluster->node_count))

@@ -15,6 +15,7 @@ typedef struct {
     gboolean strict;   /* an unknown key is an error, not a warning */
     gboolean change;   /* it may alter what is already defined */
     gboolean fitted;   /* even so it describes the site as it was, since a calibration found it */
+    gboolean tried;    /* it is a scenario's own line, which the baseline does not have */
 } Origin;
 
 /* Whether the line makes the cluster differ from the one on which the trace was recorded. */

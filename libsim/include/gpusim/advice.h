@@ -43,11 +43,51 @@ typedef struct {
     const GpusimComparison *comparison; /* with today, on the whole trace */
     const GpusimChange *gain;           /* of what is minimized, in that comparison */
     const GpusimChange *confirmation;   /* the same on the later part, or on fresh replicates */
+    const char *const *reasons;         /* for each line, why it is needed: "without it, the gain is 4%" */
+    const char *const *assumptions;     /* sentences: what its replay assumes, and today's does not */
 } GpusimSuggestion;
 
 /* Suggestions are numbered from 0, the best first. Returns FALSE past the last. */
 GPUSIM_API gboolean gpusim_advice_get_suggestion(const GpusimAdvice *advice, gsize index,
                                                  GpusimSuggestion *suggestion);
+
+/* Likewise what would help beyond settings: more nodes, GPUs that are shared or split, or jobs that take any
+ * type. These are tried only if no suggestion takes a quarter off. Their lines are what-ifs, and their
+ * `confirmation` is NULL. */
+GPUSIM_API gboolean gpusim_advice_get_hardware(const GpusimAdvice *advice, gsize index,
+                                               GpusimSuggestion *suggestion);
+
+/* A change that was tried and is not recommended. */
+typedef struct {
+    gsize size;
+    const char *title;
+    const char *on_top_of;    /* the title of the change that it was added to, or empty */
+    const char *policy;       /* as in a suggestion */
+    const char *const *lines; /* likewise, with those of `on_top_of` */
+    double change;            /* of what is minimized, as a share, where it fell; NAN if it is not known */
+    const char *reason;       /* a clause, such as "more jobs time out" */
+    gboolean was_finalist;    /* it gained in the search, and fell when it was to be confirmed */
+    gboolean is_unproven;     /* it gains and does no harm, and more evidence may show that it is better */
+} GpusimTurnedDown;
+
+/* One for each idea that nothing recommended holds, from 0: the unproven first, and then by their gain. */
+GPUSIM_API gboolean gpusim_advice_get_turned_down(const GpusimAdvice *advice, gsize index,
+                                                  GpusimTurnedDown *turned_down);
+
+/* The hardware for which jobs wait most in today's replay. */
+typedef struct {
+    gsize size;
+    const char *name;       /* such as "a100 GPUs" or "CPUs of the partition long" */
+    double wait_s;          /* the mean of its jobs */
+    double waiting_share;   /* theirs, of all waiting */
+    double busy_share;      /* of the hardware, that is in use while they wait */
+    gboolean is_full;       /* if not, they wait for some other reason, which the findings give */
+    const char *other_name; /* hardware whose jobs wait a third as long or less; or empty */
+    double other_wait_s;
+} GpusimBottleneck;
+
+/* Returns FALSE if there was no search, as when jobs hardly wait. */
+GPUSIM_API gboolean gpusim_advice_get_bottleneck(const GpusimAdvice *advice, GpusimBottleneck *bottleneck);
 
 /* Today's plain replay, with its census. */
 GPUSIM_API const GpusimSchedule *gpusim_advice_get_schedule(const GpusimAdvice *advice);

@@ -20,6 +20,7 @@
 #include <gpusim/fitness.h>
 #include <gpusim/generate.h>
 #include <gpusim/goal.h>
+#include <gpusim/maintenance.h>
 #include <gpusim/pass.h>
 #include <gpusim/policy.h>
 #include <gpusim/range.h>

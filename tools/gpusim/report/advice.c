@@ -1,5 +1,6 @@
 #include "report/advice.h"
 
+#include "report/advice-words.h"
 #include "report/comparison.h"
 #include "report/fit.h"
 #include "report/json.h"
@@ -25,17 +26,21 @@ static json_t *sacctmgr_command(const char *entity, const char *name_and_setting
     return json_string(command);
 }
 
-static void add_instructions(json_t *object, const char *const *lines)
+static void add_instructions(json_t *object, const GpusimSuggestion *suggestion)
 {
-    json_auto_t *lists = json_pack("{s[] s[] s[]}", "slurm_conf", "commands", "job_submit");
-    for (; *lines != NULL; lines++) {
+    json_auto_t *lists = json_pack("{s[] s[] s[] s[]}", "slurm_conf", "commands", "job_submit", "lines");
+    for (gsize i = 0; suggestion->lines[i] != NULL; i++) {
+        const char *line = suggestion->lines[i];
         gsize row = 0;
-        while (!g_str_has_prefix(*lines, homes[row].opener))
+        while (!g_str_has_prefix(line, homes[row].opener))
             row++;
-        json_array_append_new(json_object_get(lists, homes[row].member),
-                              homes[row].entity != NULL
-                                  ? sacctmgr_command(homes[row].entity, *lines + strlen(homes[row].opener))
-                                  : json_string(*lines));
+        json_auto_t *instruction = homes[row].entity != NULL
+                                       ? sacctmgr_command(homes[row].entity, line + strlen(homes[row].opener))
+                                       : json_string(line);
+        json_array_append(json_object_get(lists, homes[row].member), instruction);
+        json_array_append_new(json_object_get(lists, "lines"),
+                              json_pack("{ss ss sO ss}", "line", line, "in", homes[row].member, "as",
+                                        instruction, "reason", suggestion->reasons[i]));
     }
     json_object_update(object, lists);
 }
@@ -46,20 +51,80 @@ static json_t *aim_json(const GpusimChange *change)
         json_pack("{ss ss ss}", "metric", change->metric, "by", change->key, "group", change->group), change);
 }
 
+static json_t *try_json(const char *const *lines)
+{
+    g_autofree char *joined = g_strjoinv("; ", (char **)lines);
+    return json_string(joined);
+}
+
+/* What-ifs go nowhere on a real cluster, so hardware has no instructions. */
 static json_t *suggestion_json(const GpusimSuggestion *suggestion)
 {
     json_t *object =
         json_pack("{ss so}", "title", suggestion->title, "set", strings_json(suggestion->steps, G_MAXSIZE));
     if (*suggestion->policy != '\0')
         json_object_set_new(object, "policy", json_string(suggestion->policy));
-    g_autofree char *joined = g_strjoinv("; ", (char **)suggestion->lines);
-    json_object_set_new(object, "try", json_string(joined));
-    add_instructions(object, suggestion->lines);
+    json_object_set_new(object, "try", try_json(suggestion->lines));
     json_object_set_new(object, "gain", aim_json(suggestion->gain));
-    json_object_set_new(object, "confirmation", aim_json(suggestion->confirmation));
+    if (suggestion->confirmation != NULL) {
+        json_object_set_new(object, "confirmation", aim_json(suggestion->confirmation));
+        add_instructions(object, suggestion);
+    }
+    json_object_set_new(object, "assumptions", strings_json(suggestion->assumptions, G_MAXSIZE));
     add_verdict_json(object, suggestion->comparison);
     add_comparison_json(object, suggestion->comparison);
     return object;
+}
+
+static json_t *suggestions_json(const GpusimAdvice *advice,
+                                gboolean (*get)(const GpusimAdvice *, gsize, GpusimSuggestion *))
+{
+    json_t *list = json_array();
+    GpusimSuggestion suggestion = {.size = sizeof suggestion};
+    for (gsize i = 0; get(advice, i, &suggestion); i++)
+        json_array_append_new(list, suggestion_json(&suggestion));
+    return list;
+}
+
+static json_t *turned_down_json(const GpusimAdvice *advice)
+{
+    json_t *list = json_array();
+    GpusimTurnedDown each = {.size = sizeof each};
+    for (gsize i = 0; gpusim_advice_get_turned_down(advice, i, &each); i++) {
+        g_autofree char *reason = g_utf8_make_valid(each.reason, -1);
+        json_array_append_new(list, json_pack("{ss ss ss so so ss sb}", "title", each.title, "on_top_of",
+                                              each.on_top_of, "policy", each.policy, "try",
+                                              try_json(each.lines), "change", number_json(each.change),
+                                              "reason", reason, "unproven", each.is_unproven));
+    }
+    return list;
+}
+
+static json_t *bottleneck_json(const GpusimAdvice *advice)
+{
+    GpusimBottleneck own = {.size = sizeof own};
+    if (!gpusim_advice_get_bottleneck(advice, &own))
+        return json_null();
+    json_t *other = *own.other_name != '\0'
+                        ? json_pack("{ss so}", "name", own.other_name, "wait", number_json(own.other_wait_s))
+                        : json_null();
+    return json_pack("{ss so so so sb so}", "name", own.name, "wait", number_json(own.wait_s),
+                     "waiting_share", number_json(own.waiting_share), "busy_share",
+                     number_json(own.busy_share), "is_full", own.is_full, "other", other);
+}
+
+/* Adds what lies beyond the advice itself, and the headline that sums up all. */
+static void add_findings(json_t *document, const GpusimAdvice *advice)
+{
+    g_autoptr(Page) words = page_new(FALSE);
+    json_t *bottleneck = bottleneck_json(advice);
+    json_object_set_new(document, "bottleneck", bottleneck);
+    if (json_is_object(bottleneck))
+        json_array_insert_new(json_object_get(document, "diagnosis"), 0,
+                              json_string(tell_bottleneck(words, bottleneck)));
+    json_object_set_new(document, "hardware", suggestions_json(advice, gpusim_advice_get_hardware));
+    json_object_set_new(document, "turned_down", turned_down_json(advice));
+    json_object_set_new(document, "headline", json_string(tell_decision(words, document)));
 }
 
 static json_t *search_json(const GpusimAdvice *advice)
@@ -74,11 +139,7 @@ static json_t *search_json(const GpusimAdvice *advice)
 
 json_t *advice_json(const GpusimAdvice *advice, const Scenario *today)
 {
-    json_t *list = json_array();
-    GpusimSuggestion suggestion = {.size = sizeof suggestion};
-    for (gsize i = 0; gpusim_advice_get_suggestion(advice, i, &suggestion); i++)
-        json_array_append_new(list, suggestion_json(&suggestion));
-
+    json_t *list = suggestions_json(advice, gpusim_advice_get_suggestion);
     json_t *baseline = scenario_json(today, today, NULL);
     json_t *warnings = json_array();
     if (gpusim_advice_get(advice, "budget_hit") > 0)
@@ -95,9 +156,11 @@ json_t *advice_json(const GpusimAdvice *advice, const Scenario *today)
     json_object_del(baseline, "warnings");
     json_object_del(baseline, "name");
     json_object_del(baseline, "fit");
-    return json_pack("{si so so so so so so so so}", "schema", SCHEMA, "fit",
-                     fit_json(gpusim_advice_get_fit(advice)), "diagnosis",
-                     strings_json(gpusim_advice_get_findings(advice), G_MAXSIZE), "advice", list, "notes",
-                     strings_json(gpusim_advice_get_notes(advice), G_MAXSIZE), "search", search_json(advice),
-                     "baseline", baseline, "warnings", warnings, "diagnostics", diagnostics);
+    json_t *document = json_pack(
+        "{si so so so so so so so so}", "schema", SCHEMA, "fit", fit_json(gpusim_advice_get_fit(advice)),
+        "diagnosis", strings_json(gpusim_advice_get_findings(advice), G_MAXSIZE), "advice", list, "notes",
+        strings_json(gpusim_advice_get_notes(advice), G_MAXSIZE), "search", search_json(advice), "baseline",
+        baseline, "warnings", warnings, "diagnostics", diagnostics);
+    add_findings(document, advice);
+    return document;
 }

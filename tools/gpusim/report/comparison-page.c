@@ -5,6 +5,7 @@
 #include "report/fit.h"
 #include "report/headline.h"
 #include "report/idle.h"
+#include "report/maintenance.h"
 #include "report/metrics.h"
 #include "report/range.h"
 #include "report/shares.h"
@@ -337,6 +338,7 @@ void put_comparison(Page *page, const json_t *document)
 {
     const json_t *scenarios = json_object_get(document, "scenarios");
     put_choice(page, document);
+    put_maintenance(page, scenarios);
     for (gsize i = 1; i < json_array_size(scenarios); i++)
         page_paragraph(page, text_at(json_array_get(scenarios, i), "headline"));
     put_baseline_misfits(page, document);

@@ -5,6 +5,7 @@
 #include "report/headline.h"
 #include "report/idle.h"
 #include "report/json.h"
+#include "report/maintenance.h"
 #include "report/metrics.h"
 #include "report/range.h"
 #include "report/shares.h"
@@ -152,6 +153,7 @@ json_t *scenario_json(const Scenario *scenario, const Scenario *baseline, char *
     json_object_set_new(object, "notes", strings_json(gpusim_comparison_get_notes(comparison), G_MAXSIZE));
     if (scenario->range != NULL)
         json_object_set_new(object, "sharing", range_json(scenario->range, comparison));
+    add_maintenance_json(object, scenario->maintenance);
     g_autofree char *headline = headline_of(object, baseline->name);
     json_object_set_new(object, "headline", json_string(headline));
     return object;

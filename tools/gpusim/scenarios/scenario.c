@@ -4,6 +4,8 @@
 #include "console/guard.h"
 #include "scenarios/replay.h"
 
+#include <math.h>
+
 static char **copy_of(const char *const *strings)
 {
     return strings != NULL ? g_strdupv((char **)strings) : g_new0(char *, 1);
@@ -56,6 +58,7 @@ void scenario_free(Scenario *scenario)
     gpusim_validation_free(scenario->fit);
     gpusim_summary_free(scenario->summary);
     gpusim_replicates_free(scenario->replicates);
+    gpusim_maintenance_free(scenario->maintenance);
     gpusim_policy_free(scenario->policy);
     gpusim_cluster_free(scenario->cluster);
     g_strfreev(scenario->lines);
@@ -67,6 +70,8 @@ void scenario_free(Scenario *scenario)
 GPtrArray *scenario_diagnostics(const Scenario *scenario)
 {
     GPtrArray *diagnostics = g_ptr_array_new();
+    if (scenario->maintenance != NULL)
+        gpusim_diagnostics_merge(diagnostics, gpusim_maintenance_get_diagnostics(scenario->maintenance));
     if (scenario->comparison != NULL)
         gpusim_diagnostics_merge(diagnostics, gpusim_comparison_get_diagnostics(scenario->comparison));
     gpusim_diagnostics_merge(diagnostics, gpusim_schedule_get_diagnostics(scenario->schedule));
@@ -104,6 +109,30 @@ static GpusimScenario setup_of(const Scenario *scenario)
     return (GpusimScenario){sizeof(GpusimScenario), scenario->cluster, scenario->trace, scenario->policy};
 }
 
+static gboolean date_stops(Scenario *scenario, const GpusimReplicateOptions *how, GError **error)
+{
+    GpusimScenario setup = setup_of(scenario);
+    scenario->maintenance = gpusim_maintenance_new(&setup, how, error);
+    if (scenario->maintenance == NULL)
+        return FALSE;
+    double start = gpusim_maintenance_get(scenario->maintenance, "start");
+    if (isnan(start))
+        return TRUE;
+    g_autoptr(GpusimCluster) undated = scenario->cluster;
+    scenario->cluster = gpusim_cluster_date_stops(undated, (gint64)start, scenario->trace, error);
+    return scenario->cluster != NULL;
+}
+
+gboolean scenarios_date_stops(const GPtrArray *scenarios, const GpusimReplicateOptions *how, GError **error)
+{
+    for (guint i = 0; i < scenarios->len; i++) {
+        Scenario *scenario = scenarios->pdata[i];
+        if (gpusim_cluster_has_undated_stop(scenario->cluster) && !date_stops(scenario, how, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 gboolean scenarios_replay(const GPtrArray *scenarios, const GpusimReplicateOptions *how, GError **error)
 {
     g_autofree GpusimScenario *setups = g_new(GpusimScenario, scenarios->len + 1);
@@ -138,6 +167,8 @@ static void compare_with(gpointer data, gpointer baseline_data)
     scenario->comparison = gpusim_compare(baseline->replicates, scenario->replicates, NULL);
     if (scenario->comparison != NULL)
         gpusim_comparison_weigh_fit(scenario->comparison, baseline->fit);
+    if (scenario->maintenance != NULL)
+        gpusim_maintenance_weigh_fit(scenario->maintenance, baseline->fit);
 }
 
 gboolean scenarios_compare(const Scenario *baseline, const GPtrArray *scenarios, guint threads,

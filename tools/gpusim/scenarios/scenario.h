@@ -19,6 +19,7 @@ typedef struct {
     const GpusimTrace *trace;
     GpusimCluster *cluster;
     GpusimPolicy *policy;
+    GpusimMaintenance *maintenance; /* from scenarios_date_stops() on, if it had a stop without a date */
 
     /* From scenarios_replay() on. */
     GpusimReplicates *replicates;
@@ -36,6 +37,9 @@ typedef struct {
 Scenario *scenario_new(const GpusimCluster *base, const GpusimTrace *trace, const Recipe *recipe,
                        GError **error);
 void scenario_free(Scenario *scenario);
+
+/* Tries each scenario's undated stops across the trace, and gives them their cheapest date. */
+gboolean scenarios_date_stops(const GPtrArray *scenarios, const GpusimReplicateOptions *how, GError **error);
 
 /* Replays an array of scenarios on all cores, but for those that have been replayed. `how` is as for
  * gpusim_replicate(). */

@@ -1,0 +1,103 @@
+#include "report/html/advice.h"
+
+#include "report/advice-words.h"
+#include "report/advice.h"
+#include "report/describe.h"
+#include "report/html/brief.h"
+#include "report/html/document.h"
+#include "report/html/replays.h"
+#include "report/metrics.h"
+
+static const char *tell_work(Page *page, const json_t *advice)
+{
+    double settings = (double)(json_array_size(json_object_get(advice, "slurm_conf")) +
+                               json_array_size(json_object_get(advice, "commands")));
+    if (json_object_get(advice, "lines") == NULL)
+        return "This goes beyond the scheduler's settings.";
+    if (settings == 0)
+        return "It takes no new hardware.";
+    return page_text(
+        page, "It takes %s of the scheduler%s, and no new hardware.", page_counted(page, settings, "setting"),
+        json_array_size(json_object_get(advice, "job_submit")) > 0 ? ", a rule that routes jobs" : "");
+}
+
+/* On the first advice or, without any, on the hardware that would help most. */
+static void put_decision(Page *page, const json_t *document)
+{
+    const json_t *fit = json_object_get(document, "fit");
+    const json_t *first = json_array_get(json_object_get(document, "advice"), 0);
+    first = first != NULL ? first : json_array_get(json_object_get(document, "hardware"), 0);
+    const json_t *bottleneck = json_object_get(document, "bottleneck");
+    if (first != NULL) {
+        put_brief(page, page_text(page, "%s. %s", tell_title(page, first), tell_work(page, first)), first,
+                  fit);
+    } else {
+        const BriefLine lines[] = {
+            {"Proposed", page_text(page, "Leave the settings as they are. Jobs wait %s on average.",
+                                   page_duration(page, number_at(document, "baseline.wait.mean")))},
+            {"How far to trust it", tell_fit(page, fit)},
+        };
+        html_brief(page, lines, G_N_ELEMENTS(lines));
+    }
+    if (json_is_object(bottleneck))
+        page_paragraph(page, tell_bottleneck(page, bottleneck));
+}
+
+/* Those that are measured by the same aim as the first. */
+static void draw_gains(Page *page, const json_t *document)
+{
+    json_auto_t *all = json_copy(json_object_get(document, "advice"));
+    json_array_extend(all, json_object_get(document, "hardware"));
+    const json_t *aim = json_object_get(json_array_get(all, 0), "gain");
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(Interval));
+    for (gsize i = 0; i < json_array_size(all); i++) {
+        const json_t *each = json_array_get(all, i);
+        const json_t *gain = json_object_get(each, "gain");
+        Interval row = {tell_title(page, each),  number_at(gain, "delta"), number_at(gain, "low"),
+                        number_at(gain, "high"), text_at(each, "verdict"), tell_gain(page, each)};
+        if (g_str_equal(text_at(gain, "metric"), text_at(aim, "metric")))
+            g_array_append_val(rows, row);
+    }
+    if (rows->len < 2)
+        return;
+    Axis axis = {page_text(page, "Change in %s", tell_aim(page, aim)),
+                 is_duration(text_at(aim, "metric")) ? UNIT_SECONDS : UNIT_NUMBER, NULL};
+    draw_intervals(page, &(IntervalChart){"The alternatives", "Left is better, and a line is a 95% interval.",
+                                          axis, (const Interval *)rows->data, rows->len, FALSE});
+}
+
+static void show_each(Page *page, const json_t *document, const char *member)
+{
+    const json_t *list = json_object_get(document, member);
+    for (gsize i = 0; i < json_array_size(list); i++) {
+        html_section(page, tell_heading(page, json_array_get(list, i), i), NULL);
+        put_suggestion(page, document, json_array_get(list, i));
+    }
+}
+
+gboolean report_advice(const json_t *document, const Scenario *today, const Options *options, Output *output,
+                       GError **error)
+{
+    const json_t *first = json_array_get(json_object_get(document, "advice"), 0);
+    g_autoptr(Page) page = report_begin(options, "Advice", text_at(document, "headline"),
+                                        first != NULL ? text_at(first, "verdict") : NULL);
+    put_decision(page, document);
+    draw_gains(page, document);
+    report_point_to_warnings(page, document);
+    show_each(page, document, "advice");
+    show_each(page, document, "hardware");
+    html_section(page, "The search", NULL);
+    put_diagnosis(page, document);
+    put_turned_down(page, document);
+
+    g_auto(Replays) replays = {0};
+    replays_add(&replays, "today", today->trace, today->cluster, today->schedule);
+    show_idle_gpus(page, &replays);
+
+    g_autoptr(GPtrArray) warnings = texts_at(document, "warnings");
+    report_begin_assumptions(page);
+    describe_trace(page, today->trace);
+    describe_cluster(page, today->cluster, 0);
+    report_put_warnings(page, warnings);
+    return report_finish(page, options, document, output, error);
+}
