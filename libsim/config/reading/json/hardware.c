@@ -1,4 +1,6 @@
-/* Nodes and partitions. Where a field has two paths, the second is that of Slurm 21.08 and 22.05. */
+/* Nodes and partitions. Where a field has two paths, the second is that of Slurm 21.08 and 22.05.
+ * Slurm leaves DefCpuPerGPU, DefMemPerGPU and, in most releases, the default partition and PreemptMode out of
+ * its JSON. sinfo's has partitions from 23.02. */
 #include "config/reading/json/records.h"
 
 #include "base/words.h"

@@ -1,5 +1,7 @@
 /* A table of nodes, from sinfo or a spreadsheet. A row may name several nodes, and a node may have several
- * rows. */
+ * rows. Alibaba's node list of 2023 is such a table. Bare memory is MiB, or GiB under a heading such as
+ * "Memory (GB)", and a last row of totals is passed over. A cell that stands for unlike nodes (32+) is
+ * refused, as is a row that counts more nodes than it names. */
 #include "config/reading/listings/listings.h"
 
 #include "base/quantity.h"

@@ -1,4 +1,6 @@
-/* The tables of sacctmgr show qos, assoc, event and reservation, and of sshare. */
+/* The tables of sacctmgr show qos, assoc, event and reservation, and of sshare. An account's parent comes
+ * from a ParentName column, the indentation of a tree, or sshare; otherwise it is root. Of several clusters
+ * in a table, the one that ClusterName names is read, or else the first. */
 #include "config/reading/listings/listings.h"
 
 #include "base/words.h"
