@@ -23,15 +23,17 @@ Test(report_brief, says_who_gains_and_who_pays)
     /* Shortest first, they wait 70, 10 and 0 minutes. */
     const char *page = compare("--policy priority,priority:order=shortest");
     assert_contains(
-        page, "<dt>Who gains<dd>2 of the 3 users wait at least a tenth less. 2 of the 3 jobs start sooner.");
+        page, "<dt>Who gains<dd>2 of the 3 users wait at least 10% less, and 2 of the 3 jobs start sooner.");
     assert_contains(
         page,
-        "<dt>Who pays<dd>1 of the 3 users waits at least a tenth longer. 1 of the 3 jobs starts later.");
+        "<dt>Who pays<dd>1 of the 3 users waits at least 10% longer, and 1 of the 3 jobs starts later.");
     assert_contains(page, "The model was not checked against the waits of the real cluster.");
     assert_contains(compare("--try 'PartitionName=p MaxTime=61; EnforcePartLimits=ALL'"),
                     "1 job is newly rejected.");
+    assert_contains(compare("--try Load=1 --try PriorityWeightAge=5"),
+ "<dt>Alternative 2<dd>Give more priority to jobs that have waited long. Nothing changes");
     page = run_on_site("run --report -").out;
-    assert_contains(page, "<dt>Who waits most<dd>On average, jobs of user cy, 3h 0m.");
+    assert_contains(page, "<dt>Who waits most<dd>On average, jobs of user cy wait 3h 0m.");
 }
 
 Test(report_brief, puts_settings_into_plain_words)

@@ -8,6 +8,12 @@
 #include "report/proposal.h"
 #include "report/verdict.h"
 
+#include <math.h>
+
+enum {
+    MOST_OPTIONS = 4 /* that are described one by one */
+};
+
 #define TRUST "How far to trust it"
 
 const char *tell_fit(Page *page, const json_t *fit)
@@ -27,6 +33,13 @@ const char *tell_fit(Page *page, const json_t *fit)
     return "Too few jobs waited on the real cluster to check the model against it.";
 }
 
+/* Such as "3 of the 48 users wait", for the noun "user" and the verb "wait". */
+static const char *tell_part(Page *page, double part, double whole, const char *noun, const char *verb)
+{
+    return page_text(page, "%s of the %s %s%s", part > 0 ? page_count(page, part) : "none",
+                     page_counted(page, whole, noun), verb, part > 1 ? "" : "s");
+}
+
 /* `verdict` is "better" for those who gain, and "worse" for those who pay. */
 static const char *tell_side(Page *page, const json_t *scenario, const char *verdict)
 {
@@ -36,21 +49,26 @@ static const char *tell_side(Page *page, const json_t *scenario, const char *ver
     double jobs = number_at(scenario, gains ? "comparison.jobs.sooner" : "comparison.jobs.later");
     double users = number_at(scenario, gains ? "comparison.users.gain" : "comparison.users.lose");
     double all_users = number_at(scenario, "comparison.users.compared");
-    const char *way = gains ? "less" : "longer";
     g_autoptr(GString) text = g_string_new(NULL);
-    if (has_verdict(scenario, "cannot-tell") || has_verdict(scenario, "unclear"))
-        g_string_append(text, " Not shown clearly. In the replay:");
     if (!gains)
         tell_losses(text, page, scenario);
+    gsize start = g_string_append_c(text, ' ')->len;
+    if (has_verdict(scenario, "cannot-tell") || has_verdict(scenario, "unclear"))
+        g_string_append(text, "this is not certain. In the replay, ");
     if (all_users > 1)
-        g_string_append_printf(text, " %s of the %s %s at least a tenth %s.",
-                               users > 0 ? page_count(page, users) : "None",
-                               page_counted(page, all_users, "user"), users > 1 ? "wait" : "waits", way);
-    g_string_append_printf(text, " %s of the %s %s %s.", jobs > 0 ? page_count(page, jobs) : "None",
-                           page_counted(page, number_at(scenario, "comparison.jobs.compared"), "job"),
-                           jobs > 1 ? "start" : "starts", gains ? "sooner" : "later");
+        g_string_append_printf(text, "%s at least 10%% %s, and ", tell_part(page, users, all_users, "user", "wait"),
+                               gains ? "less" : "longer");
+    g_string_append_printf(text, "%s %s.",
+                           tell_part(page, jobs, number_at(scenario, "comparison.jobs.compared"), "job", "start"),
+                           gains ? "sooner" : "later");
+    text->str[start] = g_ascii_toupper(text->str[start]);
     tell_chief_group(text, page, scenario, verdict);
     return page_text(page, "%s", text->str + 1);
+}
+
+static const char *tell_change(Page *page, double seconds)
+{
+    return page_text(page, "%s %s", page_duration(page, fabs(seconds)), seconds > 0 ? "longer" : "shorter");
 }
 
 /* `confidence` is that of a choice, and may be NULL. */
@@ -64,8 +82,9 @@ static const char *tell_trust(Page *page, const json_t *scenario, const char *co
     else if (confidence != NULL)
         g_string_append_printf(text, "%s ", confidence);
     else if (number_at(wait, "low") < number_at(wait, "high"))
-        g_string_append_printf(text, "Allowing for chance, the mean wait changes by %s (a 95%% interval). ",
-                               page_interval(page, "wait.mean", wait));
+        g_string_append_printf(text, "Allowing for chance, the mean wait is between %s and %s (a 95%% interval). ", tell_change(page, number_at(wait, "low")), tell_change(page, number_at(wait, "high")));
+    if (!cannot_tell && number_at(scenario, "comparison.models.count") > 1)
+        g_string_append_printf(text, "That allows for %.0f models that fit the past about equally well. ", number_at(scenario, "comparison.models.count"));
     if (*text_at(scenario, "remedy") != '\0')
         g_string_append_printf(text, "%s ", text_at(scenario, "remedy"));
     if (json_object_get(scenario, "sharing") != NULL)
@@ -95,27 +114,47 @@ void put_brief(Page *page, const char *proposal, const json_t *scenario, const j
     put_lines(page, proposal, scenario, tell_trust(page, scenario, NULL, fit));
 }
 
+/* Without a scenario to put forward: each in a line, if they are few. */
+static void put_options(Page *page, const json_t *scenarios, const json_t *fit)
+{
+    gsize count = json_array_size(scenarios) - 1;
+    BriefLine lines[MOST_OPTIONS + 2] = {
+        {"Proposed", page_text(page, "No change. The same jobs were replayed on today's cluster and under %s.",
+                               page_counted(page, (double)count, "alternative"))},
+        [MOST_OPTIONS + 1] = {TRUST, tell_fit(page, fit)},
+    };
+    for (gsize i = 1; i <= count && count <= MOST_OPTIONS; i++) {
+        const json_t *scenario = json_array_get(scenarios, i);
+        g_autoptr(GString) text = g_string_new(tell_proposal(page, scenario, json_array_get(scenarios, 0)));
+        g_string_append_printf(text, " %s", text_at(scenario, "reason"));
+        if (number_at(scenario, "comparison.users.compared") > 1 && !is_identical(scenario))
+            g_string_append_printf(text, " In the replay, %s.", page_users(page, scenario));
+        lines[i] = (BriefLine){page_text(page, "Alternative %zu", i), page_text(page, "%s", text->str)};
+    }
+    html_brief(page, lines, G_N_ELEMENTS(lines));
+}
+
+static void explain_percentile(Page *page, const char *answer)
+{
+    g_auto(GStrv) parts = g_regex_split_simple("\\bp(\\d\\d) wait", answer, 0, 0);
+    if (g_strv_length(parts) > 1)
+        html(page, "<p class=note>The p%s wait is the time within which %s%% of the jobs start.</p>\n", parts[1],
+             parts[1]);
+}
+
 void put_comparison_brief(Page *page, const json_t *document)
 {
     const json_t *scenarios = json_object_get(document, "scenarios");
     const json_t *baseline = json_array_get(scenarios, 0);
     const json_t *fit = json_object_get(document, "fit");
     gboolean has_goal = *text_at(document, "goal.answer") != '\0';
-    const json_t *featured = has_goal ? find_named(scenarios, text_at(document, "choice"))
+    const json_t *featured = has_goal                          ? find_named(scenarios, text_at(document, "choice"))
                              : json_array_size(scenarios) == 2 ? json_array_get(scenarios, 1)
                                                                : find_best(scenarios);
-    if (featured != NULL && featured != baseline) {
-        put_lines(
-            page, tell_proposal(page, featured, baseline), featured,
-            tell_trust(page, featured, has_goal ? tell_confidence(page, document, featured) : NULL, fit));
-        return;
-    }
-    const BriefLine lines[] = {
-        {"Proposed", page_text(page,
-                               "No change. The same jobs were replayed under %s to today's cluster, and none "
-                               "is shown to be the one to take.",
-                               page_counted(page, (double)json_array_size(scenarios) - 1, "alternative"))},
-        {TRUST, tell_fit(page, fit)},
-    };
-    html_brief(page, lines, G_N_ELEMENTS(lines));
+    if (featured == NULL || featured == baseline)
+        put_options(page, scenarios, fit);
+    else
+        put_lines(page, tell_proposal(page, featured, baseline), featured,
+                  tell_trust(page, featured, has_goal ? tell_confidence(page, document, featured) : NULL, fit));
+    explain_percentile(page, text_at(document, "goal.answer"));
 }

@@ -36,7 +36,7 @@ static const char *find_break(const char *line, double width)
         width -= character_width(g_utf8_get_char(at));
         if (width < 0 && at > line)
             return last_break != NULL ? last_break : at;
-        if (strchr(" ,-/:;=_", *at) != NULL)
+        if (strchr(" ,-./:;=@_", *at) != NULL)
             last_break = at + 1;
     }
     return line + strlen(line);
