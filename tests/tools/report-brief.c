@@ -31,7 +31,7 @@ Test(report_brief, says_who_gains_and_who_pays)
     assert_contains(compare("--try 'PartitionName=p MaxTime=61; EnforcePartLimits=ALL'"),
                     "1 job is newly rejected.");
     assert_contains(compare("--try Load=1 --try PriorityWeightAge=5"),
- "<dt>Alternative 2<dd>Give more priority to jobs that have waited long. Nothing changes");
+                    "<dt>Alternative 2<dd>Give more priority to jobs that have waited long. Nothing changes");
     page = run_on_site("run --report -").out;
     assert_contains(page, "<dt>Who waits most<dd>On average, jobs of user cy wait 3h 0m.");
 }

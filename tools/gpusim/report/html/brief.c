@@ -56,11 +56,12 @@ static const char *tell_side(Page *page, const json_t *scenario, const char *ver
     if (has_verdict(scenario, "cannot-tell") || has_verdict(scenario, "unclear"))
         g_string_append(text, "this is not certain. In the replay, ");
     if (all_users > 1)
-        g_string_append_printf(text, "%s at least 10%% %s, and ", tell_part(page, users, all_users, "user", "wait"),
-                               gains ? "less" : "longer");
-    g_string_append_printf(text, "%s %s.",
-                           tell_part(page, jobs, number_at(scenario, "comparison.jobs.compared"), "job", "start"),
-                           gains ? "sooner" : "later");
+        g_string_append_printf(text, "%s at least 10%% %s, and ",
+                               tell_part(page, users, all_users, "user", "wait"), gains ? "less" : "longer");
+    g_string_append_printf(
+        text, "%s %s.",
+        tell_part(page, jobs, number_at(scenario, "comparison.jobs.compared"), "job", "start"),
+        gains ? "sooner" : "later");
     text->str[start] = g_ascii_toupper(text->str[start]);
     tell_chief_group(text, page, scenario, verdict);
     return page_text(page, "%s", text->str + 1);
@@ -82,9 +83,12 @@ static const char *tell_trust(Page *page, const json_t *scenario, const char *co
     else if (confidence != NULL)
         g_string_append_printf(text, "%s ", confidence);
     else if (number_at(wait, "low") < number_at(wait, "high"))
-        g_string_append_printf(text, "Allowing for chance, the mean wait is between %s and %s (a 95%% interval). ", tell_change(page, number_at(wait, "low")), tell_change(page, number_at(wait, "high")));
+        g_string_append_printf(
+            text, "Allowing for chance, the mean wait is between %s and %s (a 95%% interval). ",
+            tell_change(page, number_at(wait, "low")), tell_change(page, number_at(wait, "high")));
     if (!cannot_tell && number_at(scenario, "comparison.models.count") > 1)
-        g_string_append_printf(text, "That allows for %.0f models that fit the past about equally well. ", number_at(scenario, "comparison.models.count"));
+        g_string_append_printf(text, "That allows for %.0f models that fit the past about equally well. ",
+                               number_at(scenario, "comparison.models.count"));
     if (*text_at(scenario, "remedy") != '\0')
         g_string_append_printf(text, "%s ", text_at(scenario, "remedy"));
     if (json_object_get(scenario, "sharing") != NULL)
@@ -119,8 +123,9 @@ static void put_options(Page *page, const json_t *scenarios, const json_t *fit)
 {
     gsize count = json_array_size(scenarios) - 1;
     BriefLine lines[MOST_OPTIONS + 2] = {
-        {"Proposed", page_text(page, "No change. The same jobs were replayed on today's cluster and under %s.",
-                               page_counted(page, (double)count, "alternative"))},
+        {"Proposed",
+         page_text(page, "No change. The same jobs were replayed on today's cluster and under %s.",
+                   page_counted(page, (double)count, "alternative"))},
         [MOST_OPTIONS + 1] = {TRUST, tell_fit(page, fit)},
     };
     for (gsize i = 1; i <= count && count <= MOST_OPTIONS; i++) {
@@ -138,8 +143,8 @@ static void explain_percentile(Page *page, const char *answer)
 {
     g_auto(GStrv) parts = g_regex_split_simple("\\bp(\\d\\d) wait", answer, 0, 0);
     if (g_strv_length(parts) > 1)
-        html(page, "<p class=note>The p%s wait is the time within which %s%% of the jobs start.</p>\n", parts[1],
-             parts[1]);
+        html(page, "<p class=note>The p%s wait is the time within which %s%% of the jobs start.</p>\n",
+             parts[1], parts[1]);
 }
 
 void put_comparison_brief(Page *page, const json_t *document)
@@ -148,13 +153,14 @@ void put_comparison_brief(Page *page, const json_t *document)
     const json_t *baseline = json_array_get(scenarios, 0);
     const json_t *fit = json_object_get(document, "fit");
     gboolean has_goal = *text_at(document, "goal.answer") != '\0';
-    const json_t *featured = has_goal                          ? find_named(scenarios, text_at(document, "choice"))
+    const json_t *featured = has_goal ? find_named(scenarios, text_at(document, "choice"))
                              : json_array_size(scenarios) == 2 ? json_array_get(scenarios, 1)
                                                                : find_best(scenarios);
     if (featured == NULL || featured == baseline)
         put_options(page, scenarios, fit);
     else
-        put_lines(page, tell_proposal(page, featured, baseline), featured,
-                  tell_trust(page, featured, has_goal ? tell_confidence(page, document, featured) : NULL, fit));
+        put_lines(
+            page, tell_proposal(page, featured, baseline), featured,
+            tell_trust(page, featured, has_goal ? tell_confidence(page, document, featured) : NULL, fit));
     explain_percentile(page, text_at(document, "goal.answer"));
 }

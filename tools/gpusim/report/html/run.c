@@ -84,7 +84,8 @@ static const char *tell_extremes(Page *page, const Result *result, double sign)
         const GpusimSummary *group =
             find_extreme(groups, gpusim_summary_get(result->summary, "jobs.measured"), sign);
         if (group != NULL)
-            g_string_append_printf(text, text->len > 0 ? ", those of %s %s" : "On average, jobs of %s wait %s",
+            g_string_append_printf(text,
+                                   text->len > 0 ? ", those of %s %s" : "On average, jobs of %s wait %s",
                                    page_group(page, keys[i], gpusim_summary_get_name(group)),
                                    page_duration(page, gpusim_summary_get(group, "wait.mean")));
     }
