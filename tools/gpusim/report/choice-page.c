@@ -135,7 +135,7 @@ static void tell_spreads(GString *out, Page *page, const json_t *document, const
     }
 }
 
-const char *tell_confidence(Page *page, const json_t *document, const json_t *chosen)
+const char *tell_choice_confidence(Page *page, const json_t *document, const json_t *chosen)
 {
     const char *confidence = text_at(document, "goal.confidence");
     const char *verdict = text_at(term_at(chosen, 0), "verdict");
@@ -189,7 +189,7 @@ static void put_chosen(Page *page, const json_t *document, const json_t *chosen)
     const json_t *safe = named_at(document, "goal.safe");
     const json_t *nearest = named_at(document, "goal.nearest_miss");
     put_other(page, "Choice", document, chosen, "");
-    page_fact(page, "How sure", "%s", tell_confidence(page, document, chosen));
+    page_fact(page, "How sure", "%s", tell_choice_confidence(page, document, chosen));
     if (chosen != baseline && number_at(chosen, "comparison.users.compared") > 1)
         page_fact(page, "Users", "%s", page_users(page, chosen));
     if (has_verdict(chosen, "trade-off") || has_verdict(chosen, "worse") || count_harmed(chosen) > 0)

@@ -50,7 +50,7 @@ void add_choice_json(json_t *document, const GpusimChoice *choice, const json_t 
 const char *tell_choice(Page *page, const json_t *document);
 
 /* How sure it is that the chosen scenario is the right one. */
-const char *tell_confidence(Page *page, const json_t *document, const json_t *chosen);
+const char *tell_choice_confidence(Page *page, const json_t *document, const json_t *chosen);
 
 /* What follows the answer: how sure it is, the runner-up, who gains, and what was passed over. */
 void put_choice_facts(Page *page, const json_t *document);

@@ -159,8 +159,8 @@ void put_comparison_brief(Page *page, const json_t *document)
     if (featured == NULL || featured == baseline)
         put_options(page, scenarios, fit);
     else
-        put_lines(
-            page, tell_proposal(page, featured, baseline), featured,
-            tell_trust(page, featured, has_goal ? tell_confidence(page, document, featured) : NULL, fit));
+        put_lines(page, tell_proposal(page, featured, baseline), featured,
+                  tell_trust(page, featured,
+                             has_goal ? tell_choice_confidence(page, document, featured) : NULL, fit));
     explain_percentile(page, text_at(document, "goal.answer"));
 }
