@@ -1,5 +1,6 @@
 #include "analysis/requirement.h"
 
+#include "analysis/study/cost.h"
 #include "analysis/summary.h"
 #include "base/diagnostics.h"
 #include "base/duration.h"
@@ -63,7 +64,7 @@ static gboolean read_bound(GpusimRequirement *requirement, char *text, GError **
     }
     if (!g_str_has_prefix(metric, "utilization.") && !g_str_has_prefix(metric, "shares.") &&
         strcmp(metric, "fairness") != 0)
-        return parse_number(text, &requirement->bound) ||
+        return (metric == COST ? cost_parse : parse_number)(text, &requirement->bound) ||
                fail(error, "cannot read \"%s\" (expected a plain number such as 40000)", text);
 
     gboolean is_percent = g_str_has_suffix(text, "%");

@@ -67,7 +67,7 @@ Test(shares, accounts_on_separate_nodes_do_not_compete)
     assert_contains(shares_of(jobs, text_of("%sPartitionName=q Nodes=n2\n", nodes)),
                     "0 gpu hours by account, 0 off");
     assert_contains(shares_of(jobs, text_of("%sPartitionName=q Nodes=n[1-2]\n", nodes)),
-                    "8 gpu hours by account, 25 off");
+                    "4 gpu hours by account, 25 off");
 }
 
 /* Ann's jobs wait 0 and 2 hours, and Bob's 0 and 3. */

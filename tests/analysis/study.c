@@ -71,3 +71,28 @@ Test(study_file, mistakes_are_named_with_their_line)
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_contains(points_of(cases[i][0]), cases[i][1]);
 }
+
+static const char *cost_of(const char *cost)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GpusimStudy) study = gpusim_study_load(
+        temp_file("study.yaml",
+                  text_of("scenarios:\n- name: a\n  set: A=$n\n  grid: {n: [3]}\n  cost: %s\n", cost)),
+        &error);
+    GpusimStudyPoint point = {.size = sizeof point};
+    return study != NULL && gpusim_study_get_point(study, 0, &point) ? text_of("%g", point.cost)
+                                                                     : text_of("%s", error->message);
+}
+
+Test(study_file, a_cost_is_a_sum_of_products)
+{
+    static const char *const cases[][2] = {{"250", "250"},
+                                           {"$n * 40000", "120000"},
+                                           {"40k x ${n}", "120000"},
+                                           {"$n*1.5 + 2 - 1", "5.5"},
+                                           {"-10 * $n", "-30"}};
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
+        cr_assert_str_eq(cost_of(cases[i][0]), cases[i][1]);
+    for (const char *const *bad = LIST("$40000", "40,000", "$n *", "3 EUR", "[1]", ""); *bad != NULL; bad++)
+        assert_contains(cost_of(*bad), "study.yaml:5: cost: ");
+}

@@ -67,6 +67,7 @@ command_sources = files(
   'report/range.c',
   'report/result.c',
   'report/shares.c',
+  'report/standings.c',
   'report/story.c',
   'report/style-markdown.c',
   'report/style-text.c',

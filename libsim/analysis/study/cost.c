@@ -28,7 +28,7 @@ static gboolean scan_product(const char **at, double *product)
     return TRUE;
 }
 
-static gboolean parse_sum(const char *at, double *sum)
+gboolean cost_parse(const char *at, double *sum)
 {
     *sum = 0;
     do {
@@ -55,6 +55,6 @@ gboolean cost_read(Grid *grid, guint point, const YamlTree *tree, const YamlNode
     g_autofree char *text = grid_fill_in(grid, point, tree, node, error);
     if (text == NULL)
         return FALSE;
-    return parse_sum(text, cost) ||
+    return cost_parse(text, cost) ||
            fail_at(tree, node, error, "cost: cannot read \"%.60s\" (%s)", text, expected);
 }

@@ -11,7 +11,6 @@
 
 enum {
     MOST_PASSED_OVER = 3,
-    BAR_LENGTH = 20,
 };
 
 static const json_t *scenarios_of(const json_t *document)
@@ -23,11 +22,6 @@ static const json_t *scenarios_of(const json_t *document)
 static const json_t *named_at(const json_t *document, const char *path)
 {
     return find_named(scenarios_of(document), text_at(document, path));
-}
-
-static gboolean has_goal(const json_t *document)
-{
-    return term_at(document, 0) != NULL;
 }
 
 static gboolean holds(const json_t *scenario)
@@ -80,14 +74,23 @@ static const char *tell_lowest(Page *page, const json_t *document, const json_t 
     const json_t *baseline = json_array_get(scenarios_of(document), 0);
     const json_t *aim = term_at(document, 0);
     const char *today = page_figure(page, aim, number_at(term_at(baseline, 0), "value"));
-    const char *within =
-        term_at(document, 1) != NULL ? page_text(page, " with %s", page_rules(page, document)) : "";
+    const char *among = term_at(document, 1) != NULL
+                            ? page_text(page, "of the scenarios with %s, ", page_rules(page, document))
+                            : "";
     if (chosen == baseline)
-        return page_text(page, "Keep the baseline: no usable scenario%s has a lower %s than its %s.", within,
+        return page_text(page, "Keep the baseline: %sit has the lowest %s, %s.", among,
                          page_measure(page, aim), today);
-    return page_text(page, "The best way to a low %s%s is %s: %s, against %s in the baseline.",
-                     page_measure(page, aim), within, page_proposal(page, document, chosen),
+    return page_text(page, "Choose %s: %sit has the lowest %s, %s against %s in the baseline.",
+                     page_proposal(page, document, chosen), among, page_measure(page, aim),
                      page_figure(page, aim, number_at(term_at(chosen, 0), "value")), today);
+}
+
+static const char *tell_set_aside(Page *page, const json_t *document)
+{
+    gsize count = json_array_size(json_object_get(json_object_get(document, "goal"), "passed_over"));
+    return count == 0 ? ""
+                      : page_text(page, " That sets aside %s that might do better but cannot be recommended.",
+                                  page_counted(page, (double)count, "scenario"));
 }
 
 static const char *tell_doubt(Page *page, const json_t *document, const json_t *chosen)
@@ -107,12 +110,12 @@ const char *tell_choice(Page *page, const json_t *document)
     const json_t *chosen = named_at(document, "choice");
     if (chosen == NULL)
         return tell_none(page, document);
-    return page_text(page, "%s%s%s",
+    const char *price = has_verdict(chosen, "trade-off") ? " It is a trade-off."
+                        : has_verdict(chosen, "worse")   ? " It is worse for the jobs as a whole."
+                                                         : "";
+    return page_text(page, "%s%s%s%s",
                      (is_cost(term_at(document, 0)) ? tell_cheapest : tell_lowest)(page, document, chosen),
-                     has_verdict(chosen, "trade-off") ? " It is a trade-off."
-                     : has_verdict(chosen, "worse")   ? " It is worse for the jobs as a whole."
-                                                      : "",
-                     tell_doubt(page, document, chosen));
+                     price, tell_doubt(page, document, chosen), tell_set_aside(page, document));
 }
 
 /* A sentence for each figure that differs between replicates, or between one trace and the next. */
@@ -128,38 +131,47 @@ static void tell_spreads(GString *out, Page *page, const json_t *document, const
                                    page_measure(page, rule), page_figure(page, rule, low),
                                    page_figure(page, rule, high));
         else if (isnan(low) && number_at(reading, "least") < number_at(reading, "most"))
-            g_string_append_printf(out, " The %s is %s to %s in them, and is known for this trace only.",
-                                   page_measure(page, rule),
+            g_string_append_printf(out, " The %s is %s to %s in them.", page_measure(page, rule),
                                    page_figure(page, rule, number_at(reading, "least")),
                                    page_figure(page, rule, number_at(reading, "most")));
     }
 }
 
+/* How firmly the choice has less of a metric than the others. */
+static void tell_lead(GString *out, Page *page, const json_t *document, const json_t *chosen)
+{
+    const json_t *baseline = json_array_get(scenarios_of(document), 0);
+    const json_t *runner_up = named_at(document, "goal.runner_up");
+    const char *measure = page_measure(page, term_at(document, 0));
+    const json_t *own = term_at(chosen, 0);
+    if (has_verdict(own, "better"))
+        g_string_append_printf(out, " The %s clearly falls.", measure);
+    else if (has_verdict(own, "unclear") &&
+             number_at(own, "value") < number_at(term_at(baseline, 0), "value"))
+        g_string_append_printf(out, " The %s falls on this trace, but might not on another.", measure);
+    if (runner_up != NULL && number_at(term_at(runner_up, 0), "value") == number_at(own, "value"))
+        g_string_append(out, " The runner-up does just as well.");
+    else if (runner_up != NULL)
+        g_string_append_printf(out, " It beats the runner-up in %.0f of %.0f replays.",
+                               number_at(document, "goal.wins"), number_at(chosen, "goal.replays"));
+}
+
 const char *tell_choice_confidence(Page *page, const json_t *document, const json_t *chosen)
 {
     const char *confidence = text_at(document, "goal.confidence");
-    const char *verdict = text_at(term_at(chosen, 0), "verdict");
     double replays = number_at(chosen, "goal.replays");
     g_autoptr(GString) out = g_string_new(strcmp(confidence, "high") == 0     ? "Sure."
                                           : strcmp(confidence, "medium") == 0 ? "Fairly sure."
                                                                               : "Not sure.");
     if (replays < 2)
         return page_text(page, "%s There was only one replay; give more --replicates.", out->str);
-    if (term_at(document, 1) != NULL)
+    if (has_rule_on_jobs(document))
         g_string_append_printf(out, " The goal holds in %.0f of %.0f replays.",
                                number_at(chosen, "goal.held"), replays);
     tell_spreads(out, page, document, chosen);
-    if (*verdict != '\0' && chosen != json_array_get(scenarios_of(document), 0))
-        g_string_append_printf(out, " Against the baseline, the %s %s.",
-                               page_measure(page, term_at(document, 0)),
-                               strcmp(verdict, "better") == 0  ? "clearly falls"
-                               : strcmp(verdict, "worse") == 0 ? "clearly rises"
-                                                               : "changes by no more than chance could");
-    if (!is_cost(term_at(document, 0)) && named_at(document, "goal.runner_up") != NULL)
-        g_string_append_printf(out, " It beats the runner-up in %.0f of %.0f replays.",
-                               number_at(document, "goal.wins"), replays);
-    if (isnan(number_at(term_at(chosen, find_chief_term(document)), "low")) &&
-        strstr(out->str, "trace only") == NULL)
+    if (!is_cost(term_at(document, 0)))
+        tell_lead(out, page, document, chosen);
+    if (isnan(number_at(term_at(chosen, find_chief_term(document)), "low")))
         g_string_append(out, " That covers this trace only.");
     return page_text(page, "%s", out->str);
 }
@@ -176,7 +188,7 @@ static void put_other(Page *page, const char *label, const json_t *document, con
 static const char *tell_held(Page *page, const json_t *document, const json_t *scenario)
 {
     double held = number_at(scenario, "goal.held");
-    return term_at(document, 1) != NULL && held > 0
+    return has_rule_on_jobs(document) && held > 0
                ? page_text(page, "; the goal holds in %.0f of %.0f replays", held,
                            number_at(scenario, "goal.replays"))
                : "";
@@ -225,77 +237,9 @@ void put_choice_facts(Page *page, const json_t *document)
     page_end_facts(page);
 }
 
-/* From 0 to the highest value, in halves of a character. */
-static const char *bar_of(Page *page, double value, double top)
-{
-    g_autoptr(GString) bar = g_string_new(NULL);
-    long halves = top > 0 && value > 0 ? lround(2 * BAR_LENGTH * value / top) : 0;
-    for (long i = 0; i < BAR_LENGTH; i++)
-        g_string_append(bar, halves > 2 * i + 1 ? "█" : halves > 2 * i ? "▌" : "·");
-    return page_text(page, "%s", bar->str);
-}
-
-static gboolean has_column(Page *page, const json_t *document, gsize place)
-{
-    for (gsize earlier = 0; earlier < place; earlier++)
-        if (g_str_equal(page_measure(page, term_at(document, earlier)),
-                        page_measure(page, term_at(document, place))))
-            return FALSE;
-    return !is_cost(term_at(document, place));
-}
-
-static void put_standing(Page *page, const json_t *document, const json_t *scenario, gboolean with_cost,
-                         double top)
-{
-    page_cell(page, text_at(scenario, "name"));
-    if (with_cost)
-        page_cell(page, page_figure(page, NULL, cost_of(scenario)));
-    for (gsize place = 0; term_at(document, place) != NULL; place++)
-        if (has_column(page, document, place))
-            page_cell(page, page_metric(page, text_at(term_at(document, place), "metric"),
-                                        number_at(term_at(scenario, place), "value")));
-    if (top > 0)
-        page_cell(page, bar_of(page, number_at(term_at(scenario, find_chief_term(document)), "value"), top));
-    if (term_at(document, 1) != NULL)
-        page_cell(page, page_text(page, "%.0f of %.0f", number_at(scenario, "goal.held"),
-                                  number_at(scenario, "goal.replays")));
-    const char *status = text_at(scenario, "goal.status");
-    page_cell(page,
-              g_str_equal(text_at(scenario, "name"), text_at(document, "choice")) ? "the choice" : status);
-}
-
-void put_standings(Page *page, const json_t *document, gboolean with_bars)
-{
-    if (!has_goal(document))
-        return;
-    const json_t *scenarios = scenarios_of(document);
-    gboolean with_cost = has_costs(scenarios);
-    double top = 0;
-    for (gsize i = 0; with_bars && i < json_array_size(scenarios); i++)
-        top = fmax(top, number_at(term_at(json_array_get(scenarios, i), find_chief_term(document)), "value"));
-    g_autoptr(GPtrArray) headings = g_ptr_array_new();
-    g_ptr_array_add(headings, "Against the goal");
-    if (with_cost)
-        g_ptr_array_add(headings, "cost");
-    for (gsize place = 0; term_at(document, place) != NULL; place++)
-        if (has_column(page, document, place))
-            g_ptr_array_add(headings, (gpointer)page_measure(page, term_at(document, place)));
-    if (top > 0)
-        g_ptr_array_add(headings, "");
-    if (term_at(document, 1) != NULL)
-        g_ptr_array_add(headings, "holds in");
-    g_ptr_array_add(headings, "status");
-    page_begin_table(page, headings->len);
-    for (guint i = 0; i < headings->len; i++)
-        page_cell(page, headings->pdata[i]);
-    for (gsize i = 0; i < json_array_size(scenarios); i++)
-        put_standing(page, document, json_array_get(scenarios, i), with_cost, top);
-    page_end_table(page);
-}
-
 void put_choice(Page *page, const json_t *document)
 {
-    if (!has_goal(document))
+    if (term_at(document, 0) == NULL)
         return;
     page_paragraph(page, text_at(document, "goal.answer"));
     put_choice_facts(page, document);

@@ -53,6 +53,14 @@ gboolean is_cost(const json_t *term)
     return strcmp(text_at(term, "metric"), "cost") == 0;
 }
 
+gboolean has_rule_on_jobs(const json_t *document)
+{
+    for (gsize place = 1; term_at(document, place) != NULL; place++)
+        if (!is_cost(term_at(document, place)))
+            return TRUE;
+    return FALSE;
+}
+
 gboolean has_costs(const json_t *scenarios)
 {
     for (gsize i = 0; i < json_array_size(scenarios); i++)

@@ -11,6 +11,9 @@ const json_t *term_at(const json_t *owner, gsize place);
 
 gboolean is_cost(const json_t *term);
 
+/* Whether any rule is not on the cost, and so may hold in some replays only. */
+gboolean has_rule_on_jobs(const json_t *document);
+
 /* Whether any of the comparison's scenarios has a cost. One that states none is then free. */
 gboolean has_costs(const json_t *scenarios);
 double cost_of(const json_t *scenario);

@@ -1,5 +1,6 @@
 #include "report/shares.h"
 
+#include "report/goal-words.h"
 #include "report/json.h"
 #include "report/metrics.h"
 #include "report/verdict.h"
@@ -31,19 +32,12 @@ static const json_t *groups_of(const json_t *scenario)
     return json_object_get(json_object_get(scenario, "shares"), "groups");
 }
 
-static gboolean is_goal_about_shares(const json_t *goal)
-{
-    const json_t *rules = json_object_get(goal, "require");
-    gboolean is_about = g_str_equal(text_at(goal, "minimize.metric"), "shares.distance");
-    for (gsize i = 0; i < json_array_size(rules); i++)
-        is_about |= g_str_equal(text_at(json_array_get(rules, i), "metric"), "shares.distance");
-    return is_about;
-}
-
 static gboolean is_wanted(const json_t *document)
 {
     const json_t *scenarios = json_object_get(document, "scenarios");
-    gboolean is_asked = is_goal_about_shares(json_object_get(document, "goal"));
+    gboolean is_asked = FALSE;
+    for (gsize place = 0; term_at(document, place) != NULL; place++)
+        is_asked |= g_str_equal(text_at(term_at(document, place), "metric"), "shares.distance");
     gboolean is_contended = FALSE;
     for (gsize i = 0; i < json_array_size(scenarios); i++) {
         const json_t *scenario = json_array_get(scenarios, i);
@@ -104,6 +98,9 @@ void put_shares(Page *page, const json_t *document)
         page_cell(page, group_title(text_at(columns->pdata[i], "name")));
     page_cell(page, "off target");
     page_cell(page, "verdict");
+    page_cell(page, "(configured share)");
+    for (guint i = 0; i < columns->len + 2; i++)
+        page_cell(page, i < columns->len ? page_share(page, number_at(columns->pdata[i], "configured")) : "");
     for (gsize i = 0; i < json_array_size(scenarios); i++)
         put_row(page, json_array_get(scenarios, i), columns, i == 0);
     page_end_table(page);
