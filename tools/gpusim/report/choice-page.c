@@ -194,6 +194,14 @@ static const char *tell_held(Page *page, const json_t *document, const json_t *s
                : "";
 }
 
+/* Whether its own headline has something to add: a price, uncertain speeds, or a queue that keeps growing. */
+static gboolean has_catch(const json_t *scenario)
+{
+    return has_verdict(scenario, "trade-off") || has_verdict(scenario, "worse") ||
+           count_harmed(scenario) > 0 || json_object_get(scenario, "sharing") != NULL ||
+           json_is_true(json_object_get(json_object_get(scenario, "comparison"), "backlog"));
+}
+
 static void put_chosen(Page *page, const json_t *document, const json_t *chosen)
 {
     const json_t *baseline = json_array_get(scenarios_of(document), 0);
@@ -204,8 +212,8 @@ static void put_chosen(Page *page, const json_t *document, const json_t *chosen)
     page_fact(page, "How sure", "%s", tell_choice_confidence(page, document, chosen));
     if (chosen != baseline && number_at(chosen, "comparison.users.compared") > 1)
         page_fact(page, "Users", "%s", page_users(page, chosen));
-    if (has_verdict(chosen, "trade-off") || has_verdict(chosen, "worse") || count_harmed(chosen) > 0)
-        page_fact(page, "Price", "%s", text_at(chosen, "headline"));
+    if (has_catch(chosen))
+        page_fact(page, "But", "%s", text_at(chosen, "headline"));
     put_other(page, "Runner-up", document, runner_up, tell_held(page, document, runner_up));
     put_other(page, "Safer", document, safe != chosen ? safe : NULL,
               "; the goal holds even at the bad end of its interval");
