@@ -126,8 +126,12 @@ static void tell_spreads(GString *out, Page *page, const json_t *document, const
         const json_t *reading = term_at(chosen, place);
         double low = number_at(reading, "low");
         double high = number_at(reading, "high");
-        if (low < high)
-            g_string_append_printf(out, " Over a long time with such jobs, the %s could be %s to %s.",
+        if (high > 10 * low && low < number_at(rule, "bound") && high > number_at(rule, "bound"))
+            g_string_append_printf(
+                out, " The %s differs too much between days to rule out a miss in the long run.",
+                page_measure(page, rule));
+        else if (low < high)
+            g_string_append_printf(out, " In the long run the %s could be %s to %s.",
                                    page_measure(page, rule), page_figure(page, rule, low),
                                    page_figure(page, rule, high));
         else if (isnan(low) && number_at(reading, "least") < number_at(reading, "most"))

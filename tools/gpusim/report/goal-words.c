@@ -119,22 +119,29 @@ const char *page_figure(Page *page, const json_t *term, double value)
     return zero != NULL ? page_text(page, "%.*s", (int)(zero - text), text) : text;
 }
 
-static const char *join(Page *page, const char *earlier, const char *next)
+/* "a, b and c". */
+static const char *join(Page *page, const GPtrArray *items)
 {
-    return *earlier != '\0' ? page_text(page, "%s and %s", earlier, next) : next;
+    const char *text = "";
+    for (guint i = 0; i < items->len; i++)
+        text = page_text(page, "%s%s%s", text,
+                         i == 0               ? ""
+                         : i + 1 < items->len ? ", "
+                                              : " and ",
+                         (const char *)items->pdata[i]);
+    return text;
 }
 
 const char *page_rules(Page *page, const json_t *document)
 {
-    const char *text = "";
+    g_autoptr(GPtrArray) rules = g_ptr_array_new();
     const json_t *rule = NULL;
     for (gsize place = 1; (rule = term_at(document, place)) != NULL; place++)
-        text = join(page, text,
-                    page_text(page, "a %s %s %s%s", page_noun(page, rule),
-                              look_up(signs, text_at(rule, "sign"), ""),
-                              page_figure(page, rule, number_at(rule, "bound")),
-                              whose(page, rule, text_at(rule, "group"), "every")));
-    return text;
+        g_ptr_array_add(rules, (gpointer)page_text(page, "a %s %s %s%s", page_noun(page, rule),
+                                                   look_up(signs, text_at(rule, "sign"), ""),
+                                                   page_figure(page, rule, number_at(rule, "bound")),
+                                                   whose(page, rule, text_at(rule, "group"), "every")));
+    return join(page, rules);
 }
 
 static const char *tell_reading(Page *page, const json_t *term, const json_t *reading)
@@ -155,22 +162,22 @@ static const char *tell_reading(Page *page, const json_t *term, const json_t *re
 
 const char *page_readings(Page *page, const json_t *document, const json_t *scenario)
 {
-    const char *text = has_costs(json_object_get(document, "scenarios"))
-                           ? page_text(page, "a cost of %s", page_figure(page, NULL, cost_of(scenario)))
-                           : "";
+    g_autoptr(GPtrArray) figures = g_ptr_array_new();
+    if (has_costs(json_object_get(document, "scenarios")))
+        g_ptr_array_add(
+            figures, (gpointer)page_text(page, "a cost of %s", page_figure(page, NULL, cost_of(scenario))));
     double shut_out = 0;
     for (gsize place = 0; term_at(document, place) != NULL; place++) {
         const char *next = tell_reading(page, term_at(document, place), term_at(scenario, place));
-        if (!is_cost(term_at(document, place)) && strstr(text, next) == NULL)
-            text = join(page, text, next);
+        if (!is_cost(term_at(document, place)) &&
+            !g_ptr_array_find_with_equal_func(figures, next, g_str_equal, NULL))
+            g_ptr_array_add(figures, (gpointer)next);
         shut_out = fmax(shut_out, number_at(term_at(scenario, place), "shut_out"));
     }
     return shut_out == 0
-               ? text
-               : page_text(page, "%s, but %s refused or never start%s, which breaks any rule on waits", text,
-                           page_text(page, "%s %s", page_counted(page, shut_out, "job"),
-                                     shut_out == 1 ? "is" : "are"),
-                           shut_out == 1 ? "s" : "");
+               ? join(page, figures)
+               : page_text(page, "%s; it refuses or never starts %s, which breaks any rule on waits",
+                           join(page, figures), page_counted(page, shut_out, "job"));
 }
 
 const char *page_proposal(Page *page, const json_t *document, const json_t *scenario)
@@ -194,7 +201,7 @@ const char *page_objection(Page *page, const json_t *scenario)
 {
     const char *status = text_at(scenario, "goal.status");
     if (strcmp(status, "by-chance") == 0)
-        return page_text(page, "that is luck: the goal holds in only %.0f of %.0f replays.",
+        return page_text(page, "that may be luck: the goal holds in only %.0f of %.0f replays.",
                          number_at(scenario, "goal.held"), number_at(scenario, "goal.replays"));
     if (strcmp(status, "loses-jobs") != 0)
         return strcmp(text_at(scenario, "verdict"), "cannot-tell") == 0

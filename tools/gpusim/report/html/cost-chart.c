@@ -12,6 +12,7 @@ enum {
     RIGHT = 36,
     TOP = 26,
     BOTTOM = 250,
+    LABEL_ROOM = 80,
 };
 
 typedef struct {
@@ -96,9 +97,10 @@ static void draw_point(const Plot *plot, const json_t *scenario, gboolean is_bas
          html_text(page, text_at(scenario, "name")), html_text(page, plot->y.axis.title),
          axis_spell(page, plot->y.axis, value_of(plot, scenario)), page_figure(page, NULL, cost_of(scenario)),
          html_text(page, status));
+    gboolean is_at_edge = x > CHART_WIDTH - RIGHT - LABEL_ROOM;
     if (is_chosen || is_baseline)
-        html(page, "<text class='name%s' x=%.1f y=%.1f>%s</text>", is_baseline ? "" : " mid",
-             x + (is_baseline ? 10 : 0), y - (is_baseline ? 7 : 15), is_baseline ? "baseline" : "the choice");
+        html(page, "<text class='name%s' x=%.1f y=%.1f>%s</text>", is_at_edge ? " end" : "",
+             x + (is_at_edge ? -11 : 11), y - 7, is_baseline ? "baseline" : "the choice");
 }
 
 void draw_costs(Page *page, const json_t *document)
@@ -118,7 +120,9 @@ void draw_costs(Page *page, const json_t *document)
     draw_series(&plot);
     for (gsize i = 0; i < json_array_size(plot.scenarios); i++)
         draw_point(&plot, json_array_get(plot.scenarios, i), i == 0);
-    chart_end(page, plot.term != NULL
-                        ? "Each point is a scenario. A full one meets the goal, and a ring does not."
-                        : "Each point is a scenario.");
+    chart_end(
+        page,
+        plot.term != NULL
+            ? "Each point is a scenario. A full one meets the goal, and a ring misses it or is set aside."
+            : "Each point is a scenario.");
 }
