@@ -73,7 +73,7 @@ static guint *find_pools(const GpusimCluster *cluster)
 static void add_step(Ledger *ledger, guint pool, gint64 time, Step step)
 {
     gint64 since_s = CLAMP(time, ledger->counted.from, ledger->counted.to) - ledger->counted.from;
-    step.moment = (guint64)pool << TIME_BITS | (guint64)MIN(since_s, (G_GINT64_CONSTANT(1) << TIME_BITS) - 1);
+    step.moment = (guint64)pool << TIME_BITS | (guint64)since_s;
     g_array_append_val(ledger->steps, step);
 }
 
@@ -178,13 +178,14 @@ static void take_steps(Ledger *ledger)
 static void ledger_init(Ledger *ledger, const GpusimSchedule *schedule, const Blocks *blocks)
 {
     const GpusimTrace *trace = schedule->trace;
-    *ledger = (Ledger){.schedule = schedule,
-                       .counted = {find_replay_start(trace), trace->window_end},
-                       .pools = find_pools(schedule->cluster),
-                       .steps = g_array_new(FALSE, FALSE, sizeof(Step)),
-                       .tree = share_tree_new(schedule),
-                       .blocks = blocks != NULL ? MAX(1, blocks->count) : 1};
-    ledger->counted.from = MAX(ledger->counted.from, trace->window_start);
+    gint64 from = MAX(find_replay_start(trace), trace->window_start);
+    *ledger = (Ledger){
+        .schedule = schedule,
+        .counted = {from, CLAMP(trace->window_end, from, from + (G_GINT64_CONSTANT(1) << TIME_BITS) - 1)},
+        .pools = find_pools(schedule->cluster),
+        .steps = g_array_new(FALSE, FALSE, sizeof(Step)),
+        .tree = share_tree_new(schedule),
+        .blocks = blocks != NULL ? MAX(1, blocks->count) : 1};
     for (guint i = 0; i < trace->jobs->len && !ledger->counts_gpus; i++)
         ledger->counts_gpus = run_started(&schedule->runs[i]) && schedule->runs[i].gpus > 0;
     for (guint i = 0; i < trace->jobs->len; i++)
