@@ -148,4 +148,12 @@ Test(commands, a_command_is_a_scenario_and_its_names_can_be_hidden)
     assert_contains(hidden,
                     "sacctmgr -i mod acct account-1 set GrpJobs=1; sacctmgr mod user name=user-2,user-1 set");
     assert_lacks(hidden, "phys");
+
+    temp_file("study.yaml", "scenarios:\n  - {name: cap, set: sacctmgr modify account $who set GrpJobs=1, "
+                            "grid: {who: [phys]}}\n");
+    Outcome study =
+        run_shell("gpusim compare --trace jobs.csv --cluster slurm.conf --policy backfill --replicates 1 "
+                  "--study study.yaml --anonymize --format json");
+    assert_contains(study.out, "who=account-1");
+    assert_lacks(study.out, "phys");
 }

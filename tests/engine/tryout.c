@@ -147,6 +147,7 @@ Test(tryout, a_shorter_limit_fits_before_the_job_in_front)
     GpusimRun run = run_of(job.schedule, "9");
     cr_assert_eq((run.start - run.submit) / 60, 18 * 60 + 10);
     cr_assert_str_eq(alternatives_of(tryout, 0), "--time=08:00:00 / : 0h\n");
+    assert_contains(joined(job.notes), "behind all the listed jobs");
     cr_assert(job_at(try_jobs("", queue, LIST("--gres=gpu:2 -t 8:00:00")), 0).starts_now);
     cr_assert(job_at(try_jobs("", queue, LIST("--gres=gpu:2 -t 1-0 --priority=801")), 0).starts_now);
 }
@@ -156,6 +157,13 @@ Test(tryout, amounts_that_help_only_together_are_lowered_no_further_than_needed)
     const GpusimTryout *tryout = try_jobs("", queue, LIST("--gres=gpu:a100:4 -c 12 --mem=20G -t 1-0"));
     cr_assert_str_eq(alternatives_of(tryout, 0),
                      "--cpus-per-task=8 --gres=gpu:a100:2 --time=08:00:00 / : 0h\n");
+}
+
+Test(tryout, the_components_of_a_job_share_their_fate)
+{
+    const GpusimTryout *tryout = try_jobs("", NULL, LIST("-c2 : --gres=gpu:5", "-c2 : --gres=gpu:4"));
+    cr_assert_str_eq(job_at(tryout, 0).reason, "its component 1+1 is rejected");
+    cr_assert(job_at(tryout, 2).starts_now && job_at(tryout, 3).starts_now);
 }
 
 Test(tryout, later_jobs_queue_behind_those_that_were_accepted)

@@ -134,9 +134,6 @@ static gboolean keep_component(Reading *reading, const Arrival *arrival, const c
         return fail(error, "the trace has no time limits, so none is filled in; give the job a --time");
     if (line.value[SUBMIT_PRIORITY] != NULL)
         parse_number(line.value[SUBMIT_PRIORITY], &job.priority);
-    else if (trace->is_queue && trace->has_priorities)
-        warn(trace->warnings,
-             "A new job is put behind all the listed ones; --priority=N among its options moves it.");
     g_array_append_val(trace->tried, job);
     g_ptr_array_add(trace->tried_lines, g_string_chunk_insert(trace->ids, text));
     return TRUE;

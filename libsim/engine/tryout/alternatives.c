@@ -230,7 +230,8 @@ GArray *find_alternatives(const Prober *prober, guint index, const Run *run, GSt
                      .found = found,
                      .texts = texts,
                      .error = &cause};
-    if (finder.worthwhile_s < 0 || run->eligible == GPUSIM_NO_TIME)
+    gboolean is_component = strchr(g_array_index(prober->trace->tried, Job, index).id, '+') != NULL;
+    if (finder.worthwhile_s < 0 || run->eligible == GPUSIM_NO_TIME || (is_component && finder.cannot_run))
         return g_steal_pointer(&found);
     gboolean is_mended = finder.cannot_run && put_names_right(prober->cluster, &finder.base, texts) &&
                          try_and_offer(&finder, &finder.base);

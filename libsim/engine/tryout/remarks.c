@@ -92,7 +92,9 @@ static void remark_on_gpus(const GpusimSchedule *schedule, const Request *reques
 static void remark_on_owner(const GpusimCluster *cluster, const Job *job, const Run *run, Warnings *notes)
 {
     const Accounting *accounting = &cluster->accounting;
-    gboolean has_rules = accounting->qos->len > 0;
+    gboolean has_rules = FALSE;
+    for (guint i = 0; i < accounting->qos->len; i++)
+        has_rules |= g_array_index(accounting->qos, Qos, i).limits->len > 0;
     for (guint i = 0; i < accounting->associations->len; i++)
         has_rules |= g_array_index(accounting->associations, Association, i).limits->len > 0;
     if (!run_started(run))
@@ -118,15 +120,34 @@ static gboolean waits_for_unlimited_job(const GpusimSchedule *schedule, const Ru
     return FALSE;
 }
 
+static gboolean waits_behind_all(const GpusimSchedule *schedule, guint job)
+{
+    for (guint i = 0; i < schedule->trace->jobs->len; i++) {
+        const Job *other = trace_job(schedule->trace, i);
+        if (other->fate == FATE_PENDING && other->priority > 0 &&
+            other->priority < trace_job(schedule->trace, job)->priority)
+            return FALSE;
+    }
+    for (guint i = 0; i < schedule->waits->len; i++)
+        if (strcmp(g_array_index(schedule->waits, Wait, i).reason, "Priority") == 0)
+            return TRUE;
+    return FALSE;
+}
+
 void add_remarks(const GpusimSchedule *schedule, guint job, const Run *run, Warnings *notes)
 {
     const GpusimCluster *cluster = schedule->cluster;
     const Request *request = request_of(schedule, job);
+    gboolean is_listing = schedule->trace->is_queue && strcmp(schedule->trace->format, "memory") != 0;
     remark_on_gpus(schedule, request, run, notes);
     if (request->mem_scope == MEMORY_UNSTATED && waits_for(schedule, "all of a node's memory"))
         warn(
             notes,
             "Without --mem or a default, each job takes all of a node's memory and keeps the others off it.");
+    if (is_listing && run_started(run) && schedule->waits->len > 0)
+        warn(notes, "The listed jobs are taken to run to their time limits, and no others to arrive.");
+    if (is_listing && schedule->trace->has_priorities && waits_behind_all(schedule, job))
+        warn(notes, "It is put behind all the listed jobs; --priority=N among its options moves it up.");
     if (waits_for_unlimited_job(schedule, run))
         warn(notes,
              "The time of its start is a guess: jobs without a time limit are taken to run for a day more.");

@@ -56,9 +56,10 @@ static const Run *find_first_run(const GpusimSchedule *schedule, guint job)
     return run;
 }
 
-static gboolean starts_now(const GpusimSchedule *schedule, const Run *run)
+/* Only backfill starts the components of a job, which show Resources until then. */
+static gboolean starts_now(const GpusimSchedule *schedule, const char *id, const Run *run)
 {
-    for (guint i = 0; i < schedule->waits->len; i++) {
+    for (guint i = 0; i < schedule->waits->len && strchr(id, '+') == NULL; i++) {
         const Wait *wait = &g_array_index(schedule->waits, Wait, i);
         if (wait->from < run->start && strcmp(wait->reason, "None") != 0 &&
             strcmp(wait->reason, "Priority") != 0)
@@ -86,7 +87,7 @@ static void describe(GpusimTryout *tryout, Tried *tried, Tasks tasks)
                    : tried->refusal.is_rejected ? "rejected"
                                                 : "pends",
         .reason = starts ? "" : reason,
-        .starts_now = starts && starts_now(schedule, run),
+        .starts_now = starts && starts_now(schedule, trace_job(tried->trace, tasks.first)->id, run),
         .tasks = tasks.count,
         .last_start = run->start,
         .cpus_from = keep_text(tryout, starts ? tell_cpus_origin(schedule, tasks.first, run) : NULL),
@@ -134,6 +135,35 @@ static gboolean replay_for(GpusimTryout *tryout, Prober *prober, guint index, GE
     return tried->alternatives != NULL;
 }
 
+/* Slurm takes all the components of a job, or none. */
+static void reject_other_components(GpusimTryout *tryout, const Prober *prober, guint rejected)
+{
+    const char *id = g_array_index(prober->trace->tried, Job, rejected).id;
+    for (guint i = 0; i < tryout->count && strchr(id, '+') != NULL; i++) {
+        if (prober->is_rejected[i] ||
+            strncmp(g_array_index(prober->trace->tried, Job, i).id, id, strcspn(id, "+") + 1) != 0)
+            continue;
+        refusal_clear(&tryout->jobs[i].refusal);
+        tryout->jobs[i].refusal = (Refusal){g_strdup_printf("its component %s is rejected", id), TRUE, NULL};
+        prober->is_rejected[i] = TRUE;
+    }
+}
+
+static gboolean judge_all(GpusimTryout *tryout, const Prober *prober, GError **error)
+{
+    for (guint i = 0; i < tryout->count; i++) {
+        Probe probe;
+        if (!probe_job(prober, i, prober->trace->tried_lines->pdata[i], 0, &probe, error))
+            return FALSE;
+        tryout->jobs[i].refusal = probe.refusal;
+        prober->is_rejected[i] = probe.refusal.is_rejected;
+    }
+    for (guint i = 0; i < tryout->count; i++)
+        if (prober->is_rejected[i])
+            reject_other_components(tryout, prober, i);
+    return TRUE;
+}
+
 GpusimTryout *gpusim_try_jobs(const GpusimCluster *cluster, const GpusimTrace *trace,
                               const GpusimPolicy *policy, const GpusimSimulateOptions *options,
                               GError **error)
@@ -150,13 +180,8 @@ GpusimTryout *gpusim_try_jobs(const GpusimCluster *cluster, const GpusimTrace *t
                      {sizeof given, .seed = given.seed, .is_cancelled = given.is_cancelled,
                       .cancel_data = given.cancel_data},
                      .is_rejected = is_rejected};
-    for (guint i = 0; i < count; i++) {
-        Probe probe;
-        if (!probe_job(&prober, i, trace->tried_lines->pdata[i], 0, &probe, error))
-            return NULL;
-        tryout->jobs[i].refusal = probe.refusal;
-        is_rejected[i] = probe.refusal.is_rejected;
-    }
+    if (!judge_all(tryout, &prober, error))
+        return NULL;
     for (guint i = 0; i < count; i++)
         if (!replay_for(tryout, &prober, i, error))
             return NULL;

@@ -120,17 +120,17 @@ static void tell_answer(Page *page, const Answer *answer)
 {
     const GpusimTriedJob *job = &answer->job;
     gboolean starts = strcmp(job->outcome, "starts") == 0;
+    GpusimClusterInfo cluster = {.size = sizeof cluster};
+    gpusim_cluster_get_info(answer->story.replay->inputs.cluster, &cluster);
     page_end_facts(page);
     describe_names(page, &answer->run);
     if (starts)
         tell_allocation(page, answer);
     else
-        page_fact(page, "Outcome", "%s: %s",
+        page_fact(page, "Outcome", "%s%s: %s",
                   strcmp(job->outcome, "rejected") == 0 ? "rejected at submission"
                                                         : "accepted, but it never starts",
-                  job->reason);
-    if (starts && !job->starts_now)
-        tell_real_waits(page, &answer->story);
+                  cluster.inferred ? ", if the nodes are as guessed" : "", job->reason);
 
     g_autoptr(GPtrArray) items = g_ptr_array_new();
     for (GpusimAlternative each; get_alternative(answer, items->len, &each);)
@@ -140,6 +140,8 @@ static void tell_answer(Page *page, const Answer *answer)
     if (starts && !job->starts_now && items->len == 0)
         page_paragraph(page, "No smaller request was found that starts sooner.");
     page_list(page, "Notes", job->notes, g_strv_length((char **)job->notes));
+    if (starts && !job->starts_now)
+        tell_real_waits(page, &answer->story);
 }
 
 static json_t *alternatives_json(const Answer *answer)

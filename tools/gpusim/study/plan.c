@@ -102,7 +102,12 @@ static char *shown_value(const GpusimStudyPoint *point, const char *value)
         g_autofree char *alias = anonymized(item);
         return g_strdup(alias + strlen(keys[i]));
     }
-    return g_strdup(value);
+    if (strstr(shown, value) != NULL)
+        return g_strdup(value);
+    static const char command[] = "sacctmgr modify user "; /* in which a name needs no key */
+    g_autofree char *bare = g_strconcat(command, value, NULL);
+    g_autofree char *alias = anonymized(bare);
+    return g_strdup(g_str_has_prefix(alias, command) ? alias + strlen(command) : value);
 }
 
 /* Puts `value` in place of $variable and ${variable}, and returns whether the name had any. */
