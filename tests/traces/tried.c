@@ -73,6 +73,7 @@ Test(tried, what_sbatch_cannot_read_is_refused_with_the_place)
         {"#!/bin/sh\n#SBATCH --time=2h\n", "--submit:2: --time: cannot read \"2h\""},
         {"#SBATCH --mem = 4G", "--submit:1: cannot read \"4G\", and neither can sbatch"},
         {"#SBATCH --mem=1.5G", "a whole number with K, M, G or T"},
+        {"#SBATCH --mem=999999999T", "--mem: cannot read"},
         {"#SBATCH --gres=gpu:$N", "variables are not filled in"},
         {"#SBATCH -J \"open", "a quote is not closed"},
         {"--gres=gpus:2", "a form such as gpu:2"},

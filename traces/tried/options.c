@@ -45,6 +45,8 @@ static gboolean can_be_read(SubmitOption option, const char *value)
 {
     if (option == SUBMIT_TIME)
         return parse_slurm_limit(value, &(gint64){0});
+    if (option >= SUBMIT_MEM && option <= SUBMIT_MEM_PER_GPU)
+        return parse_size(value, &(gint64){0});
     g_autofree char *copy = g_strdup(value);
     g_autoptr(GArray) resources = option == SUBMIT_GRES ? gres_parse(copy) : NULL;
     return option != SUBMIT_GRES || resources != NULL;

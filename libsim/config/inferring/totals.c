@@ -108,8 +108,10 @@ static int smallest_first(gconstpointer a, gconstpointer b)
 
 gboolean infer_from_totals(Draft *draft)
 {
+    if (draft->trace == NULL || draft->trace->tried->len == 0)
+        return FALSE;
     g_autoptr(GPtrArray) partitions = g_ptr_array_new();
-    for (guint i = 0; draft->trace != NULL && draft->trace->tried->len > 0 && i < draft->partitions->len; i++)
+    for (guint i = 0; i < draft->partitions->len; i++)
         if (count_cpus(draft->partitions->pdata[i]) > 0)
             g_ptr_array_add(partitions, draft->partitions->pdata[i]);
     g_ptr_array_sort(partitions, smallest_first); /* whose totals tell the most about their nodes */

@@ -151,6 +151,12 @@ void add_remarks(const GpusimSchedule *schedule, guint job, const Run *run, Warn
     if (waits_for_unlimited_job(schedule, run))
         warn(notes,
              "The time of its start is a guess: jobs without a time limit are taken to run for a day more.");
+    if (request->reservation != 0 && cluster->reservations->len == 0)
+        warn(notes, "It is tried without its reservation; scontrol show reservation as another --cluster "
+                    "supplies that.");
+    if (request->licenses != 0 && cluster->licenses->len == 0)
+        warn(notes,
+             "It is tried without its licences, of which the files list none. Slurm refuses unknown ones.");
     remark_on_owner(cluster, trace_job(schedule->trace, job), run, notes);
     if (*cluster_setting(cluster, "JobSubmitPlugins") != '\0' ||
         *cluster_setting(cluster, "CliFilterPlugins") != '\0')

@@ -81,7 +81,7 @@ gboolean command_set(const AdminCommand *command, Entry *entry, const char *key,
     return draft_set(command->draft, entry, spelling, value, command->origin, command->error);
 }
 
-/* Cuts the words up. Blanks round an = sign, which Slurm does not take, are let pass. */
+/* Cuts the words up. "Key = Value", which Slurm does not take, is let pass. */
 static void split_arguments(char **words, GArray *arguments)
 {
     for (char **word = words; *word != NULL; word++) {
