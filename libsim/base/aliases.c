@@ -60,6 +60,7 @@ GpusimAliases *gpusim_aliases_new(void)
         aliases->by_name[kind] = g_hash_table_new(g_str_hash, g_str_equal);
         aliases->by_list[kind] = g_hash_table_new(g_str_hash, g_str_equal);
         g_hash_table_add(aliases->by_name[kind], "");
+        g_hash_table_add(aliases->by_name[kind], "*"); /* each group, in a rule */
     }
     g_hash_table_add(aliases->by_name[ALIAS_ACCOUNT], "root");
     aliases->unmistakable = g_hash_table_new(g_str_hash, g_str_equal);

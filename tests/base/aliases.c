@@ -34,6 +34,7 @@ Test(aliases, replace_names_in_text_only_where_names_stand)
         {"not for user Ann Lee in account gpu.", "not for user user-2 in account account-1."},
         {"Users=slurm,-bob AllowAccounts=GPU,new MaxJobsPerUser=4 AllowGroups=ALL",
          "Users=user-1,-user-3 AllowAccounts=account-1,account-2 MaxJobsPerUser=4 AllowGroups=ALL"},
+        {"user=*: wait.p90 <= 2h", "user=*: wait.p90 <= 2h"},
         {"user=bob: wait.p90 <= 2h", "user=user-3: wait.p90 <= 2h"},
         {"Jobs=ALL User!=bob Name=\"train*\"; Name=gpu", "Jobs=ALL User!=user-3 Name=\"job-1\"; Name=gpu"},
         {"/home/bob/jobs.csv has gres/gpu=4", "/home/user-3/jobs.csv has gres/gpu=4"},

@@ -101,6 +101,17 @@ Test(goal_command, killing_jobs_wins_only_where_a_rule_accepts_it)
                      "Jobs=ALL SetTimeLimit=30");
 }
 
+/* Only the job of ten minutes is left, and it does not wait. */
+Test(goal_command, a_refused_job_breaks_a_rule_on_waits)
+{
+    write_small_site();
+    const char *line =
+        "gpusim compare " SITE "--try 'PartitionName=main DenyAccounts=long' --require 'wait.max <= 1h'";
+    temp_file("jobs.csv", "submit,runtime,gpus,account\n0,7200,1,long\n0,600,1,short\n");
+    cr_assert_str_eq(choice_of(line), "null");
+    assert_contains(output_of(line), "misses: 1 job cannot run");
+}
+
 Test(goal_command, a_setting_that_is_not_modelled_spoils_a_win)
 {
     write_small_site();

@@ -49,12 +49,15 @@ static const char *tell_none(Page *page, const json_t *document)
                          (int)strcspn(page_objection(page, tempting), "."), page_objection(page, tempting));
     if (nearest == NULL)
         return "No scenario can be recommended.";
-    return page_text(page, "No scenario %sreaches %s. The nearest is %s, with %s.",
-                     json_array_size(json_object_get(json_object_get(document, "goal"), "not_replayed")) > 0
-                         ? "that was replayed "
-                         : "",
+    const json_t *goal = json_object_get(document, "goal");
+    gsize doubted = json_array_size(json_object_get(goal, "passed_over"));
+    return page_text(page, "No scenario %sreaches %s. The nearest is %s, with %s.%s",
+                     json_array_size(json_object_get(goal, "not_replayed")) > 0 ? "that was replayed " : "",
                      page_rules(page, document), page_proposal(page, document, nearest),
-                     page_readings(page, document, nearest));
+                     page_readings(page, document, nearest),
+                     doubted > 0 ? page_text(page, " But the replay cannot tell what %s would really do.",
+                                             page_counted(page, (double)doubted, "scenario"))
+                                 : "");
 }
 
 static const char *tell_cheapest(Page *page, const json_t *document, const json_t *chosen)
@@ -196,6 +199,15 @@ static const char *tell_held(Page *page, const json_t *document, const json_t *s
                ? page_text(page, "; the goal holds in %.0f of %.0f replays", held,
                            number_at(scenario, "goal.replays"))
                : "";
+}
+
+const char *tell_runner_up(Page *page, const json_t *document)
+{
+    const json_t *runner_up = named_at(document, "goal.runner_up");
+    return runner_up == NULL
+               ? NULL
+               : page_text(page, "%s, with %s%s.", page_proposal(page, document, runner_up),
+                           page_readings(page, document, runner_up), tell_held(page, document, runner_up));
 }
 
 /* Whether its own headline has something to add: a price, uncertain speeds, or a queue that keeps growing. */

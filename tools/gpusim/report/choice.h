@@ -52,6 +52,9 @@ const char *tell_choice(Page *page, const json_t *document);
 /* How sure it is that the chosen scenario is the right one. */
 const char *tell_choice_confidence(Page *page, const json_t *document, const json_t *chosen);
 
+/* The runner-up and its figures, or NULL if there is none. */
+const char *tell_runner_up(Page *page, const json_t *document);
+
 /* What follows the answer: how sure it is, the runner-up, who gains, and what was passed over. */
 void put_choice_facts(Page *page, const json_t *document);
 

@@ -74,6 +74,14 @@ double cost_of(const json_t *scenario)
     return json_number_value(json_object_get(scenario, "cost"));
 }
 
+double count_shut_out(const json_t *scenario)
+{
+    double most = 0;
+    for (gsize place = 1; term_at(scenario, place) != NULL; place++)
+        most = fmax(most, number_at(term_at(scenario, place), "shut_out"));
+    return most;
+}
+
 gsize find_chief_term(const json_t *document)
 {
     gsize place = 0;
@@ -166,13 +174,12 @@ const char *page_readings(Page *page, const json_t *document, const json_t *scen
     if (has_costs(json_object_get(document, "scenarios")))
         g_ptr_array_add(
             figures, (gpointer)page_text(page, "a cost of %s", page_figure(page, NULL, cost_of(scenario))));
-    double shut_out = 0;
+    double shut_out = count_shut_out(scenario);
     for (gsize place = 0; term_at(document, place) != NULL; place++) {
         const char *next = tell_reading(page, term_at(document, place), term_at(scenario, place));
         if (!is_cost(term_at(document, place)) &&
             !g_ptr_array_find_with_equal_func(figures, next, g_str_equal, NULL))
             g_ptr_array_add(figures, (gpointer)next);
-        shut_out = fmax(shut_out, number_at(term_at(scenario, place), "shut_out"));
     }
     return shut_out == 0
                ? join(page, figures)

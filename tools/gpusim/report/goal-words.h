@@ -18,6 +18,9 @@ gboolean has_rule_on_jobs(const json_t *document);
 gboolean has_costs(const json_t *scenarios);
 double cost_of(const json_t *scenario);
 
+/* The jobs that break one of its rules on waits by being refused or never starting. */
+double count_shut_out(const json_t *scenario);
+
 /* The place of the term that the cost is set against: the first that is not the cost. */
 gsize find_chief_term(const json_t *document);
 

@@ -1,5 +1,6 @@
 /* The table of how each scenario stands against a goal. */
 #include "report/choice.h"
+#include "report/describe.h"
 #include "report/goal-words.h"
 #include "report/metrics.h"
 
@@ -44,6 +45,9 @@ static void put_standing(Page *page, const json_t *document, const json_t *scena
         page_cell(page, page_text(page, "%.0f of %.0f", number_at(scenario, "goal.held"),
                                   number_at(scenario, "goal.replays")));
     const char *status = text_at(scenario, "goal.status");
+    if (count_shut_out(scenario) > 0)
+        status =
+            page_text(page, "%s: %s cannot run", status, page_counted(page, count_shut_out(scenario), "job"));
     page_cell(page,
               g_str_equal(text_at(scenario, "name"), text_at(document, "choice")) ? "the choice" : status);
 }

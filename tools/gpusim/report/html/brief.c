@@ -102,20 +102,22 @@ static const char *tell_trust(Page *page, const json_t *scenario, const char *co
     return page_text(page, "%s%s", text->str, tell_fit(page, fit));
 }
 
-static void put_lines(Page *page, const char *proposal, const json_t *scenario, const char *trust)
+static void put_lines(Page *page, const char *proposal, const json_t *scenario, const char *trust,
+                      const char *runner_up)
 {
     const BriefLine lines[] = {
         {"Proposed", proposal},
         {"Who gains", tell_side(page, scenario, "better")},
         {"Who pays", tell_side(page, scenario, "worse")},
         {TRUST, trust},
+        {"Runner-up", runner_up},
     };
     html_brief(page, lines, G_N_ELEMENTS(lines));
 }
 
 void put_brief(Page *page, const char *proposal, const json_t *scenario, const json_t *fit)
 {
-    put_lines(page, proposal, scenario, tell_trust(page, scenario, NULL, fit));
+    put_lines(page, proposal, scenario, tell_trust(page, scenario, NULL, fit), NULL);
 }
 
 /* Without a scenario to put forward: each in a line, if they are few. */
@@ -161,6 +163,7 @@ void put_comparison_brief(Page *page, const json_t *document)
     else
         put_lines(page, tell_proposal(page, featured, baseline), featured,
                   tell_trust(page, featured,
-                             has_goal ? tell_choice_confidence(page, document, featured) : NULL, fit));
+                             has_goal ? tell_choice_confidence(page, document, featured) : NULL, fit),
+                  tell_runner_up(page, document));
     explain_percentile(page, text_at(document, "goal.answer"));
 }

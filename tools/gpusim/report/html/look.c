@@ -26,7 +26,7 @@ const char report_style[] =
     ".brief{display:grid;grid-template-columns:max-content 1fr;gap:6px 18px;margin:14px 0}\n"
     ".brief dt{font-weight:600}.brief dd{margin:0}\n"
     ".alert{border-left:4px solid var(--bad);background:var(--card);padding:9px 14px}\n"
-    ".fact{display:flex;gap:12px;margin:3px 0}.fact b{flex:0 0 88px;font-weight:600}\n"
+    ".fact{display:flex;gap:12px;margin:3px 0}.fact b{flex:0 0 96px;font-weight:600}\n"
     ".gap+.fact{margin-top:14px}\n"
     "pre{background:var(--card);padding:12px 14px;border-radius:6px;white-space:pre-wrap;font-size:13px}\n"
     "details{margin:12px 0}summary{cursor:pointer;color:var(--soft)}\n"
