@@ -26,7 +26,7 @@ Test(report_brief, says_who_gains_and_who_pays)
         page, "<dt>Who gains<dd>2 of the 3 users wait at least 10% less, and 2 of the 3 jobs start sooner.");
     assert_contains(
         page,
-        "<dt>Who pays<dd>1 of the 3 users waits at least 10% longer, and 1 of the 3 jobs starts later.");
+        "<dt>Who pays<dd>1 of the 3 users waits at least 10% longer, and 1 of the 3 jobs starts later. The largest loss falls to user ann, whose mean wait goes from 0s to 1h 10m.");
     assert_contains(page, "The model was not checked against the waits of the real cluster.");
     assert_contains(compare("--try 'PartitionName=p MaxTime=61; EnforcePartLimits=ALL'"),
                     "1 job is newly rejected.");

@@ -134,10 +134,10 @@ static void add_hardware(GPtrArray *said, Page *page, const json_t *scenario, co
     double nodes = number_at(scenario, "cluster.nodes") - number_at(baseline, "cluster.nodes");
     double gpus = number_at(scenario, "cluster.gpus") - number_at(baseline, "cluster.gpus");
     const char *counts =
-        gpus != 0 ? page_text(page, "go from %s to %s", page_count(page, number_at(baseline, "cluster.gpus")),
+        fabs(gpus) > 0 ? page_text(page, "go from %s to %s", page_count(page, number_at(baseline, "cluster.gpus")),
                               page_counted(page, number_at(scenario, "cluster.gpus"), "GPU"))
                   : NULL;
-    if (nodes != 0)
+    if (fabs(nodes) > 0)
         add_phrase(said, page_text(page, "%s %s%s%s", nodes > 0 ? "add" : "remove",
                                    page_counted(page, fabs(nodes), "node"), counts != NULL ? ", to " : "",
                                    counts != NULL ? counts : ""));
@@ -150,7 +150,7 @@ const char *tell_proposal(Page *page, const json_t *scenario, const json_t *base
     g_autoptr(GPtrArray) said = g_ptr_array_new();
     g_autoptr(GPtrArray) differences = texts_at(scenario, "differences");
     add_hardware(said, page, scenario, baseline);
-    if (!g_str_equal(text_at(scenario, "policy"), text_at(baseline, "policy")))
+    if (*text_at(scenario, "policy") != '\0' && !g_str_equal(text_at(scenario, "policy"), text_at(baseline, "policy")))
         add_phrase(said, page_text(page, "schedule jobs by the policy %s in place of %s",
                                    text_at(scenario, "policy"), text_at(baseline, "policy")));
     for (guint i = 0; i < differences->len && said->len <= MOST_PHRASES; i++)

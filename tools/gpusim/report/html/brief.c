@@ -36,8 +36,27 @@ const char *tell_fit(Page *page, const json_t *fit)
 /* Such as "3 of the 48 users wait", for the noun "user" and the verb "wait". */
 static const char *tell_part(Page *page, double part, double whole, const char *noun, const char *verb)
 {
-    return page_text(page, "%s of the %s %s%s", part > 0 ? page_count(page, part) : "none",
+    return page_text(page, "%s of the %s %s%s", part == 0 ? "none" : part == whole && part > 1 ? "all" : page_count(page, part),
                      page_counted(page, whole, noun), verb, part > 1 ? "" : "s");
+}
+
+/* Appends a sentence on the user whose jobs together gain (`sign` is -1) or lose (1) most waiting. */
+static void tell_chief_user(GString *out, Page *page, const json_t *scenario, double sign)
+{
+    const json_t *users = json_object_get(json_object_get(scenario, "group_changes"), "user");
+    const json_t *chief = NULL;
+    double most_s = 0;
+    for (gsize i = 0; i < json_array_size(users); i++) {
+        const json_t *user = json_array_get(users, i);
+        double total_s = sign * number_at(user, "delta") * number_at(user, "jobs");
+        chief = total_s > most_s ? user : chief;
+        most_s = fmax(most_s, total_s);
+    }
+    if (chief != NULL)
+        g_string_append_printf(out, " The largest %s falls to %s, whose mean wait goes from %s to %s.",
+                               sign < 0 ? "gain" : "loss", page_group(page, "user", text_at(chief, "name")),
+                               page_duration(page, number_at(chief, "before")),
+                               page_duration(page, number_at(chief, "after")));
 }
 
 /* `verdict` is "better" for those who gain, and "worse" for those who pay. */
@@ -63,7 +82,10 @@ static const char *tell_side(Page *page, const json_t *scenario, const char *ver
         tell_part(page, jobs, number_at(scenario, "comparison.jobs.compared"), "job", "start"),
         gains ? "sooner" : "later");
     text->str[start] = g_ascii_toupper(text->str[start]);
-    tell_chief_group(text, page, scenario, verdict);
+    if (all_users > 1 && users > 0)
+        tell_chief_user(text, page, scenario, gains ? -1 : 1);
+    if (!gains || all_users <= 1)
+        tell_chief_group(text, page, scenario, verdict);
     return page_text(page, "%s", text->str + 1);
 }
 
