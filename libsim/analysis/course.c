@@ -65,7 +65,7 @@ static gint64 choose_period_s(gint64 span_s, guint jobs)
 {
     gint64 window_s =
         MAX(span_s / FEWEST_WINDOWS, span_s * FEWEST_JOBS_IN_WINDOW / MAX(FEWEST_JOBS_IN_WINDOW, jobs));
-    return MAX(round_period_s(window_s / PERIODS_PER_WINDOW), span_s / MOST_PERIODS);
+    return MAX(round_period_s(window_s / PERIODS_PER_WINDOW), span_s / MOST_PERIODS + 1);
 }
 
 Course *course_new(const GpusimTrace *trace)
@@ -81,7 +81,10 @@ Course *course_new(const GpusimTrace *trace)
     course->floor_s = CLAMP((double)span_s / 100, LEAST_FLOOR_S, MOST_FLOOR_S);
     course->loss_s = MAX(course->floor_s, find_mean_recorded_s(trace));
     course->window_start = trace->window_start;
-    if (span_s >= SHORTEST_WITH_WARM_UP_S)
+    /* A late straggler must not make a warm-up of a short trace. */
+    if (span_s >= SHORTEST_WITH_WARM_UP_S &&
+        trace_job(trace, trace->by_submit[(gsize)trace->jobs->len / 4 * 3])->submit >=
+            submissions.from + WARM_UP_S)
         course->warm_up = (guint)(WARM_UP_S / period_s);
     return course;
 }

@@ -24,9 +24,9 @@ Test(report_brief, says_who_gains_and_who_pays)
     const char *page = compare("--policy priority,priority:order=shortest");
     assert_contains(
         page, "<dt>Who gains<dd>2 of the 3 users wait at least 10% less, and 2 of the 3 jobs start sooner.");
-    assert_contains(
-        page,
-        "<dt>Who pays<dd>1 of the 3 users waits at least 10% longer, and 1 of the 3 jobs starts later. The largest loss falls to user ann, whose mean wait goes from 0s to 1h 10m.");
+    assert_contains(page,
+                    "<dt>Who pays<dd>1 of the 3 users waits at least 10% longer, and 1 of the 3 jobs starts "
+                    "later. The largest loss falls to user ann, whose mean wait goes from 0s to 1h 10m.");
     assert_contains(page, "The model was not checked against the waits of the real cluster.");
     assert_contains(compare("--try 'PartitionName=p MaxTime=61; EnforcePartLimits=ALL'"),
                     "1 job is newly rejected.");
@@ -43,7 +43,7 @@ Test(report_brief, puts_settings_into_plain_words)
         {"PriorityWeightFairshare=1000",
          "Give more priority to users who have had little of the cluster lately."},
         {"QOS=normal MaxTRESPerUser=gres/gpu=4",
-         "Let one user hold at most 4 GPUs at a time in the service class &quot;normal&quot;."},
+         "Limit the GPUs that one user may hold to 4 in the service class &quot;normal&quot;."},
         {"PartitionName=p MaxTime=12:00:00",
          "Set the longest time that a job may ask for to 12 h in the queue &quot;p&quot;."},
         {"MaxJobCount=50", "Change the cluster&apos;s settings: MaxJobCount=50 (was not set)."},

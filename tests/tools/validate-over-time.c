@@ -128,6 +128,17 @@ Test(validate_over_time, one_long_wait_in_a_hundred_is_rough_and_one_in_ten_poor
     cr_expect_str_eq(verdict_of(validate_idle_site(10, 36000)), "poor");
 }
 
+Test(validate_over_time, recordings_of_a_few_minutes_are_close)
+{
+    static const char *const names[] = {"deep-queue", "mixed-a-fairshare", "tenants", "topology-block"};
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *folder = g_shell_quote(source_path(text_of("tests/recordings/%s", names[i])));
+        json_t *root = outcome_json(
+            run_shell(text_of("gpusim validate --trace %s --cluster %s --format json", folder, folder)));
+        cr_expect_str_eq(verdict_of(root), "close", "%s", names[i]);
+    }
+}
+
 Test(validate_over_time, the_report_plots_the_course_and_marks_the_events)
 {
     write_days(as_replayed, "");

@@ -38,15 +38,15 @@ static const struct {
     {"^AccountingStorageEnforce=", "enforce the limits on users and groups"},
     {"^Suspend(Time|Program)=", "change when idle nodes are switched off"},
     {"^Select(Type|TypeParameters)=| LLN=| Weight=", "change how jobs are placed on nodes"},
-    {" MaxTRESPerUser" GPUS, "let one user hold at most \\1 GPUs at a time"},
-    {" MaxTRESPerAccount" GPUS, "let one group hold at most \\1 GPUs at a time"},
-    {" MaxTRES(?:PerJob)?" GPUS, "let one job have at most \\1 GPUs"},
-    {" GrpTRES" GPUS, "allow at most \\1 GPUs at a time"},
+    {" MaxTRESPerUser" GPUS, "limit the GPUs that one user may hold to \\1"},
+    {" MaxTRESPerAccount" GPUS, "limit the GPUs that one group may hold to \\1"},
+    {" MaxTRES(?:PerJob)?" GPUS, "limit the GPUs of one job to \\1"},
+    {" GrpTRES" GPUS, "limit the GPUs in use to \\1"},
     {" (MaxTRES|GrpTRES)(PerUser|PerAccount|PerJob)?=(?!\\S*gres/gpu=)",
      "limit the resources that may be held"},
-    {" MaxJobs(?:PerUser)?=(\\d+)", "let one user run at most \\1 jobs at a time"},
-    {" MaxSubmitJobs(?:PerUser)?=(\\d+)", "let one user have at most \\1 jobs running or waiting"},
-    {" GrpJobs=(\\d+)", "allow at most \\1 jobs at a time"},
+    {" MaxJobs(?:PerUser)?=(\\d+)", "limit a user's running jobs to \\1"},
+    {" MaxSubmitJobs(?:PerUser)?=(\\d+)", "limit a user's running and waiting jobs to \\1"},
+    {" GrpJobs=(\\d+)", "limit the running jobs to \\1"},
     {" (?:MaxTime|MaxWall\\w*)=UNLIMITED| without (Max|Grp)", "lift a limit"},
     {" (?:MaxTime|MaxWall\\w*)=([1-9]\\d*)-00:00:00", "set the longest time that a job may ask for to \\1 d"},
     {" (?:MaxTime|MaxWall\\w*)=0?(\\d+):00:00", "set the longest time that a job may ask for to \\1 h"},
@@ -134,9 +134,10 @@ static void add_hardware(GPtrArray *said, Page *page, const json_t *scenario, co
     double nodes = number_at(scenario, "cluster.nodes") - number_at(baseline, "cluster.nodes");
     double gpus = number_at(scenario, "cluster.gpus") - number_at(baseline, "cluster.gpus");
     const char *counts =
-        fabs(gpus) > 0 ? page_text(page, "go from %s to %s", page_count(page, number_at(baseline, "cluster.gpus")),
-                              page_counted(page, number_at(scenario, "cluster.gpus"), "GPU"))
-                  : NULL;
+        fabs(gpus) > 0
+            ? page_text(page, "go from %s to %s", page_count(page, number_at(baseline, "cluster.gpus")),
+                        page_counted(page, number_at(scenario, "cluster.gpus"), "GPU"))
+            : NULL;
     if (fabs(nodes) > 0)
         add_phrase(said, page_text(page, "%s %s%s%s", nodes > 0 ? "add" : "remove",
                                    page_counted(page, fabs(nodes), "node"), counts != NULL ? ", to " : "",
@@ -150,7 +151,8 @@ const char *tell_proposal(Page *page, const json_t *scenario, const json_t *base
     g_autoptr(GPtrArray) said = g_ptr_array_new();
     g_autoptr(GPtrArray) differences = texts_at(scenario, "differences");
     add_hardware(said, page, scenario, baseline);
-    if (*text_at(scenario, "policy") != '\0' && !g_str_equal(text_at(scenario, "policy"), text_at(baseline, "policy")))
+    if (*text_at(scenario, "policy") != '\0' &&
+        !g_str_equal(text_at(scenario, "policy"), text_at(baseline, "policy")))
         add_phrase(said, page_text(page, "schedule jobs by the policy %s in place of %s",
                                    text_at(scenario, "policy"), text_at(baseline, "policy")));
     for (guint i = 0; i < differences->len && said->len <= MOST_PHRASES; i++)

@@ -5,5 +5,5 @@
 
 #include <jansson.h>
 
-/* Such as "Add 2 nodes with 8 GPUs; let one user hold at most 4 GPUs at a time." */
+/* Such as "Add 2 nodes, to go from 24 to 32 GPUs; limit the GPUs that one user may hold to 4." */
 const char *tell_proposal(Page *page, const json_t *scenario, const json_t *baseline);

@@ -36,7 +36,10 @@ const char *tell_fit(Page *page, const json_t *fit)
 /* Such as "3 of the 48 users wait", for the noun "user" and the verb "wait". */
 static const char *tell_part(Page *page, double part, double whole, const char *noun, const char *verb)
 {
-    return page_text(page, "%s of the %s %s%s", part == 0 ? "none" : part == whole && part > 1 ? "all" : page_count(page, part),
+    return page_text(page, "%s of the %s %s%s",
+                     part == 0                   ? "none"
+                     : part == whole && part > 1 ? "all"
+                                                 : page_count(page, part),
                      page_counted(page, whole, noun), verb, part > 1 ? "" : "s");
 }
 

@@ -76,8 +76,8 @@ static void draw_bounds(const Plot *plot)
                  scale_place(&plot->x, bound), TOP, BOTTOM, scale_place(&plot->x, bound), TOP - 6);
         else if (g_str_equal(page_measure(page, rule), page_measure(page, plot->term)) &&
                  bound <= plot->y.high)
-            html(page, "<path class=ceiling d='M%d %.1fH%d'/><text x=%d y=%.1f>goal: %s</text>",
-                 LEFT, scale_place(&plot->y, bound), CHART_WIDTH - RIGHT, LEFT + 8,
+            html(page, "<path class=ceiling d='M%d %.1fH%d'/><text x=%d y=%.1f>goal: %s</text>", LEFT,
+                 scale_place(&plot->y, bound), CHART_WIDTH - RIGHT, LEFT + 8,
                  scale_place(&plot->y, bound) - 5, html_text(page, page_figure(page, rule, bound)));
     }
 }
