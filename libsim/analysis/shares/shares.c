@@ -95,8 +95,7 @@ static void add_run(Ledger *ledger, const Job *job, const Run *run)
         add_step(ledger, pool, run->end, (Step){0, association, STEP_ENDS, amount});
 }
 
-/* Each replicate of a comparison comes here, and g_array_sort() would take a third as long as its replay. A
- * radix sort also keeps the steps of one moment in their order. */
+/* A radix sort, since every replicate of a comparison comes here. It keeps the steps of a moment in order. */
 static void sort_steps(GArray *steps)
 {
     g_autofree Step *spare = g_new(Step, steps->len + 1);
