@@ -86,6 +86,7 @@ libsim_sources = files(
   'base/aliases.c',
   'base/collected.c',
   'base/constraint.c',
+  'base/cow-array.c',
   'base/diagnostics.c',
   'base/duration.c',
   'base/file-set.c',

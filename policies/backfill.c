@@ -44,6 +44,7 @@ const GpusimPolicyClass backfill_policy = {
     .state_size = sizeof(Backfill),
     .begin = begin_easy,
     .schedule = backfill_schedule,
+    .has_plain_state = TRUE,
 };
 
 const GpusimPolicyClass conservative_policy = {
@@ -54,4 +55,5 @@ const GpusimPolicyClass conservative_policy = {
     .state_size = sizeof(Backfill),
     .begin = begin_conservative,
     .schedule = backfill_schedule,
+    .has_plain_state = TRUE,
 };

@@ -131,6 +131,17 @@ static double rank_node(G_GNUC_UNUSED const GpusimPass *pass, G_GNUC_UNUSED cons
     return (double)(maui->idlest_node ? node->idle_cpus : maui->first_node ? -node->number : node->number);
 }
 
+static void copy(gpointer state)
+{
+    Maui *maui = state;
+    GHashTableIter reserved;
+    g_hash_table_iter_init(&reserved, maui->reserved);
+    maui->jobs = g_ptr_array_new();
+    maui->reserved = g_hash_table_new(NULL, NULL);
+    for (gpointer number; g_hash_table_iter_next(&reserved, &number, NULL);)
+        g_hash_table_add(maui->reserved, number);
+}
+
 static void end(gpointer state)
 {
     g_ptr_array_unref(((Maui *)state)->jobs);
@@ -147,4 +158,5 @@ const GpusimPolicyClass maui_policy = {
     .schedule = schedule,
     .end = end,
     .rank_node = rank_node,
+    .copy = copy,
 };

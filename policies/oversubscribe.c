@@ -51,4 +51,5 @@ const GpusimPolicyClass oversubscribe_policy = {
     .state_size = sizeof(Backfill),
     .begin = begin,
     .schedule = backfill_schedule,
+    .has_plain_state = TRUE,
 };

@@ -1,7 +1,7 @@
 /* Sets of small integers, as arrays of 64-bit words. */
 #pragma once
 
-#include <glib.h>
+#include "base/copies.h"
 
 typedef guint64 Bitset;
 
@@ -13,6 +13,11 @@ static inline guint bitset_words(guint size)
 static inline Bitset *bitset_new(guint size)
 {
     return g_new0(Bitset, MAX(1, bitset_words(size)));
+}
+
+static inline Bitset *bitset_copy(const Bitset *set, guint size)
+{
+    return copy_items(set, MAX(1, bitset_words(size)));
 }
 
 static inline gboolean bitset_has(const Bitset *set, guint member)

@@ -106,6 +106,14 @@ Warnings *warnings_new(void)
     return warnings;
 }
 
+Warnings *warnings_copy(const Warnings *warnings)
+{
+    Warnings *copy = warnings_new();
+    for (const GpusimDiagnostic *const *each = warnings_get_diagnostics(warnings); *each != NULL; each++)
+        warnings_add(copy, *each);
+    return copy;
+}
+
 void warnings_free(Warnings *warnings)
 {
     if (warnings == NULL)

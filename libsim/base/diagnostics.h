@@ -13,6 +13,7 @@ void set_input_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3
 typedef struct Warnings Warnings;
 
 Warnings *warnings_new(void);
+Warnings *warnings_copy(const Warnings *warnings);
 void warnings_free(Warnings *warnings);
 
 /* `subject` is as in GpusimDiagnostic, and is copied. */

@@ -1,5 +1,7 @@
 #include "base/heap.h"
 
+#include "base/copies.h"
+
 static inline gboolean before(const Event *a, const Event *b)
 {
     if (G_LIKELY(a->time != b->time))
@@ -38,6 +40,11 @@ Event heap_pop(Heap *heap)
     }
     sift_up(items, hole, items[count]);
     return first;
+}
+
+Heap heap_copy(const Heap *heap)
+{
+    return (Heap){copy_items(heap->items, heap->count), heap->count, heap->count};
 }
 
 void heap_clear(Heap *heap)

@@ -17,6 +17,7 @@ typedef struct {
 
 void heap_push(Heap *heap, Event event);
 Event heap_pop(Heap *heap);
+Heap heap_copy(const Heap *heap);
 void heap_clear(Heap *heap);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Heap, heap_clear)

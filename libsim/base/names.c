@@ -26,6 +26,14 @@ Names *names_new_over(const Names *base)
     return names;
 }
 
+Names *names_copy(const Names *names)
+{
+    Names *copy = names_new_over(names->base != NULL ? names->base : names);
+    for (Name name = names_count(copy); name < names_count(names); name++)
+        names_intern(copy, names_text(names, name));
+    return copy;
+}
+
 void names_free(Names *names)
 {
     g_string_chunk_free(names->storage);

@@ -11,6 +11,9 @@ typedef struct Names Names;
 Names *names_new(void);
 /* Begins with all the names of `base`, which must outlive it and take no more. */
 Names *names_new_over(const Names *base);
+
+/* The copy gives each text the same name. It rests on the base of `names`, or else on `names`. */
+Names *names_copy(const Names *names);
 void names_free(Names *names);
 
 /* Bytes that are not UTF-8 are replaced in what names_text() returns. */

@@ -1,5 +1,6 @@
 #include "model/schedule.h"
 
+#include "base/copies.h"
 #include "base/hostlist.h"
 #include "base/huge-pages.h"
 #include "base/sized.h"
@@ -28,6 +29,41 @@ GpusimSchedule *schedule_new(const GpusimCluster *cluster, const GpusimTrace *tr
     return schedule;
 }
 
+static GArray *room_for(GArray *array)
+{
+    return g_array_set_size(g_array_new(FALSE, FALSE, g_array_get_element_size(array)), array->len);
+}
+
+static void copy_wait(Wait *wait, Names *reasons)
+{
+    const GPtrArray *blocked_by = wait->blocked_by;
+    wait->reason = names_text(reasons, names_intern(reasons, wait->reason));
+    wait->detail = g_strdup(wait->detail);
+    wait->idle_gpus = g_strdup(wait->idle_gpus);
+    wait->blocked_by = g_ptr_array_new();
+    for (guint i = 0; i < blocked_by->len; i++)
+        g_ptr_array_add(wait->blocked_by, blocked_by->pdata[i]);
+}
+
+GpusimSchedule *schedule_copy(const GpusimSchedule *schedule)
+{
+    GpusimSchedule *copy = copy_items(schedule, 1);
+    copy->own_cluster = NULL;
+    copy->shares_variant = schedule->variant != NULL;
+    copy->runs = g_new(Run, schedule->trace->jobs->len + 1);
+    copy->sites = room_for(schedule->sites);
+    copy->earlier_runs = room_for(schedule->earlier_runs);
+    copy->tallies = tallies_copy(schedule->tallies);
+    copy->reasons = names_copy(schedule->reasons);
+    copy->warnings = warnings_copy(schedule->warnings);
+    copy->notes = warnings_copy(schedule->notes);
+    copy->waits = array_copy(schedule->waits);
+    g_array_set_clear_func(copy->waits, wait_clear);
+    for (guint i = 0; i < copy->waits->len; i++)
+        copy_wait(&g_array_index(copy->waits, Wait, i), copy->reasons);
+    return copy;
+}
+
 void gpusim_schedule_free(GpusimSchedule *schedule)
 {
     if (schedule == NULL)
@@ -40,7 +76,8 @@ void gpusim_schedule_free(GpusimSchedule *schedule)
     g_array_unref(schedule->sites);
     tallies_free(schedule->tallies);
     names_free(schedule->reasons);
-    trace_variant_free(schedule->variant);
+    if (!schedule->shares_variant)
+        trace_variant_free(schedule->variant);
     warnings_free(schedule->warnings);
     warnings_free(schedule->notes);
     g_free(schedule);
@@ -61,6 +98,12 @@ void schedule_drop_later_arrivals(GpusimSchedule *schedule)
     if (schedule->variant == NULL) {
         schedule->trace = trace;
         return;
+    }
+    if (schedule->shares_variant) { /* it must not be shortened for the others */
+        schedule->shares_variant = FALSE;
+        schedule->variant = trace_variant_new(schedule->trace);
+        memcpy(schedule->variant->paces, schedule->trace->paces, trace->jobs->len * sizeof(Pace));
+        schedule->trace = schedule->variant;
     }
     g_array_set_size(schedule->variant->jobs, trace->jobs->len);
     schedule->variant->by_submit = trace->by_submit;

@@ -84,6 +84,7 @@ struct GpusimSchedule {
     const GpusimTrace *trace;    /* as the cluster's what-ifs leave it */
     const GpusimTrace *original; /* as it was given */
     GpusimTrace *variant;        /* that trace, if they changed it */
+    gboolean shares_variant;     /* with the schedule that this is a copy of */
     const GpusimTrace *window;   /* while `trace` has the later arrivals too, the trace without them */
     Run *runs;                   /* one for each of the trace's jobs */
     GArray *earlier_runs;        /* of EarlierRun */
@@ -106,6 +107,10 @@ struct GpusimSchedule {
 };
 
 GpusimSchedule *schedule_new(const GpusimCluster *cluster, const GpusimTrace *trace);
+
+/* Of a replay that is under way. The copy has room for the runs, the earlier runs and the sites, which the
+ * caller must fill in. The schedule that the first copy was made of must outlive all, and stay as it is. */
+GpusimSchedule *schedule_copy(const GpusimSchedule *schedule);
 
 /* Takes the arrivals after the end of the window out of a finished replay. */
 void schedule_drop_later_arrivals(GpusimSchedule *schedule);

@@ -1,18 +1,40 @@
 #include "model/tallies.h"
 
+#include "base/copies.h"
+
 const char *const idle_cause_names[IDLE_CAUSES] = {
     [IDLE_NO_DEMAND] = "idle.no_demand", [IDLE_HELD] = "idle.held",
     [IDLE_LIMIT] = "idle.limit",         [IDLE_STRANDED] = "idle.stranded",
     [IDLE_MISMATCH] = "idle.mismatch",   [IDLE_UNAVAILABLE] = "idle.unavailable",
 };
 
+static GHashTable *pending_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+}
+
 Tallies *tallies_new(void)
 {
     Tallies *tallies = g_new0(Tallies, 1);
     for (int cause = 0; cause < IDLE_CAUSES; cause++)
         tallies->idle[cause] = g_array_new(FALSE, FALSE, sizeof(Spell));
-    tallies->pending = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    tallies->pending = pending_new();
     return tallies;
+}
+
+Tallies *tallies_copy(const Tallies *tallies)
+{
+    if (tallies == NULL)
+        return NULL;
+    Tallies *copy = copy_items(tallies, 1);
+    for (int cause = 0; cause < IDLE_CAUSES; cause++)
+        copy->idle[cause] = array_copy(tallies->idle[cause]);
+    copy->pending = pending_new();
+    GHashTableIter pending;
+    g_hash_table_iter_init(&pending, tallies->pending);
+    for (gpointer reason, spells; g_hash_table_iter_next(&pending, &reason, &spells);)
+        g_hash_table_insert(copy->pending, g_strdup(reason), array_copy(spells));
+    return copy;
 }
 
 void tallies_free(Tallies *tallies)

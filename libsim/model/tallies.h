@@ -29,6 +29,7 @@ typedef struct {
 } Tallies;
 
 Tallies *tallies_new(void);
+Tallies *tallies_copy(const Tallies *tallies); /* NULL for NULL */
 void tallies_free(Tallies *tallies);
 
 GArray *tallies_pending(Tallies *tallies, const char *reason);

@@ -1,5 +1,6 @@
 #include "whatif/nodes.h"
 
+#include "base/copies.h"
 #include "base/words.h"
 
 /* A node of the new list, and the one of the old that it is or copies. */
@@ -12,11 +13,6 @@ typedef struct {
 static int compare_names(gconstpointer a, gconstpointer b)
 {
     return compare_naturally(((const Successor *)a)->name, ((const Successor *)b)->name);
-}
-
-static gpointer copy_of(gconstpointer data, gsize size)
-{
-    return data != NULL && size > 0 ? memcpy(g_malloc(size), data, size) : NULL;
 }
 
 static void renumber_set(Bitset **set, const GArray *list, gboolean takes_copies)

@@ -41,6 +41,12 @@ static void begin(GpusimSetup *setup, gpointer state)
     gpusim_setup_allow_preemption(setup);
 }
 
+/* Each pass begins a new tally. */
+static void copy(gpointer state)
+{
+    ((Slurm *)state)->tally.counts = g_hash_table_new(NULL, NULL);
+}
+
 static void end(gpointer state)
 {
     Slurm *slurm = state;
@@ -154,4 +160,5 @@ const GpusimPolicyClass slurm_policy = {
     .begin = begin,
     .schedule = schedule,
     .end = end,
+    .copy = copy,
 };

@@ -85,4 +85,5 @@ const GpusimPolicyClass stopper_policy = {
     .state_size = sizeof(guint32),
     .begin = begin,
     .schedule = schedule,
+    .has_plain_state = TRUE,
 };

@@ -333,7 +333,7 @@ static double by_whim(G_GNUC_UNUSED const GpusimPass *pass, G_GNUC_UNUSED const 
 Test(stepping, policy_that_decides_differently_the_second_time_cannot_be_copied)
 {
     const GpusimPolicy *policy =
-        own_policy(&(GpusimPolicyClass){.base = "backfill", .rank_node = by_whim}, NULL);
+        own_policy(&(GpusimPolicyClass){.base = "backfill", .state_size = 1, .rank_node = by_whim}, NULL);
     GpusimSimulation *simulation = kept(gpusim_simulation_new(
         cluster_from(NULL, LIST(TWO_NODES), NULL), trace_from_text(THREE_JOBS), policy, NULL, &error));
     follow_policy(simulation, 1);

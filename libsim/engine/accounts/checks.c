@@ -1,5 +1,6 @@
 /* Which limits apply to a client. For each limit the first level that sets it decides, even if a later one
  * is stricter: the partition's QOS, the job's QOS, the user's association, its accounts. */
+#include "base/copies.h"
 #include "engine/accounts/limits.h"
 
 #include "base/duration.h"
@@ -75,6 +76,11 @@ static GArray *checks_new(void)
     return checks;
 }
 
+static void priority_limits_clear(gpointer data)
+{
+    g_array_unref(((PriorityLimits *)data)->accrual);
+}
+
 void limits_init(Limits *limits, const Clients *clients)
 {
     *limits = (Limits){
@@ -87,13 +93,29 @@ void limits_init(Limits *limits, const Clients *clients)
         .next_reset = NEVER,
     };
     g_array_set_clear_func(limits->counters, counter_clear);
+    g_array_set_clear_func(limits->on_priority, priority_limits_clear);
     limits_advance(limits, G_MININT64);
+}
+
+void limits_copy(Limits *copy, const Limits *limits)
+{
+    *copy = *limits;
+    g_array_ref(copy->on_priority);
+    g_ptr_array_ref(copy->checks);
+    g_hash_table_ref(copy->counter_index);
+    g_array_ref(copy->allocations);
+    copy->counters = array_copy(limits->counters);
+    g_array_set_clear_func(copy->counters, counter_clear);
+    for (guint i = 0; i < copy->counters->len; i++) {
+        Counter *counter = &g_array_index(copy->counters, Counter, i);
+        counter->jobs_on_node = copy_items(counter->jobs_on_node, limits->clients->cluster->node_count);
+        counter->put_off = list_copy(&counter->put_off);
+        counter->not_ageing = heap_copy(&counter->not_ageing);
+    }
 }
 
 void limits_clear(Limits *limits)
 {
-    for (guint i = 0; i < limits->on_priority->len; i++)
-        g_array_unref(g_array_index(limits->on_priority, PriorityLimits, i).accrual);
     g_array_unref(limits->on_priority);
     g_ptr_array_unref(limits->checks);
     g_array_unref(limits->counters);

@@ -2,6 +2,8 @@
  * as the number of its own users who rank higher. A user's rank is then added up on the way to the root. */
 #include "engine/accounts/fair-share-rank.h"
 
+#include "base/copies.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -58,6 +60,14 @@ FairTree *fair_tree_new(const ShareNode *nodes, guint count)
     }
     fair_tree_sort(tree, nodes);
     return tree;
+}
+
+FairTree *fair_tree_copy(const FairTree *tree)
+{
+    FairTree *copy = copy_items(tree, 1);
+    copy->places = copy_items(tree->places, tree->count);
+    copy->siblings = copy_items(tree->siblings, 2 * (gsize)tree->count);
+    return copy;
 }
 
 void fair_tree_free(FairTree *tree)

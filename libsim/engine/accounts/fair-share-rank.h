@@ -16,6 +16,7 @@ typedef struct {
 typedef struct FairTree FairTree;
 
 FairTree *fair_tree_new(const ShareNode *nodes, guint count);
+FairTree *fair_tree_copy(const FairTree *tree);
 void fair_tree_free(FairTree *tree);
 
 /* Starts afresh, after any change in usage. */

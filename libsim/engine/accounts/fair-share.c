@@ -94,6 +94,18 @@ FairShare *fair_share_new(const Clients *clients, gint64 now)
     return fair_share;
 }
 
+FairShare *fair_share_copy(const FairShare *fair_share)
+{
+    FairShare *copy = copy_items(fair_share, 1);
+    copy->nodes = copy_items(copy->nodes, copy->count);
+    copy->own_rates = copy_items(copy->own_rates, copy->count);
+    copy->accruals = copy_items(copy->accruals, copy->count);
+    copy->classic = copy_items(copy->classic, copy->count);
+    copy->tree = copy->tree != NULL ? fair_tree_copy(copy->tree) : NULL;
+    copy->active = copy_items(copy->active, copy->count);
+    return copy;
+}
+
 void fair_share_free(FairShare *fair_share)
 {
     g_free(fair_share->nodes);

@@ -7,6 +7,7 @@ typedef struct FairShare FairShare;
 
 /* Starts from the usage that sshare listed. `now` is the time of an update. */
 FairShare *fair_share_new(const Clients *clients, gint64 now);
+FairShare *fair_share_copy(const FairShare *fair_share);
 void fair_share_free(FairShare *fair_share);
 
 /* Adds usage from a time that is over. */

@@ -15,7 +15,7 @@ typedef struct {
     gint64 since, half_life_s;
     gboolean is_listed;    /* GrpTRESRaw gave `used_s`, so the jobs before the replay add nothing */
     guint32 *jobs_on_node; /* where distinct nodes are counted */
-    GQueue put_off;        /* the submissions that it keeps out, in their order */
+    GQueue put_off;        /* the submissions that it keeps out, in their order, as indices of entries */
     Heap not_ageing;       /* the waiting jobs that it keeps from gaining age */
 } Counter;
 
@@ -55,6 +55,7 @@ typedef struct {
 } Limits;
 
 void limits_init(Limits *limits, const Clients *clients);
+void limits_copy(Limits *copy, const Limits *limits); /* only the counters are its own */
 void limits_clear(Limits *limits);
 
 /* Moves on to a time at or after the end of `steady`. */

@@ -14,19 +14,45 @@ typedef struct {
 } Holder;
 
 typedef struct {
-    Holder *holders[CREDENTIAL_KINDS]; /* NULL where the trace names none */
-    double terms;                      /* those that all of the client's jobs share, as of `time` */
+    int holders[CREDENTIAL_KINDS]; /* indices; -1 where the trace names none */
+    double terms;                  /* those that all of the client's jobs share, as of `time` */
     gint64 time;
 } Profile;
 
 struct MauiPriority {
     const MauiRules *rules;
     const Clients *clients;
-    GHashTable *holders; /* by kind and name */
-    GArray *profiles;    /* by client */
+    GArray *holders;
+    GHashTable *holder_index; /* kind and name -> 1 + the index */
+    GArray *profiles;         /* by client */
     Ledger all;
     double cpus_per_mb;
 };
+
+static int find_holder(MauiPriority *maui, CredentialKind kind, const char *name)
+{
+    g_autofree char *key = g_strjoin(" ", credential_kinds[kind], name, NULL);
+    int index = GPOINTER_TO_INT(g_hash_table_lookup(maui->holder_index, key)) - 1;
+    if (index >= 0 || *name == '\0')
+        return index;
+    g_array_append_vals(maui->holders,
+                        &(Holder){.credential = maui_credential(maui->rules, credential_kinds[kind], name)},
+                        1);
+    g_hash_table_insert(maui->holder_index, g_steal_pointer(&key), GUINT_TO_POINTER(maui->holders->len));
+    return (int)maui->holders->len - 1;
+}
+
+static void meet_new_clients(MauiPriority *maui)
+{
+    while (maui->profiles->len < maui->clients->all->len) {
+        Profile profile = {.time = GPUSIM_NO_TIME};
+        for (CredentialKind kind = 0; kind < CREDENTIAL_KINDS; kind++)
+            profile.holders[kind] = find_holder(
+                maui, kind,
+                clients_credential(maui->clients, clients_get(maui->clients, maui->profiles->len), kind));
+        g_array_append_val(maui->profiles, profile);
+    }
+}
 
 MauiPriority *maui_priority_new(const Clients *clients)
 {
@@ -36,43 +62,37 @@ MauiPriority *maui_priority_new(const Clients *clients)
     *maui = (MauiPriority){
         .rules = clients->cluster->maui,
         .clients = clients,
-        .holders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .holders = g_array_new(FALSE, FALSE, sizeof(Holder)),
+        .holder_index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .profiles = g_array_new(FALSE, FALSE, sizeof(Profile)),
         .cpus_per_mb = info.mem_mb > 0 ? (double)info.cpus / (double)info.mem_mb : 0,
     };
+    meet_new_clients(maui);
     return maui;
+}
+
+MauiPriority *maui_priority_copy(const MauiPriority *maui)
+{
+    MauiPriority *copy = copy_items(maui, 1);
+    copy->holders = array_copy(maui->holders);
+    copy->profiles = array_copy(maui->profiles);
+    g_hash_table_ref(copy->holder_index);
+    return copy;
 }
 
 void maui_priority_free(MauiPriority *maui)
 {
-    g_hash_table_unref(maui->holders);
+    g_array_unref(maui->holders);
+    g_hash_table_unref(maui->holder_index);
     g_array_unref(maui->profiles);
     g_free(maui);
 }
 
-static Holder *find_holder(MauiPriority *maui, CredentialKind kind, const char *name)
+/* NULL where the trace names none. */
+static Holder *holder_of(const MauiPriority *maui, guint client, int kind)
 {
-    g_autofree char *key = g_strjoin(" ", credential_kinds[kind], name, NULL);
-    Holder *holder = g_hash_table_lookup(maui->holders, key);
-    if (holder == NULL && *name != '\0') {
-        holder = g_new0(Holder, 1);
-        holder->credential = maui_credential(maui->rules, credential_kinds[kind], name);
-        g_hash_table_insert(maui->holders, g_steal_pointer(&key), holder);
-    }
-    return holder;
-}
-
-static Profile *profile_of(MauiPriority *maui, guint client)
-{
-    while (maui->profiles->len <= client) {
-        Profile profile = {.time = GPUSIM_NO_TIME};
-        for (CredentialKind kind = 0; kind < CREDENTIAL_KINDS; kind++)
-            profile.holders[kind] = find_holder(
-                maui, kind,
-                clients_credential(maui->clients, clients_get(maui->clients, maui->profiles->len), kind));
-        g_array_append_val(maui->profiles, profile);
-    }
-    return &g_array_index(maui->profiles, Profile, client);
+    int index = g_array_index(maui->profiles, Profile, client).holders[kind];
+    return index >= 0 ? &g_array_index(maui->holders, Holder, index) : NULL;
 }
 
 /* The target less the share of the usage that was delivered, in percentage points. */
@@ -90,15 +110,16 @@ static double shortfall(MauiPriority *maui, Holder *holder, gint64 now)
 double maui_priority_of(MauiPriority *maui, guint client, gint64 waited_s, double limit_s, gint64 now)
 {
     const MauiRules *rules = maui->rules;
-    Profile *profile = profile_of(maui, client);
+    Profile *profile = &g_array_index(maui->profiles, Profile, client);
     if (profile->time != now) {
         profile->time = now;
         profile->terms = 0;
-        for (int kind = 0; kind < CREDENTIAL_KINDS; kind++)
-            if (profile->holders[kind] != NULL)
-                profile->terms +=
-                    rules->priority_weights[kind] * profile->holders[kind]->credential.priority +
-                    rules->share_weights[kind] * shortfall(maui, profile->holders[kind], now);
+        for (int kind = 0; kind < CREDENTIAL_KINDS; kind++) {
+            Holder *holder = holder_of(maui, client, kind);
+            if (holder != NULL)
+                profile->terms += rules->priority_weights[kind] * holder->credential.priority +
+                                  rules->share_weights[kind] * shortfall(maui, holder, now);
+        }
     }
     double expansion = ((double)waited_s + limit_s) / MAX(1, MAX(limit_s, (double)rules->least_limit_s));
     double sum = rules->minute_weight * (double)waited_s / MINUTE_S + rules->expansion_weight * expansion +
@@ -122,19 +143,20 @@ static double charge_for(const MauiPriority *maui, const JobSize *size)
 void maui_priority_count_run(MauiPriority *maui, const Client *client, const JobSize *size, gint64 now,
                              int sign)
 {
-    Holder *const *holders = profile_of(maui, client->index)->holders;
     ledger_change_rate(&maui->all, maui->rules, sign * charge_for(maui, size), now);
     for (int kind = 0; kind < CREDENTIAL_KINDS; kind++)
-        if (holders[kind] != NULL)
-            ledger_change_rate(&holders[kind]->ledger, maui->rules, sign * charge_for(maui, size), now);
+        if (holder_of(maui, client->index, kind) != NULL)
+            ledger_change_rate(&holder_of(maui, client->index, kind)->ledger, maui->rules,
+                               sign * charge_for(maui, size), now);
 }
 
 void maui_priority_add_past(MauiPriority *maui, const Client *client, const JobSize *size, gint64 from,
                             gint64 until)
 {
-    Holder *const *holders = profile_of(maui, client->index)->holders;
+    meet_new_clients(maui); /* a job of the past may be the only one of its client */
     ledger_add(&maui->all, maui->rules, charge_for(maui, size), from, until);
     for (int kind = 0; kind < CREDENTIAL_KINDS; kind++)
-        if (holders[kind] != NULL)
-            ledger_add(&holders[kind]->ledger, maui->rules, charge_for(maui, size), from, until);
+        if (holder_of(maui, client->index, kind) != NULL)
+            ledger_add(&holder_of(maui, client->index, kind)->ledger, maui->rules, charge_for(maui, size),
+                       from, until);
 }

@@ -7,6 +7,7 @@
 typedef struct MauiPriority MauiPriority;
 
 MauiPriority *maui_priority_new(const Clients *clients);
+MauiPriority *maui_priority_copy(const MauiPriority *maui);
 void maui_priority_free(MauiPriority *maui);
 
 double maui_priority_of(MauiPriority *maui, guint client, gint64 waited_s, double limit_s, gint64 now);

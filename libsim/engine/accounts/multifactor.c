@@ -52,6 +52,16 @@ Multifactor *multifactor_new(const GpusimSchedule *schedule, const Clients *clie
     return multifactor;
 }
 
+Multifactor *multifactor_copy(const Multifactor *multifactor)
+{
+    Multifactor *copy = copy_items(multifactor, 1);
+    gsize weights = g_array_ref(copy->tres_weights)->len;
+    copy->fair_share = copy->fair_share != NULL ? fair_share_copy(copy->fair_share) : NULL;
+    copy->partition_tres =
+        copy_items(copy->partition_tres, 1 + weights * copy->schedule->cluster->partition_count);
+    return copy;
+}
+
 void multifactor_free(Multifactor *multifactor)
 {
     g_clear_pointer(&multifactor->fair_share, fair_share_free);

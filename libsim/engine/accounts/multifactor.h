@@ -7,6 +7,7 @@
 typedef struct Multifactor Multifactor;
 
 Multifactor *multifactor_new(const GpusimSchedule *schedule, const Clients *clients, gint64 now);
+Multifactor *multifactor_copy(const Multifactor *multifactor);
 void multifactor_free(Multifactor *multifactor);
 
 /* Brings fair-share up to a time that is a whole number of periods on. */

@@ -76,6 +76,16 @@ Priority *priority_new(const GpusimSetup *setup, const GpusimSchedule *schedule,
     return priority;
 }
 
+Priority *priority_copy(const Priority *priority)
+{
+    Priority *copy = copy_items(priority, 1);
+    copy->multifactor = copy->multifactor != NULL ? multifactor_copy(copy->multifactor) : NULL;
+    copy->maui = copy->maui != NULL ? maui_priority_copy(copy->maui) : NULL;
+    g_array_ref(copy->qos_pairs);
+    g_ptr_array_ref(copy->paired_qos);
+    return copy;
+}
+
 void priority_free(Priority *priority)
 {
     g_clear_pointer(&priority->multifactor, multifactor_free);

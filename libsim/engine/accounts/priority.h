@@ -36,6 +36,7 @@ typedef struct Priority Priority;
 
 Priority *priority_new(const GpusimSetup *setup, const GpusimSchedule *schedule, const Clients *clients,
                        gint64 now);
+Priority *priority_copy(const Priority *priority);
 void priority_free(Priority *priority);
 
 /* Must be called whenever time moves on, before anything else happens then. */

@@ -1,5 +1,6 @@
 /* Setting up the cache, and the events that make it forget. */
 #include "engine/fit-cache/look-ahead.h"
+#include "engine/resources/zones.h"
 
 FitCache *fit_cache_new(const Occupancy *occupancy, const NodeCalendar *calendar, Planner *planner,
                         Queue *queue, const GPtrArray *shapes, Competition competition)
@@ -13,14 +14,42 @@ FitCache *fit_cache_new(const Occupancy *occupancy, const NodeCalendar *calendar
         .queue = queue,
         .changes = planner_count_changes(planner),
         .competition = competition,
+        .shape_count = shapes->len,
         .shapes = g_new0(ShapeFacts, shapes->len),
         .zones = g_new0(ZoneFacts, node_count),
         .deferring = g_ptr_array_new(),
         .spare_nodes = bitset_new(node_count),
     };
     look_ahead_init(cache);
-    deferred_plans_init(&cache->plans, shapes, node_count);
+    deferred_plans_init(&cache->plans, find_regions(shapes, node_count), node_count);
     return cache;
+}
+
+FitCache *fit_cache_copy(const FitCache *cache, const Occupancy *occupancy, const NodeCalendar *calendar,
+                         Planner *planner, Queue *queue, gpointer competition_data)
+{
+    if (cache == NULL)
+        return NULL;
+    guint node_count = occupancy->layout->node_count;
+    FitCache *copy = copy_items(cache, 1);
+    copy->occupancy = occupancy;
+    copy->calendar = calendar;
+    copy->planner = planner;
+    copy->queue = queue;
+    copy->changes = planner_count_changes(planner);
+    copy->competition.filter.data = competition_data;
+    copy->shapes = copy_items(cache->shapes, cache->shape_count);
+    copy->zones = copy_items(cache->zones, node_count);
+    for (ZoneFacts *zone = copy->zones; zone < copy->zones + node_count; zone++) {
+        zone->deferred = NULL;
+        zone->made = 0;
+    }
+    copy->deferring = g_ptr_array_new();
+    copy->spare_nodes = bitset_new(node_count);
+    copy->missed = copy->ahead.batch = NULL;
+    look_ahead_init(copy);
+    deferred_plans_init(&copy->plans, copy_items(cache->plans.regions, node_count), node_count);
+    return copy;
 }
 
 void fit_cache_free(FitCache *cache)

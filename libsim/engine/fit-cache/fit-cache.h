@@ -19,6 +19,10 @@ typedef struct {
 
 FitCache *fit_cache_new(const Occupancy *occupancy, const NodeCalendar *calendar, Planner *planner,
                         Queue *queue, const GPtrArray *shapes, Competition competition);
+
+/* The copy knows what the cache has learned in the passes so far. Its competition has the same callbacks. */
+FitCache *fit_cache_copy(const FitCache *cache, const Occupancy *occupancy, const NodeCalendar *calendar,
+                         Planner *planner, Queue *queue, gpointer competition_data);
 void fit_cache_free(FitCache *cache);
 
 /* What the cache must be told. */

@@ -1,12 +1,11 @@
 /* Plans that are made only once a job of their zone could start, or the map could be full. In most cycles of
  * backfill, most of the queue waits for nodes that the few jobs which can start have no use for. */
 #include "engine/fit-cache/state.h"
-#include "engine/resources/zones.h"
 
-void deferred_plans_init(DeferredPlans *plans, const GPtrArray *shapes, guint node_count)
+void deferred_plans_init(DeferredPlans *plans, guint32 *regions, guint node_count)
 {
     *plans = (DeferredPlans){
-        .regions = find_regions(shapes, node_count),
+        .regions = regions,
         .first_unmade = g_new0(guint, node_count),
         .last_in_region = g_new0(guint, node_count),
         .last_in_zone = g_new0(guint, node_count),

@@ -81,6 +81,7 @@ struct FitCache {
     guint64 last_change; /* a start or a reservation */
     guint64 last_upset;  /* after which nothing older can be carried over */
     gboolean has_closed_nodes;
+    guint shape_count;
     ShapeFacts *shapes;
     ZoneFacts *zones;
     GPtrArray *deferring; /* the zones that have had deferred reservations in this pass */
@@ -110,7 +111,7 @@ static inline void note_change(FitCache *cache)
 /* Makes a zone's next deferred reservation. Returns FALSE if there is none. */
 gboolean make_deferred(FitCache *cache, ZoneFacts *zone);
 
-void deferred_plans_init(DeferredPlans *plans, const GPtrArray *shapes, guint node_count);
+void deferred_plans_init(DeferredPlans *plans, guint32 *regions, guint node_count); /* takes them over */
 void deferred_plans_clear(DeferredPlans *plans);
 void deferred_plans_drop(DeferredPlans *plans);
 

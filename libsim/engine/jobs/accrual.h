@@ -8,6 +8,7 @@
 
 /* NULL if no accrual limit can make a difference. */
 Accrual *accrual_new(const Replay *replay);
+Accrual *accrual_copy(const Replay *copy, const Replay *original);
 void accrual_free(Accrual *accrual);
 
 /* For a job that is eligible, or lacks only its array's throttle. `since` is when it would begin to age

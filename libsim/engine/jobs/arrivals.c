@@ -2,6 +2,7 @@
 
 #include "base/duration.h"
 #include "engine/jobs/accrual.h"
+#include "engine/jobs/archive.h"
 #include "engine/jobs/dependencies.h"
 #include "engine/jobs/state.h"
 
@@ -13,7 +14,7 @@ static void join_queue(Replay *replay, QueueEntry *first, gint64 since)
         const Client *client = replay_client(replay, entry);
         Applicant applicant = {job,          client,
                                entry->shape, admission_limit(admission, job, client),
-                               since,        (gsize)(entry - admission->entries)};
+                               since,        replay_index_of(replay, entry)};
         gint64 planned_s =
             replay_ignores_plans(replay, entry) ? MIN(applicant.limit_s, MINUTE_S) : applicant.limit_s;
         PriorityTerms terms = priority_get_terms(replay->priority, &applicant);
@@ -30,8 +31,9 @@ static void join_queue(Replay *replay, QueueEntry *first, gint64 since)
 }
 
 /* The earliest recorded eligible time among the tasks of an array that were submitted together. */
-static gint64 find_array_age(const Replay *replay, const QueueEntry *task, const char *prefix)
+static gint64 find_array_age(const Replay *replay, const QueueEntry *entry, const char *prefix)
 {
+    const QueueEntry *task = &replay->admission->origin_entries[replay_index_of(replay, entry)];
     gint64 submit = replay_job(replay, task)->submit;
     gint64 earliest = NEVER;
     while (task[-1].job != NO_JOB && replay_job(replay, task - 1)->submit == submit)
@@ -94,7 +96,8 @@ static void try_to_accept(Replay *replay, QueueEntry *entry)
     Limits *limits = &replay->admission->limits;
     const Check *check = limits->any ? limits_check_submission(limits, replay_client(replay, entry)) : NULL;
     if (check != NULL) {
-        g_queue_push_tail(&limits_counter(limits, check)->put_off, entry);
+        g_queue_push_tail(&limits_counter(limits, check)->put_off,
+                          GUINT_TO_POINTER(replay_index_of(replay, entry)));
         entry->was_put_off = TRUE;
         return;
     }
@@ -113,6 +116,7 @@ void submit_job(Replay *replay, QueueEntry *entry)
     gint64 eligible = replay_run(replay, entry)->eligible;
     if (!(entry->awaits & AWAITS_SUBMISSION))
         return;
+    archive_note_change(replay, entry);
     if (job->fate == FATE_CANCELLED && job->end <= replay->now) {
         cancel_job(replay, entry);
         return;
@@ -168,7 +172,7 @@ static void accept_those_put_off(Replay *replay, const Client *client)
         const Check *check = &g_array_index(checks, Check, i);
         Counter *counter = limits_counter(&replay->admission->limits, check);
         for (guint left = counter->put_off.length; left > 0 && counter->held < check->value; left--) {
-            QueueEntry *entry = g_queue_pop_head(&counter->put_off);
+            QueueEntry *entry = replay_entry(replay, GPOINTER_TO_UINT(g_queue_pop_head(&counter->put_off)));
             if (!(entry->awaits & AWAITS_NOTHING_MORE))
                 try_to_accept(replay, entry);
         }
@@ -179,6 +183,7 @@ void retire_job(Replay *replay, QueueEntry *entry, gboolean succeeded)
 {
     Limits *limits = &replay->admission->limits;
     gboolean was_counted = !(entry->awaits & AWAITS_SUBMISSION);
+    archive_note_change(replay, entry);
     entry->awaits |= AWAITS_NOTHING_MORE;
     replay->counts.ended++;
     if (limits->any && was_counted) {

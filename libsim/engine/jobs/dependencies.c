@@ -2,6 +2,7 @@
 
 #include "base/duration.h"
 #include "base/words.h"
+#include "engine/jobs/archive.h"
 #include "engine/jobs/state.h"
 
 /* In the order of CONDITIONS. */
@@ -17,10 +18,15 @@ typedef enum {
 
 #define CONDITIONS "after|afterany|afterok|afternotok|aftercorr|singleton"
 
-/* One job's dependency, or that of all the tasks of an array. */
 typedef struct {
     guint unmet;    /* terms that must still hold */
     guint possible; /* terms that have not failed */
+} GateState;
+
+/* One job's dependency, or that of all the tasks of an array. */
+typedef struct {
+    GateState initial;
+    guint32 index;
     gboolean any;
     gboolean is_open;    /* one of its alternatives holds from the start */
     gboolean is_doomed;  /* it needs the success of a job that is rejected */
@@ -29,25 +35,34 @@ typedef struct {
     GPtrArray *parents;  /* of QueueEntry */
 } Gate;
 
-/* One condition on some jobs, all of which must meet it. */
 typedef struct {
-    Gate *gate;
-    Condition condition;
     guint unmet;
     gboolean failed;
+    gint64 last_start; /* among its jobs */
+} TermState;
+
+/* One condition on some jobs, all of which must meet it. */
+typedef struct {
+    const Gate *gate;
+    Condition condition;
     gint64 delay_s;
     guint32 index;
-    gint64 last_start; /* among its jobs */
 } Term;
 
 typedef struct {
-    gint32 free_slots; /* below 0 if more than its share were running when the replay began */
-    GQueue waiting;
+    gint32 slots;
     GPtrArray *tasks;
 } Throttle;
 
+typedef struct {
+    gint32 taken;   /* more than there are if so many tasks were running when the replay began */
+    GQueue waiting; /* indices of entries */
+} Slots;
+
+/* Copies of a replay share all but the last three members, so the entries in here are those of their origin.
+ */
 struct Dependencies {
-    Replay *replay;
+    Replay *replay; /* only while they are set up */
     ReleaseFunc release;
     GPtrArray *gates, *terms, *throttles;
     GHashTable *by_id;                 /* job id, array id, or user and name -> the entries so far */
@@ -56,6 +71,10 @@ struct Dependencies {
     GHashTable *gate_of, *throttle_of; /* by QueueEntry */
     GHashTable *shared;                /* an array's id -> its Gate or Throttle */
     gint64 unknown;
+    gboolean is_copy;
+
+    CowArray gate_states, term_states; /* by index */
+    GHashTable *slots;                 /* a Throttle that is in use -> its Slots */
 };
 
 static void gate_free(gpointer data)
@@ -69,9 +88,14 @@ static void gate_free(gpointer data)
 static void throttle_free(gpointer data)
 {
     Throttle *throttle = data;
-    g_queue_clear(&throttle->waiting);
     g_ptr_array_unref(throttle->tasks);
     g_free(throttle);
+}
+
+static void slots_free(gpointer data)
+{
+    g_queue_clear(&((Slots *)data)->waiting);
+    g_free(data);
 }
 
 static GPtrArray *list_in(GHashTable *table, gpointer key, gboolean is_text)
@@ -96,10 +120,11 @@ static char *namesake_key(const Job *job)
 static Term *add_term(Dependencies *own, Gate *gate, Condition condition, const GPtrArray *parents)
 {
     Term *term = g_new(Term, 1);
-    *term = (Term){gate, condition, parents->len, FALSE, 0, own->terms->len, ALREADY};
+    *term = (Term){gate, condition, 0, own->terms->len};
+    cow_array_write(&own->term_states, term->index, 1, &(TermState){parents->len, FALSE, ALREADY});
     g_ptr_array_add(own->terms, term);
-    gate->unmet = gate->any ? 1 : gate->unmet + 1;
-    gate->possible++;
+    gate->initial.unmet = gate->any ? 1 : gate->initial.unmet + 1;
+    gate->initial.possible++;
     for (guint i = 0; i < parents->len; i++) {
         g_ptr_array_add(list_in(own->watchers, g_ptr_array_index(parents, i), FALSE), term);
         g_ptr_array_add(gate->parents, g_ptr_array_index(parents, i));
@@ -170,15 +195,17 @@ static Gate *make_gate(Dependencies *own, const Job *job, const char *text)
         if (!read_clause(own, job, *clause, NULL))
             return NULL;
     Gate *gate = g_new(Gate, 1);
-    *gate = (Gate){.any = any, .waiting = g_ptr_array_new(), .parents = g_ptr_array_new()};
+    *gate = (Gate){
+        .index = own->gates->len, .any = any, .waiting = g_ptr_array_new(), .parents = g_ptr_array_new()};
     g_ptr_array_add(own->gates, gate);
     for (char **clause = clauses; *clause != NULL; clause++)
         gate->is_partial |= !read_clause(own, job, *clause, gate);
     if (gate->is_doomed) {
-        gate->unmet = any ? 1 : gate->unmet + 1;
-        gate->possible = any ? gate->possible : 0;
+        gate->initial.unmet = any ? 1 : gate->initial.unmet + 1;
+        gate->initial.possible = any ? gate->initial.possible : 0;
     }
-    gate->unmet = gate->is_open ? 0 : gate->unmet;
+    gate->initial.unmet = gate->is_open ? 0 : gate->initial.unmet;
+    cow_array_write(&own->gate_states, gate->index, 1, &gate->initial);
     return gate;
 }
 
@@ -196,7 +223,7 @@ static gboolean attach_gate(Dependencies *own, QueueEntry *entry, const Job *job
     g_hash_table_insert(own->gate_of, entry, gate);
     own->unknown += gate->is_partial;
     g_ptr_array_add(gate->waiting, entry);
-    entry->awaits |= gate->unmet > 0 ? AWAITS_DEPENDENCY : 0;
+    entry->awaits |= gate->initial.unmet > 0 ? AWAITS_DEPENDENCY : 0;
     return !gate->is_partial;
 }
 
@@ -206,7 +233,7 @@ static void attach_throttle(Dependencies *own, QueueEntry *entry, const Job *job
     Throttle *throttle = g_hash_table_lookup(own->shared, family);
     if (throttle == NULL) {
         throttle = g_new(Throttle, 1);
-        *throttle = (Throttle){slots, G_QUEUE_INIT, g_ptr_array_new()};
+        *throttle = (Throttle){slots, g_ptr_array_new()};
         g_ptr_array_add(own->throttles, throttle);
     }
     g_hash_table_insert(own->shared, family, throttle);
@@ -277,6 +304,9 @@ Dependencies *dependencies_new(Replay *replay, ReleaseFunc release)
         .gate_of = g_hash_table_new(NULL, NULL),
         .throttle_of = g_hash_table_new(NULL, NULL),
         .shared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .gate_states = {.item_size = sizeof(GateState)},
+        .term_states = {.item_size = sizeof(TermState)},
+        .slots = g_hash_table_new_full(NULL, NULL, NULL, slots_free),
     };
     QueueEntry *entries = replay->admission->entries;
     const QueueEntry *end = entries + replay->admission->entry_count;
@@ -297,10 +327,27 @@ Dependencies *dependencies_new(Replay *replay, ReleaseFunc release)
     return own;
 }
 
-void dependencies_free(Dependencies *dependencies)
+Dependencies *dependencies_copy(const Dependencies *dependencies)
 {
-    if (dependencies == NULL)
-        return;
+    Dependencies *copy = copy_items(dependencies, 1);
+    if (copy == NULL)
+        return NULL;
+    copy->is_copy = TRUE;
+    copy->gate_states = cow_array_copy(&copy->gate_states);
+    copy->term_states = cow_array_copy(&copy->term_states);
+    copy->slots = g_hash_table_new_full(NULL, NULL, NULL, slots_free);
+    GHashTableIter in_use;
+    g_hash_table_iter_init(&in_use, dependencies->slots);
+    for (gpointer throttle, original; g_hash_table_iter_next(&in_use, &throttle, &original);) {
+        Slots *slots = copy_of(original, sizeof(Slots));
+        slots->waiting = list_copy(&slots->waiting);
+        g_hash_table_insert(copy->slots, throttle, slots);
+    }
+    return copy;
+}
+
+static void free_shared(Dependencies *dependencies)
+{
     GHashTable *tables[] = {dependencies->by_id,       dependencies->watchers, dependencies->gate_of,
                             dependencies->throttle_of, dependencies->shared,   dependencies->rejected};
     for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
@@ -308,6 +355,17 @@ void dependencies_free(Dependencies *dependencies)
     g_ptr_array_unref(dependencies->gates);
     g_ptr_array_unref(dependencies->terms);
     g_ptr_array_unref(dependencies->throttles);
+}
+
+void dependencies_free(Dependencies *dependencies)
+{
+    if (dependencies == NULL)
+        return;
+    if (!dependencies->is_copy)
+        free_shared(dependencies);
+    cow_array_clear(&dependencies->gate_states);
+    cow_array_clear(&dependencies->term_states);
+    g_hash_table_unref(dependencies->slots);
     g_free(dependencies);
 }
 
@@ -316,13 +374,42 @@ gboolean dependencies_exist(const Replay *replay)
     return replay->jobs->dependencies != NULL;
 }
 
+/* What a table has for one of this replay's entries. */
+static gpointer look_up(GHashTable *table, const Replay *replay, const QueueEntry *entry)
+{
+    return g_hash_table_lookup(table, &replay->admission->origin_entries[replay_index_of(replay, entry)]);
+}
+
+/* The index of an entry in a list. */
+static guint32 index_at(const Replay *replay, const GPtrArray *entries, guint place)
+{
+    return (guint32)((const QueueEntry *)entries->pdata[place] - replay->admission->origin_entries);
+}
+
+static GateState state_of(const Replay *replay, const Gate *gate)
+{
+    GateState state;
+    cow_array_read(&replay->jobs->dependencies->gate_states, gate->index, 1, &state);
+    return state;
+}
+
 static void meet_term(Replay *replay, const Term *term)
 {
-    Gate *gate = term->gate;
-    if (gate->unmet == 0 || --gate->unmet > 0)
+    Dependencies *own = replay->jobs->dependencies;
+    const Gate *gate = term->gate;
+    GateState state = state_of(replay, gate);
+    if (state.unmet-- == 0)
         return;
-    for (guint i = 0; i < gate->waiting->len; i++)
-        replay->jobs->dependencies->release(replay, g_ptr_array_index(gate->waiting, i), AWAITS_DEPENDENCY);
+    cow_array_write(&own->gate_states, gate->index, 1, &state);
+    for (guint i = 0; state.unmet == 0 && i < gate->waiting->len; i++)
+        own->release(replay, replay_entry(replay, index_at(replay, gate->waiting, i)), AWAITS_DEPENDENCY);
+}
+
+static void fail_term(Replay *replay, const Term *term)
+{
+    GateState state = state_of(replay, term->gate);
+    state.possible = term->gate->any ? state.possible - 1 : 0;
+    cow_array_write(&replay->jobs->dependencies->gate_states, term->gate->index, 1, &state);
 }
 
 void dependencies_end_delay(Replay *replay, guint32 subject)
@@ -339,22 +426,27 @@ static gboolean is_lost(const Run *run, const Job *job)
 
 static void tell_watchers(Replay *replay, QueueEntry *entry, gboolean has_ended, gboolean succeeded)
 {
-    const GPtrArray *terms = g_hash_table_lookup(replay->jobs->dependencies->watchers, entry);
+    Dependencies *own = replay->jobs->dependencies;
+    const GPtrArray *terms = look_up(own->watchers, replay, entry);
     const Run *run = replay_run(replay, entry);
     for (guint i = 0; terms != NULL && i < terms->len; i++) {
-        Term *term = g_ptr_array_index(terms, i);
-        if (term->failed || has_ended == (term->condition == AFTER_START))
+        const Term *term = g_ptr_array_index(terms, i);
+        TermState state;
+        cow_array_read(&own->term_states, term->index, 1, &state);
+        if (state.failed || has_ended == (term->condition == AFTER_START))
             continue;
-        term->last_start = MAX(term->last_start, run_started(run) ? run->start : replay->now);
-        if (term->condition == (succeeded ? AFTER_NOT_OK : AFTER_OK) ||
-            (term->condition == AFTER_NO_LOSS && is_lost(run, replay_job(replay, entry)))) {
-            term->failed = TRUE;
-            term->gate->possible = term->gate->any ? term->gate->possible - 1 : 0;
-        } else if (--term->unmet == 0 && term->condition == AFTER_START) {
+        state.last_start = MAX(state.last_start, run_started(run) ? run->start : replay->now);
+        state.failed = term->condition == (succeeded ? AFTER_NOT_OK : AFTER_OK) ||
+                       (term->condition == AFTER_NO_LOSS && is_lost(run, replay_job(replay, entry)));
+        state.unmet -= !state.failed;
+        cow_array_write(&own->term_states, term->index, 1, &state);
+        if (state.failed) {
+            fail_term(replay, term);
+        } else if (state.unmet == 0 && term->condition == AFTER_START) {
             /* Even with no delay, the pass that starts a job is too early for those that wait for that. */
-            heap_push(&replay->jobs->events, (Event){MAX(replay->now, term->last_start + term->delay_s),
+            heap_push(&replay->jobs->events, (Event){MAX(replay->now, state.last_start + term->delay_s),
                                                      EVENT_DELAY_OVER, term->index});
-        } else if (term->unmet == 0) {
+        } else if (state.unmet == 0) {
             meet_term(replay, term);
         }
     }
@@ -366,29 +458,43 @@ void dependencies_note_start(Replay *replay, QueueEntry *entry)
         tell_watchers(replay, entry, FALSE, FALSE);
 }
 
-static void fill_slots(Replay *replay, Throttle *throttle)
+static Slots *slots_for(const Replay *replay, const QueueEntry *task)
 {
-    while (throttle->free_slots > 0 && throttle->waiting.length > 0) {
-        QueueEntry *task = g_queue_pop_head(&throttle->waiting);
+    Dependencies *own = replay->jobs->dependencies;
+    Throttle *throttle = look_up(own->throttle_of, replay, task);
+    Slots *slots = g_hash_table_lookup(own->slots, throttle);
+    if (slots == NULL)
+        g_hash_table_insert(own->slots, throttle, slots = g_new0(Slots, 1));
+    return slots;
+}
+
+/* Those of the array that this task is in. */
+static void fill_slots(Replay *replay, const QueueEntry *entry)
+{
+    Dependencies *own = replay->jobs->dependencies;
+    const Throttle *throttle = look_up(own->throttle_of, replay, entry);
+    Slots *slots = g_hash_table_lookup(own->slots, throttle);
+    while (slots->taken < throttle->slots && slots->waiting.length > 0) {
+        QueueEntry *task = replay_entry(replay, GPOINTER_TO_UINT(g_queue_pop_head(&slots->waiting)));
         if (task->awaits != AWAITS_ARRAY_SLOT)
             continue;
-        throttle->free_slots--;
+        slots->taken++;
         task->holds_slot = TRUE;
-        replay->jobs->dependencies->release(replay, task, AWAITS_ARRAY_SLOT);
+        own->release(replay, task, AWAITS_ARRAY_SLOT);
     }
+    if (slots->taken == 0)
+        g_hash_table_remove(own->slots, throttle);
 }
 
 void dependencies_ask_for_slot(Replay *replay, QueueEntry *entry)
 {
-    Throttle *throttle = g_hash_table_lookup(replay->jobs->dependencies->throttle_of, entry);
-    g_queue_push_tail(&throttle->waiting, entry);
-    fill_slots(replay, throttle);
+    g_queue_push_tail(&slots_for(replay, entry)->waiting, GUINT_TO_POINTER(replay_index_of(replay, entry)));
+    fill_slots(replay, entry);
 }
 
 void dependencies_take_slot(Replay *replay, QueueEntry *entry)
 {
-    Throttle *throttle = g_hash_table_lookup(replay->jobs->dependencies->throttle_of, entry);
-    throttle->free_slots--;
+    slots_for(replay, entry)->taken++;
     entry->holds_slot = TRUE;
 }
 
@@ -397,27 +503,24 @@ void dependencies_note_end(Replay *replay, QueueEntry *entry, gboolean succeeded
     if (replay->jobs->dependencies == NULL)
         return;
     if (entry->holds_slot) {
-        Throttle *throttle = g_hash_table_lookup(replay->jobs->dependencies->throttle_of, entry);
-        throttle->free_slots++;
-        fill_slots(replay, throttle);
+        slots_for(replay, entry)->taken--;
+        fill_slots(replay, entry);
     }
     tell_watchers(replay, entry, TRUE, succeeded);
 }
 
 gboolean dependencies_list_awaited(const Replay *replay, const QueueEntry *entry, GArray *jobs)
 {
-    const Gate *gate = entry->awaits & AWAITS_DEPENDENCY
-                           ? g_hash_table_lookup(replay->jobs->dependencies->gate_of, entry)
-                           : NULL;
+    const Dependencies *own = replay->jobs->dependencies;
+    const Gate *gate = entry->awaits & AWAITS_DEPENDENCY ? look_up(own->gate_of, replay, entry) : NULL;
     const GPtrArray *others =
-        gate != NULL
-            ? gate->parents
-            : ((Throttle *)g_hash_table_lookup(replay->jobs->dependencies->throttle_of, entry))->tasks;
+        gate != NULL ? gate->parents : ((const Throttle *)look_up(own->throttle_of, replay, entry))->tasks;
+    gboolean is_possible = gate == NULL || state_of(replay, gate).possible > 0;
     for (guint i = 0; i < others->len && jobs != NULL; i++) {
-        const QueueEntry *other = g_ptr_array_index(others, i);
-        if (gate != NULL ? gate->possible == 0 || !(other->awaits & AWAITS_NOTHING_MORE)
+        const QueueEntry *other = archive_fetch(replay, index_at(replay, others, i));
+        if (gate != NULL ? !is_possible || !(other->awaits & AWAITS_NOTHING_MORE)
                          : other->holds_slot && other->awaits == 0)
             g_array_append_vals(jobs, &(guint32){other->job}, 1);
     }
-    return gate == NULL || gate->possible > 0;
+    return is_possible;
 }

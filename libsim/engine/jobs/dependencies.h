@@ -12,6 +12,7 @@ typedef void (*ReleaseFunc)(Replay *replay, QueueEntry *entry, Awaited what);
  * recorded eligible time then stands. A job that needs the success of one that the replay rejects or kills
  * never starts. */
 Dependencies *dependencies_new(Replay *replay, ReleaseFunc release);
+Dependencies *dependencies_copy(const Dependencies *dependencies);
 void dependencies_free(Dependencies *dependencies);
 
 gboolean dependencies_exist(const Replay *replay);

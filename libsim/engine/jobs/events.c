@@ -1,6 +1,7 @@
 #include "engine/jobs/events.h"
 
 #include "engine/jobs/accrual.h"
+#include "engine/jobs/archive.h"
 #include "engine/jobs/arrivals.h"
 #include "engine/jobs/by-service.h"
 #include "engine/jobs/dependencies.h"
@@ -20,19 +21,62 @@ enum {
 void jobs_begin(Replay *replay)
 {
     Jobs *jobs = replay->jobs = g_new(Jobs, 1);
-    *jobs = (Jobs){.next_arrival = replay->admission->entries, .suspended = g_ptr_array_new()};
+    *jobs = (Jobs){.next_arrival = replay->admission->entries,
+                   .suspended = g_ptr_array_new(),
+                   .back_off_ends = {.item_size = sizeof(gint64)}};
     if (setup_has_timers(replay->setup) &&
         gpusim_setup_has_behaviour(replay->setup, GPUSIM_BEHAVIOUR_TIMED_PASS_BEFORE_ENDS))
         jobs->punctual_end = EVENT_END_AFTER_PASS;
-    if (replay->setup->preempts) {
+    if (replay->setup->preempts)
         jobs->victims = victims_new(replay);
-        jobs->last_evictions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    }
     jobs->dependencies = dependencies_new(replay, release_job);
     jobs->accrual = accrual_new(replay);
     jobs->sharing = sharing_new(replay);
     warm_start(replay);
     expect_outages(replay);
+}
+
+static void copy_running_jobs(Replay *copy, const Replay *original)
+{
+    Jobs *jobs = copy->jobs;
+    jobs->records = (Pool){0};
+    jobs->by_end = running_jobs_copy(original->jobs->by_end, copy->schedule);
+    for (guint number = 0; number < jobs->by_end->count; number++) {
+        QueueEntry *entry = &copy->admission->entries[running_jobs_at(jobs->by_end, number)->entry];
+        RunningJob *running = pool_take(&jobs->records, sizeof(RunningJob));
+        *running = *entry->running;
+        running->entry = entry;
+        running->run = replay_run(copy, entry);
+        running->lent = copy_items(running->lent, (gsize)running->run->nodes * copy->layout->width);
+        entry->running = running;
+    }
+    jobs->suspended = running_jobs_in_copy(copy, original, original->jobs->suspended);
+}
+
+void jobs_copy(Replay *copy, const Replay *original)
+{
+    Jobs *jobs = copy->jobs = copy_items(original->jobs, 1);
+    jobs->next_arrival = entry_in_copy(copy, original, jobs->next_arrival);
+    jobs->events = heap_copy(&jobs->events);
+    for (guint i = 0; i < jobs->events.count; i++)
+        if (jobs->events.items[i].kind != EVENT_DELAY_OVER) /* for prefetch_next_end() */
+            archive_fetch(copy, jobs->events.items[i].subject);
+    jobs->outages = heap_copy(&jobs->outages);
+    copy_running_jobs(copy, original);
+    jobs->dependencies = dependencies_copy(jobs->dependencies);
+    jobs->accrual = accrual_copy(copy, original);
+    jobs->sharing = sharing_copy(copy, original);
+    jobs->victims = jobs->victims != NULL ? victims_new(copy) : NULL;
+    jobs->back_off_ends = cow_array_copy(&jobs->back_off_ends);
+    jobs->array_ages = NULL;
+    jobs->stopping = array_copy(jobs->stopping);
+    jobs->by_service = NULL;
+}
+
+void jobs_file(Replay *replay)
+{
+    if (replay->archive != NULL)
+        archive_file(replay, replay->jobs->next_arrival);
 }
 
 void jobs_end(Replay *replay)
@@ -42,7 +86,7 @@ void jobs_end(Replay *replay)
     g_clear_pointer(&jobs->accrual, accrual_free);
     sharing_free(jobs->sharing);
     g_clear_pointer(&jobs->victims, victims_free);
-    g_clear_pointer(&jobs->last_evictions, g_hash_table_unref);
+    cow_array_clear(&jobs->back_off_ends);
     g_clear_pointer(&jobs->array_ages, g_hash_table_unref);
     g_clear_pointer(&jobs->by_end, running_jobs_free);
     g_clear_pointer(&jobs->by_service, by_service_free);
@@ -80,7 +124,7 @@ static void handle(Replay *replay, Event event)
         dependencies_end_delay(replay, event.subject);
         return;
     }
-    QueueEntry *entry = &replay->admission->entries[event.subject];
+    QueueEntry *entry = replay_entry(replay, event.subject);
     if (event.kind == EVENT_END_AFTER_PASS)
         replay->changes |= GPUSIM_CHANGE_LATE_END;
     if (event.kind == EVENT_CANCEL)
@@ -141,7 +185,7 @@ void jobs_catch_up(Replay *replay, guint known_jobs, gboolean is_new_second)
     accrual_update_queue(replay);
     for (QueueEntry *next = jobs->next_arrival;
          next->job < known_jobs && replay_run(replay, next)->submit <= replay->now;
-         next = jobs->next_arrival = next_job_entry(next))
+         next = jobs->next_arrival = archive_fetch(replay, replay_index_of(replay, next_job_entry(next))))
         submit_job(replay, next);
     queue_sweep(replay->queue);
 }

@@ -121,9 +121,9 @@ static gboolean start_by_suspending(Replay *replay, const QueueEntry *entry, GPt
 /* After an eviction, slurmctld gives the victims so long to go before the job evicts any more. */
 static gboolean is_backing_off(const Replay *replay, const QueueEntry *entry)
 {
-    const gint64 *last = g_hash_table_lookup(replay->jobs->last_evictions, first_entry_of(entry));
-    return setup_has_timers(replay->setup) && last != NULL &&
-           replay->now < *last + replay->cluster->preemption.back_off_s;
+    gint64 end = 0;
+    cow_array_read(&replay->jobs->back_off_ends, entry->job, 1, &end);
+    return setup_has_timers(replay->setup) && end != 0 && replay->now < end;
 }
 
 gboolean preempt_for(Replay *replay, const QueueEntry *entry, const Search *search, gint32 lag_s,
@@ -144,8 +144,7 @@ gboolean preempt_for(Replay *replay, const QueueEntry *entry, const Search *sear
         return TRUE;
     if (to_evict->len == 0 || !evict_for(replay, entry, to_evict, clearing, cleared))
         return FALSE;
-    gint64 *now = g_new(gint64, 1);
-    *now = replay->now;
-    g_hash_table_insert(replay->jobs->last_evictions, first_entry_of(entry), now);
+    cow_array_write(&replay->jobs->back_off_ends, entry->job, 1,
+                    &(gint64){replay->now + replay->cluster->preemption.back_off_s});
     return TRUE;
 }

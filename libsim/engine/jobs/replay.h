@@ -7,6 +7,7 @@
 #include "engine/resources/power.h"
 
 typedef struct Jobs Jobs;
+typedef struct Archive Archive;
 
 /* How the policy hears of jobs outside its passes. Each callback may be NULL. */
 typedef struct {
@@ -38,6 +39,7 @@ typedef struct {
     Queue *queue;
     Planner *planner;
     Jobs *jobs;
+    Archive *archive; /* NULL unless the replay may be copied */
     Listener listener;
     JobCounts counts;
 
@@ -48,6 +50,11 @@ typedef struct {
 static inline const Job *replay_job(const Replay *replay, const QueueEntry *entry)
 {
     return trace_job(replay->trace, entry->job);
+}
+
+static inline guint32 replay_index_of(const Replay *replay, const QueueEntry *entry)
+{
+    return (guint32)(entry - replay->admission->entries);
 }
 
 static inline Run *replay_run(const Replay *replay, const QueueEntry *entry)

@@ -2,17 +2,12 @@
 
 #include "engine/jobs/state.h"
 
-static guint32 index_of(const Replay *replay, const RunningJob *running)
-{
-    return (guint32)(running->entry - replay->admission->entries);
-}
-
 void enlist_running_job(Replay *replay, const RunningJob *running)
 {
     const Run *run = running->run;
     if (replay->jobs->by_end != NULL)
         running_jobs_insert(replay->jobs->by_end,
-                            &(PlannedEnd){running->span.until, index_of(replay, running),
+                            &(PlannedEnd){running->span.until, replay_index_of(replay, running->entry),
                                           schedule_first_site(replay->schedule, run)->node, run->sites,
                                           run->nodes});
 }
@@ -20,7 +15,8 @@ void enlist_running_job(Replay *replay, const RunningJob *running)
 void delist_running_job(Replay *replay, const RunningJob *running)
 {
     if (replay->jobs->by_end != NULL)
-        running_jobs_delete(replay->jobs->by_end, running->span.until, index_of(replay, running));
+        running_jobs_delete(replay->jobs->by_end, running->span.until,
+                            replay_index_of(replay, running->entry));
 }
 
 RunningJobs *list_running_jobs(Replay *replay)
@@ -77,4 +73,14 @@ void amounts_held(const Replay *replay, const RunningJob *running, guint node, g
     for (guint i = 0; i < layout->first_tally && cpus_only; i++)
         if (i == MEMORY || i >= layout->first_bin)
             amounts[i] = 0;
+}
+
+GPtrArray *running_jobs_in_copy(const Replay *copy, const Replay *original, const GPtrArray *jobs)
+{
+    GPtrArray *copies = g_ptr_array_sized_new(jobs->len);
+    for (guint i = 0; i < jobs->len; i++) {
+        const RunningJob *running = jobs->pdata[i];
+        g_ptr_array_add(copies, copy->admission->entries[replay_index_of(original, running->entry)].running);
+    }
+    return copies;
 }

@@ -55,3 +55,6 @@ void delist_running_job(Replay *replay, const RunningJob *running);
 /* Goes through that list, from a `*number` of 0 until NULL: all of it, or only the jobs on some of `nodes`.
  */
 RunningJob *next_running_job(Replay *replay, const Bitset *nodes, guint *number);
+
+/* A new array of the copy's RunningJobs for these of the original's. */
+GPtrArray *running_jobs_in_copy(const Replay *copy, const Replay *original, const GPtrArray *jobs);

@@ -73,6 +73,26 @@ Sharing *sharing_new(const Replay *replay)
     return sharing;
 }
 
+static GPtrArray *copy_lists(const Replay *copy, const Replay *original, const GPtrArray *lists)
+{
+    GPtrArray *copies = g_ptr_array_new_full(lists->len, (GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < lists->len; i++)
+        g_ptr_array_add(copies, running_jobs_in_copy(copy, original, lists->pdata[i]));
+    return copies;
+}
+
+Sharing *sharing_copy(const Replay *copy, const Replay *original)
+{
+    Sharing *sharing = copy_items(original->jobs->sharing, 1);
+    if (sharing == NULL)
+        return NULL;
+    sharing->holders = copy_lists(copy, original, sharing->holders);
+    sharing->on_node = copy_lists(copy, original, sharing->on_node);
+    sharing->crowding = copy_items(sharing->crowding, sharing->on_node->len);
+    sharing->extensions = array_copy(sharing->extensions);
+    return sharing;
+}
+
 void sharing_free(Sharing *sharing)
 {
     if (sharing == NULL)

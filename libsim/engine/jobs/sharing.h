@@ -8,6 +8,7 @@ typedef struct Sharing Sharing;
 /* NULL unless the policy shares GPUs, a what-if has given jobs shards, or jobs may share cores with more
  * others than they did in the record. */
 Sharing *sharing_new(const Replay *replay);
+Sharing *sharing_copy(const Replay *copy, const Replay *original);
 void sharing_free(Sharing *sharing);
 
 /* Whether no job has a use of its GPUs or a speed of its own. */

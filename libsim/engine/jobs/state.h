@@ -1,6 +1,7 @@
 /* What the files of this folder share. */
 #pragma once
 
+#include "base/cow-array.h"
 #include "base/heap.h"
 #include "base/pool.h"
 #include "engine/jobs/replay.h"
@@ -28,6 +29,7 @@ struct Jobs {
     GPtrArray *suspended;   /* likewise */
     EventKind punctual_end; /* the kind of end of a job that has no lag */
     gint64 fruitless_stops; /* the sum of those of each job */
+    CowArray back_off_ends; /* by job: until when it evicts no more jobs, as a gint64 */
 
     /* Each of these is NULL unless the replay needs it. */
     RunningJobs *by_end;
@@ -37,11 +39,10 @@ struct Jobs {
     Sharing *sharing;
     Dependencies *dependencies;
     struct Victims *victims;
-    GHashTable *last_evictions; /* a job's first entry -> when it last evicted others */
-    GHashTable *array_ages;     /* an array's id -> when its first task became eligible */
+    GHashTable *array_ages; /* an array's id -> when its first task became eligible */
 };
 
 static inline void expect_event(Replay *replay, EventKind kind, gint64 time, const QueueEntry *entry)
 {
-    heap_push(&replay->jobs->events, (Event){time, kind, (guint32)(entry - replay->admission->entries)});
+    heap_push(&replay->jobs->events, (Event){time, kind, replay_index_of(replay, entry)});
 }

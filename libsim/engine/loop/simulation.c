@@ -4,13 +4,13 @@
 #include "base/sized.h"
 #include "engine/accounts/allocations.h"
 #include "engine/accounts/decay.h"
+#include "engine/jobs/archive.h"
 #include "engine/jobs/events.h"
 #include "engine/jobs/warm-start.h"
 #include "engine/loop/caveats.h"
 #include "engine/loop/recorded.h"
-#include "engine/observers/census.h"
+#include "engine/loop/state.h"
 #include "engine/observers/diagnosis.h"
-#include "engine/observers/story.h"
 #include "engine/requests/reruns.h"
 #include "whatif/what-if.h"
 
@@ -22,26 +22,6 @@ enum {
      * a reservation or an outage to end or a limit to ease. */
     TIMER_PATIENCE_S = DAY_S,
     CLOSURE_PATIENCE_S = 90 * DAY_S,
-};
-
-struct Simulation {
-    GpusimSimulateOptions options;
-    GpusimSetup setup;
-    Replay replay;
-    GpusimPass *pass;
-    Story *story;   /* NULL unless a job is to be explained */
-    Census *census; /* NULL unless it is asked for */
-
-    /* What `replay` points to. */
-    Layout layout;
-    Admission admission;
-    Occupancy occupancy;
-    NodeCalendar calendar;
-
-    GpusimChanges untold; /* to the policy, at the instants before this one */
-    gint64 wake;          /* when the policy wants its next pass */
-    gint64 last_job_change, last_change;
-    guint64 checks;
 };
 
 Replay *simulation_get_replay(Simulation *simulation)
@@ -225,6 +205,7 @@ static void tear_down(Simulation *simulation)
     story_finish(simulation->story);
     g_clear_pointer(&simulation->pass, pass_free);
     jobs_end(replay);
+    archive_end(replay);
     queue_free(replay->queue);
     priority_free(replay->priority);
     planner_free(replay->planner);
@@ -309,6 +290,8 @@ void simulation_free(Simulation *simulation)
 GpusimSchedule *simulation_finish(Simulation *simulation, GError **error)
 {
     Replay *replay = &simulation->replay;
+    archive_fetch_all(replay);
+    archive_end(replay);
     for (gint64 time; (time = simulation_next_instant(simulation)) != NEVER;) {
         if (!simulation_check(simulation, error))
             return NULL;

@@ -3,6 +3,7 @@
 #include "engine/observers/census.h"
 
 #include "base/words.h"
+#include "engine/jobs/archive.h"
 #include "engine/observers/idle.h"
 #include "engine/resources/choice.h"
 
@@ -35,27 +36,42 @@ struct Census {
     gint64 looks, work;
 };
 
+/* Gives the census what it needs only during a look. */
+static void equip(Census *census, const Replay *replay, const GpusimPass *pass)
+{
+    guint shape_count = replay->admission->shapes->len;
+    census->pass = pass;
+    census->replay = replay;
+    census->tallies = replay->schedule->tallies;
+    census->demands = g_array_new(FALSE, FALSE, sizeof(Demand));
+    census->tails = g_array_new(FALSE, FALSE, sizeof(QueueTail));
+    census->put_off = g_ptr_array_new();
+    census->offers.items = g_new(Offer, replay->layout->node_count + 1);
+    census->fits = g_new(Fit, shape_count);
+    for (guint i = 0; i < shape_count; i++)
+        census->fits[i].as_of = GPUSIM_NO_TIME;
+    idle_gpus_init(&census->idle, replay->occupancy, &census->calendar, shape_count);
+}
+
 Census *census_new(const Replay *replay, const GpusimPass *pass)
 {
     Census *census = g_new(Census, 1);
-    *census = (Census){
-        .pass = pass,
-        .replay = replay,
-        .tallies = replay->schedule->tallies = tallies_new(),
-        .demands = g_array_new(FALSE, FALSE, sizeof(Demand)),
-        .tails = g_array_new(FALSE, FALSE, sizeof(QueueTail)),
-        .put_off = g_ptr_array_new(),
-        .fits = g_new(Fit, replay->admission->shapes->len),
-        .offers = {.items = g_new(Offer, replay->layout->node_count + 1)},
-        .next_look = replay->now,
-        .step_s = 1,
-    };
-    census->tallies->from = census->tallies->to = replay->now;
-    for (guint i = 0; i < replay->admission->shapes->len; i++)
-        census->fits[i].as_of = GPUSIM_NO_TIME;
+    *census = (Census){.next_look = replay->now, .step_s = 1};
+    replay->schedule->tallies = tallies_new();
+    replay->schedule->tallies->from = replay->schedule->tallies->to = replay->now;
     node_calendar_init(&census->calendar, replay->layout);
-    idle_gpus_init(&census->idle, replay->occupancy, &census->calendar, replay->admission->shapes->len);
+    equip(census, replay, pass);
     return census;
+}
+
+Census *census_copy(const Census *census, const Replay *replay, const GpusimPass *pass)
+{
+    if (census == NULL)
+        return NULL;
+    Census *copy = copy_items(census, 1);
+    node_calendar_copy(&copy->calendar, &census->calendar, replay->layout);
+    equip(copy, replay, pass);
+    return copy;
 }
 
 void census_free(Census *census)
@@ -130,9 +146,11 @@ static void count_put_off(Census *census, Spell spell)
     g_ptr_array_set_size(census->put_off, 0);
     for (guint i = 1; i < limits->counters->len; i++, census->work++)
         for (const GList *link = g_array_index(limits->counters, Counter, i).put_off.head; link != NULL;
-             link = link->next)
-            if (!(((const QueueEntry *)link->data)->awaits & ~AWAITS_SUBMISSION))
-                g_ptr_array_add(census->put_off, link->data);
+             link = link->next) {
+            QueueEntry *entry = archive_fetch(census->replay, GPOINTER_TO_UINT(link->data));
+            if (!(entry->awaits & ~AWAITS_SUBMISSION))
+                g_ptr_array_add(census->put_off, entry);
+        }
     g_ptr_array_sort(census->put_off, compare_entries);
 
     for (guint i = 0; i < census->put_off->len; i++, census->work++) {

@@ -7,6 +7,7 @@ typedef struct Census Census;
 
 /* Gives the schedule its tallies. */
 Census *census_new(const Replay *replay, const GpusimPass *pass);
+Census *census_copy(const Census *census, const Replay *replay, const GpusimPass *pass);
 void census_free(Census *census);
 
 /* Counts things as they stand, from now until the next instant. */

@@ -1,5 +1,6 @@
 #include "engine/observers/story.h"
 
+#include "engine/jobs/archive.h"
 #include "engine/observers/diagnosis.h"
 
 enum {
@@ -38,6 +39,21 @@ Story *story_new(Replay *replay, const char *job_id)
     story->idle = bitset_new((guint)replay->layout->device_count);
     story->idle_now = bitset_new((guint)replay->layout->device_count);
     return story;
+}
+
+Story *story_copy(const Story *story, Replay *replay)
+{
+    if (story == NULL)
+        return NULL;
+    Story *copy = copy_items(story, 1);
+    copy->replay = replay;
+    copy->blockers = array_copy(story->blockers);
+    copy->entries = g_ptr_array_new();
+    for (guint i = 0; i < story->entries->len; i++)
+        g_ptr_array_add(copy->entries, entry_in_copy(replay, story->replay, story->entries->pdata[i]));
+    copy->idle = bitset_copy(story->idle, (guint)replay->layout->device_count);
+    copy->idle_now = bitset_copy(story->idle_now, (guint)replay->layout->device_count);
+    return copy;
 }
 
 static Wait *last_wait(const Story *story)

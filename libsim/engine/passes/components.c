@@ -1,4 +1,5 @@
 /* Heterogeneous jobs, whose components start together. */
+#include "base/copies.h"
 #include "engine/jobs/lifecycle.h"
 #include "engine/passes/state.h"
 #include "engine/requests/together.h"
@@ -15,11 +16,6 @@ static void count_against_limits(Replay *replay, const Component *component, int
     JobSize size = size_of_totals(replay->schedule, component->entry->shape, &component->placement.totals);
     limits_count_trial(&replay->admission->limits, replay_client(replay, component->entry), &size,
                        component->placement.nodes, sign);
-}
-
-static gpointer copy_of(gconstpointer bytes, gsize size)
-{
-    return memcpy(g_malloc(size), bytes, size);
 }
 
 /* Takes the room on trial, so that the next component cannot have it too. */

@@ -1,4 +1,5 @@
 /* Beginning and ending passes. */
+#include "engine/jobs/archive.h"
 #include "engine/jobs/events.h"
 #include "engine/jobs/victims.h"
 #include "engine/passes/state.h"
@@ -13,27 +14,54 @@ static GArray *find_rivals(const GpusimCluster *cluster, guint partition)
     return rivals;
 }
 
+/* Gives the pass what it needs only while the policy is at work. */
+static void equip(GpusimPass *pass, Replay *replay)
+{
+    pass->replay = replay;
+    pass->partitions = g_new(PartitionState, replay->cluster->partition_count);
+    pass->claimants = g_ptr_array_new();
+    pass->late_limits = g_hash_table_new(NULL, NULL);
+    pass->listed = g_ptr_array_new();
+    pass->subqueues = g_array_new(FALSE, FALSE, sizeof(QueueTail));
+    pass->skipped_clients = g_hash_table_new(NULL, NULL);
+    pass->nodes = bitset_new(replay->cluster->node_count);
+    pass->gpu_memory = g_new0(gint32, replay->layout->device_count);
+    pass->batch = NULL;
+    pass->entry = NULL;
+    pass->room_making = NULL;
+    walk_init(pass);
+    listen_to_jobs(pass);
+}
+
 GpusimPass *pass_new(Replay *replay)
 {
     const GpusimCluster *cluster = replay->cluster;
-    GpusimPass *pass = g_new(GpusimPass, 1);
-    *pass = (GpusimPass){
-        .replay = replay,
-        .rivals = g_new(GArray *, cluster->partition_count),
-        .partitions = g_new(PartitionState, cluster->partition_count),
-        .claimants = g_ptr_array_new(),
-        .late_limits = g_hash_table_new(NULL, NULL),
-        .listed = g_ptr_array_new(),
-        .subqueues = g_array_new(FALSE, FALSE, sizeof(QueueTail)),
-        .skipped_clients = g_hash_table_new(NULL, NULL),
-        .nodes = bitset_new(cluster->node_count),
-        .gpu_memory = g_new0(gint32, replay->layout->device_count),
-    };
+    GpusimPass *pass = g_new0(GpusimPass, 1);
+    equip(pass, replay);
+    pass->rivals = g_new(GArray *, cluster->partition_count);
     for (guint i = 0; i < cluster->partition_count; i++)
         pass->rivals[i] = find_rivals(cluster, i);
-    walk_init(pass);
-    listen_to_jobs(pass);
+    if (!replay->setup->policy->is_plain)
+        pass->cache = fit_cache_new(replay->occupancy, replay->calendar, replay->planner, replay->queue,
+                                    replay->admission->shapes, walk_get_competition(pass));
     return pass;
+}
+
+GpusimPass *pass_copy(const GpusimPass *pass, Replay *replay)
+{
+    GpusimPass *copy = copy_items(pass, 1);
+    equip(copy, replay);
+    copy->rivals = g_new(GArray *, replay->cluster->partition_count);
+    for (guint i = 0; i < replay->cluster->partition_count; i++)
+        copy->rivals[i] = g_array_ref(pass->rivals[i]);
+    copy->cache = fit_cache_copy(pass->cache, replay->occupancy, replay->calendar, replay->planner,
+                                 replay->queue, copy);
+    copy->fault = pass->fault != NULL ? g_error_copy(pass->fault) : NULL;
+    GHashTableIter late_limits; /* observers go by those of the last pass */
+    g_hash_table_iter_init(&late_limits, pass->late_limits);
+    for (gpointer entry, check; g_hash_table_iter_next(&late_limits, &entry, &check);)
+        g_hash_table_insert(copy->late_limits, entry_in_copy(replay, pass->replay, entry), check);
+    return copy;
 }
 
 void pass_free(GpusimPass *pass)
@@ -114,7 +142,7 @@ static gboolean begin_with_reservations(GpusimPass *pass, const QueueEntry *entr
 {
     gpusim_pass_rewind(pass, G_MAXUINT);
     for (guint i = 0; i < reserved->len; i++) {
-        const QueueEntry *other = &pass->replay->admission->entries[g_array_index(reserved, guint32, i)];
+        const QueueEntry *other = archive_fetch(pass->replay, g_array_index(reserved, guint32, i));
         if (other->job == entry->job)
             return TRUE;
         gpusim_pass_reserve(pass, other);

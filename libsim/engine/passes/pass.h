@@ -5,6 +5,7 @@
 
 /* One object serves all the passes of a replay. */
 GpusimPass *pass_new(Replay *replay);
+GpusimPass *pass_copy(const GpusimPass *pass, Replay *replay); /* between passes */
 void pass_free(GpusimPass *pass);
 
 /* Brings priorities, and the policy's ranks and predictions, up to date. */

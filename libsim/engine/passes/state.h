@@ -118,6 +118,7 @@ const Placement *keep_to_limits(GpusimPass *pass, const QueueEntry *entry, const
 
 /* walk.c */
 void walk_init(GpusimPass *pass);
+Competition walk_get_competition(GpusimPass *pass);
 void walk_rewind(GpusimPass *pass, gint64 entries);
 
 /* components.c: starts all the components of a heterogeneous job, or none. */

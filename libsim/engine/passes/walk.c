@@ -51,12 +51,12 @@ static gboolean competes(const Batch *batch, gpointer data)
 
 void walk_init(GpusimPass *pass)
 {
-    const Replay *replay = pass->replay;
-    pass->walk = queue_walk_new(replay->queue, (QueueFilter){longest_to_meet, none_is_offered, pass});
-    if (!replay->setup->policy->is_plain)
-        pass->cache = fit_cache_new(replay->occupancy, replay->calendar, replay->planner, replay->queue,
-                                    replay->admission->shapes,
-                                    (Competition){{longest_to_compete, none_competes, pass}, competes});
+    pass->walk = queue_walk_new(pass->replay->queue, (QueueFilter){longest_to_meet, none_is_offered, pass});
+}
+
+Competition walk_get_competition(GpusimPass *pass)
+{
+    return (Competition){{longest_to_compete, none_competes, pass}, competes};
 }
 
 void walk_rewind(GpusimPass *pass, gint64 entries)

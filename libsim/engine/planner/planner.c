@@ -27,6 +27,20 @@ Planner *planner_new(const Occupancy *occupancy, const NodeCalendar *calendar, g
     return planner;
 }
 
+/* Between passes a planner holds only the spans of running jobs. The rest is a cache or room to work in. */
+Planner *planner_copy(const Planner *planner, const Occupancy *occupancy, const NodeCalendar *calendar)
+{
+    Planner *copy = planner_new(occupancy, calendar, planner->timelines.has_clashes);
+    guint count = planner->layout->node_count;
+    planner_set_time(copy, planner->timelines.now);
+    memcpy(copy->changes, planner->changes, count * sizeof *copy->changes);
+    copy->rules = planner->rules;
+    copy->steady_s = planner->steady_s;
+    for (guint node = 0; node < count; node++)
+        profile_fill_from(&copy->timelines.of_node[node].running, &planner->timelines.of_node[node].running);
+    return copy;
+}
+
 void planner_free(Planner *planner)
 {
     for (guint i = 0; i < planner->layout->cluster->partition_count; i++) {

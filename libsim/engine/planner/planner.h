@@ -12,6 +12,7 @@ typedef struct Planner Planner;
 
 /* `has_clashes` says that some jobs may not share a node, whatever is free on it: see shapes_clash(). */
 Planner *planner_new(const Occupancy *occupancy, const NodeCalendar *calendar, gboolean has_clashes);
+Planner *planner_copy(const Planner *planner, const Occupancy *occupancy, const NodeCalendar *calendar);
 void planner_free(Planner *planner);
 
 void planner_set_time(Planner *planner, gint64 now);

@@ -77,3 +77,11 @@ void profile_delete(Profile *profile, guint index)
                 (profile->count - index) * stride);
     }
 }
+
+void profile_fill_from(Profile *profile, const Profile *other)
+{
+    profile->steps = profile->block = copy_of(other->steps, (gsize)other->count * other->stride);
+    profile->capacity = profile->count = other->count;
+    profile->cursor = other->cursor;
+    amounts_copy(profile->level, other->level, other->width);
+}

@@ -54,3 +54,6 @@ guint profile_locate(const Profile *profile, gint64 time, guint64 order);
 /* Adds a step whose change is `amounts`, or with `negate` their opposite. */
 void profile_insert(Profile *profile, const Step *step, const Amount *amounts, gboolean negate);
 void profile_delete(Profile *profile, guint index);
+
+/* Gives an empty profile the steps of another. */
+void profile_fill_from(Profile *profile, const Profile *other);

@@ -7,6 +7,18 @@ typedef struct {
     gboolean is_insertion;
 } Change;
 
+RunningJobs *running_jobs_copy(RunningJobs *running, const GpusimSchedule *schedule)
+{
+    running_jobs_go_to(running, RUNNING_JOBS_NOW);
+    RunningJobs *copy = g_new0(RunningJobs, 1);
+    copy->schedule = schedule;
+    copy->count = running->count;
+    copy->blocks = (running->count + RUNNING_JOBS_BLOCK - 1) / RUNNING_JOBS_BLOCK;
+    copy->ends = copy_items(running->ends, (gsize)copy->blocks * RUNNING_JOBS_BLOCK);
+    copy->turns = copy_items(running->turns, copy->blocks);
+    return copy;
+}
+
 void running_jobs_free(RunningJobs *running)
 {
     g_free(running->ends);

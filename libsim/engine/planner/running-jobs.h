@@ -34,6 +34,7 @@ typedef struct {
     guint version;   /* so many of those are in force */
 } RunningJobs;
 
+RunningJobs *running_jobs_copy(RunningJobs *running, const GpusimSchedule *schedule);
 void running_jobs_free(RunningJobs *running);
 
 void running_jobs_insert(RunningJobs *running, const PlannedEnd *planned);

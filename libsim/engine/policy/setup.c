@@ -1,5 +1,6 @@
 #include "engine/policy/setup.h"
 
+#include "base/copies.h"
 #include "base/quantity.h"
 #include "base/words.h"
 
@@ -76,6 +77,13 @@ static Hook choose_hook(const GpusimSetup *setup, gboolean policy_has_it, gboole
     choose_hook(setup, (setup)->policy->kind.callback != NULL, \
                 (setup)->policy->base != NULL && (setup)->policy->base->callback != NULL)
 
+static void find_hooks(GpusimSetup *setup)
+{
+    setup->hooks =
+        (Hooks){FIND_HOOK(setup, schedule),  FIND_HOOK(setup, rank_job),  FIND_HOOK(setup, rank_node),
+                FIND_HOOK(setup, predict_s), FIND_HOOK(setup, job_ended), FIND_HOOK(setup, rank_placement)};
+}
+
 void setup_begin(GpusimSetup *setup)
 {
     const GpusimPolicy *policy = setup->policy;
@@ -86,9 +94,36 @@ void setup_begin(GpusimSetup *setup)
     if (policy->base != NULL)
         setup->base_state = begin_kind(setup, policy->base);
     setup->state = begin_kind(setup, &policy->kind);
-    setup->hooks =
-        (Hooks){FIND_HOOK(setup, schedule),  FIND_HOOK(setup, rank_job),  FIND_HOOK(setup, rank_node),
-                FIND_HOOK(setup, predict_s), FIND_HOOK(setup, job_ended), FIND_HOOK(setup, rank_placement)};
+    find_hooks(setup);
+}
+
+static gboolean can_copy_state(const GpusimPolicyClass *kind)
+{
+    return kind->has_plain_state || kind->copy != NULL || (kind->state_size == 0 && kind->end == NULL);
+}
+
+gboolean setup_can_be_copied(const GpusimSetup *setup)
+{
+    const GpusimPolicy *policy = setup->policy;
+    return can_copy_state(&policy->kind) && (policy->base == NULL || can_copy_state(policy->base));
+}
+
+static gpointer copy_state(const GpusimPolicyClass *kind, gconstpointer state)
+{
+    gpointer copy = copy_of(state, MAX(1, kind->state_size));
+    if (kind->copy != NULL)
+        kind->copy(copy);
+    return copy;
+}
+
+void setup_copy(GpusimSetup *copy, const GpusimSetup *setup, Warnings *notes)
+{
+    *copy = *setup;
+    copy->notes = notes;
+    if (setup->policy->base != NULL)
+        copy->base_state = copy_state(setup->policy->base, setup->base_state);
+    copy->state = copy_state(&setup->policy->kind, setup->state);
+    find_hooks(copy);
 }
 
 static void end_kind(const GpusimPolicyClass *kind, gpointer state)

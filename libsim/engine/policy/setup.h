@@ -64,6 +64,10 @@ ReleaseChoice choose_release(const GpusimPolicy *policy, const GpusimCluster *cl
 void setup_begin(GpusimSetup *setup);
 void setup_end(GpusimSetup *setup);
 
+/* Whether the policy says how to copy its state. Only then may setup_copy() be called. */
+gboolean setup_can_be_copied(const GpusimSetup *setup);
+void setup_copy(GpusimSetup *copy, const GpusimSetup *setup, Warnings *notes);
+
 static inline gboolean setup_has_timers(const GpusimSetup *setup)
 {
     return setup->timers_start != GPUSIM_NO_TIME;

@@ -37,6 +37,7 @@ struct Queue {
     Pool members;
     Member *newest;
     GPtrArray *emptied; /* members that have yet to be swept */
+    guint partition_count;
     gsize count, *count_in;
 
     guint64 ordering, priority_update;
@@ -55,6 +56,9 @@ static inline QueueClass *class_of(const Queue *queue, const Shape *shape)
 {
     return queue->classes->pdata[shape->least->index];
 }
+
+/* queue.c: gives the queue empty containers for its members. */
+void queue_allocate(Queue *queue, guint shape_count);
 
 /* precedence.c: moves the barriers to where they now belong, and returns whether any has moved; sets a scored
  * member's barrier; and compares members of which at least one has a barrier. */

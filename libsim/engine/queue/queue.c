@@ -16,28 +16,36 @@ static void class_free(gpointer data)
     g_free(class);
 }
 
+void queue_allocate(Queue *queue, guint shape_count)
+{
+    queue->classes = g_ptr_array_new_with_free_func(class_free);
+    g_ptr_array_set_size(queue->classes, (gint)shape_count);
+    queue->classes_in_use = g_ptr_array_new();
+    queue->spare_subqueues = g_ptr_array_new();
+    queue->members = (Pool){0};
+    queue->emptied = g_ptr_array_new();
+    queue->front = g_ptr_array_new();
+    queue->swept = 0;
+    queue->extender = queue_walk_new(queue, (QueueFilter){0});
+}
+
 Queue *queue_new(Priority *priority, guint shape_count, guint partition_count, gboolean ranks_each_job)
 {
     Queue *queue = g_new(Queue, 1);
     *queue = (Queue){
         .priority = priority,
         .ranks_each_job = ranks_each_job,
-        .classes = g_ptr_array_new_with_free_func(class_free),
-        .classes_in_use = g_ptr_array_new(),
-        .spare_subqueues = g_ptr_array_new(),
-        .emptied = g_ptr_array_new(),
+        .partition_count = partition_count,
         .count_in = g_new0(gsize, partition_count),
         .ordering = 1,
-        .front = g_ptr_array_new(),
     };
-    g_ptr_array_set_size(queue->classes, (gint)shape_count);
+    queue_allocate(queue, shape_count);
     const GArray *pairs = priority_get_qos_pairs(priority);
     for (guint i = 0; i < pairs->len; i++) {
         QosPair pair = g_array_index(pairs, QosPair, i);
         queue->barrier_count = MAX(queue->barrier_count, MAX(pair.preemptor, pair.victim) + 1);
     }
     queue->barriers = g_new0(Barrier, queue->barrier_count);
-    queue->extender = queue_walk_new(queue, (QueueFilter){0});
     return queue;
 }
 

@@ -11,6 +11,9 @@ typedef struct Queue Queue;
 
 /* With `ranks_each_job`, every entry is a batch of its own and may be given to queue_rank(). */
 Queue *queue_new(Priority *priority, guint shape_count, guint partition_count, gboolean ranks_each_job);
+
+/* `entries` take the place of the `original_entries`, and must be like them wherever a batch reaches. */
+Queue *queue_copy(Queue *queue, Priority *priority, const QueueEntry *original_entries, QueueEntry *entries);
 void queue_free(Queue *queue);
 
 /* `has_limits` says that the entry's client is subject to limits. Adding ends all walks. */

@@ -17,6 +17,14 @@ Subqueue *subqueue_new(void)
     return subqueue;
 }
 
+Subqueue *subqueue_new_like(const Subqueue *other)
+{
+    Subqueue *subqueue = copy_items(other, 1);
+    subqueue->count = 0;
+    allocate(subqueue, 1U << g_bit_storage(other->count));
+    return subqueue;
+}
+
 void subqueue_free(Subqueue *subqueue)
 {
     g_free(subqueue->slots);

@@ -42,6 +42,7 @@ struct Subqueue {
 #define ANY_LENGTH (VACANT - 1)
 
 Subqueue *subqueue_new(void);
+Subqueue *subqueue_new_like(const Subqueue *other); /* with room for its members, and none in it */
 void subqueue_free(Subqueue *subqueue);
 
 void subqueue_append(Subqueue *subqueue, Member *member);

@@ -423,7 +423,7 @@ void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *sche
         most_entries += find_verdict(&judge, trace_job(trace, i))->option_count - 1;
     QueueEntry *block = prefer_huge_pages(g_new(QueueEntry, most_entries + 2));
     block[0] = (QueueEntry){.job = NO_JOB};
-    admission->entries = block + 1;
+    admission->origin_entries = admission->entries = block + 1;
     admit_in_order(&judge, setup->preempts);
     admission->entries[admission->entry_count] = (QueueEntry){.job = NO_JOB};
     if (judge.has_components)
@@ -435,12 +435,23 @@ void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *sche
     g_clear_pointer(&judge.extensions, extensions_free);
 }
 
+void admission_copy(Admission *copy, const Admission *admission)
+{
+    *copy = *admission;
+    limits_copy(&copy->limits, &admission->limits);
+    copy->entries = g_new(QueueEntry, admission->entry_count + 2) + 1;
+    copy->entries[-1] = copy->entries[copy->entry_count] = (QueueEntry){.job = NO_JOB};
+}
+
 void admission_clear(Admission *admission)
 {
-    resolver_free(admission->resolver);
+    gboolean is_copy = admission->entries != admission->origin_entries;
     limits_clear(&admission->limits);
+    g_free(admission->entries - 1);
+    if (is_copy)
+        return;
+    resolver_free(admission->resolver);
     clients_clear(&admission->clients);
     g_clear_pointer(&admission->first_limits, g_hash_table_unref);
     g_ptr_array_unref(admission->shapes);
-    g_free(admission->entries - 1);
 }

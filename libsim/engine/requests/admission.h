@@ -13,6 +13,7 @@ typedef struct {
     GPtrArray *shapes;   /* by index */
     QueueEntry *entries; /* in order of submission */
     guint entry_count;
+    const QueueEntry *origin_entries; /* in a copy, its origin's, of which all are there; else `entries` */
     GHashTable *first_limits; /* job -> the limit that it was submitted with, if that was extended; or NULL */
     gboolean has_clashes;
     gboolean knows_run_times; /* the trace has no limits, so run times stand in for them */
@@ -28,6 +29,8 @@ gboolean trace_has_gpu_jobs(const GpusimTrace *trace);
  */
 void admit_jobs(Admission *admission, const Layout *layout, GpusimSchedule *schedule,
                 const GpusimSetup *setup);
+/* The copy has room for the entries, which the caller must fill in. */
+void admission_copy(Admission *copy, const Admission *admission);
 void admission_clear(Admission *admission);
 
 const Client *admission_client(Admission *admission, const Job *job, guint partition);

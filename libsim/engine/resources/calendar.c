@@ -68,6 +68,20 @@ void node_calendar_init(NodeCalendar *calendar, const Layout *layout)
     }
 }
 
+void node_calendar_copy(NodeCalendar *copy, const NodeCalendar *calendar, const Layout *layout)
+{
+    guint count = layout->node_count;
+    *copy = *calendar;
+    copy->layout = layout;
+    copy->affected = bitset_copy(calendar->affected, count);
+    copy->up = bitset_copy(calendar->up, count);
+    copy->outages_on = copy_items(calendar->outages_on, count);
+    copy->changes = heap_copy(&calendar->changes);
+    copy->bookings = g_new(GArray *, count + 1);
+    for (guint node = 0; node <= count; node++)
+        copy->bookings[node] = array_copy(calendar->bookings[node]);
+}
+
 void node_calendar_clear(NodeCalendar *calendar)
 {
     for (guint node = 0; node <= calendar->layout->node_count; node++)

@@ -25,6 +25,7 @@ typedef struct {
 } NodeCalendar;
 
 void node_calendar_init(NodeCalendar *calendar, const Layout *layout);
+void node_calendar_copy(NodeCalendar *copy, const NodeCalendar *calendar, const Layout *layout);
 void node_calendar_clear(NodeCalendar *calendar);
 
 /* Moves on to a time at or after `next_change`. Returns whether a node came up or a reservation began. */

@@ -53,6 +53,7 @@ void free_index_init(FreeIndex *index, const Layout *layout, const GPtrArray *sh
     *index = (FreeIndex){
         .layout = layout,
         .words = bitset_words(layout->node_count),
+        .shape_count = shapes->len,
         .is_kept = layout->node_count >= FEWEST_NODES_INDEXED,
         .rungs_of_shape = g_malloc0_n(shapes->len + 1, FREE_KINDS),
         .exact_shapes = bitset_new(shapes->len),
@@ -74,6 +75,18 @@ void free_index_init(FreeIndex *index, const Layout *layout, const GPtrArray *sh
                 bitset_remove(index->exact_shapes, i);
         }
     }
+}
+
+void free_index_copy(FreeIndex *copy, const FreeIndex *index, const Layout *layout)
+{
+    *copy = *index;
+    copy->layout = layout;
+    for (Ladder *ladder = copy->ladders; ladder < copy->ladders + FREE_KINDS; ladder++) {
+        ladder->sets = copy_items(ladder->sets, (gsize)ladder->count * index->words);
+        ladder->rung_of_node = copy_items(ladder->rung_of_node, layout->node_count);
+    }
+    copy->rungs_of_shape = copy_items(index->rungs_of_shape, index->shape_count + 1);
+    copy->exact_shapes = bitset_copy(index->exact_shapes, index->shape_count);
 }
 
 void free_index_clear(FreeIndex *index)

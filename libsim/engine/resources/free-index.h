@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct {
     const Layout *layout;
-    guint words;
+    guint words, shape_count;
     gboolean is_kept; /* a few nodes are sooner looked at than indexed */
     Ladder ladders[FREE_KINDS];
     guint8 (*rungs_of_shape)[FREE_KINDS];
@@ -36,6 +36,7 @@ typedef struct {
 
 /* It begins as if nothing were free. */
 void free_index_init(FreeIndex *index, const Layout *layout, const GPtrArray *shapes);
+void free_index_copy(FreeIndex *copy, const FreeIndex *index, const Layout *layout);
 void free_index_clear(FreeIndex *index);
 
 void free_index_update(FreeIndex *index, guint node, const Amount *room);

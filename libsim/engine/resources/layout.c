@@ -171,9 +171,18 @@ gboolean layout_init(Layout *layout, const GpusimCluster *cluster, guint rows, g
     return TRUE;
 }
 
+void layout_copy(Layout *copy, const Layout *layout)
+{
+    *copy = *layout;
+    copy->nodes = copy_items(layout->nodes, layout->node_count); /* power saving changes their weights */
+    copy->is_copy = TRUE;
+}
+
 void layout_clear(Layout *layout)
 {
     g_free(layout->nodes);
+    if (layout->is_copy)
+        return;
     g_free(layout->capacity);
     g_free(layout->bins);
     g_free(layout->lanes);

@@ -61,10 +61,12 @@ typedef struct {
     NodeLayout *nodes;
     Amount *capacity; /* a vector for each node */
     Bin *bins;
+    gboolean is_copy; /* then only `nodes` is its own */
 } Layout;
 
 gboolean layout_init(Layout *layout, const GpusimCluster *cluster, guint rows, guint jobs_per_gpu,
                      GError **error);
+void layout_copy(Layout *copy, const Layout *layout);
 void layout_clear(Layout *layout);
 
 static inline const Amount *layout_capacity(const Layout *layout, guint node)

@@ -26,6 +26,20 @@ void occupancy_init(Occupancy *occupancy, const Layout *layout, const GPtrArray 
     }
 }
 
+void occupancy_copy(Occupancy *copy, const Occupancy *occupancy, const Layout *layout)
+{
+    guint count = layout->node_count;
+    *copy = *occupancy;
+    copy->layout = layout;
+    copy->free = copy_items(occupancy->free, (gsize)count * layout->width);
+    copy->device_held = copy_items(occupancy->device_held, layout->device_count + 1);
+    copy->freed.count_at = copy_items(occupancy->freed.count_at, count);
+    copy->zones = copy_items(occupancy->zones, count);
+    copy->freed_at = copy_items(occupancy->freed_at, count);
+    copy->listed = g_new(guint32, count + BITSET_LIST_SLACK);
+    free_index_copy(&copy->index, &occupancy->index, layout);
+}
+
 void occupancy_clear(Occupancy *occupancy)
 {
     g_free(occupancy->free);

@@ -20,6 +20,7 @@ typedef struct {
 } Occupancy;
 
 void occupancy_init(Occupancy *occupancy, const Layout *layout, const GPtrArray *shapes);
+void occupancy_copy(Occupancy *copy, const Occupancy *occupancy, const Layout *layout);
 void occupancy_clear(Occupancy *occupancy);
 
 static inline const Amount *occupancy_free(const Occupancy *occupancy, guint node)

@@ -60,6 +60,18 @@ Power *power_new(Layout *layout, NodeCalendar *calendar, gint64 now)
     return power;
 }
 
+Power *power_copy(const Power *power, Layout *layout, NodeCalendar *calendar)
+{
+    if (power == NULL)
+        return NULL;
+    Power *copy = copy_items(power, 1);
+    copy->layout = layout;
+    copy->calendar = calendar;
+    copy->nodes = copy_items(power->nodes, layout->node_count);
+    copy->changes = heap_copy(&power->changes);
+    return copy;
+}
+
 void power_free(Power *power)
 {
     if (power == NULL)

@@ -30,6 +30,7 @@ typedef struct {
 
 /* NULL unless the cluster saves power. Cloud nodes begin off, and the others up. */
 Power *power_new(Layout *layout, NodeCalendar *calendar, gint64 now);
+Power *power_copy(const Power *power, Layout *layout, NodeCalendar *calendar);
 void power_free(Power *power);
 
 /* No node changes its state by itself before this time. */

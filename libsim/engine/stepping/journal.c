@@ -1,5 +1,6 @@
 #include "engine/stepping/journal.h"
 
+#include "engine/jobs/archive.h"
 #include "engine/jobs/events.h"
 
 Journal *journal_new(Simulation *simulation)
@@ -7,12 +8,11 @@ Journal *journal_new(Simulation *simulation)
     Journal *journal = g_new0(Journal, 1);
     journal->simulation = simulation;
     Replay *replay = journal->replay = simulation_get_replay(simulation);
-    journal->moves = g_array_new(FALSE, FALSE, sizeof(Move));
     journal->reserved = g_array_new(FALSE, FALSE, sizeof(guint32));
-    journal->text = g_string_chunk_new(1024);
-    journal->entry_of = g_new0(guint32, replay->trace->jobs->len + 1);
+    journal->log.item_size = 1;
+    journal->entry_of = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(guint32)), replay->trace->jobs->len);
     for (QueueEntry *entry = replay->admission->entries; entry->job != NO_JOB; entry = next_job_entry(entry))
-        journal->entry_of[entry->job] = (guint32)(entry - replay->admission->entries) + 1;
+        g_array_index(journal->entry_of, guint32, entry->job) = replay_index_of(replay, entry) + 1;
     GpusimClusterInfo cluster = {.size = sizeof cluster};
     gpusim_cluster_get_info(replay->cluster, &cluster);
     journal->gpus = cluster.gpus;
@@ -20,27 +20,46 @@ Journal *journal_new(Simulation *simulation)
     return journal;
 }
 
+Journal *journal_copy(const Journal *journal)
+{
+    if (journal->replay->archive == NULL)
+        return NULL;
+    Journal *copy = copy_items(journal, 1);
+    copy->simulation = simulation_copy(journal->simulation);
+    copy->replay = simulation_get_replay(copy->simulation);
+    copy->log = cow_array_copy(&journal->log);
+    g_array_ref(copy->entry_of);
+    copy->reserved = array_copy(journal->reserved);
+    return copy;
+}
+
 void journal_free(Journal *journal)
 {
     if (journal == NULL)
         return;
     simulation_free(journal->simulation);
-    g_array_unref(journal->moves);
     g_array_unref(journal->reserved);
-    g_string_chunk_free(journal->text);
-    g_free(journal->entry_of);
+    cow_array_clear(&journal->log);
+    g_array_unref(journal->entry_of);
     g_free(journal);
 }
 
 static QueueEntry *entries_of(const Journal *journal, guint32 job)
 {
-    return journal->entry_of[job] != 0 ? &journal->replay->admission->entries[journal->entry_of[job] - 1]
-                                       : NULL;
+    guint32 number = g_array_index(journal->entry_of, guint32, job);
+    return number != 0 ? archive_fetch(journal->replay, number - 1) : NULL;
+}
+
+const Run *journal_get_run(const Journal *journal, guint32 job)
+{
+    if (entries_of(journal, job) == NULL)
+        archive_fetch_run(journal->replay, job);
+    return &journal->replay->schedule->runs[job];
 }
 
 const QueueEntry *journal_find_entry(const Journal *journal, guint32 job)
 {
-    const Run *run = &journal->replay->schedule->runs[job];
+    const Run *run = journal_get_run(journal, job);
     const QueueEntry *best = entries_of(journal, job);
     for (const QueueEntry *entry = best; entry != NULL && entry->job == job; entry++)
         if (entry->state == ENTRY_WAITING
@@ -77,7 +96,7 @@ static void count_jobs(Journal *journal)
 
 static gboolean enter(Journal *journal, const Move *move)
 {
-    if (journal->moves->len > 0)
+    if (journal->log_size > 0)
         simulation_leave(journal->simulation);
     add_up(journal, move->time);
     gboolean due = simulation_enter(journal->simulation, move->time, move->job);
@@ -140,10 +159,35 @@ static gboolean reserve(Journal *journal, const Move *move)
     return journal->reserved_for != GPUSIM_NO_TIME;
 }
 
+static void append(Journal *journal, gconstpointer bytes, gsize size)
+{
+    cow_array_write(&journal->log, journal->log_size, size, bytes);
+    journal->log_size += size;
+}
+
+static void write_move(Journal *journal, const Move *move)
+{
+    guint32 size = move->nodes != NULL ? (guint32)strlen(move->nodes) + 1 : 0;
+    append(journal, move, offsetof(Move, nodes));
+    append(journal, &size, sizeof size);
+    append(journal, move->nodes, size);
+}
+
+/* Reads the move at a place in the log, and returns the place of the next. Its `nodes` are in `text`. */
+static gsize read_move(const Journal *journal, gsize place, Move *move, GString *text)
+{
+    guint32 size = 0;
+    cow_array_read(&journal->log, place, offsetof(Move, nodes), move);
+    place += offsetof(Move, nodes);
+    cow_array_read(&journal->log, place, sizeof size, &size);
+    place += sizeof size;
+    cow_array_read(&journal->log, place, size, g_string_set_size(text, size)->str);
+    move->nodes = size > 0 ? text->str : NULL;
+    return place + size;
+}
+
 gboolean journal_make(Journal *journal, Move move, GError **error)
 {
-    if (move.kind == MOVE_START && move.nodes != NULL)
-        move.nodes = g_string_chunk_insert_const(journal->text, move.nodes);
     if (move.kind == MOVE_ENTER || move.kind == MOVE_POLICY)
         journal->reserved->len = 0;
     gboolean result = move.kind == MOVE_ENTER     ? enter(journal, &move)
@@ -151,7 +195,8 @@ gboolean journal_make(Journal *journal, Move move, GError **error)
                       : move.kind == MOVE_STOP    ? stop(journal, &move)
                       : move.kind == MOVE_RESERVE ? reserve(journal, &move)
                                                   : run_policy(journal);
-    g_array_append_val(journal->moves, move);
+    write_move(journal, &move);
+    jobs_file(journal->replay);
     count_jobs(journal);
     return result;
 }
@@ -189,11 +234,15 @@ static gboolean has_same_past(const GpusimSchedule *schedule, const GpusimSchedu
 
 gboolean journal_repeat(Journal *journal, const Journal *original)
 {
-    for (guint i = 0; i < original->moves->len; i++) {
-        const Move *move = &g_array_index(original->moves, Move, i);
-        if (!is_possible(journal, move))
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (gsize place = 0; place < original->log_size;) {
+        Move move;
+        place = read_move(original, place, &move, text);
+        if (!is_possible(journal, &move))
             return FALSE;
-        journal_make(journal, *move, NULL);
+        journal_make(journal, move, NULL);
     }
-    return original->moves->len == 0 || has_same_past(journal->replay->schedule, original->replay->schedule);
+    archive_fetch_all(journal->replay);
+    archive_fetch_all(original->replay);
+    return original->log_size == 0 || has_same_past(journal->replay->schedule, original->replay->schedule);
 }

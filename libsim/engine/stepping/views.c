@@ -36,7 +36,7 @@ gsize gpusim_simulation_list_waiting(const GpusimSimulation *simulation, gint64 
 gsize gpusim_simulation_list_running(const GpusimSimulation *simulation, gint64 *jobs, gsize most)
 {
     Replay *engine = engine_of(simulation);
-    gsize count = engine != NULL ? list_running_jobs(engine)->count : 0;
+    gsize count = engine != NULL ? (gsize)engine->counts.placed : 0;
     if (jobs == NULL)
         return count;
     for (guint number = 0; number < MIN(count, most); jobs++)
@@ -44,16 +44,17 @@ gsize gpusim_simulation_list_running(const GpusimSimulation *simulation, gint64 
     return MIN(count, most);
 }
 
-static gboolean has_arrived(const Replay *engine, gint64 job)
+static gboolean has_arrived(const GpusimSimulation *simulation, gint64 job)
 {
+    const Replay *engine = engine_of(simulation);
     return engine != NULL && job >= 0 && job < engine->trace->jobs->len &&
-           engine->schedule->runs[job].submit <= engine->now;
+           journal_get_run(simulation->journal, (guint32)job)->submit <= engine->now;
 }
 
 gboolean gpusim_simulation_get_job(const GpusimSimulation *simulation, gint64 job, GpusimJobInfo *info)
 {
     Replay *engine = engine_of(simulation);
-    if (!has_arrived(engine, job))
+    if (!has_arrived(simulation, job))
         return FALSE;
     describe_job(engine, (guint32)job, journal_find_entry(simulation->journal, (guint32)job), info);
     return TRUE;
@@ -97,7 +98,7 @@ gsize gpusim_simulation_list_tenants(const GpusimSimulation *simulation, gsize n
 
 double gpusim_simulation_get_speed(const GpusimSimulation *simulation, gint64 job, gsize node, gsize index)
 {
-    return has_arrived(engine_of(simulation), job)
+    return has_arrived(simulation, job)
                ? gpusim_pass_get_speed(simulation_get_pass(simulation->journal->simulation), job, node, index)
                : 0;
 }

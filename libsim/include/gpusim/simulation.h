@@ -96,13 +96,15 @@ GPUSIM_API gboolean gpusim_simulation_run_policy(GpusimSimulation *simulation, G
 /* Returns a simulation in the same state, the policy's included, which goes on independently. The caller
  * frees it.
  *
- * Cost: the copy is made by going through all the steps so far again, policy and callbacks included, which
- * takes about as long as they took, after a set-up in proportion to the whole trace. The policy must
- * therefore decide alike when given the same; it is an error if it does not. */
+ * The copy may outlive the original, and be used on another thread. Its cost goes by the jobs that have
+ * arrived and are not over. That holds unless the policy has a state and does not say how to copy it (see
+ * GpusimPolicyClass). The copy is then made by going through all the steps so far again, callbacks included.
+ * Such a policy must decide alike when given the same; it is an error if it does not. */
 GPUSIM_API GpusimSimulation *gpusim_simulation_copy(const GpusimSimulation *simulation, GError **error);
 
 /* Adds an array of jobs, all or none. Their submit times must not be earlier than now; those of now arrive
- * with the next step. Each call costs as much as a copy, so hand in together what is known together. */
+ * with the next step. Each call goes through all the steps so far again, so hand in together what is known
+ * together. */
 GPUSIM_API gboolean gpusim_simulation_submit(GpusimSimulation *simulation, const GpusimJobSpec *jobs,
                                              gsize count, GError **error);
 
