@@ -173,7 +173,7 @@ tests = executable('gpusim-tests', test_sources, fuzz_tests,
   dependencies: [criterion, jansson, libsim_dependencies, cc.find_library('util', required: false)],
 )
 
-test('gpusim', tests, depends: [gpusim, examples, plugins], timeout: 1800)
+test('gpusim', tests, depends: [gpusim, examples, plugins, get_variable('python_module', [])], timeout: 1800)
 
 subdir('checker')
 subdir('threads')

@@ -26,12 +26,29 @@ Test(c_examples, stepping_leaves_gpus_idle_where_that_pays)
     cr_expect_str_eq(run_shell("'" BUILD_ROOT "/examples/stepping'").out, steps);
 }
 
-Test(c_examples, stepping_from_python_does_the_same)
+/* Runs a script with the module of this build. */
+static Outcome run_python(const char *script)
 {
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
     cr_skip_test("Python cannot load a library that is built with a sanitizer");
 #endif
-    Outcome outcome = run_shell(
-        text_of("python3 '%s' '" BUILD_ROOT "/libsim/libgpusim.so'", source_path("examples/stepping.py")));
+    if (!g_file_test(BUILD_ROOT "/libsim/python/gpusim/_headers.py", G_FILE_TEST_EXISTS))
+        cr_skip_test("the Python module is not built");
+    for (const char *const *python = (const char *const[]){"python3", "/usr/bin/python3", NULL}; *python != NULL; python++)
+        if (run_shell(text_of("%s -c 'import cffi, numpy'", *python)).status == 0)
+            return run_shell(text_of("PYTHONPATH='" BUILD_ROOT "/libsim/python' %s '%s'", *python, source_path(script)));
+    cr_skip_test("python3 lacks cffi or NumPy");
+    return (Outcome){0};
+}
+
+Test(c_examples, stepping_from_python_does_the_same)
+{
+    Outcome outcome = run_python("examples/stepping.py");
     cr_expect_str_eq(outcome.out, steps, "%s%s", outcome.out, outcome.err);
+}
+
+Test(python, the_module_passes_its_tests)
+{
+    Outcome outcome = run_python("tests/python/module.py");
+    cr_expect_eq(outcome.status, 0, "%s", outcome.err);
 }

@@ -4,6 +4,7 @@ datadir = get_option('datadir')
 import('pkgconfig').generate(libgpusim,
   description: 'Replays job traces on a modelled GPU cluster under a scheduling policy',
   requires: glib,
+  variables: python.found() ? ['pythondir=' + python_folder] : [],
   libraries_private: libsim_dependencies,
   # So that a program finds the library under any prefix, with no LD_LIBRARY_PATH.
   libraries: get_option('prefix') == '/usr' ? [] : ['-Wl,-rpath,${libdir}'],
