@@ -2,6 +2,7 @@
 #include "config/load.h"
 
 #include "config/reading/fitted-yaml.h"
+#include "config/reading/listings/listings.h"
 
 #include <glib/gstdio.h>
 #include <gpusim/maintenance.h>
@@ -42,7 +43,7 @@ static gboolean is_topology(const char *path)
 static gboolean is_listing(const char *path)
 {
     return is_topology(path) || g_str_has_suffix(path, ".txt") || has_same_name(path, "gres.conf") ||
-           has_same_name(path, "maui.cfg");
+           has_same_name(path, "maui.cfg") || is_speed_table_file(path);
 }
 
 /* A slurm.conf says all that these do. Left in, they would undo what it changes or takes away. */

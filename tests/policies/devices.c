@@ -136,8 +136,7 @@ Test(placements, the_shortcuts_change_nothing)
 {
     static const char *const bases[] = {"base=backfill", "base=conservative", "base=oversubscribe",
                                         "base=slurm", "base=maui"};
-    const char *more = g_getenv("GPUSIM_PLACEMENT_SEEDS");
-    for (guint32 seed = 1; seed <= (more != NULL ? g_ascii_strtoull(more, NULL, 10) : 20); seed++) {
+    for (guint32 seed = 1; seed <= 20; seed++) {
         RandomSite site = random_site(seed);
         const GpusimTrace *trace = trace_from_text(site.jobs);
         const GpusimCluster *cluster = cluster_from(NULL, LIST(site.lines), trace);

@@ -34,9 +34,11 @@ static Outcome run_python(const char *script)
 #endif
     if (!g_file_test(BUILD_ROOT "/libsim/python/gpusim/_headers.py", G_FILE_TEST_EXISTS))
         cr_skip_test("the Python module is not built");
-    for (const char *const *python = (const char *const[]){"python3", "/usr/bin/python3", NULL}; *python != NULL; python++)
+    for (const char *const *python = (const char *const[]){"python3", "/usr/bin/python3", NULL};
+         *python != NULL; python++)
         if (run_shell(text_of("%s -c 'import cffi, numpy'", *python)).status == 0)
-            return run_shell(text_of("PYTHONPATH='" BUILD_ROOT "/libsim/python' %s '%s'", *python, source_path(script)));
+            return run_shell(
+                text_of("PYTHONPATH='" BUILD_ROOT "/libsim/python' %s '%s'", *python, source_path(script)));
     cr_skip_test("python3 lacks cffi or NumPy");
     return (Outcome){0};
 }

@@ -82,6 +82,17 @@ Test(type_speeds, a_fault_is_told_with_its_place)
     assert_contains(trace_refusal(SPEED_JOBS "1|0|9|9|1|2.5\n"), ":2: gpu_speed: cannot read \"2.5\"");
 }
 
+Test(type_speeds, a_table_as_a_scenario_is_laid_over_the_cluster)
+{
+    const GpusimTrace *trace = trace_from_text(TWO_JOBS);
+    g_autoptr(GpusimCluster) changed = gpusim_cluster_overlay(
+        cluster_from_text(OLD_AND_NEW), LIST(temp_file("speeds.csv", "class,a100\nvision,3\n")), NULL, NULL,
+        trace, NULL);
+    g_autoptr(GpusimPolicy) policy = gpusim_policy_load("backfill", NULL);
+    g_autoptr(GpusimSchedule) schedule = gpusim_simulate(changed, trace, policy, NULL, NULL);
+    expect_text(timetable(schedule), "0-600 0-200");
+}
+
 Test(type_speeds, survive_being_written_out)
 {
     const GpusimTrace *trace = trace_from_text(TWO_JOBS);

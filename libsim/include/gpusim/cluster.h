@@ -9,9 +9,9 @@ typedef struct GpusimCluster GpusimCluster;
 
 /* Builds a cluster from `paths` with `changes`, lines in slurm.conf's syntax, merged over them. Both are
  * NULL-terminated and may be NULL. A path is a slurm.conf, a YAML file, the output of scontrol, sinfo,
- * sacctmgr or sshare, Torque's nodes file, a maui.cfg, or a folder of those. Their times are in the zone that
- * `trace` was read in. If nothing describes a node, the nodes are inferred from `trace`, which may otherwise
- * be NULL and is not kept. The caller frees the result. */
+ * sacctmgr or sshare, Torque's nodes file, a maui.cfg, a table of speeds, or a folder of those. Their times
+ * are in the zone that `trace` was read in. If nothing describes a node, the nodes are inferred from `trace`,
+ * which may otherwise be NULL and is not kept. The caller frees the result. */
 GPUSIM_API GpusimCluster *gpusim_cluster_load(const char *const *paths, const char *const *changes,
                                               const GpusimTrace *trace, GError **error);
 GPUSIM_API void gpusim_cluster_free(GpusimCluster *cluster);

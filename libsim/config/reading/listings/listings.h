@@ -32,6 +32,7 @@ gboolean read_node_table(Draft *draft, const TextTable *table, GError **error);
 
 /* Speeds of jobs by type of GPU. The table's rows are not yet split, and `header` is the number of one. */
 gboolean is_speed_table_header(const char *line);
+gboolean is_speed_table_file(const char *path);
 gboolean read_speed_table(Draft *draft, const TextTable *table, guint header, GError **error);
 
 /* Splits a table that has no header and names its columns, or says why that cannot be done. */

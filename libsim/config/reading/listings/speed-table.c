@@ -100,6 +100,15 @@ gboolean is_speed_table_header(const char *line)
     return is_long || (types > 0 && (find_column(columns, "name") < 0 || !is_table_header(line)));
 }
 
+gboolean is_speed_table_file(const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Lines) lines =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? lines_open(path, NULL, &error) : NULL;
+    const char *first = lines != NULL ? listing_next(lines, &error) : NULL;
+    return first != NULL && is_speed_table_header(first);
+}
+
 static const char *cell_at(char **cells, int column)
 {
     return column >= 0 && (guint)column < g_strv_length(cells) ? g_strstrip(cells[column]) : "";
