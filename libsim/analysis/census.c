@@ -33,8 +33,9 @@ static void find_span(GpusimCensus *census, const GpusimSchedule *schedule)
     census->start = G_MAXINT64;
     census->end = G_MININT64;
     for (guint i = 0; i < schedule->trace->jobs->len; i++)
-        for (const Run *run = &schedule->runs[i]; run != NULL && run_started(run);
-             run = schedule_earlier_run(schedule, run)) {
+        for (const Run *run = &schedule->runs[i]; run != NULL; run = schedule_earlier_run(schedule, run)) {
+            if (!run_started(run))
+                continue;
             census->start = MIN(census->start, MAX(run->submit, schedule->trace->window_start));
             census->end = MAX(census->end, run->end);
         }

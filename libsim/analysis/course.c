@@ -94,7 +94,13 @@ guint course_period_at(const Course *course, gint64 time)
     return time <= course->from ? 0 : (guint)MIN((time - course->from) / course->period_s, course->count - 1);
 }
 
-void course_add(Course *course, const Job *job, const Run *run)
+double replayed_wait_s(const GpusimSchedule *schedule, const Run *run)
+{
+    const Attained *before = attained_before(schedule, run);
+    return (double)(MAX(0, run->start - run->eligible) + (before->by_policy ? before->waited_s : 0));
+}
+
+void course_add(Course *course, const Job *job, const GpusimSchedule *schedule, const Run *run)
 {
     gboolean is_lost = run->state == RUN_REJECTED || run->state == RUN_NEVER_STARTED;
     if (job->submit < course->window_start || !has_recorded_wait(job) || !(is_lost || run_started(run)))
@@ -102,7 +108,7 @@ void course_add(Course *course, const Job *job, const Run *run)
     Period *period = &course->periods[course_period_at(course, job->submit)];
     period->jobs++;
     period->recorded_s += recorded_wait_s(job);
-    period->replayed_s += is_lost ? recorded_wait_s(job) : (double)MAX(0, run->start - run->eligible);
+    period->replayed_s += is_lost ? recorded_wait_s(job) : replayed_wait_s(schedule, run);
     period->lost_s += is_lost ? MAX(recorded_wait_s(job), course->loss_s) : 0;
 }
 
@@ -111,7 +117,7 @@ Course *course_of(const GpusimSchedule *schedule)
     const GpusimTrace *trace = schedule->trace;
     Course *course = course_new(trace);
     for (guint i = 0; i < trace->jobs->len; i++)
-        course_add(course, trace_job(trace, i), &schedule->runs[i]);
+        course_add(course, trace_job(trace, i), schedule, &schedule->runs[i]);
     return course;
 }
 

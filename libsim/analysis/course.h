@@ -33,7 +33,11 @@ Course *course_new(const GpusimTrace *trace);
 
 /* Counts a job that was submitted inside the trace's window and really ran, with the run that a replay gave
  * it. Other jobs are passed over. */
-void course_add(Course *course, const Job *job, const Run *run);
+void course_add(Course *course, const Job *job, const GpusimSchedule *schedule, const Run *run);
+
+/* The wait of a run that started, to set beside a recorded one. A requeued job's record is of its last run,
+ * but no record shows a policy's stops, so the waits between those add up. */
+double replayed_wait_s(const GpusimSchedule *schedule, const Run *run);
 
 /* With all the jobs of a replay added. */
 Course *course_of(const GpusimSchedule *schedule);

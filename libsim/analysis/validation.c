@@ -59,14 +59,14 @@ static GpusimValidation *compare_runs(const GpusimSchedule *schedule, const guin
     for (gsize i = 0; i < count; i++) {
         const Run *run = &schedule->runs[indices != NULL ? indices[i] : i];
         const Job *job = trace_job(trace, indices != NULL ? indices[i] : i);
-        course_add(course, job, run);
+        course_add(course, job, schedule, run);
         validation->missed += job_ended(job) && job->submit >= trace->window_start &&
                               (run->state == RUN_REJECTED || run->state == RUN_NEVER_STARTED);
         if (!run_is_compared(trace, run, job))
             continue;
         gint64 gap = ABS(run->start - job->start);
         recorded[compared] = (double)MAX(0, job->start - job->eligible);
-        simulated[compared] = (double)MAX(0, run->start - run->eligible);
+        simulated[compared] = replayed_wait_s(schedule, run);
         validation->queued += recorded[compared] > QUEUED_S;
         gaps[compared++] = (double)gap;
         for (gsize margin = 0; margin < MARGINS; margin++)

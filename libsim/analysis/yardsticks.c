@@ -28,7 +28,7 @@ static Course *replay_jittered(const GpusimScenario *scenario, const GpusimSched
         return NULL;
     Course *course = course_new(plain->trace);
     for (guint i = 0; i < plain->trace->jobs->len; i++)
-        course_add(course, trace_job(plain->trace, i), &schedule->runs[i]);
+        course_add(course, trace_job(plain->trace, i), schedule, &schedule->runs[i]);
     for (guint i = 0; i < course->count; i++) {
         course->periods[i].recorded_s = plain_course->periods[i].replayed_s;
         course->periods[i].lost_s = 0;
@@ -154,7 +154,8 @@ static Course *course_of_waits(const GpusimSchedule *plain, const gint64 *waits_
     Course *course = course_new(plain->trace);
     for (guint i = 0; i < plain->trace->jobs->len; i++) {
         Run run = {.eligible = 0, .start = waits_s[i], .state = RUN_COMPLETED};
-        course_add(course, trace_job(plain->trace, i), run_started(&plain->runs[i]) ? &run : &plain->runs[i]);
+        course_add(course, trace_job(plain->trace, i), plain,
+                   run_started(&plain->runs[i]) ? &run : &plain->runs[i]);
     }
     return course;
 }

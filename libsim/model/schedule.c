@@ -157,7 +157,7 @@ gsize gpusim_schedule_count_runs(const GpusimSchedule *schedule)
     return schedule->rows != NULL ? schedule->rows->len : schedule->trace->jobs->len;
 }
 
-static Row row_at(const GpusimSchedule *schedule, gsize index)
+Row schedule_row(const GpusimSchedule *schedule, gsize index)
 {
     return schedule->rows != NULL ? g_array_index(schedule->rows, Row, index)
                                   : (Row){(guint32)index, &schedule->runs[index]};
@@ -178,7 +178,7 @@ gboolean gpusim_schedule_get_run(const GpusimSchedule *schedule, gsize index, Gp
     if (index >= gpusim_schedule_count_runs(schedule))
         return FALSE;
     const GpusimTrace *trace = schedule->trace;
-    Row row = row_at(schedule, index);
+    Row row = schedule_row(schedule, index);
     const Job *job = trace_job(trace, row.job);
     const Run *own = row.run;
     GpusimRun whole = {
@@ -210,12 +210,13 @@ void gpusim_schedule_append_node_list(const GpusimSchedule *schedule, gsize inde
 {
     if (index >= gpusim_schedule_count_runs(schedule))
         return;
-    const Run *run = row_at(schedule, index).run;
+    const Run *run = schedule_row(schedule, index).run;
     if (!run_started(run))
         return;
     if (run->sites == 0) {
-        g_string_append(out, trace_text(schedule->trace,
-                                        trace_job(schedule->trace, row_at(schedule, index).job)->node_list));
+        g_string_append(out,
+                        trace_text(schedule->trace,
+                                   trace_job(schedule->trace, schedule_row(schedule, index).job)->node_list));
         return;
     }
     g_autofree const char **names = g_new(const char *, run->nodes);
@@ -229,7 +230,7 @@ void gpusim_schedule_append_gpu_index(const GpusimSchedule *schedule, gsize inde
 {
     if (index >= gpusim_schedule_count_runs(schedule))
         return;
-    const Run *run = row_at(schedule, index).run;
+    const Run *run = schedule_row(schedule, index).run;
     const Site *site = schedule_first_site(schedule, run);
     gsize empty = out->len;
     for (gint32 i = 0; run->sites != 0 && i < run->nodes; i++, site = site_next(site)) {

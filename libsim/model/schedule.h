@@ -180,5 +180,8 @@ static inline Attained attained_at(const GpusimSchedule *schedule, const Run *ru
     return attained;
 }
 
+/* The runs of a finished replay, numbered as in gpusim_schedule_get_run(). */
+Row schedule_row(const GpusimSchedule *schedule, gsize index);
+
 /* The partition that a job ran in, or else the ones that it asked for. */
 const char *schedule_partition_name(const GpusimSchedule *schedule, gsize index);

@@ -80,8 +80,9 @@ double share_on_other_types(const GpusimSchedule *schedule)
     g_auto(Survey) survey = survey_new(schedule->cluster, schedule->original);
     double all_s = 0;
     double moved_s = 0;
-    for (guint i = 0; i < schedule->trace->jobs->len; i++) {
-        const Run *run = &schedule->runs[i];
+    for (gsize row = 0; row < gpusim_schedule_count_runs(schedule); row++) {
+        const Run *run = schedule_row(schedule, row).run;
+        guint32 i = schedule_row(schedule, row).job;
         if (!run_started(run) || run->sites == 0 || run->gpus == 0)
             continue;
         Pace pace = schedule->variant != NULL ? schedule->variant->paces[i] : (Pace){0};

@@ -232,10 +232,11 @@ WhatIf *what_if_parse(const char *line, const char *place, const GpusimCluster *
     g_autoptr(GArray) terms = split_terms(line, error);
     if (terms == NULL)
         return NULL;
-    g_autoptr(WhatIf) what_if = what_if_new(1 << opener, line, place);
+    gboolean is_checkpoint = term_has_key(&g_array_index(terms, Term, 0), "Checkpoint");
+    g_autoptr(WhatIf) what_if = what_if_new(is_checkpoint ? WHAT_IF_JOBS : 1 << opener, line, place);
     what_if->subject = g_strdup(g_array_index(terms, Term, 0).value);
     guint given = 0;
-    gboolean names_hardware = find_key(what_if->kind, &g_array_index(terms, Term, 0)) < 0;
+    gboolean names_hardware = !is_checkpoint && find_key(what_if->kind, &g_array_index(terms, Term, 0)) < 0;
     for (guint i = names_hardware ? 1 : 0; i < terms->len; i++)
         if (!read_term(what_if, &g_array_index(terms, Term, i), cluster, &given, error))
             return NULL;

@@ -7,8 +7,9 @@
 
 #include "model/schedule.h"
 
-/* The keys that begin such a line, in the order of WhatIfKind. */
-#define WHAT_IF_OPENERS "Jobs|MIG|Shard|MPS|GPUs|AddNodes|RemoveNodes|Load|SharingSpeed|OtherTypeSpeed"
+/* The keys that begin such a line, in the order of WhatIfKind. The last begins a line of jobs, too. */
+#define WHAT_IF_OPENERS \
+    "Jobs|MIG|Shard|MPS|GPUs|AddNodes|RemoveNodes|Load|SharingSpeed|OtherTypeSpeed|Checkpoint"
 
 gboolean is_what_if(const char *line);
 

@@ -234,7 +234,7 @@ Test(checkpoints, a_save_that_outlasts_the_grace_time_is_warned_of)
 
 Test(checkpoints, an_outage_leaves_only_what_was_saved_before)
 {
-    const char *lines = TWO_NODES "DownNodes=n1 StartTime=250 EndTime=5000; Jobs=ALL Checkpoint=";
+    const char *lines = TWO_NODES "DownNodes=n1 StartTime=250 EndTime=5000; Checkpoint=";
     const char *job = GPU_JOBS "1,0,1000,2000,2\n";
     expect_text(timetable(replay_set(job, text_of("%s100s", lines), "backfill")), "0-250 371-1171");
     expect_text(timetable(replay_set(job, text_of("%sOnStop", lines), "backfill")), "0-250 371-1371");
@@ -253,4 +253,14 @@ Test(las, a_short_job_passes_a_long_one_at_the_cost_of_one_stop)
                 "0-3610 3670-50490 3610-3670");
     expect_text(timetable(replay_set(CPU_JOBS "1,0,50400,86400,8\n2,1,60,86400,8\n", ONE_NODE, LAS)),
                 "0-131 191-50490 131-191");
+}
+
+Test(las, lowers_the_mean_turnaround_of_priority_on_the_philly_trace)
+{
+    const char *path = reference_path("field-data/gpu-traces/philly/philly.csv.gz");
+    const GpusimTrace *trace =
+        trace_from_file(path, &(GpusimTraceOptions){sizeof(GpusimTraceOptions), .columns = "philly"});
+    const GpusimCluster *cluster = cluster_from(NULL, LIST("NodeName=n[1-80] CPUs=64 Gres=gpu:8"), trace);
+    cr_expect_lt(metric_of(replay_loaded(trace, cluster, LAS), "turnaround.mean"),
+                 metric_of(replay_loaded(trace, cluster, "priority"), "turnaround.mean") / 2);
 }

@@ -88,3 +88,39 @@ Test(plugins, flawed_ones_are_refused_with_the_cause)
         assert_contains(outcome.err, cases[i][1]);
     }
 }
+
+#define LAS BUILD_ROOT "/examples/las.so"
+
+/* Each day a job of 14 hours fills the node, and five short ones come an hour apart. */
+static const char *long_and_short_jobs(void)
+{
+    g_autoptr(GString) jobs = g_string_new("job_id,submit,runtime,time_limit,gpus\n");
+    for (int i = 0; i < 6 * 20; i++)
+        g_string_append_printf(jobs, "%d,%d,%d,86400,1\n", i, i / 6 * 86400 + i % 6 * 3600,
+                               i % 6 == 0 ? 50400 : 60);
+    temp_file("jobs.csv", jobs->str);
+    return "--trace jobs.csv --set 'NodeName=n1 CPUs=2 Gres=gpu:1'";
+}
+
+Test(plugins, stops_that_lose_no_work_do_not_count_as_kills)
+{
+    const char *command = text_of("gpusim compare %s --replicates 2 --format json --policy priority," LAS,
+                                  long_and_short_jobs());
+    json_t *saving = json_array_get(json_object_get(outcome_json(run_shell(command)), "scenarios"), 1);
+    cr_expect_eq(json_number_at(saving, "stops.count"), 100);
+    cr_expect_float_eq(json_number_at(saving, "stops.gpu_hours"), 100 * 30 / 3600.0, 1e-6);
+    cr_expect_float_eq(json_number_at(saving, "wait.mean"), 100 * (10 + 60) / 120.0, 1e-6);
+    cr_expect_str_eq(json_string_value(json_object_get(saving, "verdict")), "better");
+    json_t *losing = json_array_get(
+        json_object_get(outcome_json(run_shell(text_of("%s --set Checkpoint=none", command))), "scenarios"),
+        1);
+    cr_expect_eq(json_number_at(losing, "jobs.lost_all"), 20);
+    cr_expect_str_eq(json_string_value(json_object_get(losing, "verdict")), "trade-off");
+}
+
+Test(plugins, explain_adds_up_the_runs_of_a_stopped_job)
+{
+    const char *story = run_shell(text_of("gpusim explain 0 %s --policy " LAS, long_and_short_jobs())).out;
+    assert_contains(story, "4 more runs");
+    assert_contains(story, "it waited 5m 0s and ran 14h");
+}

@@ -17,8 +17,8 @@ static double waited_before(const GpusimSchedule *today, guint place)
     gint64 now = submit_at(today->trace, place);
     double total_s = 0;
     for (guint i = 0; i < today->trace->jobs->len; i++)
-        if (run_started(&today->runs[i]))
-            total_s += (double)MAX(0, MIN(today->runs[i].start, now) - today->runs[i].eligible);
+        for (const Run *run = &today->runs[i]; run != NULL; run = schedule_earlier_run(today, run))
+            total_s += run_started(run) ? (double)MAX(0, MIN(run->start, now) - run->eligible) : 0;
     return total_s;
 }
 

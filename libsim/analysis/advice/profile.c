@@ -7,14 +7,15 @@
     for (guint(index) = 0; (index) < (schedule)->trace->jobs->len; (index)++) \
         if (run_started(&(schedule)->runs[index]))
 
-static double waited_s(const Run *run)
+/* These two are over all the job's runs. */
+static double waited_s(const GpusimSchedule *schedule, const Run *run)
 {
-    return (double)MAX(0, run->start - run->eligible);
+    return (double)attained_at(schedule, run, run->end).waited_s;
 }
 
-static double ran_s(const Run *run)
+static double ran_s(const GpusimSchedule *schedule, const Run *run)
 {
-    return (double)(run->end - run->start);
+    return (double)attained_at(schedule, run, run->end).ran_s;
 }
 
 gboolean is_slice(const char *gpu_type)
@@ -36,7 +37,7 @@ static const char *qos_of(const GpusimTrace *trace, const Job *job)
 static void count_in_partition(PartitionUse *use, const GpusimSchedule *schedule, const Run *run,
                                const Job *job)
 {
-    use->waited_s += waited_s(run);
+    use->waited_s += waited_s(schedule, run);
     use->has_gpu_jobs |= run->gpus > 0;
     if (run->gpus > 0)
         *(is_slice(type_asked_by(schedule->trace, job)) ? &use->has_slice_jobs : &use->has_card_jobs) = TRUE;
@@ -46,7 +47,8 @@ static void count_in_partition(PartitionUse *use, const GpusimSchedule *schedule
         return;
     use->widest_cpus = MAX(use->widest_cpus, divide_up(run->cpus, run->nodes));
     FOREACH_SITE (site, schedule, run) {
-        double seconds = schedule->cluster->nodes[site->node].gpus > 0 ? ran_s(run) / run->nodes : 0;
+        double seconds =
+            schedule->cluster->nodes[site->node].gpus > 0 ? ran_s(schedule, run) / run->nodes : 0;
         use->guest_cpu_s += seconds * run->cpus;
         use->guest_mem_s += seconds * (double)run->mem_mb;
     }
@@ -63,7 +65,7 @@ static void count_jobs(Profile *profile, const GpusimSchedule *schedule)
         const Run *run = &schedule->runs[i];
         const Job *job = trace_job(trace, i);
         count++;
-        profile->mean_run_s += ran_s(run);
+        profile->mean_run_s += ran_s(schedule, run);
         if (run->limit_s < GPUSIM_UNLIMITED)
             profile->longest_limit_s = MAX(profile->longest_limit_s, run->limit_s);
         if (run->partition >= 0)
@@ -72,11 +74,11 @@ static void count_jobs(Profile *profile, const GpusimSchedule *schedule)
             continue;
         profile->knows_gpu_use |= job_gpu_use(trace, job) > 0;
         profile->knows_gpu_memory |= job->gpu_mem_mb > 0 || trace_request(trace, job)->gpu_milli > 0;
-        of_gpu_jobs.cpu += ran_s(run) * run->cpus;
-        of_gpu_jobs.memory += ran_s(run) * (double)run->mem_mb;
-        of_gpu_jobs.gpu += ran_s(run) * run->gpus;
+        of_gpu_jobs.cpu += ran_s(schedule, run) * run->cpus;
+        of_gpu_jobs.memory += ran_s(schedule, run) * (double)run->mem_mb;
+        of_gpu_jobs.gpu += ran_s(schedule, run) * run->gpus;
         profile->type_waited_s[cluster_find_gpu_type(schedule->cluster, type_asked_by(trace, job))] +=
-            waited_s(run);
+            waited_s(schedule, run);
         has_several_qos |= profile->only_qos != NULL && strcmp(profile->only_qos, qos_of(trace, job)) != 0;
         profile->only_qos = qos_of(trace, job);
     }
@@ -87,9 +89,9 @@ static void count_jobs(Profile *profile, const GpusimSchedule *schedule)
 }
 
 /* A job's work is its larger share of the cluster, of GPUs or of CPUs, times its length. */
-static double waiting_work(const GpusimClusterInfo *cluster, const Run *run)
+static double waiting_work(const GpusimClusterInfo *cluster, const GpusimSchedule *schedule, const Run *run)
 {
-    return waited_s(run) * ran_s(run) *
+    return waited_s(schedule, run) * ran_s(schedule, run) *
            MAX(run->gpus / (double)MAX(1, cluster->gpus), run->cpus / (double)MAX(1, cluster->cpus));
 }
 
@@ -138,13 +140,14 @@ static void find_heavy_user(Profile *profile, const GpusimSchedule *schedule)
     double with_gpus = 0;
     FOREACH_STARTED(i, schedule)
     {
-        by_user[trace_job(trace, i)->user] += waiting_work(&cluster, &schedule->runs[i]);
-        total += waiting_work(&cluster, &schedule->runs[i]);
+        by_user[trace_job(trace, i)->user] += waiting_work(&cluster, schedule, &schedule->runs[i]);
+        total += waiting_work(&cluster, schedule, &schedule->runs[i]);
     }
     Name user = heaviest(by_user, names);
     FOREACH_STARTED(i, schedule)
     {
-        double work = trace_job(trace, i)->user == user ? waiting_work(&cluster, &schedule->runs[i]) : 0;
+        double work =
+            trace_job(trace, i)->user == user ? waiting_work(&cluster, schedule, &schedule->runs[i]) : 0;
         by_qos[trace_job(trace, i)->qos] += work;
         with_gpus += schedule->runs[i].gpus > 0 ? work : 0;
     }

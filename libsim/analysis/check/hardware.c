@@ -58,7 +58,8 @@ static json_t *gpu_types_json(const GpusimSchedule *schedule)
     const GpusimCluster *cluster = schedule->cluster;
     g_autofree double *used_s = g_new0(double, names_count(cluster->gpu_types));
     double all_s = 0;
-    for (const Run *run = schedule->runs; run < schedule->runs + schedule->trace->jobs->len; run++) {
+    for (gsize i = 0; i < gpusim_schedule_count_runs(schedule); i++) {
+        const Run *run = schedule_row(schedule, i).run;
         if (!run_started(run) || run->sites == 0)
             continue;
         FOREACH_SITE (site, schedule, run)

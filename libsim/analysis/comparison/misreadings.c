@@ -17,13 +17,21 @@ enum {
 };
 static const double least_backlog_share = 0.1;
 
+/* Without what stops have cost. */
+static gint64 time_at_work_s(const GpusimSchedule *schedule, guint job)
+{
+    gint64 seconds = 0;
+    for (const Run *run = &schedule->runs[job]; run != NULL; run = schedule_earlier_run(schedule, run))
+        seconds += run->end - run->start - run->wasted_s;
+    return seconds;
+}
+
 static gboolean moves_at_same_speed(const Pairing *pairing, guint job)
 {
     const GpusimSchedule *before = pairing->sides[BEFORE]->schedule;
     const GpusimSchedule *after = pairing->sides[AFTER]->schedule;
     if (before->runs[job].gpus == 0 || after->runs[job].gpus == 0 || before->runs[job].sites == 0 ||
-        after->runs[job].sites == 0 ||
-        before->runs[job].end - before->runs[job].start != after->runs[job].end - after->runs[job].start)
+        after->runs[job].sites == 0 || time_at_work_s(before, job) != time_at_work_s(after, job))
         return FALSE;
     const char *type = run_gpu_type(after, job);
     const Pace *pace = trace_pace(after->trace, trace_job(after->trace, job));
@@ -77,13 +85,22 @@ static gboolean has_backlog_at(const GpusimSchedule *schedule, const Group *grou
     double work_left = 0;
     guint jobs_left = 0;
     for (guint i = 0; i < group->runs->len; i++) {
-        const Run *run = &schedule->runs[g_array_index(group->runs, guint32, i)];
-        if (!run_started(run) || run->eligible > time)
-            continue;
-        double own = (double)(run->end - run->start) * run->cpus;
-        work += own;
-        work_left += run->start > time ? own : 0;
-        jobs_left += run->start > time;
+        const Run *last = &schedule->runs[g_array_index(group->runs, guint32, i)];
+        double own = 0;
+        double own_left = 0;
+        gint64 arrival = G_MAXINT64;
+        gboolean runs = FALSE;
+        for (const Run *run = last; run != NULL && run_started(run);
+             run = schedule_earlier_run(schedule, run)) {
+            own += (double)(run->end - run->start) * run->cpus;
+            own_left += run->start > time ? (double)(run->end - run->start) * run->cpus : 0;
+            runs |= run->start <= time && time < run->end;
+            arrival = run->eligible;
+        }
+        gboolean waits = arrival <= time && last->start > time && !runs;
+        work += arrival <= time ? own : 0;
+        work_left += waits ? own_left : 0;
+        jobs_left += waits;
     }
     return jobs_left >= LEAST_BACKLOG_JOBS && work_left > least_backlog_share * work;
 }

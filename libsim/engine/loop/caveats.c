@@ -21,7 +21,7 @@ static Tally tally_runs(const GpusimSchedule *schedule)
             tally.first_misfit = i;
         if (!run_started(run))
             continue;
-        double gpu_s = (double)run->gpus * (double)(run->end - run->start);
+        double gpu_s = (double)run->gpus * (double)attained_at(schedule, run, run->end).ran_s;
         tally.gpu_s += gpu_s;
         tally.lower_bound_gpu_s += job->fate == FATE_TIMEOUT || job->fate == FATE_PREEMPTED ? gpu_s : 0;
         tally.unfinished += job->fate == FATE_RUNNING || job->fate == FATE_PENDING;

@@ -9,6 +9,7 @@
 
 enum {
     PARTS_SUGGESTED = 3,
+    RUNS_TOLD = 4,
     SPELLS_TOLD = 8,
     SPELLS_OF_LONG_STORY = 3,
     NAMES_SHOWN = 6, /* of jobs or of nodes */
@@ -185,6 +186,27 @@ static void describe_run(Page *page, const Story *story, guint place)
         page_fact(page, "Recorded", "it really started at %s", page_time(page, story, run.recorded_start));
 }
 
+/* Of many runs, only the first and the last are told. */
+static void describe_runs(Page *page, const Story *story)
+{
+    guint count = story->runs->len;
+    double waited_s = 0;
+    double ran_s = 0;
+    for (guint place = 0; place < count; place++) {
+        GpusimRun run = run_at(story, place);
+        waited_s += run.start != GPUSIM_NO_TIME ? (double)MAX(0, run.start - run.eligible) : 0;
+        ran_s += run.start != GPUSIM_NO_TIME ? (double)(run.end - run.start) : 0;
+        if (count <= RUNS_TOLD || place == 0 || place + 1 == count)
+            describe_run(page, story, place);
+        else if (place == 1)
+            page_fact(page, "...", "%s, which --format json lists",
+                      page_counted(page, count - 2, "more run"));
+    }
+    if (count > 1)
+        page_fact(page, "In all", "it waited %s and ran %s", page_duration(page, waited_s),
+                  page_duration(page, ran_s));
+}
+
 static gboolean get_listed(const Story *story, GpusimListed *listed)
 {
     GpusimRun first = run_at(story, 0);
@@ -283,8 +305,7 @@ static void print_page(const Story *story, gboolean markdown)
     describe_names(page, &first);
     describe_size(page, &first);
     page_fact(page, "Policy", "%s", gpusim_policy_get_spec(story->replay->policy));
-    for (guint place = 0; place < story->runs->len; place++)
-        describe_run(page, story, place);
+    describe_runs(page, story);
     g_autofree char *contradiction = tell_contradiction(story);
     if (contradiction != NULL)
         page_paragraph(page, page_text(page, "%s", contradiction));
