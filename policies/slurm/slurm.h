@@ -6,6 +6,11 @@
  *     main.c       a pass of the main scheduler
  *     backfill.c   a cycle of backfill
  *
+ * The main scheduler runs at once for salloc, srun, a kill, or an end with an Epilog. A job with -w closes
+ * only those nodes, and one with a reservation blocks only that. Backfill never runs under sched/builtin, and
+ * it alone starts heterogeneous jobs. A job over a bf_max_job_* cap, or held by a limit on the number of
+ * jobs, counts towards nothing there. A job that backfill starts frees its nodes one second after its end.
+ *
  * The engine's planner makes backfill's plans: see gpusim_pass_plan().
  */
 #pragma once

@@ -1,6 +1,9 @@
 /* Accrual limits, such as MaxJobsAccrue. An eligible job gains age only from when it has one of a limit's
  * slots. It can start without one. Slots go to the jobs in their order of submission.
  *
+ * Slurm tests only one such limit: the smallest that the job's QOS sets, else the smallest of the user's
+ * association, else the nearest account's GrpJobsAccrue. Each task of an array counts.
+ *
  * Each function takes a job's first entry, and does nothing in a replay without such limits. */
 #pragma once
 

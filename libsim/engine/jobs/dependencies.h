@@ -1,4 +1,7 @@
-/* Jobs that wait for other jobs: --dependency, and the throttle of an array. */
+/* Jobs that wait for other jobs: --dependency, and the throttle of an array.
+ *
+ * A job that really ran is taken to have had parents that ended as it wanted, unless the replay kills or
+ * rejects one whose success it needs. */
 #pragma once
 
 #include "engine/jobs/replay.h"

@@ -1,4 +1,5 @@
-/* Outages that kill the jobs on their nodes. That a node takes no new job is the calendar's concern. */
+/* Outages that kill the jobs on their nodes, even those with --no-kill. That a node takes no new job is the
+ * calendar's concern. */
 #pragma once
 
 #include "engine/jobs/replay.h"

@@ -1,5 +1,9 @@
 /* Time limits that an operator raised after submission. The record keeps only the last value, which may be
- * above MaxTime or MaxWall. */
+ * above MaxTime or MaxWall.
+ *
+ * Such a job is admitted and planned with its --time or, without one, the cap in the site's files. If more
+ * than three jobs and 2% are above the cap with no --time to tell, the cap is taken not to be that of the
+ * trace. */
 #pragma once
 
 #include "model/schedule.h"

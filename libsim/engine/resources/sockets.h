@@ -2,7 +2,8 @@
  *
  * Cores= in gres.conf puts each GPU on a socket. Slurm prefers a node where a job can have all its CPUs on
  * the sockets of its GPUs, and with enforce-binding it accepts no other. RestrictedCoresPerGPU keeps some
- * cores for whoever has each GPU. */
+ * cores for whoever has each GPU, and a GPU job uses those first. With (S:0-1) in a listing in place of
+ * Cores=, each socket is taken to have as many GPUs. */
 #pragma once
 
 #include "engine/resources/shape.h"

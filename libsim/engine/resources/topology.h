@@ -1,4 +1,10 @@
-/* Choosing nodes as Slurm's topology/tree and topology/block do. */
+/* Choosing nodes as Slurm's topology/tree and topology/block do.
+ *
+ * Lighter nodes come first, and within a leaf or base block nodes are taken in order. LLN, --contiguous and
+ * TopoOptional go before the tree. Of the blocks that hold a job, it takes the one with the fewest nodes that
+ * have room, and as few as can be of the size below; of a range of nodes it gets the fewest.
+ * --spread-segments keeps its segments in separate base blocks, and --consolidate-segments in one block. A
+ * job that the empty topology cannot hold is rejected. */
 #pragma once
 
 #include "engine/resources/offer.h"

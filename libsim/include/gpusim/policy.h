@@ -53,11 +53,13 @@ typedef struct {
      * first, and equal ranks keep their usual order. */
     double (*rank_job)(const GpusimPass *pass, const GpusimJobInfo *job, gpointer state);
     /* Node choice, asked of each node that has room for a part of a job that is being tried. Those with the
-     * highest rank are taken, and of equal ones the first. */
+     * highest rank are taken, and of equal ones the first. If they are too small to make up the job, the
+     * largest are taken. */
     double (*rank_node)(const GpusimPass *pass, const GpusimJobInfo *job, const GpusimNodeInfo *node,
                         gpointer state);
     /* The run time to plan with, asked of each waiting job before each pass, and kept between 1 s and its
-     * limit. A job that outlives the prediction is not stopped; plans then go by its limit. */
+     * limit. A job that outlives the prediction is not stopped; plans then go by its limit. So do plans for a
+     * job that could meet an advance reservation, and limits on TRES-minutes. */
     gint64 (*predict_s)(const GpusimPass *pass, const GpusimJobInfo *job, gpointer state);
     /* Called when a run ends, which is the first that a policy learns of its length. */
     void (*job_ended)(const GpusimPass *pass, const GpusimJobInfo *job, gpointer state);
