@@ -18,8 +18,11 @@ enum {
     FACTOR = 4,
     HEAD_START_S = 120,
 
-    RETRY_S = 60, /* for a job that could stop nobody */
+    /* A job that has not run yet tries to stop others in every pass, and the rest do once a round. After so
+     * many have failed, the pass only fills what is free. */
+    RETRY_S = 60,
     ROUND_S = 1800,
+    DEPTH = 8,
 };
 
 static void begin(GpusimSetup *setup, G_GNUC_UNUSED gpointer state)
@@ -33,23 +36,24 @@ static double rank(G_GNUC_UNUSED const GpusimPass *pass, const GpusimJobInfo *jo
     return (double)-job->service_s;
 }
 
-/* A job that has not run yet may stop others in any pass, and the rest once a round. */
 static void schedule(GpusimPass *pass, G_GNUC_UNUSED gpointer state)
 {
     gint64 now = gpusim_pass_get_time(pass);
-    gboolean is_skipping = FALSE;
+    int failures = 0;
     for (const GpusimJob *job; (job = gpusim_pass_next(pass)) != NULL;) {
         if (gpusim_pass_try_start(pass, job))
             continue;
         gint64 service_s = gpusim_pass_get_service_s(pass, job);
         gint64 least_s = FACTOR * service_s + HEAD_START_S * MAX(1, gpusim_job_get_gpus(job));
-        if (service_s > 0 && now % ROUND_S != 0) {
-            gpusim_pass_skip_unstartable(pass, job);
-            is_skipping = TRUE;
-        } else if (!gpusim_pass_make_room_by_service(pass, job, least_s) && !is_skipping) {
-            gpusim_pass_wake_at(pass, now + RETRY_S);
-        }
+        gboolean may_stop = service_s == 0 || now % ROUND_S == 0;
+        if (may_stop && gpusim_pass_make_room_by_service(pass, job, least_s))
+            continue;
         gpusim_pass_wake_at(pass, now - now % ROUND_S + ROUND_S);
+        if (service_s == 0 && failures < DEPTH)
+            gpusim_pass_wake_at(pass, now + RETRY_S);
+        failures = may_stop ? failures + 1 : DEPTH;
+        if (failures >= DEPTH)
+            gpusim_pass_skip_unstartable(pass, job);
     }
 }
 

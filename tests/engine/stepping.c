@@ -375,6 +375,7 @@ Test(stepping, a_job_that_saves_its_work_waits_from_a_later_decision_on)
     cr_expect(gpusim_simulation_stop(simulation, 0, NULL) &&
               !gpusim_simulation_start(simulation, 1, NULL, NULL));
     cr_expect(!gpusim_simulation_stop(simulation, 0, &error) && error == NULL);
+    cr_expect(!gpusim_simulation_start(simulation, 0, NULL, &error) && error == NULL);
     GpusimSimulation *copy = kept(gpusim_simulation_copy(simulation, &error));
     expect_text(step(copy), "260: 0 1 |");
     expect_text(timetable(finish(simulation)), "0-260 260-1010 1010-1110");

@@ -156,6 +156,23 @@ Test(stops, a_job_moves_in_a_pass_that_was_asked_for_with_no_job_waiting)
                 "0-1000 100-300 300-1300");
 }
 
+static void restart_at_300(GpusimPass *pass, G_GNUC_UNUSED gpointer state)
+{
+    g_autoptr(GPtrArray) running = gpusim_pass_list_running(pass);
+    start_all(pass);
+    gpusim_pass_wake_at(pass, 300);
+    if (gpusim_pass_get_time(pass) == 300)
+        cr_expect(gpusim_pass_stop(pass, running->pdata[0]) &&
+                  !gpusim_pass_try_start(pass, running->pdata[0]));
+}
+
+Test(stops, a_job_fails_to_start_while_it_saves)
+{
+    expect_text(timetable(replay_own(GPU_JOBS "1,0,1000,2000,1\n", ONE_NODE "Jobs=ALL SaveTime=10s",
+                                     &(GpusimPolicyClass){.schedule = restart_at_300}, NULL)),
+                "0-310 310-1010");
+}
+
 static void stop_all(GpusimPass *pass)
 {
     g_autoptr(GPtrArray) running = gpusim_pass_list_running(pass);

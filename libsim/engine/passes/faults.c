@@ -1,6 +1,7 @@
 /* Telling when a policy does what cannot be done. The engine never goes along with it, so the schedule stays
  * sound until the replay stops. */
 #include "engine/jobs/events.h"
+#include "engine/jobs/running.h"
 #include "engine/passes/state.h"
 
 enum {
@@ -38,7 +39,8 @@ void faults_check_start(GpusimPass *pass, const QueueEntry *entry)
     gboolean went_along = run->start == replay->now &&
                           (entry->state != ENTRY_RUNNING || entry->is_component) &&
                           !(first_entry_of(entry)->awaits & AWAITS_NOTHING_MORE);
-    if (run_started(run) && !went_along)
+    gboolean is_stopping = entry->state == ENTRY_RUNNING && entry->running->is_stopping;
+    if (run_started(run) && !went_along && !is_stopping)
         blame_policy(pass, "tried to start job %s twice; it started at %" G_GINT64_FORMAT,
                      replay_job(replay, entry)->id, run->start);
 }

@@ -71,6 +71,8 @@ gboolean gpusim_simulation_start(GpusimSimulation *simulation, gint64 job, const
         return FALSE;
     if (!gpusim_simulation_get_job(simulation, job, &info))
         return blame_caller(error, "no job with the number %" G_GINT64_FORMAT " has arrived", job);
+    if (strcmp(info.state, "stopping") == 0)
+        return FALSE;
     if (info.start != GPUSIM_NO_TIME)
         return blame_caller(error, "job %s cannot start twice; it started at %" G_GINT64_FORMAT, info.job_id,
                             info.start);

@@ -30,9 +30,10 @@ GPUSIM_API gboolean gpusim_pass_get_job_node(const GpusimPass *pass, const Gpusi
 /* Stops a running job, with all its components if it is heterogeneous. Returns FALSE if the job does not run,
  * is on its way out already, is suspended or waits for its nodes to boot.
  *
- * A job that has work to save is "stopping" until it has, and a pass follows then. Any other job waits again
- * at once, and the pass begins anew: gpusim_pass_next() goes back to the front of the queue, and reservations
- * and blocks are void. Unless a job starts after that, another pass follows at the same time.
+ * A job that has work to save is "stopping" until it has: it fails to start meanwhile, and a pass follows.
+ * Any other job waits again at once, and the pass begins anew: gpusim_pass_next() goes back to the front of
+ * the queue, and reservations and blocks are void. Unless a job starts after that, another pass follows at
+ * the same time.
  *
  * It is a fault to go on stopping jobs that get no further, or never to start a stopped job again. */
 GPUSIM_API gboolean gpusim_pass_stop(GpusimPass *pass, const GpusimJob *job);
