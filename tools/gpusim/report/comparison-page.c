@@ -47,7 +47,7 @@ static const struct {
     {"Jobs killed by outages", "jobs.node_failed", IF_ANY},
     {"GPU-hours lost", "hours.gpu_lost", IF_ANY},
     {"Stops", "stops.count", IF_ANY},
-    {"GPU-hours that stops cost", "stops.gpu_hours", IF_ANY},
+    {"GPU-hours of stops", "stops.gpu_hours", IF_ANY},
 };
 
 static gboolean any_has(const json_t *scenarios, const char *path)
