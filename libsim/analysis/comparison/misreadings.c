@@ -85,22 +85,20 @@ static gboolean has_backlog_at(const GpusimSchedule *schedule, const Group *grou
     double work_left = 0;
     guint jobs_left = 0;
     for (guint i = 0; i < group->runs->len; i++) {
-        const Run *last = &schedule->runs[g_array_index(group->runs, guint32, i)];
         double own = 0;
         double own_left = 0;
-        gint64 arrival = G_MAXINT64;
-        gboolean runs = FALSE;
-        for (const Run *run = last; run != NULL && run_started(run);
-             run = schedule_earlier_run(schedule, run)) {
+        gboolean has_arrived = FALSE;
+        gboolean waits = FALSE;
+        for (const Run *run = &schedule->runs[g_array_index(group->runs, guint32, i)];
+             run != NULL && run_started(run); run = schedule_earlier_run(schedule, run)) {
             own += (double)(run->end - run->start) * run->cpus;
             own_left += run->start > time ? (double)(run->end - run->start) * run->cpus : 0;
-            runs |= run->start <= time && time < run->end;
-            arrival = run->eligible;
+            has_arrived |= run->eligible <= time;
+            waits |= run->eligible <= time && time < run->start;
         }
-        gboolean waits = arrival <= time && last->start > time && !runs;
-        work += arrival <= time ? own : 0;
+        work += has_arrived ? own : 0;
         work_left += waits ? own_left : 0;
-        jobs_left += waits;
+        jobs_left += (guint)waits;
     }
     return jobs_left >= LEAST_BACKLOG_JOBS && work_left > least_backlog_share * work;
 }
