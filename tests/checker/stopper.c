@@ -83,7 +83,6 @@ const GpusimPolicyClass stopper_policy = {
     .name = "stopper",
     .options = (const GpusimOption *const[]){&jobs_per_gpu, NULL},
     .state_size = sizeof(guint32),
-    .has_plain_state = TRUE,
     .begin = begin,
     .schedule = schedule,
     .has_plain_state = TRUE,
