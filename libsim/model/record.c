@@ -33,10 +33,10 @@ void events_sort(GArray *events)
     g_array_sort(events, compare_events); /* which is stable */
 }
 
-static gint64 recorded_end(const GpusimTrace *trace, const Job *job)
+gint64 record_end(const Record *record, const Job *job)
 {
     if (job->fate == FATE_RUNNING)
-        return trace->last_time + 1;
+        return record->trace->last_time + 1;
     return job->end != GPUSIM_NO_TIME ? job->end : job->start + job->run_s;
 }
 
@@ -82,7 +82,7 @@ Record *record_new(const GpusimCluster *cluster, const GpusimTrace *trace)
         const Job *job = trace_job(trace, i);
         if (job->start == GPUSIM_NO_TIME)
             continue;
-        events_add_span(record->events, i, job->start, recorded_end(trace, job));
+        events_add_span(record->events, i, job->start, record_end(record, job));
         started++;
         placed += record_nodes(record, job->node_list)->len > 0;
     }

@@ -34,6 +34,9 @@ typedef struct {
 Record *record_new(const GpusimCluster *cluster, const GpusimTrace *trace);
 void record_free(Record *record);
 
+/* When a job that started gave its nodes back, or just after the trace if it was still running. */
+gint64 record_end(const Record *record, const Job *job);
+
 /* Lets everything happen up to and including `time`, which must not be earlier than the last one. */
 void record_advance(Record *record, gint64 time);
 

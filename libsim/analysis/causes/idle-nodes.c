@@ -1,53 +1,47 @@
-/* Outages and reservations that the configuration lacks: a node ran nothing while jobs that fit it waited. */
-#include "analysis/causes/inquiry.h"
+/* Nodes that were away, by name: a node ran nothing while jobs that fit it waited for other nodes. */
+#include "analysis/causes/cause.h"
 
 #include "base/words.h"
 
 enum {
-    /* Longer than a scheduler leaves a job beside an empty node between two backfill cycles. */
-    IGNORED_S = 40,
-    TOGETHER_S = 60,
+    /* Each witness costs a look at every node, so a large cluster makes do with a sample. */
+    NODE_LOOKS = 50000000,
+    FEWEST_WITNESSES = 2,
 };
+
+#define MARGIN_OVER_CHANCE 1.5
 
 /* A time in which a node was empty. */
 typedef struct {
-    gint64 from, until;
-    gboolean before_wide_job; /* the scheduler may have kept it empty on purpose */
-    gboolean used_in_replay;
     guint node;
-    gint64 first_wanted;
-    guint witnesses;
-    guint32 example; /* a job */
-    double late_s;
+    gint64 last_start, from, until;
+    const Stay *next; /* the job that ends it, or NULL */
+    guint witnesses;  /* that start at different times */
+    gboolean saw_handover; /* one of them took nodes that another job had just given back */
+    gint64 first_wanted, last_wanted;
+    double waited_s;
 } Lull;
 
 /* For each node, an array of its lulls in order. */
-static GPtrArray *find_lulls(Record *record)
+static GPtrArray *find_lulls(const History *history, guint node_count, gint64 began)
 {
-    const GpusimTrace *trace = record->trace;
-    guint count = record->cluster->node_count;
     GPtrArray *lulls = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    g_autofree guint *running = g_new0(guint, count);
-    g_autofree gint64 *since = g_new(gint64, count);
-    for (guint node = 0; node < count; node++) {
+    g_autofree Lull *open = g_new(Lull, node_count);
+    for (guint node = 0; node < node_count; node++) {
         g_ptr_array_add(lulls, g_array_new(FALSE, FALSE, sizeof(Lull)));
-        since[node] = trace_job(trace, trace->by_submit[0])->submit;
+        open[node] = (Lull){node, began, began, history->period.to + 1};
     }
-    for (guint i = 0; i < record->events->len; i++) {
-        Event event = g_array_index(record->events, Event, i);
-        const GArray *nodes = record_nodes(record, trace_job(trace, event.subject)->node_list);
-        for (guint place = 0; place < nodes->len; place++) {
-            guint node = g_array_index(nodes, guint, place);
-            Lull lull = {since[node], event.time, nodes->len > 1, .node = node};
-            if (running[node] == 0 && lull.until - lull.from > IGNORED_S)
-                g_array_append_val(g_ptr_array_index(lulls, node), lull);
-            running[node] = event.kind == JOB_STARTS ? running[node] + 1 : running[node] - 1;
-            since[node] = event.time;
+    for (const Stay *stay = history->stays; stay < history->stays + history->count; stay++)
+        for (guint i = 0; i < stay->node_count; i++) {
+            guint node = g_array_index(history->nodes, guint, stay->first_node + i);
+            if (stay->start - open[node].from > 2 * history->lag_s)
+                g_array_append_vals(lulls->pdata[node], &(Lull){node, open[node].last_start, open[node].from, stay->start, stay}, 1);
+            open[node].last_start = stay->start;
+            open[node].from = MAX(open[node].from, stay->end);
         }
-    }
-    for (guint node = 0; node < count; node++)
-        g_array_append_vals(g_ptr_array_index(lulls, node),
-                            &(Lull){since[node], trace->last_time, .node = node}, 1);
+    for (guint node = 0; node < node_count; node++)
+        if (open[node].from < open[node].until)
+            g_array_append_val(lulls->pdata[node], open[node]);
     return lulls;
 }
 
@@ -59,119 +53,141 @@ static int compare_time_with_lull(const void *time, const void *lull)
 
 static Lull *lull_at(const GPtrArray *lulls, guint node, gint64 time)
 {
-    const GArray *own = g_ptr_array_index(lulls, node);
-    return bsearch(&time, own->data, own->len, sizeof(Lull), compare_time_with_lull);
+    const GArray *own = lulls->pdata[node];
+    return own->len > 0 ? bsearch(&time, own->data, own->len, sizeof(Lull), compare_time_with_lull) : NULL;
 }
 
-static void hear_witness(const Inquiry *inquiry, const GPtrArray *lulls, const Witness *witness)
+/* The scheduler may have kept the node empty on purpose, for a wide job that this one would have delayed. */
+static gboolean was_reserved(const Lull *lull, const Stay *stay)
 {
-    const Job *job = trace_job(inquiry->schedule->trace, witness->job);
-    const Run *run = &inquiry->schedule->runs[witness->job];
-    const Bitset *usable = record_usable_nodes(inquiry->record, job);
+    return lull->next != NULL && lull->next->node_count > 1 && lull->next->eligible <= stay->start &&
+           (lull->next == stay || stay->start + stay->limit_s > lull->until);
+}
+
+static void hear_witness(const History *history, Record *record, const GPtrArray *lulls, const Stay *stay, GPtrArray *idle)
+{
+    gint64 time = stay->start - history->lag_s;
+    const Bitset *usable = record_usable_nodes(record, stay->job);
+    g_ptr_array_set_size(idle, 0);
     BITSET_FOREACH (node, usable, lulls->len) {
-        Lull *lull = lull_at(lulls, node, witness->time);
-        if (lull == NULL)
-            continue;
-        gint64 from = MAX(lull->from, job->eligible);
-        gint64 waited_s = MIN(lull->until, job->start) - MAX(from, run->start);
-        if (waited_s <= IGNORED_S ||
-            (lull->before_wide_job && run->nodes == 1 && from + run->limit_s > lull->until))
-            continue;
-        if (lull->witnesses++ == 0 || from < lull->first_wanted) {
-            lull->first_wanted = from;
-            lull->example = witness->job;
-        }
-        lull->late_s +=
-            witness->late_s * (double)waited_s / (double)(job->start - MAX(job->eligible, run->start));
+        Lull *lull = lull_at(lulls, node, time);
+        if (lull != NULL && lull->from < time - history->lag_s && !was_reserved(lull, stay))
+            g_ptr_array_add(idle, lull);
+    }
+    for (guint i = 0; idle->len >= stay->node_count && i < idle->len; i++) {
+        Lull *lull = idle->pdata[i];
+        gint64 from = MAX(lull->from, stay->ready);
+        lull->first_wanted = lull->witnesses > 0 ? MIN(lull->first_wanted, from) : from;
+        lull->waited_s += (double)(stay->start - from) / idle->len;
+        lull->witnesses += lull->witnesses == 0 || time > lull->last_wanted;
+        lull->saw_handover |= stay->freed > 0;
+        lull->last_wanted = stay->start;
     }
 }
 
-static void note_use_in_replay(const GpusimSchedule *schedule, const GPtrArray *lulls)
+static int compare_lengths(gconstpointer a, gconstpointer b)
 {
-    for (const Run *run = schedule->runs; run < schedule->runs + schedule->trace->jobs->len; run++) {
-        const Site *site = schedule_first_site(schedule, run);
-        for (gint32 i = 0; run->sites != 0 && run_started(run) && i < run->nodes;
-             i++, site = site_next(site)) {
-            Lull *lull = lull_at(lulls, site->node, run->start);
-            if (lull != NULL && run->start < lull->until - IGNORED_S)
-                lull->used_in_replay = TRUE;
-        }
+    const Lull *x = a;
+    const Lull *y = b;
+    return COMPARE(y->last_wanted - y->first_wanted, x->last_wanted - x->first_wanted);
+}
+
+/* The lulls with enough witnesses, first the one in which jobs waited for the longest time. */
+static GArray *find_suspects(const Inquiry *inquiry, const History *history)
+{
+    guint node_count = inquiry->schedule->cluster->node_count;
+    g_autoptr(GPtrArray) lulls = find_lulls(history, node_count, replay_start(inquiry->schedule->trace));
+    g_autoptr(GPtrArray) idle = g_ptr_array_new();
+    guint step = 1 + (guint)((guint64)history->count * node_count / NODE_LOOKS);
+    for (guint i = 0; i < history->count; i += step)
+        if (stay_is_witness(history, &history->stays[i]))
+            hear_witness(history, inquiry->record, lulls, &history->stays[i], idle);
+
+    GArray *suspects = g_array_new(FALSE, FALSE, sizeof(Lull));
+    for (guint node = 0; node < node_count; node++) {
+        const GArray *own = lulls->pdata[node];
+        for (guint i = 0; i < own->len; i++)
+            if (g_array_index(own, Lull, i).witnesses >= FEWEST_WITNESSES && g_array_index(own, Lull, i).saw_handover)
+                g_array_append_val(suspects, g_array_index(own, Lull, i));
     }
+    g_array_sort(suspects, compare_lengths);
+    return suspects;
 }
 
-static int compare_lulls(gconstpointer a, gconstpointer b)
+/* Whether the model has the node out of service in the middle of that time. */
+static gboolean is_known(const GpusimCluster *cluster, const Lull *lull)
 {
-    return COMPARE(((const Lull *)b)->late_s, ((const Lull *)a)->late_s);
+    gint64 time = lull->first_wanted + (lull->last_wanted - lull->first_wanted) / 2;
+    for (guint i = 0; i < cluster->outages->len; i++) {
+        const Outage *outage = &g_array_index(cluster->outages, Outage, i);
+        if (outage->node == lull->node && outage->from <= time && time < outage->until)
+            return TRUE;
+    }
+    for (guint i = 0; i < cluster->reservations->len; i++) {
+        const Reservation *reservation = &g_array_index(cluster->reservations, Reservation, i);
+        if (bitset_has(reservation->nodes, lull->node) && reservation->start <= lull->until &&
+            (reservation->repeat != REPEAT_NEVER || time < reservation->end))
+            return TRUE;
+    }
+    return FALSE;
 }
 
-static gboolean go_together(const Lull *a, const Lull *b)
+static gboolean go_together(const Lull *lead, const Lull *lull)
 {
-    gint64 a_s = a->until - a->first_wanted;
-    gint64 b_s = b->until - b->first_wanted;
-    return ABS(a->until - b->until) <= MIN(TOGETHER_S, a_s / 10) && 2 * MIN(a_s, b_s) >= MAX(a_s, b_s);
+    gint64 length_s = lead->last_wanted - lead->first_wanted;
+    return ABS(lead->last_wanted - lull->last_wanted) <= length_s / 10 &&
+           lull->last_start < lead->first_wanted + length_s / 4;
 }
 
-static char *format_time(const GpusimTrace *trace, gint64 time)
+/* Reports the first lull with those like it, which it marks as having no witnesses left. The drain began
+ * after the last start on any of the nodes, and most likely before the first of them fell empty. */
+static void report(const Inquiry *inquiry, Lull *first, const Lull *end, GPtrArray *causes)
 {
-    g_autoptr(GDateTime) date = trace->has_dates ? g_date_time_new_from_unix_utc(time) : NULL;
-    return date != NULL ? g_date_time_format(date, "%Y-%m-%dT%H:%M:%SZ")
-                        : g_strdup_printf("%" G_GINT64_FORMAT, time);
-}
-
-/* Reports the lull with those like it, which it marks as having no witnesses left. */
-static void report(Inquiry *inquiry, GArray *lulls, Lull lead)
-{
-    const GpusimCluster *cluster = inquiry->schedule->cluster;
-    const GpusimTrace *trace = inquiry->schedule->trace;
-    g_autofree Bitset *nodes = bitset_new(cluster->node_count);
-    gint64 from = lead.first_wanted;
-    gint64 until = lead.until;
-    for (Lull *lull = (Lull *)lulls->data; lull < (Lull *)lulls->data + lulls->len; lull++)
-        if (lull->witnesses > 0 && go_together(&lead, lull) && lull->until > from && lull->from < until) {
+    g_autofree Bitset *nodes = bitset_new(inquiry->schedule->cluster->node_count);
+    Lull all = *first;
+    all.waited_s = 0;
+    for (Lull *lull = first, lead = *first; lull < end; lull++)
+        if (lull->witnesses > 0 && go_together(&lead, lull)) {
             bitset_add(nodes, lull->node);
-            from = MAX(from, lull->from);
-            until = MIN(until, lull->until);
+            all.last_start = MAX(all.last_start, lull->last_start);
+            all.from = MIN(all.from, lull->from);
+            all.until = MIN(all.until, lull->until);
+            all.waited_s += lull->waited_s;
             lull->witnesses = 0;
         }
-    g_autoptr(GString) list = g_string_new(NULL);
-    cluster_append_nodes(cluster, nodes, list);
-    g_autofree char *first = format_time(trace, from);
-    g_autofree char *last = format_time(trace, until);
-    g_autofree char *command = g_strdup_printf(
-        "sacctmgr -P show event Start=%.10s > events.txt; scontrol show reservation > reservations.txt",
-        first);
-    inquiry_add_cause(
-        inquiry, "idle-nodes",
-        g_strdup_printf("Nothing ran on %s from %s to %s, while jobs that fit there (such as %s) "
-                        "waited. That suggests an outage or a reservation.",
-                        list->str, first, last, trace_job(trace, lead.example)->id),
-        g_strdup_printf("DownNodes=%s StartTime=%s EndTime=%s State=DRAIN", list->str, first, last),
-        trace->has_dates ? command : "");
+    gint64 length_s = all.last_wanted - all.first_wanted;
+    gint64 from = MAX(all.last_start + MAX(0, all.from - all.last_start) / 2, MIN(all.from, all.first_wanted - length_s) - length_s);
+    gint64 until = MIN(all.until, all.last_wanted + length_s);
+    guint count = bitset_count(nodes, inquiry->schedule->cluster->node_count);
+    GpusimCause *cause = causes_add(causes, "idle-nodes",
+                                    g_strdup_printf("%u node%s ran nothing while %u or more jobs that would have fitted waited for other nodes.",
+                                                    count, plural(count), all.witnesses),
+                                    format_drain(inquiry->schedule, nodes, from, until), "sacctmgr -P show event");
+    cause->from = from;
+    cause->to = until;
+    cause->share = inquiry_share(inquiry, all.waited_s);
 }
 
-void find_idle_nodes(Inquiry *inquiry)
+/* Lulls that the model accounts for are dropped. The rest of the replay's show how long chance makes them. */
+static GArray *find_unknown_suspects(const Inquiry *inquiry, const History *history)
 {
-    g_autoptr(GPtrArray) lulls = find_lulls(inquiry->record);
-    note_use_in_replay(inquiry->schedule, lulls);
-    for (guint i = 0; i < inquiry->witnesses->len; i++) {
-        const Witness *witness = &g_array_index(inquiry->witnesses, Witness, i);
-        if (witness->had_room && !witness->explained)
-            hear_witness(inquiry, lulls, witness);
-    }
+    GArray *suspects = find_suspects(inquiry, history);
+    guint kept = 0;
+    for (guint i = 0; i < suspects->len; i++)
+        if (!is_known(inquiry->schedule->cluster, &g_array_index(suspects, Lull, i)))
+            g_array_index(suspects, Lull, kept++) = g_array_index(suspects, Lull, i);
+    return g_array_set_size(suspects, kept);
+}
 
-    g_autoptr(GArray) wanted = g_array_new(FALSE, FALSE, sizeof(Lull));
-    for (guint node = 0; node < lulls->len; node++) {
-        const GArray *own = g_ptr_array_index(lulls, node);
-        for (guint i = 0; i < own->len; i++)
-            if (g_array_index(own, Lull, i).witnesses > 0)
-                g_array_append_val(wanted, g_array_index(own, Lull, i));
-    }
-    g_array_sort(wanted, compare_lulls);
-    for (guint i = 0, found = 0; i < wanted->len && found < MOST_CAUSES_OF_A_KIND; i++) {
-        Lull lull = g_array_index(wanted, Lull, i);
-        if (lull.witnesses > 0 && lull.used_in_replay && lull.late_s > inquiry->least_late_s) {
-            report(inquiry, wanted, lull);
-            found++;
-        }
-    }
+void find_idle_nodes(const Inquiry *inquiry, GPtrArray *causes)
+{
+    g_autoptr(GArray) by_chance = find_unknown_suspects(inquiry, inquiry->replayed);
+    g_autoptr(GArray) suspects = find_unknown_suspects(inquiry, inquiry->real);
+    const Lull *longest = by_chance->len > 0 ? &g_array_index(by_chance, Lull, 0) : NULL;
+    double least_s = longest != NULL ? MARGIN_OVER_CHANCE * (double)(longest->last_wanted - longest->first_wanted) : 0;
+    Lull *all = (Lull *)suspects->data;
+    for (guint i = 0; i < suspects->len && causes->len < 4 * MOST_EVENTS; i++)
+        if (all[i].witnesses > 0 && (double)(all[i].last_wanted - all[i].first_wanted) > least_s)
+            report(inquiry, &all[i], all + suspects->len, causes);
+    causes_keep_largest_events(causes);
 }

@@ -1,6 +1,6 @@
 /* Causes that show in the inputs alone: jobs that the configuration refuses, and files that were not given.
  */
-#include "analysis/causes/inquiry.h"
+#include "analysis/causes/cause.h"
 
 #include "base/duration.h"
 #include "base/words.h"
@@ -23,8 +23,13 @@ static char *longer_max_time(const GpusimSchedule *schedule, const Job *rejected
     return g_strdup_printf("PartitionName=%s MaxTime=%s", cluster->partitions[partition].name, limit);
 }
 
+enum {
+    MOST_REASONS = 5
+};
+
 typedef struct {
     guint jobs, first;
+    double waited_s;
 } Refusals;
 
 static int compare_refusals(const void *a, const void *b)
@@ -41,21 +46,26 @@ void find_rejections(Inquiry *inquiry)
     g_autofree Refusals *by_reason = g_new0(Refusals, reasons);
     for (guint i = 0; i < schedule->trace->jobs->len; i++) {
         const Run *run = &schedule->runs[i];
-        if ((run->state == RUN_REJECTED || run->state == RUN_NEVER_STARTED) &&
-            job_ran(trace_job(schedule->trace, i)) && by_reason[run->reason].jobs++ == 0)
-            by_reason[run->reason].first = i;
+        const Job *job = trace_job(schedule->trace, i);
+        if ((run->state != RUN_REJECTED && run->state != RUN_NEVER_STARTED) || !job_ran(job))
+            continue;
+        Refusals *alike = &by_reason[run->reason];
+        alike->first = alike->jobs++ == 0 ? i : alike->first;
+        if (job->start != GPUSIM_NO_TIME && job->eligible != GPUSIM_NO_TIME)
+            alike->waited_s += (double)MAX(0, job->start - job->eligible);
     }
     qsort(by_reason, reasons, sizeof *by_reason, compare_refusals);
-    for (guint i = 0; i < MIN(reasons, MOST_CAUSES_OF_A_KIND) && by_reason[i].jobs > 0; i++) {
+    for (guint i = 0; i < MIN(reasons, MOST_REASONS) && by_reason[i].jobs > 0; i++) {
         const Job *job = trace_job(schedule->trace, by_reason[i].first);
         const char *reason = names_text(schedule->reasons, schedule->runs[by_reason[i].first].reason);
-        inquiry_add_cause(
-            inquiry, "rejected",
+        GpusimCause *cause = causes_add(
+            inquiry->contradictions, "rejected",
             g_strdup_printf("The replay cannot run %u job%s that really ran (such as %s)%s%s. The "
                             "configuration may have changed since.",
                             by_reason[i].jobs, plural(by_reason[i].jobs), job->id,
                             *reason != '\0' ? ": " : "", reason),
             longer_max_time(schedule, job), "scontrol show partition; scontrol show node");
+        cause->share = inquiry_share(inquiry, by_reason[i].waited_s);
     }
 }
 
@@ -131,16 +141,15 @@ static const struct {
      "The trace has no time limits, on which backfill depends. Add Timelimit to sacct's fields.", ""},
 };
 
-void find_missing_data(Inquiry *inquiry)
+void find_missing_data(const Inquiry *inquiry, GPtrArray *causes)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(omissions); i++)
         if (omissions[i].applies(inquiry->schedule->cluster, inquiry->schedule->trace))
-            inquiry_add_cause(inquiry, "missing-data", g_strdup(omissions[i].finding), NULL,
+            causes_add(causes, "missing-data", g_strdup(omissions[i].finding), NULL,
                               omissions[i].command);
-    if (inquiry->record != NULL && !inquiry->record->is_whole)
-        inquiry_add_cause(
-            inquiry, "missing-data",
-            g_strdup("The trace does not name this cluster's nodes, so outages cannot be seen in it. "
+    if (!inquiry->record->is_whole)
+        causes_add(causes, "missing-data",
+            g_strdup("The trace does not name this cluster's nodes, so it cannot show which were away. "
                      "Add NodeList to sacct's fields."),
             NULL, "");
 }

@@ -1,35 +1,53 @@
-/* The search for what makes a replay differ from the real cluster. Its evidence is the jobs that really
- * started well after the replay started them. */
+/* The search of the record for what the real cluster had and the model lacks. `validate` shows what it finds,
+ * and `calibrate` chooses among it.
+ *
+ * The evidence is jobs that waited although there seemed to be room for them. Each search finds a cause in
+ * the record alone, and then leaves it out if the replay shows that the model has it already. */
 #pragma once
 
+#include "analysis/causes/history.h"
 #include "analysis/validation.h"
-#include "model/record.h"
-
-enum {
-    MOST_CAUSES_OF_A_KIND = 5
-};
-
-/* Such a job, at one moment of the wait that the replay lacks. */
-typedef struct {
-    guint32 job;
-    gint64 time;
-    double late_s;      /* by how much it was later; in a sample, with that of the jobs that it stands for */
-    gboolean had_room;  /* whether the real cluster could have held it then, or the trace cannot tell */
-    gboolean explained; /* by a cause already found */
-} Witness;
 
 typedef struct {
     const GpusimSchedule *schedule;
     Record *record;
-    GArray *witnesses;   /* of Witness, in order of time */
-    double least_late_s; /* what a cause must explain to be worth naming */
-    GPtrArray *causes;
+    History *real, *replayed;
+
+    /* Of GpusimCause. The jobs that these account for are no witnesses to anything else. */
+    GPtrArray *clock_rules, *limits, *stops;
+    GPtrArray *contradictions; /* what the record shows against the site's own files */
 } Inquiry;
 
-/* Takes over `finding` and `change`, which may be NULL. */
-void inquiry_add_cause(Inquiry *inquiry, const char *kind, char *finding, char *change, const char *command);
+/* The schedule must outlive it. */
+Inquiry *inquiry_new(const GpusimSchedule *schedule);
+void inquiry_free(Inquiry *inquiry);
 
-void find_rejections(Inquiry *inquiry);
+/* These fill in the inquiry, in this order. */
+void find_clock_rules(Inquiry *inquiry);
+void find_usable_sizes(Inquiry *inquiry);
 void find_limits(Inquiry *inquiry);
-void find_idle_nodes(Inquiry *inquiry);
-void find_missing_data(Inquiry *inquiry);
+void find_stops(Inquiry *inquiry);
+void find_broken_limits(Inquiry *inquiry);
+void find_rejections(Inquiry *inquiry);
+
+/* The rest add to an array of causes, and change nothing. */
+
+/* Times in which fewer nodes were in service. A `coarseness` of 1 takes all that stands out from chance. A
+ * drained node goes on with its jobs, so the drain begins `lead` times their mean remaining time earlier. */
+void find_absences(const Inquiry *inquiry, double coarseness, double lead, GPtrArray *causes);
+
+/* The same node by node, where the trace has node lists. */
+void find_idle_nodes(const Inquiry *inquiry, GPtrArray *causes);
+
+void find_turnaround(const Inquiry *inquiry, GPtrArray *causes);
+void find_queue_order(const Inquiry *inquiry, GPtrArray *causes);
+void find_missing_data(const Inquiry *inquiry, GPtrArray *causes);
+
+/* The share of the recorded waiting that no limit or stop accounts for, and that ended in a start with no
+ * visible reason: most of the pool stood idle, and no job had just ended. */
+double find_baffling_share(const Inquiry *inquiry);
+
+/* The lines, each followed by "; ", without which Slurm would ignore a limit's line. The caller frees it. */
+char *lines_to_enforce(const GpusimCluster *cluster, const char *limit_lines);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inquiry, inquiry_free)

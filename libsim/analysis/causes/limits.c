@@ -1,257 +1,240 @@
-/* Limits that the configuration lacks: somebody never passes an amount, which the replay does pass, and
- * their jobs wait beside idle resources just when one more would pass it. */
-#include "analysis/causes/inquiry.h"
-
+/* Limits that the configuration lacks: somebody never passes an amount, and their jobs wait beside idle nodes
+ * until one of their own ends. Jobs that depend on each other look the same, and wait the same. */
+#include "analysis/causes/cause.h"
+#include "analysis/causes/ceiling.h"
+#include "analysis/causes/scopes.h"
+#include "base/duration.h"
 #include "base/words.h"
 
-/* Of the jobs under a limit that waited beside idle resources, at least this share must have met it. */
-#define LEAST_SHARE_AT_LIMIT 0.5
+#include <math.h>
 
-typedef enum {
-    GPUS,
-    JOBS,
-    CPUS,
-    RESOURCE_COUNT
-} Resource;
+/* A limit with dates lasts for a week at least, or for this share of a shorter history. A shorter one would
+ * only copy what became of a few jobs. */
+#define LEAST_SHARE_OF_HISTORY 0.25
 
-static const char *const nouns[RESOURCE_COUNT] = {"GPU", "running job", "CPU"};
-
-#define SHOW_QOS "sacctmgr -P show qos > qos.txt"
-#define SHOW_BOTH "sacctmgr -P show assoc > assoc.txt; " SHOW_QOS
-
-/* A limit is set on its owner, and counts what the owner holds in all or what each user holds. Where two
- * explain as much, the earlier row wins. */
+/* A limit that may hold. */
 typedef struct {
-    const char *entity;
-    gsize owner; /* the offset of a Name in Job */
-    gboolean per_user;
-    guint fewest_witnesses; /* many users together meet their peak by chance more easily than one does */
-    const char *subject;
-    const char *settings[RESOURCE_COUNT];
-    const char *command;
-} Scope;
-
-static const Scope scopes[] = {
-    {"User",
-     offsetof(Job, user),
-     FALSE,
-     2,
-     "User",
-     {"GrpTRES=gres/gpu", "MaxJobs", "GrpTRES=cpu"},
-     SHOW_BOTH},
-    {"QOS",
-     offsetof(Job, qos),
-     TRUE,
-     2,
-     "A user of QOS",
-     {"MaxTRESPerUser=gres/gpu", "MaxJobsPerUser", "MaxTRESPerUser=cpu"},
-     SHOW_QOS},
-    {"Account",
-     offsetof(Job, account),
-     FALSE,
-     10,
-     "Account",
-     {"GrpTRES=gres/gpu", "GrpJobs", "GrpTRES=cpu"},
-     SHOW_BOTH},
-    {"QOS", offsetof(Job, qos), FALSE, 10, "QOS", {"GrpTRES=gres/gpu", "GrpJobs", "GrpTRES=cpu"}, SHOW_QOS},
-};
-
-typedef struct {
-    gint64 of[RESOURCE_COUNT];
-} Amounts;
-
-/* A job, as one scope sees it. Owners and holders are numbered from 0. */
-typedef struct {
-    guint32 owner, holder;
-    gint32 gpus, cpus;
-} Member;
-
-/* The peak that one owner really reached, taken as a limit. */
-typedef struct {
-    const Scope *scope;
-    Name owner;
+    const ScopeView *view;
+    const Owner *owner;
     Resource resource;
-    gint64 peak;
-    GArray *witnesses; /* the indices of those that it would have held back */
+    double votes;
 } Suspect;
 
-static gint64 amount_of(const Member *member, Resource resource)
+static gboolean is_for_each(const LimitScope *scope)
 {
-    return resource == GPUS ? member->gpus : resource == CPUS ? member->cpus : 1;
+    return scope->owner != scope->holder;
 }
 
-static guint32 number_of(GHashTable *numbers, gint64 key)
+/* The jobs of many users wait for many reasons, so those that a common limit misses count little against it. */
+static CeilingRules rules_for(const History *history, const LimitScope *scope)
 {
-    gpointer number = NULL;
-    if (!g_hash_table_lookup_extended(numbers, &key, NULL, &number)) {
-        gint64 *kept = g_new(gint64, 1);
-        *kept = key;
-        number = GUINT_TO_POINTER(g_hash_table_size(numbers));
-        g_hash_table_insert(numbers, kept, number);
+    double cost = CLAMP(history->count / 100.0, 0.9, 3.5);
+    return is_for_each(scope) ? (CeilingRules){2 * cost, 0.02, INFINITY}
+                              : (CeilingRules){scope->owner == PARTY_USER ? cost : 2 * cost, 0.5, INFINITY};
+}
+
+static GArray *gather_sightings(const History *history, const Suspect *suspect)
+{
+    const GArray *places = suspect->owner->real;
+    GArray *sightings = g_array_sized_new(FALSE, FALSE, sizeof(Sighting), places->len);
+    for (guint i = 0; i < places->len; i++) {
+        Stay *stay = &history->stays[g_array_index(places, guint, i)];
+        const Holding *holding = &suspect->view->real[stay - history->stays];
+        Sighting sighting = {stay, stay->amounts[suspect->resource], holding->held[suspect->resource], holding->freed[suspect->resource]};
+        sighting.is_witness = stay_is_witness(history, stay) && stay_had_room(stay) && sighting.own > 0;
+        g_array_append_val(sightings, sighting);
     }
-    return GPOINTER_TO_UINT(number);
+    return sightings;
 }
 
+/* Between the starts that pass the level. An open end is GPUSIM_NO_TIME. */
+static TimeRange find_dates(const GArray *sightings, const Ceiling *ceiling)
+{
+    const Sighting *all = (const Sighting *)sightings->data;
+    return (TimeRange){ceiling->from > 0 ? all[ceiling->from - 1].stay->start + 1 : GPUSIM_NO_TIME,
+                       ceiling->until < sightings->len ? all[ceiling->until].stay->start : GPUSIM_NO_TIME};
+}
+
+static TimeRange closed(TimeRange dates, TimeRange period)
+{
+    return (TimeRange){dates.from != GPUSIM_NO_TIME ? dates.from : MIN(period.from, dates.to != GPUSIM_NO_TIME ? dates.to : period.from),
+                       dates.to != GPUSIM_NO_TIME ? dates.to : period.to + 1};
+}
+
+/* How many holders, such as users, have jobs that vote for the ceiling. */
+static guint count_holders(const History *history, const Suspect *suspect, const GArray *sightings, const Ceiling *ceiling)
+{
+    g_autoptr(GHashTable) holders = g_hash_table_new(NULL, NULL);
+    for (guint i = ceiling->first; i <= ceiling->last; i++) {
+        const Sighting *sighting = &g_array_index(sightings, Sighting, i);
+        if (sighting_votes_for(sighting, ceiling->level))
+            g_hash_table_add(holders, GUINT_TO_POINTER(suspect->view->holders[sighting->stay - history->stays]));
+    }
+    return g_hash_table_size(holders);
+}
+
+static GArray *find_credible_ceilings(const History *history, const Suspect *suspect, const GArray *sightings)
+{
+    const LimitScope *scope = suspect->owner->scope;
+    GArray *ceilings = find_ceilings(history, sightings, rules_for(history, scope));
+    double least_s = MIN(7 * DAY_S, LEAST_SHARE_OF_HISTORY * (double)(history->period.to - history->period.from));
+    for (guint i = ceilings->len; i-- > 0;) {
+        const Ceiling *ceiling = &g_array_index(ceilings, Ceiling, i);
+        TimeRange dates = closed(find_dates(sightings, ceiling), history->period);
+        /* Over a short time, somebody is always at the highest peak. */
+        if ((double)(dates.to - dates.from) < (is_for_each(scope) ? 3 : 1) * least_s ||
+            (is_for_each(scope) && count_holders(history, suspect, sightings, ceiling) < 2))
+            g_array_remove_index(ceilings, i);
+    }
+    return ceilings;
+}
+
+/* What one holder has running and waiting, while the owner's jobs are gone through in order of time. */
 typedef struct {
-    Member *members; /* by job */
-    guint holders, owners;
-} Census;
+    double held, waiting, wanted;
+    gint64 since, last_held_back;
+} Ledger;
 
-static Census take_census(const GpusimTrace *trace, const Scope *scope)
+enum {
+    JOB_ARRIVES = JOB_STARTS + 1
+};
+
+/* Returns the waiting at the limit, and notes in each stay until when it was held back. */
+static double hold_back(const History *history, const Suspect *suspect, double level, TimeRange dates)
 {
-    g_autoptr(GHashTable) owners = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    g_autoptr(GHashTable) holders = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    Member *members = g_new0(Member, trace->jobs->len);
-    for (guint i = 0; i < trace->jobs->len; i++) {
-        const Job *job = trace_job(trace, i);
-        Totals held = request_held(trace_request(trace, job));
-        guint32 owner = number_of(owners, G_STRUCT_MEMBER(Name, job, scope->owner));
-        guint32 holder = scope->per_user ? number_of(holders, (gint64)owner << 32 | job->user) : owner;
-        members[i] = (Member){owner, holder, (gint32)count_gpus(held.gpus), held.cpus};
+    g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(Event));
+    guint last_holder = 0;
+    for (guint i = 0; i < suspect->owner->real->len; i++) {
+        guint place = g_array_index(suspect->owner->real, guint, i);
+        const Stay *stay = &history->stays[place];
+        events_add_span(events, place, stay->start, stay->end);
+        if (stay->ready < stay->start && stay->end > stay->start)
+            g_array_append_vals(events, &(Event){stay->ready, JOB_ARRIVES, place}, 1);
+        last_holder = MAX(last_holder, suspect->view->holders[place]);
     }
-    return (Census){members, g_hash_table_size(scope->per_user ? holders : owners),
-                    g_hash_table_size(owners)};
-}
-
-/* Returns each owner's peak. Notes in `wanted` what each witness's holder would have held with it. */
-static Amounts *find_peaks(const Census *census, const GArray *events, const GArray *witnesses,
-                           Amounts *wanted)
-{
-    Amounts *peaks = g_new0(Amounts, census->owners);
-    g_autofree Amounts *held = g_new0(Amounts, census->holders);
-    guint next = 0;
-    for (guint i = 0; i < events->len; i++) {
-        Event event = g_array_index(events, Event, i);
-        for (; wanted != NULL && next < witnesses->len &&
-               g_array_index(witnesses, Witness, next).time < event.time;
-             next++) {
-            const Member *waiting = &census->members[g_array_index(witnesses, Witness, next).job];
-            for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
-                wanted[next].of[resource] = held[waiting->holder].of[resource] + amount_of(waiting, resource);
+    events_sort(events);
+    g_autofree Ledger *ledgers = g_new0(Ledger, last_holder + 1);
+    double waited_s = 0;
+    for (const Event *event = (Event *)events->data; event < (Event *)events->data + events->len; event++) {
+        Stay *stay = &history->stays[event->subject];
+        Ledger *own = &ledgers[suspect->view->holders[event->subject]];
+        double amount = stay->amounts[suspect->resource];
+        double length_s = overlap_s(dates, own->since, event->time);
+        if (own->waiting > 0 && own->held + own->wanted / own->waiting > level + 1e-6 && length_s > 0) {
+            waited_s += own->waiting * length_s;
+            own->last_held_back = event->time;
         }
-        const Member *member = &census->members[event.subject];
-        for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
-            gint64 *now = &held[member->holder].of[resource];
-            *now += event.kind == JOB_STARTS ? amount_of(member, resource) : -amount_of(member, resource);
-            peaks[member->owner].of[resource] = MAX(peaks[member->owner].of[resource], *now);
-        }
+        own->since = event->time;
+        double joins = event->kind == JOB_ARRIVES ? 1 : event->kind == JOB_STARTS && stay->ready < stay->start ? -1 : 0;
+        own->waiting += joins;
+        own->wanted += joins * amount;
+        own->held += event->kind == JOB_STARTS ? amount : event->kind == JOB_ENDS ? -amount : 0;
+        if (event->kind == JOB_STARTS)
+            stay->ready = MAX(stay->ready, own->last_held_back);
     }
-    return peaks;
+    return waited_s;
 }
 
-static void add_suspects(const Inquiry *inquiry, const Scope *scope, const GArray *replayed, GArray *suspects)
+static gboolean replay_passes(const History *replayed, const Suspect *suspect, double level, TimeRange dates)
 {
-    const GpusimTrace *trace = inquiry->schedule->trace;
-    const GArray *witnesses = inquiry->witnesses;
-    Census census = take_census(trace, scope);
-    g_autofree Amounts *wanted = g_new0(Amounts, witnesses->len);
-    g_autofree Amounts *real = find_peaks(&census, inquiry->record->events, witnesses, wanted);
-    g_autofree Amounts *simulated = find_peaks(&census, replayed, witnesses, NULL);
-
-    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
-        g_autofree Suspect *own = g_new0(Suspect, census.owners);
-        g_autofree guint *beside_room = g_new0(guint, census.owners);
-        for (guint i = 0; i < witnesses->len; i++) {
-            const Witness *witness = &g_array_index(witnesses, Witness, i);
-            guint32 owner = census.members[witness->job].owner;
-            Name name = G_STRUCT_MEMBER(Name, trace_job(trace, witness->job), scope->owner);
-            gint64 peak = real[owner].of[resource];
-            if (name == 0 || !witness->had_room || simulated[owner].of[resource] <= peak)
-                continue;
-            beside_room[owner] += amount_of(&census.members[witness->job], resource) > 0;
-            if (wanted[i].of[resource] <= peak)
-                continue;
-            if (own[owner].witnesses == NULL)
-                own[owner] = (Suspect){scope, name, resource, peak, g_array_new(FALSE, FALSE, sizeof(guint))};
-            g_array_append_val(own[owner].witnesses, i);
-        }
-        for (guint owner = 0; owner < census.owners; owner++)
-            if (own[owner].witnesses != NULL &&
-                own[owner].witnesses->len >= LEAST_SHARE_AT_LIMIT * beside_room[owner])
-                g_array_append_val(suspects, own[owner]);
-            else if (own[owner].witnesses != NULL)
-                g_array_unref(own[owner].witnesses);
+    for (guint i = 0; i < suspect->owner->replayed->len; i++) {
+        guint place = g_array_index(suspect->owner->replayed, guint, i);
+        gint64 start = replayed->stays[place].start;
+        if (start >= dates.from && start < dates.to && suspect->view->replayed[place].held[suspect->resource] > level + 1e-6)
+            return TRUE;
     }
-    g_free(census.members);
+    return FALSE;
 }
 
-static Witness *witness_of(const Inquiry *inquiry, const Suspect *suspect, guint index)
+static char *describe(const Suspect *suspect, const Ceiling *ceiling, guint holders, gboolean has_dates)
 {
-    return &g_array_index(inquiry->witnesses, Witness, g_array_index(suspect->witnesses, guint, index));
+    const LimitScope *scope = suspect->owner->scope;
+    g_autofree char *amount = format_amount(suspect->resource, ceiling->level);
+    g_autofree char *whose = is_for_each(scope) ? g_strdup_printf(" of %u %ss", holders, scope->holder == PARTY_USER ? "user" : "account") : g_strdup("");
+    return g_strdup_printf("%s %s %s more than %s%s, and %u job%s%s waited at that mark beside idle nodes.%s", scope->subject,
+                           suspect->owner->name, is_for_each(scope) ? "has" : "never has", amount, has_dates ? " in this time" : "",
+                           ceiling->witnesses, plural(ceiling->witnesses), whose,
+                           scope->owner == PARTY_USER ? " That is a limit, or jobs that depend on each other." : "");
 }
 
-/* The waiting that it explains and no other cause does; 0 if too few jobs show it. */
-static double weigh(const Inquiry *inquiry, const Suspect *suspect)
+static void accuse(Inquiry *inquiry, const Suspect *suspect, const GArray *sightings, const Ceiling *ceiling)
 {
-    double late_s = 0;
-    guint count = 0;
-    for (guint i = 0; i < suspect->witnesses->len; i++)
-        if (!witness_of(inquiry, suspect, i)->explained) {
-            late_s += witness_of(inquiry, suspect, i)->late_s;
-            count++;
-        }
-    return count >= suspect->scope->fewest_witnesses ? late_s : 0;
+    const History *real = inquiry->real;
+    TimeRange dates = find_dates(sightings, ceiling);
+    guint holders = count_holders(real, suspect, sightings, ceiling);
+    for (guint i = ceiling->first; i <= ceiling->last; i++)
+        g_array_index(sightings, Sighting, i).stay->is_explained |= sighting_votes_for(&g_array_index(sightings, Sighting, i), ceiling->level);
+    double waited_s = hold_back(real, suspect, ceiling->level, closed(dates, real->period));
+    if (!replay_passes(inquiry->replayed, suspect, ceiling->level, closed(dates, real->period)))
+        return;
+
+    gboolean has_dates = dates.from != GPUSIM_NO_TIME || dates.to != GPUSIM_NO_TIME;
+    g_autofree char *finding = describe(suspect, ceiling, holders, has_dates);
+    double stated = owner_stated_limit(suspect->owner, inquiry->schedule->cluster, suspect->resource);
+    const char *command = suspect->owner->scope->owner >= PARTY_QOS ? "sacctmgr -P show qos > qos.txt" : "sacctmgr -P show assoc > assoc.txt; sacctmgr -P show qos > qos.txt";
+    GpusimCause *cause =
+        isnan(stated) || !inquiry->schedule->cluster->accounting.enforces_limits
+            ? causes_add(inquiry->limits, "limit", g_steal_pointer(&finding),
+                         owner_format_limit(suspect->owner, inquiry->schedule, suspect->resource, ceiling->level, dates), command)
+            : causes_add(inquiry->contradictions, "limit", g_strdup_printf("%s The site's files put that limit at %.0f.", finding, stated), NULL, command);
+    cause->share = inquiry_share(inquiry, waited_s);
 }
 
-/* Slurm ignores a limit unless limits are enforced and what it counts is tracked. */
-static char *change_for(const Accounting *accounting, const Suspect *suspect, const char *name)
+/* Returns the votes for the suspect's ceilings. With `accuses`, they become causes. */
+static double examine(Inquiry *inquiry, const Suspect *suspect, gboolean accuses)
 {
-    GString *line = g_string_new(accounting->enforces_limits ? "" : "AccountingStorageEnforce=limits; ");
-    if (suspect->resource == GPUS && accounting->tracked_tres != NULL &&
-        word_index(accounting->tracked_tres, ',', "gres/gpu") < 0)
-        g_string_append(line, "AccountingStorageTRES=gres/gpu; ");
-    g_string_append_printf(line, "%s=%s %s=%" G_GINT64_FORMAT, suspect->scope->entity, name,
-                           suspect->scope->settings[suspect->resource], suspect->peak);
-    return g_string_free(line, FALSE);
+    g_autoptr(GArray) sightings = gather_sightings(inquiry->real, suspect);
+    guint handovers = 0;
+    for (guint i = 0; i < sightings->len; i++)
+        handovers += g_array_index(sightings, Sighting, i).is_witness && g_array_index(sightings, Sighting, i).freed > 0;
+    g_autoptr(GArray) ceilings = handovers >= 2 ? find_credible_ceilings(inquiry->real, suspect, sightings) : NULL;
+    double votes = 0;
+    for (guint i = 0; ceilings != NULL && i < ceilings->len; i++) {
+        votes += g_array_index(ceilings, Ceiling, i).votes - rules_for(inquiry->real, suspect->owner->scope).ceiling_cost / 2;
+        if (accuses)
+            accuse(inquiry, suspect, sightings, &g_array_index(ceilings, Ceiling, i));
+    }
+    return votes;
 }
 
-static void accuse(Inquiry *inquiry, const Suspect *suspect)
+/* A group with nearly all jobs that keeps under an amount of hardware shows a smaller machine just as well.
+ * A limit on nodes counts each once, however many jobs are on it, so it is sought only where they are not shared. */
+static gboolean is_possible(const Inquiry *inquiry, const Owner *owner, Resource resource)
 {
-    const GpusimTrace *trace = inquiry->schedule->trace;
-    const Scope *scope = suspect->scope;
-    const char *name = trace_text(trace, suspect->owner);
-    for (guint i = 0; i < suspect->witnesses->len; i++)
-        witness_of(inquiry, suspect, i)->explained = TRUE;
-    inquiry_add_cause(inquiry, "limit",
-                      g_strdup_printf("%s %s never has more than %" G_GINT64_FORMAT
-                                      " %s%s, and %u or more jobs (such as %s) "
-                                      "waited at that mark%s. That suggests a limit.",
-                                      scope->subject, name, suspect->peak, nouns[suspect->resource],
-                                      plural(suspect->peak), suspect->witnesses->len,
-                                      trace_job(trace, witness_of(inquiry, suspect, 0)->job)->id,
-                                      inquiry->record->is_whole ? " beside idle resources" : ""),
-                      change_for(&inquiry->schedule->cluster->accounting, suspect, name), scope->command);
+    const LimitScope *scope = owner->scope;
+    const GpusimCluster *cluster = inquiry->schedule->cluster;
+    gboolean has_all_jobs = owner->real->len > 0.9 * inquiry->real->count;
+    if (*owner->name == '\0' || strpbrk(owner->name, "\";,\n") != NULL || (resource == RESOURCE_NODES && cluster->cpu_unit != UNIT_NODE))
+        return FALSE;
+    if (scope->owner == PARTY_PARTITION)
+        return !has_all_jobs && !cluster->takes_any_partition;
+    if (scope->owner == PARTY_SITE)
+        return resource == RESOURCE_JOBS;
+    return is_for_each(scope) || scope->owner == PARTY_USER || !has_all_jobs;
 }
 
-static void suspect_clear(gpointer suspect)
+static int compare_suspects(gconstpointer a, gconstpointer b)
 {
-    g_array_unref(((Suspect *)suspect)->witnesses);
+    return COMPARE(((const Suspect *)b)->votes, ((const Suspect *)a)->votes);
 }
 
+/* The best supported limit goes first, and the next has only the witnesses that it leaves. */
 void find_limits(Inquiry *inquiry)
 {
-    const GpusimSchedule *schedule = inquiry->schedule;
-    g_autoptr(GArray) replayed =
-        g_array_sized_new(FALSE, FALSE, sizeof(Event), 2 * schedule->trace->jobs->len);
-    for (guint32 i = 0; i < schedule->trace->jobs->len; i++)
-        if (trace_job(schedule->trace, i)->start != GPUSIM_NO_TIME)
-            events_add_span(replayed, i, schedule->runs[i].start, schedule->runs[i].end);
-    events_sort(replayed);
-
+    g_autoptr(GPtrArray) views = g_ptr_array_new_with_free_func((GDestroyNotify)scope_view_free);
     g_autoptr(GArray) suspects = g_array_new(FALSE, FALSE, sizeof(Suspect));
-    g_array_set_clear_func(suspects, suspect_clear);
-    for (gsize i = 0; i < G_N_ELEMENTS(scopes); i++)
-        add_suspects(inquiry, &scopes[i], replayed, suspects);
-
-    for (int found = 0; found < MOST_CAUSES_OF_A_KIND; found++) {
-        const Suspect *best = NULL;
-        double most_s = inquiry->least_late_s;
-        for (guint i = 0; i < suspects->len; i++) {
-            double late_s = weigh(inquiry, &g_array_index(suspects, Suspect, i));
-            best = late_s > most_s ? &g_array_index(suspects, Suspect, i) : best;
-            most_s = MAX(most_s, late_s);
-        }
-        if (best != NULL)
-            accuse(inquiry, best);
+    for (const LimitScope *scope = limit_scopes; scope->entity != NULL; scope++) {
+        ScopeView *view = scope_view_new(scope, inquiry->schedule, inquiry->real, inquiry->replayed);
+        g_ptr_array_add(views, view);
+        for (guint i = 0; i < view->owners->len; i++)
+            for (Resource resource = 0; resource < LIMITED_RESOURCES; resource++) {
+                Suspect suspect = {view, &g_array_index(view->owners, Owner, i), resource};
+                if (is_possible(inquiry, suspect.owner, resource) && (suspect.votes = examine(inquiry, &suspect, FALSE)) > 0)
+                    g_array_append_val(suspects, suspect);
+            }
     }
+    g_array_sort(suspects, compare_suspects);
+    for (guint i = 0; i < suspects->len; i++)
+        examine(inquiry, &g_array_index(suspects, Suspect, i), TRUE);
+    causes_rank(inquiry->limits);
 }

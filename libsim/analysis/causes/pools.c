@@ -1,0 +1,134 @@
+#include "analysis/causes/pools.h"
+
+#include "base/words.h"
+
+#include <string.h>
+
+/* A partition with less of the work, such as one for administrators, does not join two pools into one. */
+#define LEAST_SHARE_TO_JOIN 0.02
+
+typedef struct {
+    guint partition;
+    double work;
+} PartitionWork;
+
+static int compare_work(const void *a, const void *b)
+{
+    const PartitionWork *x = a;
+    const PartitionWork *y = b;
+    return x->work != y->work ? COMPARE(y->work, x->work) : COMPARE(x->partition, y->partition);
+}
+
+/* The busiest first, each with its share of the work. */
+static PartitionWork *rank_partitions(const GpusimSchedule *schedule)
+{
+    guint count = schedule->cluster->partition_count;
+    PartitionWork *ranked = g_new0(PartitionWork, count);
+    double total = 1;
+    for (guint i = 0; i < schedule->trace->jobs->len; i++) {
+        const Run *run = &schedule->runs[i];
+        double work = (double)trace_job(schedule->trace, i)->run_s * MAX(1, run->cpus);
+        ranked[run->partition >= 0 ? (guint)run->partition : schedule->cluster->default_partition].work += work;
+        total += work;
+    }
+    for (guint i = 0; i < count; i++)
+        ranked[i] = (PartitionWork){i, ranked[i].work / total};
+    qsort(ranked, count, sizeof *ranked, compare_work);
+    return ranked;
+}
+
+/* Gives each partition the number of the busiest partition of its pool. */
+static guint *find_leaders(const GpusimSchedule *schedule, const PartitionWork *ranked)
+{
+    const GpusimCluster *cluster = schedule->cluster;
+    guint *leaders = g_new(guint, cluster->partition_count);
+    for (guint i = 0; i < cluster->partition_count; i++) {
+        guint own = ranked[i].partition;
+        leaders[own] = own;
+        for (guint j = 0; j < i && ranked[j].work >= LEAST_SHARE_TO_JOIN; j++) {
+            guint other = leaders[ranked[j].partition];
+            if (!bitset_overlaps(cluster->partitions[own].nodes, cluster->partitions[ranked[j].partition].nodes,
+                                 cluster->node_count))
+                continue;
+            if (leaders[own] == own)
+                leaders[own] = other;
+            for (guint k = 0; k < i && ranked[i].work >= LEAST_SHARE_TO_JOIN; k++)
+                if (leaders[ranked[k].partition] == other)
+                    leaders[ranked[k].partition] = leaders[own];
+        }
+    }
+    return leaders;
+}
+
+void divide_into_pools(History *history, const GpusimSchedule *schedule)
+{
+    const GpusimCluster *cluster = schedule->cluster;
+    g_autofree PartitionWork *ranked = rank_partitions(schedule);
+    g_autofree guint *leaders = find_leaders(schedule, ranked);
+    g_autofree guint *pools = g_new0(guint, cluster->partition_count);
+    history->pools = g_new0(Pool, cluster->partition_count);
+    for (guint i = 0; i < cluster->partition_count; i++)
+        if (leaders[i] == i) {
+            pools[i] = history->pool_count++;
+            history->pools[pools[i]] = (Pool){bitset_new(cluster->node_count), .stays = g_ptr_array_new()};
+        }
+    for (guint i = 0; i < cluster->partition_count; i++) {
+        guint own = ranked[i].partition;
+        Pool *pool = &history->pools[pools[leaders[own]]];
+        if (leaders[own] == own || ranked[i].work >= LEAST_SHARE_TO_JOIN)
+            BITSET_FOREACH (node, cluster->partitions[own].nodes, cluster->node_count)
+                if (!cluster->nodes[node].down)
+                    bitset_add(pool->nodes, node);
+        pool->node_count = bitset_count(pool->nodes, cluster->node_count);
+    }
+    for (Stay *stay = history->stays; stay < history->stays + history->count; stay++) {
+        stay->pool = pools[leaders[stay->partition]];
+        g_ptr_array_add(history->pools[stay->pool].stays, stay);
+    }
+}
+
+Resource pool_find_scarcest(const Pool *pool, const GpusimCluster *cluster, double *of_node)
+{
+    double capacity[RESOURCE_COUNT] = {0};
+    BITSET_FOREACH (i, pool->nodes, cluster->node_count) {
+        const Node *node = &cluster->nodes[i];
+        capacity[RESOURCE_GPUS] += node->gpus;
+        capacity[RESOURCE_CPUS] += node->cpus - node->system_cpus;
+        capacity[RESOURCE_MEMORY] += cluster->tracks_memory ? node->mem_mb : 0;
+    }
+    Resource scarcest = RESOURCE_CPUS;
+    double most = 0;
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
+        double used = 0;
+        for (guint i = 0; capacity[resource] > 0 && i < pool->stays->len; i++) {
+            const Stay *stay = pool->stays->pdata[i];
+            used += stay->amounts[resource] * (double)stay->job->run_s / capacity[resource];
+        }
+        scarcest = used > most ? resource : scarcest;
+        most = MAX(most, used);
+    }
+    *of_node = MAX(1, capacity[scarcest]) / MAX(1, pool->node_count);
+    return scarcest;
+}
+
+static gboolean are_alike(const Node *a, const Node *b)
+{
+    return a->cpus == b->cpus && a->gpus == b->gpus && (a->gpus == 0 || node_gpu_type(a, 0) == node_gpu_type(b, 0));
+}
+
+/* They are the first of each kind, since a what-if that removes nodes is likely to take the last. */
+Bitset *pool_pick_nodes(const Pool *pool, const GpusimCluster *cluster, guint count)
+{
+    Bitset *picked = bitset_new(cluster->node_count);
+    guint seen = 0;
+    guint taken = 0;
+    for (guint first = bitset_next(pool->nodes, cluster->node_count, 0), after = first; first < cluster->node_count;
+         first = after) {
+        for (; after < cluster->node_count && are_alike(&cluster->nodes[first], &cluster->nodes[after]); seen++)
+            after = bitset_next(pool->nodes, cluster->node_count, after + 1);
+        guint64 due = ((guint64)seen * count + pool->node_count / 2) / pool->node_count;
+        for (guint node = first; taken < due; node = bitset_next(pool->nodes, cluster->node_count, node + 1), taken++)
+            bitset_add(picked, node);
+    }
+    return picked;
+}

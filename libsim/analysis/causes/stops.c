@@ -1,0 +1,159 @@
+/* Stops: no job starts although jobs wait beside idle nodes, and then many start at once. */
+#include "analysis/causes/cause.h"
+
+#include "base/duration.h"
+#include "base/quantity.h"
+
+enum {
+    LAGS_PER_STOP = 4,
+    /* Nodes come back over some minutes. */
+    LONGEST_RESTART_S = 10 * MINUTE_S,
+    /* One user's job or two may have been held by that user. */
+    FEWEST_JOBS_OF_ONE_USER = 3,
+};
+
+/* Shares of a pool. */
+#define USED_BY_STAFF 0.1   /* at most, for tests during a stop */
+#define LOST_TO_PACKING 0.2 /* at most, when it is as full as it gets */
+
+/* The jobs that had been waiting and start together, at the end of what may be a stop. */
+typedef struct {
+    guint first, after; /* in the pool's stays */
+    guint jobs;
+    gboolean has_several_users;
+    double size;
+    gint64 first_ready, longest_limit_s;
+    gint64 first_end; /* by its limit, of any of them, had it started when it became ready */
+} Rush;
+
+static Rush find_rush(const History *history, const Pool *pool, guint first, gint64 quiet_s)
+{
+    Stay *const *stays = (Stay *const *)pool->stays->pdata;
+    gint64 time = stays[first]->start;
+    gint64 length_s = MAX(history->lag_s, MIN(LONGEST_RESTART_S, quiet_s / 20));
+    Rush rush = {.first = first, .first_ready = time, .first_end = G_MAXINT64};
+    for (rush.after = first; rush.after < pool->stays->len && stays[rush.after]->start <= time + length_s; rush.after++) {
+        const Stay *stay = stays[rush.after];
+        if (!stay_is_witness(history, stay) || stay->ready > time - LAGS_PER_STOP * history->lag_s)
+            continue;
+        rush.jobs++;
+        rush.has_several_users |= stay->job->user != stays[first]->job->user;
+        rush.size += stay->size;
+        rush.first_ready = MIN(rush.first_ready, stay->ready);
+        rush.longest_limit_s = MAX(rush.longest_limit_s, stay->limit_s);
+        rush.first_end = MIN(rush.first_end, stay->ready + stay->limit_s);
+    }
+    return rush;
+}
+
+/* The place of the last start before a stop that ends at `first`, not counting staff's tests; or -1. */
+static int find_last_start(const History *history, const Pool *pool, guint first)
+{
+    Stay *const *stays = (Stay *const *)pool->stays->pdata;
+    int last = (int)first - 1;
+    while (last >= 0 && stays[last]->start > stays[first]->ready && !stay_is_witness(history, stays[last]) &&
+           stays[last]->busy <= USED_BY_STAFF * pool->node_count)
+        last--;
+    return last;
+}
+
+/* What the jobs up to the last start did afterwards. */
+typedef struct {
+    gint64 reach;      /* the latest end that their limits allowed */
+    gint64 last_end;   /* before the rush */
+    double still_busy; /* shortly before the rush */
+} Tail;
+
+static Tail follow_tail(const Pool *pool, int last, gint64 shortly_before, gint64 rush_time, gint64 longest_s)
+{
+    Stay *const *stays = (Stay *const *)pool->stays->pdata;
+    Tail tail = {G_MININT64, G_MININT64, 0};
+    for (int i = last; i >= 0 && stays[i]->start + longest_s >= stays[last]->start; i--) {
+        tail.reach = MAX(tail.reach, MAX(stays[i]->end, stays[i]->start + stays[i]->limit_s));
+        tail.last_end = stays[i]->end <= rush_time + 1 ? MAX(tail.last_end, stays[i]->end) : tail.last_end;
+        tail.still_busy += stays[i]->end > shortly_before ? stays[i]->size : 0;
+    }
+    return tail;
+}
+
+static gboolean replay_has_starts(const Inquiry *inquiry, const Pool *pool, gint64 from, gint64 until)
+{
+    const Pool *replayed = &inquiry->replayed->pools[pool - inquiry->real->pools];
+    return pool_first_start(replayed, from) < pool_first_start(replayed, until - 2 * inquiry->real->lag_s);
+}
+
+static char *format_reservation(const Inquiry *inquiry, const Pool *pool, gint64 from, gint64 until)
+{
+    g_autofree char *nodes = format_nodes(inquiry->schedule->cluster, pool->nodes);
+    g_autofree char *start = format_time(inquiry->schedule->trace, from);
+    g_autofree char *end = format_time(inquiry->schedule->trace, until);
+    return g_strdup_printf("ReservationName=stop%u Nodes=%s StartTime=%s EndTime=%s Flags=MAINT",
+                           inquiry->stops->len + 1, nodes, start, end);
+}
+
+/* A stop was foreseen if the scheduler kept every job clear of it, and so started only short ones at last. */
+static void add_stop(Inquiry *inquiry, const Pool *pool, const Rush *rush, TimeRange quiet, gint64 reach)
+{
+    gint64 start = MAX(reach, quiet.from);
+    gboolean is_foreseen = reach > G_MININT64 && start < quiet.to - inquiry->real->lag_s &&
+                           start - quiet.from < rush->longest_limit_s / 2 && rush->first_ready < start;
+    if (is_foreseen)
+        start += MAX(0, MIN(rush->first_end, quiet.to) - start) / 2;
+    g_autofree char *length = format_slurm_duration(quiet.to - quiet.from);
+    GpusimCause *cause = causes_add(
+        inquiry->stops, "stop",
+        g_strdup_printf("No job started for %s, and then %u that had waited beside idle nodes started at once. %s",
+                        length, rush->jobs,
+                        is_foreseen ? "No earlier job's limit reached into the stop, so it was foreseen."
+                                    : "Nothing shows that the stop was foreseen."),
+        is_foreseen ? format_reservation(inquiry, pool, start, quiet.to)
+                    : format_drain(inquiry->schedule, pool->nodes, quiet.from, quiet.to),
+        is_foreseen ? "sacctmgr -P show reservation" : "sacctmgr -P show event");
+    cause->from = is_foreseen ? start : quiet.from;
+    cause->to = quiet.to;
+    cause->share = inquiry_share(inquiry, pool_waiting_s(pool, is_foreseen ? MAX(rush->first_ready, quiet.from - rush->longest_limit_s / 2) : quiet.from, quiet.to));
+}
+
+/* Looks at the time before the start at `first`, and returns the place to go on from. */
+static guint look_for_stop(Inquiry *inquiry, const Pool *pool, guint first, gint64 longest_s)
+{
+    const History *real = inquiry->real;
+    Stay *const *stays = (Stay *const *)pool->stays->pdata;
+    gint64 least_s = LAGS_PER_STOP * real->lag_s;
+    gint64 time = stays[first]->start;
+    int last = find_last_start(real, pool, first);
+    gint64 from = last >= 0 ? stays[last]->start + 1 : stays[first]->ready;
+    if (time - from < least_s)
+        return first + 1;
+    Rush rush = find_rush(real, pool, first, time - from);
+    if (!rush.has_several_users && (rush.jobs < FEWEST_JOBS_OF_ONE_USER || last + 1 != (int)first))
+        return first + 1;
+
+    /* If the last end made the room for them, they waited for just that. */
+    Tail tail = follow_tail(pool, last, time - least_s, time, longest_s);
+    if (tail.last_end > time - least_s &&
+        (!rush.has_several_users || tail.still_busy + rush.size > (1 - LOST_TO_PACKING) * stays[first]->usable))
+        return first + 1;
+
+    TimeRange quiet = {MAX(from, rush.first_ready), time};
+    if (replay_has_starts(inquiry, pool, quiet.from, quiet.to))
+        add_stop(inquiry, pool, &rush, quiet, tail.reach);
+    for (guint i = rush.first; i < rush.after; i++)
+        stays[i]->is_explained = TRUE;
+    return rush.after;
+}
+
+void find_stops(Inquiry *inquiry)
+{
+    const History *real = inquiry->real;
+    for (const Pool *pool = real->pools; pool < real->pools + real->pool_count; pool++) {
+        gint64 longest_s = 0;
+        for (guint i = 0; i < pool->stays->len; i++) {
+            const Stay *stay = pool->stays->pdata[i];
+            longest_s = MAX(longest_s, MAX(MIN(stay->limit_s, 30 * DAY_S), stay->end - stay->start));
+        }
+        for (guint i = 0; i < pool->stays->len && pool->node_count > 0;)
+            i = stay_is_witness(real, pool->stays->pdata[i]) ? look_for_stop(inquiry, pool, i, longest_s) : i + 1;
+    }
+    causes_keep_largest_events(inquiry->stops);
+}
