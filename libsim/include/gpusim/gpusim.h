@@ -6,6 +6,7 @@
 
 #include <gpusim/advice.h>
 #include <gpusim/aliases.h>
+#include <gpusim/calibration.h>
 #include <gpusim/census.h>
 #include <gpusim/check.h>
 #include <gpusim/cluster.h>

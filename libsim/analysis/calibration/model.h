@@ -1,0 +1,66 @@
+/* A model of the site is an option for each of a few choices. The record supplies the options. */
+#pragma once
+
+#include "analysis/calibration/weights.h"
+
+enum {
+    SEPARATE_LIMITS = 6, /* the largest are each a choice, and the rest are one together */
+    ABSENCE_OPTIONS = 5,
+    LEAD_OPTIONS = 4,
+};
+
+/* Option 0 of each choice leaves things as the site's files have them. */
+typedef enum {
+    CHOICE_ABSENCES,
+    CHOICE_CLOCK,
+    CHOICE_STOPS,
+    CHOICE_LEAD, /* by which a drain begins before its nodes are empty */
+
+    /* These are settings, which an alternative model can override. */
+    CHOICE_FAIR_SHARE,
+    CHOICE_WINDOW,
+    CHOICE_SIZE,
+    CHOICE_HALF_LIFE,
+    CHOICE_DEPTH,
+    CHOICE_CLASSES,
+    CHOICE_TURNAROUND,
+    CHOICE_MAX_AGE,
+
+    CHOICE_FIRST_LIMIT,
+    CHOICE_COUNT = CHOICE_FIRST_LIMIT + SEPARATE_LIMITS + 1
+} Choice;
+
+typedef struct {
+    guint8 options[CHOICE_COUNT];
+} Model;
+
+typedef struct {
+    const Inquiry *inquiry;
+    Model first_guess;
+    guint8 option_counts[CHOICE_COUNT];
+    gboolean fits_priority, fits_backfill; /* the site's files do not state them */
+
+    Weights weights;
+    double wait_days; /* the mean of the jobs that waited, which sets the scale of weights that are only tried */
+
+    /* Of GpusimCause. */
+    GPtrArray *absences[ABSENCE_OPTIONS][LEAD_OPTIONS];
+    GPtrArray *turnaround;
+} Choices;
+
+/* `is_slurm` says whether the policy reads SchedulerParameters. */
+Choices *choices_new(const Inquiry *inquiry, gboolean is_slurm);
+void choices_free(Choices *choices);
+
+/* The entries of a model's file, as an array of GpusimCause. The caller frees it. */
+GPtrArray *model_list_entries(const Choices *choices, const Model *model);
+
+/* How much less a model is believed for what it assumes, as a share of its misfit. */
+double model_complexity(const Model *model, const GPtrArray *entries);
+
+static inline gboolean choice_is_setting(Choice choice)
+{
+    return choice >= CHOICE_FAIR_SHARE && choice < CHOICE_FIRST_LIMIT;
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Choices, choices_free)

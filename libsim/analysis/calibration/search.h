@@ -1,0 +1,44 @@
+/* The search for the model with the least misfit: change one choice at a time, and keep what helps. */
+#pragma once
+
+#include "analysis/calibration/model.h"
+
+#include <gpusim/calibration.h>
+
+/* A model and its replay. */
+typedef struct {
+    Model model;
+    GPtrArray *entries;
+    char **lines;
+    gboolean is_replayed; /* FALSE too if the budget ran out first */
+    GError *error;
+    GpusimMatch match;
+    double misfit;
+    double cost; /* the misfit, raised for the model's complexity */
+} Trial;
+
+typedef struct {
+    const GpusimCluster *site;
+    const GpusimTrace *trace;
+    const GpusimPolicy *policy;
+    GpusimCalibrateOptions options; /* with `began` and `threads` filled in */
+    double budget_us;               /* may be INFINITY */
+    const Choices *choices;
+
+    GHashTable *trials; /* by their lines */
+    GPtrArray *visited; /* those that one thread would have replayed, in that order */
+    gboolean budget_hit;
+} Search;
+
+/* Returns NULL without an error if the budget runs out. The caller frees the result. */
+GpusimSchedule *search_replay(const Search *search, const GpusimCluster *cluster, GError **error);
+
+/* The trial of a model, which is replayed unless that has been done. The search owns it. */
+Trial *search_try(Search *search, const Model *model);
+
+/* Goes on from the first guess until no change helps or the budget runs out, and returns the best. */
+Trial *search_run(Search *search);
+
+void search_clear(Search *search);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
