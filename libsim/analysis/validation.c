@@ -108,18 +108,21 @@ static GpusimValidation *validate_group(const GpusimSchedule *schedule, const Gr
     return validation;
 }
 
-GpusimValidation *gpusim_validate(const GpusimSchedule *schedule, GError **error)
+gboolean check_recorded_starts(const GpusimTrace *trace, GError **error)
 {
-    const GpusimTrace *trace = schedule->trace;
     for (guint i = 0; i < trace->jobs->len; i++)
         if (trace_job(trace, i)->start != GPUSIM_NO_TIME)
-            return validate_whole(schedule);
-    set_input_error(
+            return TRUE;
+    return fail(
         error,
         "the trace has no recorded starts to compare with; make one with: "
         "sacct -a -X -D -P -S now-30days -o JobID,User,Account,Partition,QOS,Submit,Eligible,Start,End,"
         "Elapsed,Timelimit,State,ReqTRES,AllocTRES,NodeList,Constraints,SubmitLine");
-    return NULL;
+}
+
+GpusimValidation *gpusim_validate(const GpusimSchedule *schedule, GError **error)
+{
+    return check_recorded_starts(schedule->trace, error) ? validate_whole(schedule) : NULL;
 }
 
 GPtrArray *gpusim_validate_by(const GpusimSchedule *schedule, const char *key, GError **error)

@@ -46,3 +46,6 @@ gboolean validation_is_closer(const GpusimValidation *validation, const GpusimVa
 
 /* Whether that is its verdict. `validation` may be NULL. */
 gboolean validation_is_poor(const GpusimValidation *validation);
+
+/* Fails, with the command that would supply them, if no job has a recorded start. */
+gboolean check_recorded_starts(const GpusimTrace *trace, GError **error);

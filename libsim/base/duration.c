@@ -1,5 +1,6 @@
 #include "base/duration.h"
 
+#include "base/diagnostics.h"
 #include "base/quantity.h"
 #include "base/words.h"
 
@@ -180,4 +181,15 @@ char *format_slurm_duration(gint64 seconds)
     int rest = (int)(seconds % MINUTE_S);
     return days > 0 ? g_strdup_printf("%d-%02d:%02d:%02d", days, hours, minutes, rest)
                     : g_strdup_printf("%02d:%02d:%02d", hours, minutes, rest);
+}
+
+gboolean parse_budget(const char *text, double *budget_us, GError **error)
+{
+    gint64 budget_s = 0;
+    if (text != NULL && (!parse_duration(text, 1, &budget_s) || budget_s <= 0))
+        return fail(error,
+                    "cannot read the budget \"%.60s\" (expected a second or more, such as 90s, 10m or 1h)",
+                    text);
+    *budget_us = text != NULL ? (double)budget_s * G_USEC_PER_SEC : INFINITY;
+    return TRUE;
 }

@@ -31,3 +31,6 @@ gint64 slowed_seconds(double work_s, double slowdown);
 
 /* [D-]HH:MM:SS or UNLIMITED. The caller frees it. */
 char *format_slurm_duration(gint64 seconds);
+
+/* Reads how long a search may take. NULL is INFINITY. */
+gboolean parse_budget(const char *text, double *budget_us, GError **error);

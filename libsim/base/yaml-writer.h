@@ -10,5 +10,7 @@ int yaml_add_list(yaml_document_t *document, int mapping, const char *key);
 
 void yaml_add_pair(yaml_document_t *document, int mapping, const char *key, int value);
 
+typedef void (*YamlFiller)(yaml_document_t *document, gconstpointer data);
+
 /* The text of the document that `fill` makes, in which nothing can steer a terminal. The caller frees it. */
-char *yaml_write(void (*fill)(yaml_document_t *document, gconstpointer data), gconstpointer data);
+char *yaml_write(YamlFiller fill, gconstpointer data);

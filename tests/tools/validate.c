@@ -91,14 +91,14 @@ Test(validate, finds_a_limit_on_a_user)
 {
     assert_cured(
         site(batches(40, 2, 600, 600, 0), 8), "limit",
-        "AccountingStorageEnforce=limits; AccountingStorageTRES=gres/gpu; User=alice GrpTRES=gres/gpu=2",
+        "AccountingStorageEnforce+=limits; AccountingStorageTRES+=gres/gpu; User=alice GrpTRES=gres/gpu=2",
         "show assoc");
 }
 
 Test(validate, finds_an_outage)
 {
-    assert_cured(site(batches(40, 8, 600, 600, 7200), 8), "idle-nodes",
-                 "DownNodes=n1 StartTime=0 EndTime=7200 State=DRAIN", "");
+    assert_cured(site(batches(40, 8, 600, 600, 7200), 8), "stop",
+                 "DownNodes=ALL StartTime=0 EndTime=7200 State=DRAIN", "");
 }
 
 Test(validate, finds_a_time_limit_that_was_once_longer)

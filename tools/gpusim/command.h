@@ -59,6 +59,7 @@ typedef struct {
 #define TEXTS G_OPTION_ARG_FILENAME_ARRAY
 
 extern const Command advise_command;
+extern const Command calibrate_command;
 extern const Command check_command;
 extern const Command collect_command;
 extern const Command compare_command;

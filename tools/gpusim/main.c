@@ -8,9 +8,9 @@
 #include <string.h>
 
 static const Command *const commands[] = {
-    &run_command,     &compare_command,  &merge_command,    &advise_command,
-    &check_command,   &validate_command, &explain_command,  &inspect_command,
-    &collect_command, &convert_command,  &generate_command, &policies_command,
+    &run_command,      &compare_command,   &merge_command,    &advise_command,  &check_command,
+    &validate_command, &calibrate_command, &explain_command,  &inspect_command, &collect_command,
+    &convert_command,  &generate_command,  &policies_command,
 };
 
 static char *describe_program(void)

@@ -1,5 +1,6 @@
 command_sources = files(
   'advise.c',
+  'calibrate.c',
   'check.c',
   'check/checks.c',
   'check/junit.c',
@@ -33,6 +34,7 @@ command_sources = files(
   'report/advice.c',
   'report/choice-page.c',
   'report/choice.c',
+  'report/calibration.c',
   'report/comparison-page.c',
   'report/comparison.c',
   'report/csv.c',

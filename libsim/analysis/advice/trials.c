@@ -368,15 +368,11 @@ gboolean trials_weigh_speeds(Trials *trials, Trial *trial)
 static gboolean complete_options(Trials *trials, GError **error)
 {
     GpusimAdviseOptions *options = &trials->options;
-    gint64 budget_s = 0;
     if (options->replicates == 1 || options->replicates > MAX_REPLICATES)
         return fail(error, "a gain is confirmed on 2 to %d replicates, not %u", MAX_REPLICATES,
                     options->replicates);
-    if (options->budget != NULL && (!parse_duration(options->budget, 1, &budget_s) || budget_s <= 0))
-        return fail(error,
-                    "cannot read the budget \"%.60s\" (expected a second or more, such as 90s, 10m or 1h)",
-                    options->budget);
-    trials->budget_us = options->budget != NULL ? (double)budget_s * G_USEC_PER_SEC : INFINITY;
+    if (!parse_budget(options->budget, &trials->budget_us, error))
+        return FALSE;
     options->began = options->began != 0 ? options->began : g_get_monotonic_time();
     options->threads = options->threads != 0 ? options->threads : g_get_num_processors();
     return TRUE;

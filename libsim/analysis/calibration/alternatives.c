@@ -24,7 +24,8 @@ static guint count_differences(const Model *a, const Model *b)
     return count;
 }
 
-/* From the nearest of the models that are kept. Another mean wait counts most, since a what-if then differs most. */
+/* From the nearest of the models that are kept. Another mean wait counts most, since a what-if then differs
+ * most. */
 static double find_distance(const Trial *trial, const GPtrArray *kept)
 {
     double nearest = INFINITY;
@@ -32,7 +33,8 @@ static double find_distance(const Trial *trial, const GPtrArray *kept)
         const Trial *other = kept->pdata[i];
         guint differences = count_differences(&trial->model, &other->model);
         double apart = fabs(log1p(trial->match.mean_wait_s) - log1p(other->match.mean_wait_s));
-        nearest = fmin(nearest, differences > 0 && trial->misfit != other->misfit ? apart + 0.01 * differences : 0);
+        nearest =
+            fmin(nearest, differences > 0 && trial->misfit != other->misfit ? apart + 0.01 * differences : 0);
     }
     return nearest;
 }
@@ -54,7 +56,8 @@ void find_alternatives(const Search *search, const Trial *best, GPtrArray *alter
             return;
         g_ptr_array_add(kept, (gpointer)farthest);
         causes_add(alternatives, "alternative",
-                   g_strdup_printf("Its error over time is %.0f%%, against %.0f%%.", 100 * farthest->match.error, 100 * best->match.error),
+                   g_strdup_printf("Its error over time is %.0f%%, against %.0f%%.",
+                                   100 * farthest->match.error, 100 * best->match.error),
                    settings_format_change(search->choices, &best->model, &farthest->model), "");
     }
 }

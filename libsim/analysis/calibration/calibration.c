@@ -23,7 +23,8 @@ static void add_notes(GpusimCalibration *calibration, const GPtrArray *causes, c
 {
     for (guint i = 0; i < causes->len; i++) {
         const GpusimCause *cause = causes->pdata[i];
-        add_note(calibration, g_strconcat(opening, cause->finding, *cause->command != '\0' ? " See: " : "", cause->command, NULL));
+        add_note(calibration, g_strconcat(opening, cause->finding, *cause->command != '\0' ? " See: " : "",
+                                          cause->command, NULL));
     }
 }
 
@@ -32,12 +33,14 @@ static void add_inferred_nodes(GpusimCalibration *calibration, const Inquiry *in
 {
     g_auto(GStrv) lines = gpusim_cluster_describe(inquiry->schedule->cluster);
     causes_add(calibration->entries, "nodes",
-               g_strdup(inquiry->record->is_whole ? "Each node has the most that it was seen to give at once."
-                                                  : "The trace names no nodes, so these are enough for its peak use."),
+               g_strdup(inquiry->record->is_whole
+                            ? "Each node has the most that it was seen to give at once."
+                            : "The trace names no nodes, so these are enough for its peak use."),
                g_strjoinv("; ", lines), "scontrol show node");
 }
 
-/* Backfill leaves no evidence of its own, so its share is the waiting that the replay gains or loses by it. */
+/* Backfill leaves no evidence of its own, so its share is the waiting that the replay gains or loses by it.
+ */
 static void weigh_backfill(Search *search, const Trial *best)
 {
     for (guint i = 0; i < best->entries->len; i++) {
@@ -48,7 +51,8 @@ static void weigh_backfill(Search *search, const Trial *best)
         model.options[CHOICE_WINDOW] = model.options[CHOICE_DEPTH] = 0;
         const Trial *without = search_try(search, &model);
         if (without->is_replayed)
-            entry->share = fmin(1, fabs(best->match.mean_wait_s - without->match.mean_wait_s) / fmax(1, best->match.recorded_mean_wait_s));
+            entry->share = fmin(1, fabs(best->match.mean_wait_s - without->match.mean_wait_s) /
+                                       fmax(1, best->match.recorded_mean_wait_s));
     }
 }
 
@@ -59,29 +63,36 @@ static void adopt(GpusimCalibration *calibration, Search *search, const Trial *b
         causes_add_copy(calibration->entries, best->entries->pdata[i]);
     calibration->after = best->match;
     if (!best->is_replayed) {
-        calibration->summary = g_strdup("The budget ran out before any model was replayed, so the entries are untested. Give a larger --budget.");
+        calibration->summary = g_strdup("The budget ran out before any model was replayed, so the entries "
+                                        "are untested. Give a larger --budget.");
         return;
     }
     find_alternatives(search, best, calibration->alternatives);
-    calibration->summary = g_strdup_printf("The error over time %s from %.0f%% to %.0f%%, and the match is %s.",
-                                           best->match.error < calibration->before.error ? "falls" : "goes", 100 * calibration->before.error,
-                                           100 * best->match.error, best->match.verdict);
+    calibration->summary =
+        g_strdup_printf("The error over time %s from %.0f%% to %.0f%%, and the match is %s.",
+                        best->match.error < calibration->before.error ? "falls" : "goes",
+                        100 * calibration->before.error, 100 * best->match.error, best->match.verdict);
 }
 
 static gboolean fit(GpusimCalibration *calibration, Search *search, const Inquiry *inquiry, GError **error)
 {
-    g_autoptr(Choices) choices = choices_new(inquiry, g_str_has_prefix(gpusim_policy_get_spec(search->policy), "slurm"));
+    g_autoptr(Choices) choices =
+        choices_new(inquiry, g_str_has_prefix(gpusim_policy_get_spec(search->policy), "slurm"));
     search->choices = choices;
     const Trial *best = search_run(search);
     if (best->error != NULL)
         return fail(error, "the fitted lines cannot be replayed: %s", best->error->message);
-    gboolean is_close = strcmp(calibration->before.verdict, "poor") != 0 && strcmp(calibration->before.verdict, "rough") != 0;
+    gboolean is_close =
+        strcmp(calibration->before.verdict, "poor") != 0 && strcmp(calibration->before.verdict, "rough") != 0;
     double misfit = find_misfit(inquiry->schedule);
-    if (best->entries->len > 0 && (best->is_replayed ? best->cost < (is_close ? WORTH_A_CHANGE : 1) * misfit : !is_close))
+    if (best->entries->len > 0 &&
+        (best->is_replayed ? best->cost < (is_close ? WORTH_A_CHANGE : 1) * misfit : !is_close))
         adopt(calibration, search, best);
     else
-        calibration->summary = g_strdup(is_close ? "The replay matches the record already, so nothing is changed."
-                                                 : "Nothing that the record shows brings the replay closer to it, so nothing is changed.");
+        calibration->summary = g_strdup(
+            is_close
+                ? "The replay matches the record already, so nothing is changed."
+                : "Nothing that the record shows brings the replay closer to it, so nothing is changed.");
     calibration->tried = search->visited->len;
     calibration->budget_hit = search->budget_hit;
     if (!choices->fits_priority) {
@@ -97,10 +108,14 @@ static void say_what_is_missing(GpusimCalibration *calibration, const Inquiry *i
     const GpusimMatch *match = &calibration->after;
     if (match->size == 0 || (strcmp(match->verdict, "poor") != 0 && strcmp(match->verdict, "rough") != 0))
         return;
-    double unexplained = find_unexplained_share(inquiry, 1);
+    double unexplained = find_unexplained_share(inquiry, 0.75);
     if (unexplained >= 0.05 && calibration->tried > 0)
-        add_note(calibration, g_strdup_printf("%.0f%% of the recorded waiting ended beside idle nodes for no reason that the record shows. "
-                                              "Holds and dependencies do that: sacct's Eligible field takes them out.", 100 * unexplained));
+        add_note(
+            calibration,
+            g_strdup_printf(
+                "%.0f%% of the recorded waiting ended beside idle nodes for no reason that the record shows. "
+                "Holds and dependencies do that: sacct's Eligible field takes them out.",
+                100 * unexplained));
     g_autoptr(GPtrArray) missing = causes_new();
     find_missing_data(inquiry, missing);
     add_notes(calibration, missing, "");
@@ -109,19 +124,26 @@ static void say_what_is_missing(GpusimCalibration *calibration, const Inquiry *i
 static GpusimCalibration *calibrate(Search *search, const GpusimSchedule *as_it_is, GError **error)
 {
     g_autoptr(GpusimCalibration) calibration = g_new(GpusimCalibration, 1);
-    *calibration = (GpusimCalibration){causes_new(), causes_new(), .notes = g_ptr_array_new_with_free_func(g_free), .before = find_match(as_it_is)};
+    *calibration =
+        (GpusimCalibration){causes_new(), causes_new(), .notes = g_ptr_array_new_with_free_func(g_free),
+                            .before = find_match(as_it_is)};
     calibration->after = calibration->before;
     g_ptr_array_add(calibration->notes, NULL);
     g_autoptr(Inquiry) inquiry = inquiry_new(as_it_is);
     if (as_it_is->cluster->inferred)
         add_inferred_nodes(calibration, inquiry);
     double baffling = find_unexplained_share(inquiry, 0.5);
-    if (g_getenv("CAL_DEBUG")) g_printerr("baffling %.2f lag %ld usual %ld/%ld misfit %.3f t %.1f\n", baffling, inquiry->real->lag_s, inquiry->real->usual_lag_s, inquiry->replayed->usual_lag_s, find_misfit(as_it_is), (g_get_monotonic_time()-search->options.began)/1e6);
+    if (g_getenv("CAL_DEBUG"))
+        g_printerr("baffling %.2f lag %ld usual %ld/%ld misfit %.3f t %.1f\n", baffling, inquiry->real->lag_s,
+                   inquiry->real->usual_lag_s, inquiry->replayed->usual_lag_s, find_misfit(as_it_is),
+                   (g_get_monotonic_time() - search->options.began) / 1e6);
     if (baffling > MOST_BAFFLING_SHARE && strcmp(calibration->before.verdict, "poor") == 0)
-        calibration->summary = g_strdup_printf(
-            "This trace cannot be matched, so no rule is fitted. %.0f%% of its waiting ended with over half of the nodes idle, and no stop or limit "
-            "accounts for that. Most likely it is a sample, or lacks jobs that used the same nodes: export all jobs of all users.",
-            100 * baffling);
+        calibration->summary =
+            g_strdup_printf("This trace cannot be matched, so no rule is fitted. %.0f%% of its waiting ended "
+                            "with over half of the nodes idle, and no stop or limit "
+                            "accounts for that. Most likely it is a sample, or lacks jobs that used the same "
+                            "nodes: export all jobs of all users.",
+                            100 * baffling);
     else if (!fit(calibration, search, inquiry, error))
         return NULL;
     add_notes(calibration, inquiry->contradictions, "");
@@ -129,12 +151,14 @@ static GpusimCalibration *calibrate(Search *search, const GpusimSchedule *as_it_
     return g_steal_pointer(&calibration);
 }
 
-GpusimCalibration *gpusim_calibrate(const GpusimCluster *cluster, const GpusimTrace *trace, const GpusimPolicy *policy,
-                                    const GpusimCalibrateOptions *options, GError **error)
+GpusimCalibration *gpusim_calibrate(const GpusimCluster *cluster, const GpusimTrace *trace,
+                                    const GpusimPolicy *policy, const GpusimCalibrateOptions *options,
+                                    GError **error)
 {
     g_auto(Search) search = {cluster, trace, policy, .options.size = sizeof search.options};
     sized_copy(&search.options, options);
-    if (!check_recorded_starts(trace, error) || !parse_budget(search.options.budget, &search.budget_us, error))
+    if (!check_recorded_starts(trace, error) ||
+        !parse_budget(search.options.budget, &search.budget_us, error))
         return NULL;
     search.options.began = search.options.began != 0 ? search.options.began : g_get_monotonic_time();
     search.options.threads = search.options.threads != 0 ? search.options.threads : g_get_num_processors();
@@ -142,7 +166,8 @@ GpusimCalibration *gpusim_calibrate(const GpusimCluster *cluster, const GpusimTr
     g_autoptr(GpusimCluster) unfitted = cluster_refit(cluster, NULL, trace, error);
     g_autoptr(GpusimSchedule) as_it_is = unfitted != NULL ? search_replay(&search, unfitted, error) : NULL;
     if (as_it_is == NULL) {
-        set_input_error(error, "one replay of this trace takes longer than the budget; raise --budget, or take a part with --from and --to");
+        set_input_error(error, "one replay of this trace takes longer than the budget; raise --budget, or "
+                               "take a part with --from and --to");
         return NULL;
     }
     return calibrate(&search, as_it_is, error);
@@ -179,7 +204,8 @@ const char *const *gpusim_calibration_get_notes(const GpusimCalibration *calibra
     return (const char *const *)calibration->notes->pdata;
 }
 
-gboolean gpusim_calibration_get_match(const GpusimCalibration *calibration, gboolean is_fitted, GpusimMatch *match)
+gboolean gpusim_calibration_get_match(const GpusimCalibration *calibration, gboolean is_fitted,
+                                      GpusimMatch *match)
 {
     const GpusimMatch *own = is_fitted ? &calibration->after : &calibration->before;
     sized_copy(match, own);

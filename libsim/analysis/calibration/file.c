@@ -29,7 +29,9 @@ static void add_entries(yaml_document_t *document, int root, const char *title, 
         add_lines(document, entry, cause->change);
         yaml_add_pair(document, entry, "evidence", yaml_add_text(document, cause->finding));
         char share[G_ASCII_DTOSTR_BUF_SIZE];
-        g_strlcat(g_ascii_formatd(share, sizeof share, cause->share < 0.095 ? "%.1f" : "%.0f", 100 * cause->share), "%", sizeof share);
+        g_strlcat(
+            g_ascii_formatd(share, sizeof share, cause->share < 0.095 ? "%.1f" : "%.0f", 100 * cause->share),
+            "%", sizeof share);
         if (cause->share > 0)
             yaml_add_pair(document, entry, "share", yaml_add_text(document, share));
     }
@@ -49,8 +51,9 @@ static void fill_document(yaml_document_t *document, gconstpointer data)
 char *gpusim_calibration_to_yaml(const GpusimCalibration *calibration)
 {
     g_autofree char *body = yaml_write(fill_document, calibration);
-    return g_strdup_printf("# Written by gpusim calibrate. Give it as a further --cluster, and correct what you know better.\n"
-                           "# %s\n"
-                           "# An entry's share is the part of the recorded waiting that it accounts for.\n%s",
-                           calibration->summary, body);
+    return g_strdup_printf(
+        "# Written by gpusim calibrate. Give it as a further --cluster, and correct what you know better.\n"
+        "# %s\n"
+        "# An entry's share is the part of the recorded waiting that it accounts for.\n%s",
+        calibration->summary, body);
 }

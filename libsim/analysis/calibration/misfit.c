@@ -10,7 +10,8 @@ enum {
     HELD_OUT_ONE_IN = 4
 };
 
-/* The course of the waits alone can be matched for the wrong reasons, so the misfit adds who waited, and when. */
+/* The course of the waits alone can be matched for the wrong reasons, so the misfit adds who waited, and
+ * when. */
 #define WEIGHT_OF_PERIODS 0.5
 #define WEIGHT_OF_JOBS 0.5
 #define WEIGHT_OF_USERS 0.25
@@ -54,7 +55,8 @@ static Gaps find_gaps(const GpusimSchedule *schedule, const Course *course)
     }
     for (guint i = 0; i < course->count; i++)
         if (!is_held_out(i))
-            gaps.of_periods += fabs(course->periods[i].replayed_s - course->periods[i].recorded_s) + course->periods[i].lost_s;
+            gaps.of_periods += fabs(course->periods[i].replayed_s - course->periods[i].recorded_s) +
+                               course->periods[i].lost_s;
     for (Name user = 0; user <= names_count(trace->names); user++)
         gaps.of_users += fabs(by_user[user]);
     return (Gaps){gaps.of_periods / recorded_s, gaps.of_jobs / magnitudes, gaps.of_users / recorded_s};
@@ -64,8 +66,8 @@ double find_misfit(const GpusimSchedule *schedule)
 {
     g_autofree Course *course = course_of(schedule);
     Gaps gaps = find_gaps(schedule, course);
-    return fmax(0, error_on(course, FALSE)) + WEIGHT_OF_PERIODS * gaps.of_periods + WEIGHT_OF_JOBS * gaps.of_jobs +
-           WEIGHT_OF_USERS * gaps.of_users;
+    return fmax(0, error_on(course, FALSE)) + WEIGHT_OF_PERIODS * gaps.of_periods +
+           WEIGHT_OF_JOBS * gaps.of_jobs + WEIGHT_OF_USERS * gaps.of_users;
 }
 
 GpusimMatch find_match(const GpusimSchedule *schedule)

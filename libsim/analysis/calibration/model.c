@@ -18,7 +18,8 @@ static const double leads[LEAD_OPTIONS] = {1, 0.4, 0, 2};
 
 static gboolean states_priority(const GpusimCluster *cluster)
 {
-    return *cluster_setting(cluster, "PriorityType") != '\0' || cluster->priority.multifactor || cluster->maui != NULL;
+    return *cluster_setting(cluster, "PriorityType") != '\0' || cluster->priority.multifactor ||
+           cluster->maui != NULL;
 }
 
 /* What was collected from Slurm is complete, so a setting that it lacks has its default. */
@@ -39,7 +40,8 @@ static double find_wait_days(const History *history)
 static guint count_limits(const Inquiry *inquiry)
 {
     guint count = 0;
-    while (count < MIN(inquiry->limits->len, MOST_LIMITS) && ((GpusimCause *)inquiry->limits->pdata[count])->share >= LEAST_SHARE_OF_LIMIT)
+    while (count < MIN(inquiry->limits->len, MOST_LIMITS) &&
+           ((GpusimCause *)inquiry->limits->pdata[count])->share >= LEAST_SHARE_OF_LIMIT)
         count++;
     return count;
 }
@@ -50,7 +52,8 @@ static void offer_absences(Choices *choices)
     for (guint option = 0; option < ABSENCE_OPTIONS; option++)
         for (guint lead = 0; lead < LEAD_OPTIONS; lead++) {
             GPtrArray **causes = &choices->absences[option][lead];
-            gboolean has_leads = option != 0 && option != BY_NAME && choices->absences[option][0] != NULL && choices->absences[option][0]->len > 0;
+            gboolean has_leads = option != 0 && option != BY_NAME && choices->absences[option][0] != NULL &&
+                                 choices->absences[option][0]->len > 0;
             *causes = lead > 0 && !has_leads ? g_ptr_array_ref(choices->absences[option][0]) : causes_new();
             if (option == BY_NAME && lead == 0 && inquiry->record->is_whole)
                 find_idle_nodes(inquiry, *causes);
@@ -140,7 +143,8 @@ GPtrArray *model_list_entries(const Choices *choices, const Model *model)
 /* A setting is only tried, while an event or a limit has evidence of its own. */
 double model_complexity(const Model *model, const GPtrArray *entries)
 {
-    static const Choice tried[] = {CHOICE_FAIR_SHARE, CHOICE_WINDOW, CHOICE_SIZE, CHOICE_DEPTH, CHOICE_CLASSES};
+    static const Choice tried[] = {CHOICE_FAIR_SHARE, CHOICE_WINDOW, CHOICE_SIZE, CHOICE_DEPTH,
+                                   CHOICE_CLASSES};
     double complexity = 0;
     for (gsize i = 0; i < G_N_ELEMENTS(tried); i++)
         complexity += model->options[tried[i]] > 0 ? 0.02 : 0;

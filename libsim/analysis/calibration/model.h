@@ -41,7 +41,8 @@ typedef struct {
     gboolean fits_priority, fits_backfill; /* the site's files do not state them */
 
     Weights weights;
-    double wait_days; /* the mean of the jobs that waited, which sets the scale of weights that are only tried */
+    double
+        wait_days; /* the mean of the jobs that waited, which sets the scale of weights that are only tried */
 
     /* Of GpusimCause. */
     GPtrArray *absences[ABSENCE_OPTIONS][LEAD_OPTIONS];

@@ -37,7 +37,10 @@ static gboolean is_over(gpointer search)
 GpusimSchedule *search_replay(const Search *search, const GpusimCluster *cluster, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    GpusimSimulateOptions how = {.size = sizeof how, .seed = search->options.seed, .is_cancelled = is_over, .cancel_data = (gpointer)search};
+    GpusimSimulateOptions how = {.size = sizeof how,
+                                 .seed = search->options.seed,
+                                 .is_cancelled = is_over,
+                                 .cancel_data = (gpointer)search};
     GpusimSchedule *schedule = gpusim_simulate(cluster, search->trace, search->policy, &how, &cause);
     if (cause != NULL && !g_error_matches(cause, GPUSIM_ERROR, GPUSIM_ERROR_CANCELLED))
         g_propagate_error(error, g_steal_pointer(&cause));
@@ -48,8 +51,10 @@ static void replay_trial(gpointer data, gpointer search_data)
 {
     Trial *trial = data;
     const Search *search = search_data;
-    g_autoptr(GpusimCluster) cluster = cluster_refit(search->site, (const char *const *)trial->lines, search->trace, &trial->error);
-    g_autoptr(GpusimSchedule) schedule = cluster != NULL ? search_replay(search, cluster, &trial->error) : NULL;
+    g_autoptr(GpusimCluster) cluster =
+        cluster_refit(search->site, (const char *const *)trial->lines, search->trace, &trial->error);
+    g_autoptr(GpusimSchedule) schedule =
+        cluster != NULL ? search_replay(search, cluster, &trial->error) : NULL;
     if (schedule == NULL)
         return;
     trial->is_replayed = TRUE;
@@ -75,7 +80,8 @@ static Trial *find_trial(Search *search, const Model *model)
         search->visited = g_ptr_array_new();
     }
     Trial *trial = g_new(Trial, 1);
-    *trial = (Trial){*model, model_list_entries(search->choices, model), .misfit = INFINITY, .cost = INFINITY};
+    *trial =
+        (Trial){*model, model_list_entries(search->choices, model), .misfit = INFINITY, .cost = INFINITY};
     trial->lines = g_new0(char *, trial->entries->len + 1);
     for (guint i = 0; i < trial->entries->len; i++)
         trial->lines[i] = g_strdup(((GpusimCause *)trial->entries->pdata[i])->change);
@@ -129,8 +135,8 @@ Trial *search_try(Search *search, const Model *model)
     return visit(search, model, model, NULL, 0);
 }
 
-/* Each choice's likeliest option comes before any choice's second, for when the budget is short. Doing without
- * something that the record shows is the least likely. */
+/* Each choice's likeliest option comes before any choice's second, for when the budget is short. Doing
+ * without something that the record shows is the least likely. */
 static GArray *list_steps(const Choices *choices)
 {
     GArray *steps = g_array_new(FALSE, FALSE, sizeof(Step));
@@ -148,21 +154,29 @@ Trial *search_run(Search *search)
     g_autoptr(GArray) steps = list_steps(search->choices);
     Model model = search->choices->first_guess;
     Trial *best = visit(search, &model, &model, steps, 0);
-    for (guint done = 0, in_vain = 0; in_vain < steps->len && done < MOST_ROUNDS * steps->len; done++, in_vain++) {
+    for (guint done = 0, in_vain = 0; in_vain < steps->len && done < MOST_ROUNDS * steps->len;
+         done++, in_vain++) {
         if (search->budget_hit || best->misfit < NEGLIGIBLE_MISFIT)
             break;
         Step step = g_array_index(steps, Step, done % steps->len);
         Model changed = model;
         changed.options[step.choice] = step.option;
         Trial *trial = visit(search, &changed, &model, steps, done + 1);
-        if (g_getenv("CAL_DEBUG") && trial != best) fprintf(stderr, "%.1fs c%d=%d cost %.3f (best %.3f) err %.3f ch %.3f ho %.3f mean %.0f n=%u %s\n", (g_get_monotonic_time()-search->options.began)/1e6, step.choice, step.option, trial->cost, best->cost, trial->match.error, trial->match.chosen_error, trial->match.held_out_error, trial->match.mean_wait_s, trial->entries->len, trial->error ? trial->error->message : "");
+        if (g_getenv("CAL_DEBUG") && trial != best)
+            fprintf(stderr, "%.1fs c%d=%d cost %.3f (best %.3f) err %.3f ch %.3f ho %.3f mean %.0f n=%u %s\n",
+                    (g_get_monotonic_time() - search->options.began) / 1e6, step.choice, step.option,
+                    trial->cost, best->cost, trial->match.error, trial->match.chosen_error,
+                    trial->match.held_out_error, trial->match.mean_wait_s, trial->entries->len,
+                    trial->error ? trial->error->message : "");
         if (trial->cost < (1 - LEAST_GAIN) * best->cost) {
             best = trial;
             model = changed;
             in_vain = 0;
         }
         if (search->options.progress != NULL)
-            search->options.progress(fmin(1, fmax(share_spent(search), (double)done / (MOST_ROUNDS * steps->len))), search->options.progress_data);
+            search->options.progress(
+                fmin(1, fmax(share_spent(search), (double)done / (MOST_ROUNDS * steps->len))),
+                search->options.progress_data);
     }
     best->model = model;
     return best;

@@ -1,4 +1,5 @@
-/* The fair-share factors that the recorded usage gives, if accounts have equal shares and so have their users. */
+/* The fair-share factors that the recorded usage gives, if accounts have equal shares and so have their
+ * users. */
 #pragma once
 
 #include "analysis/causes/history.h"

@@ -36,7 +36,7 @@ enum {
 
 typedef struct {
     const Weights *weights;
-    GArray *questions;   /* of UserAt: a job at its start, or both jobs of each pair */
+    GArray *questions; /* of UserAt: a job at its start, or both jobs of each pair */
     gboolean has_pairs;
     gsl_matrix *rows;    /* for a pair, the first job's terms less the second's */
     gsl_vector *numbers; /* one for each row: its priority, or room to work in */
@@ -50,11 +50,13 @@ static gboolean is_in_class(const Stay *stay, const JobClass *class)
 static void consider_class(Weights *weights, const GArray *pairs, JobClass class)
 {
     for (guint i = 0; i < weights->class_count; i++)
-        if (weights->classes[i].is_partition == class.is_partition && weights->classes[i].number == class.number)
+        if (weights->classes[i].is_partition == class.is_partition &&
+            weights->classes[i].number == class.number)
             return;
     guint differing = 0;
     for (guint i = 0; i < pairs->len; i++)
-        differing += is_in_class(g_array_index(pairs, Pair, i).started, &class) != is_in_class(g_array_index(pairs, Pair, i).passed, &class);
+        differing += is_in_class(g_array_index(pairs, Pair, i).started, &class) !=
+                     is_in_class(g_array_index(pairs, Pair, i).passed, &class);
     if (differing >= FEWEST_PAIRS_OF_A_CLASS && weights->class_count < MOST_CLASSES)
         weights->classes[weights->class_count++] = class;
 }
@@ -64,11 +66,12 @@ static void find_classes(Weights *weights, const GArray *pairs)
 {
     for (guint i = 0; i < pairs->len; i += 1 + pairs->len / 200) {
         const Pair *pair = &g_array_index(pairs, Pair, i);
-        for (const Stay *const *stay = (const Stay *[]){pair->started, pair->passed, NULL}; *stay != NULL; stay++) {
+        for (const Stay *const *stay = (const Stay *[]){pair->started, pair->passed, NULL}; *stay != NULL;
+             stay++) {
             if (pair->started->job->qos != pair->passed->job->qos && (*stay)->job->qos != 0)
-                consider_class(weights, pairs, (JobClass){FALSE, (*stay)->job->qos});
+                consider_class(weights, pairs, (JobClass){.number = (*stay)->job->qos});
             if (pair->started->partition != pair->passed->partition)
-                consider_class(weights, pairs, (JobClass){TRUE, (*stay)->partition});
+                consider_class(weights, pairs, (JobClass){TRUE, .number = (*stay)->partition});
         }
     }
 }
@@ -82,7 +85,7 @@ static void fill_rows(const Regression *regression, const double *factors, gint6
         double sign = regression->has_pairs && i % 2 == 1 ? -1 : 1;
         row[AGE] += sign * (double)MIN(job.time - job.stay->eligible, max_age_s) / DAY_S;
         row[FAIR_SHARE] += sign * factors[i];
-        for (guint class = 0; class < regression->weights->class_count; class++)
+        for (guint class = 0; class < regression->weights->class_count; class ++)
             row[FIRST_CLASS + class] += sign * is_in_class(job.stay, &regression->weights->classes[class]);
         if (!regression->has_pairs)
             row[regression->rows->size2 - 1] = 1;
@@ -123,11 +126,14 @@ static void logistic_gradient(const gsl_vector *betas, void *data, gsl_vector *g
 /* Each of the two fits sets the coefficients, and returns the share of the variation that they explain. */
 static double fit_pairs(Regression *regression, gsl_vector *betas)
 {
-    gsl_multimin_function_fdf loss = {logistic_value, logistic_gradient, logistic_loss, betas->size, regression};
-    gsl_multimin_fdfminimizer *minimizer = gsl_multimin_fdfminimizer_alloc(gsl_multimin_fdfminimizer_vector_bfgs2, betas->size);
+    gsl_multimin_function_fdf loss = {logistic_value, logistic_gradient, logistic_loss, betas->size,
+                                      regression};
+    gsl_multimin_fdfminimizer *minimizer =
+        gsl_multimin_fdfminimizer_alloc(gsl_multimin_fdfminimizer_vector_bfgs2, betas->size);
     gsl_vector_set_zero(betas);
     gsl_multimin_fdfminimizer_set(minimizer, &loss, betas, 1, 0.1);
-    for (int i = 0; i < MOST_ITERATIONS && gsl_multimin_test_gradient(minimizer->gradient, 1e-5) == GSL_CONTINUE; i++)
+    for (int i = 0;
+         i < MOST_ITERATIONS && gsl_multimin_test_gradient(minimizer->gradient, 1e-5) == GSL_CONTINUE; i++)
         if (gsl_multimin_fdfminimizer_iterate(minimizer) != GSL_SUCCESS)
             break;
     gsl_vector_memcpy(betas, minimizer->x);
@@ -164,7 +170,8 @@ static double regress(Weights *weights, const History *history, GArray *question
 {
     guint count = questions->len / (has_pairs ? 2 : 1);
     gsl_vector *betas = gsl_vector_alloc(FIRST_CLASS + weights->class_count + !has_pairs);
-    Regression regression = {weights, questions, has_pairs, gsl_matrix_alloc(count, betas->size), gsl_vector_alloc(count)};
+    Regression regression = {weights, questions, has_pairs, gsl_matrix_alloc(count, betas->size),
+                             gsl_vector_alloc(count)};
     for (guint i = 0; !has_pairs && i < count; i++)
         gsl_vector_set(regression.numbers, i, g_array_index(questions, UserAt, i).stay->job->priority);
     double best = -INFINITY;
@@ -198,7 +205,9 @@ static gboolean regress_priorities(Weights *weights, const Inquiry *inquiry)
         g_array_append_vals(questions, &(UserAt){&history->stays[i], history->stays[i].start}, 1);
     double explained = regress(weights, history, questions, FALSE);
     if (explained >= LEAST_R_SQUARED)
-        weights->evidence = g_strdup_printf("Weights like these explain %.0f%% of the variation in the recorded priorities.", 100 * explained);
+        weights->evidence =
+            g_strdup_printf("Weights like these explain %.0f%% of the variation in the recorded priorities.",
+                            100 * explained);
     return explained >= LEAST_R_SQUARED;
 }
 
@@ -214,10 +223,13 @@ Weights estimate_weights(const Inquiry *inquiry)
             return weights;
         GArray *questions = g_array_new(FALSE, FALSE, sizeof(UserAt));
         for (const Pair *pair = (Pair *)pairs->data; pair < (Pair *)pairs->data + pairs->len; pair++)
-            g_array_append_vals(questions, (UserAt[]){{pair->started, pair->started->start}, {pair->passed, pair->started->start}}, 2);
+            g_array_append_vals(
+                questions,
+                (UserAt[]){{pair->started, pair->started->start}, {pair->passed, pair->started->start}}, 2);
         regress(&weights, inquiry->real, questions, TRUE);
     }
-    weights.evidence = g_strdup_printf("Where either of two waiting jobs would have fitted, the later one went first in %.0f%% of %u cases.",
-                                       100 * out_of_turn, pairs->len);
+    weights.evidence = g_strdup_printf(
+        "Where either of two waiting jobs would have fitted, the later one went first in %.0f%% of %u cases.",
+        100 * out_of_turn, pairs->len);
     return weights;
 }

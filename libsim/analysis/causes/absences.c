@@ -1,7 +1,7 @@
-/* Times in which a pool was smaller than the configuration says: its use keeps under a level, and waiting jobs
- * start just when others end. This needs no node lists, and cannot tell which nodes were away. */
+/* Times in which a pool was smaller than the configuration says: its use keeps under a level, and waiting
+ * jobs start just when others end. This needs no node lists, and cannot tell which nodes were away. */
 #include "analysis/causes/cause.h"
-#include "analysis/causes/ceiling.h"
+#include "analysis/causes/plateau.h"
 #include "analysis/causes/pools.h"
 
 #include <math.h>
@@ -18,8 +18,9 @@ static GArray *gather_sightings(const History *history, const Pool *pool, const 
     for (guint i = 0; i < pool->stays->len; i++) {
         Stay *stay = pool->stays->pdata[i];
         double held = ceil(stay->busy - 1e-6);
-        Sighting sighting = {stay, stay->size, held, stay->busy + stay->freed - held};
-        sighting.is_witness = stay_is_witness(history, stay) && stay->busy + stay->freed <= pool->node_count + 1e-6 &&
+        Sighting sighting = {stay, stay->size, held, .freed = stay->busy + stay->freed - held};
+        sighting.is_witness = stay_is_witness(history, stay) &&
+                              stay->busy + stay->freed <= pool->node_count + 1e-6 &&
                               (own == NULL || own[stay - history->stays].freed[RESOURCE_JOBS] < 0.5);
         g_array_append_val(sightings, sighting);
     }
@@ -28,7 +29,7 @@ static GArray *gather_sightings(const History *history, const Pool *pool, const 
 
 static GArray *find_levels(const History *history, const GArray *sightings, double cost)
 {
-    return find_ceilings(history, sightings, (CeilingRules){cost, .miss_cost = 0.25, .breach_cost = 4});
+    return find_plateaus(history, sightings, (PlateauRules){cost, .miss_cost = 0.25, .breach_cost = 4});
 }
 
 /* Nodes that are kept for a wide job, or left partly empty, look absent too. The replay shows how much so. */
@@ -39,7 +40,7 @@ static double find_least_votes(const Inquiry *inquiry, guint pool)
     double votes = FEWEST_VOTES;
     gboolean has_absences = inquiry->schedule->cluster->outages->len > 0;
     for (guint i = 0; i < by_chance->len && !has_absences; i++)
-        votes = MAX(votes, MARGIN_OVER_CHANCE * g_array_index(by_chance, Ceiling, i).votes);
+        votes = MAX(votes, MARGIN_OVER_CHANCE * g_array_index(by_chance, Plateau, i).votes);
     return MIN(votes, 4 * FEWEST_VOTES);
 }
 
@@ -52,11 +53,11 @@ void find_usable_sizes(Inquiry *inquiry)
     g_autofree Holding *own = history_find_holdings(real, users);
     for (guint pool = 0; pool < real->pool_count; pool++) {
         g_autoptr(GArray) sightings = gather_sightings(real, &real->pools[pool], own);
-        g_autoptr(GArray) ceilings = find_levels(real, sightings, FEWEST_VOTES);
-        for (guint i = 0; i < ceilings->len; i++) {
-            const Ceiling *ceiling = &g_array_index(ceilings, Ceiling, i);
-            for (guint place = ceiling->first; place <= ceiling->last; place++)
-                g_array_index(sightings, Sighting, place).stay->usable = ceiling->level;
+        g_autoptr(GArray) plateaus = find_levels(real, sightings, FEWEST_VOTES);
+        for (guint i = 0; i < plateaus->len; i++) {
+            const Plateau *plateau = &g_array_index(plateaus, Plateau, i);
+            for (guint place = plateau->first; place <= plateau->last; place++)
+                g_array_index(sightings, Sighting, place).stay->usable = plateau->level;
         }
     }
 }
@@ -87,53 +88,58 @@ static gboolean replay_passes(const Pool *pool, TimeRange range, double level)
 
 /* From the last start that passes the level to the next, but not far beyond the votes, and not into the
  * votes for another level. */
-static TimeRange find_range(const GArray *sightings, const GArray *ceilings, guint index)
+static TimeRange find_range(const GArray *sightings, const GArray *plateaus, guint index)
 {
     const Sighting *all = (const Sighting *)sightings->data;
-    const Ceiling *ceiling = &g_array_index(ceilings, Ceiling, index);
-    gint64 first = all[ceiling->first].stay->start;
-    gint64 last = all[ceiling->last].stay->start;
-    guint from = MAX(MAX(1, ceiling->from) - 1, index > 0 ? ceiling[-1].last : 0);
-    guint until = MIN(ceiling->until, index + 1 < ceilings->len ? ceiling[1].first : sightings->len - 1);
+    const Plateau *plateau = &g_array_index(plateaus, Plateau, index);
+    gint64 first = all[plateau->first].stay->start;
+    gint64 last = all[plateau->last].stay->start;
+    guint from = MAX(MAX(1, plateau->from) - 1, index > 0 ? plateau[-1].last : 0);
+    guint until = MIN(plateau->until, index + 1 < plateaus->len ? plateau[1].first : sightings->len - 1);
     return (TimeRange){MAX(all[from].stay->start, first - (last - first) / 2),
                        MIN(all[until].stay->start, last + (last - first) / 2)};
 }
 
 /* The waiting of as many jobs as the absent nodes could have held. */
-static double find_waiting_s(const Pool *pool, const GArray *sightings, const Ceiling *ceiling, TimeRange range)
+static double find_waiting_s(const Pool *pool, const GArray *sightings, const Plateau *plateau,
+                             TimeRange range)
 {
     double sizes = 0;
-    for (guint i = ceiling->first; i <= ceiling->last; i++)
-        if (sighting_votes_for(&g_array_index(sightings, Sighting, i), ceiling->level))
+    for (guint i = plateau->first; i <= plateau->last; i++)
+        if (sighting_votes_for(&g_array_index(sightings, Sighting, i), plateau->level))
             sizes += g_array_index(sightings, Sighting, i).own;
-    double jobs = (pool->node_count - ceiling->level) / (sizes / ceiling->witnesses);
+    double jobs = (pool->node_count - plateau->level) / (sizes / plateau->witnesses);
     return MIN(pool_waiting_s(pool, range.from, range.to), jobs * (double)(range.to - range.from));
 }
 
-static void find_in_pool(const Inquiry *inquiry, guint index, double coarseness, double lead, GPtrArray *causes)
+static void find_in_pool(const Inquiry *inquiry, guint index, double coarseness, double lead,
+                         GPtrArray *causes)
 {
     const Pool *pool = &inquiry->real->pools[index];
     g_autoptr(GArray) sightings = gather_sightings(inquiry->real, pool, NULL);
-    g_autoptr(GArray) ceilings = find_levels(inquiry->real, sightings, coarseness * find_least_votes(inquiry, index));
+    g_autoptr(GArray) plateaus =
+        find_levels(inquiry->real, sightings, coarseness * find_least_votes(inquiry, index));
     gint64 lead_s = (gint64)(lead * mean_remaining_s(pool));
-    for (guint i = 0; i < ceilings->len; i++) {
-        const Ceiling *ceiling = &g_array_index(ceilings, Ceiling, i);
-        TimeRange range = find_range(sightings, ceilings, i);
-        if (ceiling->level >= pool->node_count || range.to <= range.from ||
-            !replay_passes(&inquiry->replayed->pools[index], range, ceiling->level))
+    for (guint i = 0; i < plateaus->len; i++) {
+        const Plateau *plateau = &g_array_index(plateaus, Plateau, i);
+        TimeRange range = find_range(sightings, plateaus, i);
+        if (plateau->level >= pool->node_count || range.to <= range.from ||
+            !replay_passes(&inquiry->replayed->pools[index], range, plateau->level))
             continue;
-        guint away = pool->node_count - (guint)ceiling->level;
+        guint away = pool->node_count - (guint)plateau->level;
         g_autofree Bitset *nodes = pool_pick_nodes(pool, inquiry->schedule->cluster, away);
-        gint64 from = ceiling->from == 0 && i == 0 ? MIN(range.from, replay_start(inquiry->schedule->trace)) : range.from - lead_s;
+        gint64 from = plateau->from == 0 && i == 0 ? MIN(range.from, replay_start(inquiry->schedule->trace))
+                                                   : range.from - lead_s;
         GpusimCause *cause = causes_add(
             causes, "idle-nodes",
-            g_strdup_printf("Jobs used about %.0f of %u nodes at most, and %u waited until others ended. So %u %s "
-                            "away; the names are a guess.",
-                            ceiling->level, pool->node_count, ceiling->witnesses, away, away == 1 ? "was" : "were"),
+            g_strdup_printf(
+                "Jobs used about %.0f of %u nodes at most, and %u waited until others ended. So %u %s "
+                "away; the names are a guess.",
+                plateau->level, pool->node_count, plateau->witnesses, away, away == 1 ? "was" : "were"),
             format_drain(inquiry->schedule, nodes, from, range.to), "sacctmgr -P show event");
         cause->from = from;
         cause->to = range.to;
-        cause->share = inquiry_share(inquiry, find_waiting_s(pool, sightings, ceiling, range));
+        cause->share = inquiry_share(inquiry, find_waiting_s(pool, sightings, plateau, range));
     }
 }
 

@@ -11,7 +11,8 @@ enum {
 GPtrArray *causes_new(void);
 
 /* Takes over `finding` and `change`, which may be NULL. The share is 0, and there are no dates. */
-GpusimCause *causes_add(GPtrArray *causes, const char *kind, char *finding, char *change, const char *command);
+GpusimCause *causes_add(GPtrArray *causes, const char *kind, char *finding, char *change,
+                        const char *command);
 GpusimCause *causes_add_copy(GPtrArray *causes, const GpusimCause *cause);
 
 /* Sorts by share, the largest first. */

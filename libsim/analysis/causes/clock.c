@@ -25,9 +25,9 @@ static const struct {
     const char *flag, *words;
     guint days; /* a bit for each, from Monday's */
 } patterns[] = {
-    {"DAILY", "every day", 0x7f},     {"WEEKDAY", "on weekdays", 0x1f},  {"WEEKEND", "at weekends", 0x60},
-    {"WEEKLY", "on Mondays", 0x01},   {"WEEKLY", "on Tuesdays", 0x02},   {"WEEKLY", "on Wednesdays", 0x04},
-    {"WEEKLY", "on Thursdays", 0x08}, {"WEEKLY", "on Fridays", 0x10},    {"WEEKLY", "on Saturdays", 0x20},
+    {"DAILY", "every day", 0x7f},     {"WEEKDAY", "on weekdays", 0x1f}, {"WEEKEND", "at weekends", 0x60},
+    {"WEEKLY", "on Mondays", 0x01},   {"WEEKLY", "on Tuesdays", 0x02},  {"WEEKLY", "on Wednesdays", 0x04},
+    {"WEEKLY", "on Thursdays", 0x08}, {"WEEKLY", "on Fridays", 0x10},   {"WEEKLY", "on Saturdays", 0x20},
     {"WEEKLY", "on Sundays", 0x40},
 };
 
@@ -86,7 +86,8 @@ static int find_boundary(const Week *week, guint days)
     for (guint minute = 0; minute < DAY_MINUTES; minute++)
         if (!week->is_taken[(guint)g_bit_nth_lsf(days, -1) * DAY_MINUTES + minute] &&
             find_depth(week->real, days, minute) < LOW * MIN(1, find_depth(week->replayed, days, minute)) &&
-            (lowest < 0 || sum_over_days(week->real, days, minute) < sum_over_days(week->real, days, (guint)lowest)))
+            (lowest < 0 ||
+             sum_over_days(week->real, days, minute) < sum_over_days(week->real, days, (guint)lowest)))
             lowest = (int)minute;
     return lowest;
 }
@@ -124,15 +125,19 @@ static void add_rule(Week *week, guint pattern, guint minute)
     mark(week->wakes, days, minute + minutes - 1, WAKE_MINUTES);
 
     gint64 began = replay_start(inquiry->schedule->trace) / MINUTE_S * MINUTE_S;
-    guint ahead = ((guint)g_bit_nth_lsf(days, -1) * DAY_MINUTES + minute + WEEK_MINUTES - minute_of_week(began)) % WEEK_MINUTES;
+    guint ahead =
+        ((guint)g_bit_nth_lsf(days, -1) * DAY_MINUTES + minute + WEEK_MINUTES - minute_of_week(began)) %
+        WEEK_MINUTES;
     g_autofree char *start = format_time(inquiry->schedule->trace, began + (gint64)ahead * MINUTE_S);
-    GpusimCause *cause = causes_add(
-        inquiry->clock_rules, "clock",
-        g_strdup_printf("Few jobs' time limits span %02u:%02u UTC %s: %.0f%% of what is usual. Jobs seem to be kept clear of that time.",
-                        minute / 60, minute % 60, patterns[pattern].words, 100 * find_depth(week->real, days, minute)),
-        g_strdup_printf("ReservationName=clock%u Nodes=ALL StartTime=%s Duration=%u Flags=%s",
-                        inquiry->clock_rules->len + 1, start, minutes, patterns[pattern].flag),
-        "scontrol show reservation");
+    GpusimCause *cause =
+        causes_add(inquiry->clock_rules, "clock",
+                   g_strdup_printf("Few jobs' time limits span %02u:%02u UTC %s: %.0f%% of what is usual. "
+                                   "Jobs seem to be kept clear of that time.",
+                                   minute / 60, minute % 60, patterns[pattern].words,
+                                   100 * find_depth(week->real, days, minute)),
+                   g_strdup_printf("ReservationName=clock%u Nodes=ALL StartTime=%s Duration=%u Flags=%s",
+                                   inquiry->clock_rules->len + 1, start, minutes, patterns[pattern].flag),
+                   "scontrol show reservation");
     cause->share = inquiry_share(inquiry, explain_starts(week));
 }
 

@@ -34,8 +34,14 @@ static Stay find_stay(History *history, const GpusimSchedule *schedule, Record *
 {
     const Job *job = trace_job(schedule->trace, index);
     const Run *run = &schedule->runs[index];
-    Stay stay = {job, run->eligible, run->start, run->end, run->limit_s, .first_node = history->nodes->len,
-                 .partition = run->partition >= 0 ? (guint)run->partition : schedule->cluster->default_partition};
+    Stay stay = {job,
+                 run->eligible,
+                 run->start,
+                 run->end,
+                 run->limit_s,
+                 .first_node = history->nodes->len,
+                 .partition =
+                     run->partition >= 0 ? (guint)run->partition : schedule->cluster->default_partition};
     if (record != NULL) {
         const GArray *nodes = record_nodes(record, job->node_list);
         g_array_append_vals(history->nodes, nodes->data, nodes->len);
@@ -219,7 +225,8 @@ static TimeRange find_period(const History *history, const GpusimTrace *trace)
 {
     if (history->count == 0)
         return (TimeRange){0, 1};
-    gint64 from = MAX(replay_start(trace), trace->window_start == GPUSIM_NO_TIME ? history->stays[0].start : 0);
+    gint64 from =
+        MAX(replay_start(trace), trace->window_start == GPUSIM_NO_TIME ? history->stays[0].start : 0);
     return (TimeRange){from, MAX(from + 1, history->stays[history->count - 1].start)};
 }
 

@@ -47,10 +47,10 @@ typedef struct {
     GArray *nodes; /* of guint: those of each stay, where they are known */
     Pool *pools;
     guint pool_count;
-    TimeRange period; /* in which jobs are submitted */
-    gint64 lag_s;     /* a waiting job mostly starts within this time of the end that makes room for it */
+    TimeRange period;   /* in which jobs are submitted */
+    gint64 lag_s;       /* a waiting job mostly starts within this time of the end that makes room for it */
     gint64 usual_lag_s; /* the median of that time */
-    double waited_s;  /* by all jobs together */
+    double waited_s;    /* by all jobs together */
 } History;
 
 /* With `record`, the jobs as they really ran; with NULL, as the schedule has them. */

@@ -15,8 +15,8 @@ enum {
 typedef struct {
     guint node;
     gint64 last_start, from, until;
-    const Stay *next; /* the job that ends it, or NULL */
-    guint witnesses;  /* that start at different times */
+    const Stay *next;      /* the job that ends it, or NULL */
+    guint witnesses;       /* that start at different times */
     gboolean saw_handover; /* one of them took nodes that another job had just given back */
     gint64 first_wanted, last_wanted;
     double waited_s;
@@ -29,13 +29,15 @@ static GPtrArray *find_lulls(const History *history, guint node_count, gint64 be
     g_autofree Lull *open = g_new(Lull, node_count);
     for (guint node = 0; node < node_count; node++) {
         g_ptr_array_add(lulls, g_array_new(FALSE, FALSE, sizeof(Lull)));
-        open[node] = (Lull){node, began, began, history->period.to + 1};
+        open[node] = (Lull){node, began, began, .until = history->period.to + 1};
     }
     for (const Stay *stay = history->stays; stay < history->stays + history->count; stay++)
         for (guint i = 0; i < stay->node_count; i++) {
             guint node = g_array_index(history->nodes, guint, stay->first_node + i);
             if (stay->start - open[node].from > 2 * history->lag_s)
-                g_array_append_vals(lulls->pdata[node], &(Lull){node, open[node].last_start, open[node].from, stay->start, stay}, 1);
+                g_array_append_vals(
+                    lulls->pdata[node],
+                    &(Lull){node, open[node].last_start, open[node].from, stay->start, .next = stay}, 1);
             open[node].last_start = stay->start;
             open[node].from = MAX(open[node].from, stay->end);
         }
@@ -64,7 +66,8 @@ static gboolean was_reserved(const Lull *lull, const Stay *stay)
            (lull->next == stay || stay->start + stay->limit_s > lull->until);
 }
 
-static void hear_witness(const History *history, Record *record, const GPtrArray *lulls, const Stay *stay, GPtrArray *idle)
+static void hear_witness(const History *history, Record *record, const GPtrArray *lulls, const Stay *stay,
+                         GPtrArray *idle)
 {
     gint64 time = stay->start - history->lag_s;
     const Bitset *usable = record_usable_nodes(record, stay->job);
@@ -107,7 +110,8 @@ static GArray *find_suspects(const Inquiry *inquiry, const History *history)
     for (guint node = 0; node < node_count; node++) {
         const GArray *own = lulls->pdata[node];
         for (guint i = 0; i < own->len; i++)
-            if (g_array_index(own, Lull, i).witnesses >= FEWEST_WITNESSES && g_array_index(own, Lull, i).saw_handover)
+            if (g_array_index(own, Lull, i).witnesses >= FEWEST_WITNESSES &&
+                g_array_index(own, Lull, i).saw_handover)
                 g_array_append_val(suspects, g_array_index(own, Lull, i));
     }
     g_array_sort(suspects, compare_lengths);
@@ -156,13 +160,16 @@ static void report(const Inquiry *inquiry, Lull *first, const Lull *end, GPtrArr
             lull->witnesses = 0;
         }
     gint64 length_s = all.last_wanted - all.first_wanted;
-    gint64 from = MAX(all.last_start + MAX(0, all.from - all.last_start) / 2, MIN(all.from, all.first_wanted - length_s) - length_s);
+    gint64 from = MAX(all.last_start + MAX(0, all.from - all.last_start) / 2,
+                      MIN(all.from, all.first_wanted - length_s) - length_s);
     gint64 until = MIN(all.until, all.last_wanted + length_s);
     guint count = bitset_count(nodes, inquiry->schedule->cluster->node_count);
-    GpusimCause *cause = causes_add(causes, "idle-nodes",
-                                    g_strdup_printf("%u node%s ran nothing while %u or more jobs that would have fitted waited for other nodes.",
-                                                    count, plural(count), all.witnesses),
-                                    format_drain(inquiry->schedule, nodes, from, until), "sacctmgr -P show event");
+    GpusimCause *cause = causes_add(
+        causes, "idle-nodes",
+        g_strdup_printf(
+            "%u node%s ran nothing while %u or more jobs that would have fitted waited for other nodes.",
+            count, plural(count), all.witnesses),
+        format_drain(inquiry->schedule, nodes, from, until), "sacctmgr -P show event");
     cause->from = from;
     cause->to = until;
     cause->share = inquiry_share(inquiry, all.waited_s);
@@ -184,7 +191,8 @@ void find_idle_nodes(const Inquiry *inquiry, GPtrArray *causes)
     g_autoptr(GArray) by_chance = find_unknown_suspects(inquiry, inquiry->replayed);
     g_autoptr(GArray) suspects = find_unknown_suspects(inquiry, inquiry->real);
     const Lull *longest = by_chance->len > 0 ? &g_array_index(by_chance, Lull, 0) : NULL;
-    double least_s = longest != NULL ? MARGIN_OVER_CHANCE * (double)(longest->last_wanted - longest->first_wanted) : 0;
+    double least_s =
+        longest != NULL ? MARGIN_OVER_CHANCE * (double)(longest->last_wanted - longest->first_wanted) : 0;
     Lull *all = (Lull *)suspects->data;
     for (guint i = 0; i < suspects->len && causes->len < 4 * MOST_EVENTS; i++)
         if (all[i].witnesses > 0 && (double)(all[i].last_wanted - all[i].first_wanted) > least_s)

@@ -58,13 +58,13 @@ void find_rejections(Inquiry *inquiry)
     for (guint i = 0; i < MIN(reasons, MOST_REASONS) && by_reason[i].jobs > 0; i++) {
         const Job *job = trace_job(schedule->trace, by_reason[i].first);
         const char *reason = names_text(schedule->reasons, schedule->runs[by_reason[i].first].reason);
-        GpusimCause *cause = causes_add(
-            inquiry->contradictions, "rejected",
-            g_strdup_printf("The replay cannot run %u job%s that really ran (such as %s)%s%s. The "
-                            "configuration may have changed since.",
-                            by_reason[i].jobs, plural(by_reason[i].jobs), job->id,
-                            *reason != '\0' ? ": " : "", reason),
-            longer_max_time(schedule, job), "scontrol show partition; scontrol show node");
+        GpusimCause *cause =
+            causes_add(inquiry->contradictions, "rejected",
+                       g_strdup_printf("The replay cannot run %u job%s that really ran (such as %s)%s%s. The "
+                                       "configuration may have changed since.",
+                                       by_reason[i].jobs, plural(by_reason[i].jobs), job->id,
+                                       *reason != '\0' ? ": " : "", reason),
+                       longer_max_time(schedule, job), "scontrol show partition; scontrol show node");
         cause->share = inquiry_share(inquiry, by_reason[i].waited_s);
     }
 }
@@ -145,10 +145,10 @@ void find_missing_data(const Inquiry *inquiry, GPtrArray *causes)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(omissions); i++)
         if (omissions[i].applies(inquiry->schedule->cluster, inquiry->schedule->trace))
-            causes_add(causes, "missing-data", g_strdup(omissions[i].finding), NULL,
-                              omissions[i].command);
+            causes_add(causes, "missing-data", g_strdup(omissions[i].finding), NULL, omissions[i].command);
     if (!inquiry->record->is_whole)
-        causes_add(causes, "missing-data",
+        causes_add(
+            causes, "missing-data",
             g_strdup("The trace does not name this cluster's nodes, so it cannot show which were away. "
                      "Add NodeList to sacct's fields."),
             NULL, "");

@@ -13,8 +13,14 @@ Inquiry *inquiry_new(const GpusimSchedule *schedule)
 {
     Inquiry *inquiry = g_new(Inquiry, 1);
     Record *record = record_new(schedule->cluster, schedule->trace);
-    *inquiry = (Inquiry){schedule,     record,       history_new(schedule, record), history_new(schedule, NULL),
-                         causes_new(), causes_new(), causes_new(),                  causes_new()};
+    *inquiry = (Inquiry){schedule,
+                         record,
+                         history_new(schedule, record),
+                         history_new(schedule, NULL),
+                         causes_new(),
+                         causes_new(),
+                         causes_new(),
+                         causes_new()};
     find_clock_rules(inquiry);
     find_usable_sizes(inquiry);
     find_limits(inquiry);
@@ -36,12 +42,13 @@ void inquiry_free(Inquiry *inquiry)
     g_free(inquiry);
 }
 
-double find_baffling_share(const Inquiry *inquiry)
+double find_unexplained_share(const Inquiry *inquiry, double part)
 {
     const History *real = inquiry->real;
     double waited_s = 0;
     for (const Stay *stay = real->stays; stay < real->stays + real->count; stay++)
-        if (stay_is_witness(real, stay) && stay->busy + stay->freed < real->pools[stay->pool].node_count / 2.0)
+        if (stay_is_witness(real, stay) &&
+            stay->busy + stay->freed < part * real->pools[stay->pool].node_count)
             waited_s += (double)(stay->start - stay->ready);
     return inquiry_share(inquiry, waited_s);
 }
@@ -54,7 +61,8 @@ static void add_largest(GPtrArray *shown, GPtrArray *found, const GpusimCluster 
         if (cause->share < LEAST_SHARE_SHOWN)
             break;
         GpusimCause *copy = causes_add_copy(shown, cause);
-        g_autofree char *enforcing = strcmp(cause->kind, "limit") == 0 ? lines_to_enforce(cluster, cause->change) : g_strdup("");
+        g_autofree char *enforcing =
+            strcmp(cause->kind, "limit") == 0 ? lines_to_enforce(cluster, cause->change) : g_strdup("");
         g_free(copy->change);
         copy->change = g_strconcat(enforcing, cause->change, NULL);
     }

@@ -1,7 +1,7 @@
 /* Limits that the configuration lacks: somebody never passes an amount, and their jobs wait beside idle nodes
  * until one of their own ends. Jobs that depend on each other look the same, and wait the same. */
 #include "analysis/causes/cause.h"
-#include "analysis/causes/ceiling.h"
+#include "analysis/causes/plateau.h"
 #include "analysis/causes/scopes.h"
 #include "base/duration.h"
 #include "base/words.h"
@@ -25,12 +25,13 @@ static gboolean is_for_each(const LimitScope *scope)
     return scope->owner != scope->holder;
 }
 
-/* The jobs of many users wait for many reasons, so those that a common limit misses count little against it. */
-static CeilingRules rules_for(const History *history, const LimitScope *scope)
+/* The jobs of many users wait for many reasons, so those that a common limit misses count little against it.
+ */
+static PlateauRules rules_for(const History *history, const LimitScope *scope)
 {
     double cost = CLAMP(history->count / 100.0, 0.9, 3.5);
-    return is_for_each(scope) ? (CeilingRules){2 * cost, 0.02, INFINITY}
-                              : (CeilingRules){scope->owner == PARTY_USER ? cost : 2 * cost, 0.5, INFINITY};
+    return is_for_each(scope) ? (PlateauRules){2 * cost, 0.02, INFINITY}
+                              : (PlateauRules){scope->owner == PARTY_USER ? cost : 2 * cost, 0.5, INFINITY};
 }
 
 static GArray *gather_sightings(const History *history, const Suspect *suspect)
@@ -40,7 +41,8 @@ static GArray *gather_sightings(const History *history, const Suspect *suspect)
     for (guint i = 0; i < places->len; i++) {
         Stay *stay = &history->stays[g_array_index(places, guint, i)];
         const Holding *holding = &suspect->view->real[stay - history->stays];
-        Sighting sighting = {stay, stay->amounts[suspect->resource], holding->held[suspect->resource], holding->freed[suspect->resource]};
+        Sighting sighting = {stay, stay->amounts[suspect->resource], holding->held[suspect->resource],
+                             .freed = holding->freed[suspect->resource]};
         sighting.is_witness = stay_is_witness(history, stay) && stay_had_room(stay) && sighting.own > 0;
         g_array_append_val(sightings, sighting);
     }
@@ -48,45 +50,50 @@ static GArray *gather_sightings(const History *history, const Suspect *suspect)
 }
 
 /* Between the starts that pass the level. An open end is GPUSIM_NO_TIME. */
-static TimeRange find_dates(const GArray *sightings, const Ceiling *ceiling)
+static TimeRange find_dates(const GArray *sightings, const Plateau *plateau)
 {
     const Sighting *all = (const Sighting *)sightings->data;
-    return (TimeRange){ceiling->from > 0 ? all[ceiling->from - 1].stay->start + 1 : GPUSIM_NO_TIME,
-                       ceiling->until < sightings->len ? all[ceiling->until].stay->start : GPUSIM_NO_TIME};
+    return (TimeRange){plateau->from > 0 ? all[plateau->from - 1].stay->start + 1 : GPUSIM_NO_TIME,
+                       plateau->until < sightings->len ? all[plateau->until].stay->start : GPUSIM_NO_TIME};
 }
 
 static TimeRange closed(TimeRange dates, TimeRange period)
 {
-    return (TimeRange){dates.from != GPUSIM_NO_TIME ? dates.from : MIN(period.from, dates.to != GPUSIM_NO_TIME ? dates.to : period.from),
+    return (TimeRange){dates.from != GPUSIM_NO_TIME
+                           ? dates.from
+                           : MIN(period.from, dates.to != GPUSIM_NO_TIME ? dates.to : period.from),
                        dates.to != GPUSIM_NO_TIME ? dates.to : period.to + 1};
 }
 
-/* How many holders, such as users, have jobs that vote for the ceiling. */
-static guint count_holders(const History *history, const Suspect *suspect, const GArray *sightings, const Ceiling *ceiling)
+/* How many holders, such as users, have jobs that vote for the plateau. */
+static guint count_holders(const History *history, const Suspect *suspect, const GArray *sightings,
+                           const Plateau *plateau)
 {
     g_autoptr(GHashTable) holders = g_hash_table_new(NULL, NULL);
-    for (guint i = ceiling->first; i <= ceiling->last; i++) {
+    for (guint i = plateau->first; i <= plateau->last; i++) {
         const Sighting *sighting = &g_array_index(sightings, Sighting, i);
-        if (sighting_votes_for(sighting, ceiling->level))
-            g_hash_table_add(holders, GUINT_TO_POINTER(suspect->view->holders[sighting->stay - history->stays]));
+        if (sighting_votes_for(sighting, plateau->level))
+            g_hash_table_add(holders,
+                             GUINT_TO_POINTER(suspect->view->holders[sighting->stay - history->stays]));
     }
     return g_hash_table_size(holders);
 }
 
-static GArray *find_credible_ceilings(const History *history, const Suspect *suspect, const GArray *sightings)
+static GArray *find_credible_plateaus(const History *history, const Suspect *suspect, const GArray *sightings)
 {
     const LimitScope *scope = suspect->owner->scope;
-    GArray *ceilings = find_ceilings(history, sightings, rules_for(history, scope));
-    double least_s = MIN(7 * DAY_S, LEAST_SHARE_OF_HISTORY * (double)(history->period.to - history->period.from));
-    for (guint i = ceilings->len; i-- > 0;) {
-        const Ceiling *ceiling = &g_array_index(ceilings, Ceiling, i);
-        TimeRange dates = closed(find_dates(sightings, ceiling), history->period);
+    GArray *plateaus = find_plateaus(history, sightings, rules_for(history, scope));
+    double least_s =
+        MIN(7 * DAY_S, LEAST_SHARE_OF_HISTORY * (double)(history->period.to - history->period.from));
+    for (guint i = plateaus->len; i-- > 0;) {
+        const Plateau *plateau = &g_array_index(plateaus, Plateau, i);
+        TimeRange dates = closed(find_dates(sightings, plateau), history->period);
         /* Over a short time, somebody is always at the highest peak. */
         if ((double)(dates.to - dates.from) < (is_for_each(scope) ? 3 : 1) * least_s ||
-            (is_for_each(scope) && count_holders(history, suspect, sightings, ceiling) < 2))
-            g_array_remove_index(ceilings, i);
+            (is_for_each(scope) && count_holders(history, suspect, sightings, plateau) < 2))
+            g_array_remove_index(plateaus, i);
     }
-    return ceilings;
+    return plateaus;
 }
 
 /* What one holder has running and waiting, while the owner's jobs are gone through in order of time. */
@@ -125,7 +132,9 @@ static double hold_back(const History *history, const Suspect *suspect, double l
             own->last_held_back = event->time;
         }
         own->since = event->time;
-        double joins = event->kind == JOB_ARRIVES ? 1 : event->kind == JOB_STARTS && stay->ready < stay->start ? -1 : 0;
+        double joins = event->kind == JOB_ARRIVES                               ? 1
+                       : event->kind == JOB_STARTS && stay->ready < stay->start ? -1
+                                                                                : 0;
         own->waiting += joins;
         own->wanted += joins * amount;
         own->held += event->kind == JOB_STARTS ? amount : event->kind == JOB_ENDS ? -amount : 0;
@@ -140,71 +149,88 @@ static gboolean replay_passes(const History *replayed, const Suspect *suspect, d
     for (guint i = 0; i < suspect->owner->replayed->len; i++) {
         guint place = g_array_index(suspect->owner->replayed, guint, i);
         gint64 start = replayed->stays[place].start;
-        if (start >= dates.from && start < dates.to && suspect->view->replayed[place].held[suspect->resource] > level + 1e-6)
+        if (start >= dates.from && start < dates.to &&
+            suspect->view->replayed[place].held[suspect->resource] > level + 1e-6)
             return TRUE;
     }
     return FALSE;
 }
 
-static char *describe(const Suspect *suspect, const Ceiling *ceiling, guint holders, gboolean has_dates)
+static char *describe(const Suspect *suspect, const Plateau *plateau, guint holders, gboolean has_dates)
 {
     const LimitScope *scope = suspect->owner->scope;
-    g_autofree char *amount = format_amount(suspect->resource, ceiling->level);
-    g_autofree char *whose = is_for_each(scope) ? g_strdup_printf(" of %u %ss", holders, scope->holder == PARTY_USER ? "user" : "account") : g_strdup("");
-    return g_strdup_printf("%s %s %s more than %s%s, and %u job%s%s waited at that mark beside idle nodes.%s", scope->subject,
-                           suspect->owner->name, is_for_each(scope) ? "has" : "never has", amount, has_dates ? " in this time" : "",
-                           ceiling->witnesses, plural(ceiling->witnesses), whose,
-                           scope->owner == PARTY_USER ? " That is a limit, or jobs that depend on each other." : "");
+    g_autofree char *amount = format_amount(suspect->resource, plateau->level);
+    g_autofree char *whose =
+        is_for_each(scope)
+            ? g_strdup_printf(" of %u %ss", holders, scope->holder == PARTY_USER ? "user" : "account")
+            : g_strdup("");
+    return g_strdup_printf(
+        "%s %s %s more than %s%s, and %u job%s%s waited at that mark beside idle nodes.%s", scope->subject,
+        suspect->owner->name, is_for_each(scope) ? "has" : "never has", amount,
+        has_dates ? " in this time" : "", plateau->witnesses, plural(plateau->witnesses), whose,
+        scope->owner == PARTY_USER ? " That is a limit, or jobs that depend on each other." : "");
 }
 
-static void accuse(Inquiry *inquiry, const Suspect *suspect, const GArray *sightings, const Ceiling *ceiling)
+static void accuse(Inquiry *inquiry, const Suspect *suspect, const GArray *sightings, const Plateau *plateau)
 {
     const History *real = inquiry->real;
-    TimeRange dates = find_dates(sightings, ceiling);
-    guint holders = count_holders(real, suspect, sightings, ceiling);
-    for (guint i = ceiling->first; i <= ceiling->last; i++)
-        g_array_index(sightings, Sighting, i).stay->is_explained |= sighting_votes_for(&g_array_index(sightings, Sighting, i), ceiling->level);
-    double waited_s = hold_back(real, suspect, ceiling->level, closed(dates, real->period));
-    if (!replay_passes(inquiry->replayed, suspect, ceiling->level, closed(dates, real->period)))
+    TimeRange dates = find_dates(sightings, plateau);
+    guint holders = count_holders(real, suspect, sightings, plateau);
+    for (guint i = plateau->first; i <= plateau->last; i++)
+        g_array_index(sightings, Sighting, i).stay->is_explained |=
+            sighting_votes_for(&g_array_index(sightings, Sighting, i), plateau->level);
+    double waited_s = hold_back(real, suspect, plateau->level, closed(dates, real->period));
+    if (!replay_passes(inquiry->replayed, suspect, plateau->level, closed(dates, real->period)))
         return;
 
     gboolean has_dates = dates.from != GPUSIM_NO_TIME || dates.to != GPUSIM_NO_TIME;
-    g_autofree char *finding = describe(suspect, ceiling, holders, has_dates);
+    g_autofree char *finding = describe(suspect, plateau, holders, has_dates);
     double stated = owner_stated_limit(suspect->owner, inquiry->schedule->cluster, suspect->resource);
-    const char *command = suspect->owner->scope->owner >= PARTY_QOS ? "sacctmgr -P show qos > qos.txt" : "sacctmgr -P show assoc > assoc.txt; sacctmgr -P show qos > qos.txt";
+    const char *command = suspect->owner->scope->owner >= PARTY_QOS
+                              ? "sacctmgr -P show qos > qos.txt"
+                              : "sacctmgr -P show assoc > assoc.txt; sacctmgr -P show qos > qos.txt";
     GpusimCause *cause =
         isnan(stated) || !inquiry->schedule->cluster->accounting.enforces_limits
             ? causes_add(inquiry->limits, "limit", g_steal_pointer(&finding),
-                         owner_format_limit(suspect->owner, inquiry->schedule, suspect->resource, ceiling->level, dates), command)
-            : causes_add(inquiry->contradictions, "limit", g_strdup_printf("%s The site's files put that limit at %.0f.", finding, stated), NULL, command);
+                         owner_format_limit(suspect->owner, inquiry->schedule, suspect->resource,
+                                            plateau->level, dates),
+                         command)
+            : causes_add(inquiry->contradictions, "limit",
+                         g_strdup_printf("%s The site's files put that limit at %.0f.", finding, stated),
+                         NULL, command);
     cause->share = inquiry_share(inquiry, waited_s);
 }
 
-/* Returns the votes for the suspect's ceilings. With `accuses`, they become causes. */
+/* Returns the votes for the suspect's plateaus. With `accuses`, they become causes. */
 static double examine(Inquiry *inquiry, const Suspect *suspect, gboolean accuses)
 {
     g_autoptr(GArray) sightings = gather_sightings(inquiry->real, suspect);
     guint handovers = 0;
     for (guint i = 0; i < sightings->len; i++)
-        handovers += g_array_index(sightings, Sighting, i).is_witness && g_array_index(sightings, Sighting, i).freed > 0;
-    g_autoptr(GArray) ceilings = handovers >= 2 ? find_credible_ceilings(inquiry->real, suspect, sightings) : NULL;
+        handovers += g_array_index(sightings, Sighting, i).is_witness &&
+                     g_array_index(sightings, Sighting, i).freed > 0;
+    g_autoptr(GArray) plateaus =
+        handovers >= 2 ? find_credible_plateaus(inquiry->real, suspect, sightings) : NULL;
     double votes = 0;
-    for (guint i = 0; ceilings != NULL && i < ceilings->len; i++) {
-        votes += g_array_index(ceilings, Ceiling, i).votes - rules_for(inquiry->real, suspect->owner->scope).ceiling_cost / 2;
+    for (guint i = 0; plateaus != NULL && i < plateaus->len; i++) {
+        votes += g_array_index(plateaus, Plateau, i).votes -
+                 rules_for(inquiry->real, suspect->owner->scope).plateau_cost / 2;
         if (accuses)
-            accuse(inquiry, suspect, sightings, &g_array_index(ceilings, Ceiling, i));
+            accuse(inquiry, suspect, sightings, &g_array_index(plateaus, Plateau, i));
     }
     return votes;
 }
 
 /* A group with nearly all jobs that keeps under an amount of hardware shows a smaller machine just as well.
- * A limit on nodes counts each once, however many jobs are on it, so it is sought only where they are not shared. */
+ * A limit on nodes counts each once, however many jobs are on it, so it is sought only where they are not
+ * shared. */
 static gboolean is_possible(const Inquiry *inquiry, const Owner *owner, Resource resource)
 {
     const LimitScope *scope = owner->scope;
     const GpusimCluster *cluster = inquiry->schedule->cluster;
     gboolean has_all_jobs = owner->real->len > 0.9 * inquiry->real->count;
-    if (*owner->name == '\0' || strpbrk(owner->name, "\";,\n") != NULL || (resource == RESOURCE_NODES && cluster->cpu_unit != UNIT_NODE))
+    if (*owner->name == '\0' || strpbrk(owner->name, "\";,\n") != NULL ||
+        (resource == RESOURCE_NODES && cluster->cpu_unit != UNIT_NODE))
         return FALSE;
     if (scope->owner == PARTY_PARTITION)
         return !has_all_jobs && !cluster->takes_any_partition;
@@ -228,8 +254,9 @@ void find_limits(Inquiry *inquiry)
         g_ptr_array_add(views, view);
         for (guint i = 0; i < view->owners->len; i++)
             for (Resource resource = 0; resource < LIMITED_RESOURCES; resource++) {
-                Suspect suspect = {view, &g_array_index(view->owners, Owner, i), resource};
-                if (is_possible(inquiry, suspect.owner, resource) && (suspect.votes = examine(inquiry, &suspect, FALSE)) > 0)
+                Suspect suspect = {view, &g_array_index(view->owners, Owner, i), .resource = resource};
+                if (is_possible(inquiry, suspect.owner, resource) &&
+                    (suspect.votes = examine(inquiry, &suspect, FALSE)) > 0)
                     g_array_append_val(suspects, suspect);
             }
     }

@@ -28,7 +28,8 @@ static PartitionWork *rank_partitions(const GpusimSchedule *schedule)
     for (guint i = 0; i < schedule->trace->jobs->len; i++) {
         const Run *run = &schedule->runs[i];
         double work = (double)trace_job(schedule->trace, i)->run_s * MAX(1, run->cpus);
-        ranked[run->partition >= 0 ? (guint)run->partition : schedule->cluster->default_partition].work += work;
+        ranked[run->partition >= 0 ? (guint)run->partition : schedule->cluster->default_partition].work +=
+            work;
         total += work;
     }
     for (guint i = 0; i < count; i++)
@@ -47,8 +48,8 @@ static guint *find_leaders(const GpusimSchedule *schedule, const PartitionWork *
         leaders[own] = own;
         for (guint j = 0; j < i && ranked[j].work >= LEAST_SHARE_TO_JOIN; j++) {
             guint other = leaders[ranked[j].partition];
-            if (!bitset_overlaps(cluster->partitions[own].nodes, cluster->partitions[ranked[j].partition].nodes,
-                                 cluster->node_count))
+            if (!bitset_overlaps(cluster->partitions[own].nodes,
+                                 cluster->partitions[ranked[j].partition].nodes, cluster->node_count))
                 continue;
             if (leaders[own] == own)
                 leaders[own] = other;
@@ -113,7 +114,8 @@ Resource pool_find_scarcest(const Pool *pool, const GpusimCluster *cluster, doub
 
 static gboolean are_alike(const Node *a, const Node *b)
 {
-    return a->cpus == b->cpus && a->gpus == b->gpus && (a->gpus == 0 || node_gpu_type(a, 0) == node_gpu_type(b, 0));
+    return a->cpus == b->cpus && a->gpus == b->gpus &&
+           (a->gpus == 0 || node_gpu_type(a, 0) == node_gpu_type(b, 0));
 }
 
 /* They are the first of each kind, since a what-if that removes nodes is likely to take the last. */
@@ -122,12 +124,14 @@ Bitset *pool_pick_nodes(const Pool *pool, const GpusimCluster *cluster, guint co
     Bitset *picked = bitset_new(cluster->node_count);
     guint seen = 0;
     guint taken = 0;
-    for (guint first = bitset_next(pool->nodes, cluster->node_count, 0), after = first; first < cluster->node_count;
-         first = after) {
-        for (; after < cluster->node_count && are_alike(&cluster->nodes[first], &cluster->nodes[after]); seen++)
+    for (guint first = bitset_next(pool->nodes, cluster->node_count, 0), after = first;
+         first < cluster->node_count; first = after) {
+        for (; after < cluster->node_count && are_alike(&cluster->nodes[first], &cluster->nodes[after]);
+             seen++)
             after = bitset_next(pool->nodes, cluster->node_count, after + 1);
         guint64 due = ((guint64)seen * count + pool->node_count / 2) / pool->node_count;
-        for (guint node = first; taken < due; node = bitset_next(pool->nodes, cluster->node_count, node + 1), taken++)
+        for (guint node = first; taken < due;
+             node = bitset_next(pool->nodes, cluster->node_count, node + 1), taken++)
             bitset_add(picked, node);
     }
     return picked;

@@ -54,15 +54,19 @@ GArray *sample_pairs(const History *history)
     guint arrived = 0;
     guint64 place = 0;
     for (const Stay *stay = history->stays; stay < history->stays + history->count; stay++) {
-        for (; arrived < arrivals->len && ((Stay *)arrivals->pdata[arrived])->ready < stay->start - history->lag_s; arrived++)
+        for (; arrived < arrivals->len &&
+               ((Stay *)arrivals->pdata[arrived])->ready < stay->start - history->lag_s;
+             arrived++)
             g_ptr_array_add(queue, arrivals->pdata[arrived]);
         /* A job that starts at once, beside waiting ones, more likely shows that those could not start. */
         if (stay->start - stay->eligible <= 2 * history->lag_s)
             continue;
-        for (guint looks = 0, found = 0; looks < MIN(LOOKS_PER_START, queue->len) && found < PAIRS_PER_START;) {
+        for (guint looks = 0, found = 0;
+             looks < MIN(LOOKS_PER_START, queue->len) && found < PAIRS_PER_START;) {
             place = (place + STRIDE) % queue->len;
             const Stay *waiting = queue->pdata[place];
-            if (waiting->start <= stay->start + history->lag_s || uses[waiting - history->stays] >= PAIRS_PER_WAITING_JOB) {
+            if (waiting->start <= stay->start + history->lag_s ||
+                uses[waiting - history->stays] >= PAIRS_PER_WAITING_JOB) {
                 g_ptr_array_remove_index_fast(queue, (guint)place);
                 continue;
             }
@@ -107,13 +111,16 @@ void find_queue_order(const Inquiry *inquiry, GPtrArray *causes)
 {
     g_autoptr(GArray) real = sample_pairs(inquiry->real);
     g_autoptr(GArray) replayed = sample_pairs(inquiry->replayed);
-    if (real->len < FEWEST_PAIRS || fabs(share_out_of_turn(real) - share_out_of_turn(replayed)) < TELLING_DIFFERENCE)
+    if (real->len < FEWEST_PAIRS ||
+        fabs(share_out_of_turn(real) - share_out_of_turn(replayed)) < TELLING_DIFFERENCE)
         return;
     GpusimCause *cause = causes_add(
         causes, "order",
-        g_strdup_printf("The queue's order differs. Where either of two waiting jobs would have fitted, the later one "
-                        "really went first in %.0f%% of cases, and in the replay in %.0f%%.",
-                        100 * share_out_of_turn(real), 100 * share_out_of_turn(replayed)),
+        g_strdup_printf(
+            "The queue's order differs. Where either of two waiting jobs would have fitted, the later one "
+            "really went first in %.0f%% of cases, and in the replay in %.0f%%.",
+            100 * share_out_of_turn(real), 100 * share_out_of_turn(replayed)),
         NULL, "scontrol show config | grep ^Priority");
-    cause->share = inquiry_share(inquiry, fabs(waiting_after_passed_s(real) - waiting_after_passed_s(replayed)));
+    cause->share =
+        inquiry_share(inquiry, fabs(waiting_after_passed_s(real) - waiting_after_passed_s(replayed)));
 }

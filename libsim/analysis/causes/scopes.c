@@ -11,7 +11,8 @@
 const LimitScope limit_scopes[] = {
     {PARTY_QOS, PARTY_USER, "QOS", EACH_USER, "No user of QOS"},
     {PARTY_PARTITION, PARTY_USER, "QOS", EACH_USER, "No user of partition"},
-    {PARTY_QOS, PARTY_ACCOUNT, "QOS", "MaxJobsPerAccount", "MaxTRESPerAccount", LIMIT_ACCOUNT_JOBS, LIMIT_ACCOUNT_TRES, "No account of QOS"},
+    {PARTY_QOS, PARTY_ACCOUNT, "QOS", "MaxJobsPerAccount", "MaxTRESPerAccount", LIMIT_ACCOUNT_JOBS,
+     LIMIT_ACCOUNT_TRES, "No account of QOS"},
     {PARTY_USER, PARTY_USER, "User", "MaxJobs", "GrpTRES", LIMIT_USER_JOBS, LIMIT_GROUP_TRES, "User"},
     {PARTY_ACCOUNT, PARTY_ACCOUNT, "Account", TOGETHER, "Account"},
     {PARTY_QOS, PARTY_QOS, "QOS", TOGETHER, "QOS"},
@@ -73,19 +74,22 @@ static void owner_clear(gpointer data)
     g_array_unref(owner->replayed);
 }
 
-static Owner *owner_of(GArray *owners, GHashTable *numbers, const LimitScope *scope, const GpusimSchedule *schedule, const Stay *stay)
+static Owner *owner_of(GArray *owners, GHashTable *numbers, const LimitScope *scope,
+                       const GpusimSchedule *schedule, const Stay *stay)
 {
     guint32 party = party_of(stay, scope->owner);
     guint number = number_of(numbers, party);
     if (number == owners->len)
         g_array_append_vals(owners,
-                            &(Owner){scope, name_of(schedule, scope->owner, party), g_array_new(FALSE, FALSE, sizeof(guint)),
+                            &(Owner){scope, name_of(schedule, scope->owner, party),
+                                     g_array_new(FALSE, FALSE, sizeof(guint)),
                                      g_array_new(FALSE, FALSE, sizeof(guint))},
                             1);
     return &g_array_index(owners, Owner, number);
 }
 
-ScopeView *scope_view_new(const LimitScope *scope, const GpusimSchedule *schedule, const History *real, const History *replayed)
+ScopeView *scope_view_new(const LimitScope *scope, const GpusimSchedule *schedule, const History *real,
+                          const History *replayed)
 {
     ScopeView *view = g_new(ScopeView, 1);
     g_autofree guint *replayed_holders = number_holders(scope, replayed);
@@ -98,7 +102,8 @@ ScopeView *scope_view_new(const LimitScope *scope, const GpusimSchedule *schedul
     for (guint i = 0; i < real->count; i++)
         g_array_append_val(owner_of(view->owners, numbers, scope, schedule, &real->stays[i])->real, i);
     for (guint i = 0; i < replayed->count; i++)
-        g_array_append_val(owner_of(view->owners, numbers, scope, schedule, &replayed->stays[i])->replayed, i);
+        g_array_append_val(owner_of(view->owners, numbers, scope, schedule, &replayed->stays[i])->replayed,
+                           i);
     return view;
 }
 
@@ -114,8 +119,9 @@ void scope_view_free(ScopeView *view)
 /* The QOS that holds an owner's limits, or -1 if the cluster has none yet. */
 static int find_qos(const Owner *owner, const GpusimCluster *cluster)
 {
-    return owner->scope->owner == PARTY_PARTITION ? cluster->partitions[cluster_find_partition(cluster, owner->name)].own_qos
-                                                  : accounting_find_qos(&cluster->accounting, owner->name);
+    return owner->scope->owner == PARTY_PARTITION
+               ? cluster->partitions[cluster_find_partition(cluster, owner->name)].own_qos
+               : accounting_find_qos(&cluster->accounting, owner->name);
 }
 
 static double find_value(const GArray *limits, LimitKind kind, const char *tres)
@@ -134,12 +140,15 @@ double owner_stated_limit(const Owner *owner, const GpusimCluster *cluster, Reso
     LimitKind kind = resource == RESOURCE_JOBS ? owner->scope->jobs_kind : owner->scope->tres_kind;
     if (owner->scope->owner >= PARTY_QOS) {
         int qos = find_qos(owner, cluster);
-        return qos < 0 ? NAN : find_value(g_array_index(accounting->qos, Qos, qos).limits, kind, resources[resource].tres);
+        return qos < 0 ? NAN
+                       : find_value(g_array_index(accounting->qos, Qos, qos).limits, kind,
+                                    resources[resource].tres);
     }
     double value = NAN;
     for (guint i = 0; i < accounting->associations->len; i++) {
         const Association *own = &g_array_index(accounting->associations, Association, i);
-        if (owner->scope->owner == PARTY_USER ? strcmp(own->user, owner->name) == 0 : *own->user == '\0' && same_word(own->account, owner->name))
+        if (owner->scope->owner == PARTY_USER ? strcmp(own->user, owner->name) == 0
+                                              : *own->user == '\0' && same_word(own->account, owner->name))
             value = fmax(value, find_value(own->limits, kind, resources[resource].tres));
     }
     return value;
@@ -152,7 +161,8 @@ static void append_date(GString *line, const char *key, const GpusimTrace *trace
         g_string_append_printf(line, " %s=%s", key, text);
 }
 
-char *owner_format_limit(const Owner *owner, const GpusimSchedule *schedule, Resource resource, double value, TimeRange dates)
+char *owner_format_limit(const Owner *owner, const GpusimSchedule *schedule, Resource resource, double value,
+                         TimeRange dates)
 {
     const GpusimCluster *cluster = schedule->cluster;
     const LimitScope *scope = owner->scope;
@@ -169,7 +179,8 @@ char *owner_format_limit(const Owner *owner, const GpusimSchedule *schedule, Res
     append_date(line, "StartTime", schedule->trace, dates.from);
     append_date(line, "EndTime", schedule->trace, dates.to);
     if (makes_qos)
-        g_string_append_printf(line, "; PartitionName=%s%s%s QOS=%spart_%s%s", quote, name, quote, quote, name, quote);
+        g_string_append_printf(line, "; PartitionName=%s%s%s QOS=%spart_%s%s", quote, name, quote, quote,
+                               name, quote);
     return g_string_free(line, FALSE);
 }
 
@@ -181,7 +192,8 @@ char *format_amount(Resource resource, double amount)
 char *lines_to_enforce(const GpusimCluster *cluster, const char *limit_lines)
 {
     const char *tracked = cluster->accounting.tracked_tres;
-    gboolean lacks_gpus = strstr(limit_lines, "=gres/gpu=") != NULL && tracked != NULL && word_index(tracked, ',', "gres/gpu") < 0;
+    gboolean lacks_gpus = strstr(limit_lines, "=gres/gpu=") != NULL && tracked != NULL &&
+                          word_index(tracked, ',', "gres/gpu") < 0;
     return g_strconcat(cluster->accounting.enforces_limits ? "" : "AccountingStorageEnforce+=limits; ",
                        lacks_gpus ? "AccountingStorageTRES+=gres/gpu; " : "", NULL);
 }

@@ -39,14 +39,17 @@ typedef struct {
     Holding *real, *replayed;
 } ScopeView;
 
-ScopeView *scope_view_new(const LimitScope *scope, const GpusimSchedule *schedule, const History *real, const History *replayed);
+ScopeView *scope_view_new(const LimitScope *scope, const GpusimSchedule *schedule, const History *real,
+                          const History *replayed);
 void scope_view_free(ScopeView *view);
 
 /* The value that the cluster's files give this limit, or NAN. */
 double owner_stated_limit(const Owner *owner, const GpusimCluster *cluster, Resource resource);
 
-/* The line that sets the limit, with -1 for none; from and until may be GPUSIM_NO_TIME. The caller frees it. */
-char *owner_format_limit(const Owner *owner, const GpusimSchedule *schedule, Resource resource, double value, TimeRange dates);
+/* The line that sets the limit, with -1 for none; from and until may be GPUSIM_NO_TIME. The caller frees it.
+ */
+char *owner_format_limit(const Owner *owner, const GpusimSchedule *schedule, Resource resource, double value,
+                         TimeRange dates);
 
 /* "8 running jobs". The caller frees it. */
 char *format_amount(Resource resource, double amount);

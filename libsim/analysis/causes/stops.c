@@ -12,6 +12,9 @@ enum {
     FEWEST_JOBS_OF_ONE_USER = 3,
 };
 
+/* A stop with less of the waiting is left out. */
+#define LEAST_SHARE 0.0005
+
 /* Shares of a pool. */
 #define USED_BY_STAFF 0.1   /* at most, for tests during a stop */
 #define LOST_TO_PACKING 0.2 /* at most, when it is as full as it gets */
@@ -32,7 +35,8 @@ static Rush find_rush(const History *history, const Pool *pool, guint first, gin
     gint64 time = stays[first]->start;
     gint64 length_s = MAX(history->lag_s, MIN(LONGEST_RESTART_S, quiet_s / 20));
     Rush rush = {.first = first, .first_ready = time, .first_end = G_MAXINT64};
-    for (rush.after = first; rush.after < pool->stays->len && stays[rush.after]->start <= time + length_s; rush.after++) {
+    for (rush.after = first; rush.after < pool->stays->len && stays[rush.after]->start <= time + length_s;
+         rush.after++) {
         const Stay *stay = stays[rush.after];
         if (!stay_is_witness(history, stay) || stay->ready > time - LAGS_PER_STOP * history->lag_s)
             continue;
@@ -102,16 +106,21 @@ static void add_stop(Inquiry *inquiry, const Pool *pool, const Rush *rush, TimeR
     g_autofree char *length = format_slurm_duration(quiet.to - quiet.from);
     GpusimCause *cause = causes_add(
         inquiry->stops, "stop",
-        g_strdup_printf("No job started for %s, and then %u that had waited beside idle nodes started at once. %s",
-                        length, rush->jobs,
-                        is_foreseen ? "No earlier job's limit reached into the stop, so it was foreseen."
-                                    : "Nothing shows that the stop was foreseen."),
+        g_strdup_printf(
+            "No job started for %s, and then %u that had waited beside idle nodes started at once. %s",
+            length, rush->jobs,
+            is_foreseen ? "No earlier job's limit reached into the stop, so it was foreseen."
+                        : "Nothing shows that the stop was foreseen."),
         is_foreseen ? format_reservation(inquiry, pool, start, quiet.to)
                     : format_drain(inquiry->schedule, pool->nodes, quiet.from, quiet.to),
         is_foreseen ? "sacctmgr -P show reservation" : "sacctmgr -P show event");
     cause->from = is_foreseen ? start : quiet.from;
     cause->to = quiet.to;
-    cause->share = inquiry_share(inquiry, pool_waiting_s(pool, is_foreseen ? MAX(rush->first_ready, quiet.from - rush->longest_limit_s / 2) : quiet.from, quiet.to));
+    cause->share = inquiry_share(
+        inquiry, pool_waiting_s(pool,
+                                is_foreseen ? MAX(rush->first_ready, quiet.from - rush->longest_limit_s / 2)
+                                            : quiet.from,
+                                quiet.to));
 }
 
 /* Looks at the time before the start at `first`, and returns the place to go on from. */
@@ -129,14 +138,20 @@ static guint look_for_stop(Inquiry *inquiry, const Pool *pool, guint first, gint
     if (!rush.has_several_users && (rush.jobs < FEWEST_JOBS_OF_ONE_USER || last + 1 != (int)first))
         return first + 1;
 
-    /* If the last end made the room for them, they waited for just that. */
+    /* If the last end made the room for them, they waited for just that. A few jobs that start beside many
+     * running ones waited for backfill's next plan. */
     Tail tail = follow_tail(pool, last, time - least_s, time, longest_s);
     if (tail.last_end > time - least_s &&
-        (!rush.has_several_users || tail.still_busy + rush.size > (1 - LOST_TO_PACKING) * stays[first]->usable))
+        (!rush.has_several_users ||
+         tail.still_busy + rush.size > (1 - LOST_TO_PACKING) * stays[first]->usable))
+        return first + 1;
+
+    if (rush.size < LOST_TO_PACKING * pool->node_count && tail.still_busy > USED_BY_STAFF * pool->node_count)
         return first + 1;
 
     TimeRange quiet = {MAX(from, rush.first_ready), time};
-    if (replay_has_starts(inquiry, pool, quiet.from, quiet.to))
+    if (replay_has_starts(inquiry, pool, quiet.from, quiet.to) &&
+        inquiry_share(inquiry, pool_waiting_s(pool, quiet.from, quiet.to)) >= LEAST_SHARE)
         add_stop(inquiry, pool, &rush, quiet, tail.reach);
     for (guint i = rush.first; i < rush.after; i++)
         stays[i]->is_explained = TRUE;
@@ -153,7 +168,8 @@ void find_stops(Inquiry *inquiry)
             longest_s = MAX(longest_s, MAX(MIN(stay->limit_s, 30 * DAY_S), stay->end - stay->start));
         }
         for (guint i = 0; i < pool->stays->len && pool->node_count > 0;)
-            i = stay_is_witness(real, pool->stays->pdata[i]) ? look_for_stop(inquiry, pool, i, longest_s) : i + 1;
+            i = stay_is_witness(real, pool->stays->pdata[i]) ? look_for_stop(inquiry, pool, i, longest_s)
+                                                             : i + 1;
     }
     causes_keep_largest_events(inquiry->stops);
 }

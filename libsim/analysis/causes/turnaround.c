@@ -18,7 +18,9 @@ void find_turnaround(const Inquiry *inquiry, GPtrArray *causes)
         return;
     GpusimCause *cause = causes_add(
         causes, "turnaround",
-        g_strdup_printf("A waiting job usually starts %" G_GINT64_FORMAT " s after the end that makes room for it, against %" G_GINT64_FORMAT " s in the replay.",
+        g_strdup_printf("A waiting job usually starts %" G_GINT64_FORMAT
+                        " s after the end that makes room for it, against %" G_GINT64_FORMAT
+                        " s in the replay.",
                         real->usual_lag_s, inquiry->replayed->usual_lag_s),
         g_strdup_printf("EpilogTime=%" G_GINT64_FORMAT, extra_s), "scontrol show config | grep -i epilog");
     cause->share = inquiry_share(inquiry, (double)extra_s * waited);

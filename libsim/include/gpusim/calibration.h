@@ -25,8 +25,8 @@ typedef struct GpusimCalibration GpusimCalibration;
  * Unless the budget runs out, the result depends neither on it nor on the number of threads. The caller frees
  * the result, which does not depend on the arguments. */
 GPUSIM_API GpusimCalibration *gpusim_calibrate(const GpusimCluster *cluster, const GpusimTrace *trace,
-                                               const GpusimPolicy *policy, const GpusimCalibrateOptions *options,
-                                               GError **error);
+                                               const GpusimPolicy *policy,
+                                               const GpusimCalibrateOptions *options, GError **error);
 GPUSIM_API void gpusim_calibration_free(GpusimCalibration *calibration);
 
 /* A cluster file that gpusim_cluster_load() lays over the others. The caller frees it with g_free(). */
@@ -43,7 +43,8 @@ GPUSIM_API const char *gpusim_calibration_get_summary(const GpusimCalibration *c
  * NULL-terminated sentences. */
 GPUSIM_API const char *const *gpusim_calibration_get_notes(const GpusimCalibration *calibration);
 
-/* How well a replay follows the record. The errors are those of `validate`, and NAN where there are no jobs. */
+/* How well a replay follows the record. The errors are those of `validate`, and NAN where there are no jobs.
+ */
 typedef struct {
     gsize size;
     const char *verdict;   /* as from gpusim_validation_get_verdict() */

@@ -1,12 +1,12 @@
-/* The best ceilings are found as the best path through the levels, by Viterbi's algorithm. */
-#include "analysis/causes/ceiling.h"
+/* The best plateaus are found as the best path through the levels, by Viterbi's algorithm. */
+#include "analysis/causes/plateau.h"
 
 #include <gsl/gsl_sort_double.h>
 #include <math.h>
 
 enum {
     MOST_LEVELS = 127,
-    NO_CEILING = MOST_LEVELS,
+    NO_PLATEAU = MOST_LEVELS,
     /* Starts count fully if they are at least the history's length over this apart. */
     MOMENTS = 3000,
 };
@@ -50,7 +50,7 @@ static double *weigh(const History *history, const GArray *sightings, gboolean o
     return weights;
 }
 
-static double gain_at(const Sighting *sighting, double level, double vote, double weight, CeilingRules rules)
+static double gain_at(const Sighting *sighting, double level, double vote, double weight, PlateauRules rules)
 {
     if (sighting->own > level + 1e-6)
         return -INFINITY;
@@ -59,24 +59,25 @@ static double gain_at(const Sighting *sighting, double level, double vote, doubl
     return sighting_votes_for(sighting, level) ? vote : -rules.miss_cost * vote;
 }
 
-static Ceiling describe(const GArray *sightings, const double *votes, double level, guint from, guint until)
+static Plateau describe(const GArray *sightings, const double *votes, double level, guint from, guint until)
 {
     const Sighting *all = (const Sighting *)sightings->data;
-    Ceiling ceiling = {.level = level};
+    Plateau plateau = {.level = level};
     for (guint i = from; i < until; i++)
         if (sighting_votes_for(&all[i], level)) {
-            ceiling.first = ceiling.witnesses++ == 0 ? i : ceiling.first;
-            ceiling.last = i;
-            ceiling.votes += votes[i];
+            plateau.first = plateau.witnesses++ == 0 ? i : plateau.first;
+            plateau.last = i;
+            plateau.votes += votes[i];
         }
-    for (ceiling.from = ceiling.first; ceiling.from > 0 && all[ceiling.from - 1].held <= level + 1e-6;)
-        ceiling.from--;
-    for (ceiling.until = ceiling.last; ceiling.until < sightings->len && all[ceiling.until].held <= level + 1e-6;)
-        ceiling.until++;
-    return ceiling;
+    for (plateau.from = plateau.first; plateau.from > 0 && all[plateau.from - 1].held <= level + 1e-6;)
+        plateau.from--;
+    for (plateau.until = plateau.last;
+         plateau.until < sightings->len && all[plateau.until].held <= level + 1e-6;)
+        plateau.until++;
+    return plateau;
 }
 
-GArray *find_ceilings(const History *history, const GArray *sightings, CeilingRules rules)
+GArray *find_plateaus(const History *history, const GArray *sightings, PlateauRules rules)
 {
     double levels[MOST_LEVELS];
     guint count = choose_levels(sightings, levels);
@@ -86,28 +87,30 @@ GArray *find_ceilings(const History *history, const GArray *sightings, CeilingRu
     double gains[MOST_LEVELS + 1] = {0};
     for (guint level = 0; level < count; level++)
         gains[level] = -INFINITY;
-    guint best = NO_CEILING;
+    guint best = NO_PLATEAU;
     for (guint i = 0; i < sightings->len; i++) {
         forks[i].before = (guint8)best;
-        gains[NO_CEILING] = gains[best];
-        best = NO_CEILING;
+        gains[NO_PLATEAU] = gains[best];
+        best = NO_PLATEAU;
         for (guint level = 0; level < count; level++) {
-            if (gains[level] <= gains[NO_CEILING] - rules.ceiling_cost) {
-                gains[level] = gains[NO_CEILING] - rules.ceiling_cost;
+            if (gains[level] <= gains[NO_PLATEAU] - rules.plateau_cost) {
+                gains[level] = gains[NO_PLATEAU] - rules.plateau_cost;
                 bitset_add(forks[i].begins, level);
             }
-            gains[level] += gain_at(&g_array_index(sightings, Sighting, i), levels[level], votes[i], weights[i], rules);
+            gains[level] +=
+                gain_at(&g_array_index(sightings, Sighting, i), levels[level], votes[i], weights[i], rules);
             best = gains[level] > gains[best] ? level : best;
         }
     }
 
-    GArray *ceilings = g_array_new(FALSE, FALSE, sizeof(Ceiling));
+    GArray *plateaus = g_array_new(FALSE, FALSE, sizeof(Plateau));
     for (guint until = sightings->len, i = until; i-- > 0;)
-        if (best == NO_CEILING || bitset_has(forks[i].begins, best)) {
-            if (best != NO_CEILING)
-                g_array_prepend_vals(ceilings, (Ceiling[]){describe(sightings, votes, levels[best], i, until)}, 1);
+        if (best == NO_PLATEAU || bitset_has(forks[i].begins, best)) {
+            if (best != NO_PLATEAU)
+                g_array_prepend_vals(plateaus,
+                                     (Plateau[]){describe(sightings, votes, levels[best], i, until)}, 1);
             best = forks[i].before;
             until = i;
         }
-    return ceilings;
+    return plateaus;
 }

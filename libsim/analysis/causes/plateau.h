@@ -1,4 +1,4 @@
-/* Ceilings in a series of starts: times in which what is held never passes a level, and waiting jobs start
+/* Plateaus in a series of starts: times in which what is held never passes a level, and waiting jobs start
  * just when others give back enough to stay under it. A limit and a smaller machine both show so. */
 #pragma once
 
@@ -15,21 +15,21 @@ typedef struct {
 
 /* Costs are in votes. */
 typedef struct {
-    double ceiling_cost; /* of each ceiling */
+    double plateau_cost; /* of each plateau */
     double miss_cost;    /* of a witness that does not vote for it */
     double breach_cost;  /* of a start that passes it; may be INFINITY */
-} CeilingRules;
+} PlateauRules;
 
 typedef struct {
     double level;
-    guint first, last;  /* the sightings of its first and last vote */
-    guint from, until;  /* the sightings around those that keep under it; `until` is the first that does not */
-    guint witnesses;    /* that vote for it */
-    double votes;       /* theirs, in which witnesses that start close together count as one */
-} Ceiling;
+    guint first, last; /* the sightings of its first and last vote */
+    guint from, until; /* the sightings around those that keep under it; `until` is the first that does not */
+    guint witnesses;   /* that vote for it */
+    double votes;      /* theirs, in which witnesses that start close together count as one */
+} Plateau;
 
-/* The ceilings, in order, that gain most votes for their cost. The caller frees the array. */
-GArray *find_ceilings(const History *history, const GArray *sightings, CeilingRules rules);
+/* The plateaus, in order, that gain most votes for their cost. The caller frees the array. */
+GArray *find_plateaus(const History *history, const GArray *sightings, PlateauRules rules);
 
 static inline gboolean sighting_votes_for(const Sighting *sighting, double level)
 {
