@@ -39,6 +39,7 @@ libsim_sources = files(
   'analysis/causes/limits.c',
   'analysis/causes/pools.c',
   'analysis/causes/queue-order.c',
+  'analysis/causes/room.c',
   'analysis/causes/scopes.c',
   'analysis/causes/stops.c',
   'analysis/causes/turnaround.c',

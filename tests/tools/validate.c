@@ -117,9 +117,9 @@ static const char *on_recording(const char *name, const char *cluster)
 Test(validate, finds_what_recordings_lack_and_nothing_once_they_have_it)
 {
     static const char *const cases[][2] = {
-        {"gpu-limits", "User=alice GrpTRES=gres/gpu=4"},
-        {"reservation-maintenance", "DownNodes=gpu[01-02] "},
-        {"site-policy", "User=bob GrpTRES=gres/gpu=5"},
+        {"gpu-limits", "Account=capped GrpTRES=gres/gpu=6"},
+        {"reservation-maintenance", "ReservationName=stop1 Nodes=ALL "},
+        {"site-policy", "QOS=qos_gpu MaxJobsPerUser=3"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         assert_contains(run_shell(on_recording(cases[i][0], "slurm.conf")).out,

@@ -67,7 +67,7 @@ static void adopt(GpusimCalibration *calibration, Search *search, const Trial *b
                                         "are untested. Give a larger --budget.");
         return;
     }
-    find_alternatives(search, best, calibration->alternatives);
+    find_other_models(search, best, calibration->alternatives);
     calibration->summary =
         g_strdup_printf("The error over time %s from %.0f%% to %.0f%%, and the match is %s.",
                         best->match.error < calibration->before.error ? "falls" : "goes",

@@ -27,20 +27,26 @@ static GArray *gather_sightings(const History *history, const Pool *pool, const 
     return sightings;
 }
 
-static GArray *find_levels(const History *history, const GArray *sightings, double cost)
+static GArray *find_levels(const History *history, guint pool, const GArray *sightings, double cost)
 {
-    return find_plateaus(history, sightings, (PlateauRules){cost, .miss_cost = 0.25, .breach_cost = 4});
+    return find_plateaus(history, sightings,
+                         (PlateauRules){cost, .miss_cost = g_ascii_strtod(g_getenv("MISS") ?: "0.1", NULL),
+                                        .breach_cost = g_ascii_strtod(g_getenv("BREACH") ?: "3", NULL),
+                                        .slack = g_ascii_strtod(g_getenv("SLACK") ?: "0.15", NULL),
+                                        .known_level = history->pools[pool].node_count});
 }
 
 /* Nodes that are kept for a wide job, or left partly empty, look absent too. The replay shows how much so. */
 static double find_least_votes(const Inquiry *inquiry, guint pool)
 {
     g_autoptr(GArray) sightings = gather_sightings(inquiry->replayed, &inquiry->replayed->pools[pool], NULL);
-    g_autoptr(GArray) by_chance = find_levels(inquiry->replayed, sightings, FEWEST_VOTES);
+    g_autoptr(GArray) by_chance = find_levels(inquiry->replayed, pool, sightings, FEWEST_VOTES);
     double votes = FEWEST_VOTES;
     gboolean has_absences = inquiry->schedule->cluster->outages->len > 0;
     for (guint i = 0; i < by_chance->len && !has_absences; i++)
         votes = MAX(votes, MARGIN_OVER_CHANCE * g_array_index(by_chance, Plateau, i).votes);
+    if (g_getenv("CAL_DEBUG"))
+        g_printerr("null votes %.1f (%u)\n", votes, by_chance->len);
     return MIN(votes, 4 * FEWEST_VOTES);
 }
 
@@ -53,7 +59,7 @@ void find_usable_sizes(Inquiry *inquiry)
     g_autofree Holding *own = history_find_holdings(real, users);
     for (guint pool = 0; pool < real->pool_count; pool++) {
         g_autoptr(GArray) sightings = gather_sightings(real, &real->pools[pool], own);
-        g_autoptr(GArray) plateaus = find_levels(real, sightings, FEWEST_VOTES);
+        g_autoptr(GArray) plateaus = find_levels(real, pool, sightings, FEWEST_VOTES);
         for (guint i = 0; i < plateaus->len; i++) {
             const Plateau *plateau = &g_array_index(plateaus, Plateau, i);
             for (guint place = plateau->first; place <= plateau->last; place++)
@@ -101,14 +107,9 @@ static TimeRange find_range(const GArray *sightings, const GArray *plateaus, gui
 }
 
 /* The waiting of as many jobs as the absent nodes could have held. */
-static double find_waiting_s(const Pool *pool, const GArray *sightings, const Plateau *plateau,
-                             TimeRange range)
+static double find_waiting_s(const Pool *pool, const Plateau *plateau, TimeRange range)
 {
-    double sizes = 0;
-    for (guint i = plateau->first; i <= plateau->last; i++)
-        if (sighting_votes_for(&g_array_index(sightings, Sighting, i), plateau->level))
-            sizes += g_array_index(sightings, Sighting, i).own;
-    double jobs = (pool->node_count - plateau->level) / (sizes / plateau->witnesses);
+    double jobs = (pool->node_count - plateau->level) / plateau->mean_amount;
     return MIN(pool_waiting_s(pool, range.from, range.to), jobs * (double)(range.to - range.from));
 }
 
@@ -118,7 +119,7 @@ static void find_in_pool(const Inquiry *inquiry, guint index, double coarseness,
     const Pool *pool = &inquiry->real->pools[index];
     g_autoptr(GArray) sightings = gather_sightings(inquiry->real, pool, NULL);
     g_autoptr(GArray) plateaus =
-        find_levels(inquiry->real, sightings, coarseness * find_least_votes(inquiry, index));
+        find_levels(inquiry->real, index, sightings, coarseness * find_least_votes(inquiry, index));
     gint64 lead_s = (gint64)(lead * mean_remaining_s(pool));
     for (guint i = 0; i < plateaus->len; i++) {
         const Plateau *plateau = &g_array_index(plateaus, Plateau, i);
@@ -139,7 +140,7 @@ static void find_in_pool(const Inquiry *inquiry, guint index, double coarseness,
             format_drain(inquiry->schedule, nodes, from, range.to), "sacctmgr -P show event");
         cause->from = from;
         cause->to = range.to;
-        cause->share = inquiry_share(inquiry, find_waiting_s(pool, sightings, plateau, range));
+        cause->share = inquiry_share(inquiry, find_waiting_s(pool, plateau, range));
     }
 }
 

@@ -1,5 +1,6 @@
 #include "analysis/causes/cause.h"
 
+#include "base/duration.h"
 #include "base/words.h"
 
 static void cause_free(gpointer data)
@@ -64,6 +65,36 @@ void causes_keep_largest_events(GPtrArray *causes)
 double inquiry_share(const Inquiry *inquiry, double waited_s)
 {
     return CLAMP(waited_s / MAX(1, inquiry->real->waited_s), 0, 1);
+}
+
+static gboolean is_in_force(const Reservation *reservation, gint64 time)
+{
+    static const gint64 periods_s[] = {[REPEAT_HOURLY] = HOUR_S,
+                                       [REPEAT_DAILY] = DAY_S,
+                                       [REPEAT_WEEKDAY] = DAY_S,
+                                       [REPEAT_WEEKEND] = DAY_S,
+                                       [REPEAT_WEEKLY] = 7L * DAY_S};
+    gint64 period_s = periods_s[reservation->repeat];
+    gint64 since_s = time - reservation->start;
+    return since_s >= 0 &&
+           reservation->start + (period_s > 0 ? since_s % period_s : since_s) < reservation->end;
+}
+
+Bitset *find_closed_nodes(const GpusimCluster *cluster, gint64 time)
+{
+    Bitset *closed = bitset_new(cluster->node_count);
+    for (guint i = 0; i < cluster->outages->len; i++) {
+        const Outage *outage = &g_array_index(cluster->outages, Outage, i);
+        if (outage->from <= time && time < outage->until)
+            bitset_add(closed, outage->node);
+    }
+    for (guint i = 0; i < cluster->reservations->len; i++) {
+        const Reservation *reservation = &g_array_index(cluster->reservations, Reservation, i);
+        for (guint word = 0; is_in_force(reservation, time) && word < bitset_words(cluster->node_count);
+             word++)
+            closed[word] |= reservation->nodes[word];
+    }
+    return closed;
 }
 
 char *format_time(const GpusimTrace *trace, gint64 time)

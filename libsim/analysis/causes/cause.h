@@ -23,6 +23,9 @@ void causes_keep_largest_events(GPtrArray *causes);
 
 double inquiry_share(const Inquiry *inquiry, double waited_s);
 
+/* The nodes that the model has in an outage or a reservation at a time. The caller frees the result. */
+Bitset *find_closed_nodes(const GpusimCluster *cluster, gint64 time);
+
 /* The caller frees each of these. */
 char *format_time(const GpusimTrace *trace, gint64 time);
 char *format_nodes(const GpusimCluster *cluster, const Bitset *nodes); /* ALL, or a host list */

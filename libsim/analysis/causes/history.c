@@ -8,7 +8,7 @@
 #include <gsl/gsl_statistics_double.h>
 
 enum {
-    SHORTEST_LAG_S = 5,
+    SHORTEST_LAG_S = 4,
     LONGEST_LAG_S = 10 * MINUTE_S,
     /* Records are written by several clocks, so an end may follow the start that it made room for. */
     SKEW_S = 1,
@@ -102,18 +102,20 @@ static void find_lag(History *history)
     g_autoptr(GArray) lags = g_array_new(FALSE, FALSE, sizeof(double));
     g_autofree const Stay **latest = g_new0(const Stay *, history->pool_count);
     guint ended = 0;
+    double mean_run_s = 0;
     for (const Stay *stay = history->stays; stay < history->stays + history->count; stay++) {
         for (; ended < history->count && history->by_end[ended]->end <= stay->start + SKEW_S; ended++)
             if (history->by_end[ended]->start < stay->start)
                 latest[history->by_end[ended]->pool] = history->by_end[ended];
         const Stay *before = latest[stay->pool];
+        mean_run_s += (double)(stay->end - stay->start) / history->count;
         if (before != NULL && stay->eligible < before->end)
             g_array_append_vals(lags, &(double){(double)MAX(0, stay->start - before->end)}, 1);
     }
     double *sorted = (double *)lags->data;
     gsl_sort(sorted, 1, lags->len);
     double long_lag_s = 2 * gsl_stats_quantile_from_sorted_data(sorted, 1, lags->len, 0.75);
-    history->lag_s = (gint64)CLAMP(long_lag_s, SHORTEST_LAG_S, LONGEST_LAG_S);
+    history->lag_s = (gint64)CLAMP(MIN(long_lag_s, mean_run_s / 8), SHORTEST_LAG_S, LONGEST_LAG_S);
     history->usual_lag_s = (gint64)gsl_stats_median_from_sorted_data(sorted, 1, lags->len);
 }
 
@@ -153,14 +155,13 @@ static void find_use_of_pools(History *history, const GpusimCluster *cluster)
     for (guint i = 0; i < history->count; i++)
         pools[i] = history->stays[i].pool;
     g_autofree Holding *holdings = history_find_holdings(history, pools);
-    for (const Pool *pool = history->pools; pool < history->pools + history->pool_count; pool++) {
-        double of_node = 0;
-        Resource scarcest = pool_find_scarcest(pool, cluster, &of_node);
+    for (Pool *pool = history->pools; pool < history->pools + history->pool_count; pool++) {
+        pool_find_scarcest(pool, cluster);
         for (guint i = 0; i < pool->stays->len; i++) {
             Stay *stay = pool->stays->pdata[i];
-            stay->size = stay->amounts[scarcest] / of_node;
-            stay->busy = holdings[stay - history->stays].held[scarcest] / of_node;
-            stay->freed = holdings[stay - history->stays].freed[scarcest] / of_node;
+            stay->size = stay->amounts[pool->scarcest] / pool->of_node;
+            stay->busy = holdings[stay - history->stays].held[pool->scarcest] / pool->of_node;
+            stay->freed = holdings[stay - history->stays].freed[pool->scarcest] / pool->of_node;
             stay->usable = pool->node_count;
         }
     }
@@ -256,4 +257,12 @@ void history_free(History *history)
     g_free(history->by_end);
     g_free(history->stays);
     g_free(history);
+}
+
+gboolean stay_fits_in(const Stay *stay, const Stay *other)
+{
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
+        if (stay->amounts[resource] > other->amounts[resource])
+            return FALSE;
+    return stay->pool == other->pool && stay->limit_s <= other->limit_s;
 }

@@ -29,6 +29,7 @@ typedef struct {
     double freed;  /* given back just before it started */
     double usable; /* in service then, as far as is known */
 
+    gboolean had_room;     /* for certain, while it waited: see find_room() */
     gboolean is_explained; /* its wait, by a cause that was found */
 } Stay;
 
@@ -36,6 +37,8 @@ typedef struct {
 typedef struct {
     Bitset *nodes;
     guint node_count;
+    Resource scarcest;
+    double of_node;   /* how much of that an average node has */
     GPtrArray *stays; /* in order of start */
     GArray *waiting;  /* see pool_waiting_s() */
 } Pool;
@@ -78,10 +81,7 @@ static inline gboolean stay_is_witness(const History *history, const Stay *stay)
     return !stay->is_explained && stay->size > 0 && stay->start - stay->ready > 2 * history->lag_s;
 }
 
-/* Whether its pool had room for it, and for what started with it, before the last jobs ended. */
-static inline gboolean stay_had_room(const Stay *stay)
-{
-    return stay->busy + stay->freed <= stay->usable + 1e-6;
-}
+/* Whether a job would have fitted where another one started: it is no larger and no longer. */
+gboolean stay_fits_in(const Stay *stay, const Stay *other);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)

@@ -118,24 +118,6 @@ static GArray *find_suspects(const Inquiry *inquiry, const History *history)
     return suspects;
 }
 
-/* Whether the model has the node out of service in the middle of that time. */
-static gboolean is_known(const GpusimCluster *cluster, const Lull *lull)
-{
-    gint64 time = lull->first_wanted + (lull->last_wanted - lull->first_wanted) / 2;
-    for (guint i = 0; i < cluster->outages->len; i++) {
-        const Outage *outage = &g_array_index(cluster->outages, Outage, i);
-        if (outage->node == lull->node && outage->from <= time && time < outage->until)
-            return TRUE;
-    }
-    for (guint i = 0; i < cluster->reservations->len; i++) {
-        const Reservation *reservation = &g_array_index(cluster->reservations, Reservation, i);
-        if (bitset_has(reservation->nodes, lull->node) && reservation->start <= lull->until &&
-            (reservation->repeat != REPEAT_NEVER || time < reservation->end))
-            return TRUE;
-    }
-    return FALSE;
-}
-
 static gboolean go_together(const Lull *lead, const Lull *lull)
 {
     gint64 length_s = lead->last_wanted - lead->first_wanted;
@@ -180,9 +162,15 @@ static GArray *find_unknown_suspects(const Inquiry *inquiry, const History *hist
 {
     GArray *suspects = find_suspects(inquiry, history);
     guint kept = 0;
-    for (guint i = 0; i < suspects->len; i++)
-        if (!is_known(inquiry->schedule->cluster, &g_array_index(suspects, Lull, i)))
-            g_array_index(suspects, Lull, kept++) = g_array_index(suspects, Lull, i);
+    for (guint i = 0; i < suspects->len; i++) {
+        Lull lull = g_array_index(suspects, Lull, i);
+        g_autofree Bitset *closed = find_closed_nodes(
+            inquiry->schedule->cluster, lull.first_wanted + (lull.last_wanted - lull.first_wanted) / 2);
+        g_autofree Bitset *closed_later =
+            find_closed_nodes(inquiry->schedule->cluster, lull.until - 2 * history->lag_s);
+        if (!bitset_has(closed, lull.node) && !bitset_has(closed_later, lull.node))
+            g_array_index(suspects, Lull, kept++) = lull;
+    }
     return g_array_set_size(suspects, kept);
 }
 

@@ -23,6 +23,7 @@ Inquiry *inquiry_new(const GpusimSchedule *schedule)
                          causes_new()};
     find_clock_rules(inquiry);
     find_usable_sizes(inquiry);
+    find_room(inquiry);
     find_limits(inquiry);
     find_stops(inquiry);
     find_broken_limits(inquiry);

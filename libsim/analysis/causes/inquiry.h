@@ -25,6 +25,7 @@ void inquiry_free(Inquiry *inquiry);
 /* These fill in the inquiry, in this order. */
 void find_clock_rules(Inquiry *inquiry);
 void find_usable_sizes(Inquiry *inquiry);
+void find_room(Inquiry *inquiry);
 void find_limits(Inquiry *inquiry);
 void find_stops(Inquiry *inquiry);
 void find_broken_limits(Inquiry *inquiry);

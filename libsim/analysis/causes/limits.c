@@ -11,6 +11,7 @@
 /* A limit with dates lasts for a week at least, or for this share of a shorter history. A shorter one would
  * only copy what became of a few jobs. */
 #define LEAST_SHARE_OF_HISTORY 0.25
+#define FEWEST_VOTES_WITH_DATES 3
 
 /* A limit that may hold. */
 typedef struct {
@@ -29,9 +30,9 @@ static gboolean is_for_each(const LimitScope *scope)
  */
 static PlateauRules rules_for(const History *history, const LimitScope *scope)
 {
-    double cost = CLAMP(history->count / 100.0, 0.9, 3.5);
-    return is_for_each(scope) ? (PlateauRules){2 * cost, 0.02, INFINITY}
-                              : (PlateauRules){scope->owner == PARTY_USER ? cost : 2 * cost, 0.5, INFINITY};
+    double cost = CLAMP(history->count / 100.0, 0.4, 3.5);
+    return (PlateauRules){MAX(0.9, scope->owner == PARTY_USER ? cost : 2 * cost),
+                          is_for_each(scope) ? 0.02 : 0.5, .breach_cost = INFINITY};
 }
 
 static GArray *gather_sightings(const History *history, const Suspect *suspect)
@@ -43,7 +44,7 @@ static GArray *gather_sightings(const History *history, const Suspect *suspect)
         const Holding *holding = &suspect->view->real[stay - history->stays];
         Sighting sighting = {stay, stay->amounts[suspect->resource], holding->held[suspect->resource],
                              .freed = holding->freed[suspect->resource]};
-        sighting.is_witness = stay_is_witness(history, stay) && stay_had_room(stay) && sighting.own > 0;
+        sighting.is_witness = stay_is_witness(history, stay) && stay->had_room && sighting.own > 0;
         g_array_append_val(sightings, sighting);
     }
     return sightings;
@@ -72,27 +73,45 @@ static guint count_holders(const History *history, const Suspect *suspect, const
     g_autoptr(GHashTable) holders = g_hash_table_new(NULL, NULL);
     for (guint i = plateau->first; i <= plateau->last; i++) {
         const Sighting *sighting = &g_array_index(sightings, Sighting, i);
-        if (sighting_votes_for(sighting, plateau->level))
+        if (sighting_vote(sighting, plateau->level, 0) > 0)
             g_hash_table_add(holders,
                              GUINT_TO_POINTER(suspect->view->holders[sighting->stay - history->stays]));
     }
     return g_hash_table_size(holders);
 }
 
-static GArray *find_credible_plateaus(const History *history, const Suspect *suspect, const GArray *sightings)
+static gboolean has_dates(TimeRange dates)
 {
-    const LimitScope *scope = suspect->owner->scope;
-    GArray *plateaus = find_plateaus(history, sightings, rules_for(history, scope));
+    return dates.from != GPUSIM_NO_TIME || dates.to != GPUSIM_NO_TIME;
+}
+
+static gboolean has_all_jobs(const History *history, const Owner *owner)
+{
+    return owner->real->len > 0.9 * history->count;
+}
+
+/* Dates can be found to suit almost any peak, and over a short time somebody is always at the highest. */
+static gboolean is_credible(const History *history, const Suspect *suspect, const GArray *sightings,
+                            const Plateau *plateau)
+{
+    TimeRange dates = find_dates(sightings, plateau);
+    TimeRange range = closed(dates, history->period);
     double least_s =
         MIN(7 * DAY_S, LEAST_SHARE_OF_HISTORY * (double)(history->period.to - history->period.from));
-    for (guint i = plateaus->len; i-- > 0;) {
-        const Plateau *plateau = &g_array_index(plateaus, Plateau, i);
-        TimeRange dates = closed(find_dates(sightings, plateau), history->period);
-        /* Over a short time, somebody is always at the highest peak. */
-        if ((double)(dates.to - dates.from) < (is_for_each(scope) ? 3 : 1) * least_s ||
-            (is_for_each(scope) && count_holders(history, suspect, sightings, plateau) < 2))
+    gboolean for_each = is_for_each(suspect->owner->scope);
+    if (has_dates(dates) && (plateau->votes < FEWEST_VOTES_WITH_DATES ||
+                             (double)(range.to - range.from) < (for_each ? 3 : 1) * least_s))
+        return FALSE;
+    return !for_each || count_holders(history, suspect, sightings, plateau) > 1 ||
+           !(has_dates(dates) || has_all_jobs(history, suspect->owner));
+}
+
+static GArray *find_credible_plateaus(const History *history, const Suspect *suspect, const GArray *sightings)
+{
+    GArray *plateaus = find_plateaus(history, sightings, rules_for(history, suspect->owner->scope));
+    for (guint i = plateaus->len; i-- > 0;)
+        if (!is_credible(history, suspect, sightings, &g_array_index(plateaus, Plateau, i)))
             g_array_remove_index(plateaus, i);
-    }
     return plateaus;
 }
 
@@ -156,18 +175,19 @@ static gboolean replay_passes(const History *replayed, const Suspect *suspect, d
     return FALSE;
 }
 
-static char *describe(const Suspect *suspect, const Plateau *plateau, guint holders, gboolean has_dates)
+static char *describe(const Suspect *suspect, const Plateau *plateau, guint holders, gboolean is_dated)
 {
     const LimitScope *scope = suspect->owner->scope;
     g_autofree char *amount = format_amount(suspect->resource, plateau->level);
     g_autofree char *whose =
         is_for_each(scope)
-            ? g_strdup_printf(" of %u %ss", holders, scope->holder == PARTY_USER ? "user" : "account")
+            ? g_strdup_printf(" of %u %s%s", holders, scope->holder == PARTY_USER ? "user" : "account",
+                              plural(holders))
             : g_strdup("");
     return g_strdup_printf(
         "%s %s %s more than %s%s, and %u job%s%s waited at that mark beside idle nodes.%s", scope->subject,
         suspect->owner->name, is_for_each(scope) ? "has" : "never has", amount,
-        has_dates ? " in this time" : "", plateau->witnesses, plural(plateau->witnesses), whose,
+        is_dated ? " in this time" : "", plateau->witnesses, plural(plateau->witnesses), whose,
         scope->owner == PARTY_USER ? " That is a limit, or jobs that depend on each other." : "");
 }
 
@@ -178,13 +198,12 @@ static void accuse(Inquiry *inquiry, const Suspect *suspect, const GArray *sight
     guint holders = count_holders(real, suspect, sightings, plateau);
     for (guint i = plateau->first; i <= plateau->last; i++)
         g_array_index(sightings, Sighting, i).stay->is_explained |=
-            sighting_votes_for(&g_array_index(sightings, Sighting, i), plateau->level);
+            (sighting_vote(&g_array_index(sightings, Sighting, i), plateau->level, 0) > 0);
     double waited_s = hold_back(real, suspect, plateau->level, closed(dates, real->period));
     if (!replay_passes(inquiry->replayed, suspect, plateau->level, closed(dates, real->period)))
         return;
 
-    gboolean has_dates = dates.from != GPUSIM_NO_TIME || dates.to != GPUSIM_NO_TIME;
-    g_autofree char *finding = describe(suspect, plateau, holders, has_dates);
+    g_autofree char *finding = describe(suspect, plateau, holders, has_dates(dates));
     double stated = owner_stated_limit(suspect->owner, inquiry->schedule->cluster, suspect->resource);
     const char *command = suspect->owner->scope->owner >= PARTY_QOS
                               ? "sacctmgr -P show qos > qos.txt"
@@ -228,15 +247,15 @@ static gboolean is_possible(const Inquiry *inquiry, const Owner *owner, Resource
 {
     const LimitScope *scope = owner->scope;
     const GpusimCluster *cluster = inquiry->schedule->cluster;
-    gboolean has_all_jobs = owner->real->len > 0.9 * inquiry->real->count;
+    gboolean is_everybody = has_all_jobs(inquiry->real, owner);
     if (*owner->name == '\0' || strpbrk(owner->name, "\";,\n") != NULL ||
         (resource == RESOURCE_NODES && cluster->cpu_unit != UNIT_NODE))
         return FALSE;
     if (scope->owner == PARTY_PARTITION)
-        return !has_all_jobs && !cluster->takes_any_partition;
+        return !is_everybody && !cluster->takes_any_partition;
     if (scope->owner == PARTY_SITE)
         return resource == RESOURCE_JOBS;
-    return is_for_each(scope) || scope->owner == PARTY_USER || !has_all_jobs;
+    return is_for_each(scope) || scope->owner == PARTY_USER || !is_everybody;
 }
 
 static int compare_suspects(gconstpointer a, gconstpointer b)

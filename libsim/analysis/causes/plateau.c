@@ -50,25 +50,32 @@ static double *weigh(const History *history, const GArray *sightings, gboolean o
     return weights;
 }
 
-static double gain_at(const Sighting *sighting, double level, double vote, double weight, PlateauRules rules)
+static double gain_at(const Sighting *sighting, double level, double vote, double known, double weight,
+                      PlateauRules rules)
 {
     if (sighting->own > level + 1e-6)
         return -INFINITY;
     if (sighting->held > level + 1e-6)
         return -rules.breach_cost * fmax(weight, 0.02);
-    return sighting_votes_for(sighting, level) ? vote : -rules.miss_cost * vote;
+    double support = sighting_vote(sighting, level, rules.slack);
+    return vote * (support - known - (support == 0) * rules.miss_cost);
 }
 
-static Plateau describe(const GArray *sightings, const double *votes, double level, guint from, guint until)
+static Plateau describe(const GArray *sightings, const double *votes, double level, guint from, guint until,
+                        PlateauRules rules)
 {
     const Sighting *all = (const Sighting *)sightings->data;
     Plateau plateau = {.level = level};
-    for (guint i = from; i < until; i++)
-        if (sighting_votes_for(&all[i], level)) {
+    for (guint i = from; i < until; i++) {
+        double support = sighting_vote(&all[i], level, rules.slack) -
+                         sighting_vote(&all[i], rules.known_level, rules.slack);
+        if (support > 0) {
             plateau.first = plateau.witnesses++ == 0 ? i : plateau.first;
             plateau.last = i;
-            plateau.votes += votes[i];
+            plateau.votes += support * votes[i];
+            plateau.mean_amount += (all[i].own - plateau.mean_amount) / plateau.witnesses;
         }
+    }
     for (plateau.from = plateau.first; plateau.from > 0 && all[plateau.from - 1].held <= level + 1e-6;)
         plateau.from--;
     for (plateau.until = plateau.last;
@@ -92,13 +99,14 @@ GArray *find_plateaus(const History *history, const GArray *sightings, PlateauRu
         forks[i].before = (guint8)best;
         gains[NO_PLATEAU] = gains[best];
         best = NO_PLATEAU;
+        double known = sighting_vote(&g_array_index(sightings, Sighting, i), rules.known_level, rules.slack);
         for (guint level = 0; level < count; level++) {
             if (gains[level] <= gains[NO_PLATEAU] - rules.plateau_cost) {
                 gains[level] = gains[NO_PLATEAU] - rules.plateau_cost;
                 bitset_add(forks[i].begins, level);
             }
-            gains[level] +=
-                gain_at(&g_array_index(sightings, Sighting, i), levels[level], votes[i], weights[i], rules);
+            gains[level] += gain_at(&g_array_index(sightings, Sighting, i), levels[level], votes[i], known,
+                                    weights[i], rules);
             best = gains[level] > gains[best] ? level : best;
         }
     }
@@ -107,8 +115,8 @@ GArray *find_plateaus(const History *history, const GArray *sightings, PlateauRu
     for (guint until = sightings->len, i = until; i-- > 0;)
         if (best == NO_PLATEAU || bitset_has(forks[i].begins, best)) {
             if (best != NO_PLATEAU)
-                g_array_prepend_vals(plateaus,
-                                     (Plateau[]){describe(sightings, votes, levels[best], i, until)}, 1);
+                g_array_prepend_vals(
+                    plateaus, (Plateau[]){describe(sightings, votes, levels[best], i, until, rules)}, 1);
             best = forks[i].before;
             until = i;
         }

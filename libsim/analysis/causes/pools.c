@@ -88,7 +88,7 @@ void divide_into_pools(History *history, const GpusimSchedule *schedule)
     }
 }
 
-Resource pool_find_scarcest(const Pool *pool, const GpusimCluster *cluster, double *of_node)
+void pool_find_scarcest(Pool *pool, const GpusimCluster *cluster)
 {
     double capacity[RESOURCE_COUNT] = {0};
     BITSET_FOREACH (i, pool->nodes, cluster->node_count) {
@@ -97,7 +97,7 @@ Resource pool_find_scarcest(const Pool *pool, const GpusimCluster *cluster, doub
         capacity[RESOURCE_CPUS] += node->cpus - node->system_cpus;
         capacity[RESOURCE_MEMORY] += cluster->tracks_memory ? node->mem_mb : 0;
     }
-    Resource scarcest = RESOURCE_CPUS;
+    pool->scarcest = RESOURCE_CPUS;
     double most = 0;
     for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
         double used = 0;
@@ -105,11 +105,10 @@ Resource pool_find_scarcest(const Pool *pool, const GpusimCluster *cluster, doub
             const Stay *stay = pool->stays->pdata[i];
             used += stay->amounts[resource] * (double)stay->job->run_s / capacity[resource];
         }
-        scarcest = used > most ? resource : scarcest;
+        pool->scarcest = used > most ? resource : pool->scarcest;
         most = MAX(most, used);
     }
-    *of_node = MAX(1, capacity[scarcest]) / MAX(1, pool->node_count);
-    return scarcest;
+    pool->of_node = MAX(1, capacity[pool->scarcest]) / MAX(1, pool->node_count);
 }
 
 static gboolean are_alike(const Node *a, const Node *b)

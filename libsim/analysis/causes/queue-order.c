@@ -17,14 +17,6 @@ enum {
 /* Record and replay differ in order if their shares of starts out of turn differ by this much. */
 #define TELLING_DIFFERENCE 0.1
 
-static gboolean would_have_fitted(const Stay *waiting, const Stay *started)
-{
-    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
-        if (waiting->amounts[resource] > started->amounts[resource])
-            return FALSE;
-    return waiting->pool == started->pool && waiting->limit_s <= started->limit_s;
-}
-
 static int compare_ready(gconstpointer a, gconstpointer b)
 {
     gint64 x = (*(Stay *const *)a)->ready;
@@ -71,7 +63,7 @@ GArray *sample_pairs(const History *history)
                 continue;
             }
             looks++;
-            if (waiting->job->user != stay->job->user && would_have_fitted(waiting, stay)) {
+            if (waiting->job->user != stay->job->user && stay_fits_in(waiting, stay)) {
                 g_array_append_vals(pairs, &(Pair){stay, waiting}, 1);
                 uses[waiting - history->stays]++;
                 found++;

@@ -5,19 +5,24 @@
 #include "base/quantity.h"
 
 enum {
+    /* A stop is longer than the scheduler ever takes: some lags, and two cycles of backfill. */
     LAGS_PER_STOP = 4,
+    SHORTEST_S = MINUTE_S,
     /* Nodes come back over some minutes. */
     LONGEST_RESTART_S = 10 * MINUTE_S,
     /* One user's job or two may have been held by that user. */
     FEWEST_JOBS_OF_ONE_USER = 3,
+    MOST_STAFF = 6,
+    MOST_TESTS = 500,
 };
 
 /* A stop with less of the waiting is left out. */
 #define LEAST_SHARE 0.0005
 
 /* Shares of a pool. */
-#define USED_BY_STAFF 0.1   /* at most, for tests during a stop */
-#define LOST_TO_PACKING 0.2 /* at most, when it is as full as it gets */
+#define USED_BY_STAFF 0.2 /* at most, for tests during a stop */
+#define NEARLY_EMPTY 0.1
+#define LEAST_RUSH 0.2 /* unless the pool was nearly empty */
 
 /* The jobs that had been waiting and start together, at the end of what may be a stop. */
 typedef struct {
@@ -50,15 +55,34 @@ static Rush find_rush(const History *history, const Pool *pool, guint first, gin
     return rush;
 }
 
-/* The place of the last start before a stop that ends at `first`, not counting staff's tests; or -1. */
-static int find_last_start(const History *history, const Pool *pool, guint first)
+/* The place of the last start before a stop that ends at `first`, or -1. Staff test the machine during a
+ * stop, so it passes over the new jobs of a few users, as far as that leaves the most idle time. */
+static int find_last_start(const Pool *pool, guint first)
 {
     Stay *const *stays = (Stay *const *)pool->stays->pdata;
-    int last = (int)first - 1;
-    while (last >= 0 && stays[last]->start > stays[first]->ready && !stay_is_witness(history, stays[last]) &&
-           stays[last]->busy <= USED_BY_STAFF * pool->node_count)
-        last--;
-    return last;
+    const Stay *waited = stays[first];
+    Name staff[MOST_STAFF + 1];
+    guint staff_count = 0;
+    int best = (int)first - 1;
+    double work = 0;
+    double most_idle = 0;
+    for (int last = best; last >= 0 && last + MOST_TESTS > (int)first; last--) {
+        const Stay *stay = stays[last];
+        double idle =
+            USED_BY_STAFF * pool->node_count * (double)(waited->start - MAX(stay->start, waited->ready)) -
+            work;
+        best = idle > most_idle ? last : best;
+        most_idle = MAX(most_idle, idle);
+        guint member = 0;
+        for (staff[staff_count] = stay->job->user; staff[member] != stay->job->user;)
+            member++;
+        staff_count += member == staff_count;
+        if (stay->eligible <= waited->ready || stay->job->user == waited->job->user ||
+            staff_count > MOST_STAFF)
+            break;
+        work += stay->size * (double)(stay->end - stay->start);
+    }
+    return best;
 }
 
 /* What the jobs up to the last start did afterwards. */
@@ -80,10 +104,15 @@ static Tail follow_tail(const Pool *pool, int last, gint64 shortly_before, gint6
     return tail;
 }
 
-static gboolean replay_has_starts(const Inquiry *inquiry, const Pool *pool, gint64 from, gint64 until)
+/* Whether the model has the whole pool out of service at a time. */
+static gboolean is_known(const Inquiry *inquiry, const Pool *pool, gint64 time)
 {
-    const Pool *replayed = &inquiry->replayed->pools[pool - inquiry->real->pools];
-    return pool_first_start(replayed, from) < pool_first_start(replayed, until - 2 * inquiry->real->lag_s);
+    const GpusimCluster *cluster = inquiry->schedule->cluster;
+    g_autofree Bitset *closed = find_closed_nodes(cluster, time);
+    guint open = 0;
+    BITSET_FOREACH (node, pool->nodes, cluster->node_count)
+        open += !bitset_has(closed, node);
+    return open <= NEARLY_EMPTY * pool->node_count;
 }
 
 static char *format_reservation(const Inquiry *inquiry, const Pool *pool, gint64 from, gint64 until)
@@ -128,29 +157,33 @@ static guint look_for_stop(Inquiry *inquiry, const Pool *pool, guint first, gint
 {
     const History *real = inquiry->real;
     Stay *const *stays = (Stay *const *)pool->stays->pdata;
-    gint64 least_s = LAGS_PER_STOP * real->lag_s;
+    gint64 least_s = MAX(SHORTEST_S, LAGS_PER_STOP * real->lag_s);
     gint64 time = stays[first]->start;
-    int last = find_last_start(real, pool, first);
+    int last = find_last_start(pool, first);
     gint64 from = last >= 0 ? stays[last]->start + 1 : stays[first]->ready;
     if (time - from < least_s)
         return first + 1;
     Rush rush = find_rush(real, pool, first, time - from);
-    if (!rush.has_several_users && (rush.jobs < FEWEST_JOBS_OF_ONE_USER || last + 1 != (int)first))
+    gboolean has_tests = last + 1 != (int)first;
+    if ((!rush.has_several_users || has_tests) && rush.jobs < FEWEST_JOBS_OF_ONE_USER)
+        return first + 1;
+    if (has_tests && !rush.has_several_users)
         return first + 1;
 
     /* If the last end made the room for them, they waited for just that. A few jobs that start beside many
      * running ones waited for backfill's next plan. */
     Tail tail = follow_tail(pool, last, time - least_s, time, longest_s);
+    if (has_tests && tail.still_busy > NEARLY_EMPTY * pool->node_count)
+        return first + 1;
     if (tail.last_end > time - least_s &&
-        (!rush.has_several_users ||
-         tail.still_busy + rush.size > (1 - LOST_TO_PACKING) * stays[first]->usable))
+        (!rush.has_several_users || tail.still_busy + rush.size > stays[first]->usable / 2))
         return first + 1;
 
-    if (rush.size < LOST_TO_PACKING * pool->node_count && tail.still_busy > USED_BY_STAFF * pool->node_count)
+    if (rush.size < LEAST_RUSH * pool->node_count && tail.still_busy > NEARLY_EMPTY * pool->node_count)
         return first + 1;
 
     TimeRange quiet = {MAX(from, rush.first_ready), time};
-    if (replay_has_starts(inquiry, pool, quiet.from, quiet.to) &&
+    if (!is_known(inquiry, pool, time - least_s / 2) &&
         inquiry_share(inquiry, pool_waiting_s(pool, quiet.from, quiet.to)) >= LEAST_SHARE)
         add_stop(inquiry, pool, &rush, quiet, tail.reach);
     for (guint i = rush.first; i < rush.after; i++)
