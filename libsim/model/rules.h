@@ -96,8 +96,9 @@ typedef struct {
     const char *name;
     gint64 start, end; /* of its first occurrence */
     Repeat repeat;
-    gboolean is_listed; /* its times are as Slurm listed them */
-    gint64 moved_s;     /* how far it was moved back from those, if it recurs */
+    gint64 repeat_until; /* no occurrence begins from then on; 0 if it recurs for ever */
+    gboolean is_listed;  /* its times are as Slurm listed them */
+    gint64 moved_s;      /* how far it was moved back from those, if it recurs */
     Bitset *nodes;
     gint32 *cpus;                 /* of each node of the cluster, if it holds cores; NULL for whole nodes */
     GArray *gpus;                 /* of Device, in order, if it holds GPUs beside those cores; or NULL */

@@ -39,7 +39,7 @@ static double find_distance(const Trial *trial, const GPtrArray *kept)
     return nearest;
 }
 
-void find_other_models(const Search *search, const Trial *best, GPtrArray *alternatives)
+void find_other_models(const ModelSearch *search, const Trial *best, GPtrArray *alternatives)
 {
     g_autoptr(GPtrArray) kept = g_ptr_array_new();
     g_ptr_array_add(kept, (gpointer)best);

@@ -41,7 +41,7 @@ static void add_inferred_nodes(GpusimCalibration *calibration, const Inquiry *in
 
 /* Backfill leaves no evidence of its own, so its share is the waiting that the replay gains or loses by it.
  */
-static void weigh_backfill(Search *search, const Trial *best)
+static void weigh_backfill(ModelSearch *search, const Trial *best)
 {
     for (guint i = 0; i < best->entries->len; i++) {
         GpusimCause *entry = best->entries->pdata[i];
@@ -49,14 +49,14 @@ static void weigh_backfill(Search *search, const Trial *best)
             continue;
         Model model = best->model;
         model.options[CHOICE_WINDOW] = model.options[CHOICE_DEPTH] = 0;
-        const Trial *without = search_try(search, &model);
+        const Trial *without = model_search_try(search, &model);
         if (without->is_replayed)
             entry->share = fmin(1, fabs(best->match.mean_wait_s - without->match.mean_wait_s) /
                                        fmax(1, best->match.recorded_mean_wait_s));
     }
 }
 
-static void adopt(GpusimCalibration *calibration, Search *search, const Trial *best)
+static void adopt(GpusimCalibration *calibration, ModelSearch *search, const Trial *best)
 {
     weigh_backfill(search, best);
     for (guint i = 0; i < best->entries->len; i++)
@@ -74,12 +74,13 @@ static void adopt(GpusimCalibration *calibration, Search *search, const Trial *b
                         100 * calibration->before.error, 100 * best->match.error, best->match.verdict);
 }
 
-static gboolean fit(GpusimCalibration *calibration, Search *search, const Inquiry *inquiry, GError **error)
+static gboolean fit(GpusimCalibration *calibration, ModelSearch *search, const Inquiry *inquiry,
+                    GError **error)
 {
     g_autoptr(Choices) choices =
         choices_new(inquiry, g_str_has_prefix(gpusim_policy_get_spec(search->policy), "slurm"));
     search->choices = choices;
-    const Trial *best = search_run(search);
+    const Trial *best = model_search_run(search);
     if (best->error != NULL)
         return fail(error, "the fitted lines cannot be replayed: %s", best->error->message);
     gboolean is_close =
@@ -121,7 +122,7 @@ static void say_what_is_missing(GpusimCalibration *calibration, const Inquiry *i
     add_notes(calibration, missing, "");
 }
 
-static GpusimCalibration *calibrate(Search *search, const GpusimSchedule *as_it_is, GError **error)
+static GpusimCalibration *calibrate(ModelSearch *search, const GpusimSchedule *as_it_is, GError **error)
 {
     g_autoptr(GpusimCalibration) calibration = g_new(GpusimCalibration, 1);
     *calibration =
@@ -155,7 +156,7 @@ GpusimCalibration *gpusim_calibrate(const GpusimCluster *cluster, const GpusimTr
                                     const GpusimPolicy *policy, const GpusimCalibrateOptions *options,
                                     GError **error)
 {
-    g_auto(Search) search = {cluster, trace, policy, .options.size = sizeof search.options};
+    g_auto(ModelSearch) search = {cluster, trace, policy, .options.size = sizeof search.options};
     sized_copy(&search.options, options);
     if (!check_recorded_starts(trace, error) ||
         !parse_budget(search.options.budget, &search.budget_us, error))
@@ -164,7 +165,8 @@ GpusimCalibration *gpusim_calibrate(const GpusimCluster *cluster, const GpusimTr
     search.options.threads = search.options.threads != 0 ? search.options.threads : g_get_num_processors();
 
     g_autoptr(GpusimCluster) unfitted = cluster_refit(cluster, NULL, trace, error);
-    g_autoptr(GpusimSchedule) as_it_is = unfitted != NULL ? search_replay(&search, unfitted, error) : NULL;
+    g_autoptr(GpusimSchedule) as_it_is =
+        unfitted != NULL ? model_search_replay(&search, unfitted, error) : NULL;
     if (as_it_is == NULL) {
         set_input_error(error, "one replay of this trace takes longer than the budget; raise --budget, or "
                                "take a part with --from and --to");

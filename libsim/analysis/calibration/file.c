@@ -48,12 +48,28 @@ static void fill_document(yaml_document_t *document, gconstpointer data)
         add_entries(document, root, "alternatives", calibration->alternatives);
 }
 
+/* The first line, whose checksum shows whether somebody has changed the rest. */
+static char *format_heading(const char *rest)
+{
+    g_autofree char *checksum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, rest, -1);
+    return g_strdup_printf("# Written by gpusim calibrate (%.8s).\n", checksum);
+}
+
 char *gpusim_calibration_to_yaml(const GpusimCalibration *calibration)
 {
     g_autofree char *body = yaml_write(fill_document, calibration);
-    return g_strdup_printf(
-        "# Written by gpusim calibrate. Give it as a further --cluster, and correct what you know better.\n"
-        "# %s\n"
-        "# An entry's share is the part of the recorded waiting that it accounts for.\n%s",
-        calibration->summary, body);
+    g_autofree char *rest =
+        g_strdup_printf("# %s\n"
+                        "# Give this file as a further --cluster, and correct what you know better.\n"
+                        "# An entry's share is the part of the recorded waiting that it accounts for.\n%s",
+                        calibration->summary, body);
+    g_autofree char *heading = format_heading(rest);
+    return g_strconcat(heading, rest, NULL);
+}
+
+gboolean gpusim_calibration_is_unedited(const char *yaml)
+{
+    const char *line_end = strchr(yaml, '\n');
+    g_autofree char *heading = line_end != NULL ? format_heading(line_end + 1) : NULL;
+    return heading != NULL && g_str_has_prefix(yaml, heading);
 }

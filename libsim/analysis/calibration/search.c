@@ -24,7 +24,7 @@ typedef struct {
     guint8 option;
 } Step;
 
-static double share_spent(const Search *search)
+static double share_spent(const ModelSearch *search)
 {
     return (double)(g_get_monotonic_time() - search->options.began) / search->budget_us;
 }
@@ -34,7 +34,7 @@ static gboolean is_over(gpointer search)
     return share_spent(search) > 1 - SHARE_KEPT;
 }
 
-GpusimSchedule *search_replay(const Search *search, const GpusimCluster *cluster, GError **error)
+GpusimSchedule *model_search_replay(const ModelSearch *search, const GpusimCluster *cluster, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     GpusimSimulateOptions how = {.size = sizeof how,
@@ -50,11 +50,11 @@ GpusimSchedule *search_replay(const Search *search, const GpusimCluster *cluster
 static void replay_trial(gpointer data, gpointer search_data)
 {
     Trial *trial = data;
-    const Search *search = search_data;
+    const ModelSearch *search = search_data;
     g_autoptr(GpusimCluster) cluster =
         cluster_refit(search->site, (const char *const *)trial->lines, search->trace, &trial->error);
     g_autoptr(GpusimSchedule) schedule =
-        cluster != NULL ? search_replay(search, cluster, &trial->error) : NULL;
+        cluster != NULL ? model_search_replay(search, cluster, &trial->error) : NULL;
     if (schedule == NULL)
         return;
     trial->is_replayed = TRUE;
@@ -73,7 +73,7 @@ static void trial_free(gpointer data)
 }
 
 /* Models with the same lines share a trial. */
-static Trial *find_trial(Search *search, const Model *model)
+static Trial *find_trial(ModelSearch *search, const Model *model)
 {
     if (search->trials == NULL) {
         search->trials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, trial_free);
@@ -99,7 +99,7 @@ static gboolean is_due(const Trial *trial)
     return !trial->is_replayed && trial->error == NULL;
 }
 
-static void replay_all(Search *search, const GPtrArray *batch)
+static void replay_all(ModelSearch *search, const GPtrArray *batch)
 {
     GThreadPool *pool = g_thread_pool_new(replay_trial, search, (gint)batch->len, FALSE, NULL);
     for (guint i = 0; i < batch->len; i++)
@@ -108,7 +108,8 @@ static void replay_all(Search *search, const GPtrArray *batch)
 }
 
 /* Returns the trial of a model. If that must be replayed, so are those after the next steps from `from`. */
-static Trial *visit(Search *search, const Model *model, const Model *from, const GArray *steps, guint next)
+static Trial *visit(ModelSearch *search, const Model *model, const Model *from, const GArray *steps,
+                    guint next)
 {
     Trial *trial = find_trial(search, model);
     if (is_due(trial) && !is_over(search)) {
@@ -130,7 +131,7 @@ static Trial *visit(Search *search, const Model *model, const Model *from, const
     return trial;
 }
 
-Trial *search_try(Search *search, const Model *model)
+Trial *model_search_try(ModelSearch *search, const Model *model)
 {
     return visit(search, model, model, NULL, 0);
 }
@@ -149,7 +150,7 @@ static GArray *list_steps(const Choices *choices)
     return steps;
 }
 
-Trial *search_run(Search *search)
+Trial *model_search_run(ModelSearch *search)
 {
     g_autoptr(GArray) steps = list_steps(search->choices);
     Model model = search->choices->first_guess;
@@ -182,7 +183,7 @@ Trial *search_run(Search *search)
     return best;
 }
 
-void search_clear(Search *search)
+void model_search_clear(ModelSearch *search)
 {
     g_clear_pointer(&search->trials, g_hash_table_unref);
     g_clear_pointer(&search->visited, g_ptr_array_unref);

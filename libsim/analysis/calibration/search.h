@@ -28,17 +28,17 @@ typedef struct {
     GHashTable *trials; /* by their lines */
     GPtrArray *visited; /* those that one thread would have replayed, in that order */
     gboolean budget_hit;
-} Search;
+} ModelSearch;
 
 /* Returns NULL without an error if the budget runs out. The caller frees the result. */
-GpusimSchedule *search_replay(const Search *search, const GpusimCluster *cluster, GError **error);
+GpusimSchedule *model_search_replay(const ModelSearch *search, const GpusimCluster *cluster, GError **error);
 
 /* The trial of a model, which is replayed unless that has been done. The search owns it. */
-Trial *search_try(Search *search, const Model *model);
+Trial *model_search_try(ModelSearch *search, const Model *model);
 
 /* Goes on from the first guess until no change helps or the budget runs out, and returns the best. */
-Trial *search_run(Search *search);
+Trial *model_search_run(ModelSearch *search);
 
-void search_clear(Search *search);
+void model_search_clear(ModelSearch *search);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ModelSearch, model_search_clear)

@@ -76,7 +76,7 @@ static gboolean is_in_force(const Reservation *reservation, gint64 time)
                                        [REPEAT_WEEKLY] = 7L * DAY_S};
     gint64 period_s = periods_s[reservation->repeat];
     gint64 since_s = time - reservation->start;
-    return since_s >= 0 &&
+    return since_s >= 0 && (reservation->repeat_until == 0 || time < reservation->repeat_until) &&
            reservation->start + (period_s > 0 ? since_s % period_s : since_s) < reservation->end;
 }
 

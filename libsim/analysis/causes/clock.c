@@ -3,8 +3,9 @@
 #include "analysis/causes/cause.h"
 
 #include "base/duration.h"
+#include "base/quantity.h"
 
-#include <math.h>
+#include <gsl/gsl_statistics_double.h>
 
 enum {
     DAY_MINUTES = 24 * 60,
@@ -16,10 +17,13 @@ enum {
     NEAR_MINUTES = 3 * 60,
     /* A job that starts this soon after a boundary waited for it. */
     WAKE_MINUTES = 15,
+    OPEN_END_S = 14 * DAY_S,
 };
 
 /* A boundary is spanned by less than this share of what spans the usual minute. */
 #define LOW 0.45
+/* On a single day, the rule held if it is less than this share. */
+#define HELD 0.2
 
 static const struct {
     const char *flag, *words;
@@ -111,6 +115,51 @@ static double explain_starts(const Week *week)
     return waited_s;
 }
 
+/* The longest stretch of days, on the whole, on which little spans the minute. Ends that are near those of
+ * the history are left open, as GPUSIM_NO_TIME. */
+static TimeRange find_dates(const Week *week, guint days, guint minute)
+{
+    const History *real = week->inquiry->real;
+    gint64 first = real->period.from / DAY_S * DAY_S + (gint64)minute * MINUTE_S;
+    gint64 count = MAX(0, real->period.to - first) / DAY_S + 1;
+    g_autofree double *changes = g_new0(double, count + 1);
+    for (const Stay *stay = real->stays; stay < real->stays + real->count; stay++) {
+        gint64 from = CLAMP(divide_up(stay->start + MINUTE_S - first, DAY_S), 0, count);
+        changes[from] += stay->size;
+        changes[CLAMP(divide_up(stay->start + stay->limit_s - MINUTE_S - first, DAY_S), from, count)] -=
+            stay->size;
+    }
+    double usual = gsl_stats_mean(week->real, 1, WEEK_MINUTES) * 7 / (double)count;
+    TimeRange best = {first, first};
+    double most = 0;
+    double spanning = 0;
+    double gain = 0;
+    for (gint64 day = 0, from = first; day < count; day++) {
+        gint64 time = first + day * DAY_S;
+        spanning += changes[day];
+        from = gain > 0 ? from : time;
+        gain = MAX(0, gain) + (days >> minute_of_week(time) / DAY_MINUTES & 1 ? HELD * usual - spanning : 0);
+        best = gain > most ? (TimeRange){from, time + DAY_S} : best;
+        most = MAX(most, gain);
+    }
+    return (TimeRange){best.from > first + OPEN_END_S ? best.from : GPUSIM_NO_TIME,
+                       best.to < real->period.to - OPEN_END_S ? best.to : GPUSIM_NO_TIME};
+}
+
+static char *format_rule(const Inquiry *inquiry, guint pattern, guint minute, guint minutes, TimeRange dates)
+{
+    const GpusimTrace *trace = inquiry->schedule->trace;
+    gint64 first = (dates.from != GPUSIM_NO_TIME ? dates.from : replay_start(trace)) / DAY_S * DAY_S +
+                   (gint64)minute * MINUTE_S;
+    while ((patterns[pattern].days >> minute_of_week(first) / DAY_MINUTES & 1) == 0)
+        first += DAY_S;
+    g_autofree char *start = format_time(trace, first);
+    g_autofree char *until = dates.to != GPUSIM_NO_TIME ? format_time(trace, dates.to) : NULL;
+    return g_strdup_printf("ReservationName=clock%u Nodes=ALL StartTime=%s Duration=%u Flags=%s%s%s",
+                           inquiry->clock_rules->len + 1, start, minutes, patterns[pattern].flag,
+                           until != NULL ? " RepeatUntil=" : "", until != NULL ? until : "");
+}
+
 /* The rule lasts for as long as next to nothing spans the minutes. */
 static void add_rule(Week *week, guint pattern, guint minute)
 {
@@ -124,19 +173,13 @@ static void add_rule(Week *week, guint pattern, guint minute)
     memset(week->wakes, 0, sizeof week->wakes);
     mark(week->wakes, days, minute + minutes - 1, WAKE_MINUTES);
 
-    gint64 began = replay_start(inquiry->schedule->trace) / MINUTE_S * MINUTE_S;
-    guint ahead =
-        ((guint)g_bit_nth_lsf(days, -1) * DAY_MINUTES + minute + WEEK_MINUTES - minute_of_week(began)) %
-        WEEK_MINUTES;
-    g_autofree char *start = format_time(inquiry->schedule->trace, began + (gint64)ahead * MINUTE_S);
     GpusimCause *cause =
         causes_add(inquiry->clock_rules, "clock",
                    g_strdup_printf("Few jobs' time limits span %02u:%02u UTC %s: %.0f%% of what is usual. "
                                    "Jobs seem to be kept clear of that time.",
                                    minute / 60, minute % 60, patterns[pattern].words,
                                    100 * find_depth(week->real, days, minute)),
-                   g_strdup_printf("ReservationName=clock%u Nodes=ALL StartTime=%s Duration=%u Flags=%s",
-                                   inquiry->clock_rules->len + 1, start, minutes, patterns[pattern].flag),
+                   format_rule(inquiry, pattern, minute, minutes, find_dates(week, days, minute)),
                    "scontrol show reservation");
     cause->share = inquiry_share(inquiry, explain_starts(week));
 }

@@ -2,8 +2,10 @@
 
 #include <string.h>
 
-/* A cause with less of the waiting is not worth a reader's time. */
-#define LEAST_SHARE_SHOWN 0.01
+/* A cause with less of the waiting is not worth a reader's time, and beside a close replay is likely chance.
+ */
+#define LEAST_SHARE 0.01
+#define LEAST_SHARE_IF_CLOSE 0.1
 
 enum {
     MOST_SHOWN_OF_A_KIND = 5
@@ -54,12 +56,12 @@ double find_unexplained_share(const Inquiry *inquiry, double part)
     return inquiry_share(inquiry, waited_s);
 }
 
-static void add_largest(GPtrArray *shown, GPtrArray *found, const GpusimCluster *cluster)
+static void add_largest(GPtrArray *shown, GPtrArray *found, const GpusimCluster *cluster, double least_share)
 {
     causes_rank(found);
     for (guint i = 0; i < MIN(found->len, MOST_SHOWN_OF_A_KIND); i++) {
         const GpusimCause *cause = found->pdata[i];
-        if (cause->share < LEAST_SHARE_SHOWN)
+        if (cause->share < least_share)
             break;
         GpusimCause *copy = causes_add_copy(shown, cause);
         g_autofree char *enforcing =
@@ -73,18 +75,20 @@ GPtrArray *gpusim_find_causes(const GpusimSchedule *schedule, const GpusimValida
 {
     g_autoptr(Inquiry) inquiry = inquiry_new(schedule);
     GPtrArray *causes = causes_new();
+    double least_share =
+        strcmp(gpusim_validation_get_verdict(whole), "close") == 0 ? LEAST_SHARE_IF_CLOSE : LEAST_SHARE;
     for (guint i = 0; i < inquiry->contradictions->len; i++)
         causes_add_copy(causes, inquiry->contradictions->pdata[i]);
-    add_largest(causes, inquiry->limits, schedule->cluster);
-    add_largest(causes, inquiry->stops, schedule->cluster);
+    add_largest(causes, inquiry->limits, schedule->cluster, least_share);
+    add_largest(causes, inquiry->stops, schedule->cluster, least_share);
     if (!validation_is_close(whole)) {
         g_autoptr(GPtrArray) away = causes_new();
         if (inquiry->record->is_whole)
             find_idle_nodes(inquiry, away);
         else
             find_absences(inquiry, 2, 1, away);
-        add_largest(causes, away, schedule->cluster);
-        add_largest(causes, inquiry->clock_rules, schedule->cluster);
+        add_largest(causes, away, schedule->cluster, least_share);
+        add_largest(causes, inquiry->clock_rules, schedule->cluster, least_share);
         find_queue_order(inquiry, causes);
         find_turnaround(inquiry, causes);
         find_missing_data(inquiry, causes);

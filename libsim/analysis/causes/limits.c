@@ -13,6 +13,10 @@
 #define LEAST_SHARE_OF_HISTORY 0.25
 #define FEWEST_VOTES_WITH_DATES 3
 
+/* Somebody who holds less of what is in use seldom gets the nodes of their own last job by chance, so that is
+ * evidence even on a full machine. */
+#define MINOR_SHARE 0.25
+
 /* A limit that may hold. */
 typedef struct {
     const ScopeView *view;
@@ -44,18 +48,27 @@ static GArray *gather_sightings(const History *history, const Suspect *suspect)
         const Holding *holding = &suspect->view->real[stay - history->stays];
         Sighting sighting = {stay, stay->amounts[suspect->resource], holding->held[suspect->resource],
                              .freed = holding->freed[suspect->resource]};
-        sighting.is_witness = stay_is_witness(history, stay) && stay->had_room && sighting.own > 0;
+        const Pool *pool = &history->pools[stay->pool];
+        gboolean is_minor = !is_for_each(suspect->owner->scope) &&
+                            holding->held[pool->scarcest] / pool->of_node < MINOR_SHARE * stay->busy;
+        sighting.is_witness =
+            stay_is_witness(history, stay) && (stay->had_room || is_minor) && sighting.own > 0;
         g_array_append_val(sightings, sighting);
     }
     return sightings;
 }
 
-/* Between the starts that pass the level. An open end is GPUSIM_NO_TIME. */
+/* An open end is GPUSIM_NO_TIME. After a start that passes the level, the limit begins only with the first
+ * job that it holds back, since a replay may start those that passed it a little later. */
 static TimeRange find_dates(const GArray *sightings, const Plateau *plateau)
 {
     const Sighting *all = (const Sighting *)sightings->data;
-    return (TimeRange){plateau->from > 0 ? all[plateau->from - 1].stay->start + 1 : GPUSIM_NO_TIME,
-                       plateau->until < sightings->len ? all[plateau->until].stay->start : GPUSIM_NO_TIME};
+    TimeRange dates = {GPUSIM_NO_TIME, GPUSIM_NO_TIME};
+    if (plateau->from > 0)
+        dates.from = MAX(all[plateau->from - 1].stay->start + 1, all[plateau->first].stay->eligible);
+    if (plateau->until < sightings->len)
+        dates.to = all[plateau->until].stay->start;
+    return dates;
 }
 
 static TimeRange closed(TimeRange dates, TimeRange period)
@@ -185,8 +198,8 @@ static char *describe(const Suspect *suspect, const Plateau *plateau, guint hold
                               plural(holders))
             : g_strdup("");
     return g_strdup_printf(
-        "%s %s %s more than %s%s, and %u job%s%s waited at that mark beside idle nodes.%s", scope->subject,
-        suspect->owner->name, is_for_each(scope) ? "has" : "never has", amount,
+        "%s %s %s more than %s%s, and %u job%s%s waited at that mark for one of their own to end.%s",
+        scope->subject, suspect->owner->name, is_for_each(scope) ? "has" : "never has", amount,
         is_dated ? " in this time" : "", plateau->witnesses, plural(plateau->witnesses), whose,
         scope->owner == PARTY_USER ? " That is a limit, or jobs that depend on each other." : "");
 }

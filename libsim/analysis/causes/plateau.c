@@ -107,7 +107,7 @@ GArray *find_plateaus(const History *history, const GArray *sightings, PlateauRu
             }
             gains[level] += gain_at(&g_array_index(sightings, Sighting, i), levels[level], votes[i], known,
                                     weights[i], rules);
-            best = gains[level] > gains[best] ? level : best;
+            best = gains[level] > gains[NO_PLATEAU] && gains[level] >= gains[best] ? level : best;
         }
     }
 

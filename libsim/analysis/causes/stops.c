@@ -17,7 +17,7 @@ enum {
 };
 
 /* A stop with less of the waiting is left out. */
-#define LEAST_SHARE 0.0005
+#define LEAST_SHARE 0.001
 
 /* Shares of a pool. */
 #define USED_BY_STAFF 0.2 /* at most, for tests during a stop */
@@ -135,11 +135,11 @@ static void add_stop(Inquiry *inquiry, const Pool *pool, const Rush *rush, TimeR
     g_autofree char *length = format_slurm_duration(quiet.to - quiet.from);
     GpusimCause *cause = causes_add(
         inquiry->stops, "stop",
-        g_strdup_printf(
-            "No job started for %s, and then %u that had waited beside idle nodes started at once. %s",
-            length, rush->jobs,
-            is_foreseen ? "No earlier job's limit reached into the stop, so it was foreseen."
-                        : "Nothing shows that the stop was foreseen."),
+        g_strdup_printf("No waiting job started for %s, and then %u that had waited beside idle nodes "
+                        "started at once. %s",
+                        length, rush->jobs,
+                        is_foreseen ? "No earlier job's limit reached into the stop, so it was foreseen."
+                                    : "Nothing shows that the stop was foreseen."),
         is_foreseen ? format_reservation(inquiry, pool, start, quiet.to)
                     : format_drain(inquiry->schedule, pool->nodes, quiet.from, quiet.to),
         is_foreseen ? "sacctmgr -P show reservation" : "sacctmgr -P show event");

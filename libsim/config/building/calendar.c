@@ -143,6 +143,8 @@ static Reservation read_reservation(GpusimCluster *cluster, const Draft *draft, 
     reservation.is_undated = values_ok(values) && reservation.repeat == REPEAT_NEVER &&
                              place_if_undated(cluster, values.entry, &reservation.start, &reservation.end);
     reservation.end = MIN(reservation.end, MAX_TIME);
+    if (entry_get(values.entry, "RepeatUntil") != NULL)
+        reservation.repeat_until = MAX(1, read_time(draft, values, "RepeatUntil", ""));
     reservation.flexible = (flags & RESERVATION_FLEXIBLE) != 0;
     const Item *start = entry_get(values.entry, "StartTime");
     reservation.is_listed = values.entry->is_listed && start != NULL && !start->origin.change;

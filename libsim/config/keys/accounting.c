@@ -138,6 +138,7 @@ const Key accounting_keys[] = {
     {"Accounts", RESV, MODELLED("Who may use it; `-` bars a name"), .aliases = "Account"},
     {"Classes", RESV,
      MODELLED("Not Slurm's: makes it a standing reservation of Maui, which admits these too")},
+    {"RepeatUntil", RESV, MODELLED("Not Slurm's: when a reservation stops recurring")},
     {"Past", RESV,
      MODELLED("Not Slurm's: `YES` makes it one of several periods under a name, as the database has them")},
     {"Groups", RESV, IGNORED("Traces do not hold groups")},

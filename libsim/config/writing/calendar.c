@@ -65,6 +65,8 @@ void state_reservations(const GpusimCluster *cluster, GPtrArray *statements)
         put_time(statement, "StartTime", reservation->start);
         put_time(statement, "EndTime", reservation->end);
         put_flags(statement, reservation);
+        if (reservation->repeat_until != 0)
+            put_time(statement, "RepeatUntil", reservation->repeat_until);
         put_text(statement, "Past", reservation->is_past ? "YES" : "", "");
         put_text(statement, "Classes", reservation->classes, NULL);
         put_text(statement, "Users", reservation->users, "");

@@ -266,10 +266,12 @@ gint64 timeline_heed_closures(const Timelines *timelines, guint node, const Shap
         barrier = timelines->deadlines[node];
     if (barrier != ALREADY)
         take_all_cpus(timelines->layout, room);
-    if (!timelines->calendar->any ||
-        (!bitset_has(timelines->calendar->affected, node) && shape->reservation == 0))
+    const NodeCalendar *calendar = timelines->calendar;
+    if (!calendar->any ||
+        (shape->reservation == 0 && (!bitset_has(calendar->affected, node) ||
+                                     (until <= calendar->first_reserved && bitset_has(calendar->up, node)))))
         return barrier;
-    gint64 closure = node_calendar_apply(timelines->calendar, node, shape, from, until, room);
+    gint64 closure = node_calendar_apply(calendar, node, shape, from, until, room);
     return MAX(barrier, closure);
 }
 

@@ -10,7 +10,8 @@ enum {
 static gint64 drop_reserved(const NodeCalendar *calendar, const Shape *shape, Period period, Bitset *nodes)
 {
     gint64 first_end = NEVER;
-    for (guint word = 0; calendar->reservations->len > 0 && word < bitset_words(calendar->layout->node_count);
+    for (guint word = 0; calendar->reservations->len > 0 && period.until > calendar->first_reserved &&
+                         word < bitset_words(calendar->layout->node_count);
          word++)
         for (Bitset rest = nodes[word] & calendar->affected[word]; rest != 0; rest &= rest - 1) {
             guint node = 64 * word + (guint)__builtin_ctzll(rest);

@@ -54,6 +54,7 @@ void node_calendar_init(NodeCalendar *calendar, const Layout *layout)
         .up = bitset_new(count),
         .outages_on = g_new0(guint, count),
         .bookings = g_new0(GArray *, count + 1),
+        .first_reserved = ALREADY,
     };
     calendar->next_change = calendar->any ? ALREADY : NEVER;
     for (guint node = 0; node < count; node++)
@@ -100,15 +101,16 @@ static gint64 occurrence_after(const Reservation *reservation, gint64 time)
         return reservation->start;
     if (reservation->repeat == REPEAT_NEVER)
         return NEVER;
-    gint64 period_s = reservation->repeat == REPEAT_HOURLY   ? HOUR_S
-                      : reservation->repeat == REPEAT_WEEKLY ? 7 * DAY_S
-                                                             : DAY_S;
-    gint64 start = reservation->start + ((time - reservation->end) / period_s + 1) * period_s;
+    gint64 since_s = time - reservation->end;
+    gint64 start =
+        reservation->start + (reservation->repeat == REPEAT_HOURLY   ? (since_s / HOUR_S + 1) * HOUR_S
+                              : reservation->repeat == REPEAT_WEEKLY ? (since_s / DAY_S / 7 + 1) * 7 * DAY_S
+                                                                     : (since_s / DAY_S + 1) * DAY_S);
     for (; reservation->repeat == REPEAT_WEEKDAY || reservation->repeat == REPEAT_WEEKEND; start += DAY_S)
         if (((start / DAY_S + 3) % 7 >= 5) ==
             (reservation->repeat == REPEAT_WEEKEND)) /* day 0 was a Thursday */
             break;
-    return start;
+    return reservation->repeat_until == 0 || start < reservation->repeat_until ? start : NEVER;
 }
 
 static gint64 end_of(const Reservation *reservation, gint64 start)
@@ -150,6 +152,19 @@ gboolean node_calendar_set_down(NodeCalendar *calendar, guint node, gboolean beg
     return is_up;
 }
 
+static gint64 find_first_reserved(const NodeCalendar *calendar, gint64 now)
+{
+    const GArray *bookings = calendar->bookings[calendar->layout->node_count];
+    gint64 first = NEVER;
+    for (guint i = 0; bookings != NULL && i < bookings->len; i++) {
+        const Reservation *each = reservation_at(calendar, g_array_index(bookings, guint, i));
+        if (each->start >= first)
+            break;
+        first = MIN(first, occurrence_after(each, now));
+    }
+    return first;
+}
+
 gboolean node_calendar_advance(NodeCalendar *calendar, gint64 now)
 {
     gboolean opened = FALSE;
@@ -162,6 +177,7 @@ gboolean node_calendar_advance(NodeCalendar *calendar, gint64 now)
                       : node_calendar_set_down(calendar, change.subject, change.kind == NODE_GOES_DOWN);
     }
     calendar->next_change = changes->count > 0 ? changes->items[0].time : NEVER;
+    calendar->first_reserved = find_first_reserved(calendar, now);
     return opened;
 }
 
@@ -169,7 +185,7 @@ const Reservation *node_calendar_next(const NodeCalendar *calendar, guint node, 
                                       guint *place)
 {
     const GArray *bookings = calendar->bookings[node];
-    while (bookings != NULL && *place < bookings->len) {
+    while (bookings != NULL && until > calendar->first_reserved && *place < bookings->len) {
         const Reservation *reservation = reservation_at(calendar, g_array_index(bookings, guint, (*place)++));
         if (reservation->start >= until)
             break;
@@ -246,7 +262,7 @@ gint64 node_calendar_longest_opening(const NodeCalendar *calendar, const Shape *
         const Reservation *each = reservation_at(calendar, g_array_index(bookings, guint, i));
         if (each->start > now)
             break;
-        if (each->repeat != REPEAT_NEVER && closes_all(calendar, each, shape))
+        if (each->repeat != REPEAT_NEVER && each->repeat_until == 0 && closes_all(calendar, each, shape))
             longest_s = MIN(longest_s, most_hours_apart[each->repeat] * HOUR_S - (each->end - each->start));
     }
     return MAX(longest_s, -1);
@@ -326,8 +342,8 @@ gint64 node_calendar_apply(const NodeCalendar *calendar, guint node, const Shape
 
 static gint64 occurrence_worth_waiting_for(const Reservation *reservation, gint64 after, gint64 now)
 {
-    gboolean is_too_far =
-        reservation->repeat != REPEAT_NEVER && after > MAX(now, reservation->start) + FURTHEST_REPEAT_S;
+    gboolean is_too_far = reservation->repeat != REPEAT_NEVER && reservation->repeat_until == 0 &&
+                          after > MAX(now, reservation->start) + FURTHEST_REPEAT_S;
     return is_too_far ? NEVER : occurrence_after(reservation, after);
 }
 

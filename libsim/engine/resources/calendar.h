@@ -19,7 +19,8 @@ typedef struct {
     /* The reservations that are not over, as indices in order of start: for each node, and then for any. NULL
      * where there never is one. */
     GArray **bookings;
-    gint64 last_to_begin; /* the start of the latest reservation, repeats aside */
+    gint64 last_to_begin;  /* the start of the latest reservation, repeats aside */
+    gint64 first_reserved; /* no reservation is in force from now until then */
     gint64 next_change;
     guint64 revision; /* grows whenever nodes open or close, or power saving changes their weights */
 } NodeCalendar;

@@ -32,6 +32,9 @@ GPUSIM_API void gpusim_calibration_free(GpusimCalibration *calibration);
 /* A cluster file that gpusim_cluster_load() lays over the others. The caller frees it with g_free(). */
 GPUSIM_API char *gpusim_calibration_to_yaml(const GpusimCalibration *calibration);
 
+/* Whether a text is such a file as it was written, so that nothing is lost by replacing it. */
+GPUSIM_API gboolean gpusim_calibration_is_unedited(const char *yaml);
+
 /* The entries of that file, and the other models that fit about as well, as arrays of GpusimCause. */
 GPUSIM_API const GPtrArray *gpusim_calibration_get_entries(const GpusimCalibration *calibration);
 GPUSIM_API const GPtrArray *gpusim_calibration_get_alternatives(const GpusimCalibration *calibration);

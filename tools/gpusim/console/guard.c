@@ -111,6 +111,13 @@ static gboolean receives_standard_output(const char *path)
            file.st_dev == out.st_dev && file.st_ino == out.st_ino;
 }
 
+static gboolean is_earlier_calibration(const char *path)
+{
+    g_autofree char *text = NULL;
+    return g_strcmp0(g_get_prgname(), "gpusim calibrate") == 0 &&
+           g_file_get_contents(path, &text, NULL, NULL) && gpusim_calibration_is_unedited(text);
+}
+
 gboolean guard_output(const char *option, const char *path, GError **error)
 {
     if (path == NULL)
@@ -124,7 +131,7 @@ gboolean guard_output(const char *option, const char *path, GError **error)
                            path);
     /* Someone wrote it by hand, even if this command does not read it. */
     if (g_regex_match_simple("\\.(conf|cfg|ya?ml)$", path, G_REGEX_RAW, 0) &&
-        g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) && !is_earlier_calibration(path))
         return usage_error(
             error, "%s %s would overwrite a configuration file; name another file, or remove it first",
             option, path);
