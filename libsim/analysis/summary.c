@@ -23,7 +23,7 @@ struct GpusimSummary {
     char *name;
     struct {
         double read, ran, cancelled, rejected, never_started, skipped;
-        double measured, timed_out, cut_off, rejected_but_ran, preempted, lost_all, node_failed;
+        double measured, timed_out, cut_off, rejected_but_ran, preempted, node_failed;
     } jobs;
     Distribution wait, turnaround, bounded_slowdown;
     Usage utilization;
@@ -31,7 +31,7 @@ struct GpusimSummary {
         double cpu, gpu, gpu_lost;
     } hours;
     struct {
-        double count, gpu_hours;
+        double count, gpu_hours, lost_all;
     } stops;
     double makespan, period, fairness;
     Usage held; /* within the period, counting for each job what jobs share */
@@ -77,9 +77,9 @@ static const struct {
     METRIC(makespan),
     METRIC(period),
     METRIC(fairness),
-    METRIC(jobs.lost_all),
     METRIC(stops.count),
     METRIC(stops.gpu_hours),
+    METRIC(stops.lost_all),
 };
 
 const char *gpusim_metric_name(guint index)
@@ -169,7 +169,7 @@ static void count_run(GpusimSummary *summary, const Run *run, const GpusimTrace 
     summary->jobs.ran += run->state == RUN_COMPLETED || was_killed(run);
     summary->jobs.timed_out += run->state == RUN_TIMEOUT;
     summary->jobs.preempted += run_was_preempted(run);
-    summary->jobs.lost_all += run_lost_all(run);
+    summary->stops.lost_all += run_lost_all(run);
     summary->jobs.node_failed += run->lost_node;
     summary->jobs.cut_off += run->cut_off;
     summary->jobs.rejected_but_ran += run->state == RUN_REJECTED && job_really_ran(trace, job);

@@ -56,7 +56,7 @@ Test(stops, without_a_checkpoint_a_job_starts_from_nothing)
     const GpusimSchedule *schedule = yielding(LONG_AND_SHORT, ONE_NODE);
     expect_text(timetable(schedule), "0-250 350-1350 250-350");
     expect_cost(schedule, 1, 2 * 250);
-    cr_expect_eq(metric_of(schedule, "jobs.lost_all"), 1);
+    cr_expect_eq(metric_of(schedule, "stops.lost_all"), 1);
     cr_expect_eq(metric_of(schedule, "wait.max"), 100);
     cr_expect_eq(metric_of(schedule, "turnaround.max"), 1350);
 }
@@ -68,7 +68,7 @@ Test(stops, a_job_holds_its_nodes_while_it_saves_and_restores)
     expect_text(timetable(schedule), "0-260 360-1130 260-360");
     expect_cost(schedule, 1, 2 * 30);
     cr_expect_eq(metric_of(schedule, "jobs.preempted"), 1);
-    cr_expect_eq(metric_of(schedule, "jobs.lost_all"), 0);
+    cr_expect_eq(metric_of(schedule, "stops.lost_all"), 0);
 }
 
 /* The saves end at 110 and 220. The other 800 s take 7 more. */

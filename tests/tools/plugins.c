@@ -114,7 +114,7 @@ Test(plugins, stops_that_lose_no_work_do_not_count_as_kills)
     json_t *losing = json_array_get(
         json_object_get(outcome_json(run_shell(text_of("%s --set Checkpoint=none", command))), "scenarios"),
         1);
-    cr_expect_eq(json_number_at(losing, "jobs.lost_all"), 20);
+    cr_expect_eq(json_number_at(losing, "stops.lost_all"), 20);
     cr_expect_str_eq(json_string_value(json_object_get(losing, "verdict")), "trade-off");
 }
 

@@ -118,7 +118,7 @@ void compare_losses(Pairing *pairing)
 {
     static const char *const metrics[] = {"jobs.rejected",  "jobs.never_started", "jobs.timed_out",
                                           "jobs.preempted", "jobs.node_failed",   "hours.gpu_lost",
-                                          "jobs.lost_all",  "stops.count",        "stops.gpu_hours"};
+                                          "stops.lost_all", "stops.count",        "stops.gpu_hours"};
     for (gsize i = 0; i < G_N_ELEMENTS(metrics); i++) {
         Sample sample;
         sample_summaries(pairing, metrics[i], &sample);

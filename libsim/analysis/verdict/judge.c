@@ -29,7 +29,7 @@ typedef enum {
 } Loss;
 
 static const char *const loss_metrics[] = {"jobs.rejected", "jobs.never_started", "jobs.timed_out",
-                                           "jobs.node_failed", "jobs.lost_all"};
+                                           "jobs.node_failed", "stops.lost_all"};
 
 /* The two plain replays, job by job. */
 typedef struct {

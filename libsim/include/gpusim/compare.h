@@ -82,7 +82,7 @@ GPUSIM_API gboolean gpusim_comparison_get_change(const GpusimComparison *compari
 
 /* The change of a metric for all jobs, or FALSE if it is not compared. Those compared are wait.*,
  * turnaround.*, bounded_slowdown.*, utilization.*, fairness, jobs.rejected, jobs.never_started,
- * jobs.timed_out, jobs.preempted, jobs.lost_all, jobs.node_failed, hours.gpu_lost, stops.*,
+ * jobs.timed_out, jobs.preempted, jobs.node_failed, hours.gpu_lost, stops.*,
  * shares.distance (see shares.h), and
  * wait.user_mean and wait.user_median: the mean and the median of the users' mean waits. */
 GPUSIM_API gboolean gpusim_comparison_find_change(const GpusimComparison *comparison, const char *metric,
