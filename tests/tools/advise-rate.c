@@ -7,7 +7,7 @@
 #define FAIR_SHARE "AccountingStorageType=accounting_storage/slurmdbd PriorityWeightFairshare=10000"
 
 enum {
-    FIRST_SEED = 101 /* lower ones were used to develop the search */
+    FIRST_SEED = 201 /* lower ones were used to develop the search */
 };
 
 /* A fault counts as planted if `cure` takes a quarter off `metric`. `advice` is a regular expression. */

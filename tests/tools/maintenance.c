@@ -134,6 +134,11 @@ Test(maintenance, the_costs_lead_and_the_comparison_has_the_cheapest_date)
     cr_assert(g_str_has_prefix(out, "A stop of 8h 0m may cost least if it begins on S"), "%s", out);
     assert_contains(out, "GPU-hours lost to draining   00:00   04:00");
     assert_contains(out, "Nothing changes");
+    assert_contains(run_shell(COMPARE "--format csv --try '" STOP "'").out,
+                    ",slot,Tuesday 12:00,extra_wait_hours,,11,");
+    const char *page = run_shell(COMPARE "--report - --try '" STOP "'").out;
+    assert_contains(page, "<h1>A stop of 8h 0m may cost least");
+    assert_contains(page, "Tuesday 12:00\nExtra waiting, in job-hours: 11<");
 }
 
 Test(maintenance, other_lines_of_the_scenario_hold_with_and_without_the_stop)

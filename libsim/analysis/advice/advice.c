@@ -59,6 +59,12 @@ static Warnings *list_assumptions(const Trials *trials, const Trial *trial)
     if (trial->cluster->lacks_priority_type && replay->release.source == RELEASE_BY_DEFAULT &&
         trial->cluster->priority.multifactor && !trials->today->cluster->priority.multifactor)
         warn(list, "Slurm is 23.11 or later. An earlier one also needs PriorityType=priority/multifactor.");
+    if (trial->step->kind == HARDWARE && replay->shared_s > 0)
+        warn(list,
+             "Jobs on a part of a GPU keep %.0f%% of their speed, as is typical. The verdict holds at "
+             "cautious "
+             "and hopeful speeds too.",
+             100 * gpusim_comparison_get(trial->at[STAGE_WHOLE].comparison, "sharing.speed"));
     add_new_warnings(list, trial->cluster->warnings, trials->today->cluster->warnings);
     add_new_warnings(list, replay->warnings, trials->plain->warnings);
     return list;
@@ -109,7 +115,7 @@ static gboolean pursue_aim(GpusimAdvice *advice)
         g_autoptr(GPtrArray) cures = confirm_finalists(search, late);
         for (guint i = 0; i < cures->len; i++)
             g_ptr_array_add(confirmed, cures->pdata[i]);
-        g_ptr_array_sort_with_data(confirmed, compare_on_whole, &search->aim);
+        g_ptr_array_sort_with_data(confirmed, compare_advice, &search->aim);
     }
     recommend(advice, confirmed, advice->suggestions);
     return has_cure(confirmed);

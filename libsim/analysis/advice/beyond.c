@@ -52,6 +52,6 @@ GPtrArray *try_hardware(Search *search)
         if (trial->objection.reason == NULL)
             g_ptr_array_add(helpful, trial);
     }
-    g_ptr_array_sort_with_data(helpful, compare_on_whole, &search->aim);
+    g_ptr_array_sort_with_data(helpful, compare_advice, &search->aim);
     return helpful;
 }

@@ -10,7 +10,7 @@ enum {
 /* What other advice must take off what a cure leaves, to be worth stating beside it. */
 #define MARGIN_OVER_CURE 0.25
 
-/* How many times a cure's gain it takes to be stated in place of the cure. */
+/* How many times a cure's gain it takes to be stated beside the cure. */
 #define FAR_BETTER 1.5
 
 gboolean is_cure(const Trial *trial)
@@ -58,10 +58,23 @@ static gboolean is_needless(const Search *search, const Trial *trial, const GPtr
     return FALSE;
 }
 
-int compare_on_whole(gconstpointer a, gconstpointer b, gpointer aim)
+static double gain_on_whole(const Aim *aim, const Trial *trial)
 {
-    return COMPARE(aim_measure(aim, (*(const Trial *const *)a)->at[STAGE_WHOLE].comparison).delta,
-                   aim_measure(aim, (*(const Trial *const *)b)->at[STAGE_WHOLE].comparison).delta);
+    return -aim_change(aim, trial->at[STAGE_WHOLE].comparison);
+}
+
+/* A slight cure ranks as tuning. */
+static ProposalKind rank_of(const Aim *aim, const Trial *trial)
+{
+    return gain_on_whole(aim, trial) >= GAIN_OF_CURE ? top_kind(trial) : TUNING;
+}
+
+int compare_advice(gconstpointer a, gconstpointer b, gpointer aim)
+{
+    const Trial *x = *(const Trial *const *)a;
+    const Trial *y = *(const Trial *const *)b;
+    int by_rank = COMPARE(rank_of(aim, y), rank_of(aim, x));
+    return by_rank != 0 ? by_rank : COMPARE(gain_on_whole(aim, y), gain_on_whole(aim, x));
 }
 
 typedef struct {
@@ -107,19 +120,13 @@ static void confirm_tuning(Search *search, const GPtrArray *finalists, gboolean 
         }
 }
 
-static double gain_on_whole(const Search *search, const Trial *trial)
-{
-    return -aim_change(&search->aim, trial->at[STAGE_WHOLE].comparison);
-}
-
 /* Whether it leaves in place a fault whose cure is among the others, and does not do far better than that. */
 static gboolean only_gets_round_fault(const Search *search, const Trial *trial, const GPtrArray *others)
 {
     for (guint i = 0; i < others->len; i++) {
         const Trial *other = others->pdata[i];
-        double gain = gain_on_whole(search, other);
-        if (top_kind(other) > top_kind(trial) && gain >= GAIN_OF_CURE &&
-            gain_on_whole(search, trial) < FAR_BETTER * gain)
+        if (rank_of(&search->aim, other) > top_kind(trial) &&
+            gain_on_whole(&search->aim, trial) < FAR_BETTER * gain_on_whole(&search->aim, other))
             return TRUE;
     }
     return FALSE;
@@ -137,7 +144,7 @@ static GPtrArray *prefer_cures(Search *search, const GPtrArray *lean)
             trial->objection.reason = "it leaves the fault in place, and a cure does about as well";
         }
     }
-    g_ptr_array_sort_with_data(kept, compare_on_whole, &search->aim);
+    g_ptr_array_sort_with_data(kept, compare_advice, &search->aim);
     return kept;
 }
 

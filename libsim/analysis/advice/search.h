@@ -67,8 +67,8 @@ gboolean holds_cure(const Trial *trial);
 /* A confirmed trial's lines in parts that each gain on their own. The caller frees it with g_strfreev(). */
 char **find_steps(Search *search, Trial *trial);
 
-/* Sorts pointers to trials by their gain on the whole trace. */
-int compare_on_whole(gconstpointer a, gconstpointer b, gpointer aim);
+/* Sorts pointers to trials by their gain on the whole trace, but what removes a real fault first. */
+int compare_advice(gconstpointer a, gconstpointer b, gpointer aim);
 
 /* lines.c. Both are for a trial that meets no objection. */
 

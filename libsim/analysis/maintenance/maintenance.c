@@ -19,6 +19,7 @@ enum {
 struct GpusimMaintenance {
     Slots slots;
     gint64 duration_s, notice_s;
+    guint nodes;
     double week_wait_hours;
     gboolean has_poor_fit;
     Warnings *warnings;
@@ -137,6 +138,7 @@ GpusimMaintenance *gpusim_maintenance_new(const GpusimScenario *scenario,
 
     g_autoptr(GpusimMaintenance) maintenance = g_new0(GpusimMaintenance, 1);
     maintenance->duration_s = setting.duration_s;
+    maintenance->nodes = stops_count_nodes(scenario->cluster);
     maintenance->warnings = warnings_new();
     return try_slots(maintenance, &setting, error) ? g_steal_pointer(&maintenance) : NULL;
 }
@@ -165,6 +167,7 @@ double gpusim_maintenance_get(const GpusimMaintenance *maintenance, const char *
         double value;
     } figures[] = {
         {"duration", (double)maintenance->duration_s},
+        {"nodes", maintenance->nodes},
         {"notice", (double)maintenance->notice_s},
         {"weeks", slots->weeks},
         {"cheapest", slots->cheapest},

@@ -24,6 +24,21 @@ gint64 stops_duration_s(const GpusimCluster *cluster)
     return longest_s;
 }
 
+guint stops_count_nodes(const GpusimCluster *cluster)
+{
+    g_autofree Bitset *nodes = bitset_new(cluster->node_count);
+    for (guint i = 0; i < cluster->reservations->len; i++) {
+        const Reservation *reservation = &g_array_index(cluster->reservations, Reservation, i);
+        if (reservation->is_undated)
+            BITSET_FOREACH (node, reservation->nodes, cluster->node_count)
+                bitset_add(nodes, node);
+    }
+    for (guint i = 0; i < cluster->outages->len; i++)
+        if (g_array_index(cluster->outages, Outage, i).is_undated)
+            bitset_add(nodes, g_array_index(cluster->outages, Outage, i).node);
+    return bitset_count(nodes, cluster->node_count);
+}
+
 gboolean stops_are_foreseen(const GpusimCluster *cluster)
 {
     return longest_reservation_s(cluster) > 0;

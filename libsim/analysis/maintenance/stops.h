@@ -6,6 +6,9 @@
 /* That of the longest; 0 if there is none. */
 gint64 stops_duration_s(const GpusimCluster *cluster);
 
+/* On how many nodes they lie, all together. */
+guint stops_count_nodes(const GpusimCluster *cluster);
+
 /* Whether any is a reservation, which the scheduler plans for. An outage comes without notice. */
 gboolean stops_are_foreseen(const GpusimCluster *cluster);
 

@@ -47,7 +47,8 @@ typedef struct {
     const char *const *assumptions;     /* sentences: what its replay assumes, and today's does not */
 } GpusimSuggestion;
 
-/* Suggestions are numbered from 0, the best first. Returns FALSE past the last. */
+/* Suggestions are numbered from 0, the best first; a cure that takes a quarter off goes before mere tuning.
+ * Returns FALSE past the last. */
 GPUSIM_API gboolean gpusim_advice_get_suggestion(const GpusimAdvice *advice, gsize index,
                                                  GpusimSuggestion *suggestion);
 

@@ -43,6 +43,7 @@ GPUSIM_API gboolean gpusim_maintenance_get_slot(const GpusimMaintenance *mainten
 
 /* One of these figures, or NAN:
  *   duration         of the stop, in seconds
+ *   nodes            on which it lies
  *   notice           how many seconds ahead the scheduler knows of it; 0 for an outage
  *   weeks            in how many weeks each slot was tried
  *   cheapest, typical, dearest    slots by their extra waiting, and then by the use that they lose

@@ -71,6 +71,8 @@ static json_t *suggestion_json(const GpusimSuggestion *suggestion)
         add_instructions(object, suggestion);
     }
     json_object_set_new(object, "assumptions", strings_json(suggestion->assumptions, G_MAXSIZE));
+    json_object_set_new(object, "differences",
+                        strings_json(gpusim_comparison_get_differences(suggestion->comparison), G_MAXSIZE));
     add_verdict_json(object, suggestion->comparison);
     add_comparison_json(object, suggestion->comparison);
     return object;

@@ -244,6 +244,24 @@ static void add_range_rows(json_t *rows, const json_t *scenario)
         add_row(rows, scenario, "sharing", "break_even", break_even);
 }
 
+/* Each figure of each slot of an undated stop stands as "after". */
+static void add_slot_rows(json_t *rows, const json_t *scenario)
+{
+    g_autoptr(Page) words = page_new(FALSE);
+    const json_t *slots = json_object_get(json_object_get(scenario, "maintenance"), "slots");
+    for (gsize i = 0; i < json_array_size(slots); i++) {
+        const char *figure = NULL;
+        json_t *value = NULL;
+        json_object_foreach(json_array_get(slots, i), figure, value)
+        {
+            json_auto_t *cell =
+                json_pack("{ss sO}", "name", tell_slot(words, json_array_get(slots, i)), "after", value);
+            if (!g_str_equal(figure, "day") && !g_str_equal(figure, "hour"))
+                add_row(rows, scenario, "slot", figure, cell);
+        }
+    }
+}
+
 /* The recorded waits stand as "before", and the replayed ones as "after". */
 static void add_fit_rows(json_t *rows, const json_t *baseline)
 {
@@ -294,6 +312,7 @@ static void print_rows(const json_t *document)
                             value) for (gsize group = 0; group < json_array_size(value); group++)
             add_row(rows, scenario, key, "wait.mean", json_array_get(value, group));
         add_range_rows(rows, scenario);
+        add_slot_rows(rows, scenario);
     }
     print_json_as_csv(rows);
 }

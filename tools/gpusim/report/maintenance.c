@@ -78,8 +78,8 @@ const char *tell_confidence(Page *page, const json_t *maintenance)
         return "The choice is unclear: the trace has only one week in which to try each time.";
     return page_text(
         page,
-        "The choice is %s: in %.0f of %.0f weeks, the time that the other weeks find cheapest is "
-        "in the cheaper half.%s",
+        "The choice is %s. As a test, each week got the time that is cheapest in the other weeks. That time "
+        "was in the week's cheaper half in %.0f of %.0f weeks.%s",
         word, number_at(maintenance, "weeks_confirmed"), weeks,
         weeks < 5 ? " It takes 5 weeks to be sure." : "");
 }
@@ -100,8 +100,8 @@ static char *headline_of(const json_t *scenario)
 
 void add_maintenance_json(json_t *scenario, const GpusimMaintenance *maintenance)
 {
-    static const char *const figures[] = {"duration",        "notice", "weeks",
-                                          "weeks_confirmed", "start",  "week_wait_hours"};
+    static const char *const figures[] = {"duration",        "nodes", "notice",         "weeks",
+                                          "weeks_confirmed", "start", "week_wait_hours"};
     static const char *const chosen[] = {"cheapest", "typical", "dearest"};
     if (maintenance == NULL || isnan(gpusim_maintenance_get(maintenance, "start")))
         return;

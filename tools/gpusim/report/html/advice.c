@@ -7,18 +7,18 @@
 #include "report/html/document.h"
 #include "report/html/replays.h"
 #include "report/metrics.h"
+#include "report/proposal.h"
 
-static const char *tell_work(Page *page, const json_t *advice)
+/* What the advice does and what it takes, for a reader who has never seen slurm.conf. */
+static const char *tell_plainly(Page *page, const json_t *advice, const json_t *today)
 {
-    double settings = (double)(json_array_size(json_object_get(advice, "slurm_conf")) +
-                               json_array_size(json_object_get(advice, "commands")));
     if (json_object_get(advice, "lines") == NULL)
-        return "This goes beyond the scheduler's settings.";
-    if (settings == 0)
-        return "It takes no new hardware.";
-    return page_text(
-        page, "It takes %s of the scheduler%s, and no new hardware.", page_counted(page, settings, "setting"),
-        json_array_size(json_object_get(advice, "job_submit")) > 0 ? ", a rule that routes jobs" : "");
+        return page_text(page, "%s. No setting of the scheduler is shown to help.", tell_title(page, advice));
+    json_auto_t *scenario = json_copy((json_t *)today);
+    json_object_set(scenario, "differences", json_object_get(advice, "differences"));
+    if (json_object_get(advice, "policy") != NULL)
+        json_object_set(scenario, "policy", json_object_get(advice, "policy"));
+    return page_text(page, "%s It takes no new hardware.", tell_proposal(page, scenario, today));
 }
 
 /* On the first advice or, without any, on the hardware that would help most. */
@@ -29,8 +29,7 @@ static void put_decision(Page *page, const json_t *document)
     first = first != NULL ? first : json_array_get(json_object_get(document, "hardware"), 0);
     const json_t *bottleneck = json_object_get(document, "bottleneck");
     if (first != NULL) {
-        put_brief(page, page_text(page, "%s. %s", tell_title(page, first), tell_work(page, first)), first,
-                  fit);
+        put_brief(page, tell_plainly(page, first, json_object_get(document, "baseline")), first, fit);
     } else {
         const BriefLine lines[] = {
             {"Proposed", page_text(page, "Leave the settings as they are. Jobs wait %s on average.",

@@ -71,11 +71,14 @@ static void show_costs(Page *page, const json_t *scenario, const json_t *fit)
 {
     const json_t *maintenance = json_object_get(scenario, "maintenance");
     const BriefLine lines[] = {
-        {"The stop",
-         page_text(page, "%s%s", text_at(scenario, "name"),
+        {"Proposed",
+         page_text(page, "Stop %s of the %s for %s. %s", page_count(page, number_at(maintenance, "nodes")),
+                   page_counted(page, number_at(scenario, "cluster.nodes"), "node"),
+                   page_duration(page, number_at(maintenance, "duration")),
                    number_at(maintenance, "notice") > 0
-                       ? ". Before it, nodes drain: no job starts that might still be running then."
-                       : ". It comes without notice.")},
+                       ? "Before that they drain: no job starts that might still be running then."
+                       : "This comes without notice.")},
+        {"Scenario", text_at(scenario, "name")},
         {"At that time", tell_aftermath(page, maintenance)},
         {"At other times",
          page_text(page, "Typically %s. At worst, on %s, %s.", tell_cost(page, scenario, "typical"),
