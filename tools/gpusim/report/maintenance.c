@@ -68,7 +68,7 @@ const char *tell_cost(Page *page, const json_t *scenario, const char *slot_name)
         tell_amount(page, number_at(slot, "extra_wait_hours")));
 }
 
-const char *tell_confidence(Page *page, const json_t *maintenance)
+const char *tell_slot_confidence(Page *page, const json_t *maintenance)
 {
     const char *word = text_at(maintenance, "confidence");
     double weeks = number_at(maintenance, "weeks");
@@ -186,7 +186,7 @@ static void put_one(Page *page, const json_t *scenario)
     page_fact(page, "Typical", "%s", tell_cost(page, scenario, "typical"));
     page_fact(page, "Dearest", "%s: %s", tell_slot(page, json_object_get(maintenance, "dearest")),
               tell_cost(page, scenario, "dearest"));
-    page_fact(page, "Trust", "%s", tell_confidence(page, maintenance));
+    page_fact(page, "Trust", "%s", tell_slot_confidence(page, maintenance));
     SlotGrid grid;
     SlotFigure figures[SLOT_FIGURES];
     slot_grid_init(&grid, maintenance);

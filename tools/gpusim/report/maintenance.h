@@ -47,4 +47,4 @@ const char *tell_cost(Page *page, const json_t *scenario, const char *slot_name)
 
 /* Sentences about the cheapest slot: what follows the stop, and how far the choice holds. */
 const char *tell_aftermath(Page *page, const json_t *maintenance);
-const char *tell_confidence(Page *page, const json_t *maintenance);
+const char *tell_slot_confidence(Page *page, const json_t *maintenance);

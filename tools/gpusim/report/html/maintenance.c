@@ -85,7 +85,7 @@ static void show_costs(Page *page, const json_t *scenario, const json_t *fit)
                    tell_slot(page, json_object_get(maintenance, "dearest")),
                    tell_cost(page, scenario, "dearest"))},
         {"How far to trust it",
-         page_text(page, "%s %s", tell_confidence(page, maintenance), tell_fit(page, fit))},
+         page_text(page, "%s %s", tell_slot_confidence(page, maintenance), tell_fit(page, fit))},
     };
     html_brief(page, lines, G_N_ELEMENTS(lines));
     SlotFigure figures[SLOT_FIGURES];
