@@ -71,7 +71,8 @@ Test(advise, frees_stranded_gpus)
 {
     json_t *document = assert_cured(FAULT_STRANDED, 3, 4, "MaxCPUsPerNode|PartitionName=gpu PriorityTier");
     assert_contains(dumped(json_object_get(document, "diagnosis")), "stranded");
-    assert_cured(FAULT_STRANDED_IN_PARTITION, 4, 4, "MaxCPUsPerNode|PriorityWeightTRES");
+    document = assert_cured(FAULT_STRANDED_IN_PARTITION, 4, 4, "MaxCPUsPerNode|PriorityWeightTRES");
+    assert_lacks(dumped(json_object_get(document, "turned_down")), "Slurm refuses");
 }
 
 /* Four jobs without GPUs fill the node just before two short GPU jobs come. */

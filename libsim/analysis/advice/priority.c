@@ -121,6 +121,7 @@ void weigh_gpus(const Scene *scene)
         return;
     Proposal *proposal = propose(scene, "favour jobs that ask for GPUs");
     set_weight(scene, proposal, "TRES=GRES/gpu=", 100 * top_weight(scene));
+    need_slurmdbd(scene, proposal);
     need_tracked(scene, proposal, "gres/gpu");
 }
 

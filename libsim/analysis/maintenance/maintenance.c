@@ -74,6 +74,17 @@ static void keep_complete_weeks(GpusimMaintenance *maintenance, const Setting *s
                 "cheaper than they are. A longer trace would settle it.");
 }
 
+static void warn_of_short_drain(GpusimMaintenance *maintenance, const Setting *setting, const GArray *days)
+{
+    for (guint i = 0; i < days->len * DAY_SLOTS; i++) {
+        gint64 start = g_array_index(days, Day, i / DAY_SLOTS).starts[i % DAY_SLOTS];
+        if (start != GPUSIM_NO_TIME && start - maintenance->notice_s < setting->period.from)
+            warn_as(maintenance->warnings, GPUSIM_KIND_MISLEADING,
+                    "The trace begins while nodes would already be draining for its first stops, which then "
+                    "look cheaper than they are. A longer trace would settle it.");
+    }
+}
+
 static void warn_of_lasting_backlog(GpusimMaintenance *maintenance, const GArray *days)
 {
     guint lasting = 0;
@@ -99,6 +110,7 @@ static gboolean try_slots(GpusimMaintenance *maintenance, Setting *setting, GErr
     if (!try_days(setting, days, error))
         return FALSE;
     keep_complete_weeks(maintenance, setting, days);
+    warn_of_short_drain(maintenance, setting, days);
     warn_of_lasting_backlog(maintenance, days);
     slots_init(&maintenance->slots, trace, days);
     if (maintenance->slots.count == 0) {

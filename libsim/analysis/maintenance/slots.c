@@ -12,10 +12,11 @@ typedef struct {
     gint64 starts[MOST_WEEKS];
 } Tries;
 
-/* To a hundredth, so that costs which are the same compare as equal. */
+/* To a hundredth, so that costs which are the same compare as equal. A stop that seems to save something does
+ * so by chance, and counts as free. */
 static double rounded(double figure)
 {
-    return round(figure * 100) / 100 + 0.0;
+    return figure > 0 ? round(figure * 100) / 100 : 0;
 }
 
 /* Over the weeks whose bit is set. */

@@ -40,12 +40,6 @@ static gboolean is_foreseen(const json_t *scenario)
     return number_at(scenario, "maintenance.notice") > 0;
 }
 
-/* Chance can make a stop seem to save a little. */
-static const char *tell_amount(Page *page, double amount)
-{
-    return page_count(page, fmax(0, amount) + 0.0);
-}
-
 const char *tell_slot(Page *page, const json_t *slot)
 {
     return page_text(page, "%s %02.0f:00", text_at(slot, "day"), number_at(slot, "hour"));
@@ -56,8 +50,8 @@ const char *tell_cost(Page *page, const json_t *scenario, const char *slot_name)
     const json_t *slot = json_object_get(json_object_get(scenario, "maintenance"), slot_name);
     gboolean gpus = counts_gpus(scenario);
     const char *unit = gpus ? "GPU" : "CPU";
-    const char *drain = tell_amount(page, number_at(slot, gpus ? "drain_gpu_hours" : "drain_cpu_hours"));
-    const char *stop = tell_amount(page, number_at(slot, gpus ? "stop_gpu_hours" : "stop_cpu_hours"));
+    const char *drain = page_count(page, number_at(slot, gpus ? "drain_gpu_hours" : "drain_cpu_hours"));
+    const char *stop = page_count(page, number_at(slot, gpus ? "stop_gpu_hours" : "stop_cpu_hours"));
     double killed = number_at(slot, "jobs_killed");
     return page_text(
         page, "%s, %s%s hours of extra waiting over all jobs",
@@ -65,7 +59,7 @@ const char *tell_cost(Page *page, const json_t *scenario, const char *slot_name)
             ? page_text(page, "%s %s-hours lost to draining and %s in the stop", drain, unit, stop)
             : page_text(page, "%s %s-hours lost in the stop", stop, unit),
         killed > 0 ? page_text(page, "%s jobs killed, ", page_amount(page, killed)) : "",
-        tell_amount(page, number_at(slot, "extra_wait_hours")));
+        page_count(page, number_at(slot, "extra_wait_hours")));
 }
 
 const char *tell_slot_confidence(Page *page, const json_t *maintenance)
@@ -145,7 +139,7 @@ void slot_grid_init(SlotGrid *grid, const json_t *maintenance)
 
 const char *tell_slot_figure(Page *page, const json_t *slot, const SlotFigure *figure)
 {
-    return slot != NULL ? tell_amount(page, number_at(slot, figure->member)) : "-";
+    return slot != NULL ? page_count(page, number_at(slot, figure->member)) : "-";
 }
 
 static void put_grid(Page *page, const SlotGrid *grid, const SlotFigure *figure)
@@ -166,8 +160,8 @@ const char *tell_aftermath(Page *page, const json_t *maintenance)
 {
     const char *spread =
         page_text(page, "From week to week, its extra waiting is %s to %s hours. ",
-                  tell_amount(page, number_at(maintenance, "cheapest.least_extra_wait_hours")),
-                  tell_amount(page, number_at(maintenance, "cheapest.most_extra_wait_hours")));
+                  page_count(page, number_at(maintenance, "cheapest.least_extra_wait_hours")),
+                  page_count(page, number_at(maintenance, "cheapest.most_extra_wait_hours")));
     double recovery_s = number_at(maintenance, "cheapest.recovery");
     return page_text(page,
                      "%sThe cluster catches up %s. In a week without a stop, jobs wait %s hours in all.",

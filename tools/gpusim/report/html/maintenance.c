@@ -40,7 +40,7 @@ static void draw_grid(Page *page, const json_t *maintenance, const SlotFigure *f
     double least = INFINITY;
     double most = -INFINITY;
     for (gsize i = 0; i < json_array_size(slots); i++) {
-        least = fmin(least, fmax(0, number_at(json_array_get(slots, i), figure->member)));
+        least = fmin(least, number_at(json_array_get(slots, i), figure->member));
         most = fmax(most, number_at(json_array_get(slots, i), figure->member));
     }
     SlotGrid grid;
@@ -58,7 +58,7 @@ static void draw_grid(Page *page, const json_t *maintenance, const SlotFigure *f
             const json_t *slot = grid.slots[day][column];
             if (slot != NULL)
                 draw_cell(page, slot, figure, column, day,
-                          fmax(0, number_at(slot, figure->member) - least) / fmax(1, most - least));
+                          (number_at(slot, figure->member) - least) / fmax(1, most - least));
             if (json_equal(slot, json_object_get(maintenance, "cheapest")))
                 html(page, "<rect class='line c1' x=%d y=%u width=%d height=%d />",
                      DAY_WIDTH + column * CELL_WIDTH + 1, y + 1, CELL_WIDTH - 2, CELL_HEIGHT - 2);
