@@ -1,6 +1,6 @@
 /* The search from end to end, and access to what it found. */
+#include "analysis/advice/recommendation.h"
 #include "analysis/advice/turned-down.h"
-
 #include "analysis/validation.h"
 #include "base/sized.h"
 #include "base/words.h"
@@ -13,13 +13,6 @@
 /* Hardware is the bottleneck if this share of it is in use while its jobs wait. */
 #define SHARE_OF_FULL 0.75
 
-typedef struct {
-    const Trial *trial;
-    char **steps, **reasons;
-    Warnings *assumptions;
-    GpusimChange gain, confirmation;
-} Recommendation;
-
 struct GpusimAdvice {
     Search search;
     GArray *suggestions, *hardware; /* of Recommendation */
@@ -29,47 +22,6 @@ struct GpusimAdvice {
     GpusimValidation *fit;
 };
 
-static void recommendation_clear(gpointer data)
-{
-    Recommendation *recommendation = data;
-    g_strfreev(recommendation->steps);
-    g_strfreev(recommendation->reasons);
-    warnings_free(recommendation->assumptions);
-}
-
-static GArray *recommendations_new(void)
-{
-    GArray *list = g_array_new(FALSE, FALSE, sizeof(Recommendation));
-    g_array_set_clear_func(list, recommendation_clear);
-    return list;
-}
-
-static void add_new_warnings(Warnings *list, const Warnings *own, const Warnings *today)
-{
-    for (const GpusimDiagnostic *const *each = warnings_get_diagnostics(own); *each != NULL; each++)
-        if ((*each)->weight > GPUSIM_WEIGHT_DETAIL && !warnings_contain(today, *each))
-            warnings_add(list, *each);
-}
-
-/* What its replay assumes and today's does not. */
-static Warnings *list_assumptions(const Trials *trials, const Trial *trial)
-{
-    const GpusimSchedule *replay = gpusim_replicates_get_schedule(trial->at[STAGE_WHOLE].replicates);
-    Warnings *list = warnings_new();
-    if (trial->cluster->lacks_priority_type && replay->release.source == RELEASE_BY_DEFAULT &&
-        trial->cluster->priority.multifactor && !trials->today->cluster->priority.multifactor)
-        warn(list, "Slurm is 23.11 or later. An earlier one also needs PriorityType=priority/multifactor.");
-    if (trial->step->kind == HARDWARE && replay->shared_s > 0)
-        warn(list,
-             "Jobs on a part of a GPU keep %.0f%% of their speed, as is typical. The verdict holds at "
-             "cautious "
-             "and hopeful speeds too.",
-             100 * gpusim_comparison_get(trial->at[STAGE_WHOLE].comparison, "sharing.speed"));
-    add_new_warnings(list, trial->cluster->warnings, trials->today->cluster->warnings);
-    add_new_warnings(list, replay->warnings, trials->plain->warnings);
-    return list;
-}
-
 static void recommend(GpusimAdvice *advice, const GPtrArray *trials, GArray *list)
 {
     Search *search = &advice->search;
@@ -77,18 +29,7 @@ static void recommend(GpusimAdvice *advice, const GPtrArray *trials, GArray *lis
         Trial *trial = trials->pdata[i];
         if (g_ptr_array_find(advice->recommended, trial, NULL))
             continue;
-        Recommendation own = {
-            .trial = trial,
-            .steps = trial->step->kind == HARDWARE ? g_strdupv((char **)trial->lines->pdata)
-                                                   : find_steps(search, trial),
-            .reasons = g_new0(char *, trial->lines->len),
-            .assumptions = list_assumptions(&search->trials, trial),
-            .gain = aim_measure(&search->aim, trial->at[STAGE_WHOLE].comparison),
-            .confirmation = aim_measure(&search->aim, trial->at[STAGE_CONFIRM].comparison),
-        };
-        for (guint line = 0; line + 1 < trial->lines->len; line++)
-            own.reasons[line] = justify_line(search, trial, trial->lines->pdata[line]);
-        g_array_append_val(list, own);
+        add_recommendation(list, search, trial);
         g_ptr_array_add(advice->recommended, trial);
     }
 }
@@ -245,28 +186,6 @@ void gpusim_advice_free(GpusimAdvice *advice)
     g_clear_pointer(&advice->search.hardware, g_ptr_array_unref);
     g_string_chunk_free(advice->search.text);
     g_free(advice);
-}
-
-static gboolean get_recommendation(const GArray *list, gsize index, GpusimSuggestion *suggestion)
-{
-    if (index >= list->len)
-        return FALSE;
-    const Recommendation *own = &g_array_index(list, Recommendation, index);
-    const Trial *trial = own->trial;
-    GpusimSuggestion whole = {
-        .size = sizeof whole,
-        .title = trial->title,
-        .policy = trial->own_policy != NULL ? gpusim_policy_get_spec(trial->own_policy) : "",
-        .lines = (const char *const *)trial->lines->pdata,
-        .steps = (const char *const *)own->steps,
-        .comparison = trial->at[STAGE_WHOLE].comparison,
-        .gain = &own->gain,
-        .confirmation = trial->step->kind != HARDWARE ? &own->confirmation : NULL,
-        .reasons = (const char *const *)own->reasons,
-        .assumptions = warnings_get(own->assumptions),
-    };
-    sized_copy(suggestion, &whole);
-    return TRUE;
 }
 
 gboolean gpusim_advice_get_suggestion(const GpusimAdvice *advice, gsize index, GpusimSuggestion *suggestion)

@@ -49,7 +49,7 @@ GPtrArray *propose_all(const GpusimCluster *cluster, const Profile *profile, con
 /* Likewise, those beyond settings. The variants of a remedy follow each other. */
 GPtrArray *propose_hardware(const GpusimCluster *cluster, const Profile *profile);
 
-void proposal_free(gpointer proposal);
+void proposal_free(gpointer data);
 
 /* Whether it is a line that Slurm needs for others to work, though a replay may not. */
 gboolean is_prerequisite(const char *line);

@@ -70,6 +70,8 @@ gboolean trials_init(Trials *trials, const GpusimTrace *trace, const GpusimPolic
                      const GpusimAdviseOptions *options, GError **error);
 void trials_clear(Trials *trials);
 
+void trial_free(gpointer data);
+
 /* The proposal must outlive the trials. */
 Trial *trials_extend(Trials *trials, Trial *parent, const Proposal *step);
 
