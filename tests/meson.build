@@ -100,6 +100,7 @@ test_sources = files(
   'tools/anonymize.c',
   'tools/browser.c',
   'tools/c-examples.c',
+  'tools/calibrate-sites.c',
   'tools/check-settings.c',
   'tools/check.c',
   'tools/collect.c',

@@ -71,7 +71,7 @@ static char *subject_with_period(const Statement *statement, const char *account
     const char *end = value_of(statement, "EndTime");
     if (!(statement->scope & (SCOPE_QOS | SCOPE_ASSOCIATION)) || (start == NULL && end == NULL))
         return g_steal_pointer(&subject);
-    return g_strdup_printf("%s's %s %s %s", subject,
+    return g_strdup_printf("%s, its %s %s %s", subject,
                            (const char *)statement->words->pdata[statement->words->len - 2],
                            start != NULL ? "from" : "until", start != NULL ? start : end);
 }
