@@ -43,8 +43,9 @@ static gboolean read_files(ClusterSource *source, Draft *draft, GError **error)
     for (const char *const *path = paths; *path != NULL; path++)
         if (!read_cluster_path(draft, *path, error))
             return FALSE;
+    gboolean is_named = draft->fitted != NULL && g_strv_contains(paths, draft->fitted->path);
     for (const char *const *path = paths; *path != NULL; path++)
-        if (draft->fitted == NULL && !source->skips_fitted_file && !read_fitted_file_in(draft, *path, error))
+        if (!is_named && !source->skips_fitted_file && !read_fitted_file_in(draft, *path, error))
             return FALSE;
     if (!source->is_refitted)
         source->fitted = g_steal_pointer(&draft->fitted);

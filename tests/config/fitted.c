@@ -138,6 +138,16 @@ Test(fitted, a_folder_has_one_fitted_file_and_a_named_one_goes_first)
     cr_assert_str_eq(starts_on(kept(cluster_refit(unfitted, LIST(CAP), NULL, &error), &error)), "0 100 0");
 }
 
+Test(fitted, a_folder_s_main_file_may_be_its_fitted_one)
+{
+    fitted_file("site/cluster.yaml", "NodeName=a[1-2] CPUs=1; NodeName=a3 CPUs=1; " CAP);
+    cr_assert_str_eq(starts_on(site_of(LIST(temp_path("site")))), "0 100 0");
+    temp_file("site/fitted.yaml", "version: 1\n");
+    assert_contains(refusal(LIST(temp_path("site"))), "are both fitted files");
+    temp_file("site/cluster.yaml", "nodes: [{name: a1}]\n");
+    assert_contains(refusal(LIST(temp_path("site"))), "expected a section fitted");
+}
+
 Test(fitted, a_new_file_wins_where_it_differs_from_the_old_one)
 {
     const char *old = BARE "PriorityWeightAge=1\nPriorityWeightQOS=1\nSchedulerParameters=bf_window=60\n";

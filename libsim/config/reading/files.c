@@ -204,7 +204,12 @@ gboolean read_fitted_file_in(Draft *draft, const char *folder, GError **error)
         return fail(error,
                     "%s and %s are both fitted files; remove one, or choose one with a further --cluster",
                     (const char *)paths->pdata[0], (const char *)paths->pdata[1]);
-    return paths->len == 0 || read_file(draft, paths->pdata[0], TRUE, error);
+    const char *path = paths->len > 0 ? paths->pdata[0] : NULL;
+    if (path == NULL || (draft->fitted != NULL && strcmp(draft->fitted->path, path) == 0))
+        return TRUE; /* there is none, or it was the folder's main file */
+    return read_file(draft, path, FALSE, error) &&
+           (draft->fitted != NULL ||
+            fail(error, "%s: expected a section fitted; rename the file, or run gpusim calibrate again", path));
 }
 
 char **gpusim_cluster_list_files(const char *folder)
