@@ -184,7 +184,8 @@ static gboolean read_folder(Draft *draft, const char *folder, GError **error)
     if (!read_named(draft, folder, topology_files, error) ||
         !read_named(draft, folder, other_listings, error))
         return FALSE;
-    return draft->entries->len > entries || draft->global->items->len > settings ||
+    g_autoptr(GPtrArray) fitted = list_fitted_files(folder);
+    return fitted->len > 0 || draft->entries->len > entries || draft->global->items->len > settings ||
            holds(folder, "caveats.txt") ||
            fail(error,
                 "%s: the folder holds no slurm.conf, cluster.yaml or nodes.txt; name the cluster's file",
@@ -209,7 +210,8 @@ gboolean read_fitted_file_in(Draft *draft, const char *folder, GError **error)
         return TRUE; /* there is none, or it was the folder's main file */
     return read_file(draft, path, FALSE, error) &&
            (draft->fitted != NULL ||
-            fail(error, "%s: expected a section fitted; rename the file, or run gpusim calibrate again", path));
+            fail(error, "%s: expected a section fitted; rename the file, or run gpusim calibrate again",
+                 path));
 }
 
 char **gpusim_cluster_list_files(const char *folder)
