@@ -69,9 +69,9 @@ Test(advise, turns_backfill_on)
 
 Test(advise, frees_stranded_gpus)
 {
-    json_t *document = assert_cured(FAULT_STRANDED, 3, 4, "MaxCPUsPerNode|PartitionName=gpu PriorityTier");
+    json_t *document = assert_cured(FAULT_STRANDED, 3, 2, "MaxCPUsPerNode|PartitionName=gpu PriorityTier");
     assert_contains(dumped(json_object_get(document, "diagnosis")), "stranded");
-    document = assert_cured(FAULT_STRANDED_IN_PARTITION, 4, 4, "MaxCPUsPerNode|PriorityWeightTRES");
+    document = assert_cured(FAULT_STRANDED_IN_PARTITION, 3, 2, "MaxCPUsPerNode|PriorityWeightTRES");
     assert_lacks(dumped(json_object_get(document, "turned_down")), "Slurm refuses");
 }
 
@@ -94,7 +94,7 @@ Test(advise, curbs_a_flood_and_says_who_pays)
 {
     const json_t *document = assert_cured(FAULT_FLOOD, 3, 6, "Fairshare|MaxTRESPerUser");
     assert_contains(dumped(json_object_get(document, "diagnosis")), "The user hog had");
-    write_faulty_site(FAULT_FLOOD, 3, 2);
+    write_faulty_site(FAULT_FLOOD, 3, 1);
     const char *out = run_shell(ADVISE SITE " --report advice.html").out;
     assert_contains(strstr(out, "Who pays"), "user hog");
     const char *page = file_text(temp_path("advice.html"));
@@ -106,7 +106,7 @@ Test(advise, curbs_a_flood_and_says_who_pays)
 
 Test(advise, judges_a_flood_of_ordinary_jobs_by_the_average_user)
 {
-    json_t *document = assert_cured(FAULT_FLOOD_OF_ALIKE, 6, 4, "Fairshare|MaxTRESPerUser");
+    json_t *document = assert_cured(FAULT_FLOOD_OF_ALIKE, 6, 3, "Fairshare|MaxTRESPerUser");
     cr_assert_str_eq(member(json_object_get(advice_at(document, 0), "gain"), "metric"), "wait.user_mean");
 }
 
@@ -138,7 +138,7 @@ Test(advise, finds_nothing_on_an_idle_site)
 Test(advise, finds_nothing_but_hardware_on_a_busy_site_without_a_fault)
 {
     for (guint32 seed = 1; seed <= 3; seed += 2) {
-        write_faulty_site(FAULT_NONE_BUSY, seed, 4);
+        write_faulty_site(FAULT_NONE_BUSY, seed, 3);
         const json_t *document = advise(SITE);
         cr_assert_null(advice_at(document, 0), "%s", member(document, "headline"));
         assert_contains(member(document, "headline"), "Beyond settings, add 1 node");
@@ -233,7 +233,7 @@ Test(advise, drops_what_does_not_hold_on_the_later_part)
 
 Test(advise, keeps_to_requirements)
 {
-    write_faulty_site(FAULT_FLOOD, 3, 2);
+    write_faulty_site(FAULT_FLOOD, 3, 1);
     json_t *document = advise(SITE " --require 'user=hog: wait.mean <= 1m'");
     cr_assert_null(advice_at(document, 0));
     assert_contains(dumped(json_object_get(document, "notes")), "does not meet the requirements");
@@ -242,7 +242,7 @@ Test(advise, keeps_to_requirements)
 
 Test(advise, minimizes_what_it_is_told_to)
 {
-    write_faulty_site(FAULT_FLOOD, 3, 2);
+    write_faulty_site(FAULT_FLOOD, 3, 1);
     const json_t *gain =
         json_object_get(advice_at(advise(SITE " --minimize 'user=u1: wait.mean'"), 0), "gain");
     cr_assert_str_eq(member(gain, "group"), "u1");

@@ -49,8 +49,8 @@ static const char *find_reason(const Search *search, const Trial *trial)
     double change = change_of(search, trial);
     if (change == 0)
         return "it changes nothing";
-    if (change >= MARGIN_OF_STEP)
-        return "it does harm";
+    if (change > 0)
+        return change >= MARGIN_OF_STEP ? "it does harm" : "it gains nothing";
     if (!aim_gains(&search->aim, showing->comparison) ||
         (trial->parent->parent != NULL && change > -MARGIN_OF_STEP))
         return "it gains too little";

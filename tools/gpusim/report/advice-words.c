@@ -95,19 +95,19 @@ static const char *tell_advice(Page *page, const json_t *advice)
     return page_text(page, "%s: %s.%s", tell_title(page, advice), tell_gain(page, advice), price);
 }
 
-/* A change that may yet be proved costs nothing, so it comes before hardware. */
+/* What is shown to help comes before what only may. */
 static const char *tell_next_best(Page *page, const json_t *document)
 {
-    const json_t *unproven = first_of(document, "turned_down");
     const json_t *hardware = first_of(document, "hardware");
-    const char *lead =
-        json_is_true(json_object_get(unproven, "unproven"))
-            ? page_text(page, " It may help to %s (%s), but that is not proven.", text_at(unproven, "title"),
-                        tell_share(page, number_at(unproven, "change")))
-            : "";
-    return hardware == NULL ? lead
-                            : page_text(page, "%s Beyond settings, %s: %s.", lead, text_at(hardware, "title"),
-                                        tell_gain(page, hardware));
+    const json_t *unproven = first_of(document, "turned_down");
+    const char *shown = hardware != NULL ? page_text(page, " Beyond settings, %s: %s.",
+                                                     text_at(hardware, "title"), tell_gain(page, hardware))
+                                         : "";
+    if (!json_is_true(json_object_get(unproven, "unproven")))
+        return shown;
+    return page_text(page, "%s It may %shelp to %s (%s), but that is not proven.", shown,
+                     hardware != NULL ? "also " : "", text_at(unproven, "title"),
+                     tell_share(page, number_at(unproven, "change")));
 }
 
 const char *tell_decision(Page *page, const json_t *document)
