@@ -1,5 +1,6 @@
 /* A policy that sees GPUs, names them, and ranks or refuses whole placements. */
 #include "engine/policy/setup.h"
+#include "model/schedule.h"
 #include "tests/engine/timetable.h"
 #include "tests/support/own.h"
 #include "tests/support/random-site.h"
@@ -148,6 +149,47 @@ Test(placements, the_shortcuts_change_nothing)
         g_autoptr(GpusimSchedule) plain = gpusim_simulate(cluster, trace, policy, NULL, NULL);
         cr_expect(strcmp(outline_of(fast), outline_of(plain)) == 0, "seed %u differs with %s", seed, base);
     }
+}
+
+static gboolean is_forbidden(gint64 job, gint64 node, gint64 gpu)
+{
+    return (job + 3 * node + gpu) % 7 == 0;
+}
+
+static double keep_off_some(G_GNUC_UNUSED const GpusimPass *pass, const GpusimJobInfo *job,
+                            const GpusimPlacement *placement, G_GNUC_UNUSED gpointer state)
+{
+    for (gint64 i = 0; i < placement->nodes; i++)
+        for (gint64 gpu = 0; gpu < placement->parts[i]->gpus; gpu++)
+            if (is_forbidden(job->number, placement->parts[i]->node, placement->parts[i]->gpu_indices[gpu]) &&
+                placement->start < job->eligible + 3600)
+                return gpusim_placement_refuse_until(placement, job->eligible + 3600);
+    return 0;
+}
+
+Test(placements, no_job_gets_a_gpu_that_was_refused_it)
+{
+    static const char *const bases[] = {"base=slurm", "base=backfill", "base=oversubscribe"};
+    guint held = 0;
+    for (guint32 seed = 1; seed <= 15; seed++) {
+        RandomSite site = random_site(seed);
+        const GpusimTrace *trace = trace_from_text(site.jobs);
+        const GpusimPolicy *policy =
+            own_policy(&(GpusimPolicyClass){.base = "backfill", .rank_placement = keep_off_some},
+                       bases[seed % G_N_ELEMENTS(bases)]);
+        g_autoptr(GpusimSchedule) schedule =
+            gpusim_simulate(cluster_from(NULL, LIST(site.lines), trace), trace, policy, NULL, NULL);
+        for (guint job = 0; job < trace->jobs->len; job++) {
+            const Run *run = &schedule->runs[job];
+            if (!run_started(run) || run->start >= run->eligible + 3600)
+                continue;
+            FOREACH_SITE (part, schedule, run)
+                for (guint32 gpu = 0; gpu < part->gpus; gpu++, held++)
+                    cr_expect_not(is_forbidden(job, part->node, part->devices[gpu]), "seed %u, job %u", seed,
+                                  job);
+        }
+    }
+    cr_expect_gt(held, 100);
 }
 
 /* A job's name says where it goes. */

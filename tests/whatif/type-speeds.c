@@ -51,8 +51,7 @@ Test(type_speeds, tables_read_alike_however_they_are_laid_out)
         "name,v100,a100\nbert*,0.5,9\n\"net (a, b)\",1,3\nunused,1,2\n",
         "\xef\xbb\xbfJob Class;V100;A100\r\n\r\nLANGUAGE;0,5;\r\nvision;1;300%\r\n;;\r\n",
         "class\tgpu_type\tspeed\nlanguage\tv100\t0.5\nvision\ta100\t3\n",
-        "job_type,scale_factor,recorded_on,k80,v100,a100\nlanguage,1,a100,90,200,400\nvision,1,k80,7,9,"
-        "21\nvision,2,k80,1,1,1\n",
+        "job_type,gpus,recorded_on,v100,a100\nlanguage,1,a100,200,400\nvision,1,v100,7,21\nvision,2,,1,1\n",
         "| name | v100 | a100 |\n|---|---|---|\n| bert-large | 0.5 | - |\n| * | 1 | 3 |\n",
     };
     for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)

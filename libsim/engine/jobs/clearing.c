@@ -17,6 +17,7 @@ Clearing *clearing_new(const Replay *replay, const Shape *shape, gint64 until)
 void clearing_free(Clearing *clearing)
 {
     g_free(clearing->rooms);
+    placement_clear(&clearing->steered);
     g_free(clearing->offers.items);
     g_free(clearing->chosen.items);
     g_free(clearing);
@@ -43,7 +44,7 @@ gboolean clearing_fits(Clearing *clearing)
         offers->count += (guint)offer_from(clearing, node, &offers->items[offers->count]);
     if (search_is_steered(&clearing->search))
         return planner_steer(clearing->replay->planner, &clearing->search, clearing->rooms, offers,
-                             &clearing->chosen);
+                             &clearing->chosen, &clearing->steered);
     return select_nodes(clearing->replay->occupancy, shape, NULL, offers, &clearing->chosen);
 }
 
@@ -137,7 +138,7 @@ static gboolean change_chosen(Clearing *clearing, const RunningJob *running, int
     }
     return suffices && (!search_is_steered(&clearing->search) ||
                         planner_steer(replay->planner, &clearing->search, clearing->rooms, &clearing->chosen,
-                                      &clearing->offers));
+                                      &clearing->offers, &clearing->steered));
 }
 
 gboolean clearing_spare(Clearing *clearing, const RunningJob *running)

@@ -8,6 +8,7 @@ typedef struct {
     Search search;
     Amount *rooms; /* what is imagined to be free: a vector for each node */
     Offers offers, chosen;
+    Placement steered; /* the last that the policy has accepted, if it has a say */
     struct {
         gint64 nodes, cpus, gpus;
     } offered; /* by all the rooms, whatever closes their nodes */

@@ -106,6 +106,17 @@ static gboolean evict_for(Replay *replay, const QueueEntry *entry, GPtrArray *vi
     return TRUE;
 }
 
+/* With what is free there now. NULL if the policy refuses that. */
+static const Placement *place_on_chosen(Replay *replay, Clearing *clearing)
+{
+    if (!search_is_steered(&clearing->search))
+        return planner_place(replay->planner, clearing->search.shape, &clearing->chosen);
+    return planner_steer(replay->planner, &clearing->search, replay->occupancy->free, &clearing->chosen,
+                         &clearing->offers, &clearing->steered)
+               ? &clearing->steered
+               : NULL;
+}
+
 static gboolean start_by_suspending(Replay *replay, const QueueEntry *entry, GPtrArray *victims,
                                     Clearing *clearing, gint32 lag_s)
 {
@@ -113,9 +124,11 @@ static gboolean start_by_suspending(Replay *replay, const QueueEntry *entry, GPt
     if (clear_until_fits(clearing, victims, TRUE) <= 0 || !clearing_keeps_limits(clearing, entry))
         return FALSE;
     suspend_for(replay, entry->shape, &clearing->chosen, victims);
-    start_waiting_job(replay, entry, planner_place(replay->planner, entry->shape, &clearing->chosen), lag_s);
+    const Placement *placement = place_on_chosen(replay, clearing);
+    if (placement != NULL)
+        start_waiting_job(replay, entry, placement, lag_s);
     resume_jobs(replay);
-    return TRUE;
+    return placement != NULL;
 }
 
 /* After an eviction, slurmctld gives the victims so long to go before the job evicts any more. */

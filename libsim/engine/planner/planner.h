@@ -103,7 +103,7 @@ gboolean planner_make_offer(const Planner *planner, const Search *search, guint 
 
 /* Chooses among those offers as select_placement() does. `rooms` has a vector for each node. */
 gboolean planner_steer(const Planner *planner, const Search *search, const Amount *rooms,
-                       const Offers *offers, Offers *chosen);
+                       const Offers *offers, Offers *chosen, Placement *placement);
 
 /* Turns chosen offers into a placement from now on, which is valid until the next search. */
 const Placement *planner_place(Planner *planner, const Shape *shape, const Offers *chosen);

@@ -61,14 +61,13 @@ gboolean steer_start(Planner *planner, const Search *search)
 }
 
 gboolean planner_steer(const Planner *planner, const Search *search, const Amount *rooms,
-                       const Offers *offers, Offers *chosen)
+                       const Offers *offers, Offers *chosen, Placement *placement)
 {
     gint64 now = planner->timelines.now;
     Steering steering = {planner, search, {now, search->until}, rooms};
     Placing placing = {planner->occupancy, search->shape, search->ranking, now, FALSE,
                        find_room_now,      &steering};
-    g_auto(Placement) placement = {0};
-    return select_placement(&placing, offers, chosen, &placement);
+    return select_placement(&placing, offers, chosen, placement);
 }
 
 gboolean steer_reservation(Planner *planner, const Search *search, Period period)
