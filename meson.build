@@ -41,6 +41,7 @@ if python.found()
 endif
 subdir('tools/gpusim')
 subdir('examples')
+subdir('tools/bench')
 subdir('tools/package')
 if criterion.found() and not meson.is_subproject()
   subdir('tests')

@@ -27,6 +27,15 @@ static inline void pool_return(Pool *pool, gpointer record)
     pool->spare = record;
 }
 
+/* Makes so many records at one go, which is quicker than one by one. */
+static inline void pool_stock(Pool *pool, gsize size, gsize count)
+{
+    char *block = g_malloc_n(count, size);
+    pool->all = g_slist_prepend(pool->all, block);
+    while (count-- > 0)
+        pool_return(pool, block + count * size);
+}
+
 /* Frees every record, returned or not. */
 static inline void pool_clear(Pool *pool)
 {

@@ -200,6 +200,19 @@ void archive_file(const Replay *replay, const QueueEntry *next_arrival)
     file_new_items(&archive->earlier_runs, replay->schedule->earlier_runs);
 }
 
+/* As fetch_parts(), but from another replay's arrays, which is quicker. */
+static void take_parts(GpusimSchedule *copy, const GpusimSchedule *original, const Run *run)
+{
+    if (run->sites != 0) {
+        const Site *first = schedule_first_site(original, run);
+        memcpy((Site *)schedule_first_site(copy, run), first,
+               (gsize)((const char *)site_after(first, run->nodes) - (const char *)first));
+    }
+    if (run->earlier != 0)
+        g_array_index(copy->earlier_runs, EarlierRun, run->earlier - 1) =
+            g_array_index(original->earlier_runs, EarlierRun, run->earlier - 1);
+}
+
 void archive_copy(Replay *copy, const Replay *original)
 {
     guint count = original->admission->entry_count;
@@ -216,7 +229,7 @@ void archive_copy(Replay *copy, const Replay *original)
     BITSET_FOREACH (first, archive->live, count) {
         const QueueEntry *entry = &original->admission->entries[first];
         take_job(copy, first, original);
-        fetch_parts(copy, replay_run(copy, entry));
+        take_parts(copy->schedule, original->schedule, replay_run(copy, entry));
         if (entry->is_component)
             g_array_append_val(components, first);
     }

@@ -41,6 +41,7 @@ static void copy_running_jobs(Replay *copy, const Replay *original)
     Jobs *jobs = copy->jobs;
     jobs->records = (Pool){0};
     jobs->by_end = running_jobs_copy(original->jobs->by_end, copy->schedule);
+    pool_stock(&jobs->records, sizeof(RunningJob), jobs->by_end->count);
     for (guint number = 0; number < jobs->by_end->count; number++) {
         QueueEntry *entry = &copy->admission->entries[running_jobs_at(jobs->by_end, number)->entry];
         RunningJob *running = pool_take(&jobs->records, sizeof(RunningJob));

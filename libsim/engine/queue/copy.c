@@ -61,6 +61,17 @@ static void copy_class(const Copying *copying, const QueueClass *original)
     g_ptr_array_add(copying->copy->classes_in_use, class);
 }
 
+static gsize count_members(const Queue *queue)
+{
+    gsize count = 0;
+    for (guint c = 0; c < queue->classes_in_use->len; c++) {
+        const MergeHeap *heads = &((const QueueClass *)queue->classes_in_use->pdata[c])->heads;
+        for (guint i = 0; i < heads->count; i++)
+            count += heads->items[i]->subqueue->count;
+    }
+    return count;
+}
+
 Queue *queue_copy(Queue *queue, Priority *priority, const QueueEntry *original_entries, QueueEntry *entries)
 {
     queue_sweep(queue);
@@ -74,6 +85,7 @@ Queue *queue_copy(Queue *queue, Priority *priority, const QueueEntry *original_e
         copy->barriers[qos].place.barrier = NULL; /* only its rank among members is looked at */
         redirect(&copying, &copy->barriers[qos].place);
     }
+    pool_stock(&copy->members, sizeof(Member), count_members(queue));
     for (guint i = 0; i < queue->classes_in_use->len; i++)
         copy_class(&copying, queue->classes_in_use->pdata[i]);
     for (guint i = queue->swept; i < queue->front->len; i++)
