@@ -51,6 +51,7 @@ GpusimSchedule *schedule_copy(const GpusimSchedule *schedule)
     copy->own_cluster = NULL;
     copy->shares_variant = schedule->variant != NULL;
     copy->runs = g_new(Run, schedule->trace->jobs->len + 1);
+    copy->runs[schedule->trace->jobs->len] = (Run){0};
     copy->sites = room_for(schedule->sites);
     copy->earlier_runs = room_for(schedule->earlier_runs);
     copy->tallies = tallies_copy(schedule->tallies);

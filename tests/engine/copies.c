@@ -96,6 +96,11 @@ static void decide(GpusimSimulation *simulation, guint32 whim)
         gpusim_simulation_reserve(simulation, jobs[whim / 32 % count], NULL);
     if (whim % 32 == 3 && (count = gpusim_simulation_list_running(simulation, jobs, MOST_LISTED)) > 0)
         gpusim_simulation_stop(simulation, jobs[whim / 32 % count], NULL);
+    GpusimJobSpec job = {sizeof job,   .submit = gpusim_simulation_get_time(simulation) + 5,
+                         .run_s = 40,  .limit_s = 60,
+                         .user = "u1", .qos = "normal"};
+    if (whim % 512 == 5)
+        gpusim_simulation_submit(simulation, &job, 1, NULL);
     if (whim % 16 > 2)
         cr_assert(gpusim_simulation_run_policy(simulation, NULL));
 }

@@ -13,7 +13,10 @@ typedef struct {
     const GpusimPolicy *policy;
     gboolean is_driven;
     char *result;
+    GpusimSimulation *copy; /* to go on with, or NULL */
 } Work;
+
+static const GpusimSimulateOptions observed = {.size = sizeof observed, .census = TRUE, .explain = "500"};
 
 static gint64 half_the_limit(G_GNUC_UNUSED const GpusimPass *pass, const GpusimJobInfo *job,
                              G_GNUC_UNUSED gpointer state)
@@ -35,18 +38,29 @@ static char *describe(const GpusimSchedule *schedule)
                            gpusim_census_get(census, "idle.held"));
 }
 
+static GpusimSimulation *follow_policy(GpusimSimulation *simulation, int decisions)
+{
+    while (decisions-- > 0 && gpusim_simulation_step(simulation, NULL))
+        gpusim_simulation_run_policy(simulation, NULL);
+    return simulation;
+}
+
 static void *simulate(void *data)
 {
     Work *work = data;
-    const GpusimSimulateOptions options = {.size = sizeof options, .census = TRUE, .explain = "500"};
+    if (work->copy != NULL) {
+        g_autoptr(GpusimSimulation) copy = follow_policy(work->copy, 500);
+        work->result = describe(gpusim_simulation_finish(copy, NULL));
+        return NULL;
+    }
     if (!work->is_driven) {
         g_autoptr(GpusimSchedule) schedule =
-            gpusim_simulate(work->cluster, work->trace, work->policy, &options, NULL);
+            gpusim_simulate(work->cluster, work->trace, work->policy, &observed, NULL);
         work->result = describe(schedule);
         return NULL;
     }
     g_autoptr(GpusimSimulation) simulation =
-        gpusim_simulation_new(work->cluster, work->trace, work->policy, &options, NULL);
+        gpusim_simulation_new(work->cluster, work->trace, work->policy, &observed, NULL);
     gpusim_simulation_step(simulation, NULL);
     GpusimJobSpec job = {sizeof job, .submit = gpusim_simulation_get_time(simulation), .run_s = 600,
                          .user = "new"};
@@ -73,14 +87,19 @@ static void run_round(gboolean at_once, Work *works)
         gpusim_policy_load("priority", NULL),      gpusim_policy_load("backfill", NULL),
         gpusim_policy_load("oversubscribe", NULL), gpusim_policy_load("conservative", NULL),
     };
+    GpusimSimulation *original =
+        follow_policy(gpusim_simulation_new(cluster, trace, policies[0], &observed, NULL), 200);
     pthread_t threads[THREADS];
     for (gsize i = 0; i < THREADS; i++) {
-        works[i] = (Work){cluster, trace, policies[i % G_N_ELEMENTS(policies)], i == THREADS - 1, NULL};
+        works[i] = (Work){cluster, trace, policies[i % G_N_ELEMENTS(policies)], i == THREADS - 1, NULL, NULL};
+        if (i == 0 || i == 6) /* both have the first policy */
+            works[i].copy = gpusim_simulation_copy(original, NULL);
         if (!at_once)
             simulate(&works[i]);
         else if (pthread_create(&threads[i], NULL, simulate, &works[i]) != 0)
             g_error("cannot start a thread");
     }
+    gpusim_simulation_free(follow_policy(original, 200));
     for (gsize i = 0; i < THREADS && at_once; i++)
         pthread_join(threads[i], NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(policies); i++)

@@ -1,6 +1,7 @@
 #include "engine/jobs/archive.h"
 
 #include "base/cow-array.h"
+#include "engine/jobs/state.h"
 #include "engine/requests/together.h"
 
 /* An array that only grows. */
@@ -24,6 +25,13 @@ static guint32 count_entries(const QueueEntry *first)
     return (guint32)(next_job_entry((QueueEntry *)first) - first);
 }
 
+/* Whether the job is over, or has yet to arrive. */
+static gboolean is_at_rest(const Replay *replay, const QueueEntry *first)
+{
+    return (first->awaits & AWAITS_NOTHING_MORE) ||
+           (first >= replay->jobs->next_arrival && (first->awaits & AWAITS_SUBMISSION));
+}
+
 void archive_begin(Replay *replay)
 {
     guint count = replay->admission->entry_count;
@@ -41,9 +49,10 @@ void archive_begin(Replay *replay)
     for (guint32 index = 0; index < count; index++) {
         const QueueEntry *entry = &replay->admission->entries[index];
         bitset_add(archive->present, index);
-        if (entry->state == ENTRY_RUNNING)
-            bitset_add(archive->live, replay_index_of(replay, first_entry_of(entry)));
+        if (entry[-1].job != entry->job && !is_at_rest(replay, entry))
+            bitset_add(archive->live, index);
     }
+    archive_file(replay);
 }
 
 void archive_end(Replay *replay)
@@ -107,13 +116,14 @@ static void fetch_job(const Replay *replay, guint32 first)
     if (bitset_has(archive->present, first))
         return;
     guint32 count = take_job(replay, first, archive->origin);
+    QueueEntry *entry = &replay->admission->entries[first];
     QueueEntry filed;
     cow_array_read(&archive->entries, first, 1, &filed);
-    if (filed.shape == NULL)
-        return;
-    cow_array_read(&archive->entries, first, count, &replay->admission->entries[first]);
-    cow_array_read(&archive->runs, filed.job, 1, replay_run(replay, &filed));
-    fetch_parts(replay, replay_run(replay, &filed));
+    if (filed.shape != NULL) {
+        cow_array_read(&archive->entries, first, count, entry);
+        cow_array_read(&archive->runs, entry->job, 1, replay_run(replay, entry));
+    }
+    fetch_parts(replay, replay_run(replay, entry));
 }
 
 /* An entry's job, and the other components if it is one. */
@@ -155,8 +165,8 @@ void archive_fetch_all(const Replay *replay)
         fetch_job(replay, index);
         bitset_add(with_entries, replay->admission->entries[index].job);
     }
-    for (guint32 job = 0; job <= replay->trace->jobs->len; job++)
-        if (job == replay->trace->jobs->len || !bitset_has(with_entries, job))
+    for (guint32 job = 0; job < replay->trace->jobs->len; job++)
+        if (!bitset_has(with_entries, job))
             archive_fetch_run(replay, job);
     fetch_items(&archive->sites, schedule->sites, 0, archive->sites.length);
     fetch_items(&archive->earlier_runs, schedule->earlier_runs, 0, archive->earlier_runs.length);
@@ -177,19 +187,15 @@ static void file_new_items(Log *log, const GArray *array)
     log->length = array->len;
 }
 
-static gboolean is_at_rest(const QueueEntry *first, const QueueEntry *next_arrival)
-{
-    return (first->awaits & AWAITS_NOTHING_MORE) ||
-           (first >= next_arrival && (first->awaits & AWAITS_SUBMISSION));
-}
-
-void archive_file(const Replay *replay, const QueueEntry *next_arrival)
+void archive_file(const Replay *replay)
 {
     Archive *archive = replay->archive;
+    if (archive == NULL)
+        return;
     for (guint i = 0; i < archive->opened->len; i++) {
         guint32 index = g_array_index(archive->opened, guint32, i);
         const QueueEntry *first = &replay->admission->entries[index];
-        if (!bitset_has(archive->live, index) || !is_at_rest(first, next_arrival))
+        if (!bitset_has(archive->live, index) || !is_at_rest(replay, first))
             continue;
         cow_array_write(&archive->entries, index, count_entries(first), first);
         cow_array_write(&archive->runs, first->job, 1, replay_run(replay, first));

@@ -1,9 +1,9 @@
-/* What makes a copy of a replay cheap: it takes over only the jobs that are live.
+/* What makes a copy of a replay cheap: it takes over only the live jobs, which have arrived and are not over.
  *
  * Entries, runs and sites lie in flat arrays with room for the whole trace. In a copy most of that room is
- * never filled in. A job that has yet to arrive is found in the origin, a replay that was set up and never
- * run. A job that is over is found in copy-on-write arrays. Either is fetched into its place when it is
- * needed.
+ * never filled in. The other jobs are found in the origin, the replay that the first copy was made of and
+ * that has stood still since. Those that have changed since are found in copy-on-write arrays. A job is
+ * fetched into its place when it is needed.
  *
  * The engine may use these without asking: a live job, the `job`, `client` and kind of the entries beside it,
  * the other components of a heterogeneous job, and the entries between the ends of a batch. To get at any
@@ -30,8 +30,8 @@ void archive_fetch_all(const Replay *replay);
 void archive_open(const Replay *replay, guint32 index);
 
 /* Files the jobs that were opened since the last call, and that are over or have yet to arrive. It must come
- * between any change to the replay and a copy. `next_arrival` is the first entry that has not arrived. */
-void archive_file(const Replay *replay, const QueueEntry *next_arrival);
+ * between any change to the replay and a copy, and does nothing without an archive. */
+void archive_file(const Replay *replay);
 
 /* For a job that arrives or is over. */
 static inline void archive_note_change(const Replay *replay, const QueueEntry *entry)

@@ -74,12 +74,6 @@ void jobs_copy(Replay *copy, const Replay *original)
     jobs->by_service = NULL;
 }
 
-void jobs_file(Replay *replay)
-{
-    if (replay->archive != NULL)
-        archive_file(replay, replay->jobs->next_arrival);
-}
-
 void jobs_end(Replay *replay)
 {
     Jobs *jobs = replay->jobs;

@@ -7,11 +7,8 @@
 void jobs_begin(Replay *replay);
 void jobs_end(Replay *replay);
 
-/* Sets `copy->jobs`. The original must keep the list of its running jobs, and have filed its changes. */
+/* Sets `copy->jobs`. The original must keep the list of its running jobs. */
 void jobs_copy(Replay *copy, const Replay *original);
-
-/* Brings the archive up to date, if there is one. */
-void jobs_file(Replay *replay);
 
 /* When the next event is due, and when the next job arrives; NEVER if there is none. */
 gint64 jobs_next_event(const Replay *replay);

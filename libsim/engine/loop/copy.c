@@ -16,7 +16,6 @@ gboolean simulation_make_origin(Simulation *simulation)
         return FALSE;
     list_running_jobs(&simulation->replay); /* a copy could not make the list from its entries */
     archive_begin(&simulation->replay);
-    jobs_file(&simulation->replay);
     return TRUE;
 }
 

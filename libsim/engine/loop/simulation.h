@@ -9,11 +9,11 @@ typedef struct Simulation Simulation;
 Simulation *simulation_new(const GpusimCluster *cluster, const GpusimTrace *trace, const GpusimPolicy *policy,
                            const GpusimSimulateOptions *options, GError **error);
 
-/* Makes a new simulation an origin, unless its policy cannot be copied. An origin is never run. It holds what
- * never changes for its copies and their copies, and must outlive them. */
+/* Makes the simulation an origin, unless its policy cannot be copied. An origin runs no further. It holds
+ * what never changes for its copies and their copies, and must outlive them. */
 gboolean simulation_make_origin(Simulation *simulation);
 
-/* Of an origin, or of a copy between passes and after jobs_file(). */
+/* Of an origin, or of a copy between passes and after archive_file(). */
 Simulation *simulation_copy(const Simulation *simulation);
 void simulation_free(Simulation *simulation);
 

@@ -81,11 +81,17 @@ static gboolean set_up(GpusimSimulation *driver, GError **error)
             warnings_add(simulation_get_replay(simulation)->schedule->warnings, *each);
 
     driver->journal = journal_new(g_steal_pointer(&simulation));
-    if (simulation_make_origin(driver->journal->simulation)) {
-        basis->origin = driver->journal;
-        driver->journal = journal_copy(basis->origin);
-    }
     return TRUE;
+}
+
+/* Sets the replay aside as the origin of all copies, and goes on with the first of them. */
+static GpusimSimulation *make_copyable(GpusimSimulation *driver)
+{
+    if (simulation_make_origin(driver->journal->simulation)) {
+        driver->basis->origin = driver->journal;
+        driver->journal = journal_copy(driver->journal);
+    }
+    return driver;
 }
 
 GpusimSimulation *gpusim_simulation_new(const GpusimCluster *cluster, const GpusimTrace *trace,
@@ -93,7 +99,7 @@ GpusimSimulation *gpusim_simulation_new(const GpusimCluster *cluster, const Gpus
                                         GError **error)
 {
     g_autoptr(GpusimSimulation) driver = allocate(cluster, trace, policy, options);
-    return set_up(driver, error) ? g_steal_pointer(&driver) : NULL;
+    return set_up(driver, error) ? make_copyable(g_steal_pointer(&driver)) : NULL;
 }
 
 void gpusim_simulation_free(GpusimSimulation *simulation)
@@ -120,7 +126,7 @@ static GpusimSimulation *make_anew(const GpusimSimulation *original, const Gpusi
         return NULL;
 
     if (journal_repeat(driver->journal, original->journal))
-        return g_steal_pointer(&driver);
+        return make_copyable(g_steal_pointer(&driver));
     g_set_error(
         error, GPUSIM_ERROR, GPUSIM_ERROR_POLICY,
         "the steps so far gave another schedule when they were made again: policy %s must go by its own "

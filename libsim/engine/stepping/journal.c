@@ -196,7 +196,7 @@ gboolean journal_make(Journal *journal, Move move, GError **error)
                       : move.kind == MOVE_RESERVE ? reserve(journal, &move)
                                                   : run_policy(journal);
     write_move(journal, &move);
-    jobs_file(journal->replay);
+    archive_file(journal->replay);
     count_jobs(journal);
     return result;
 }
@@ -242,7 +242,6 @@ gboolean journal_repeat(Journal *journal, const Journal *original)
             return FALSE;
         journal_make(journal, move, NULL);
     }
-    archive_fetch_all(journal->replay);
     archive_fetch_all(original->replay);
     return original->log_size == 0 || has_same_past(journal->replay->schedule, original->replay->schedule);
 }

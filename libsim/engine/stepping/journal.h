@@ -49,7 +49,7 @@ void journal_free(Journal *journal);
  * start that can never be made. */
 gboolean journal_make(Journal *journal, Move move, GError **error);
 
-/* Makes the moves of another journal. Returns whether they led to the same past. */
+/* Makes the moves of another journal in a new one. Returns whether they led to the same past. */
 gboolean journal_repeat(Journal *journal, const Journal *original);
 
 /* Of any job, live or not. */
