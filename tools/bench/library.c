@@ -1,4 +1,5 @@
-/* Times calls of the library for tools/bench/run, and prints the CPU seconds of one.
+/* Times calls of the library for tools/bench/run, and prints the CPU seconds of one, in the best of a few
+ * rounds.
  *
  *     library TASK POLICY JOBS CLUSTER
  *
@@ -9,12 +10,15 @@
  * copy-most    the same at the decision with the most live jobs */
 #include <gpusim/gpusim.h>
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
 enum {
-    COPIES = 100
+    REPLAYS = 3,
+    ROUNDS_OF_COPIES = 20,
+    COPIES = 50, /* in each round */
 };
 
 typedef struct {
@@ -39,10 +43,14 @@ static double cpu_seconds(void)
 static double time_replay(const Inputs *in)
 {
     GError *error = NULL;
-    double began = cpu_seconds();
-    gpusim_schedule_free(gpusim_simulate(in->cluster, in->trace, in->policy, NULL, &error));
-    check(error);
-    return cpu_seconds() - began;
+    double best = G_MAXDOUBLE;
+    for (int round = 0; round < REPLAYS; round++) {
+        double began = cpu_seconds();
+        gpusim_schedule_free(gpusim_simulate(in->cluster, in->trace, in->policy, NULL, &error));
+        check(error);
+        best = fmin(best, cpu_seconds() - began);
+    }
+    return best;
 }
 
 /* Leaves decisions to the policy, and stops at the last of so many. Adds each one's live jobs to `live`. */
@@ -79,11 +87,15 @@ static double time_copy(const Inputs *in, const char *task)
     gpusim_simulation_free(drive(in, G_MAXUINT, live));
     g_autoptr(GpusimSimulation) simulation = drive(in, choose_decision(task, live), live);
     GError *error = NULL;
-    double began = cpu_seconds();
-    for (int i = 0; i < COPIES && error == NULL; i++)
-        gpusim_simulation_free(gpusim_simulation_copy(simulation, &error));
-    check(error);
-    return (cpu_seconds() - began) / COPIES;
+    double best = G_MAXDOUBLE;
+    for (int round = 0; round < ROUNDS_OF_COPIES; round++) {
+        double began = cpu_seconds();
+        for (int i = 0; i < COPIES && error == NULL; i++)
+            gpusim_simulation_free(gpusim_simulation_copy(simulation, &error));
+        check(error);
+        best = fmin(best, (cpu_seconds() - began) / COPIES);
+    }
+    return best;
 }
 
 static double no_rank(G_GNUC_UNUSED const GpusimPass *pass, G_GNUC_UNUSED const GpusimJobInfo *job,

@@ -1,1 +1,1 @@
-executable('library', 'library.c', dependencies: gpusim_dep)
+executable('library', 'library.c', dependencies: [gpusim_dep, libm])
