@@ -72,7 +72,7 @@ const Key word_keys[] = {
     {"NO_NORMAL_PART", PRIO, MODELLED("The factor is not scaled to 1"), .code = PRIORITY_NO_NORMAL_PART},
     {"NO_NORMAL_QOS", PRIO, MODELLED("The factor is not scaled to 1"), .code = PRIORITY_NO_NORMAL_QOS},
     {"NO_NORMAL_TRES", PRIO, MODELLED("The factor is not scaled to 1"), .code = PRIORITY_NO_NORMAL_TRES},
-    {"NO_NORMAL_ALL", PRIO, MODELLED("All four of those"),
+    {"NO_NORMAL_ALL", PRIO, MODELLED("All four `NO_NORMAL_*` flags"),
      .code = PRIORITY_NO_NORMAL_ASSOC | PRIORITY_NO_NORMAL_PART | PRIORITY_NO_NORMAL_QOS |
              PRIORITY_NO_NORMAL_TRES},
     {"INCR_ONLY", PRIO, MODELLED("A priority never falls"), .code = PRIORITY_INCR_ONLY},
@@ -86,7 +86,8 @@ const Key word_keys[] = {
     {"CLUSTER", MODE, MODELLED("The global mode applies"), .code = 1 << PREEMPT_INHERIT},
     {"OFF", MODE, MODELLED("Its jobs are not preempted"), .code = 1 << PREEMPT_OFF},
     {"CANCEL", MODE, MODELLED("The victim ends"), .code = 1 << PREEMPT_CANCEL},
-    {"REQUEUE", MODE, MODELLED("The victim starts over"), .code = 1 << PREEMPT_REQUEUE},
+    {"REQUEUE", MODE, MODELLED("The victim starts over, or from its checkpoint"),
+     .code = 1 << PREEMPT_REQUEUE},
     {"SUSPEND", MODE, APPROXIMATED("The victim gives up its cores, and keeps its memory and GPUs"),
      .code = 1 << PREEMPT_SUSPEND},
     {"GANG", MODE, IGNORED("Jobs that share cores do not take turns")},
