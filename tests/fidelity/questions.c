@@ -1,15 +1,12 @@
-/* The pages in docs/questions: their answers are Slurm's. tests/manual/run checks that their output is real.
- */
+/* The answers in docs/questions.md are Slurm's. tests/manual/run checks that their output is real. */
 #include "tests/fidelity/recording.h"
 #include "tests/support/files.h"
 
 #include <string.h>
 
-static const char *const pages[] = {"oversubscribe", "six-gpus", "mig", "fair-share", "site-policy"};
-
-static const char *page_path(const char *page)
+static const char *page(void)
 {
-    return source_path(text_of("docs/questions/%s.md", page));
+    return file_text(source_path("docs/questions.md"));
 }
 
 static GMatchInfo *find_all(const char *pattern, const char *text)
@@ -45,23 +42,21 @@ static void expect_slurms_waits(const char *list, const char *recording)
     }
 }
 
-Test(questions, the_waits_on_the_pages_are_slurms)
+Test(questions, the_waits_on_the_page_are_slurms)
 {
     const char *pattern = "^<!-- Slurm's answer: (\\S+) -->\n```console\n[^`]*?^(job_id,[^`]*)```";
-    for (gsize i = 0; i < G_N_ELEMENTS(pages); i++)
-        for (GMatchInfo *block = find_all(pattern, file_text(page_path(pages[i])));
-             g_match_info_matches(block); g_match_info_next(block, NULL))
-            expect_slurms_waits(group_of(block, 2), group_of(block, 1));
+    for (GMatchInfo *block = find_all(pattern, page()); g_match_info_matches(block);
+         g_match_info_next(block, NULL))
+        expect_slurms_waits(group_of(block, 2), group_of(block, 1));
 }
 
-Test(questions, the_stories_on_the_pages_name_what_slurm_did)
+Test(questions, the_stories_on_the_page_name_what_slurm_did)
 {
-    const char *mig = file_text(page_path("mig"));
-    assert_contains(mig, "Priority for ");
-    assert_contains(mig, "Behind jobs 9, ");
-    find_all("^  Idle GPUs .* dgx01:7,8 \\(1g.10gb\\)$", mig);
-    assert_contains(file_text(page_path("site-policy")), "QOSMaxJobsPerUserLimit for ");
+    assert_contains(page(), "Priority for ");
+    assert_contains(page(), "Behind jobs 9, ");
+    find_all("^  Idle GPUs .* dgx01:7,8 \\(1g.10gb\\)$", page());
+    assert_contains(page(), "QOSMaxJobsPerUserLimit for ");
     const char *split = find_start(recorded_starts("six-gpus-whole"), "5").gpus;
     g_auto(GStrv) sites = g_strsplit(split, ";", -1);
-    assert_contains(file_text(page_path("six-gpus")), keep(g_strjoinv("; ", sites), g_free));
+    assert_contains(page(), keep(g_strjoinv("; ", sites), g_free));
 }
