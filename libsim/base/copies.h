@@ -12,6 +12,9 @@ static inline gpointer copy_of(gconstpointer data, gsize size)
 
 #define copy_items(items, count) copy_of(items, (gsize)(count) * sizeof *(items))
 
+/* Of a struct that is there. What it points to is not copied. */
+#define copy_struct(pointer) memcpy(g_malloc(sizeof *(pointer)), pointer, sizeof *(pointer))
+
 /* It has no clear function. NULL for NULL. */
 static inline GArray *array_copy(GArray *array)
 {

@@ -47,7 +47,7 @@ static void copy_wait(Wait *wait, Names *reasons)
 
 GpusimSchedule *schedule_copy(const GpusimSchedule *schedule)
 {
-    GpusimSchedule *copy = copy_items(schedule, 1);
+    GpusimSchedule *copy = copy_struct(schedule);
     copy->own_cluster = NULL;
     copy->shares_variant = schedule->variant != NULL;
     copy->runs = g_new(Run, schedule->trace->jobs->len + 1);

@@ -26,7 +26,7 @@ Tallies *tallies_copy(const Tallies *tallies)
 {
     if (tallies == NULL)
         return NULL;
-    Tallies *copy = copy_items(tallies, 1);
+    Tallies *copy = copy_struct(tallies);
     for (int cause = 0; cause < IDLE_CAUSES; cause++)
         copy->idle[cause] = array_copy(tallies->idle[cause]);
     copy->pending = pending_new();

@@ -64,7 +64,7 @@ FairTree *fair_tree_new(const ShareNode *nodes, guint count)
 
 FairTree *fair_tree_copy(const FairTree *tree)
 {
-    FairTree *copy = copy_items(tree, 1);
+    FairTree *copy = copy_struct(tree);
     copy->places = copy_items(tree->places, tree->count);
     copy->siblings = copy_items(tree->siblings, 2 * (gsize)tree->count);
     return copy;

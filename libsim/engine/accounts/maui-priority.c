@@ -73,7 +73,7 @@ MauiPriority *maui_priority_new(const Clients *clients)
 
 MauiPriority *maui_priority_copy(const MauiPriority *maui)
 {
-    MauiPriority *copy = copy_items(maui, 1);
+    MauiPriority *copy = copy_struct(maui);
     copy->holders = array_copy(maui->holders);
     copy->profiles = array_copy(maui->profiles);
     g_hash_table_ref(copy->holder_index);

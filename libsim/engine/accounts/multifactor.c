@@ -54,7 +54,7 @@ Multifactor *multifactor_new(const GpusimSchedule *schedule, const Clients *clie
 
 Multifactor *multifactor_copy(const Multifactor *multifactor)
 {
-    Multifactor *copy = copy_items(multifactor, 1);
+    Multifactor *copy = copy_struct(multifactor);
     gsize weights = g_array_ref(copy->tres_weights)->len;
     copy->fair_share = copy->fair_share != NULL ? fair_share_copy(copy->fair_share) : NULL;
     copy->partition_tres =

@@ -78,7 +78,7 @@ Priority *priority_new(const GpusimSetup *setup, const GpusimSchedule *schedule,
 
 Priority *priority_copy(const Priority *priority)
 {
-    Priority *copy = copy_items(priority, 1);
+    Priority *copy = copy_struct(priority);
     copy->multifactor = copy->multifactor != NULL ? multifactor_copy(copy->multifactor) : NULL;
     copy->maui = copy->maui != NULL ? maui_priority_copy(copy->maui) : NULL;
     g_array_ref(copy->qos_pairs);

@@ -31,7 +31,7 @@ FitCache *fit_cache_copy(const FitCache *cache, const Occupancy *occupancy, cons
     if (cache == NULL)
         return NULL;
     guint node_count = occupancy->layout->node_count;
-    FitCache *copy = copy_items(cache, 1);
+    FitCache *copy = copy_struct(cache);
     copy->occupancy = occupancy;
     copy->calendar = calendar;
     copy->planner = planner;

@@ -40,8 +40,8 @@ void archive_begin(Replay *replay)
         .origin = replay,
         .entries = {.item_size = sizeof(QueueEntry)},
         .runs = {.item_size = sizeof(Run)},
-        .sites = {{.item_size = g_array_get_element_size(replay->schedule->sites)}},
-        .earlier_runs = {{.item_size = g_array_get_element_size(replay->schedule->earlier_runs)}},
+        .sites = {.items.item_size = g_array_get_element_size(replay->schedule->sites)},
+        .earlier_runs = {.items.item_size = g_array_get_element_size(replay->schedule->earlier_runs)},
         .present = bitset_new(count),
         .live = bitset_new(count),
         .opened = g_array_new(FALSE, FALSE, sizeof(guint32)),
@@ -222,7 +222,7 @@ static void take_parts(GpusimSchedule *copy, const GpusimSchedule *original, con
 void archive_copy(Replay *copy, const Replay *original)
 {
     guint count = original->admission->entry_count;
-    Archive *archive = copy->archive = copy_items(original->archive, 1);
+    Archive *archive = copy->archive = copy_struct(original->archive);
     archive->entries = cow_array_copy(&archive->entries);
     archive->runs = cow_array_copy(&archive->runs);
     archive->sites.items = cow_array_copy(&archive->sites.items);

@@ -56,7 +56,7 @@ static void copy_running_jobs(Replay *copy, const Replay *original)
 
 void jobs_copy(Replay *copy, const Replay *original)
 {
-    Jobs *jobs = copy->jobs = copy_items(original->jobs, 1);
+    Jobs *jobs = copy->jobs = copy_struct(original->jobs);
     jobs->next_arrival = entry_in_copy(copy, original, jobs->next_arrival);
     jobs->events = heap_copy(&jobs->events);
     for (guint i = 0; i < jobs->events.count; i++)

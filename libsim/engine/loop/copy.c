@@ -35,7 +35,7 @@ static void copy_queue(Replay *copy, const Replay *original)
 Simulation *simulation_copy(const Simulation *simulation)
 {
     const Replay *original = &simulation->replay;
-    Simulation *copy = copy_items(simulation, 1);
+    Simulation *copy = copy_struct(simulation);
     Replay *replay = &copy->replay;
     replay->setup = &copy->setup;
     replay->layout = &copy->layout;

@@ -68,7 +68,7 @@ Census *census_copy(const Census *census, const Replay *replay, const GpusimPass
 {
     if (census == NULL)
         return NULL;
-    Census *copy = copy_items(census, 1);
+    Census *copy = copy_struct(census);
     node_calendar_copy(&copy->calendar, &census->calendar, replay->layout);
     equip(copy, replay, pass);
     return copy;

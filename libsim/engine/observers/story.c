@@ -45,7 +45,7 @@ Story *story_copy(const Story *story, Replay *replay)
 {
     if (story == NULL)
         return NULL;
-    Story *copy = copy_items(story, 1);
+    Story *copy = copy_struct(story);
     copy->replay = replay;
     copy->blockers = array_copy(story->blockers);
     copy->entries = g_ptr_array_new();

@@ -49,7 +49,7 @@ GpusimPass *pass_new(Replay *replay)
 
 GpusimPass *pass_copy(const GpusimPass *pass, Replay *replay)
 {
-    GpusimPass *copy = copy_items(pass, 1);
+    GpusimPass *copy = copy_struct(pass);
     equip(copy, replay);
     copy->rivals = g_new(GArray *, replay->cluster->partition_count);
     for (guint i = 0; i < replay->cluster->partition_count; i++)

@@ -52,7 +52,7 @@ static Member *copy_subqueue(const Copying *copying, const Subqueue *original)
 
 static void copy_class(const Copying *copying, const QueueClass *original)
 {
-    QueueClass *class = copy_items(original, 1);
+    QueueClass *class = copy_struct(original);
     class->heads.capacity = class->heads.count;
     class->heads.items = g_new(Member *, class->heads.count);
     for (guint i = 0; i < class->heads.count; i++)
@@ -75,7 +75,7 @@ static gsize count_members(const Queue *queue)
 Queue *queue_copy(Queue *queue, Priority *priority, const QueueEntry *original_entries, QueueEntry *entries)
 {
     queue_sweep(queue);
-    Queue *copy = copy_items(queue, 1);
+    Queue *copy = copy_struct(queue);
     Copying copying = {queue, copy, original_entries, entries};
     queue_allocate(copy, queue->classes->len);
     copy->priority = priority;

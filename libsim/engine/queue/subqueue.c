@@ -19,7 +19,7 @@ Subqueue *subqueue_new(void)
 
 Subqueue *subqueue_new_like(const Subqueue *other)
 {
-    Subqueue *subqueue = copy_items(other, 1);
+    Subqueue *subqueue = copy_struct(other);
     subqueue->count = 0;
     allocate(subqueue, 1U << g_bit_storage(other->count));
     return subqueue;

@@ -64,7 +64,7 @@ Power *power_copy(const Power *power, Layout *layout, NodeCalendar *calendar)
 {
     if (power == NULL)
         return NULL;
-    Power *copy = copy_items(power, 1);
+    Power *copy = copy_struct(power);
     copy->layout = layout;
     copy->calendar = calendar;
     copy->nodes = copy_items(power->nodes, layout->node_count);

@@ -145,7 +145,7 @@ GpusimSimulation *gpusim_simulation_copy(const GpusimSimulation *simulation, GEr
     Journal *journal = journal_copy(simulation->journal);
     if (journal == NULL)
         return make_anew(simulation, NULL, 0, error);
-    GpusimSimulation *copy = copy_items(simulation, 1);
+    GpusimSimulation *copy = copy_struct(simulation);
     copy->journal = journal;
     g_atomic_int_inc(&copy->basis->owners);
     return copy;

@@ -24,7 +24,7 @@ Journal *journal_copy(const Journal *journal)
 {
     if (journal->replay->archive == NULL)
         return NULL;
-    Journal *copy = copy_items(journal, 1);
+    Journal *copy = copy_struct(journal);
     copy->simulation = simulation_copy(journal->simulation);
     copy->replay = simulation_get_replay(copy->simulation);
     copy->log = cow_array_copy(&journal->log);
