@@ -34,6 +34,7 @@ libsim_sources = files(
   'analysis/causes/cause.c',
   'analysis/causes/plateau.c',
   'analysis/causes/clock.c',
+  'analysis/causes/former-nodes.c',
   'analysis/causes/history.c',
   'analysis/causes/idle-nodes.c',
   'analysis/causes/inputs.c',

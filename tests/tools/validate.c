@@ -119,7 +119,7 @@ Test(validate, finds_what_recordings_lack_and_nothing_once_they_have_it)
     static const char *const cases[][2] = {
         {"gpu-limits", "Account=capped GrpTRES=gres/gpu=6"},
         {"reservation-maintenance", "ReservationName=stop1 Nodes=ALL "},
-        {"site-policy", "QOS=qos_gpu MaxJobsPerUser=3"},
+        {"site-policy", "QOS=qos_gpu MaxTRESPerUser=gres/gpu=3"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         assert_contains(run_shell(on_recording(cases[i][0], "slurm.conf")).out,

@@ -85,7 +85,7 @@ static gboolean fit(GpusimCalibration *calibration, ModelSearch *search, const I
         return fail(error, "the fitted lines cannot be replayed: %s", best->error->message);
     gboolean is_close =
         strcmp(calibration->before.verdict, "poor") != 0 && strcmp(calibration->before.verdict, "rough") != 0;
-    double misfit = find_misfit(inquiry->schedule);
+    double misfit = find_misfit(inquiry->schedule, FALSE);
     if (best->entries->len > 0 &&
         (best->is_replayed ? best->cost < (is_close ? WORTH_A_CHANGE : 1) * misfit : !is_close))
         adopt(calibration, search, best);
@@ -136,7 +136,7 @@ static GpusimCalibration *calibrate(ModelSearch *search, const GpusimSchedule *a
     double baffling = find_unexplained_share(inquiry, 0.5);
     if (g_getenv("CAL_DEBUG"))
         g_printerr("baffling %.2f lag %ld usual %ld/%ld misfit %.3f t %.1f\n", baffling, inquiry->real->lag_s,
-                   inquiry->real->usual_lag_s, inquiry->replayed->usual_lag_s, find_misfit(as_it_is),
+                   inquiry->real->usual_lag_s, inquiry->replayed->usual_lag_s, find_misfit(as_it_is, FALSE),
                    (g_get_monotonic_time() - search->options.began) / 1e6);
     if (baffling > MOST_BAFFLING_SHARE && strcmp(calibration->before.verdict, "poor") == 0)
         calibration->summary =
@@ -148,6 +148,9 @@ static GpusimCalibration *calibrate(ModelSearch *search, const GpusimSchedule *a
     else if (!fit(calibration, search, inquiry, error))
         return NULL;
     add_notes(calibration, inquiry->contradictions, "");
+    g_autoptr(GPtrArray) former_nodes = causes_new();
+    find_former_nodes(inquiry, former_nodes);
+    add_notes(calibration, former_nodes, "");
     say_what_is_missing(calibration, inquiry);
     return g_steal_pointer(&calibration);
 }

@@ -12,9 +12,9 @@ enum {
 
 /* The course of the waits alone can be matched for the wrong reasons, so the misfit adds who waited, and
  * when. */
-#define WEIGHT_OF_PERIODS 0.5
-#define WEIGHT_OF_JOBS 0.5
-#define WEIGHT_OF_USERS 0.25
+#define WEIGHT_OF_PERIODS 0.3
+#define WEIGHT_OF_JOBS 0.3
+#define WEIGHT_OF_USERS 0.15
 
 static gboolean is_held_out(guint period)
 {
@@ -34,7 +34,7 @@ typedef struct {
     double of_periods, of_jobs, of_users;
 } Gaps;
 
-static Gaps find_gaps(const GpusimSchedule *schedule, const Course *course)
+static Gaps find_gaps(const GpusimSchedule *schedule, const Course *course, gboolean on_all_weeks)
 {
     const GpusimTrace *trace = schedule->trace;
     g_autofree double *by_user = g_new0(double, names_count(trace->names) + 1);
@@ -44,7 +44,8 @@ static Gaps find_gaps(const GpusimSchedule *schedule, const Course *course)
     for (guint i = 0; i < trace->jobs->len; i++) {
         const Job *job = trace_job(trace, i);
         const Run *run = &schedule->runs[i];
-        if (!run_is_compared(trace, run, job) || is_held_out(course_period_at(course, job->submit)))
+        if (!run_is_compared(trace, run, job) ||
+            (!on_all_weeks && is_held_out(course_period_at(course, job->submit))))
             continue;
         double real_s = (double)MAX(0, job->start - job->eligible);
         double replayed_s = (double)MAX(0, run->start - run->eligible);
@@ -54,7 +55,7 @@ static Gaps find_gaps(const GpusimSchedule *schedule, const Course *course)
         gaps.of_jobs += fabs(log1p(replayed_s / course->floor_s) - log1p(real_s / course->floor_s));
     }
     for (guint i = 0; i < course->count; i++)
-        if (!is_held_out(i))
+        if (on_all_weeks || !is_held_out(i))
             gaps.of_periods += fabs(course->periods[i].replayed_s - course->periods[i].recorded_s) +
                                course->periods[i].lost_s;
     for (Name user = 0; user <= names_count(trace->names); user++)
@@ -62,11 +63,14 @@ static Gaps find_gaps(const GpusimSchedule *schedule, const Course *course)
     return (Gaps){gaps.of_periods / recorded_s, gaps.of_jobs / magnitudes, gaps.of_users / recorded_s};
 }
 
-double find_misfit(const GpusimSchedule *schedule)
+double find_misfit(const GpusimSchedule *schedule, gboolean on_all_weeks)
 {
     g_autofree Course *course = course_of(schedule);
-    Gaps gaps = find_gaps(schedule, course);
-    return fmax(0, error_on(course, FALSE)) + WEIGHT_OF_PERIODS * gaps.of_periods +
+    Gaps gaps = find_gaps(schedule, course, on_all_weeks);
+    for (guint i = 0; i < course->count && !on_all_weeks; i++)
+        if (is_held_out(i)) /* so that a window joins no weeks that lie apart, whose errors might cancel */
+            course->periods[i] = (Period){0};
+    return fmax(0, course_error(course, NULL)) + WEIGHT_OF_PERIODS * gaps.of_periods +
            WEIGHT_OF_JOBS * gaps.of_jobs + WEIGHT_OF_USERS * gaps.of_users;
 }
 

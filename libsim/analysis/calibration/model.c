@@ -13,6 +13,9 @@ enum {
 static const double coarsenesses[BY_NAME] = {0, 2, 1, 5};
 static const double leads[LEAD_OPTIONS] = {1, 0.4, 0, 2};
 
+static const ClockReach clock_options[CLOCK_OPTIONS] = {{0, FALSE},   {1, TRUE},     {0.9, TRUE},
+                                                        {0.9, FALSE}, {0.75, FALSE}, {0.75, TRUE}};
+
 /* A limit with less of the waiting is left out. */
 #define LEAST_SHARE_OF_LIMIT 0.002
 
@@ -80,15 +83,21 @@ Choices *choices_new(const Inquiry *inquiry, gboolean is_slurm)
         .fits_priority = !states_priority(cluster),
         .fits_backfill = is_slurm && !states_backfill(cluster),
         .wait_days = find_wait_days(inquiry->real),
+        .former_nodes = causes_new(),
         .turnaround = causes_new(),
     };
     memset(choices->option_counts, 1, sizeof choices->option_counts);
     if (choices->fits_priority)
         choices->weights = estimate_weights(inquiry);
+    if (choices->fits_priority && !choices->weights.is_by_age)
+        choices->weights_with_users = estimate_weights_with_users(inquiry, &choices->weights);
     find_turnaround(inquiry, choices->turnaround);
     offer_absences(choices);
-    offer_switch(choices, CHOICE_CLOCK, inquiry->clock_rules->len > 0);
-    offer_switch(choices, CHOICE_STOPS, inquiry->stops->len > 0);
+    offer_switch(choices, CHOICE_CLOCK, inquiry->boundaries->len > 0);
+    if (inquiry->boundaries->len > 0)
+        choices->option_counts[CHOICE_CLOCK] = CLOCK_OPTIONS;
+    find_former_nodes(inquiry, choices->former_nodes);
+    offer_switch(choices, CHOICE_FORMER_NODES, choices->former_nodes->len > 0);
     for (guint i = 0; i <= SEPARATE_LIMITS; i++)
         offer_switch(choices, CHOICE_FIRST_LIMIT + i, i < count_limits(inquiry));
     settings_offer(choices);
@@ -100,6 +109,7 @@ void choices_free(Choices *choices)
     for (guint option = 0; option < ABSENCE_OPTIONS; option++)
         for (guint lead = 0; lead < LEAD_OPTIONS; lead++)
             g_ptr_array_unref(choices->absences[option][lead]);
+    g_ptr_array_unref(choices->former_nodes);
     g_ptr_array_unref(choices->turnaround);
     g_free(choices->weights.evidence);
     g_free(choices);
@@ -130,13 +140,18 @@ GPtrArray *model_list_entries(const Choices *choices, const Model *model)
     const Inquiry *inquiry = choices->inquiry;
     GPtrArray *entries = causes_new();
     add_copies(entries, inquiry->contradictions);
+    if (model->options[CHOICE_FORMER_NODES] > 0)
+        add_copies(entries, choices->former_nodes);
     add_limits(choices, model, entries);
     settings_add_entries(choices, model, entries);
     if (model->options[CHOICE_CLOCK] > 0)
-        add_copies(entries, inquiry->clock_rules);
-    if (model->options[CHOICE_STOPS] > 0)
-        add_copies(entries, inquiry->stops);
+        list_clock_rules(inquiry, clock_options[model->options[CHOICE_CLOCK]], entries);
+    guint first_event = entries->len;
+    add_copies(entries, inquiry->stops);
     add_copies(entries, choices->absences[model->options[CHOICE_ABSENCES]][model->options[CHOICE_LEAD]]);
+    for (guint event = MIN(entries->len - first_event, DROPPABLE_EVENTS); event-- > 0;)
+        if (model->dropped_events >> event & 1)
+            g_ptr_array_remove_index(entries, first_event + event);
     return entries;
 }
 
@@ -145,7 +160,7 @@ double model_complexity(const Model *model, const GPtrArray *entries)
 {
     static const Choice tried[] = {CHOICE_FAIR_SHARE, CHOICE_WINDOW, CHOICE_SIZE, CHOICE_DEPTH,
                                    CHOICE_CLASSES};
-    double complexity = 0;
+    double complexity = model->options[CHOICE_USERS] > 0 ? 0.04 : 0;
     for (gsize i = 0; i < G_N_ELEMENTS(tried); i++)
         complexity += model->options[tried[i]] > 0 ? 0.02 : 0;
     for (guint i = 0; i < entries->len; i++)

@@ -7,18 +7,21 @@ enum {
     SEPARATE_LIMITS = 6, /* the largest are each a choice, and the rest are one together */
     ABSENCE_OPTIONS = 5,
     LEAD_OPTIONS = 4,
+    DROPPABLE_EVENTS = 64,
+    CLOCK_OPTIONS = 6,
 };
 
 /* Option 0 of each choice leaves things as the site's files have them. */
 typedef enum {
     CHOICE_ABSENCES,
     CHOICE_CLOCK,
-    CHOICE_STOPS,
+    CHOICE_FORMER_NODES,
     CHOICE_LEAD, /* by which a drain begins before its nodes are empty */
 
     /* These are settings, which an alternative model can override. */
     CHOICE_FAIR_SHARE,
     CHOICE_WINDOW,
+    CHOICE_USERS,
     CHOICE_SIZE,
     CHOICE_HALF_LIFE,
     CHOICE_DEPTH,
@@ -32,6 +35,7 @@ typedef enum {
 
 typedef struct {
     guint8 options[CHOICE_COUNT];
+    guint64 dropped_events; /* a bit for each of the first stops and absences that those options give */
 } Model;
 
 typedef struct {
@@ -40,13 +44,13 @@ typedef struct {
     guint8 option_counts[CHOICE_COUNT];
     gboolean fits_priority, fits_backfill; /* the site's files do not state them */
 
-    Weights weights;
+    Weights weights, weights_with_users;
     double
         wait_days; /* the mean of the jobs that waited, which sets the scale of weights that are only tried */
 
     /* Of GpusimCause. */
     GPtrArray *absences[ABSENCE_OPTIONS][LEAD_OPTIONS];
-    GPtrArray *turnaround;
+    GPtrArray *former_nodes, *turnaround;
 } Choices;
 
 /* `is_slurm` says whether the policy reads SchedulerParameters. */

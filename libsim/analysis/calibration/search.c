@@ -3,25 +3,32 @@
 #include "analysis/calibration/search.h"
 
 #include "analysis/calibration/misfit.h"
+#include "base/words.h"
 #include "config/load.h"
 
 #include <math.h>
 #include <stdio.h>
 
 enum {
-    MOST_ROUNDS = 5
+    MOST_TRIALS = 250,
+    PAIRED_STEPS = 12,
+    LOOK_AHEAD = CHOICE_COUNT, /* there are at least so many steps */
 };
 
 /* A change is kept if it lowers the cost by this share. */
-#define LEAST_GAIN 0.01
+#define LEAST_GAIN 0.02
+/* One that raises it to no more than so many times is tried together with others. */
+#define HARMLESS 1.25
 /* A replay that is this near the record cannot be bettered in any way that matters. */
 #define NEGLIGIBLE_MISFIT 0.01
+#define NEARLY_EXACT 0.1
 /* What is left of the budget for the last steps and for writing. */
 #define SHARE_KEPT 0.02
 
 typedef struct {
     Choice choice;
     guint8 option;
+    double cost; /* of the model that it leads to */
 } Step;
 
 static double share_spent(const ModelSearch *search)
@@ -59,7 +66,8 @@ static void replay_trial(gpointer data, gpointer search_data)
         return;
     trial->is_replayed = TRUE;
     trial->match = find_match(schedule);
-    trial->misfit = find_misfit(schedule);
+    trial->misfit = find_misfit(schedule, FALSE);
+    trial->whole_misfit = find_misfit(schedule, TRUE);
     trial->cost = trial->misfit * (1 + model_complexity(&trial->model, trial->entries));
 }
 
@@ -80,8 +88,8 @@ static Trial *find_trial(ModelSearch *search, const Model *model)
         search->visited = g_ptr_array_new();
     }
     Trial *trial = g_new(Trial, 1);
-    *trial =
-        (Trial){*model, model_list_entries(search->choices, model), .misfit = INFINITY, .cost = INFINITY};
+    *trial = (Trial){*model, model_list_entries(search->choices, model), .misfit = INFINITY,
+                     .whole_misfit = INFINITY, .cost = INFINITY};
     trial->lines = g_new0(char *, trial->entries->len + 1);
     for (guint i = 0; i < trial->entries->len; i++)
         trial->lines[i] = g_strdup(((GpusimCause *)trial->entries->pdata[i])->change);
@@ -107,23 +115,23 @@ static void replay_all(ModelSearch *search, const GPtrArray *batch)
     g_thread_pool_free(pool, FALSE, TRUE);
 }
 
-/* Returns the trial of a model. If that must be replayed, so are those after the next steps from `from`. */
-static Trial *visit(ModelSearch *search, const Model *model, const Model *from, const GArray *steps,
-                    guint next)
+/* Returns the trial of a model. If that must be replayed, so are the first of `later`, which may be NULL. */
+static Trial *visit(ModelSearch *search, const Model *model, const Model *later, guint later_count)
 {
     Trial *trial = find_trial(search, model);
     if (is_due(trial) && !is_over(search)) {
         g_autoptr(GPtrArray) batch = g_ptr_array_new();
         g_ptr_array_add(batch, trial);
-        for (guint i = 0; steps != NULL && i < steps->len && batch->len < search->options.threads; i++) {
-            Step step = g_array_index(steps, Step, (next + i) % steps->len);
-            Model other = *from;
-            other.options[step.choice] = step.option;
-            Trial *ahead = find_trial(search, &other);
+        for (guint i = 0; i < later_count && batch->len < search->options.threads; i++) {
+            Trial *ahead = find_trial(search, &later[i]);
             if (is_due(ahead) && !g_ptr_array_find(batch, ahead, NULL))
                 g_ptr_array_add(batch, ahead);
         }
         replay_all(search, batch);
+        if (search->options.progress != NULL)
+            search->options.progress(
+                fmin(1, fmax(share_spent(search), search->visited->len / (double)MOST_TRIALS)),
+                search->options.progress_data);
     }
     search->budget_hit |= is_due(trial);
     if (trial->is_replayed && !g_ptr_array_find(search->visited, trial, NULL))
@@ -133,7 +141,7 @@ static Trial *visit(ModelSearch *search, const Model *model, const Model *from, 
 
 Trial *model_search_try(ModelSearch *search, const Model *model)
 {
-    return visit(search, model, model, NULL, 0);
+    return visit(search, model, NULL, 0);
 }
 
 /* Each choice's likeliest option comes before any choice's second, for when the budget is short. Doing
@@ -144,43 +152,112 @@ static GArray *list_steps(const Choices *choices)
     for (guint option = 1; option < G_MAXUINT8; option++)
         for (Choice choice = 0; choice < CHOICE_COUNT; choice++)
             if (option < choices->option_counts[choice])
-                g_array_append_vals(steps, &(Step){choice, (guint8)option}, 1);
+                g_array_append_vals(steps, &(Step){choice, .option = (guint8)option}, 1);
     for (Choice choice = 0; choice < CHOICE_COUNT; choice++)
-        g_array_append_vals(steps, &(Step){choice, 0}, 1);
+        g_array_append_vals(steps, &(Step){.choice = choice}, 1);
     return steps;
+}
+
+static Model after_step(Model model, const Step *step)
+{
+    model.options[step->choice] = step->option;
+    return model;
+}
+
+/* Goes through an array of Model, and returns the place of the first that is better than `*best`, which it
+ * then becomes; or the array's length. */
+static guint find_better(ModelSearch *search, const GArray *models, Trial **best)
+{
+    const Model *all = (const Model *)models->data;
+    for (guint i = 0; i < models->len && !search->budget_hit && search->visited->len < MOST_TRIALS; i++) {
+        Trial *trial = visit(search, &all[i], &all[i + 1], models->len - i - 1);
+        if (g_getenv("CAL_DEBUG") && trial != *best)
+            fprintf(stderr, "%.1fs m%u/%u cost %.3f (best %.3f) err %.3f ch %.3f ho %.3f mean %.0f n=%u %s\n",
+                    (g_get_monotonic_time() - search->options.began) / 1e6, i, models->len, trial->cost,
+                    (*best)->cost, trial->match.error, trial->match.chosen_error, trial->match.held_out_error,
+                    trial->match.mean_wait_s, trial->entries->len, trial->error ? trial->error->message : "");
+        if (trial->cost < (1 - LEAST_GAIN) * (*best)->cost) {
+            *best = trial;
+            trial->model = all[i];
+            return i;
+        }
+    }
+    return models->len;
+}
+
+/* Tries each step once, from `*next` on, until one helps. */
+static gboolean take_one_step(ModelSearch *search, const GArray *steps, guint *next, Trial **best)
+{
+    g_autoptr(GArray) models = g_array_new(FALSE, FALSE, sizeof(Model));
+    for (guint i = 0; i < steps->len; i++)
+        g_array_append_vals(
+            models,
+            (Model[]){after_step((*best)->model, &g_array_index(steps, Step, (*next + i) % steps->len))}, 1);
+    guint taken = find_better(search, models, best);
+    *next += taken + 1;
+    return taken < models->len;
+}
+
+static int compare_steps(gconstpointer a, gconstpointer b)
+{
+    return COMPARE(((const Step *)a)->cost, ((const Step *)b)->cost);
+}
+
+/* Two parts may help together although neither does alone, as when one adds waiting and the other moves it.
+ */
+static gboolean take_two_steps(ModelSearch *search, const GArray *steps, Trial **best)
+{
+    g_autoptr(GArray) harmless = g_array_new(FALSE, FALSE, sizeof(Step));
+    for (guint i = 0; i < steps->len && !search->budget_hit && search->visited->len < MOST_TRIALS; i++) {
+        Step step = g_array_index(steps, Step, i);
+        const Trial *trial = find_trial(search, (Model[]){after_step((*best)->model, &step)});
+        step.cost = trial->cost;
+        if (trial->misfit != (*best)->misfit && trial->cost < HARMLESS * (*best)->cost)
+            g_array_append_val(harmless, step);
+    }
+    g_array_sort(harmless, compare_steps);
+    g_autoptr(GArray) models = g_array_new(FALSE, FALSE, sizeof(Model));
+    for (const Step *first = (Step *)harmless->data, *second = first;
+         second < first + MIN(harmless->len, PAIRED_STEPS); second++)
+        for (const Step *other = first; other < second; other++)
+            if (other->choice != second->choice)
+                g_array_append_vals(models, (Model[]){after_step(after_step((*best)->model, other), second)},
+                                    1);
+    return find_better(search, models, best) < models->len;
+}
+
+/* The record supplies events on all weeks, so they are judged on all. In a rougher replay, what one event
+ * changes is lost in the noise. */
+static Trial *drop_needless_events(ModelSearch *search, Trial *best)
+{
+    double needed = best->whole_misfit * (1 + LEAST_GAIN) + NEGLIGIBLE_MISFIT / 10;
+    for (guint event = DROPPABLE_EVENTS;
+         event-- > 0 && best->whole_misfit < NEARLY_EXACT && !search->budget_hit;) {
+        Model model = best->model;
+        model.dropped_events |= G_GUINT64_CONSTANT(1) << event;
+        Trial *trial = model_search_try(search, &model);
+        if (trial->whole_misfit <= needed && trial != best) {
+            best = trial;
+            best->model = model;
+            needed = MIN(needed, best->whole_misfit * (1 + LEAST_GAIN) + NEGLIGIBLE_MISFIT / 10);
+        }
+    }
+    return best;
 }
 
 Trial *model_search_run(ModelSearch *search)
 {
     g_autoptr(GArray) steps = list_steps(search->choices);
-    Model model = search->choices->first_guess;
-    Trial *best = visit(search, &model, &model, steps, 0);
-    for (guint done = 0, in_vain = 0; in_vain < steps->len && done < MOST_ROUNDS * steps->len;
-         done++, in_vain++) {
-        if (search->budget_hit || best->misfit < NEGLIGIBLE_MISFIT)
-            break;
-        Step step = g_array_index(steps, Step, done % steps->len);
-        Model changed = model;
-        changed.options[step.choice] = step.option;
-        Trial *trial = visit(search, &changed, &model, steps, done + 1);
-        if (g_getenv("CAL_DEBUG") && trial != best)
-            fprintf(stderr, "%.1fs c%d=%d cost %.3f (best %.3f) err %.3f ch %.3f ho %.3f mean %.0f n=%u %s\n",
-                    (g_get_monotonic_time() - search->options.began) / 1e6, step.choice, step.option,
-                    trial->cost, best->cost, trial->match.error, trial->match.chosen_error,
-                    trial->match.held_out_error, trial->match.mean_wait_s, trial->entries->len,
-                    trial->error ? trial->error->message : "");
-        if (trial->cost < (1 - LEAST_GAIN) * best->cost) {
-            best = trial;
-            model = changed;
-            in_vain = 0;
-        }
-        if (search->options.progress != NULL)
-            search->options.progress(
-                fmin(1, fmax(share_spent(search), (double)done / (MOST_ROUNDS * steps->len))),
-                search->options.progress_data);
-    }
-    best->model = model;
-    return best;
+    const Model *guess = &search->choices->first_guess;
+    Model later[LOOK_AHEAD];
+    for (guint i = 0; i < LOOK_AHEAD; i++)
+        later[i] = after_step(*guess, &g_array_index(steps, Step, i));
+    Trial *best = visit(search, guess, later, LOOK_AHEAD);
+    guint next = 0;
+    while (best->misfit >= NEGLIGIBLE_MISFIT &&
+           (take_one_step(search, steps, &next, &best) || take_two_steps(search, steps, &best)))
+        continue;
+    return drop_needless_events(search, best);
 }
 
 void model_search_clear(ModelSearch *search)

@@ -13,8 +13,8 @@ typedef struct {
     gboolean is_replayed; /* FALSE too if the budget ran out first */
     GError *error;
     GpusimMatch match;
-    double misfit;
-    double cost; /* the misfit, raised for the model's complexity */
+    double misfit, whole_misfit; /* on the chosen weeks, and on all */
+    double cost;                 /* the misfit, raised for the model's complexity */
 } Trial;
 
 typedef struct {

@@ -7,7 +7,7 @@
 
 enum {
     POINTS_PER_DAY = 10000,
-    MOST_JOB_FACTOR = 10000
+    MOST_PRIORITY = 100
 };
 
 /* Times the weight that the regression gave. */
@@ -44,6 +44,7 @@ void settings_offer(Choices *choices)
         guess[CHOICE_MAX_AGE] = (guint8)choices->weights.max_age;
         guess[CHOICE_CLASSES] = has_class_weights(choices);
         counts[CHOICE_CLASSES] += guess[CHOICE_CLASSES];
+        counts[CHOICE_USERS] += choices->weights_with_users.class_count > choices->weights.class_count;
     }
     if (choices->fits_priority)
         counts[CHOICE_SIZE] = G_N_ELEMENTS(size_scales);
@@ -63,35 +64,49 @@ static double points_of(double days)
     return round(points / unit) * unit;
 }
 
-/* Slurm divides a class's priority by the highest, so the weight is what the highest is worth. */
-static void append_classes(GString *lines, const Choices *choices, gboolean of_partitions)
+/* How each kind of class gets a priority. Users who are not named get that of the root. */
+static const struct {
+    Party party;
+    const char *weight, *entity, *key, *others;
+} class_words[] = {
+    {PARTY_QOS, "PriorityWeightQOS", "QOS", "Priority", NULL},
+    {PARTY_PARTITION, "PriorityWeightPartition", "PartitionName", "PriorityJobFactor", NULL},
+    {PARTY_USER, "PriorityWeightAssoc", "User", "Priority", "Account=root"},
+};
+
+/* Slurm divides a class's priority by the highest, so the weight is what the highest is worth. Returns
+ * whether there are such classes. */
+static gboolean append_classes(GString *lines, const Choices *choices, const Weights *weights, gsize row)
 {
-    const Weights *weights = &choices->weights;
-    const GpusimSchedule *schedule = choices->inquiry->schedule;
-    double lowest = INFINITY;
-    double highest = -INFINITY;
-    for (const JobClass *class = weights->classes; class < weights->classes + weights->class_count; class ++)
-        if (class->is_partition == of_partitions) {
-            lowest = fmin(lowest, class->days);
-            highest = fmax(highest, class->days);
+    const JobClass *end = weights->classes + weights->class_count;
+    double lowest = class_words[row].others != NULL ? 0 : INFINITY;
+    double highest = -lowest;
+    for (const JobClass *jobs = weights->classes; jobs < end; jobs++)
+        if (jobs->party == class_words[row].party) {
+            lowest = fmin(lowest, jobs->days);
+            highest = fmax(highest, jobs->days);
         }
     if (highest <= lowest)
-        return;
-    g_string_append_printf(lines, "; PriorityWeight%s=%.0f", of_partitions ? "Partition" : "QOS",
-                           points_of(highest - lowest));
-    for (const JobClass *class = weights->classes; class < weights->classes + weights->class_count; class ++)
-        if (class->is_partition == of_partitions)
-            g_string_append_printf(lines,
-                                   of_partitions ? "; PartitionName=\"%s\" PriorityJobFactor=%.0f"
-                                                 : "; QOS=\"%s\" Priority=%.0f",
-                                   of_partitions ? schedule->cluster->partitions[class->number].name
-                                                 : trace_text(schedule->trace, class->number),
-                                   MOST_JOB_FACTOR * (class->days - lowest) / (highest - lowest));
+        return FALSE;
+    double scale = MOST_PRIORITY / (highest - lowest);
+    g_string_append_printf(lines, "; %s=%.0f", class_words[row].weight, points_of(highest - lowest));
+    if (class_words[row].others != NULL)
+        g_string_append_printf(lines, "; %s %s=%.0f", class_words[row].others, class_words[row].key,
+                               -lowest * scale + 0.0);
+    for (const JobClass *jobs = weights->classes; jobs < end; jobs++)
+        if (jobs->party == class_words[row].party) {
+            g_autofree char *name =
+                quote_name(party_name(choices->inquiry->schedule, jobs->party, jobs->number));
+            g_string_append_printf(lines, "; %s=%s %s=%.0f", class_words[row].entity, name,
+                                   class_words[row].key, (jobs->days - lowest) * scale);
+        }
+    return TRUE;
 }
 
 static gboolean is_multifactor(const Model *model)
 {
-    return model->options[CHOICE_FAIR_SHARE] + model->options[CHOICE_SIZE] + model->options[CHOICE_CLASSES] >
+    return model->options[CHOICE_FAIR_SHARE] + model->options[CHOICE_SIZE] + model->options[CHOICE_CLASSES] +
+               model->options[CHOICE_USERS] >
            0;
 }
 
@@ -101,8 +116,9 @@ static char *format_priority(const Choices *choices, const Model *model, gboolea
     if (!is_multifactor(model))
         return g_strdup("PriorityType=priority/basic");
     const GpusimCluster *cluster = choices->inquiry->schedule->cluster;
-    double estimate =
-        choices->weights.fair_share_days > 0 ? choices->weights.fair_share_days : 3 * choices->wait_days;
+    const Weights *weights =
+        model->options[CHOICE_USERS] > 0 ? &choices->weights_with_users : &choices->weights;
+    double estimate = weights->fair_share_days > 0 ? weights->fair_share_days : 3 * choices->wait_days;
     double fair_share_days = estimate * fair_share_scales[model->options[CHOICE_FAIR_SHARE]];
     double size_days = choices->wait_days * size_scales[model->options[CHOICE_SIZE]];
     gint64 max_age_s = max_ages_s[model->options[CHOICE_MAX_AGE]];
@@ -122,11 +138,11 @@ static char *format_priority(const Choices *choices, const Model *model, gboolea
     if (size_days != 0 || in_full)
         g_string_append_printf(lines, "; PriorityWeightJobSize=%.0f; PriorityFavorSmall=%s",
                                points_of(size_days), size_days < 0 ? "YES" : "NO");
-    if (model->options[CHOICE_CLASSES] > 0) {
-        append_classes(lines, choices, FALSE);
-        append_classes(lines, choices, TRUE);
-    } else if (in_full && choices->option_counts[CHOICE_CLASSES] > 1) {
-        g_string_append(lines, "; PriorityWeightQOS=0; PriorityWeightPartition=0");
+    for (gsize row = 0; row < G_N_ELEMENTS(class_words); row++) {
+        Choice choice = class_words[row].party == PARTY_USER ? CHOICE_USERS : CHOICE_CLASSES;
+        if ((model->options[choice] == 0 || !append_classes(lines, choices, weights, row)) && in_full &&
+            choices->option_counts[choice] > 1)
+            g_string_append_printf(lines, "; %s=0", class_words[row].weight);
     }
     return g_string_free(lines, FALSE);
 }

@@ -27,6 +27,9 @@ enum {
     MOST_PRIORITIES = 6000,
     MOST_ITERATIONS = 60,
     FEWEST_PAIRS_OF_A_CLASS = 20,
+    MOST_QOS = 5,
+    MOST_PARTITIONS = 3,
+    MOST_USERS = MOST_CLASSES - MOST_QOS - MOST_PARTITIONS,
 };
 
 #define LEAST_OUT_OF_TURN 0.03
@@ -42,38 +45,35 @@ typedef struct {
     gsl_vector *numbers; /* one for each row: its priority, or room to work in */
 } Regression;
 
-static gboolean is_in_class(const Stay *stay, const JobClass *class)
+static gboolean is_in_class(const Stay *stay, const JobClass *jobs)
 {
-    return (class->is_partition ? stay->partition : stay->job->qos) == class->number;
+    return stay_party(stay, jobs->party) == jobs->number;
 }
 
-static void consider_class(Weights *weights, const GArray *pairs, JobClass class)
+/* Adds the parties of one kind that wait most, if their jobs meet others often enough. */
+static void add_classes(Weights *weights, const Inquiry *inquiry, const GArray *pairs, Party party,
+                        guint most)
 {
-    for (guint i = 0; i < weights->class_count; i++)
-        if (weights->classes[i].is_partition == class.is_partition &&
-            weights->classes[i].number == class.number)
-            return;
-    guint differing = 0;
-    for (guint i = 0; i < pairs->len; i++)
-        differing += is_in_class(g_array_index(pairs, Pair, i).started, &class) !=
-                     is_in_class(g_array_index(pairs, Pair, i).passed, &class);
-    if (differing >= FEWEST_PAIRS_OF_A_CLASS && weights->class_count < MOST_CLASSES)
-        weights->classes[weights->class_count++] = class;
-}
-
-/* The classes that meet others often enough. A sample of the pairs shows those. */
-static void find_classes(Weights *weights, const GArray *pairs)
-{
-    for (guint i = 0; i < pairs->len; i += 1 + pairs->len / 200) {
-        const Pair *pair = &g_array_index(pairs, Pair, i);
-        for (const Stay *const *stay = (const Stay *[]){pair->started, pair->passed, NULL}; *stay != NULL;
-             stay++) {
-            if (pair->started->job->qos != pair->passed->job->qos && (*stay)->job->qos != 0)
-                consider_class(weights, pairs, (JobClass){.number = (*stay)->job->qos});
-            if (pair->started->partition != pair->passed->partition)
-                consider_class(weights, pairs, (JobClass){TRUE, .number = (*stay)->partition});
+    const History *history = inquiry->real;
+    guint count =
+        MAX(names_count(inquiry->schedule->trace->names) + 1, inquiry->schedule->cluster->partition_count);
+    g_autofree double *waited_s = g_new0(double, count);
+    g_autofree guint *meetings = g_new0(guint, count);
+    for (const Stay *stay = history->stays; stay < history->stays + history->count; stay++)
+        waited_s[stay_party(stay, party)] += (double)(stay->start - stay->ready);
+    for (const Pair *pair = (Pair *)pairs->data; pair < (Pair *)pairs->data + pairs->len; pair++)
+        if (stay_party(pair->started, party) != stay_party(pair->passed, party)) {
+            meetings[stay_party(pair->started, party)]++;
+            meetings[stay_party(pair->passed, party)]++;
         }
-    }
+    for (guint32 number = 0; number < count; number++)
+        if (meetings[number] < FEWEST_PAIRS_OF_A_CLASS ||
+            !can_be_named(party_name(inquiry->schedule, party, number)))
+            waited_s[number] = 0;
+    for (guint32 longest = 0;
+         most-- > 0 && waited_s[longest = (guint32)gsl_stats_max_index(waited_s, 1, count)] > 0;
+         waited_s[longest] = 0)
+        weights->classes[weights->class_count++] = (JobClass){party, .number = longest};
 }
 
 static void fill_rows(const Regression *regression, const double *factors, gint64 max_age_s)
@@ -85,8 +85,8 @@ static void fill_rows(const Regression *regression, const double *factors, gint6
         double sign = regression->has_pairs && i % 2 == 1 ? -1 : 1;
         row[AGE] += sign * (double)MIN(job.time - job.stay->eligible, max_age_s) / DAY_S;
         row[FAIR_SHARE] += sign * factors[i];
-        for (guint class = 0; class < regression->weights->class_count; class ++)
-            row[FIRST_CLASS + class] += sign * is_in_class(job.stay, &regression->weights->classes[class]);
+        for (guint place = 0; place < regression->weights->class_count; place++)
+            row[FIRST_CLASS + place] += sign * is_in_class(job.stay, &regression->weights->classes[place]);
         if (!regression->has_pairs)
             row[regression->rows->size2 - 1] = 1;
     }
@@ -176,8 +176,12 @@ static double regress(Weights *weights, const History *history, GArray *question
         gsl_vector_set(regression.numbers, i, g_array_index(questions, UserAt, i).stay->job->priority);
     double best = -INFINITY;
     for (guint half_life = 0; half_life < HALF_LIFE_COUNT; half_life++) {
+        if (weights->keeps_times && half_life != weights->half_life)
+            continue;
         g_autofree double *factors = find_fair_share_factors(history, questions, half_lives_s[half_life]);
         for (guint max_age = 0; max_age < MAX_AGE_COUNT; max_age++) {
+            if (weights->keeps_times && max_age != weights->max_age)
+                continue;
             fill_rows(&regression, factors, max_ages_s[max_age]);
             double explained = (has_pairs ? fit_pairs : fit_priorities)(&regression, betas);
             if (explained > best + 0.005) { /* so the defaults stay if nothing speaks against them */
@@ -211,6 +215,16 @@ static gboolean regress_priorities(Weights *weights, const Inquiry *inquiry)
     return explained >= LEAST_R_SQUARED;
 }
 
+static void regress_pairs(Weights *weights, const Inquiry *inquiry, const GArray *pairs)
+{
+    GArray *questions = g_array_new(FALSE, FALSE, sizeof(UserAt));
+    for (const Pair *pair = (Pair *)pairs->data; pair < (Pair *)pairs->data + pairs->len; pair++)
+        g_array_append_vals(
+            questions,
+            (UserAt[]){{pair->started, pair->started->start}, {pair->passed, pair->started->start}}, 2);
+    regress(weights, inquiry->real, questions, TRUE);
+}
+
 Weights estimate_weights(const Inquiry *inquiry)
 {
     g_autoptr(GArray) pairs = sample_pairs(inquiry->real);
@@ -218,18 +232,25 @@ Weights estimate_weights(const Inquiry *inquiry)
     Weights weights = {.is_by_age = pairs->len < FEWEST_PAIRS || out_of_turn < LEAST_OUT_OF_TURN,
                        .share = inquiry_share(inquiry, waiting_after_passed_s(pairs))};
     if (!weights.is_by_age) {
-        find_classes(&weights, pairs);
+        add_classes(&weights, inquiry, pairs, PARTY_QOS, MOST_QOS);
+        add_classes(&weights, inquiry, pairs, PARTY_PARTITION, MOST_PARTITIONS);
         if (regress_priorities(&weights, inquiry))
             return weights;
-        GArray *questions = g_array_new(FALSE, FALSE, sizeof(UserAt));
-        for (const Pair *pair = (Pair *)pairs->data; pair < (Pair *)pairs->data + pairs->len; pair++)
-            g_array_append_vals(
-                questions,
-                (UserAt[]){{pair->started, pair->started->start}, {pair->passed, pair->started->start}}, 2);
-        regress(&weights, inquiry->real, questions, TRUE);
+        regress_pairs(&weights, inquiry, pairs);
     }
     weights.evidence = g_strdup_printf(
         "Where either of two waiting jobs would have fitted, the later one went first in %.0f%% of %u cases.",
         100 * out_of_turn, pairs->len);
+    return weights;
+}
+
+Weights estimate_weights_with_users(const Inquiry *inquiry, const Weights *without)
+{
+    g_autoptr(GArray) pairs = sample_pairs(inquiry->real);
+    Weights weights = *without;
+    weights.evidence = NULL;
+    weights.keeps_times = TRUE;
+    add_classes(&weights, inquiry, pairs, PARTY_USER, MOST_USERS);
+    regress_pairs(&weights, inquiry, pairs);
     return weights;
 }

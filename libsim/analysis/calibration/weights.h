@@ -2,9 +2,10 @@
 #pragma once
 
 #include "analysis/causes/inquiry.h"
+#include "analysis/causes/scopes.h"
 
 enum {
-    MOST_CLASSES = 8,
+    MOST_CLASSES = 18,
     HALF_LIFE_COUNT = 4,
     MAX_AGE_COUNT = 3,
 };
@@ -12,10 +13,10 @@ enum {
 /* The values that are tried. Slurm's default comes first. */
 extern const gint64 half_lives_s[HALF_LIFE_COUNT], max_ages_s[MAX_AGE_COUNT];
 
-/* The jobs of one QOS or one partition. */
+/* The jobs of one QOS, partition or user. */
 typedef struct {
-    gboolean is_partition;
-    guint number; /* the QOS's Name, or the partition's index */
+    Party party;
+    guint32 number; /* as from stay_party() */
     double days;
 } JobClass;
 
@@ -24,6 +25,7 @@ typedef struct {
     gboolean is_by_age; /* the record shows no order but that of submission, and all else here is 0 */
     double fair_share_days;
     guint half_life, max_age; /* places in the tables above */
+    gboolean keeps_times;     /* those two are given, and not fitted */
     JobClass classes[MOST_CLASSES];
     guint class_count;
     char *evidence; /* the caller frees it */
@@ -31,3 +33,7 @@ typedef struct {
 } Weights;
 
 Weights estimate_weights(const Inquiry *inquiry);
+
+/* The same with a priority of their own for the users who wait most. A site gives users unlike shares, and
+ * counts usage that the trace does not show. */
+Weights estimate_weights_with_users(const Inquiry *inquiry, const Weights *without);

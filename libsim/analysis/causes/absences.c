@@ -30,9 +30,7 @@ static GArray *gather_sightings(const History *history, const Pool *pool, const 
 static GArray *find_levels(const History *history, guint pool, const GArray *sightings, double cost)
 {
     return find_plateaus(history, sightings,
-                         (PlateauRules){cost, .miss_cost = g_ascii_strtod(g_getenv("MISS") ?: "0.1", NULL),
-                                        .breach_cost = g_ascii_strtod(g_getenv("BREACH") ?: "3", NULL),
-                                        .slack = g_ascii_strtod(g_getenv("SLACK") ?: "0.15", NULL),
+                         (PlateauRules){cost, .miss_cost = 0.1, .breach_cost = 3, .slack = 0.15,
                                         .known_level = history->pools[pool].node_count});
 }
 
@@ -45,8 +43,7 @@ static double find_least_votes(const Inquiry *inquiry, guint pool)
     gboolean has_absences = inquiry->schedule->cluster->outages->len > 0;
     for (guint i = 0; i < by_chance->len && !has_absences; i++)
         votes = MAX(votes, MARGIN_OVER_CHANCE * g_array_index(by_chance, Plateau, i).votes);
-    if (g_getenv("CAL_DEBUG"))
-        g_printerr("null votes %.1f (%u)\n", votes, by_chance->len);
+
     return MIN(votes, 4 * FEWEST_VOTES);
 }
 

@@ -97,6 +97,11 @@ Bitset *find_closed_nodes(const GpusimCluster *cluster, gint64 time)
     return closed;
 }
 
+char *quote_name(const char *name)
+{
+    return strpbrk(name, " \t#") != NULL ? g_strconcat("\"", name, "\"", NULL) : g_strdup(name);
+}
+
 char *format_time(const GpusimTrace *trace, gint64 time)
 {
     g_autoptr(GDateTime) date = trace->has_dates ? g_date_time_new_from_unix_utc(time) : NULL;

@@ -27,6 +27,7 @@ double inquiry_share(const Inquiry *inquiry, double waited_s);
 Bitset *find_closed_nodes(const GpusimCluster *cluster, gint64 time);
 
 /* The caller frees each of these. */
+char *quote_name(const char *name); /* if a line of configuration needs that */
 char *format_time(const GpusimTrace *trace, gint64 time);
 char *format_nodes(const GpusimCluster *cluster, const Bitset *nodes); /* ALL, or a host list */
 char *format_drain(const GpusimSchedule *schedule, const Bitset *nodes, gint64 from, gint64 until);

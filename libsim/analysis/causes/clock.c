@@ -36,6 +36,14 @@ static const struct {
 };
 
 typedef struct {
+    guint pattern;
+    guint minute, minutes; /* of the day, and for how long */
+    TimeRange dates;
+    double depth; /* what spans it, as a share of what is usual */
+    double waited_s;
+} Boundary;
+
+typedef struct {
     Inquiry *inquiry;
     double real[WEEK_MINUTES], replayed[WEEK_MINUTES]; /* the nodes whose jobs' limits span each minute */
     gboolean is_taken[WEEK_MINUTES];                   /* by a rule that was found, or near one */
@@ -146,22 +154,43 @@ static TimeRange find_dates(const Week *week, guint days, guint minute)
                        best.to < real->period.to - OPEN_END_S ? best.to : GPUSIM_NO_TIME};
 }
 
-static char *format_rule(const Inquiry *inquiry, guint pattern, guint minute, guint minutes, TimeRange dates)
+static char *format_rule(const Inquiry *inquiry, const Boundary *boundary, guint number, ClockReach reach)
 {
     const GpusimTrace *trace = inquiry->schedule->trace;
+    TimeRange dates = reach.has_dates ? boundary->dates : (TimeRange){GPUSIM_NO_TIME, GPUSIM_NO_TIME};
     gint64 first = (dates.from != GPUSIM_NO_TIME ? dates.from : replay_start(trace)) / DAY_S * DAY_S +
-                   (gint64)minute * MINUTE_S;
-    while ((patterns[pattern].days >> minute_of_week(first) / DAY_MINUTES & 1) == 0)
+                   (gint64)boundary->minute * MINUTE_S;
+    while ((patterns[boundary->pattern].days >> minute_of_week(first) / DAY_MINUTES & 1) == 0)
         first += DAY_S;
     g_autofree char *start = format_time(trace, first);
     g_autofree char *until = dates.to != GPUSIM_NO_TIME ? format_time(trace, dates.to) : NULL;
-    return g_strdup_printf("ReservationName=clock%u Nodes=ALL StartTime=%s Duration=%u Flags=%s%s%s",
-                           inquiry->clock_rules->len + 1, start, minutes, patterns[pattern].flag,
+    g_autofree char *nodes =
+        reach.share_of_nodes < 1
+            ? g_strdup_printf("NodeCnt=%.0f",
+                              MAX(1, reach.share_of_nodes * inquiry->schedule->cluster->node_count))
+            : g_strdup("Nodes=ALL");
+    return g_strdup_printf("ReservationName=clock%u %s StartTime=%s Duration=%u Flags=%s%s%s", number, nodes,
+                           start, boundary->minutes, patterns[boundary->pattern].flag,
                            until != NULL ? " RepeatUntil=" : "", until != NULL ? until : "");
 }
 
+void list_clock_rules(const Inquiry *inquiry, ClockReach reach, GPtrArray *causes)
+{
+    for (guint i = 0; i < inquiry->boundaries->len; i++) {
+        const Boundary *boundary = &g_array_index(inquiry->boundaries, Boundary, i);
+        GpusimCause *cause =
+            causes_add(causes, "clock",
+                       g_strdup_printf("Few jobs' time limits span %02u:%02u UTC %s: %.0f%% of what is "
+                                       "usual. Jobs seem to be kept clear of that time.",
+                                       boundary->minute / 60, boundary->minute % 60,
+                                       patterns[boundary->pattern].words, 100 * boundary->depth),
+                       format_rule(inquiry, boundary, i + 1, reach), "scontrol show reservation");
+        cause->share = inquiry_share(inquiry, boundary->waited_s);
+    }
+}
+
 /* The rule lasts for as long as next to nothing spans the minutes. */
-static void add_rule(Week *week, guint pattern, guint minute)
+static void add_boundary(Week *week, guint pattern, guint minute)
 {
     Inquiry *inquiry = week->inquiry;
     guint days = patterns[pattern].days;
@@ -173,19 +202,18 @@ static void add_rule(Week *week, guint pattern, guint minute)
     memset(week->wakes, 0, sizeof week->wakes);
     mark(week->wakes, days, minute + minutes - 1, WAKE_MINUTES);
 
-    GpusimCause *cause =
-        causes_add(inquiry->clock_rules, "clock",
-                   g_strdup_printf("Few jobs' time limits span %02u:%02u UTC %s: %.0f%% of what is usual. "
-                                   "Jobs seem to be kept clear of that time.",
-                                   minute / 60, minute % 60, patterns[pattern].words,
-                                   100 * find_depth(week->real, days, minute)),
-                   format_rule(inquiry, pattern, minute, minutes, find_dates(week, days, minute)),
-                   "scontrol show reservation");
-    cause->share = inquiry_share(inquiry, explain_starts(week));
+    Boundary boundary = {pattern,
+                         minute,
+                         minutes,
+                         find_dates(week, days, minute),
+                         find_depth(week->real, days, minute),
+                         explain_starts(week)};
+    g_array_append_val(inquiry->boundaries, boundary);
 }
 
 void find_clock_rules(Inquiry *inquiry)
 {
+    inquiry->boundaries = g_array_new(FALSE, FALSE, sizeof(Boundary));
     gint64 weeks = (inquiry->real->period.to - inquiry->real->period.from) / (7 * DAY_S);
     if (weeks == 0 || !inquiry->schedule->trace->has_limits)
         return;
@@ -196,5 +224,5 @@ void find_clock_rules(Inquiry *inquiry)
     for (guint i = 0; i < G_N_ELEMENTS(patterns); i++)
         for (int minute; weeks * __builtin_popcount(patterns[i].days) >= FEWEST_OCCURRENCES &&
                          (minute = find_boundary(week, patterns[i].days)) >= 0;)
-            add_rule(week, i, (guint)minute);
+            add_boundary(week, i, (guint)minute);
 }

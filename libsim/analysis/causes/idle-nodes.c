@@ -6,7 +6,10 @@
 enum {
     /* Each witness costs a look at every node, so a large cluster makes do with a sample. */
     NODE_LOOKS = 50000000,
+    /* A longer history has more chances to mislead, so it needs more witnesses. */
     FEWEST_WITNESSES = 2,
+    JOBS_PER_WITNESS = 400,
+    ENOUGH_WITNESSES = 10,
 };
 
 #define MARGIN_OVER_CHANCE 1.5
@@ -110,7 +113,8 @@ static GArray *find_suspects(const Inquiry *inquiry, const History *history)
     for (guint node = 0; node < node_count; node++) {
         const GArray *own = lulls->pdata[node];
         for (guint i = 0; i < own->len; i++)
-            if (g_array_index(own, Lull, i).witnesses >= FEWEST_WITNESSES &&
+            if (g_array_index(own, Lull, i).witnesses >=
+                    CLAMP(history->count / JOBS_PER_WITNESS, FEWEST_WITNESSES, ENOUGH_WITNESSES) &&
                 g_array_index(own, Lull, i).saw_handover)
                 g_array_append_val(suspects, g_array_index(own, Lull, i));
     }

@@ -15,14 +15,13 @@ Inquiry *inquiry_new(const GpusimSchedule *schedule)
 {
     Inquiry *inquiry = g_new(Inquiry, 1);
     Record *record = record_new(schedule->cluster, schedule->trace);
-    *inquiry = (Inquiry){schedule,
-                         record,
-                         history_new(schedule, record),
-                         history_new(schedule, NULL),
-                         causes_new(),
-                         causes_new(),
-                         causes_new(),
-                         causes_new()};
+    *inquiry = (Inquiry){.schedule = schedule,
+                         .record = record,
+                         .real = history_new(schedule, record),
+                         .replayed = history_new(schedule, NULL),
+                         .limits = causes_new(),
+                         .stops = causes_new(),
+                         .contradictions = causes_new()};
     find_clock_rules(inquiry);
     find_usable_sizes(inquiry);
     find_room(inquiry);
@@ -30,6 +29,7 @@ Inquiry *inquiry_new(const GpusimSchedule *schedule)
     find_stops(inquiry);
     find_broken_limits(inquiry);
     find_rejections(inquiry);
+
     return inquiry;
 }
 
@@ -38,7 +38,7 @@ void inquiry_free(Inquiry *inquiry)
     record_free(inquiry->record);
     history_free(inquiry->real);
     history_free(inquiry->replayed);
-    g_ptr_array_unref(inquiry->clock_rules);
+    g_array_unref(inquiry->boundaries);
     g_ptr_array_unref(inquiry->limits);
     g_ptr_array_unref(inquiry->stops);
     g_ptr_array_unref(inquiry->contradictions);
@@ -88,9 +88,12 @@ GPtrArray *gpusim_find_causes(const GpusimSchedule *schedule, const GpusimValida
         else
             find_absences(inquiry, 2, 1, away);
         add_largest(causes, away, schedule->cluster, least_share);
-        add_largest(causes, inquiry->clock_rules, schedule->cluster, least_share);
+        g_autoptr(GPtrArray) rules = causes_new();
+        list_clock_rules(inquiry, (ClockReach){1, TRUE}, rules);
+        add_largest(causes, rules, schedule->cluster, least_share);
         find_queue_order(inquiry, causes);
         find_turnaround(inquiry, causes);
+        find_former_nodes(inquiry, causes);
         find_missing_data(inquiry, causes);
     }
     causes_rank(causes);

@@ -14,8 +14,9 @@ typedef struct {
     History *real, *replayed;
 
     /* Of GpusimCause. The jobs that these account for are no witnesses to anything else. */
-    GPtrArray *clock_rules, *limits, *stops;
+    GPtrArray *limits, *stops;
     GPtrArray *contradictions; /* what the record shows against the site's own files */
+    GArray *boundaries;        /* the times of rules by the clock, which only clock.c reads */
 } Inquiry;
 
 /* The schedule must outlive it. */
@@ -39,6 +40,17 @@ void find_absences(const Inquiry *inquiry, double coarseness, double lead, GPtrA
 
 /* The same node by node, where the trace has node lists. */
 void find_idle_nodes(const Inquiry *inquiry, GPtrArray *causes);
+
+/* Some nodes may be exempt from a rule by the clock, and it may have been eased and not ended. */
+typedef struct {
+    double share_of_nodes;
+    gboolean has_dates;
+} ClockReach;
+
+void list_clock_rules(const Inquiry *inquiry, ClockReach reach, GPtrArray *causes);
+
+/* Nodes that the cluster had for a time and its files lack. */
+void find_former_nodes(const Inquiry *inquiry, GPtrArray *causes);
 
 void find_turnaround(const Inquiry *inquiry, GPtrArray *causes);
 void find_queue_order(const Inquiry *inquiry, GPtrArray *causes);

@@ -71,12 +71,10 @@ static TimeRange find_dates(const GArray *sightings, const Plateau *plateau)
     return dates;
 }
 
-static TimeRange closed(TimeRange dates, TimeRange period)
+static TimeRange closed(TimeRange dates, TimeRange widest)
 {
-    return (TimeRange){dates.from != GPUSIM_NO_TIME
-                           ? dates.from
-                           : MIN(period.from, dates.to != GPUSIM_NO_TIME ? dates.to : period.from),
-                       dates.to != GPUSIM_NO_TIME ? dates.to : period.to + 1};
+    return (TimeRange){dates.from != GPUSIM_NO_TIME ? dates.from : widest.from,
+                       dates.to != GPUSIM_NO_TIME ? dates.to : widest.to};
 }
 
 /* How many holders, such as users, have jobs that vote for the plateau. */
@@ -212,8 +210,10 @@ static void accuse(Inquiry *inquiry, const Suspect *suspect, const GArray *sight
     for (guint i = plateau->first; i <= plateau->last; i++)
         g_array_index(sightings, Sighting, i).stay->is_explained |=
             (sighting_vote(&g_array_index(sightings, Sighting, i), plateau->level, 0) > 0);
-    double waited_s = hold_back(real, suspect, plateau->level, closed(dates, real->period));
-    if (!replay_passes(inquiry->replayed, suspect, plateau->level, closed(dates, real->period)))
+    double waited_s =
+        hold_back(real, suspect, plateau->level, closed(dates, (TimeRange){G_MININT64, G_MAXINT64}));
+    if (!replay_passes(inquiry->replayed, suspect, plateau->level,
+                       closed(dates, (TimeRange){G_MININT64, G_MAXINT64})))
         return;
 
     g_autofree char *finding = describe(suspect, plateau, holders, has_dates(dates));
@@ -261,8 +261,7 @@ static gboolean is_possible(const Inquiry *inquiry, const Owner *owner, Resource
     const LimitScope *scope = owner->scope;
     const GpusimCluster *cluster = inquiry->schedule->cluster;
     gboolean is_everybody = has_all_jobs(inquiry->real, owner);
-    if (*owner->name == '\0' || strpbrk(owner->name, "\";,\n") != NULL ||
-        (resource == RESOURCE_NODES && cluster->cpu_unit != UNIT_NODE))
+    if (!can_be_named(owner->name) || (resource == RESOURCE_NODES && cluster->cpu_unit != UNIT_NODE))
         return FALSE;
     if (scope->owner == PARTY_PARTITION)
         return !is_everybody && !cluster->takes_any_partition;

@@ -29,19 +29,24 @@ static const struct {
     [RESOURCE_CPUS] = {"cpu", "CPU"},
 };
 
-static guint32 party_of(const Stay *stay, Party party)
+guint32 stay_party(const Stay *stay, Party party)
 {
     const guint32 numbers[] = {0, stay->job->user, stay->job->account, stay->job->qos, stay->partition};
     return numbers[party];
 }
 
-static const char *name_of(const GpusimSchedule *schedule, Party party, guint32 number)
+const char *party_name(const GpusimSchedule *schedule, Party party, guint32 number)
 {
     if (party == PARTY_SITE)
         return "root";
     if (party == PARTY_PARTITION)
         return schedule->cluster->partitions[number].name;
     return party == PARTY_QOS && number == 0 ? "normal" : trace_text(schedule->trace, number);
+}
+
+gboolean can_be_named(const char *name)
+{
+    return *name != '\0' && strpbrk(name, "\";,\n") == NULL;
 }
 
 /* Numbers the keys from 0, as they come. */
@@ -62,8 +67,8 @@ static guint *number_holders(const LimitScope *scope, const History *history)
     g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     guint *holders = g_new(guint, history->count + 1);
     for (guint i = 0; i < history->count; i++)
-        holders[i] = number_of(numbers, (guint64)party_of(&history->stays[i], scope->owner) << 32 |
-                                            party_of(&history->stays[i], scope->holder));
+        holders[i] = number_of(numbers, (guint64)stay_party(&history->stays[i], scope->owner) << 32 |
+                                            stay_party(&history->stays[i], scope->holder));
     return holders;
 }
 
@@ -77,11 +82,11 @@ static void owner_clear(gpointer data)
 static Owner *owner_of(GArray *owners, GHashTable *numbers, const LimitScope *scope,
                        const GpusimSchedule *schedule, const Stay *stay)
 {
-    guint32 party = party_of(stay, scope->owner);
+    guint32 party = stay_party(stay, scope->owner);
     guint number = number_of(numbers, party);
     if (number == owners->len)
         g_array_append_vals(owners,
-                            &(Owner){scope, name_of(schedule, scope->owner, party),
+                            &(Owner){scope, party_name(schedule, scope->owner, party),
                                      g_array_new(FALSE, FALSE, sizeof(guint)),
                                      g_array_new(FALSE, FALSE, sizeof(guint))},
                             1);
@@ -168,19 +173,20 @@ char *owner_format_limit(const Owner *owner, const GpusimSchedule *schedule, Res
     const LimitScope *scope = owner->scope;
     int qos = scope->owner == PARTY_PARTITION ? find_qos(owner, cluster) : -1;
     gboolean makes_qos = scope->owner == PARTY_PARTITION && qos < 0;
-    const char *name = qos >= 0 ? g_array_index(cluster->accounting.qos, Qos, qos).name : owner->name;
-    const char *quote = strpbrk(name, " \t#") != NULL ? "\"" : "";
+    g_autofree char *plain = qos >= 0 ? g_strdup(g_array_index(cluster->accounting.qos, Qos, qos).name)
+                                      : g_strconcat(makes_qos ? "part_" : "", owner->name, NULL);
+    g_autofree char *name = quote_name(plain);
     GString *line = g_string_new(NULL);
-    g_string_append_printf(line, "%s=%s%s%s%s ", scope->entity, quote, makes_qos ? "part_" : "", name, quote);
+    g_string_append_printf(line, "%s=%s ", scope->entity, name);
     if (resource == RESOURCE_JOBS)
         g_string_append_printf(line, "%s=%.0f", scope->jobs_key, value);
     else
         g_string_append_printf(line, "%s=%s=%.0f", scope->tres_key, resources[resource].tres, value);
     append_date(line, "StartTime", schedule->trace, dates.from);
     append_date(line, "EndTime", schedule->trace, dates.to);
+    g_autofree char *partition = makes_qos ? quote_name(owner->name) : NULL;
     if (makes_qos)
-        g_string_append_printf(line, "; PartitionName=%s%s%s QOS=%spart_%s%s", quote, name, quote, quote,
-                               name, quote);
+        g_string_append_printf(line, "; PartitionName=%s QOS=%s", partition, name);
     return g_string_free(line, FALSE);
 }
 

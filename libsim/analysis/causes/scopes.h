@@ -14,6 +14,14 @@ typedef enum {
     PARTY_PARTITION,
 } Party;
 
+/* A job's Name of that party, or the index of its partition. */
+guint32 stay_party(const Stay *stay, Party party);
+
+const char *party_name(const GpusimSchedule *schedule, Party party, guint32 number);
+
+/* Whether a line of configuration can hold the name, in quotes. */
+gboolean can_be_named(const char *name);
+
 typedef struct {
     Party owner;  /* on whom the limit is set */
     Party holder; /* whose jobs it counts together, among the owner's */

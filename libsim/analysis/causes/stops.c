@@ -138,8 +138,10 @@ static void add_stop(Inquiry *inquiry, const Pool *pool, const Rush *rush, TimeR
         g_strdup_printf("No waiting job started for %s, and then %u that had waited beside idle nodes "
                         "started at once. %s",
                         length, rush->jobs,
-                        is_foreseen ? "No earlier job's limit reached into the stop, so it was foreseen."
-                                    : "Nothing shows that the stop was foreseen."),
+                        reach == G_MININT64
+                            ? "The trace begins here, so jobs that it lacks may have held the nodes."
+                        : is_foreseen ? "No earlier job's limit reached into the stop, so it was foreseen."
+                                      : "Nothing shows that the stop was foreseen."),
         is_foreseen ? format_reservation(inquiry, pool, start, quiet.to)
                     : format_drain(inquiry->schedule, pool->nodes, quiet.from, quiet.to),
         is_foreseen ? "sacctmgr -P show reservation" : "sacctmgr -P show event");

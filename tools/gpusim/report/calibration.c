@@ -12,6 +12,7 @@ static const struct {
     const char *kind, *words;
 } kinds[] = {
     {"nodes", "nodes and partitions"},
+    {"former-nodes", "nodes that are gone"},
     {"rejected", "time limits of partitions"},
     {"limit", "limits"},
     {"order", "priority"},
