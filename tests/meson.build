@@ -101,6 +101,7 @@ test_sources = files(
   'tools/browser.c',
   'tools/c-examples.c',
   'tools/calibrate-sites.c',
+  'tools/calibrate.c',
   'tools/check-settings.c',
   'tools/check.c',
   'tools/collect.c',

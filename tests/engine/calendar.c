@@ -22,6 +22,14 @@ Test(reservations, recurring_one_leaves_only_its_gaps)
                       "600-610 4200-4210 never_started");
 }
 
+Test(reservations, one_that_stops_recurring_lets_long_jobs_start_after_its_last_time)
+{
+    expect_under_both(SBATCH_JOBS "1|0|10|7200|sbatch\n",
+                      ONE_NODE
+                      "ReservationName=r StartTime=0 EndTime=600 Nodes=n1 Flags=HOURLY RepeatUntil=10000",
+                      "7800-7810");
+}
+
 Test(reservations, weekday_one_skips_the_weekend)
 {
     /* From Friday at noon: a job of two days fits only once Friday's has ended. */

@@ -108,6 +108,20 @@ Test(calibrate_sites, fair_share_is_found_with_node_lists)
     expect_what_ifs_to_come_true();
 }
 
+Test(calibrate_sites, fair_share_and_an_outage_are_found_with_node_lists)
+{
+    const char *cluster =
+        calibrate_site(2,
+                       "AccountingStorageType=accounting_storage/slurmdbd PriorityWeightFairshare=10000 "
+                       "PriorityWeightAge=500, "
+                       "'DownNodes=n[6-8] StartTime=2025-01-27T08:00 EndTime=2025-01-31T12:00'",
+                       TRUE);
+    assert_contains(cluster, "PriorityWeightFairshare");
+    assert_contains(cluster, "nodes: 'n[6-8]'");
+    cr_assert_not(contains(cluster, "MaxJobs") || contains(cluster, "TRES"), "%s", cluster);
+    expect_what_ifs_to_come_true();
+}
+
 Test(calibrate_sites, nothing_is_invented_where_nothing_is_hidden)
 {
     const char *cluster = calibrate_site(3, "", FALSE);

@@ -9,10 +9,17 @@
 
 #include <math.h>
 
-/* With more of its waiting baffling, a trace is not fitted: whatever fitted would only copy it. */
-#define MOST_BAFFLING_SHARE 0.6
-/* A replay that is close already is changed only by a model with no more than this share of its misfit. */
-#define WORTH_A_CHANGE 0.7
+/* With more of its waiting unexplained beside a half-idle machine, a trace is not fitted: whatever fitted
+ * would only copy it. */
+#define MOST_UNEXPLAINED 0.6
+
+/* Shares of the misfit without a model, under which the model must come. */
+#define SOME_GAIN 0.95
+#define CLEAR_GAIN 0.7
+#define GAIN_BEYOND_CHANCE 0.3
+
+#define NOTABLE_SHARE 0.05
+#define MOST_ERROR_IF_UNCLEAR 0.15
 
 static void add_note(GpusimCalibration *calibration, char *sentence)
 {
@@ -74,6 +81,25 @@ static void adopt(GpusimCalibration *calibration, ModelSearch *search, const Tri
                         100 * calibration->before.error, 100 * best->match.error, best->match.verdict);
 }
 
+static gboolean is_off(const GpusimMatch *match)
+{
+    return strcmp(match->verdict, "poor") == 0 || strcmp(match->verdict, "rough") == 0 ||
+           match->error > MOST_ERROR_IF_UNCLEAR;
+}
+
+/* Beside a replay that is close already, a small finding may improve the fit by chance. */
+static gboolean is_worth_it(const Trial *best, double misfit_without, gboolean is_close)
+{
+    double share = 0;
+    for (guint i = 0; i < best->entries->len; i++)
+        share += ((GpusimCause *)best->entries->pdata[i])->share;
+    if (best->entries->len == 0 || !best->is_replayed)
+        return best->entries->len > 0 && !is_close;
+    return best->whole_misfit < misfit_without * (!is_close                ? SOME_GAIN
+                                                  : share >= NOTABLE_SHARE ? CLEAR_GAIN
+                                                                           : GAIN_BEYOND_CHANCE);
+}
+
 static gboolean fit(GpusimCalibration *calibration, ModelSearch *search, const Inquiry *inquiry,
                     GError **error)
 {
@@ -83,11 +109,8 @@ static gboolean fit(GpusimCalibration *calibration, ModelSearch *search, const I
     const Trial *best = model_search_run(search);
     if (best->error != NULL)
         return fail(error, "the fitted lines cannot be replayed: %s", best->error->message);
-    gboolean is_close =
-        strcmp(calibration->before.verdict, "poor") != 0 && strcmp(calibration->before.verdict, "rough") != 0;
-    double misfit = find_misfit(inquiry->schedule, FALSE);
-    if (best->entries->len > 0 &&
-        (best->is_replayed ? best->cost < (is_close ? WORTH_A_CHANGE : 1) * misfit : !is_close))
+    gboolean is_close = !is_off(&calibration->before);
+    if (is_worth_it(best, find_misfit(inquiry->schedule, TRUE), is_close))
         adopt(calibration, search, best);
     else
         calibration->summary = g_strdup(
@@ -107,7 +130,7 @@ static gboolean fit(GpusimCalibration *calibration, ModelSearch *search, const I
 static void say_what_is_missing(GpusimCalibration *calibration, const Inquiry *inquiry)
 {
     const GpusimMatch *match = &calibration->after;
-    if (match->size == 0 || (strcmp(match->verdict, "poor") != 0 && strcmp(match->verdict, "rough") != 0))
+    if (match->size == 0 || !is_off(match))
         return;
     double unexplained = find_unexplained_share(inquiry, 0.75);
     if (unexplained >= 0.05 && calibration->tried > 0)
@@ -133,18 +156,14 @@ static GpusimCalibration *calibrate(ModelSearch *search, const GpusimSchedule *a
     g_autoptr(Inquiry) inquiry = inquiry_new(as_it_is);
     if (as_it_is->cluster->inferred)
         add_inferred_nodes(calibration, inquiry);
-    double baffling = find_unexplained_share(inquiry, 0.5);
-    if (g_getenv("CAL_DEBUG"))
-        g_printerr("baffling %.2f lag %ld usual %ld/%ld misfit %.3f t %.1f\n", baffling, inquiry->real->lag_s,
-                   inquiry->real->usual_lag_s, inquiry->replayed->usual_lag_s, find_misfit(as_it_is, FALSE),
-                   (g_get_monotonic_time() - search->options.began) / 1e6);
-    if (baffling > MOST_BAFFLING_SHARE && strcmp(calibration->before.verdict, "poor") == 0)
+    double unexplained = find_unexplained_share(inquiry, 0.5);
+    if (unexplained > MOST_UNEXPLAINED && strcmp(calibration->before.verdict, "poor") == 0)
         calibration->summary =
             g_strdup_printf("This trace cannot be matched, so no rule is fitted. %.0f%% of its waiting ended "
                             "with over half of the nodes idle, and no stop or limit "
                             "accounts for that. Most likely it is a sample, or lacks jobs that used the same "
                             "nodes: export all jobs of all users.",
-                            100 * baffling);
+                            100 * unexplained);
     else if (!fit(calibration, search, inquiry, error))
         return NULL;
     add_notes(calibration, inquiry->contradictions, "");

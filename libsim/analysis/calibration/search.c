@@ -7,7 +7,6 @@
 #include "config/load.h"
 
 #include <math.h>
-#include <stdio.h>
 
 enum {
     MOST_TRIALS = 250,
@@ -171,11 +170,6 @@ static guint find_better(ModelSearch *search, const GArray *models, Trial **best
     const Model *all = (const Model *)models->data;
     for (guint i = 0; i < models->len && !search->budget_hit && search->visited->len < MOST_TRIALS; i++) {
         Trial *trial = visit(search, &all[i], &all[i + 1], models->len - i - 1);
-        if (g_getenv("CAL_DEBUG") && trial != *best)
-            fprintf(stderr, "%.1fs m%u/%u cost %.3f (best %.3f) err %.3f ch %.3f ho %.3f mean %.0f n=%u %s\n",
-                    (g_get_monotonic_time() - search->options.began) / 1e6, i, models->len, trial->cost,
-                    (*best)->cost, trial->match.error, trial->match.chosen_error, trial->match.held_out_error,
-                    trial->match.mean_wait_s, trial->entries->len, trial->error ? trial->error->message : "");
         if (trial->cost < (1 - LEAST_GAIN) * (*best)->cost) {
             *best = trial;
             trial->model = all[i];

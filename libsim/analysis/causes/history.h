@@ -33,7 +33,8 @@ typedef struct {
     gboolean is_explained; /* its wait, by a cause that was found */
 } Stay;
 
-/* The nodes of partitions that overlap. Its use is counted in the resource that is scarcest there. */
+/* The nodes of partitions that overlap, with GPUs or without. Its use is counted in the resource that is
+ * scarcest there. */
 typedef struct {
     Bitset *nodes;
     guint node_count;

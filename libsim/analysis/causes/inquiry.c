@@ -45,15 +45,20 @@ void inquiry_free(Inquiry *inquiry)
     g_free(inquiry);
 }
 
+static double find_waiting_beside_idle_s(const History *history, double part)
+{
+    double waited_s = 0;
+    for (const Stay *stay = history->stays; stay < history->stays + history->count; stay++)
+        if (stay_is_witness(history, stay) &&
+            stay->busy + stay->freed < part * history->pools[stay->pool].node_count)
+            waited_s += (double)(stay->start - stay->ready);
+    return waited_s;
+}
+
 double find_unexplained_share(const Inquiry *inquiry, double part)
 {
-    const History *real = inquiry->real;
-    double waited_s = 0;
-    for (const Stay *stay = real->stays; stay < real->stays + real->count; stay++)
-        if (stay_is_witness(real, stay) &&
-            stay->busy + stay->freed < part * real->pools[stay->pool].node_count)
-            waited_s += (double)(stay->start - stay->ready);
-    return inquiry_share(inquiry, waited_s);
+    return inquiry_share(inquiry, find_waiting_beside_idle_s(inquiry->real, part) -
+                                      find_waiting_beside_idle_s(inquiry->replayed, part));
 }
 
 static void add_largest(GPtrArray *shown, GPtrArray *found, const GpusimCluster *cluster, double least_share)

@@ -56,8 +56,8 @@ void find_turnaround(const Inquiry *inquiry, GPtrArray *causes);
 void find_queue_order(const Inquiry *inquiry, GPtrArray *causes);
 void find_missing_data(const Inquiry *inquiry, GPtrArray *causes);
 
-/* The share of the recorded waiting that no limit or stop accounts for, of jobs that started when their
- * pool had been using less than `part` of its nodes. */
+/* The share of the recorded waiting that neither the replay nor a limit or stop accounts for, of jobs that
+ * started when their pool had been using less than `part` of its nodes. */
 double find_unexplained_share(const Inquiry *inquiry, double part);
 
 /* The lines, each followed by "; ", without which Slurm would ignore a limit's line. The caller frees it. */

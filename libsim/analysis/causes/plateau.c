@@ -66,6 +66,8 @@ static Plateau describe(const GArray *sightings, const double *votes, double lev
 {
     const Sighting *all = (const Sighting *)sightings->data;
     Plateau plateau = {.level = level};
+    while (until < sightings->len && all[until].stay->start == all[until - 1].stay->start)
+        until++;
     for (guint i = from; i < until; i++) {
         double support = sighting_vote(&all[i], level, rules.slack) -
                          sighting_vote(&all[i], rules.known_level, rules.slack);

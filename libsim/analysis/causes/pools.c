@@ -61,13 +61,32 @@ static guint *find_leaders(const GpusimSchedule *schedule, const PartitionWork *
     return leaders;
 }
 
+/* Where a pool has nodes with GPUs and without, the former become a pool of their own, which is returned. */
+static guint split_off_gpus(History *history, const GpusimCluster *cluster, guint index)
+{
+    Pool *pool = &history->pools[index];
+    g_autofree Bitset *with_gpus = bitset_new(cluster->node_count);
+    BITSET_FOREACH (node, pool->nodes, cluster->node_count)
+        if (cluster->nodes[node].gpus > 0)
+            bitset_add(with_gpus, node);
+    guint count = bitset_count(with_gpus, cluster->node_count);
+    if (count == 0 || count == pool->node_count)
+        return index;
+    BITSET_FOREACH (node, with_gpus, cluster->node_count)
+        bitset_remove(pool->nodes, node);
+    pool->node_count -= count;
+    history->pools[history->pool_count] =
+        (Pool){g_steal_pointer(&with_gpus), count, .stays = g_ptr_array_new()};
+    return history->pool_count++;
+}
+
 void divide_into_pools(History *history, const GpusimSchedule *schedule)
 {
     const GpusimCluster *cluster = schedule->cluster;
     g_autofree PartitionWork *ranked = rank_partitions(schedule);
     g_autofree guint *leaders = find_leaders(schedule, ranked);
     g_autofree guint *pools = g_new0(guint, cluster->partition_count);
-    history->pools = g_new0(Pool, cluster->partition_count);
+    history->pools = g_new0(Pool, 2 * (gsize)cluster->partition_count);
     for (guint i = 0; i < cluster->partition_count; i++)
         if (leaders[i] == i) {
             pools[i] = history->pool_count++;
@@ -82,8 +101,12 @@ void divide_into_pools(History *history, const GpusimSchedule *schedule)
                     bitset_add(pool->nodes, node);
         pool->node_count = bitset_count(pool->nodes, cluster->node_count);
     }
+    g_autofree guint *gpu_pools = g_new0(guint, cluster->partition_count);
+    for (guint i = 0, count = history->pool_count; i < count; i++)
+        gpu_pools[i] = split_off_gpus(history, cluster, i);
     for (Stay *stay = history->stays; stay < history->stays + history->count; stay++) {
-        stay->pool = pools[leaders[stay->partition]];
+        guint pool = pools[leaders[stay->partition]];
+        stay->pool = stay->amounts[RESOURCE_GPUS] > 0 ? gpu_pools[pool] : pool;
         g_ptr_array_add(history->pools[stay->pool].stays, stay);
     }
 }

@@ -85,6 +85,17 @@ static int find_last_start(const Pool *pool, guint first)
     return best;
 }
 
+/* Jobs that start while earlier ones may still run, and end well before the stop does, are no tests: they
+ * fill the nodes that drain for it. */
+static int pass_backfilled(const Pool *pool, int last, guint first)
+{
+    Stay *const *stays = (Stay *const *)pool->stays->pdata;
+    gint64 reach = last >= 0 ? stays[last]->start + stays[last]->limit_s : G_MININT64;
+    for (; last + 1 < (int)first && stays[last + 1]->start <= reach && reach < stays[first]->start; last++)
+        reach = MAX(reach, stays[last + 1]->start + stays[last + 1]->limit_s);
+    return last;
+}
+
 /* What the jobs up to the last start did afterwards. */
 typedef struct {
     gint64 reach;      /* the latest end that their limits allowed */
@@ -161,7 +172,7 @@ static guint look_for_stop(Inquiry *inquiry, const Pool *pool, guint first, gint
     Stay *const *stays = (Stay *const *)pool->stays->pdata;
     gint64 least_s = MAX(SHORTEST_S, LAGS_PER_STOP * real->lag_s);
     gint64 time = stays[first]->start;
-    int last = find_last_start(pool, first);
+    int last = pass_backfilled(pool, find_last_start(pool, first), first);
     gint64 from = last >= 0 ? stays[last]->start + 1 : stays[first]->ready;
     if (time - from < least_s)
         return first + 1;

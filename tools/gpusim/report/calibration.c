@@ -118,10 +118,12 @@ static void put_calibration(Page *page, const json_t *document, const GPtrArray 
 {
     const json_t *entries = json_object_get(document, "entries");
     page_fact(page, "Result", "%s", text_at(document, "summary"));
-    page_fact(page, "File", "%s: %zu entr%s, and %zu other models that fit about as well",
-              text_at(document, "file"), json_array_size(entries),
-              json_array_size(entries) == 1 ? "y" : "ies",
-              json_array_size(json_object_get(document, "alternatives")));
+    page_fact(page, "File", "%s, with %zu entr%s", text_at(document, "file"), json_array_size(entries),
+              json_array_size(entries) == 1 ? "y" : "ies");
+    gsize others = json_array_size(json_object_get(document, "alternatives"));
+    if (others > 0)
+        page_fact(page, "", "and %zu other model%s about as well", others,
+                  others == 1 ? " that fits" : "s that fit");
     if (json_is_true(json_object_get(json_object_get(document, "search"), "budget_hit")))
         page_fact(page, "Search",
                   "the budget ran out after %s models; a larger --budget may find a closer one",
