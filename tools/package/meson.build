@@ -21,7 +21,7 @@ if meson.can_run_host_binaries()
 endif
 
 install_data('completion.bash', rename: 'gpusim', install_dir: datadir / 'bash-completion/completions')
-install_data('../../README.md', '../../LICENSE', install_dir: datadir / 'doc/gpusim')
+install_data('../../README.md', '../../CHANGELOG.md', '../../LICENSE', install_dir: datadir / 'doc/gpusim')
 install_subdir('../../docs', install_dir: datadir / 'doc/gpusim')
 install_subdir('../../traces/examples', install_dir: datadir / 'gpusim')
 install_subdir('../../examples', exclude_files: 'meson.build', install_dir: datadir / 'gpusim')
