@@ -119,26 +119,62 @@ static gint64 count_nodes(const SubmitLine *line)
     return line->value[SUBMIT_NODES] != NULL ? g_ascii_strtoll(line->value[SUBMIT_NODES], NULL, 10) : 0;
 }
 
+/* Why Slurm refuses the job's --gpus-per-task, or NULL. */
+static const char *check_task_gpus(const SubmitLine *line)
+{
+    gint64 task_gpus = count_option_gpus(line, SUBMIT_GPUS_PER_TASK);
+    gint64 gpus = count_option_gpus(line, SUBMIT_GPUS);
+    gint64 node_gpus = count_node_gpus(line);
+    gint64 tasks = submit_line_count(line, SUBMIT_TASKS);
+    gint64 node_tasks = submit_line_count(line, SUBMIT_TASKS_PER_NODE);
+    gint64 nodes = submit_line_count(line, SUBMIT_NODES);
+    if (task_gpus == 0)
+        return NULL;
+    if (gpus + tasks + node_tasks + count_nodes(line) == 0 && line->value[SUBMIT_NODELIST] == NULL &&
+        strcmp(line->words[0], "sbatch") == 0)
+        return "--gpus-per-task needs --ntasks or --gpus";
+    if (gpus > 0 && (gpus % task_gpus != 0 || (tasks > 0 && gpus != tasks * task_gpus)))
+        return "--gpus is not --gpus-per-task times the tasks";
+    if (node_gpus > 0 &&
+        (node_gpus % task_gpus != 0 || (node_tasks > 0 && node_gpus != node_tasks * task_gpus) ||
+         (nodes > 0 && nodes * node_gpus < tasks * task_gpus)))
+        return "the GPUs for each node are not --gpus-per-task times the tasks on a node";
+    return NULL;
+}
+
+/* Why Slurm refuses the job's ways of counting GPUs, or NULL. */
+static const char *check_gpus(const SubmitLine *line)
+{
+    gint64 gpus = count_option_gpus(line, SUBMIT_GPUS);
+    gint64 each = count_node_gpus(line);
+    gint64 nodes = submit_line_count(line, SUBMIT_NODES);
+    if (gpus > 0 && gpus < count_nodes(line))
+        return "--gpus is below --nodes, and each node must have one";
+    if (gpus > 0 && each > 0 && (gpus % each != 0 || (nodes > 0 && gpus != nodes * each)))
+        return "--gpus is not the GPUs for each node times the nodes";
+    if (count_option_gpus(line, SUBMIT_GPUS_PER_SOCKET) > 0 && line->value[SUBMIT_SOCKETS_PER_NODE] == NULL &&
+        line->value[SUBMIT_EXTRA_NODE_INFO] == NULL)
+        return "--gpus-per-socket needs --sockets-per-node";
+    if (line->value[SUBMIT_TASKS_PER_GPU] != NULL &&
+        (line->value[SUBMIT_GPUS_PER_TASK] != NULL || line->value[SUBMIT_GPUS_PER_SOCKET] != NULL ||
+         line->value[SUBMIT_TASKS_PER_NODE] != NULL))
+        return "--ntasks-per-gpu excludes --gpus-per-task, --gpus-per-socket and --ntasks-per-node";
+    return check_task_gpus(line);
+}
+
 char *find_contradiction(const SubmitLine *line)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(rivals); i++)
         if (line->value[rivals[i][0]] != NULL && line->value[rivals[i][1]] != NULL)
             return g_strdup_printf("--%s and --%s exclude each other", submit_option_name(rivals[i][0]),
                                    submit_option_name(rivals[i][1]));
-    gint64 gpus = count_option_gpus(line, SUBMIT_GPUS);
-    gint64 each = count_node_gpus(line);
-    gint64 nodes = submit_line_count(line, SUBMIT_NODES);
     const char *most = line->value[SUBMIT_NODES] != NULL ? strchr(line->value[SUBMIT_NODES], '-') : NULL;
     if (most != NULL && g_ascii_strtoll(most + 1, NULL, 10) < count_nodes(line))
         return g_strdup("the range of --nodes falls");
-    if (gpus > 0 && gpus < count_nodes(line))
-        return g_strdup("--gpus is below --nodes, and each node must have one");
-    if (gpus > 0 && each > 0 && (gpus % each != 0 || (nodes > 0 && gpus != nodes * each)))
-        return g_strdup("--gpus is not the GPUs for each node times the nodes");
     if (line->value[SUBMIT_NICE] != NULL && *line->value[SUBMIT_NICE] == '-' &&
         g_strcmp0(line->value[SUBMIT_UID], "root") != 0)
         return g_strdup("only an administrator may give a negative --nice");
-    return NULL;
+    return g_strdup(check_gpus(line));
 }
 
 static void set_count(SubmitLine *line, SubmitOption option, gint64 count, GStringChunk *texts)
@@ -167,6 +203,9 @@ static gint64 derive_nodes(const SubmitLine *line)
 
 void derive_options(SubmitLine *line, GStringChunk *texts)
 {
+    gint64 task_gpus = count_option_gpus(line, SUBMIT_GPUS_PER_TASK);
+    if (task_gpus > 0 && count_node_gpus(line) > 0 && line->value[SUBMIT_TASKS_PER_NODE] == NULL)
+        set_count(line, SUBMIT_TASKS_PER_NODE, count_node_gpus(line) / task_gpus, texts);
     if (line->value[SUBMIT_NODES] == NULL && derive_nodes(line) > 0)
         set_count(line, SUBMIT_NODES, derive_nodes(line), texts);
     gint64 tasks = submit_line_count(line, SUBMIT_TASKS);
@@ -180,7 +219,6 @@ void derive_options(SubmitLine *line, GStringChunk *texts)
     gint64 gpus = count_option_gpus(line, SUBMIT_GPUS);
     gint64 all_gpus = gpus > 0 ? gpus : count_node_gpus(line) * MAX(1, count_nodes(line));
     gint64 gpu_tasks = submit_line_count(line, SUBMIT_TASKS_PER_GPU);
-    gint64 task_gpus = count_option_gpus(line, SUBMIT_GPUS_PER_TASK);
     gboolean has_tasks = tasks > 0 || line->value[SUBMIT_TASKS_PER_NODE] != NULL;
     if (gpu_tasks > 0 && all_gpus == 0 && tasks > 0)
         set_count(line, SUBMIT_GPUS, divide_up(tasks, gpu_tasks), texts);
