@@ -90,3 +90,11 @@ Test(tried, what_sbatch_cannot_read_is_refused_with_the_place)
         assert_contains(error->message, cases[i][1]);
     }
 }
+
+Test(tried, a_list_of_sizes_is_a_range_as_far_as_it_has_no_gap)
+{
+    cr_assert_str_eq(options_of("-N 1,2,3"), "sbatch --nodes=1-3");
+    cr_assert_not(contains(joined(gpusim_trace_get_warnings(tried("-N 1,2,3"))), "--nodes"));
+    cr_assert_str_eq(options_of("-N 1,2,4"), "sbatch --nodes=1-2");
+    assert_contains(joined(gpusim_trace_get_warnings(tried("-N 4-16:4"))), "is tried as --nodes=4;");
+}

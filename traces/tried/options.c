@@ -16,7 +16,8 @@ static const struct {
     SubmitOption option;
     const char *pattern, *expected;
 } forms[] = {
-    {SUBMIT_NODES, "[1-9]\\d{0,6}(-[1-9]\\d{0,6})?", "a number of nodes, or a range such as 2-4"},
+    {SUBMIT_NODES, "(?<one>(?<size>[1-9]\\d{0,6})(-(?&size)(:(?&size))?)?)(,(?&one))*",
+     "a number of nodes, a range such as 2-4, or a list"},
     {SUBMIT_TASKS, COUNT},
     {SUBMIT_CPUS_PER_TASK, COUNT},
     {SUBMIT_TASKS_PER_NODE, COUNT},
@@ -76,6 +77,26 @@ gboolean check_options(const SubmitLine *line, const char *place, Warnings *warn
         "%s: ignored the unknown option %.60s. Unless a plug-in of the site adds it, sbatch refuses the job.",
         place, line->unknown);
     return TRUE;
+}
+
+const char *join_sizes(const char *sizes, GStringChunk *texts, Warnings *warnings)
+{
+    if (strpbrk(sizes, ",:") == NULL)
+        return sizes;
+    g_auto(GStrv) each = g_strsplit(sizes, ",", -1);
+    gint64 first = g_ascii_strtoll(sizes, NULL, 10);
+    gint64 last = first;
+    guint count = 1;
+    for (gint64 size = 0; each[count] != NULL && parse_count(each[count], &size) && size == last + 1; count++)
+        last = size;
+    g_autofree char *range = g_strdup_printf("%" G_GINT64_FORMAT "-%" G_GINT64_FORMAT, first, last);
+    if (last == first)
+        *strchr(range, '-') = '\0';
+    if (each[count] != NULL || strchr(sizes, '-') != NULL)
+        warn_as(warnings, GPUSIM_KIND_NOT_MODELLED,
+                "--nodes=%.40s is tried as --nodes=%s; Slurm may give the job another of these sizes.", sizes,
+                range);
+    return g_string_chunk_insert_const(texts, range);
 }
 
 static const SubmitOption rivals[][2] = {

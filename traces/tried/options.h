@@ -19,3 +19,6 @@ gint64 count_option_gpus(const SubmitLine *line, SubmitOption option);
 
 /* States the nodes, tasks and GPUs that follow from other options. New values are kept in `texts`. */
 void derive_options(SubmitLine *line, GStringChunk *texts);
+
+/* A value of --nodes as one range. Of a list with gaps it keeps the sizes before the first gap, and warns. */
+const char *join_sizes(const char *sizes, GStringChunk *texts, Warnings *warnings);

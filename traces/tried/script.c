@@ -87,6 +87,9 @@ static gboolean take_options(Submission *submission, guint component, const Subm
     for (SubmitOption option = 0; option < SUBMIT_OPTION_COUNT; option++)
         if (line->value[option] != NULL)
             all->value[option] = g_string_chunk_insert_const(submission->trace->ids, line->value[option]);
+    if (line->value[SUBMIT_NODES] != NULL)
+        all->value[SUBMIT_NODES] =
+            join_sizes(all->value[SUBMIT_NODES], submission->trace->ids, submission->trace->warnings);
     return TRUE;
 }
 
