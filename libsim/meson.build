@@ -121,6 +121,7 @@ libsim_sources = files(
   'base/lines.c',
   'base/names.c',
   'base/quantity.c',
+  'base/relative-time.c',
   'base/timestamp.c',
   'base/tres.c',
   'base/unpack.c',

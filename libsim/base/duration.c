@@ -150,21 +150,6 @@ gboolean parse_slurm_limit(const char *text, gint64 *seconds)
     return TRUE;
 }
 
-gboolean parse_time_from_now(const char *text, gint64 *seconds)
-{
-    static const gint64 units_s[] = {1, MINUTE_S, HOUR_S, DAY_S, (gint64)7 * DAY_S};
-    static const char initials[] = "smhdw";
-    gint64 count = 0;
-    if (!starts_with_word(text, "now+"))
-        return FALSE;
-    text += strlen("now+");
-    scan_digits(&text, &count);
-    const char *unit = *text != '\0' ? strchr(initials, g_ascii_tolower(*text)) : initials;
-    if (unit != NULL)
-        *seconds = MIN(MIN(count, MAX_DURATION_S) * units_s[unit - initials], MAX_DURATION_S);
-    return unit != NULL;
-}
-
 gint64 slowed_seconds(double work_s, double slowdown)
 {
     double seconds = ceil(work_s * slowdown - 1e-6);

@@ -16,9 +16,6 @@ enum {
  * of `bare_unit_s`. Fractions of a second are rounded. */
 gboolean parse_duration(const char *text, gint64 bare_unit_s, gint64 *seconds);
 
-/* What a time such as now+90minutes adds. Without a unit it is seconds. */
-gboolean parse_time_from_now(const char *text, gint64 *seconds);
-
 /* Exactly HH:MM:SS, and less than a day. */
 gboolean parse_two_digit_clock(const char *text, gint64 *seconds);
 

@@ -81,6 +81,8 @@ Test(commands, scontrol_changes_what_the_same_line_would)
         {"scontrol update nodename=g1 AvailableFeatures=x Weight=5", "NodeName=g1 Features=x Weight=5"},
         {"scontrol create reservation starttime=now+2hours duration=120 user=root flags=maint nodes=ALL",
          "ReservationName=reservation_2 StartTime=7200 Duration=120 Users=root Nodes=ALL"},
+        {"scontrol create reservation=r starttime=noon endtime=tomorrow nodes=g1",
+         "ReservationName=r StartTime=43200 EndTime=86400 Nodes=g1"},
         {"scontrol create res PartitionName=gpu Reservation=r StartTime=60 EndTime=90",
          "ReservationName=r StartTime=60 EndTime=90 Nodes=g[1-2]"},
         {"scontrol update ReservationName=class Users+=bob Nodes+=g2",

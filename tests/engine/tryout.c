@@ -181,3 +181,20 @@ Test(tryout, later_jobs_queue_behind_those_that_were_accepted)
     cr_assert(array.starts_now && array.tasks == 5 && (array.last_start - submit) / 3600 == 2);
     cr_assert_eq((run_of(job_at(tryout, 2).schedule, "3").start - submit) / 3600, 3);
 }
+
+/* The jobs are submitted at midnight. */
+Test(tryout, a_job_begins_at_a_time_in_any_of_the_spellings_of_sbatch)
+{
+    const struct {
+        const char *begin;
+        gint64 minutes;
+    } cases[] = {{"now+90minutes", 90},    {"16:05", 965}, {"'4:05 PM'", 965},
+                 {"12:30am", 30},          {"noon", 720},  {"midnight", 1440},
+                 {"tomorrow", 1440},       {"today", 0},   {"tomorrowT01:00", 1500},
+                 {"2027-01-01T02:00", 120}};
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        GpusimTriedJob job = job_at(try_jobs("", NULL, LIST(text_of("--begin=%s", cases[i].begin))), 0);
+        GpusimRun run = run_of(job.schedule, job.job_id);
+        cr_expect_eq(run.eligible - run.submit, cases[i].minutes * 60, "%s", cases[i].begin);
+    }
+}

@@ -2,6 +2,7 @@
 
 #include "base/duration.h"
 #include "base/quantity.h"
+#include "base/relative-time.h"
 #include "base/tres.h"
 #include "base/words.h"
 
@@ -178,8 +179,9 @@ gint64 read_begin(Calendar *calendar, const char *submit_line, gint64 submit)
     if (parse_time_from_now(at, &time))
         return submit + time;
     Calendar own = *calendar;
-    return strchr(at, '-') != NULL && parse_timestamp(&own, at, &time) == TIMESTAMP_OK ? MAX(time, submit)
-                                                                                       : submit;
+    gboolean is_read = parse_time_of_day(at, calendar->zone, submit, &time) ||
+                       (strchr(at, '-') != NULL && parse_timestamp(&own, at, &time) == TIMESTAMP_OK);
+    return is_read ? MAX(time, submit) : submit;
 }
 
 void spread_array_throttles(GpusimTrace *trace)

@@ -102,8 +102,8 @@ static void settle_eligibility(Reading *reading, const SubmitLine *line, const c
         return;
     job->eligible = job->submit;
     warn_as(reading->trace->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
-            "--begin=%.40s is ignored; it is followed as now+2hours, or as a date after the time of the "
-            "queue or --from.",
+            "--begin=%.40s is ignored. A form such as now+2hours is always followed; a date, tomorrow or "
+            "16:00 is if it lies after a time that the queue or --from gives.",
             begin);
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/duration.h"
 #include "base/quantity.h"
+#include "base/relative-time.h"
 #include "base/timestamp.h"
 #include "base/words.h"
 #include "config/building/reserved-parts.h"
@@ -14,13 +15,13 @@ static gint64 read_time(const Draft *draft, Values values, const char *key, cons
     gint64 time = 0;
     if (is_one_of(text, "Unknown|None|UNLIMITED|INFINITE"))
         return NEVER;
-    if (same_word(text, "now") || parse_time_from_now(text, &time))
+    if (parse_time_from_now(text, &time))
         return replay_start(draft->trace) + time;
     g_auto(Calendar) calendar = {0};
     calendar_init(&calendar, draft->trace != NULL ? draft->trace->timezone : NULL, NULL, NULL);
     calendar.order = draft->date_order;
     TimestampResult result = parse_timestamp(&calendar, text, &time);
-    if (result != TIMESTAMP_OK)
+    if (result != TIMESTAMP_OK && !parse_time_of_day(text, calendar.zone, replay_start(draft->trace), &time))
         values_refuse(
             values, key,
             result == TIMESTAMP_AMBIGUOUS
