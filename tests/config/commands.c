@@ -87,6 +87,13 @@ Test(commands, scontrol_changes_what_the_same_line_would)
          "ReservationName=r StartTime=60 EndTime=90 Nodes=g[1-2]"},
         {"scontrol update ReservationName=class Users+=bob Nodes+=g2",
          "ReservationName=class Users=ann,bob Nodes=g[1-2]"},
+        {"scontrol update res=class user=+bob,+cat,-ann", "ReservationName=class Users=bob,cat"},
+        {"ReservationName=class Users=-ann,-bob; scontrol update res=class Users=+ann Users-=cat",
+         "ReservationName=class Users=-bob,-cat"},
+        {"scontrol update res=class Flags=DAILY; scontrol update res=class Flags=FLEX",
+         "ReservationName=class Flags=DAILY,FLEX"},
+        {"scontrol delete res=class; scontrol create res=class start=60 duration=5 nodes=g2 users=-bob",
+         "ReservationName=class StartTime=60 Duration=5 Nodes=g2 Users=-bob"},
     };
     expect_alike(cases, G_N_ELEMENTS(cases));
 }
@@ -125,7 +132,10 @@ Test(commands, a_mistake_is_refused_with_the_way_out)
         {"scontrol update PartitionName=gpus Nodes=g1", "did you mean gpu?"},
         {"scontrol update NodeName=g01 State=DOWN", "there is no node g01"},
         {"scontrol update JobId=7 Partition2=x", "changes jobs"},
-        {"scontrol show partition", "expected update or create"},
+        {"scontrol show partition", "expected update, create or delete"},
+        {"scontrol delete PartitionName=gpu", "State=DOWN"},
+        {"scontrol delete ReservationName=clas", "did you mean class?"},
+        {"sacctmgr modify user ann set account=chem", "belongs before \"set\""},
         {"PartitionName=gpu Nodes-=g9", "node g9 is not defined"},
         {"PartitionName=gpu Nodes+=g9", "node g9, which is not defined"},
         {"PartitionName=nope Nodes+=g1", "no list of nodes"},
@@ -133,6 +143,21 @@ Test(commands, a_mistake_is_refused_with_the_way_out)
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_contains(refusal_of(cases[i][0]), cases[i][1]);
+}
+
+Test(commands, one_that_slurm_would_not_follow_is_warned_of)
+{
+    const char *const cases[][2] = {
+        {"sacctmgr modify user ann account=chem set MaxJobs=1", "read as sacctmgr add"},
+        {"sacctmgr modify user ann account=phys partition=gpu set MaxJobs=1", "read as sacctmgr add"},
+        {"sacctmgr add qos high Priority=1", "read as sacctmgr modify"},
+        {"scontrol create PartitionName=gpu Nodes=g3", "read as scontrol update"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GpusimCluster) cluster =
+            gpusim_cluster_load(LIST(temp_file("slurm.conf", site)), LIST(cases[i][0]), NULL, NULL);
+        assert_contains(joined(gpusim_cluster_get_warnings(cluster)), cases[i][1]);
+    }
 }
 
 Test(commands, a_command_is_a_scenario_and_its_names_can_be_hidden)

@@ -44,14 +44,27 @@ static Entry *obtain(Draft *draft, const char *account, const char *user, const 
     return find_or_make(draft, account, user, partition, origin);
 }
 
-/* Whether `entry` is among those that a line for a user names. What the line leaves out matches all. */
-static gboolean is_named_by(const Entry *entry, const Entry *line)
+/* An empty account or partition matches all. */
+static gboolean matches(const Entry *entry, const char *user, const char *account, const char *partition)
 {
-    const char *account = entry_text(line, "Account");
-    const char *partition = entry_text(line, "Partition");
-    return strcmp(entry_text(entry, "User"), entry_text(line, "User")) == 0 &&
+    return strcmp(entry_text(entry, "User"), user) == 0 &&
            (*account == '\0' || same_word(entry_text(entry, "Account"), account)) &&
            (*partition == '\0' || strcmp(entry_text(entry, "Partition"), partition) == 0);
+}
+
+/* Whether `entry` is among those that a line for a user names. */
+static gboolean is_named_by(const Entry *entry, const Entry *line)
+{
+    return matches(entry, entry_text(line, "User"), entry_text(line, "Account"),
+                   entry_text(line, "Partition"));
+}
+
+gboolean draft_has_user(const Draft *draft, const char *user, const char *account, const char *partition)
+{
+    for (guint i = 0; i < draft->associations->len; i++)
+        if (matches(draft->associations->pdata[i], user, account, partition))
+            return TRUE;
+    return FALSE;
 }
 
 static guint change_all_named(Draft *draft, const Entry *line)

@@ -11,3 +11,6 @@ Entry *draft_find_account(const Draft *draft, const char *account);
 
 /* Gives the associations their usage from sshare. If there are none, its rows become the associations. */
 gboolean draft_merge_shares(Draft *draft, GError **error);
+
+/* Whether the user has such an association. An empty account or partition matches all. */
+gboolean draft_has_user(const Draft *draft, const char *user, const char *account, const char *partition);

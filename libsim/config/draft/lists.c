@@ -126,6 +126,16 @@ static char *edit_nodes(const Entry *line, const char *hosts, gboolean adds, Ori
     return g_string_free(edited, FALSE);
 }
 
+/* A reservation may list whom it denies, as in Users=-ann,-bob. Taking a name away then lengthens the list.
+ */
+static char *edit_denials(const char *list, const char *names, gboolean admits)
+{
+    g_auto(GStrv) each = g_strsplit(names, ",", -1);
+    g_autofree char *joined = g_strjoinv(",-", each);
+    g_autofree char *denials = g_strconcat("-", joined, NULL);
+    return edit_words(list, denials, !admits);
+}
+
 char *edit_list(const Entry *line, const Key *key, const char *items, gboolean adds, Origin origin,
                 GError **error)
 {
@@ -136,8 +146,9 @@ char *edit_list(const Entry *line, const Key *key, const char *items, gboolean a
     /* No replay checks the QOS that an association may use, so what they were does not matter. */
     gboolean is_list = is_one_of(key->name, EDITABLE_LISTS) ||
                        (line->scope == SCOPE_ASSOCIATION && strcmp(key->name, "QOS") == 0);
+    gboolean denies = is_one_of(key->name, "Users|Accounts") && (*old == '-' || (*old == '\0' && !adds));
     if (is_list && !allows_all && strlen(items) <= LONGEST_WORDS)
-        return edit_words(old, items, adds);
+        return (denies ? edit_denials : edit_words)(old, items, adds);
     set_input_error(error,
                     "%s: %s%c= works only on a short list of words, such as Flags%s; give the whole value",
                     origin.place, key->name, adds ? '+' : '-', allows_all ? ", and this one is ALL" : "");

@@ -83,6 +83,11 @@ static gboolean sort_arguments(Change *change)
             sets = same_word(argument->key, "set") && !change->adds;
         else if (!sets && take_condition(change, argument))
             continue;
+        else if (sets && is_one_of(argument->key, "Account|Accounts|Acct|User|Users|Partition|Partitions"))
+            return command_fail(change->command,
+                                "%s= selects what is changed, so it belongs before \"set\"; sacctmgr add "
+                                "gives a user another association",
+                                argument->key);
         else if (sets || change->adds)
             g_ptr_array_add(change->settings, argument);
         else
@@ -134,9 +139,17 @@ static const char *name_at(const GPtrArray *names, guint index)
 
 static gboolean change_user(const Change *change, const char *user, const char *account)
 {
+    Draft *draft = change->command->draft;
     gboolean ok = TRUE;
-    for (guint i = 0; ok && name_at(change->partitions, i) != NULL; i++)
-        ok = change_association(change, account, user, name_at(change->partitions, i));
+    for (guint i = 0; ok && name_at(change->partitions, i) != NULL; i++) {
+        const char *partition = name_at(change->partitions, i);
+        if (!change->adds && draft_has_user(draft, user, "", "") &&
+            !draft_has_user(draft, user, account, partition))
+            warn_as(draft->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
+                    "The user has no association with that account or partition, so sacctmgr modify would "
+                    "change nothing. The command is read as sacctmgr add.");
+        ok = change_association(change, account, user, partition);
+    }
     return ok;
 }
 

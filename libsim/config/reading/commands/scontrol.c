@@ -1,4 +1,5 @@
-/* scontrol create|update ReservationName=|NodeName=|PartitionName=NAME SETTINGS */
+/* scontrol create|update ReservationName=|NodeName=|PartitionName=NAME SETTINGS, and delete ReservationName=
+ */
 #include "config/reading/commands/commands.h"
 
 #include "base/words.h"
@@ -98,14 +99,26 @@ static gboolean check_exists(const AdminCommand *command, const Entry *entry)
                : command_fail(command, "there is no %s %.60s; scontrol create makes one", noun, entry->name);
 }
 
-/* Nodes=+g[7-8],-g1 */
-static gboolean edit_nodes(const AdminCommand *command, Entry *entry, const char *list)
+/* Nodes=+g[7-8],-g1. What has no sign is added. */
+static gboolean add_and_remove(const AdminCommand *command, Entry *entry, const char *key, const char *list)
 {
     g_auto(GStrv) parts = g_regex_split_simple(",(?=[+-])", list, G_REGEX_RAW, 0);
     gboolean ok = TRUE;
-    for (char **part = parts; ok && *part != NULL; part++)
-        ok = command_set(command, entry, **part == '+' ? "Nodes+" : "Nodes-", *part + 1);
+    for (char **part = parts; ok && *part != NULL; part++) {
+        g_autofree char *signed_key = g_strconcat(key, **part == '-' ? "-" : "+", NULL);
+        ok = command_set(command, entry, signed_key, *part + (**part == '+' || **part == '-'));
+    }
     return ok;
+}
+
+/* An update never replaces a reservation's flags. In a new reservation, Users=-ann denies ann. */
+static gboolean edits_list(const Change *change, const char *key, const char *value)
+{
+    gboolean has_sign = *value == '+' || *value == '-';
+    if (same_word(key, "Nodes"))
+        return has_sign;
+    return change->scope == SCOPE_RESERVATION && !change->creates &&
+           (abbreviates(key, "Flags") || (has_sign && abbreviates(key, "Users|Accounts")));
 }
 
 /* JobDefaults=DefCpuPerGPU=6,DefMemPerGPU=4000 */
@@ -128,15 +141,16 @@ static gboolean resume(const AdminCommand *command, Entry *nodes)
            draft_add(command->draft, up, command->error);
 }
 
-static gboolean apply_setting(const AdminCommand *command, Entry *entry, const Argument *setting)
+static gboolean apply_setting(const Change *change, Entry *entry, const Argument *setting)
 {
+    const AdminCommand *command = change->command;
     const char *key = setting->key;
     const char *value = setting->value;
     gboolean is_node = entry->scope == SCOPE_NODE;
     if (value == NULL)
         return command_set(command, entry, key, value);
-    if (same_word(key, "Nodes") && (*value == '+' || *value == '-'))
-        return edit_nodes(command, entry, value);
+    if (edits_list(change, key, value))
+        return add_and_remove(command, entry, key, value);
     if (same_word(key, "JobDefaults"))
         return set_job_defaults(command, entry, value);
     if (is_node && abbreviates(key, "State") && abbreviates(value, RESUMING))
@@ -147,6 +161,26 @@ static gboolean apply_setting(const AdminCommand *command, Entry *entry, const A
                        value);
 }
 
+static gboolean delete_reservation(const AdminCommand *command, const Entry *entry)
+{
+    if (entry->scope != SCOPE_RESERVATION)
+        return command_fail(command, "only a reservation can be deleted; State=DOWN takes a node or a "
+                                     "partition out of use");
+    gboolean exists = check_exists(command, entry);
+    GPtrArray *lists[] = {command->draft->reservations, command->draft->past_reservations};
+    for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
+        while (entry_find(lists[i], entry->name) != NULL)
+            g_ptr_array_remove(lists[i], entry_find(lists[i], entry->name));
+    return exists;
+}
+
+static gboolean is_defined(const Draft *draft, const Entry *entry)
+{
+    return entry->scope != SCOPE_NODE &&
+           entry_find(entry->scope == SCOPE_PARTITION ? draft->partitions : draft->reservations,
+                      entry->name) != NULL;
+}
+
 gboolean read_scontrol_command(const AdminCommand *command)
 {
     Draft *draft = command->draft;
@@ -154,21 +188,26 @@ gboolean read_scontrol_command(const AdminCommand *command)
     Change change = {command, .creates = abbreviates(command->verb, "create"), .settings = settings};
     if (abbreviates(command->verb, "reconfigure"))
         return TRUE;
-    if (!change.creates && !abbreviates(command->verb, "update"))
-        return command_fail(command, "cannot try \"scontrol %.60s\" (expected update or create)",
+    if (!abbreviates(command->verb, "create|update|delete"))
+        return command_fail(command, "cannot try \"scontrol %.60s\" (expected update, create or delete)",
                             command->verb);
     if (!find_entity(&change))
         return FALSE;
     g_autofree char *made_up = g_strdup_printf("reservation_%u", draft->reservations->len + 1);
     Entry *entry =
         draft_new_entry(draft, change.scope, change.name != NULL ? change.name : made_up, command->origin);
+    if (abbreviates(command->verb, "delete"))
+        return delete_reservation(command, entry);
+    if (change.creates && is_defined(draft, entry))
+        warn_as(draft->warnings, GPUSIM_KIND_DOUBTFUL_INPUT,
+                "scontrol create refuses a name that is taken, so the command is read as scontrol update.");
     gboolean ok = change.creates || check_exists(command, entry);
     if (ok && settings->len == 0 && !change.creates)
         return command_fail(command, "the command changes nothing; add a Key=Value");
     for (guint i = 0; ok && i < settings->len; i++)
-        ok = apply_setting(command, entry, settings->pdata[i]);
+        ok = apply_setting(&change, entry, settings->pdata[i]);
     if (ok && change.creates && change.scope == SCOPE_PARTITION && entry_get(entry, "Nodes") == NULL &&
-        entry_find(draft->partitions, entry->name) == NULL)
+        !is_defined(draft, entry))
         ok = command_set(command, entry, "Nodes", "");
     return ok && draft_add(draft, entry, command->error);
 }
