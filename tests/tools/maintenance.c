@@ -173,3 +173,12 @@ Test(maintenance, a_trace_that_is_too_short_says_so)
     cr_assert_eq(outcome.status, 0, "%s", outcome.err);
     assert_contains(outcome.err, "too short to try the stop");
 }
+
+Test(maintenance, an_outage_with_a_date_states_it_once)
+{
+    write_office(2);
+    const json_t *scenario = scenario_of("--try 'DownNodes=g1 StartTime=2025-03-03T10:00:00 Duration=60'");
+    cr_assert_str_eq(
+        json_string_value(json_array_get(json_object_get(scenario, "differences"), 0)),
+        "DownNodes=g1 StartTime=2025-03-03T10:00:00Z EndTime=2025-03-03T11:00:00Z State=DOWN (new)");
+}

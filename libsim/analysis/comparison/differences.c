@@ -147,9 +147,14 @@ static void compare_statements(Listener *listener, const char *subject, const St
     }
     g_autoptr(GString) now = g_string_new(NULL);
     g_autoptr(GString) was = g_string_new(NULL);
-    for (guint i = 0; i < after->words->len; i += 2)
-        compare_values(listener, after->scope, after->words->pdata[i],
-                       value_of(before, after->words->pdata[i]), after->words->pdata[i + 1], now, was);
+    for (guint i = 0; i < after->words->len; i += 2) {
+        const char *key = after->words->pdata[i];
+        gsize length = now->len;
+        compare_values(listener, after->scope, key, value_of(before, key), after->words->pdata[i + 1], now,
+                       was);
+        if (strstr(subject, now->str + length) != NULL) /* such as an outage's StartTime */
+            g_string_truncate(now, length);
+    }
     for (guint i = 0; before != NULL && i < before->words->len; i += 2)
         if (value_of(after, before->words->pdata[i]) == NULL)
             compare_values(listener, after->scope, before->words->pdata[i], before->words->pdata[i + 1], NULL,
