@@ -182,3 +182,11 @@ Test(maintenance, an_outage_with_a_date_states_it_once)
         json_string_value(json_array_get(json_object_get(scenario, "differences"), 0)),
         "DownNodes=g1 StartTime=2025-03-03T10:00:00Z EndTime=2025-03-03T11:00:00Z State=DOWN (new)");
 }
+
+Test(maintenance, a_study_puts_a_stop_at_its_cheapest_time_too)
+{
+    write_office(15);
+    temp_file("study.yaml", "scenarios:\n  - {name: stop, set: " STOP "}\n");
+    cr_assert(json_equal(maintenance_of("--study study.yaml"), maintenance_of("--try '" STOP "'")));
+    assert_contains(run_shell(COMPARE "--study study.yaml").out, "stop: A stop of 8h 0m");
+}

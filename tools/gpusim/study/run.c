@@ -80,7 +80,7 @@ static gboolean produce(Task *task, Scenario *scenario, guint threads, GError **
     how.progress_data = task;
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
     g_ptr_array_add(alone, scenario);
-    gboolean is_replayed = scenarios_replay(alone, &how, error);
+    gboolean is_replayed = scenarios_date_stops(alone, &how, error) && scenarios_replay(alone, &how, error);
     if (is_replayed && scenario == setup->baseline)
         scenario_find_fit(scenario, setup->options);
     if (!is_replayed || !scenarios_compare(setup->baseline, alone, 1, error) ||

@@ -70,6 +70,11 @@ static void put_remarks(Page *page, const json_t *scenarios)
         for (guint note = 0; note < notes->len; note++)
             g_ptr_array_add(remarks, (gpointer)page_text(page, "%s: %s", text_at(scenario, "name"),
                                                          (const char *)notes->pdata[note]));
+        const json_t *stop = json_object_get(scenario, "maintenance");
+        if (stop != NULL)
+            g_ptr_array_add(remarks,
+                            (gpointer)page_text(page, "%s: %s Its figures are for one stop at that time.",
+                                                text_at(scenario, "name"), text_at(stop, "headline")));
         if (has_verdict(scenario, "trade-off") || has_verdict(scenario, "cannot-tell") ||
             json_object_get(scenario, "sharing") != NULL)
             g_ptr_array_add(remarks, (gpointer)text_at(scenario, "headline"));

@@ -70,14 +70,17 @@ static void draw_grid(Page *page, const json_t *maintenance, const SlotFigure *f
 static void show_costs(Page *page, const json_t *scenario, const json_t *fit)
 {
     const json_t *maintenance = json_object_get(scenario, "maintenance");
+    double stopped = number_at(maintenance, "nodes");
+    double all = number_at(scenario, "cluster.nodes");
     const BriefLine lines[] = {
-        {"Proposed",
-         page_text(page, "Stop %s of the %s for %s. %s", page_count(page, number_at(maintenance, "nodes")),
-                   page_counted(page, number_at(scenario, "cluster.nodes"), "node"),
-                   page_duration(page, number_at(maintenance, "duration")),
-                   number_at(maintenance, "notice") > 0
-                       ? "Before that they drain: no job starts that might still be running then."
-                       : "This comes without notice.")},
+        {"Proposed", page_text(page, "Stop %s for %s. %s",
+                               stopped == all ? "the whole cluster"
+                                              : page_text(page, "%s of the %s", page_count(page, stopped),
+                                                          page_counted(page, all, "node")),
+                               page_duration(page, number_at(maintenance, "duration")),
+                               number_at(maintenance, "notice") > 0
+                                   ? "Before that they drain: no job starts that might still be running then."
+                                   : "This comes without notice.")},
         {"Scenario", text_at(scenario, "name")},
         {"At that time", tell_aftermath(page, maintenance)},
         {"At other times",
