@@ -206,3 +206,15 @@ Test(compare, a_window_without_jobs_is_not_said_to_show_that_nothing_changes)
     const char *out = run_shell(on_small_site("--from 2100-01-01 --try Load=200%")).out;
     assert_contains(out, "Verdict on Load=200%: cannot-tell. There is nothing to compare");
 }
+
+/* The long job is requeued after an hour either way, so every job waits as long as before. */
+Test(compare, checkpoints_that_save_work_are_better_though_no_wait_changes)
+{
+    temp_file("slurm.conf", "PreemptType=preempt/qos\nPreemptMode=REQUEUE\nNodeName=g1 CPUs=8 Gres=gpu:4\n"
+                            "QOS=low\nQOS=normal Preempt=low\n");
+    temp_file("jobs.csv", "submit,runtime,time_limit,gpus,qos\n0,7200,9000,4,low\n3700,600,900,4,normal\n");
+    assert_contains(run_shell("gpusim compare --trace jobs.csv --cluster slurm.conf --replicates 5 "
+                              "--try 'Jobs=ALL QOS=low Checkpoint=30m'")
+                        .out,
+                    "better. Stopped jobs lose less work");
+}

@@ -189,7 +189,7 @@ static gboolean gain_at_others_cost(const Users *users)
 }
 
 typedef struct {
-    Trend waits, turnaround, run_times, losses;
+    Trend waits, turnaround, run_times, losses, cost_of_stops;
     Users users;
 } Evidence;
 
@@ -232,6 +232,9 @@ static Verdict judge_steady_waits(const Evidence *evidence)
         return verdict(VERDICT_WORSE, "Jobs run slower and end later.");
     if (evidence->run_times == FALLS && evidence->turnaround == FALLS)
         return verdict(VERDICT_BETTER, "Jobs run faster and end sooner.");
+    if (evidence->cost_of_stops == FALLS && evidence->turnaround == FALLS &&
+        !most_move(&evidence->users, RISES))
+        return verdict(VERDICT_BETTER, "Stopped jobs lose less work, and jobs end sooner.");
     if (gain_at_others_cost(&evidence->users))
         return verdict(VERDICT_TRADE_OFF, most_move(&evidence->users, FALLS)
                                               ? "Most users wait less, and others pay for it."
@@ -256,6 +259,7 @@ Verdict judge_replays(const GpusimComparison *comparison, const GpusimSchedule *
                          .turnaround = trend_of(change_of(comparison, "turnaround.mean")),
                          .run_times = trend_of_run_times(&tally, least_run_share * tally.run_before_s),
                          .losses = trend_of_losses(comparison, &tally),
+                         .cost_of_stops = trend_of(change_of(comparison, "stops.gpu_hours")),
                          .users = count_users(comparison)};
 
     /* A gain is held to more: slowness that takes a tenth of it back counts, as does any clear loss. */
