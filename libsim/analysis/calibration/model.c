@@ -5,8 +5,7 @@
 #include "base/duration.h"
 
 enum {
-    BY_NAME = ABSENCE_OPTIONS - 1,
-    MOST_LIMITS = 25
+    BY_NAME = ABSENCE_OPTIONS - 1
 };
 
 /* By option: see find_absences(). */
@@ -18,6 +17,8 @@ static const ClockReach clock_options[CLOCK_OPTIONS] = {{0, FALSE},   {1, TRUE},
 
 /* A limit with less of the waiting is left out. */
 #define LEAST_SHARE_OF_LIMIT 0.002
+/* One under which a replay has so many times the recorded waiting is too harsh. */
+#define HARSH 2
 
 static gboolean states_priority(const GpusimCluster *cluster)
 {
@@ -98,7 +99,7 @@ Choices *choices_new(const Inquiry *inquiry, gboolean is_slurm)
         choices->option_counts[CHOICE_CLOCK] = CLOCK_OPTIONS;
     find_former_nodes(inquiry, choices->former_nodes);
     offer_switch(choices, CHOICE_FORMER_NODES, choices->former_nodes->len > 0);
-    for (guint i = 0; i <= SEPARATE_LIMITS; i++)
+    for (guint i = 0; i < MOST_LIMITS; i++)
         offer_switch(choices, CHOICE_FIRST_LIMIT + i, i < count_limits(inquiry));
     settings_offer(choices);
     return choices;
@@ -127,7 +128,7 @@ static void add_limits(const Choices *choices, const Model *model, GPtrArray *en
     const Inquiry *inquiry = choices->inquiry;
     g_autoptr(GString) lines = g_string_new(NULL);
     for (guint i = 0; i < count_limits(inquiry); i++)
-        if (model->options[CHOICE_FIRST_LIMIT + MIN(i, SEPARATE_LIMITS)] > 0)
+        if (model->options[CHOICE_FIRST_LIMIT + i] > 0)
             g_string_append(lines, causes_add_copy(entries, inquiry->limits->pdata[i])->change);
     g_autofree char *enforcing = lines_to_enforce(inquiry->schedule->cluster, lines->str);
     if (lines->len > 0 && *enforcing != '\0')
@@ -153,6 +154,25 @@ GPtrArray *model_list_entries(const Choices *choices, const Model *model)
         if (model->dropped_events >> event & 1)
             g_ptr_array_remove_index(entries, first_event + event);
     return entries;
+}
+
+Model model_without_harsh_limits(const Choices *choices, const Model *model, const GpusimSchedule *replay)
+{
+    const Inquiry *inquiry = choices->inquiry;
+    Model milder = *model;
+    for (guint limit = 0; limit < count_limits(inquiry); limit++) {
+        const GArray *jobs = g_hash_table_lookup(inquiry->limited_jobs, inquiry->limits->pdata[limit]);
+        double excess_s = 0;
+        for (guint i = 0; i < jobs->len; i++) {
+            const Job *job = trace_job(replay->trace, g_array_index(jobs, guint, i));
+            const Run *run = &replay->runs[g_array_index(jobs, guint, i)];
+            if (run_is_compared(replay->trace, run, job))
+                excess_s +=
+                    (double)(run->start - run->eligible) - HARSH * (double)MAX(0, job->start - job->eligible);
+        }
+        milder.options[CHOICE_FIRST_LIMIT + limit] &= excess_s <= 0;
+    }
+    return milder;
 }
 
 /* A setting is only tried, while an event or a limit has evidence of its own. */

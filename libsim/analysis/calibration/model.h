@@ -4,7 +4,7 @@
 #include "analysis/calibration/weights.h"
 
 enum {
-    SEPARATE_LIMITS = 6, /* the largest are each a choice, and the rest are one together */
+    MOST_LIMITS = 25,
     ABSENCE_OPTIONS = 5,
     LEAD_OPTIONS = 4,
     DROPPABLE_EVENTS = 64,
@@ -30,7 +30,7 @@ typedef enum {
     CHOICE_MAX_AGE,
 
     CHOICE_FIRST_LIMIT,
-    CHOICE_COUNT = CHOICE_FIRST_LIMIT + SEPARATE_LIMITS + 1
+    CHOICE_COUNT = CHOICE_FIRST_LIMIT + MOST_LIMITS
 } Choice;
 
 typedef struct {
@@ -59,6 +59,10 @@ void choices_free(Choices *choices);
 
 /* The entries of a model's file, as an array of GpusimCause. The caller frees it. */
 GPtrArray *model_list_entries(const Choices *choices, const Model *model);
+
+/* The model without the limits under which its replay has jobs wait far longer than they really did. Jobs
+ * that depend on each other look like a limit in the record, but hold no others back. */
+Model model_without_harsh_limits(const Choices *choices, const Model *model, const GpusimSchedule *replay);
 
 /* How much less a model is believed for what it assumes, as a share of its misfit. */
 double model_complexity(const Model *model, const GPtrArray *entries);

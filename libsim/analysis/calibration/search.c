@@ -64,6 +64,7 @@ static void replay_trial(gpointer data, gpointer search_data)
     if (schedule == NULL)
         return;
     trial->is_replayed = TRUE;
+    trial->milder = model_without_harsh_limits(search->choices, &trial->model, schedule);
     trial->match = find_match(schedule);
     trial->misfit = find_misfit(schedule, FALSE);
     trial->whole_misfit = find_misfit(schedule, TRUE);
@@ -87,8 +88,12 @@ static Trial *find_trial(ModelSearch *search, const Model *model)
         search->visited = g_ptr_array_new();
     }
     Trial *trial = g_new(Trial, 1);
-    *trial = (Trial){*model, model_list_entries(search->choices, model), .misfit = INFINITY,
-                     .whole_misfit = INFINITY, .cost = INFINITY};
+    *trial = (Trial){*model,
+                     *model,
+                     model_list_entries(search->choices, model),
+                     .misfit = INFINITY,
+                     .whole_misfit = INFINITY,
+                     .cost = INFINITY};
     trial->lines = g_new0(char *, trial->entries->len + 1);
     for (guint i = 0; i < trial->entries->len; i++)
         trial->lines[i] = g_strdup(((GpusimCause *)trial->entries->pdata[i])->change);
@@ -179,16 +184,20 @@ static guint find_better(ModelSearch *search, const GArray *models, Trial **best
     return models->len;
 }
 
-/* Tries each step once, from `*next` on, until one helps. */
+/* Tries without harsh limits, and then each step once, from `*next` on, until one helps. */
 static gboolean take_one_step(ModelSearch *search, const GArray *steps, guint *next, Trial **best)
 {
     g_autoptr(GArray) models = g_array_new(FALSE, FALSE, sizeof(Model));
+    Model milder = (*best)->model;
+    for (Choice choice = CHOICE_FIRST_LIMIT; choice < CHOICE_COUNT; choice++)
+        milder.options[choice] = (*best)->milder.options[choice];
+    g_array_append_val(models, milder);
     for (guint i = 0; i < steps->len; i++)
         g_array_append_vals(
             models,
             (Model[]){after_step((*best)->model, &g_array_index(steps, Step, (*next + i) % steps->len))}, 1);
     guint taken = find_better(search, models, best);
-    *next += taken + 1;
+    *next += taken;
     return taken < models->len;
 }
 

@@ -8,6 +8,7 @@
 /* A model and its replay. */
 typedef struct {
     Model model;
+    Model milder; /* without the limits that its replay shows to be too harsh */
     GPtrArray *entries;
     char **lines;
     gboolean is_replayed; /* FALSE too if the budget ran out first */

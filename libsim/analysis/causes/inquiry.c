@@ -15,13 +15,15 @@ Inquiry *inquiry_new(const GpusimSchedule *schedule)
 {
     Inquiry *inquiry = g_new(Inquiry, 1);
     Record *record = record_new(schedule->cluster, schedule->trace);
-    *inquiry = (Inquiry){.schedule = schedule,
-                         .record = record,
-                         .real = history_new(schedule, record),
-                         .replayed = history_new(schedule, NULL),
-                         .limits = causes_new(),
-                         .stops = causes_new(),
-                         .contradictions = causes_new()};
+    *inquiry =
+        (Inquiry){.schedule = schedule,
+                  .record = record,
+                  .real = history_new(schedule, record),
+                  .replayed = history_new(schedule, NULL),
+                  .limits = causes_new(),
+                  .stops = causes_new(),
+                  .contradictions = causes_new(),
+                  .limited_jobs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
     find_clock_rules(inquiry);
     find_usable_sizes(inquiry);
     find_room(inquiry);
@@ -38,6 +40,7 @@ void inquiry_free(Inquiry *inquiry)
     record_free(inquiry->record);
     history_free(inquiry->real);
     history_free(inquiry->replayed);
+    g_hash_table_unref(inquiry->limited_jobs);
     g_array_unref(inquiry->boundaries);
     g_ptr_array_unref(inquiry->limits);
     g_ptr_array_unref(inquiry->stops);

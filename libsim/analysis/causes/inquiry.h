@@ -16,7 +16,8 @@ typedef struct {
     /* Of GpusimCause. The jobs that these account for are no witnesses to anything else. */
     GPtrArray *limits, *stops;
     GPtrArray *contradictions; /* what the record shows against the site's own files */
-    GArray *boundaries;        /* the times of rules by the clock, which only clock.c reads */
+    GHashTable *limited_jobs; /* for each of `limits`, a GArray of the indices (guint) of the jobs under it */
+    GArray *boundaries;       /* the times of rules by the clock, which only clock.c reads */
 } Inquiry;
 
 /* The schedule must outlive it. */

@@ -202,18 +202,29 @@ static char *describe(const Suspect *suspect, const Plateau *plateau, guint hold
         scope->owner == PARTY_USER ? " That is a limit, or jobs that depend on each other." : "");
 }
 
+static GArray *list_jobs(const Inquiry *inquiry, const Owner *owner, TimeRange dates)
+{
+    GArray *jobs = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = 0; i < owner->real->len; i++) {
+        const Stay *stay = &inquiry->real->stays[g_array_index(owner->real, guint, i)];
+        if (stay->start >= dates.from && stay->start < dates.to)
+            g_array_append_vals(jobs, &(guint){(guint)(stay->job - trace_job(inquiry->schedule->trace, 0))},
+                                1);
+    }
+    return jobs;
+}
+
 static void accuse(Inquiry *inquiry, const Suspect *suspect, const GArray *sightings, const Plateau *plateau)
 {
     const History *real = inquiry->real;
     TimeRange dates = find_dates(sightings, plateau);
+    TimeRange range = closed(dates, (TimeRange){G_MININT64, G_MAXINT64});
     guint holders = count_holders(real, suspect, sightings, plateau);
     for (guint i = plateau->first; i <= plateau->last; i++)
         g_array_index(sightings, Sighting, i).stay->is_explained |=
             (sighting_vote(&g_array_index(sightings, Sighting, i), plateau->level, 0) > 0);
-    double waited_s =
-        hold_back(real, suspect, plateau->level, closed(dates, (TimeRange){G_MININT64, G_MAXINT64}));
-    if (!replay_passes(inquiry->replayed, suspect, plateau->level,
-                       closed(dates, (TimeRange){G_MININT64, G_MAXINT64})))
+    double waited_s = hold_back(real, suspect, plateau->level, range);
+    if (!replay_passes(inquiry->replayed, suspect, plateau->level, range))
         return;
 
     g_autofree char *finding = describe(suspect, plateau, holders, has_dates(dates));
@@ -231,6 +242,7 @@ static void accuse(Inquiry *inquiry, const Suspect *suspect, const GArray *sight
                          g_strdup_printf("%s The site's files put that limit at %.0f.", finding, stated),
                          NULL, command);
     cause->share = inquiry_share(inquiry, waited_s);
+    g_hash_table_insert(inquiry->limited_jobs, cause, list_jobs(inquiry, suspect->owner, range));
 }
 
 /* Returns the votes for the suspect's plateaus. With `accuses`, they become causes. */
