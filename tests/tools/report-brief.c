@@ -46,6 +46,8 @@ Test(report_brief, puts_settings_into_plain_words)
          "Limit the GPUs that one user may hold to 4 in the service class &quot;normal&quot;."},
         {"PartitionName=p MaxTime=12:00:00",
          "Set the longest time that a job may ask for to 12 h in the queue &quot;p&quot;."},
+        {"Jobs=ALL Checkpoint=30m; MaxJobCount=50",
+         "Have jobs save their work, so that a stop loses less; and more."},
         {"MaxJobCount=50", "Change the cluster&apos;s settings: MaxJobCount=50 (was not set)."},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)

@@ -25,6 +25,9 @@ static const struct {
     {"^Jobs=.* Set(Partition|QOS|Account)=(\\S+)", "send some jobs to \\2"},
     {"^Jobs=.* Set(GPUs|CPUs|Mem|GPUType|Gres)=", "have some jobs ask for other resources"},
     {"^Jobs=.* Speed=(\\S+)", "set the speed of some jobs to \\1"},
+    {"^Jobs=.* Checkpoint=(?!none)|^Checkpoint=(?!none)",
+     "have jobs save their work, so that a stop loses less"},
+    {"^Jobs=.* SetGPUSpeed=", "set the speed of jobs on each type of GPU"},
     {"^DownNodes=(\\S+)", "take the nodes \\1 out of service"},
     {"^ReservationName=(\\S+)", "set nodes aside for \\1"},
     {"^SchedulerType=sched/backfill", "let a job go early if it delays none that is ahead of it"},
@@ -59,6 +62,11 @@ static const struct {
     {" OverSubscribe=EXCLUSIVE", "give each job whole nodes"},
 };
 
+/* Lines that need no phrase, since they only go with another change. */
+#define IMPLIED                                                                                        \
+    "^(NodeName|AddNodes|RemoveNodes|GresTypes|PriorityType|AccountingStorage\\w*)=|^\\S+ \\(new\\)$|" \
+    "^PartitionName=\\S+ Nodes=\\S+ \\("
+
 /* What a phrase applies to, by the beginning of its line. */
 static const char *const scopes[][2] = {{"PartitionName=", "in the queue"},
                                         {"QOS=", "in the service class"},
@@ -89,8 +97,8 @@ static const char *tell_scope(Page *page, const char *line)
     return "";
 }
 
-/* A weight that was not set is 0. */
-static void add_weight(GPtrArray *said, Page *page, const char *line)
+/* Returns whether the line is a weight. One that was not set is 0. */
+static gboolean add_weight(GPtrArray *said, Page *page, const char *line)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(weights); i++) {
         const char *key = weights[i][0];
@@ -101,24 +109,28 @@ static void add_weight(GPtrArray *said, Page *page, const char *line)
         add_phrase(said, page_text(page, "give %s priority to %s",
                                    g_ascii_strtod(line + strlen(key), NULL) > was ? "more" : "less",
                                    weights[i][1]));
+        return TRUE;
     }
+    return FALSE;
 }
 
-/* A line ends with a remark in brackets, such as "(new)" or "(was MaxTime=60)". */
-static void add_difference(GPtrArray *said, Page *page, const char *line)
+/* A line ends with a remark in brackets, such as "(new)" or "(was MaxTime=60)". Returns whether there is a
+ * phrase for it. */
+static gboolean add_difference(GPtrArray *said, Page *page, const char *line)
 {
     const char *remark = g_strrstr(line, " (");
     if (remark == NULL)
-        return;
+        return FALSE;
     g_autofree char *now = g_strndup(line, (gsize)(remark - line));
     if (g_str_equal(remark, " (removed)")) {
         if (!g_str_has_prefix(line, "NodeName="))
             add_phrase(said, page_text(page, "do without %s", now));
-        return;
+        return TRUE;
     }
-    if (g_str_has_prefix(line, "PartitionName=") && g_str_equal(remark, " (new)"))
+    gboolean is_told = g_str_has_prefix(line, "PartitionName=") && g_str_equal(remark, " (new)");
+    if (is_told)
         add_phrase(said, "open a new queue");
-    add_weight(said, page, line);
+    is_told |= add_weight(said, page, line);
     for (gsize i = 0; i < G_N_ELEMENTS(phrases); i++) {
         g_autoptr(GRegex) regex = g_regex_new(phrases[i].pattern, G_REGEX_CASELESS, 0, NULL);
         g_autoptr(GMatchInfo) match = NULL;
@@ -126,7 +138,9 @@ static void add_difference(GPtrArray *said, Page *page, const char *line)
             continue;
         g_autofree char *phrase = g_match_info_expand_references(match, phrases[i].phrase, NULL);
         add_phrase(said, page_text(page, "%s%s", phrase, tell_scope(page, line)));
+        is_told = TRUE;
     }
+    return is_told;
 }
 
 static void add_hardware(GPtrArray *said, Page *page, const json_t *scenario, const json_t *baseline)
@@ -155,8 +169,10 @@ const char *tell_proposal(Page *page, const json_t *scenario, const json_t *base
         !g_str_equal(text_at(scenario, "policy"), text_at(baseline, "policy")))
         add_phrase(said, page_text(page, "schedule jobs by the policy %s in place of %s",
                                    text_at(scenario, "policy"), text_at(baseline, "policy")));
+    gboolean has_more = FALSE;
     for (guint i = 0; i < differences->len && said->len <= MOST_PHRASES; i++)
-        add_difference(said, page, differences->pdata[i]);
+        has_more |= !add_difference(said, page, differences->pdata[i]) &&
+                    !g_regex_match_simple(IMPLIED, differences->pdata[i], 0, 0);
     if (said->len == 0)
         return differences->len > 0
                    ? page_text(page, "Change the cluster's settings: %s%s.",
@@ -167,5 +183,5 @@ const char *tell_proposal(Page *page, const json_t *scenario, const json_t *base
     for (guint i = 0; i < MIN(said->len, MOST_PHRASES); i++)
         g_string_append_printf(text, "%s%s", i > 0 ? "; " : "", (const char *)said->pdata[i]);
     text->str[0] = g_ascii_toupper(text->str[0]);
-    return page_text(page, "%s%s.", text->str, said->len > MOST_PHRASES ? "; and more" : "");
+    return page_text(page, "%s%s.", text->str, has_more || said->len > MOST_PHRASES ? "; and more" : "");
 }

@@ -160,7 +160,7 @@ static void put_options(Page *page, const json_t *scenarios, const json_t *fit)
         g_autoptr(GString) text = g_string_new(tell_proposal(page, scenario, json_array_get(scenarios, 0)));
         g_string_append_printf(text, " %s", text_at(scenario, "reason"));
         if (number_at(scenario, "comparison.users.compared") > 1 && !is_identical(scenario))
-            g_string_append_printf(text, " In the replay, %s.", page_users(page, scenario));
+            g_string_append_printf(text, " Of the users in the replay, %s.", page_users(page, scenario));
         lines[i] = (BriefLine){page_text(page, "Alternative %zu", i), page_text(page, "%s", text->str)};
     }
     html_brief(page, lines, G_N_ELEMENTS(lines));

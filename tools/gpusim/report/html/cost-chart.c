@@ -13,6 +13,7 @@ enum {
     TOP = 26,
     BOTTOM = 250,
     LABEL_ROOM = 80,
+    LABEL_HEIGHT = 13,
 };
 
 typedef struct {
@@ -98,9 +99,14 @@ static void draw_point(const Plot *plot, const json_t *scenario, gboolean is_bas
          axis_spell(page, plot->y.axis, value_of(plot, scenario)), page_figure(page, NULL, cost_of(scenario)),
          html_text(page, status));
     gboolean is_at_edge = x > CHART_WIDTH - RIGHT - LABEL_ROOM;
+    const json_t *baseline = json_array_get(plot->scenarios, 0);
+    gboolean is_by_baseline = !is_baseline &&
+                              fabs(x - scale_place(&plot->x, cost_of(baseline))) < LABEL_ROOM &&
+                              fabs(y - scale_place(&plot->y, value_of(plot, baseline))) < LABEL_HEIGHT;
     if (is_chosen || is_baseline)
         html(page, "<text class='name%s' x=%.1f y=%.1f>%s</text>", is_at_edge ? " end" : "",
-             x + (is_at_edge ? -11 : 11), y - 7, is_baseline ? "baseline" : "the choice");
+             x + (is_at_edge ? -11 : 11), y - 7 + (is_by_baseline ? 2 * LABEL_HEIGHT : 0),
+             is_baseline ? "baseline" : "the choice");
 }
 
 void draw_costs(Page *page, const json_t *document)
