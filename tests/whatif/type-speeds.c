@@ -52,6 +52,7 @@ Test(type_speeds, tables_read_alike_however_they_are_laid_out)
         "\xef\xbb\xbfJob Class;V100;A100\r\n\r\nLANGUAGE;0,5;\r\nvision;1;300%\r\n;;\r\n",
         "class\tgpu_type\tspeed\nlanguage\tv100\t0.5\nvision\ta100\t3\n",
         "job_type,gpus,recorded_on,v100,a100\nlanguage,1,a100,200,400\nvision,1,v100,7,21\nvision,2,,1,1\n",
+        "class,v100,a100,Remarks\nlanguage,0.5,,checked\nvision,1,3,\n",
         "| name | v100 | a100 |\n|---|---|---|\n| bert-large | 0.5 | - |\n| * | 1 | 3 |\n",
     };
     for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)

@@ -10,7 +10,7 @@
 #define TYPE_COLUMN "gputype|gpumodel|accelerator|workertype"
 #define SPEED_COLUMN "speed|speedup|gpuspeed|throughput"
 #define BASE_COLUMN "recordedon|relativeto"
-#define REMARK_COLUMN "|comment|note|notes"
+#define REMARK_COLUMN "|comment|comments|note|notes|remark|remarks|description|source"
 #define NO_FIGURE "|-|n/a|na|nan"
 
 /* The columns that select jobs, and the test that each stands for. */
