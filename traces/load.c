@@ -54,11 +54,6 @@ static gboolean read_file(Reading *reading, const char *path, GError **error)
     return ok;
 }
 
-static int compare_paths(gconstpointer a, gconstpointer b)
-{
-    return compare_naturally(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* A folder that gpusim collect wrote has the cluster's files too. Any other holds nothing but dumps or logs.
  */
 static gboolean read_folder(Reading *reading, const char *folder, GError **error)
@@ -77,7 +72,7 @@ static gboolean read_folder(Reading *reading, const char *folder, GError **error
     GPtrArray *paths = collected->len > 0 ? collected : all;
     if (paths->len == 0)
         return fail(error, "%s: the folder has no files that can be read; name a trace", folder);
-    g_ptr_array_sort(paths, compare_paths);
+    g_ptr_array_sort(paths, compare_names_at);
     g_autofree char *scripts_path = g_build_filename(folder, "scripts.txt", NULL);
     gboolean has_scripts = collected->len > 0 && g_file_test(scripts_path, G_FILE_TEST_IS_REGULAR);
     reading->scripts = has_scripts ? scripts_read(scripts_path, reading->trace->files, error) : NULL;

@@ -28,5 +28,11 @@ char *with_plain_blanks(char *line);
 /* Like strcmp(), but runs of digits compare as numbers: n2 comes before n10. */
 int compare_naturally(const char *a, const char *b);
 
+/* The same for qsort() and g_ptr_array_sort(), over an array of strings. */
+static inline int compare_names_at(gconstpointer a, gconstpointer b)
+{
+    return compare_naturally(*(const char *const *)a, *(const char *const *)b);
+}
+
 /* -1, 0 or 1, for comparison functions. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

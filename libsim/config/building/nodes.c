@@ -119,16 +119,11 @@ static void warn_of_doubtful_nodes(GpusimCluster *cluster, const Draft *draft)
     warn_about_nodes(cluster, unsized, "No CPUs are given for", "; as in Slurm, each has one.");
 }
 
-static int compare_names(gconstpointer a, gconstpointer b)
-{
-    return compare_naturally(*(const char *const *)a, *(const char *const *)b);
-}
-
 gboolean build_nodes(GpusimCluster *cluster, const Draft *draft, GError **error)
 {
     guint count = 0;
     g_autofree gpointer *names = g_hash_table_get_keys_as_array(draft->nodes, &count);
-    qsort(names, count, sizeof *names, compare_names);
+    qsort(names, count, sizeof *names, compare_names_at);
     cluster->nodes = g_new0(Node, count);
     cluster->node_count = count;
 

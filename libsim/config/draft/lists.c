@@ -79,11 +79,6 @@ static gboolean gather(const Entry *line, const char *list, gboolean has_sets, G
     return ok;
 }
 
-static int compare_names(gconstpointer a, gconstpointer b)
-{
-    return compare_naturally(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* A reservation in a partition has that partition's nodes, unless it names or counts its own. */
 static const Item *find_node_list(const Entry *holder)
 {
@@ -112,7 +107,7 @@ static char *edit_nodes(const Entry *line, const char *hosts, gboolean adds, Ori
         return NULL;
     guint count = 0;
     g_autofree gpointer *gone = g_hash_table_get_keys_as_array(removed, &count);
-    qsort(gone, count, sizeof *gone, compare_names);
+    qsort(gone, count, sizeof *gone, compare_names_at);
     for (guint i = 0; i < count; i++)
         if (!g_hash_table_remove(nodes, gone[i]) && !g_hash_table_contains(line->draft->nodes, gone[i])) {
             set_input_error(error, "%s: node %.60s is not defined; check its spelling and leading zeros",
@@ -120,7 +115,7 @@ static char *edit_nodes(const Entry *line, const char *hosts, gboolean adds, Ori
             return NULL;
         }
     g_autofree gpointer *kept = g_hash_table_get_keys_as_array(nodes, &count);
-    qsort(kept, count, sizeof *kept, compare_names);
+    qsort(kept, count, sizeof *kept, compare_names_at);
     GString *edited = g_string_new(NULL);
     hostlist_append(edited, (const char *const *)kept, count);
     return g_string_free(edited, FALSE);

@@ -125,11 +125,6 @@ gboolean inventory_has_node(const Draft *draft, const char *name)
     return g_hash_table_contains(draft->inventory->nodes.index, name);
 }
 
-static int compare_names(gconstpointer a, gconstpointer b)
-{
-    return compare_naturally(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* `names` is a set, or NULL. The caller frees the result. */
 static char *as_host_list(GHashTable *names)
 {
@@ -137,7 +132,7 @@ static char *as_host_list(GHashTable *names)
     guint count = 0;
     g_autofree gpointer *sorted = names != NULL ? g_hash_table_get_keys_as_array(names, &count) : NULL;
     if (count > 0)
-        qsort(sorted, count, sizeof *sorted, compare_names);
+        qsort(sorted, count, sizeof *sorted, compare_names_at);
     hostlist_append(list, (const char *const *)sorted, count);
     return g_string_free(list, FALSE);
 }

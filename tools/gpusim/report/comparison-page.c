@@ -142,8 +142,7 @@ static void put_changes(Page *page, const json_t *scenarios, const json_t *scena
         if (!is_shown(scenarios, row))
             continue;
         page_cell(page, rows[row].title);
-        put_change(page, rows[row].metric,
-                   json_object_get(json_object_get(scenario, "change"), rows[row].metric));
+        put_change(page, rows[row].metric, change_in(scenario, rows[row].metric));
     }
     page_end_table(page);
 }

@@ -18,7 +18,7 @@ gboolean is_of_too_few_days(const json_t *group, const json_t *scenario)
 
 const char *page_users(Page *page, const json_t *scenario)
 {
-    const json_t *typical = json_object_get(json_object_get(scenario, "change"), "wait.user_median");
+    const json_t *typical = change_in(scenario, "wait.user_median");
     double gain = number_at(scenario, "comparison.users.gain");
     double lose = number_at(scenario, "comparison.users.lose");
     return page_text(page, "%s of %s gain%s and %s lose%s; the typical user's mean wait goes from %s to %s",
@@ -73,7 +73,7 @@ void tell_losses(GString *out, Page *page, const json_t *scenario)
             g_string_append_printf(out, "%s%s %s newly %s", out->len == length ? " " : ", ",
                                    page_counted(page, jobs, "job"), jobs == 1 ? "is" : "are", losses[i][1]);
     }
-    const json_t *lost = json_object_get(json_object_get(scenario, "change"), "hours.gpu_lost");
+    const json_t *lost = change_in(scenario, "hours.gpu_lost");
     if (out->len > length && has_verdict(lost, "worse"))
         g_string_append_printf(out, ", and %s more GPU-hours of work are lost",
                                page_amount(page, number_at(lost, "delta")));
@@ -119,7 +119,7 @@ void tell_chief_group(GString *out, Page *page, const json_t *scenario, const ch
 char *headline_of(const json_t *scenario, const char *baseline_name)
 {
     g_autoptr(Page) page = page_new(FALSE); /* for its figures in words */
-    const json_t *wait = json_object_get(json_object_get(scenario, "change"), "wait.mean");
+    const json_t *wait = change_in(scenario, "wait.mean");
     GString *out = g_string_new(NULL);
     g_string_printf(out, "Verdict on %s", text_at(scenario, "name"));
     if (strcmp(baseline_name, "baseline") != 0)
@@ -140,7 +140,7 @@ char *headline_of(const json_t *scenario, const char *baseline_name)
         tell_chief_group(out, page, scenario, "worse");
     if (!has_verdict(wait, "better") && count_harmed(scenario) == 0)
         tell_chief_group(out, page, scenario, "better");
-    const json_t *turnaround = json_object_get(json_object_get(scenario, "change"), "turnaround.mean");
+    const json_t *turnaround = change_in(scenario, "turnaround.mean");
     if (!has_verdict(turnaround, text_at(wait, "verdict")) &&
         fabs(number_at(turnaround, "delta") - number_at(wait, "delta")) > fabs(number_at(wait, "delta")) / 10)
         g_string_append_printf(out, " Run times change too, and the mean turnaround changes by %s.",

@@ -23,6 +23,11 @@ const char *text_at(const json_t *object, const char *path)
     return text != NULL ? text : "";
 }
 
+const json_t *change_in(const json_t *scenario, const char *metric)
+{
+    return json_object_get(json_object_get(scenario, "change"), metric);
+}
+
 GPtrArray *texts_at(const json_t *object, const char *path)
 {
     const json_t *array = value_at(object, path);

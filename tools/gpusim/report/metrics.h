@@ -10,6 +10,9 @@ double number_at(const json_t *object, const char *path);
 const char *text_at(const json_t *object, const char *path);
 GPtrArray *texts_at(const json_t *object, const char *path);
 
+/* A scenario's change in a metric, with "before" and "after" over the jobs that ran in both. */
+const json_t *change_in(const json_t *scenario, const char *metric);
+
 /* The element of an array that has this "name", or NULL. */
 json_t *find_named(const json_t *array, const char *name);
 

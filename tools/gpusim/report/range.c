@@ -11,7 +11,7 @@ const char *const sharing_speeds[] = {"cautious", "typical", "hopeful", NULL};
 
 static const json_t *change_at(const json_t *range, const char *speeds, const char *metric)
 {
-    return json_object_get(json_object_get(json_object_get(range, speeds), "change"), metric);
+    return change_in(json_object_get(range, speeds), metric);
 }
 
 /* "+1h 2m (worse)", "-5m 0s (unclear)" and so on, for the three speeds. */

@@ -80,7 +80,7 @@ static void put_row(Page *page, const json_t *scenario, const GPtrArray *columns
                             : page_text(page, "%s (%s)", page_share(page, number_at(group, "delivered")),
                                         page_share(page, number_at(group, "target"))));
     }
-    const json_t *change = json_object_get(json_object_get(scenario, "change"), "shares.distance");
+    const json_t *change = change_in(scenario, "shares.distance");
     page_cell(page, page_metric(page, "shares.distance", number_at(scenario, "shares.distance")));
     page_cell(page, is_baseline ? "" : verdict_word(change));
 }

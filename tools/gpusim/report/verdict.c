@@ -31,7 +31,7 @@ double count_harmed(const json_t *scenario)
 
 static double turnaround_delta(const json_t *scenario)
 {
-    return number_at(json_object_get(json_object_get(scenario, "change"), "turnaround.mean"), "delta");
+    return number_at(change_in(scenario, "turnaround.mean"), "delta");
 }
 
 const json_t *find_best(const json_t *scenarios)

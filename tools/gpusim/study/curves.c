@@ -75,11 +75,6 @@ Plotted plotted_metric(const json_t *scenarios, gsize index)
                : (Plotted){"CPUs in use", "utilization.cpu"};
 }
 
-const json_t *change_in(const json_t *scenario, const char *metric)
-{
-    return json_object_get(json_object_get(scenario, "change"), metric);
-}
-
 /* A point that bisection did without has no figures. */
 static gboolean has_figures(const json_t *scenario)
 {

@@ -33,9 +33,6 @@ const char *curves_label(Page *page, const Curves *curves, gsize curve);
 
 Plotted plotted_metric(const json_t *scenarios, gsize index);
 
-/* A scenario's change in a metric, with "before" and "after" over the jobs that ran in both. */
-const json_t *change_in(const json_t *scenario, const char *metric);
-
 /* A table for each curve, with a line of small bars under each metric. */
 void put_curves(Page *page, const Curves *curves);
 

@@ -93,10 +93,6 @@ gboolean report_advice(const json_t *document, const Scenario *today, const Opti
     replays_add(&replays, "today", today->trace, today->cluster, today->schedule);
     show_idle_gpus(page, &replays);
 
-    g_autoptr(GPtrArray) warnings = texts_at(document, "warnings");
-    report_begin_assumptions(page);
-    describe_trace(page, today->trace);
-    describe_cluster(page, today->cluster, 0);
-    report_put_warnings(page, warnings);
+    report_put_inputs(page, today->trace, today->cluster, document);
     return report_finish(page, options, document, output, error);
 }

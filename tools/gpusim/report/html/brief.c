@@ -100,7 +100,7 @@ static const char *tell_change(Page *page, double seconds)
 /* `confidence` is that of a choice, and may be NULL. */
 static const char *tell_trust(Page *page, const json_t *scenario, const char *confidence, const json_t *fit)
 {
-    const json_t *wait = json_object_get(json_object_get(scenario, "change"), "wait.mean");
+    const json_t *wait = change_in(scenario, "wait.mean");
     gboolean cannot_tell = has_verdict(scenario, "cannot-tell");
     g_autoptr(GString) text = g_string_new(NULL);
     if (cannot_tell)

@@ -19,15 +19,10 @@ enum {
 
 static const Axis change_of_wait = {"Change in mean wait", UNIT_SECONDS, NULL};
 
-static const json_t *change_of(const json_t *scenario, const char *metric)
-{
-    return json_object_get(json_object_get(scenario, "change"), metric);
-}
-
 /* The page's title gives figures only where the verdict rests on them. */
 static const char *tell_one(Page *words, const json_t *scenario)
 {
-    const json_t *wait = change_of(scenario, "wait.mean");
+    const json_t *wait = change_in(scenario, "wait.mean");
     const char *name = text_at(scenario, "name");
     if (has_verdict(scenario, "cannot-tell"))
         return page_text(words, "The replay cannot tell what %s would do.", name);
@@ -67,7 +62,7 @@ static void put_tiles(Page *page, const json_t *scenario)
     };
     Tile tiles[G_N_ELEMENTS(shown)];
     for (gsize i = 0; i < G_N_ELEMENTS(shown); i++) {
-        const json_t *change = change_of(scenario, shown[i][1]);
+        const json_t *change = change_in(scenario, shown[i][1]);
         tiles[i] = (Tile){
             shown[i][0], page_metric(page, shown[i][1], number_at(change, "after")),
             page_text(page, "from %s", page_metric(page, shown[i][1], number_at(change, "before"))),
@@ -98,7 +93,7 @@ static void draw_verdicts(Page *page, const json_t *scenarios)
     guint count = (guint)MIN(json_array_size(scenarios) - 1, MOST_SCENARIOS);
     for (guint i = 0; i < count; i++) {
         const json_t *scenario = json_array_get(scenarios, i + 1);
-        rows[i] = interval_of(page, text_at(scenario, "name"), change_of(scenario, "wait.mean"));
+        rows[i] = interval_of(page, text_at(scenario, "name"), change_in(scenario, "wait.mean"));
         rows[i].verdict = verdict_word(scenario);
     }
     draw_intervals(page, &(IntervalChart){"Mean wait against the baseline",
@@ -239,7 +234,6 @@ gboolean report_comparison(const json_t *document, const GPtrArray *scenarios, c
                            Output *output, GError **error)
 {
     const json_t *all = json_object_get(document, "scenarios");
-    g_autoptr(GPtrArray) warnings = texts_at(document, "warnings");
     g_auto(Replays) replays = {0};
     for (guint i = 0; i < scenarios->len; i++) {
         const Scenario *scenario = scenarios->pdata[i];
@@ -260,9 +254,6 @@ gboolean report_comparison(const json_t *document, const GPtrArray *scenarios, c
     put_comparison_details(page, document);
 
     const Scenario *baseline = scenarios->pdata[0];
-    report_begin_assumptions(page);
-    describe_trace(page, baseline->trace);
-    describe_cluster(page, baseline->cluster, 0);
-    report_put_warnings(page, warnings);
+    report_put_inputs(page, baseline->trace, baseline->cluster, document);
     return report_finish(page, options, document, output, error);
 }

@@ -2,8 +2,10 @@
 
 #include "console/anonymize.h"
 #include "console/terminal.h"
+#include "report/describe.h"
 #include "report/html/look.h"
 #include "report/json.h"
+#include "report/metrics.h"
 #include "report/style.h"
 #include "report/warnings.h"
 #include "scenarios/inputs.h"
@@ -74,6 +76,16 @@ void report_begin_assumptions(Page *page)
 void report_put_warnings(Page *page, const GPtrArray *warnings)
 {
     page_list(page, "Warnings", (const char *const *)warnings->pdata, warnings->len);
+}
+
+void report_put_inputs(Page *page, const GpusimTrace *trace, const GpusimCluster *cluster,
+                       const json_t *document)
+{
+    g_autoptr(GPtrArray) warnings = texts_at(document, "warnings");
+    report_begin_assumptions(page);
+    describe_trace(page, trace);
+    describe_cluster(page, cluster, 0);
+    report_put_warnings(page, warnings);
 }
 
 /* How many words to leave out from here: those of an option that makes no difference to the page. */

@@ -21,6 +21,10 @@ void report_point_to_warnings(Page *page, const json_t *document);
 void report_begin_assumptions(Page *page);
 void report_put_warnings(Page *page, const GPtrArray *warnings);
 
+/* That whole section, for a page that only has to describe its inputs and list the document's warnings. */
+void report_put_inputs(Page *page, const GpusimTrace *trace, const GpusimCluster *cluster,
+                       const json_t *document);
+
 /* Ends it with the command that makes it again and the figures of `document`, and writes it. */
 gboolean report_finish(Page *page, const Options *options, const json_t *document, Output *output,
                        GError **error);

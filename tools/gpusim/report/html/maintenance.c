@@ -119,10 +119,6 @@ gboolean report_maintenance(const json_t *document, const Scenario *baseline, co
         page_paragraph(page, text_at(json_array_get(scenarios, i), "headline"));
     put_comparison_details(page, document);
 
-    g_autoptr(GPtrArray) warnings = texts_at(document, "warnings");
-    report_begin_assumptions(page);
-    describe_trace(page, baseline->trace);
-    describe_cluster(page, baseline->cluster, 0);
-    report_put_warnings(page, warnings);
+    report_put_inputs(page, baseline->trace, baseline->cluster, document);
     return report_finish(page, options, document, output, error);
 }
