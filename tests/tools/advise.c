@@ -173,6 +173,19 @@ Test(advise, names_the_bottleneck_that_no_setting_cures)
     assert_contains(turned_down, "MIG=a1");
 }
 
+Test(advise, says_that_jobs_keep_their_speed_on_another_type_of_gpu)
+{
+    g_autoptr(GString) jobs = g_string_new("job_id,submit,runtime,time_limit,gpus,gpu_type\n");
+    for (int i = 0; i < 6 * 8; i++)
+        g_string_append_printf(jobs, "%d,%d,7200,7200,1,%s\n", i + 1, i / 6 * 86400, i % 6 ? "a100" : "v100");
+    temp_file("jobs.csv", jobs->str);
+    temp_file("slurm.conf", "SelectType=select/cons_tres\nNodeName=a1 CPUs=8 Gres=gpu:a100:1\n"
+                            "NodeName=v1 CPUs=8 Gres=gpu:v100:5\n");
+    const char *hardware = dumped(json_object_get(advise(SITE " --policy backfill"), "hardware"));
+    assert_contains(hardware, "SetGPUType=ANY");
+    assert_contains(hardware, "run just as long there");
+}
+
 Test(advise, first_advice_on_the_campus_gains_a_seventh_and_needs_every_line)
 {
     const char *folder = source_path("traces/examples/campus");

@@ -39,6 +39,11 @@ static Warnings *list_assumptions(const Trials *trials, const Trial *trial)
              100 * gpusim_comparison_get(trial->at[STAGE_WHOLE].comparison, "sharing.speed"));
     add_new_warnings(list, trial->cluster->warnings, trials->today->cluster->warnings);
     add_new_warnings(list, replay->warnings, trials->plain->warnings);
+    for (const GpusimDiagnostic *const *each =
+             gpusim_comparison_get_diagnostics(trial->at[STAGE_WHOLE].comparison);
+         *each != NULL; each++)
+        if ((*each)->kind == GPUSIM_KIND_GUESS)
+            warnings_add(list, *each);
     return list;
 }
 
