@@ -86,6 +86,7 @@ Test(tryout, a_refusal_is_told_from_a_job_that_pends_for_ever)
         {"", "--gres=gpu:A100:1", "rejected", "case", "--gres=gpu:a100:1 / : 0h\n"},
         {"", "--mem=1G --mem-per-cpu=1G", "rejected", "exclude each other", ""},
         {"", "-N2 --gpus=1", "rejected", "each node must have one", "--nodes=1 / : 0h\n / --nodes: 0h\n"},
+        {"", "--gres=gpu:a100:1,gpu:k80:1", "rejected", "k80", ""},
         {"", "--gpus-per-task=1", "rejected", "needs --ntasks or --gpus", ""},
         {"", "--gpus-per-socket=1", "rejected", "needs --sockets-per-node", ""},
         {"", "-n2 --gpus=1 --gpus-per-task=1", "rejected", "times the tasks", "--ntasks=1 / : 0h\n"},

@@ -101,7 +101,9 @@ gboolean drop_gpu_types(SubmitLine *line, GStringChunk *texts)
 {
     gboolean has_type = FALSE;
     for (SubmitOption option = SUBMIT_GRES; option <= SUBMIT_GPUS_PER_TASK; option++) {
-        if (line->value[option] == NULL)
+        /* Slurm does not add up gpu:1,gpu:1. */
+        if (line->value[option] == NULL ||
+            g_regex_match_simple("\\bgpu:.*\\bgpu:", line->value[option], G_REGEX_RAW | G_REGEX_CASELESS, 0))
             continue;
         const char *pattern = option == SUBMIT_GRES ? "(?<=\\bgpu):(?!\\d+(,|$))[^:,]+" : "^[^:,]+:(?=\\d+$)";
         g_autoptr(GRegex) type = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
