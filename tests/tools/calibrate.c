@@ -157,7 +157,7 @@ Test(calibrate, nodes_that_were_not_yet_there_are_found_without_node_lists)
     add_crowd(jobs, 0, 10, 6, 0);
     add_crowd(jobs, 10, 10, 12, 0);
     assert_contains(calibrate(jobs, ""),
-                    "DownNodes=n[1-6] StartTime=2025-01-06T00:00:00Z EndTime=2025-01-16T00:00:00Z");
+                    "DownNodes=n[4-9] StartTime=2025-01-06T00:00:00Z EndTime=2025-01-16T00:00:00Z");
     cr_assert_eq(replayed_mean(""), (3.5 + 1.5) / 2 * HOUR);
 }
 

@@ -79,7 +79,7 @@ static void adopt(GpusimCalibration *calibration, ModelSearch *search, const Tri
         g_strdup_printf("The error over time %s from %.0f%% to %.0f%%, and the match is %s.%s",
                         best->match.error < calibration->before.error ? "falls" : "goes",
                         100 * calibration->before.error, 100 * best->match.error, best->match.verdict,
- strcmp(best->match.verdict, "poor") == 0 ? " Do not rely on its waits yet." : "");
+                        strcmp(best->match.verdict, "poor") == 0 ? " Do not rely on its waits yet." : "");
 }
 
 static gboolean is_off(const GpusimMatch *match)
@@ -114,11 +114,12 @@ static gboolean fit(GpusimCalibration *calibration, ModelSearch *search, const I
     if (is_worth_it(best, find_misfit(inquiry->schedule, TRUE), is_close))
         adopt(calibration, search, best);
     else
-        calibration->summary = g_strconcat(
-            !is_close ? "Nothing that the record shows brings the replay closer to it"
-            : strcmp(calibration->before.verdict, "close") == 0 ? "The replay matches the record already"
-                                                                : "Too few jobs waited for the record to show anything",
-            ", so nothing is changed.", NULL);
+        calibration->summary =
+            g_strconcat(!is_close ? "Nothing that the record shows brings the replay closer to it"
+                        : strcmp(calibration->before.verdict, "close") == 0
+                            ? "The replay matches the record already"
+                            : "Too few jobs waited for the record to show anything",
+                        ", so nothing is changed.", NULL);
     calibration->tried = search->visited->len;
     calibration->budget_hit = search->budget_hit;
     if (!choices->fits_priority) {

@@ -140,7 +140,8 @@ static gboolean are_alike(const Node *a, const Node *b)
            (a->gpus == 0 || node_gpu_type(a, 0) == node_gpu_type(b, 0));
 }
 
-/* They are the first of each kind, since a what-if that removes nodes is likely to take the last. */
+/* They are the middle ones of each kind, since a what-if that removes nodes is likely to take the first or
+ * the last, and would then take nodes that are away already. */
 Bitset *pool_pick_nodes(const Pool *pool, const GpusimCluster *cluster, guint count)
 {
     Bitset *picked = bitset_new(cluster->node_count);
@@ -148,13 +149,18 @@ Bitset *pool_pick_nodes(const Pool *pool, const GpusimCluster *cluster, guint co
     guint taken = 0;
     for (guint first = bitset_next(pool->nodes, cluster->node_count, 0), after = first;
          first < cluster->node_count; first = after) {
+        guint alike = 0;
         for (; after < cluster->node_count && are_alike(&cluster->nodes[first], &cluster->nodes[after]);
-             seen++)
+             alike++)
             after = bitset_next(pool->nodes, cluster->node_count, after + 1);
-        guint64 due = ((guint64)seen * count + pool->node_count / 2) / pool->node_count;
-        for (guint node = first; taken < due;
-             node = bitset_next(pool->nodes, cluster->node_count, node + 1), taken++)
-            bitset_add(picked, node);
+        seen += alike;
+        guint due = (guint)(((guint64)seen * count + pool->node_count / 2) / pool->node_count) - taken;
+        guint skipped = (alike - due) / 2;
+        for (guint place = 0, node = first; place < skipped + due;
+             place++, node = bitset_next(pool->nodes, cluster->node_count, node + 1))
+            if (place >= skipped)
+                bitset_add(picked, node);
+        taken += due;
     }
     return picked;
 }

@@ -172,8 +172,10 @@ static guint look_for_stop(Inquiry *inquiry, const Pool *pool, guint first, gint
     Stay *const *stays = (Stay *const *)pool->stays->pdata;
     gint64 least_s = MAX(SHORTEST_S, LAGS_PER_STOP * real->lag_s);
     gint64 time = stays[first]->start;
+    if (time - stays[first]->eligible < least_s)
+        return first + 1;
     int last = pass_backfilled(pool, find_last_start(pool, first), first);
-    gint64 from = last >= 0 ? stays[last]->start + 1 : stays[first]->ready;
+    gint64 from = last >= 0 ? stays[last]->start + 1 : stays[first]->eligible;
     if (time - from < least_s)
         return first + 1;
     Rush rush = find_rush(real, pool, first, time - from);
@@ -214,8 +216,7 @@ void find_stops(Inquiry *inquiry)
             longest_s = MAX(longest_s, MAX(MIN(stay->limit_s, 30 * DAY_S), stay->end - stay->start));
         }
         for (guint i = 0; i < pool->stays->len && pool->node_count > 0;)
-            i = stay_is_witness(real, pool->stays->pdata[i]) ? look_for_stop(inquiry, pool, i, longest_s)
-                                                             : i + 1;
+            i = look_for_stop(inquiry, pool, i, longest_s);
     }
     causes_keep_largest_events(inquiry->stops);
 }
