@@ -68,7 +68,6 @@ static void replay_trial(gpointer data, gpointer search_data)
     trial->match = find_match(schedule);
     trial->misfit = find_misfit(schedule, FALSE);
     trial->whole_misfit = find_misfit(schedule, TRUE);
-    trial->cost = trial->misfit * (1 + model_complexity(&trial->model, trial->entries));
 }
 
 static void trial_free(gpointer data)
@@ -119,7 +118,7 @@ static void replay_all(ModelSearch *search, const GPtrArray *batch)
     g_thread_pool_free(pool, FALSE, TRUE);
 }
 
-/* Returns the trial of a model. If that must be replayed, so are the first of `later`, which may be NULL. */
+/* Returns the trial of a model. If that must be replayed, so are the first of the `later` models. */
 static Trial *visit(ModelSearch *search, const Model *model, const Model *later, guint later_count)
 {
     Trial *trial = find_trial(search, model);
@@ -138,8 +137,12 @@ static Trial *visit(ModelSearch *search, const Model *model, const Model *later,
                 search->options.progress_data);
     }
     search->budget_hit |= is_due(trial);
-    if (trial->is_replayed && !g_ptr_array_find(search->visited, trial, NULL))
+    if (trial->is_replayed && !g_ptr_array_find(search->visited, trial, NULL)) {
+        /* Another model with the same lines may have been replayed ahead of time, and must leave no trace. */
+        trial->model = *model;
+        trial->cost = trial->misfit * (1 + model_complexity(model, trial->entries));
         g_ptr_array_add(search->visited, trial);
+    }
     return trial;
 }
 

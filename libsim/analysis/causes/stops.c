@@ -158,11 +158,29 @@ static void add_stop(Inquiry *inquiry, const Pool *pool, const Rush *rush, TimeR
         is_foreseen ? "sacctmgr -P show reservation" : "sacctmgr -P show event");
     cause->from = is_foreseen ? start : quiet.from;
     cause->to = quiet.to;
-    cause->share = inquiry_share(
-        inquiry, pool_waiting_s(pool,
-                                is_foreseen ? MAX(rush->first_ready, quiet.from - rush->longest_limit_s / 2)
-                                            : quiet.from,
-                                quiet.to));
+    gint64 draining_from = MAX(rush->first_ready, quiet.from - rush->longest_limit_s / 2);
+    cause->share =
+        inquiry_share(inquiry, pool_waiting_s(pool, is_foreseen ? draining_from : quiet.from, quiet.to));
+}
+
+/* Whether more jobs waited than a user is likely to have held. */
+static gboolean is_crowd(const Rush *rush, gboolean follows_tests)
+{
+    gboolean has_many = rush->jobs >= FEWEST_JOBS_OF_ONE_USER;
+    return follows_tests ? has_many && rush->has_several_users : has_many || rush->has_several_users;
+}
+
+/* Whether the jobs could have started by `shortly_before`. A few that start beside many running ones waited
+ * for backfill's next plan, and those that start after an end most likely waited for just that. */
+static gboolean was_overdue(const Pool *pool, const Rush *rush, const Tail *tail, gboolean follows_tests,
+                            gint64 shortly_before)
+{
+    if (tail->still_busy > NEARLY_EMPTY * pool->node_count &&
+        (follows_tests || rush->size < LEAST_RUSH * pool->node_count))
+        return FALSE;
+    const Stay *first = pool->stays->pdata[rush->first];
+    return tail->last_end <= shortly_before ||
+           (rush->has_several_users && tail->still_busy + rush->size <= first->usable / 2);
 }
 
 /* Looks at the time before the start at `first`, and returns the place to go on from. */
@@ -180,21 +198,10 @@ static guint look_for_stop(Inquiry *inquiry, const Pool *pool, guint first, gint
         return first + 1;
     Rush rush = find_rush(real, pool, first, time - from);
     gboolean has_tests = last + 1 != (int)first;
-    if ((!rush.has_several_users || has_tests) && rush.jobs < FEWEST_JOBS_OF_ONE_USER)
+    if (!is_crowd(&rush, has_tests))
         return first + 1;
-    if (has_tests && !rush.has_several_users)
-        return first + 1;
-
-    /* If the last end made the room for them, they waited for just that. A few jobs that start beside many
-     * running ones waited for backfill's next plan. */
     Tail tail = follow_tail(pool, last, time - least_s, time, longest_s);
-    if (has_tests && tail.still_busy > NEARLY_EMPTY * pool->node_count)
-        return first + 1;
-    if (tail.last_end > time - least_s &&
-        (!rush.has_several_users || tail.still_busy + rush.size > stays[first]->usable / 2))
-        return first + 1;
-
-    if (rush.size < LEAST_RUSH * pool->node_count && tail.still_busy > NEARLY_EMPTY * pool->node_count)
+    if (!was_overdue(pool, &rush, &tail, has_tests, time - least_s))
         return first + 1;
 
     TimeRange quiet = {MAX(from, rush.first_ready), time};
