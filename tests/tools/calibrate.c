@@ -116,7 +116,7 @@ Test(calibrate, a_stop_is_a_reservation_only_if_jobs_were_kept_clear_of_it)
     add_stream(sudden, around_an_outage);
     assert_contains(calibrate(sudden, ""),
                     "DownNodes=ALL StartTime=2025-01-11T01:00:00Z EndTime=2025-01-12T00:00:00Z");
-    cr_assert_eq(replayed_mean(""), 23 * 24 / 2 * HOUR / 480.0);
+    cr_assert_eq(replayed_mean(""), 23 * 24 / 2.0 * HOUR / 480.0);
 
     add_stream(foreseen, around_a_maintenance);
     add_job(foreseen, "di", 5 * DAY - HOUR / 2, 5 * DAY - HOUR / 2, HOUR / 2, 1);

@@ -70,10 +70,12 @@ static void add_classes(Weights *weights, const Inquiry *inquiry, const GArray *
         if (meetings[number] < FEWEST_PAIRS_OF_A_CLASS ||
             !can_be_named(party_name(inquiry->schedule, party, number)))
             waited_s[number] = 0;
-    for (guint32 longest = 0;
-         most-- > 0 && waited_s[longest = (guint32)gsl_stats_max_index(waited_s, 1, count)] > 0;
-         waited_s[longest] = 0)
-        weights->classes[weights->class_count++] = (JobClass){party, .number = longest};
+    for (; most > 0; most--) {
+        guint32 longest = (guint32)gsl_stats_max_index(waited_s, 1, count);
+        if (waited_s[longest] > 0)
+            weights->classes[weights->class_count++] = (JobClass){party, .number = longest};
+        waited_s[longest] = 0;
+    }
 }
 
 static void fill_rows(const Regression *regression, const double *factors, gint64 max_age_s)

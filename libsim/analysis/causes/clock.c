@@ -214,7 +214,7 @@ static void add_boundary(Week *week, guint pattern, guint minute)
 void find_clock_rules(Inquiry *inquiry)
 {
     inquiry->boundaries = g_array_new(FALSE, FALSE, sizeof(Boundary));
-    gint64 weeks = (inquiry->real->period.to - inquiry->real->period.from) / (7 * DAY_S);
+    gint64 weeks = (inquiry->real->period.to - inquiry->real->period.from) / (7L * DAY_S);
     if (weeks == 0 || !inquiry->schedule->trace->has_limits)
         return;
     g_autofree Week *week = g_new0(Week, 1);

@@ -61,6 +61,19 @@ static guint *find_leaders(const GpusimSchedule *schedule, const PartitionWork *
     return leaders;
 }
 
+static Pool gather_pool(const GpusimCluster *cluster, const PartitionWork *ranked, const guint *leaders,
+                        guint leader)
+{
+    Bitset *nodes = bitset_new(cluster->node_count);
+    for (const PartitionWork *each = ranked; each < ranked + cluster->partition_count; each++)
+        if (each->partition == leader ||
+            (leaders[each->partition] == leader && each->work >= LEAST_SHARE_TO_JOIN))
+            BITSET_FOREACH (node, cluster->partitions[each->partition].nodes, cluster->node_count)
+                if (!cluster->nodes[node].down)
+                    bitset_add(nodes, node);
+    return (Pool){nodes, bitset_count(nodes, cluster->node_count), .stays = g_ptr_array_new()};
+}
+
 /* Where a pool has nodes with GPUs and without, the former become a pool of their own, which is returned. */
 static guint split_off_gpus(History *history, const GpusimCluster *cluster, guint index)
 {
@@ -87,20 +100,11 @@ void divide_into_pools(History *history, const GpusimSchedule *schedule)
     g_autofree guint *leaders = find_leaders(schedule, ranked);
     g_autofree guint *pools = g_new0(guint, cluster->partition_count);
     history->pools = g_new0(Pool, 2 * (gsize)cluster->partition_count);
-    for (guint i = 0; i < cluster->partition_count; i++)
-        if (leaders[i] == i) {
-            pools[i] = history->pool_count++;
-            history->pools[pools[i]] = (Pool){bitset_new(cluster->node_count), .stays = g_ptr_array_new()};
+    for (guint leader = 0; leader < cluster->partition_count; leader++)
+        if (leaders[leader] == leader) {
+            pools[leader] = history->pool_count;
+            history->pools[history->pool_count++] = gather_pool(cluster, ranked, leaders, leader);
         }
-    for (guint i = 0; i < cluster->partition_count; i++) {
-        guint own = ranked[i].partition;
-        Pool *pool = &history->pools[pools[leaders[own]]];
-        if (leaders[own] == own || ranked[i].work >= LEAST_SHARE_TO_JOIN)
-            BITSET_FOREACH (node, cluster->partitions[own].nodes, cluster->node_count)
-                if (!cluster->nodes[node].down)
-                    bitset_add(pool->nodes, node);
-        pool->node_count = bitset_count(pool->nodes, cluster->node_count);
-    }
     g_autofree guint *gpu_pools = g_new0(guint, cluster->partition_count);
     for (guint i = 0, count = history->pool_count; i < count; i++)
         gpu_pools[i] = split_off_gpus(history, cluster, i);

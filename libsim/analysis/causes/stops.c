@@ -220,7 +220,7 @@ void find_stops(Inquiry *inquiry)
         gint64 longest_s = 0;
         for (guint i = 0; i < pool->stays->len; i++) {
             const Stay *stay = pool->stays->pdata[i];
-            longest_s = MAX(longest_s, MAX(MIN(stay->limit_s, 30 * DAY_S), stay->end - stay->start));
+            longest_s = MAX(longest_s, MAX(MIN(stay->limit_s, 30L * DAY_S), stay->end - stay->start));
         }
         for (guint i = 0; i < pool->stays->len && pool->node_count > 0;)
             i = look_for_stop(inquiry, pool, i, longest_s);

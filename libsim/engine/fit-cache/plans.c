@@ -5,11 +5,12 @@
 void deferred_plans_init(DeferredPlans *plans, guint32 *regions, guint node_count)
 {
     *plans = (DeferredPlans){
-        .regions = regions,
+
         .first_unmade = g_new0(guint, node_count),
         .last_in_region = g_new0(guint, node_count),
         .last_in_zone = g_new0(guint, node_count),
     };
+    plans->regions = regions;
 }
 
 void deferred_plans_clear(DeferredPlans *plans)

@@ -64,7 +64,7 @@ GPUSIM_API char *gpusim_validation_describe(const GpusimValidation *validation);
 /* Something that the real cluster seems to have had, and the model lacks. Only the library makes one, so
  * it can grow with no `size`. */
 typedef struct {
-    char *kind;      /* rejected, limit, idle-nodes or missing-data */
+    char *kind;      /* such as limit, stop, idle-nodes or order: docs/validate.md lists them */
     char *finding;   /* in plain words */
     char *change;    /* a line for gpusim_cluster_load() that models it; may be empty */
     char *command;   /* what to run on the cluster to learn the truth; may be empty */

@@ -220,6 +220,15 @@ static void put_groups(Page *page, const json_t *scenario)
         page_paragraph(page, too_few_days_note);
 }
 
+static void put_models(Page *page, const json_t *scenario)
+{
+    const char *least = page_delta(page, "wait.mean", number_at(scenario, "comparison.models.least"));
+    const char *most = page_delta(page, "wait.mean", number_at(scenario, "comparison.models.most"));
+    page_fact(page, "Models", "%s fit the record, and change the mean wait by %s; the intervals cover all",
+              page_count(page, number_at(scenario, "comparison.models.count")),
+              g_str_equal(least, most) ? least : page_text(page, "%s to %s", least, most));
+}
+
 static void put_facts(Page *page, const json_t *scenario, gsize index)
 {
     g_autoptr(GPtrArray) differences = texts_at(scenario, "differences");
@@ -232,11 +241,7 @@ static void put_facts(Page *page, const json_t *scenario, gsize index)
     for (guint i = 0; i < notes->len; i++)
         page_fact(page, "Note", "%s", (const char *)notes->pdata[i]);
     if (number_at(scenario, "comparison.models.count") > 1)
-        page_fact(page, "Models",
-                  "%s fit the record, and change the mean wait by %s to %s; the intervals cover all",
-                  page_count(page, number_at(scenario, "comparison.models.count")),
-                  page_delta(page, "wait.mean", number_at(scenario, "comparison.models.least")),
-                  page_delta(page, "wait.mean", number_at(scenario, "comparison.models.most")));
+        put_models(page, scenario);
     page_fact(page, "Jobs", "%s ran in both and are compared: %s wait less, %s more",
               page_count(page, number_at(scenario, "comparison.jobs.compared")),
               page_count(page, number_at(scenario, "comparison.jobs.sooner")),
