@@ -99,18 +99,17 @@ void divide_into_pools(History *history, const GpusimSchedule *schedule)
     g_autofree PartitionWork *ranked = rank_partitions(schedule);
     g_autofree guint *leaders = find_leaders(schedule, ranked);
     g_autofree guint *pools = g_new0(guint, cluster->partition_count);
+    g_autofree guint *gpu_pools = g_new0(guint, cluster->partition_count);
     history->pools = g_new0(Pool, 2 * (gsize)cluster->partition_count);
     for (guint leader = 0; leader < cluster->partition_count; leader++)
         if (leaders[leader] == leader) {
             pools[leader] = history->pool_count;
             history->pools[history->pool_count++] = gather_pool(cluster, ranked, leaders, leader);
+            gpu_pools[leader] = split_off_gpus(history, cluster, pools[leader]);
         }
-    g_autofree guint *gpu_pools = g_new0(guint, cluster->partition_count);
-    for (guint i = 0, count = history->pool_count; i < count; i++)
-        gpu_pools[i] = split_off_gpus(history, cluster, i);
+
     for (Stay *stay = history->stays; stay < history->stays + history->count; stay++) {
-        guint pool = pools[leaders[stay->partition]];
-        stay->pool = stay->amounts[RESOURCE_GPUS] > 0 ? gpu_pools[pool] : pool;
+        stay->pool = (stay->amounts[RESOURCE_GPUS] > 0 ? gpu_pools : pools)[leaders[stay->partition]];
         g_ptr_array_add(history->pools[stay->pool].stays, stay);
     }
 }

@@ -50,7 +50,7 @@ static void add_count(GArray *amounts, SubmitOption option, const char *pattern,
 static void add_limit(GArray *amounts, const Run *run)
 {
     gint64 minutes = MIN(run->limit_s / MINUTE_S, YEAR_MINUTES);
-    gint64 step = !run_started(run) ? 1 : minutes > 4 * 60 ? 15 : SHORTEST_MINUTES;
+    gint64 step = !run_started(run) ? 1 : minutes > 4L * 60 ? 15 : SHORTEST_MINUTES;
     add_amount(amounts,
                (JobAmount){SUBMIT_TIME, minutes, run_started(run) ? SHORTEST_MINUTES : 1, step, NULL, 0, 0});
 }
