@@ -88,7 +88,7 @@ Test(convert, the_time_of_the_submit_line_is_kept)
                                                "2|0|5|3-00:00:00|sbatch x\n"
                                                "3|0|5|UNLIMITED|sbatch --time=UNLIMITED x\n")));
     cr_assert_eq(job_at(back, 0)->asked_s, 86400);
-    cr_assert_eq(job_at(back, 0)->limit_s, 3 * 86400);
+    cr_assert_eq(job_at(back, 0)->limit_s, 3L * 86400);
     cr_assert_eq(job_at(back, 1)->asked_s, 0);
     cr_assert_eq(job_at(back, 2)->asked_s, G_MAXUINT32);
 }

@@ -14,7 +14,8 @@ static const GOptionEntry entries[] = {
 
 static gboolean try_jobs(Options options, GError **error)
 {
-    g_auto(GStrv) owned = options.submits = g_steal_pointer(&submits);
+    g_auto(GStrv) owned = g_steal_pointer(&submits);
+    options.submits = owned;
     if (options.operand != NULL)
         return usage_error(
             error,

@@ -236,7 +236,7 @@ GArray *find_alternatives(const Prober *prober, guint index, const Run *run, GSt
     gboolean is_mended = finder.cannot_run && put_names_right(prober->cluster, &finder.base, texts) &&
                          try_and_offer(&finder, &finder.base);
     g_autoptr(GArray) amounts = list_amounts(prober->cluster, &finder.base, run);
- finder.amounts = amounts;
+    finder.amounts = amounts;
     if (!is_mended && finder.cannot_run) {
         try_as_total(&finder, SUBMIT_GRES);
         try_as_total(&finder, SUBMIT_GPUS_PER_NODE);
