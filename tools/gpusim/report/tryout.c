@@ -149,7 +149,7 @@ static json_t *alternatives_json(const Answer *answer)
     json_t *list = json_array();
     for (GpusimAlternative each; get_alternative(answer, json_array_size(list), &each);)
         json_array_append_new(list, json_pack("{ss ss sI sI sb}", "with", each.with, "without", each.without,
-                                              "start", (json_int_t)(answer->run.submit + each.wait_s), "wait",
+                                              "start", (json_int_t)answer->run.submit + each.wait_s, "wait",
                                               (json_int_t)each.wait_s, "starts_now", each.starts_now));
     return list;
 }
