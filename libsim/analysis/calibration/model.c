@@ -50,20 +50,26 @@ static guint count_limits(const Inquiry *inquiry)
     return count;
 }
 
+static GPtrArray *list_absences(const Inquiry *inquiry, guint option, guint lead)
+{
+    GPtrArray *causes = causes_new();
+    if (option == BY_NAME && inquiry->record->is_whole)
+        find_idle_nodes(inquiry, causes);
+    else if (option != 0 && option != BY_NAME)
+        find_absences(inquiry, coarsenesses[option], leads[lead], causes);
+    return causes;
+}
+
 static void offer_absences(Choices *choices)
 {
     const Inquiry *inquiry = choices->inquiry;
-    for (guint option = 0; option < ABSENCE_OPTIONS; option++)
-        for (guint lead = 0; lead < LEAD_OPTIONS; lead++) {
-            GPtrArray **causes = &choices->absences[option][lead];
-            gboolean has_leads = option != 0 && option != BY_NAME && choices->absences[option][0] != NULL &&
-                                 choices->absences[option][0]->len > 0;
-            *causes = lead > 0 && !has_leads ? g_ptr_array_ref(choices->absences[option][0]) : causes_new();
-            if (option == BY_NAME && lead == 0 && inquiry->record->is_whole)
-                find_idle_nodes(inquiry, *causes);
-            else if (option != 0 && option != BY_NAME && (lead == 0 || has_leads))
-                find_absences(inquiry, coarsenesses[option], leads[lead], *causes);
-        }
+    for (guint option = 0; option < ABSENCE_OPTIONS; option++) {
+        GPtrArray **by_lead = choices->absences[option];
+        by_lead[0] = list_absences(inquiry, option, 0);
+        gboolean lead_matters = option != BY_NAME && by_lead[0]->len > 0;
+        for (guint lead = 1; lead < LEAD_OPTIONS; lead++)
+            by_lead[lead] = lead_matters ? list_absences(inquiry, option, lead) : g_ptr_array_ref(by_lead[0]);
+    }
     choices->option_counts[CHOICE_ABSENCES] = ABSENCE_OPTIONS;
     choices->option_counts[CHOICE_LEAD] = LEAD_OPTIONS;
     choices->first_guess.options[CHOICE_ABSENCES] = inquiry->record->is_whole ? BY_NAME : 1;

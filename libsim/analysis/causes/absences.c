@@ -37,13 +37,13 @@ static GArray *find_levels(const History *history, guint pool, const GArray *sig
 /* Nodes that are kept for a wide job, or left partly empty, look absent too. The replay shows how much so. */
 static double find_least_votes(const Inquiry *inquiry, guint pool)
 {
+    if (inquiry->schedule->cluster->outages->len > 0) /* then the replay's absences are real */
+        return FEWEST_VOTES;
     g_autoptr(GArray) sightings = gather_sightings(inquiry->replayed, &inquiry->replayed->pools[pool], NULL);
     g_autoptr(GArray) by_chance = find_levels(inquiry->replayed, pool, sightings, FEWEST_VOTES);
     double votes = FEWEST_VOTES;
-    gboolean has_absences = inquiry->schedule->cluster->outages->len > 0;
-    for (guint i = 0; i < by_chance->len && !has_absences; i++)
+    for (guint i = 0; i < by_chance->len; i++)
         votes = MAX(votes, MARGIN_OVER_CHANCE * g_array_index(by_chance, Plateau, i).votes);
-
     return MIN(votes, 4 * FEWEST_VOTES);
 }
 

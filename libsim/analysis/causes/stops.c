@@ -2,7 +2,6 @@
 #include "analysis/causes/cause.h"
 
 #include "base/duration.h"
-#include "base/quantity.h"
 
 enum {
     /* A stop is longer than the scheduler ever takes: some lags, and two cycles of backfill. */
